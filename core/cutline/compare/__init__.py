@@ -1,0 +1,1 @@
+"""Comparison levels and the Numba kernels that decide them."""

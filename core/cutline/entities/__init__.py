@@ -1,0 +1,1 @@
+"""Grouping scored pairs into entities."""

@@ -1,0 +1,1 @@
+"""Drafting a spec and estimating its model from unlabelled records."""

@@ -1,0 +1,1 @@
+"""Identities, decision rights, proposals, approvals and staleness."""

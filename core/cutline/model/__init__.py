@@ -1,0 +1,1 @@
+"""The spec, its m and u, and value-frequency adjustment."""

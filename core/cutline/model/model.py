@@ -1,0 +1,73 @@
+"""The model: a spec with its m, u and prior."""
+
+from math import log2
+from typing import Literal
+
+import pydantic
+
+from cutline.document import Document
+from cutline.model.spec import Spec
+
+Origin = Literal["estimated", "fixed", "default"]
+
+
+class Parameter(Document):
+    """A probability, where it came from, and the number of pairs behind an estimate."""
+
+    value: float = pydantic.Field(gt=0, le=1)
+    origin: Origin = "estimated"
+    count: float | None = None
+
+
+class LevelFit(Document):
+    """A level's probability among matches and among non-matches."""
+
+    m: Parameter
+    u: Parameter
+
+    @property
+    def weight(self) -> float:
+        return log2(self.m.value / self.u.value)
+
+
+class Correction(Document):
+    """Bits added for the dependence of two comparisons, as `bits[gamma_first][gamma_second]`.
+
+    Nothing is added when either is missing.
+    """
+
+    first: str
+    second: str
+    bits: tuple[tuple[float, ...], ...]
+
+
+class Round(Document):
+    """One round of estimation: the matches that it expects, and how far any weight moved."""
+
+    matches: float
+    change: float
+
+
+class Model(Document):
+    """All that scoring needs besides the records. Its spec has the blocking rules in use.
+
+    Weights that were scored elsewhere have a model with no comparisons and no prior.
+    """
+
+    spec: Spec
+    prior: Parameter | None = None
+    levels: dict[str, tuple[LevelFit, ...]] = pydantic.Field(default_factory=dict)
+    """For each comparison, its levels indexed by gamma: the last level comes first."""
+    corrections: tuple[Correction, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Default or degenerate values, a sentence each, which an approver must acknowledge."""
+    rounds: tuple[Round, ...] = ()
+
+    @property
+    def prior_bits(self) -> float:
+        return 0.0 if self.prior is None else log2(self.prior.value / (1 - self.prior.value))
+
+    @property
+    def even_odds(self) -> float:
+        """The weight at which the model holds a match as likely as not."""
+        return 0.0 if self.spec.weight_includes_prior else -self.prior_bits

@@ -1,0 +1,1 @@
+"""Reading, profiling, cleaning and interning of records."""

@@ -1,0 +1,1 @@
+"""Clerical review: queues, decisions and agreement."""

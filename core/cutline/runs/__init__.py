@@ -1,0 +1,1 @@
+"""Models applied to snapshots of records, as a project stores them."""

@@ -1,0 +1,78 @@
+"""The ledger's record of specs, models and runs."""
+
+from typing import ClassVar
+
+from cutline.store.events import Action, Role
+
+
+class SpecDrafted(Action):
+    """A spec saved for later. It changes no model."""
+
+    kind: ClassVar[str] = "spec.drafted"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    spec: str
+    title: str
+
+    def sentence(self) -> str:
+        return f"saved the draft spec “{self.title}”"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.spec,)
+
+
+class ModelAdopted(Action):
+    """A new version of m and u, with the data and method that it came from."""
+
+    kind: ClassVar[str] = "model.adopted"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    model: str
+    spec: str
+    records: str
+    data: str
+    """The records in words: each source and its size."""
+    method: str
+    estimated: bool
+    """False when nothing was estimated here: the values were imported, fixed or carried over."""
+    reason: str = ""
+    doubts: tuple[str, ...] = ()
+    decisions_used: int = 0
+    """Decisions up to this event fed the estimate, so they are no independent evidence for it."""
+
+    def sentence(self) -> str:
+        verb = "estimated" if self.estimated else "set"
+        reason = f": {self.reason}" if self.reason else ""
+        return f"{verb} m and u for {self.data} ({self.method}){reason}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.model, self.spec, self.records)
+
+
+class RunScored(Action):
+    """One model applied to one snapshot of records."""
+
+    kind: ClassVar[str] = "run.scored"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    records: str
+    model: str
+    pairs: str
+    data: str
+    size: int
+    candidates: int
+    kept: int
+    suggested: float
+    """The accept threshold to use when nothing better is known."""
+    lost: float | None = None
+    """The estimated number of matches that blocking or the floor left out."""
+    imported: bool = False
+    """True when the pairs were scored or compared elsewhere."""
+
+    def sentence(self) -> str:
+        if self.imported:
+            return f"imported {self.kept:,} pairs for {self.data}"
+        return f"scored {self.candidates:,} candidates in {self.data} and kept {self.kept:,}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.records, self.model, self.pairs)

@@ -1,0 +1,1 @@
+"""Weights of pairs: bounds, chunked scoring and explanations."""

@@ -1,0 +1,69 @@
+"""Scored pairs, held as columns."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Pairs of record numbers with `left < right`. A run's are in rising order of weight."""
+
+    left: Ints
+    right: Ints
+    weight: Floats
+    gammas: dict[str, Ints] = field(default_factory=dict)
+    """Each comparison's level, by name."""
+    terms: dict[str, Floats] = field(default_factory=dict)
+    """Parts of the weight that depend on other pairs, such as `rivals`."""
+
+    def __len__(self) -> int:
+        return len(self.weight)
+
+    def take(self, rows: Ints | slice) -> "Pairs":
+        return Pairs(
+            self.left[rows],
+            self.right[rows],
+            self.weight[rows],
+            {name: column[rows] for name, column in self.gammas.items()},
+            {name: column[rows] for name, column in self.terms.items()},
+        )
+
+    def sorted(self) -> "Pairs":
+        """In rising order of weight. Equal weights keep their order."""
+        return self.take(np.argsort(self.weight, kind="stable"))
+
+    def first_at(self, threshold: float) -> int:
+        """The first row of sorted pairs whose weight is at least `threshold`."""
+        return int(np.searchsorted(self.weight, threshold))
+
+    def to_table(self) -> pa.Table:
+        return pa.table(
+            {"left": self.left, "right": self.right, "weight": self.weight}
+            | {f"gamma_{name}": column for name, column in self.gammas.items()}
+            | {f"term_{name}": column for name, column in self.terms.items()}
+        )
+
+    @classmethod
+    def from_table(cls, table: pa.Table) -> "Pairs":
+        columns = {name: np.asarray(table[name]) for name in table.column_names}
+
+        def named(prefix: str) -> dict[str, np.ndarray]:
+            return {n.removeprefix(prefix): c for n, c in columns.items() if n.startswith(prefix)}
+
+        return cls(
+            columns["left"], columns["right"], columns["weight"], named("gamma_"), named("term_")
+        )
+
+
+def pair_keys(left: Ints, right: Ints) -> Ints:
+    """One integer for each pair, whichever record comes first."""
+    return (np.minimum(left, right).astype(np.int64) << 32) | np.maximum(left, right)
+
+
+def probability(bits: Floats) -> Floats:
+    """The probability that has these log-2 odds."""
+    return np.exp2(-np.logaddexp2(0.0, -bits))

@@ -1,0 +1,1 @@
+"""The signed ledger and the immutable artifacts that it cites."""

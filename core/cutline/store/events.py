@@ -1,0 +1,49 @@
+"""Events: what the ledger holds."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from cutline.document import Document
+
+Role = Literal["owner", "proposer", "approver", "analyst", "auditor"]
+
+KINDS: dict[str, type["Action"]] = {}
+"""Every kind of action, by name. Defining a subclass of `Action` registers it."""
+
+
+class Action(Document):
+    """What somebody did: an event's payload. It holds ids and hashes, never field values."""
+
+    kind: ClassVar[str]
+    roles: ClassVar[tuple[Role, ...]]
+    """The actor needs one of these."""
+    routine: ClassVar[bool] = False
+    """True for numerous actions, such as decisions, that change nobody's rights or approvals."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "kind" in vars(cls):
+            KINDS[cls.kind] = cls
+
+    def sentence(self) -> str:
+        """What the actor did, to follow their name: `approved accepting from 3 bits`."""
+        raise NotImplementedError
+
+    def artifacts(self) -> tuple[str, ...]:
+        """The artifacts that this action cites."""
+        return ()
+
+
+A = TypeVar("A", bound=Action, covariant=True)
+
+
+@dataclass(frozen=True)
+class Event(Generic[A]):
+    """An action as recorded: its place in the chain, its time and its actor's public key."""
+
+    sequence: int
+    time: datetime
+    actor: str
+    action: A
+    hash: str

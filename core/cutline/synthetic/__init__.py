@@ -1,0 +1,1 @@
+"""Synthetic records with known truth, for the demo, tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""Methods that explain a model and propose better specs."""

@@ -1,0 +1,1 @@
+"""Themes, report templates and the manual."""
