@@ -1,0 +1,116 @@
+"""Matches in any set of kept pairs, estimated from a stratified clerical sample.
+
+Each stratum has a usual verdict, and the estimator counts the exceptions to it. With N pairs and
+n labels in a stratum, an exception stands for w = N / n pairs. x exceptions have the variance
+w·(w − 1)·x·(n − x + 1) / n, which holds the finite-population correction. The exceptions among
+usual matches and those among usual non-matches are two totals, each with gamma limits.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.arrays import Bools, Floats, Ints
+from cutline.quality.assessment import Basis
+from cutline.quality.gamma import gamma_limit
+from cutline.quality.strata import Strata
+from cutline.quality.tally import Tally
+
+MATCH, NON_MATCH, UNSURE = 1, 0, -1
+
+_PRIOR_LABELS = 4
+"""How many labels the model is worth in naming a stratum's usual verdict. It moves no estimate."""
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Sampled rows that count, each with `MATCH`, `NON_MATCH` or `UNSURE`."""
+
+    rows: Ints
+    verdicts: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class _Cells:
+    """Counts with a row for each set of pairs and a column for each stratum."""
+
+    pairs: Floats
+    labels: Floats
+    matches: Floats
+    unsure: Floats
+
+
+class SampleEvidence:
+    """A stratum with no label is unknown, and an unsure label counts both ways."""
+
+    basis: Basis = "sample"
+
+    def __init__(self, strata: Strata, labels: Labels) -> None:
+        order = np.argsort(labels.rows)
+        self._strata = strata
+        self._rows = labels.rows[order]
+        verdicts = labels.verdicts[order]
+        self.labels = int((verdicts != UNSURE).sum())
+        member = strata.of_row[self._rows][:, None] == np.arange(len(strata))
+        kinds = np.stack([np.ones(len(order), bool), verdicts == MATCH, verdicts == UNSURE])
+        self._running = np.zeros((3, len(order) + 1, len(strata)), np.float32)
+        np.cumsum(kinds[:, :, None] & member, axis=1, out=self._running[:, 1:])
+        self._labels, matches, unsure = self._running[:, -1].astype(float)
+        self._sampled = self._labels > 0
+        self._weight = strata.sizes / np.maximum(self._labels, 1)
+        sure = self._labels - unsure
+        self._share = np.where(sure > 0, matches / np.maximum(sure, 1), strata.claimed)
+        leaning = (matches + _PRIOR_LABELS * strata.claimed) / (sure + _PRIOR_LABELS)
+        self._usually_match = leaning > 0.5
+
+    def between(self, starts: Ints, stops: Ints) -> Tally:
+        first, last = np.searchsorted(self._rows, [starts, stops])
+        counts = (self._running[:, last] - self._running[:, first]).astype(float)
+        pairs = self._strata.before(stops) - self._strata.before(starts)
+        return self._tally(_Cells(pairs.astype(float), *counts))
+
+    def within(self, mask: Bools) -> Tally:
+        counts = np.diff(self._running, axis=1)[:, mask[self._rows]].sum(axis=1, dtype=float)
+        pairs = np.bincount(self._strata.of_row[mask], minlength=len(self._strata))
+        return self._tally(_Cells(pairs[None].astype(float), *counts[:, None]))
+
+    def _tally(self, cells: _Cells) -> Tally:
+        unknown = cells.pairs * ~self._sampled
+        least, low = self._limit(cells, cells.matches, -1)
+        most, high = self._limit(cells, cells.matches + cells.unsure, +1)
+        likely, _ = self._expand(cells, cells.matches + cells.unsure * self._share)
+        return Tally(
+            pairs=cells.pairs.sum(axis=1),
+            matches=likely.sum(axis=1) + unknown @ self._strata.claimed,
+            least=least,
+            most=most + unknown.sum(axis=1),
+            low=low,
+            high=high + unknown.sum(axis=1),
+        )
+
+    def _expand(self, cells: _Cells, matches: Floats) -> tuple[Floats, Floats]:
+        """The matches in each sampled cell, and the exceptions among its unlabelled pairs."""
+        seen = np.where(self._usually_match, cells.labels - matches, matches)
+        unlabelled = (cells.pairs - cells.labels) * self._sampled
+        unseen = np.minimum(seen * (self._weight - 1), unlabelled)
+        return matches + np.where(self._usually_match, unlabelled - unseen, unseen), unseen
+
+    def _limit(self, cells: _Cells, matches: Floats, side: int) -> tuple[Floats, Floats]:
+        """The estimate over the sampled strata, and its lower (−1) or upper (+1) limit."""
+        expanded, unseen = self._expand(cells, matches)
+        seen = np.where(self._usually_match, cells.labels - matches, matches)
+        unlabelled = (cells.pairs - cells.labels) * self._sampled
+        variance = unseen * self._weight * (1 - (seen - 1) / np.maximum(self._labels, 1))
+        heaviest = np.minimum(self._weight - 1, unlabelled)
+        squares = np.zeros(len(expanded))
+        for group, direction in ((self._usually_match, -side), (~self._usually_match, side)):
+            total = unseen @ group
+            limit = gamma_limit(
+                total, variance @ group, (heaviest * group).max(axis=1), 0.5 + 0.475 * direction
+            )
+            # Counts are whole: rounding outwards keeps the coverage where pairs are few.
+            limit = np.minimum(np.round(limit), unlabelled @ group)
+            squares += np.maximum(direction * (limit - total), 0) ** 2
+        estimate, certain = expanded.sum(axis=1), matches.sum(axis=1)
+        limit = estimate + side * np.sqrt(squares)
+        return estimate, np.clip(limit, certain, certain + unlabelled.sum(axis=1))

@@ -1,0 +1,32 @@
+"""A partition of a run's kept pairs, from which a sample is drawn."""
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+
+
+class Strata:
+    """Each kept pair's stratum, with the strata's sizes and the match share that each claims."""
+
+    def __init__(self, of_row: Ints, probability: Floats) -> None:
+        self.of_row = of_row.astype(np.int16)
+        self.sizes = np.bincount(self.of_row)
+        self.claimed = np.bincount(self.of_row, probability) / np.maximum(self.sizes, 1)
+        self._members = np.split(
+            np.argsort(self.of_row, kind="stable"), np.cumsum(self.sizes)[:-1]
+        )
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def rows(self, stratum: int) -> Ints:
+        """The rows of one stratum, in rising order."""
+        return self._members[stratum]
+
+    def before(self, rows: Ints) -> Ints:
+        """For each of `rows`, how many pairs of each stratum come before it."""
+        return np.stack([np.searchsorted(members, rows) for members in self._members], axis=1)
+
+    def count(self, rows: Ints) -> Ints:
+        """How many of `rows` fall in each stratum."""
+        return np.bincount(self.of_row[rows], minlength=len(self))
