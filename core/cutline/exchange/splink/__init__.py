@@ -1,0 +1,1 @@
+"""Models and labels in the forms that Splink reads and writes."""

@@ -1,0 +1,48 @@
+"""A Splink model as a Cutline model that gives the same pairs the same weights."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pydantic
+
+from cutline.errors import InputError
+from cutline.exchange.splink.parameters import with_parameters
+from cutline.exchange.splink.settings import Settings
+from cutline.exchange.splink.sides import in_splink_order, is_one_sided
+from cutline.exchange.splink.spec import translate
+from cutline.model.model import Model
+from cutline.model.spec import explain
+from cutline.records.records import Records
+
+
+@dataclass(frozen=True)
+class SplinkModel:
+    """The model, and what its file says about the records that it is meant for."""
+
+    model: Model
+    settings: Settings
+
+    @classmethod
+    def read(cls, path: Path) -> "SplinkModel":
+        settings = Settings.read(path)
+        try:
+            return cls(with_parameters(translate(settings), settings), settings)
+        except pydantic.ValidationError as error:
+            raise InputError(f"Cannot use {path.name}: {explain(error)}.") from error
+
+    @property
+    def id_column(self) -> str:
+        return self.settings.unique_id_column_name
+
+    def arrange(self, records: Records) -> Records:
+        """The records as Splink would take them, refused if they do not suit the model."""
+        if self.settings.link_type == "link_only" and len(records.sources) < 2:
+            raise InputError(
+                "The Splink model links files to each other (link_only), but there is only one. "
+                "Give each source as a file of its own."
+            )
+        return in_splink_order(records) if is_one_sided(self.model.spec) else records
+
+
+def read_splink_model(path: Path) -> Model:
+    return SplinkModel.read(path).model

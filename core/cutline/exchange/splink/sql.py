@@ -1,0 +1,26 @@
+"""The DuckDB SQL in which Splink states each metric, for reading and for writing models."""
+
+SECONDS_A_DAY = 86_400
+
+STRING_FUNCTIONS = {
+    "jaro": "jaro_similarity",
+    "jaro_winkler": "jaro_winkler_similarity",
+    "levenshtein": "levenshtein",
+    "damerau": "damerau_levenshtein",
+    "jaccard": "jaccard",
+}
+"""Function names by metric. DuckDB's `jaccard` compares sets of characters, not of words."""
+
+
+def relative_gap_sql(left: str, right: str) -> str:
+    return f"ABS({left} - {right}) / (CASE WHEN {right} > {left} THEN {right} ELSE {left} END)"
+
+
+def km_sql(lat_l: str, lon_l: str, lat_r: str, lon_r: str) -> str:
+    """The spherical law of cosines, with the cosine held between -1 and 1."""
+    cosine = (
+        f"(sin(radians({lat_l})) * sin(radians({lat_r})) + "
+        f"cos(radians({lat_l})) * cos(radians({lat_r})) * cos(radians({lon_r} - {lon_l})))"
+    )
+    held = f"CASE WHEN {cosine} > 1 THEN 1 WHEN {cosine} < -1 THEN -1 ELSE {cosine} END"
+    return f"CAST(acos({held}) * 6371 AS FLOAT)"
