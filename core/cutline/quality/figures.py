@@ -1,0 +1,122 @@
+"""The quality of any threshold of one run, on one body of evidence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cutline.arrays import Bools, Floats, Ints
+from cutline.errors import InputError
+from cutline.quality.assessment import Assessment, Basis, Estimate
+from cutline.quality.evidence import Evidence
+from cutline.quality.rates import Counts, Rates, rates, rates_after_review
+from cutline.quality.tally import Tally, band
+
+_MOST_POINTS = 800
+_STEPS = (0.1, 0.2, 0.5, 1.0, 2.0, 5.0)
+_FARTHEST = 1100.0
+"""No probability that a float can hold lies beyond this many bits."""
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Counts and rates at rising thresholds."""
+
+    basis: Basis
+    thresholds: Floats
+    accepted: Ints
+    above: Tally
+    below: Tally
+    rates: Rates
+
+    @property
+    def counts(self) -> Counts:
+        above, below = self.above, self.below
+        return Counts(
+            above.matches, above.pairs - above.matches, below.matches, below.pairs - below.matches
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Figures:
+    """A snapshot that answers at once, without reading the ledger, on any thread."""
+
+    weight: Floats
+    """Of every kept pair, rising."""
+    evidence: Evidence
+    lost: Tally
+    """The matches that blocking or the floor left out."""
+
+    @property
+    def basis(self) -> Basis:
+        return self.evidence.basis
+
+    def row_of(self, threshold: float) -> int:
+        """How many kept pairs weigh less than `threshold`."""
+        if not np.isfinite(threshold):
+            raise InputError(f"A threshold must be a finite number of bits, not {threshold}.")
+        return int(np.searchsorted(self.weight, threshold))
+
+    def assess(self, threshold: float, non_match_weight: float = 1.0) -> Assessment:
+        """The pairs that weigh `threshold` or more, before any review."""
+        row = self.row_of(threshold)
+        below, above = self._cut(row)
+        found = rates(above, below, self.lost, non_match_weight)
+        return self.assessment(found, len(self.weight) - row)
+
+    def after_review(self, accept: float, reject: float) -> Assessment:
+        """The expected result once every pair between the thresholds is decided rightly."""
+        first, last = self.row_of(min(reject, accept)), self.row_of(accept)
+        rejected, reviewed, accepted = self._cut(first, last)
+        links = len(self.weight) - last + round(reviewed.matches[0])
+        return self.assessment(rates_after_review(accepted, reviewed, rejected, self.lost), links)
+
+    def assess_rows(self, mask: Bools, threshold: float) -> Assessment:
+        """A threshold within a subgroup of the kept pairs, which has no overall recall."""
+        above = self.weight >= threshold
+        accepted, rest = (self.evidence.within(mask & side) for side in (above, ~above))
+        found = self.assessment(rates(accepted, rest, self.lost), int((mask & above).sum()))
+        return found.model_copy(update={"recall_overall": Estimate(estimate=0, defined=False)})
+
+    def match_share(self, mask: Bools) -> Estimate:
+        """The share of matches in any set of kept pairs, such as the links that a change adds."""
+        tally = self.evidence.within(mask)
+        return band(lambda matches: matches / tally.pairs, [tally], []).at(0, self.basis == "sample")
+
+    @cached_property
+    def grid(self) -> Floats:
+        """Round thresholds that span the weights, few enough to draw quickly."""
+        ends = self.weight[[0, -1]] if len(self.weight) else np.zeros(2)
+        low, high = np.clip(ends, -_FARTHEST, _FARTHEST)
+        step = next(step for step in _STEPS if (high - low) / step <= _MOST_POINTS)
+        return np.round(np.arange(np.floor(low / step), np.floor(high / step) + 1) * step, 1) + 0.0
+
+    @cached_property
+    def curve(self) -> Curve:
+        return self.curve_at(self.grid)
+
+    def curve_at(self, thresholds: Floats) -> Curve:
+        rows = np.searchsorted(self.weight, thresholds)
+        above = self.evidence.between(rows, np.full_like(rows, len(self.weight)))
+        below = self.evidence.between(np.zeros_like(rows), rows)
+        accepted = len(self.weight) - rows
+        return Curve(self.basis, thresholds, accepted, above, below, rates(above, below, self.lost))
+
+    def assessment(self, found: Rates, accepted: int) -> Assessment:
+        """The document for rates that have one entry."""
+        sampled = self.basis == "sample"
+        return Assessment(
+            basis=self.basis,
+            accepted=accepted,
+            precision=found.precision.at(0, sampled),
+            recall=found.recall.at(0, sampled),
+            recall_overall=found.recall_overall.at(0, sampled),
+            f1=found.f1.at(0, sampled),
+            mcc=found.mcc.at(0, sampled),
+            labels=self.evidence.labels,
+        )
+
+    def _cut(self, *rows: int) -> list[Tally]:
+        edges = np.array([0, *rows, len(self.weight)])
+        parts = self.evidence.between(edges[:-1], edges[1:])
+        return [parts.take(slice(part, part + 1)) for part in range(len(rows) + 1)]
