@@ -1,0 +1,94 @@
+"""Immutable files, each named by the SHA-256 of its bytes and checked whenever it is read."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from cutline.document import Document
+from cutline.errors import Refused
+from cutline.store.atomic import atomic, file_mode
+
+if TYPE_CHECKING:
+    import builtins
+
+    import pyarrow as pa
+
+D = TypeVar("D", bound=Document)
+
+SUFFIXES = (".parquet", ".json", ".bin")
+DIGEST = re.compile("[0-9a-f]{64}")
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Artifacts:
+    """The artifacts of one project."""
+
+    def __init__(self, project: Path) -> None:
+        self.folder = project / "artifacts"
+
+    def put_table(self, table: pa.Table) -> str:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        sink = pa.BufferOutputStream()
+        # Chunk boundaries would move page boundaries, and so the hash. Dictionaries and
+        # statistics cost more time than they save on a file that is always read whole.
+        pq.write_table(
+            table.combine_chunks(),
+            sink,
+            compression="lz4",
+            use_dictionary=False,
+            write_statistics=False,
+        )
+        return self._put(memoryview(sink.getvalue()), ".parquet")
+
+    def put_document(self, document: Document) -> str:
+        return self._put(memoryview(document.model_dump_json().encode()), ".json")
+
+    def put_bytes(self, data: builtins.bytes) -> str:
+        return self._put(memoryview(data), ".bin")
+
+    def table(self, digest: str) -> pa.Table:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        return pq.ParquetFile(pa.BufferReader(self.bytes(digest))).read()
+
+    def document(self, digest: str, kind: type[D]) -> D:
+        return kind.model_validate_json(self.bytes(digest))
+
+    def bytes(self, digest: str) -> builtins.bytes:
+        data = self.path(digest).read_bytes()
+        _require(hashlib.sha256(data).hexdigest(), digest)
+        return data
+
+    def check(self, digest: str) -> None:
+        """Refuse an artifact that is missing or altered, without holding it in memory."""
+        _require(file_hash(self.path(digest)), digest)
+
+    def path(self, digest: str) -> Path:
+        if DIGEST.fullmatch(digest):
+            for suffix in SUFFIXES:
+                if (path := self.folder / f"{digest}{suffix}").is_file():
+                    return path
+        raise Refused(f"The artifact {digest} is missing. Restore the project from a backup.")
+
+    def _put(self, data: memoryview, suffix: str) -> str:
+        digest = hashlib.sha256(data).hexdigest()
+        path = self.folder / f"{digest}{suffix}"
+        if not (path.exists() and file_hash(path) == digest):
+            with atomic(path, mode=file_mode(self.folder)) as scratch:
+                scratch.write_bytes(data)
+        return digest
+
+
+def _require(found: str, digest: str) -> None:
+    if found != digest:
+        raise Refused(f"The artifact {digest} was altered. Restore the project from a backup.")

@@ -1,0 +1,173 @@
+"""The signed hash chain: how an event is sealed, and what makes a stored one sound.
+
+    message   = "cutline 1", sequence, time, actor, kind, previous, anchor, payload; a line each
+    signature = Ed25519(message)
+    hash      = SHA-256(message, line feed, signature)
+
+The payload is signed as the text that is stored, so a later version can add optional fields.
+`previous` is the hash of the event before. `anchor` is the hash of the latest event that is not
+routine, so rights and approvals form a chain that can be followed without reading every decision.
+"""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple, Protocol
+
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+from cutline.errors import Refused
+from cutline.store import clock
+from cutline.store.events import KINDS, Action, Event
+
+ORIGIN = "0" * 64
+
+
+class Signer(Protocol):
+    @property
+    def public_key(self) -> str:
+        """The 32 bytes of an Ed25519 public key, as 64 lower-case hexadecimal digits."""
+
+    def sign(self, data: bytes) -> bytes: ...
+
+
+class Rules(Protocol):
+    def admit(self, event: Event[Action]) -> None:
+        """Apply an event, or raise `Refused` and change nothing."""
+
+    def name_of(self, public_key: str) -> str: ...
+
+
+class Tampered(Refused):
+    """The ledger is not as its authors left it, from this event on."""
+
+    def __init__(self, sequence: int, reason: str) -> None:
+        super().__init__(f"Verification fails at event {sequence}: {reason}")
+        self.sequence = sequence
+
+
+class Head(NamedTuple):
+    """The latest event of a ledger. Its hash covers all that came before."""
+
+    sequence: int
+    hash: str
+
+
+class Entry(NamedTuple):
+    """An event exactly as stored."""
+
+    sequence: int
+    time: str
+    actor: str
+    kind: str
+    payload: str
+    previous: str
+    anchor: str
+    signature: str
+    hash: str
+
+    def message(self) -> bytes:
+        return (
+            f"cutline 1\n{self.sequence}\n{self.time}\n{self.actor}\n{self.kind}\n"
+            f"{self.previous}\n{self.anchor}\n{self.payload}"
+        ).encode(errors="replace")
+
+    def digest(self) -> str:
+        signature = f"\n{self.signature}".encode(errors="replace")
+        return hashlib.sha256(self.message() + signature).hexdigest()
+
+    def is_signed(self) -> bool:
+        try:
+            _key(self.actor).verify(bytes.fromhex(self.signature), self.message())
+        except (InvalidSignature, ValueError, TypeError):
+            return False
+        return True
+
+    def event(self) -> Event[Action]:
+        try:
+            action = KINDS[self.kind].model_validate_json(self.payload)
+            time = datetime.fromisoformat(self.time)
+        except (KeyError, ValueError, TypeError):
+            reason = "this version of Cutline cannot read it. If a newer one wrote it, upgrade."
+            raise Tampered(self.sequence, reason) from None
+        return Event(self.sequence, time, self.actor, action, self.hash)
+
+
+@lru_cache(maxsize=1024)
+def _key(public_key: str) -> Ed25519PublicKey:
+    return Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key))
+
+
+@dataclass
+class Chain:
+    """A position in the ledger, and the rules as they stand there."""
+
+    rules: Rules
+    head: Head = Head(0, ORIGIN)  # noqa: RUF009 (a tuple is immutable)
+    anchor: str = ORIGIN
+    time: str = ""
+
+    def seal(self, action: Action, signer: Signer) -> tuple[Entry, Event[Action]]:
+        """Sign `action` as the next event and move on to it, unless the rules refuse."""
+        entry = Entry(
+            sequence=self.head.sequence + 1,
+            time=max(clock.stamp(clock.now()), self.time),
+            actor=signer.public_key,
+            kind=action.kind,
+            payload=action.model_dump_json(),
+            previous=self.head.hash,
+            anchor=self.anchor,
+            signature="",
+            hash="",
+        )
+        entry = entry._replace(signature=signer.sign(entry.message()).hex())
+        entry = entry._replace(hash=entry.digest())
+        event = entry.event()
+        # One unsound event would spoil the ledger for good. Routine ones use a key proven before.
+        if not action.routine and not entry.is_signed():
+            raise Refused("Your private key does not match your public key. Replace the key.")
+        self.rules.admit(event)
+        self._move(entry, event)
+        return entry, event
+
+    def follow(self, entry: Entry, signed: bool, latest: str) -> Event[Action]:
+        """Check a stored entry and move on to it. Routine entries before it may have been skipped.
+
+        `signed` is whether its signature holds, and `latest` the latest time that is believable.
+        """
+        if reason := self._flaw(entry, signed, latest):
+            raise Tampered(entry.sequence, reason)
+        event = entry.event()
+        if event.time.tzinfo is None or clock.stamp(event.time) != entry.time:
+            raise Tampered(entry.sequence, "its time is not in the ledger's form.")
+        try:
+            self.rules.admit(event)
+        except Refused as refusal:
+            raise Tampered(entry.sequence, f"the rules did not allow it. {refusal}") from None
+        self._move(entry, event)
+        return event
+
+    def _flaw(self, entry: Entry, signed: bool, latest: str) -> str | None:
+        if entry.digest() != entry.hash:
+            return "its content does not match its hash, so it was edited or moved."
+        if not signed:
+            return "its signature is not its author's."
+        is_next = entry.sequence == self.head.sequence + 1
+        if entry.anchor != self.anchor or (is_next and entry.previous != self.head.hash):
+            return "it does not follow from the events before it, so one was dropped or replaced."
+        if str(entry.time) < self.time:
+            return "it is dated earlier than the event before it."
+        if str(entry.time) > latest:
+            return f"it is dated {entry.time}, in the future. Check this computer's clock."
+        return None
+
+    def _move(self, entry: Entry, event: Event[Action]) -> None:
+        self.head, self.time = Head(entry.sequence, entry.hash), entry.time
+        if not event.action.routine:
+            self.anchor = entry.hash
+
+
+def latest_believable() -> str:
+    return clock.stamp(clock.now() + clock.SKEW)

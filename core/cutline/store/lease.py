@@ -1,0 +1,107 @@
+"""One computer at a time writes an SQLite project, because network file locks cannot be trusted.
+
+Each open project leaves a file in `leases/`. It writes its own first and looks for another
+computer's second, so two computers that race cannot both win.
+"""
+
+import json
+import os
+import socket
+import sys
+import weakref
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TextIO
+
+from cutline.store import clock
+from cutline.store.atomic import file_mode
+
+LEASES = "leases"
+
+
+@dataclass(frozen=True)
+class Holder:
+    name: str
+    host: str
+    process: int
+    since: str
+
+    def sentence(self) -> str:
+        return (
+            f"{self.name} has had this project open on {self.host} since {self.since}, so it is "
+            "read-only here. If that program crashed, unlock the project on the Audit log screen "
+            "or with `cutline unlock`."
+        )
+
+
+class Lease:
+    """The right of one open project to write."""
+
+    def __init__(self, project: Path, name: str) -> None:
+        self._folder = project / LEASES
+        self._path = self._folder / f"{os.urandom(8).hex()}.json"
+        self._name = name
+        self._open: list[TextIO] = []
+        weakref.finalize(self, _release, self._path, self._open)
+
+    def take(self) -> str | None:
+        """Hold the lease, or say why the project is read-only."""
+        if self._path.exists():
+            return None
+        host = socket.gethostname()
+        me = Holder(self._name, host, os.getpid(), f"{clock.now():%Y-%m-%d %H:%M} UTC")
+        try:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            self._open.append(file := self._path.open("w", encoding="utf-8"))
+            self._path.chmod(file_mode(self._folder))
+            json.dump(asdict(me), file)
+            file.flush()
+        except OSError as error:
+            self.release()
+            return f"The project's folder cannot be written ({error.strerror}), so it is read-only."
+        for path, holder in _leases(self._folder):
+            if holder.host != host:
+                self.release()
+                return holder.sentence()
+            _drop_if_dead(path, holder)
+        return None
+
+    def release(self) -> None:
+        _release(self._path, self._open)
+
+
+def unlock(project: Path) -> list[Holder]:
+    """Remove other computers' leases. One that is still running finds itself read-only."""
+    others = [(p, h) for p, h in _leases(project / LEASES) if h.host != socket.gethostname()]
+    for path, _ in others:
+        path.unlink(missing_ok=True)
+    return [holder for _, holder in others]
+
+
+def _leases(folder: Path) -> list[tuple[Path, Holder]]:
+    found = []
+    for path in folder.glob("*.json"):
+        # A lease that is still being written belongs to someone who will see ours.
+        with suppress(OSError, ValueError, TypeError):
+            found.append((path, Holder(**json.loads(path.read_bytes()))))
+    return found
+
+
+def _drop_if_dead(path: Path, holder: Holder) -> None:
+    with suppress(PermissionError):
+        if sys.platform == "win32":
+            path.unlink(missing_ok=True)  # Windows refuses while the holder has it open.
+        else:
+            try:
+                os.kill(holder.process, 0)
+            except ProcessLookupError:
+                path.unlink(missing_ok=True)
+
+
+def _release(path: Path, files: list[TextIO]) -> None:
+    while files:
+        with suppress(OSError):
+            files.pop().close()
+    with suppress(OSError):
+        path.unlink()

@@ -1,0 +1,52 @@
+"""`project.json`: the format of a project folder, and where its ledger is."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from cutline.errors import InputError
+from cutline.store.atomic import atomic, file_mode
+
+FORMAT = 1
+SETTINGS = "project.json"
+
+
+def is_project(folder: Path) -> bool:
+    return (folder / SETTINGS).is_file()
+
+
+def require_known_format(version: int, what: Path) -> None:
+    if version > FORMAT:
+        raise InputError(
+            f"{what} has format {version}, and this version of Cutline reads up to {FORMAT}. "
+            "Upgrade Cutline to open it."
+        )
+
+
+@dataclass(frozen=True)
+class Settings:
+    database: str | None = None
+    """A PostgreSQL address with no password, or None for the SQLite file in the folder."""
+    table: str = "events"
+
+    @classmethod
+    def read(cls, folder: Path) -> "Settings":
+        path = folder / SETTINGS
+        try:
+            stored = json.loads(path.read_bytes())
+            require_known_format(stored["format"], folder)
+            return cls(stored["database"], stored["table"])
+        except (FileNotFoundError, NotADirectoryError):
+            raise InputError(
+                f"{folder} is not a Cutline project. Choose a project's folder, or start a new one."
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"{folder} cannot be read ({error.strerror}). Ask its owner to share it."
+            ) from None
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged. Restore the project from a backup.") from None
+
+    def write(self, folder: Path) -> None:
+        with atomic(folder / SETTINGS, mode=file_mode(folder)) as scratch:
+            scratch.write_text(json.dumps({"format": FORMAT} | asdict(self), indent=2) + "\n")

@@ -1,0 +1,256 @@
+"""A project's ledger and artifacts, as one person has them open."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from cutline.errors import Refused
+from cutline.store.artifacts import Artifacts
+from cutline.store.atomic import new_folder
+from cutline.store.chain import Chain, Entry, Head, Rules, Signer, Tampered, latest_believable
+from cutline.store.events import Action, Event
+from cutline.store.lease import Lease
+from cutline.store.ledger import LEDGER, Disconnected, Ledger, Row
+from cutline.store.memory import Memory
+from cutline.store.settings import Settings
+
+if TYPE_CHECKING:
+    from sqlalchemy import Connection
+
+__all__ = ["Disconnected", "Head", "Row", "Rules", "Signer", "Store", "Tampered"]
+
+K = TypeVar("K", bound=Action)
+Check = Callable[[], None]
+
+PATIENCE = (0.0, 0.1, 0.4, 1.0)
+"""Seconds before each new try at a write whose connection dropped."""
+
+
+@dataclass
+class _State:
+    """The ledger as far as it has been read and checked."""
+
+    chain: Chain
+    events: list[Event[Action]] = field(default_factory=list)
+    """Those that are not routine."""
+
+
+class Store:
+    """Reads answer from the ledger as last caught up; `refresh` and every write catch up."""
+
+    def __init__(
+        self, folder: Path, signer: Signer, new_rules: Callable[[], Rules], settings: Settings
+    ) -> None:
+        self.folder = folder.absolute()
+        self.signer = signer
+        self.new_rules = new_rules
+        self.artifacts = Artifacts(self.folder)
+        self.settings = settings
+        self.ledger = Ledger.of(self.folder, settings)
+        self._memory = Memory(self.folder)
+        self._lease: Lease | None = None
+        self._lock = threading.RLock()
+        self._state = _State(Chain(new_rules()))
+        self._head = self._state.chain.head
+        self._spoilt = False
+        """True while the rules may hold an event that was never committed."""
+        self._in_doubt: list[Event[Action]] = []
+        """A write whose commit was sent and never answered."""
+
+    @classmethod
+    def create(
+        cls, folder: Path, signer: Signer, new_rules: Callable[[], Rules], first: Action
+    ) -> Store:
+        """Start a project in a new or empty folder, which only its owner can read."""
+        with new_folder(folder):
+            lay_out(folder, [[Chain(new_rules()).seal(first, signer)[0]]])
+            return cls.open(folder, signer, new_rules)
+
+    @classmethod
+    def open(cls, folder: Path, signer: Signer, new_rules: Callable[[], Rules]) -> Store:
+        store = cls(folder, signer, new_rules, Settings.read(folder))
+        try:
+            store.refresh()
+            store._lease = Lease(store.folder, store.name_of(signer.public_key))
+            store._obstacle()
+        except BaseException:
+            store.close()
+            raise
+        return store
+
+    @property
+    def rules(self) -> Rules:
+        """The rules after the latest event. Keep no reference: a failed write replaces them."""
+        return self._state.chain.rules
+
+    @property
+    def head(self) -> Head:
+        return self._head
+
+    @property
+    def read_only(self) -> str | None:
+        """Why nothing can be recorded from this computer, if that is so."""
+        return self._obstacle()
+
+    def name_of(self, public_key: str) -> str:
+        return self.rules.name_of(public_key)
+
+    def events(self, kind: type[K], after: int = 0) -> list[Event[K]]:
+        """The events of one kind after a sequence number, oldest first."""
+        if not kind.routine:
+            found = [e for e in self._state.events if isinstance(e.action, kind)]
+            return cast(list[Event[K]], [event for event in found if event.sequence > after])
+        entries = self.ledger.of_kind(kind.kind, after, self._head.sequence)
+        return cast(list[Event[K]], [entry.event() for entry in entries])
+
+    def latest(self, kind: type[K]) -> Event[K] | None:
+        return next(reversed(self.events(kind)), None)
+
+    def rows(self, kind: type[Action], after: int = 0) -> list[Row]:
+        """Like `events`, but unparsed, for kinds that come in hundreds of thousands."""
+        until = self._head.sequence
+        return self.ledger.rows(kind.kind, after, until) if after < until else []
+
+    def pages(self, after: int = 0) -> Iterator[list[Entry]]:
+        """Every entry up to the head, exactly as stored."""
+        return self.ledger.pages(after, self._head.sequence)
+
+    def refresh(self) -> bool:
+        """Catch up with other people's events. True if there were any."""
+        with self._lock:
+            before = self._head
+            self._follow_move()
+            try:
+                self._read()
+            except Disconnected:
+                # A pooled connection may only have outlived a restart of the server.
+                self._read()
+            if self._head != before:
+                self._memory.keep(self._head)
+            return self._head != before
+
+    def record(
+        self, action: K, signer: Signer | None = None, check: Check | None = None
+    ) -> Event[K]:
+        """Append one event, which is on disk when this returns.
+
+        `check` runs inside the write lock, after catching up, and may raise to stop the write.
+        """
+        return self.record_all([action], signer, check)[0]
+
+    def record_all(
+        self, actions: Sequence[K], signer: Signer | None = None, check: Check | None = None
+    ) -> list[Event[K]]:
+        """Append all of the actions or none."""
+        with self._lock:
+            for pause in PATIENCE:
+                try:
+                    return self._write(actions, signer or self.signer, check)
+                except Disconnected:
+                    time.sleep(pause)
+            return self._write(actions, signer or self.signer, check)
+
+    def close(self) -> None:
+        with self._lock:
+            self.ledger.close()
+            if self._lease is not None:
+                self._lease.release()
+                self._lease = None
+
+    def _obstacle(self) -> str | None:
+        return None if self.ledger.shared or self._lease is None else self._lease.take()
+
+    def _follow_move(self) -> None:
+        """Switch to the team's database if the project was shared while it was open here."""
+        if not self.ledger.shared and (settings := Settings.read(self.folder)) != self.settings:
+            self.ledger.close()
+            self.ledger, self.settings = Ledger.of(self.folder, settings), settings
+            if self._lease is not None:
+                self._lease.release()
+
+    def _read(self) -> None:
+        with self.ledger.reading() as connection:
+            self._catch_up(connection)
+
+    def _catch_up(self, connection: Connection) -> None:
+        state = _State(Chain(self.new_rules())) if self._spoilt else self._state
+        chain = state.chain
+        seen = self._head if self._head.sequence else self._memory.recall()
+        entries = self.ledger.landmarks(
+            connection, chain.head.sequence, seen.sequence if seen else 0
+        )
+        if seen is not None and not any((e.sequence, e.hash) == seen for e in entries):
+            raise self._memory.alarm(seen, self.ledger.length(connection))
+        if not entries:
+            raise Tampered(1, "it is missing, and the ledger is empty.")
+        latest = latest_believable()
+        for entry in entries:
+            if entry.sequence > chain.head.sequence:
+                event = chain.follow(entry, entry.is_signed(), latest)
+                if not event.action.routine:
+                    state.events.append(event)
+        self._state, self._head, self._spoilt = state, chain.head, False
+
+    def _write(self, actions: Sequence[K], signer: Signer, check: Check | None) -> list[Event[K]]:
+        self._follow_move()
+        if obstacle := self._obstacle():
+            raise Refused(obstacle)
+        try:
+            with self.ledger.writing() as connection:
+                if not self.ledger.shared and Settings.read(self.folder) != self.settings:
+                    raise Disconnected("The project was shared a moment ago. Try again.")
+                self._catch_up(connection)
+                if landed := self._landed(connection, actions, signer):
+                    return cast(list[Event[K]], landed)
+                if check is not None:
+                    check()
+                entries, events = [], []
+                for action in actions:
+                    entry, event = self._state.chain.seal(action, signer)
+                    self._spoilt = True
+                    entries.append(entry)
+                    events.append(event)
+                self.ledger.append(connection, entries)
+                self._in_doubt = events
+        except Disconnected:
+            raise
+        except BaseException:
+            if self._spoilt:
+                self._read()
+            raise
+        self._state.events.extend(event for event in events if not event.action.routine)
+        self._head, self._spoilt, self._in_doubt = self._state.chain.head, False, []
+        self._memory.keep(self._head)
+        return cast(list[Event[K]], events)
+
+    def _landed(
+        self, connection: Connection, actions: Sequence[Action], signer: Signer
+    ) -> list[Event[Action]]:
+        """The write in doubt, if this one repeats it and it was committed after all."""
+        events, self._in_doubt = self._in_doubt, []
+        repeated = [(e.actor, e.action) for e in events] == [
+            (signer.public_key, a) for a in actions
+        ]
+        if events and repeated:
+            stored = self.ledger.entry(connection, events[-1].sequence)
+            if stored is not None and stored.hash == events[-1].hash:
+                return events
+        return []
+
+
+def lay_out(folder: Path, pages: Iterable[Sequence[Entry]]) -> None:
+    """Make `folder` an SQLite project with these entries. It counts as one only once complete."""
+    Artifacts(folder).folder.mkdir(mode=0o700, exist_ok=True)
+    (folder / LEDGER).touch(0o600)
+    with closing(Ledger.of(folder, Settings())) as ledger, ledger.writing() as connection:
+        ledger.create(connection)
+        for page in pages:
+            ledger.append(connection, page)
+    Memory(folder).forget()
+    Settings().write(folder)

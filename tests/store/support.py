@@ -1,0 +1,59 @@
+"""The least that a store needs around it: a key, two kinds of action and a rule."""
+
+from typing import ClassVar
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from cutline.errors import Refused
+from cutline.store.events import Action
+
+
+class Key:
+    def __init__(self):
+        self._key = Ed25519PrivateKey.generate()
+        self.public_key = self._key.public_key().public_bytes_raw().hex()
+
+    def sign(self, data):
+        return self._key.sign(data)
+
+
+class Admitted(Action):
+    kind: ClassVar[str] = "test.admitted"
+    roles: ClassVar = ("owner",)
+
+    key: str
+    member: bool = True
+    cites: tuple[str, ...] = ()
+
+    def sentence(self):
+        return "changed the members"
+
+    def artifacts(self):
+        return self.cites
+
+
+class Noted(Action):
+    kind: ClassVar[str] = "test.noted"
+    roles: ClassVar = ("analyst",)
+    routine: ClassVar[bool] = True
+
+    text: str
+
+    def sentence(self):
+        return f"noted {self.text}"
+
+
+class Members:
+    """Rules under which only members act."""
+
+    def __init__(self):
+        self.keys = set()
+
+    def admit(self, event):
+        if event.sequence > 1 and event.actor not in self.keys:
+            raise Refused("Not a member.")
+        if isinstance(event.action, Admitted):
+            (self.keys.add if event.action.member else self.keys.discard)(event.action.key)
+
+    def name_of(self, public_key):
+        return f"Member {public_key[:4]}"
