@@ -1,0 +1,61 @@
+"""Queues: pairs to ask about, in order. Progress is read from the ledger, so any queue resumes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.arrays import Bools, Ints
+from cutline.review.log import MATCH, NON_MATCH
+from cutline.review.standing import UNDECIDED, Standing
+from cutline.runs.run import Run
+
+Done = Callable[[Standing, Ints, Ints], Bools]
+"""Says which of some pairs need no question."""
+
+
+def settled(standing: Standing, left: Ints, right: Ints) -> Bools:
+    """Somebody has answered, or earlier decisions imply the answer."""
+    answered = standing.outcome(left, right) != UNDECIDED
+    return np.logical_or(answered, standing.implied(left, right) != UNDECIDED)
+
+
+def judged(after: int = 0) -> Done:
+    """Somebody has looked at the very pair since the event `after`. A sample needs no less."""
+    return lambda standing, left, right: standing.judged(left, right) > after
+
+
+def resolved(standing: Standing, left: Ints, right: Ints) -> Bools:
+    """The pair stands as a match or a non-match."""
+    return np.isin(standing.outcome(left, right), (MATCH, NON_MATCH))
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    """Pairs of a run's record numbers, in the order of asking."""
+
+    run: Run
+    name: str
+    """Recorded with each decision."""
+    title: str
+    left: Ints
+    right: Ints
+    done: Done = settled
+    blind: bool = False
+    """True hides the weight, the levels, other candidates and other people's verdicts."""
+    adjudicates: bool = False
+
+    @classmethod
+    def of_rows(
+        cls, run: Run, rows: Ints, name: str, title: str, *, blind: bool = False, after: int = 0
+    ) -> "Queue":
+        """Rows of `run.pairs`. A blind queue asks about each pair not judged since `after`."""
+        done = judged(after) if blind else settled
+        return cls(run, name, title, run.pairs.left[rows], run.pairs.right[rows], done, blind)
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def open(self, standing: Standing) -> Bools:
+        """Which pairs still need a question."""
+        return ~self.done(standing, self.left, self.right)

@@ -1,0 +1,89 @@
+"""How verdicts are tied to the records that a reviewer saw, and found again in later snapshots."""
+
+import secrets
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.arrays import Ints
+from cutline.review.events import PairVerdict, ReviewOpened, Verdict
+from cutline.review.fingerprints import fingerprints
+from cutline.review.standing import Placed
+from cutline.runs.run import Run
+from cutline.store.store import Store
+
+
+class Snapshots:
+    """The snapshots that have been reviewed in one project."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._opened: dict[int, ReviewOpened] = {}
+
+    def open(self, run: Run) -> int:
+        """The event that opened the review of a run's records. The first call records it."""
+        for sequence, opened in self._known().items():
+            if opened.records == run.scored.records:
+                return sequence
+        action = ReviewOpened(
+            records=run.scored.records,
+            columns=tuple(run.records.columns),
+            salt=self._store.artifacts.put_bytes(secrets.token_bytes(32)),
+        )
+        return self._store.record(action).sequence
+
+    def verdicts(
+        self,
+        run: Run,
+        left: Ints,
+        right: Ints,
+        verdicts: Sequence[Verdict],
+        comments: Sequence[str],
+        claimed: Sequence[str],
+    ) -> tuple[PairVerdict, ...]:
+        """Verdicts as the ledger holds them."""
+        sequence = self.open(run)
+        opened, records = self._known()[sequence], run.records
+        left, right = np.minimum(left, right), np.maximum(left, right)
+        columns = {"left": left, "right": right, "verdict": verdicts}
+        for side, numbers in (("l", left), ("r", right)):
+            columns[f"source_{side}"] = records.source_names(numbers)
+            columns[f"id_{side}"] = records.ids.take(numbers)
+            columns[f"print_{side}"] = self._fingerprints(run, numbers, opened)
+        table = pa.table(columns | {"comment": comments, "claimed": claimed})
+        return tuple(PairVerdict(**row) for row in table.to_pylist())
+
+    def place(self, run: Run, rows: pa.Table) -> Placed:
+        """Find logged verdicts among a run's records, by source and id where those differ."""
+        if not len(rows):
+            return Placed(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
+        left, right, basis = (np.array(rows[name]) for name in ("left", "right", "opened"))
+        intact = np.zeros(len(rows), bool)
+        for sequence, opened in self._known().items():
+            mine = np.flatnonzero(basis == sequence)
+            if opened.records == run.scored.records:
+                intact[mine] = True
+            elif len(mine):
+                both = {
+                    name: pa.chunked_array(
+                        [rows[f"{name}_{side}"].take(mine).combine_chunks() for side in "lr"]
+                    ).combine_chunks()
+                    for name in ("source", "id", "print")
+                }
+                numbers = run.records.find(both["source"], both["id"])
+                now = self._fingerprints(run, np.maximum(numbers, 0), opened)
+                intact[mine] = (now == np.asarray(both["print"])).reshape(2, -1).all(axis=0)
+                left[mine], right[mine] = np.sort(numbers.reshape(2, -1), axis=0)
+        gone = (left < 0) | (left >= right) | (right >= run.scored.size)
+        return Placed(np.where(gone, -1, left), np.where(gone, -1, right), intact & ~gone)
+
+    def _fingerprints(self, run: Run, numbers: Ints, opened: ReviewOpened) -> Ints:
+        salt = self._store.artifacts.bytes(opened.salt)
+        return fingerprints(run.records, numbers, opened.columns, salt)
+
+    def _known(self) -> dict[int, ReviewOpened]:
+        known = self._opened
+        events = self._store.events(ReviewOpened, after=max(known, default=0))
+        self._opened = known = known | {event.sequence: event.action for event in events}
+        return known
