@@ -81,7 +81,9 @@ class Figures:
     def match_share(self, mask: Bools) -> Estimate:
         """The share of matches in any set of kept pairs, such as the links that a change adds."""
         tally = self.evidence.within(mask)
-        return band(lambda matches: matches / tally.pairs, [tally], []).at(0, self.basis == "sample")
+        return band(lambda matches: matches / tally.pairs, [tally], []).at(
+            0, self.basis == "sample"
+        )
 
     @cached_property
     def grid(self) -> Floats:

@@ -71,7 +71,9 @@ def rates(accepted: Tally, rest: Tally, lost: Tally, non_match: float = 1.0) -> 
         return band(from_matches, [accepted], [rest], floor)
 
     overall = band(lambda tp, fn, gone: _share(tp, tp + fn + gone), [accepted], [rest, lost])
-    return Rates(of(Counts.precision), of(Counts.recall), overall, of(Counts.f1), of(Counts.mcc, -1))
+    return Rates(
+        of(Counts.precision), of(Counts.recall), overall, of(Counts.f1), of(Counts.mcc, -1)
+    )
 
 
 def rates_after_review(accepted: Tally, reviewed: Tally, rejected: Tally, lost: Tally) -> Rates:
@@ -89,4 +91,6 @@ def rates_after_review(accepted: Tally, reviewed: Tally, rejected: Tally, lost: 
         [accepted, reviewed],
         [rejected, lost],
     )
-    return Rates(of(Counts.precision), of(Counts.recall), overall, of(Counts.f1), of(Counts.mcc, -1))
+    return Rates(
+        of(Counts.precision), of(Counts.recall), overall, of(Counts.f1), of(Counts.mcc, -1)
+    )

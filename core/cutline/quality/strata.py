@@ -6,15 +6,13 @@ from cutline.arrays import Floats, Ints
 
 
 class Strata:
-    """Each kept pair's stratum, with the strata's sizes and the match share that each claims."""
+    """Each kept pair's stratum, and the share of matches that the model claims for each stratum."""
 
-    def __init__(self, of_row: Ints, probability: Floats) -> None:
+    def __init__(self, of_row: Ints, claimed: Floats) -> None:
         self.of_row = of_row.astype(np.int16)
-        self.sizes = np.bincount(self.of_row)
-        self.claimed = np.bincount(self.of_row, probability) / np.maximum(self.sizes, 1)
-        self._members = np.split(
-            np.argsort(self.of_row, kind="stable"), np.cumsum(self.sizes)[:-1]
-        )
+        self.claimed = claimed
+        self.sizes = np.bincount(self.of_row, minlength=len(claimed))
+        self._members = np.split(np.argsort(self.of_row, kind="stable"), np.cumsum(self.sizes)[:-1])
 
     def __len__(self) -> int:
         return len(self.sizes)

@@ -29,7 +29,9 @@ def _check_share(name: str, share: float) -> None:
 
 def _remedy(figures: Figures) -> str:
     return "Ask for less, or " + (
-        "review a further wave of the sample." if figures.basis == "sample" else "improve the model."
+        "review a further wave of the sample."
+        if figures.basis == "sample"
+        else "improve the model."
     )
 
 
