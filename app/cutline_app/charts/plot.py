@@ -1,0 +1,77 @@
+"""The base of every chart: a pyqtgraph plot in the theme's colours."""
+
+import html
+from collections.abc import Sequence
+
+import PySide6  # noqa: F401  pyqtgraph binds to whichever Qt is already imported.
+
+# isort: split
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPen
+
+from cutline_app.theme import colours
+
+pg.setConfigOptions(antialias=True)
+
+
+def pen(colour: str, width: float = 2, *, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    result: QPen = pg.mkPen(colour, width=width, style=style)
+    return result
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """Still axes and a faint horizontal grid: no panning, zooming or context menu.
+
+    pyqtgraph reads titles and legend names as HTML, so escape any that come from the user.
+    """
+
+    def __init__(self, name: str, x_label: str = "", y_label: str = "") -> None:
+        theme = colours()
+        super().__init__(background=theme.card, enableMenu=False)
+        self.setAccessibleName(name)
+        self.setMinimumHeight(110)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plotItem.setMouseEnabled(x=False, y=False)
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(0, 6, 6, 0)
+        for side in ("left", "bottom"):
+            axis = self.plotItem.getAxis(side)
+            axis.setPen(theme.faint)
+            axis.setTextPen(theme.muted)
+            axis.setTickPen(theme.grid if side == "left" else theme.faint)
+            axis.setStyle(maxTickLevel=0, tickAlpha=255, tickTextOffset=5, tickFont=self.font())
+            axis.setTickDensity(1.6)
+            axis.enableAutoSIPrefix(False)
+            axis.setZValue(-1000)
+        self.plotItem.getAxis("left").setGrid(255)
+        self.set_labels(x_label, y_label)
+
+    def set_labels(self, x_label: str, y_label: str) -> None:
+        for side, text in (("bottom", x_label), ("left", y_label)):
+            self.plotItem.getAxis(side).setLabel(html.escape(text), color=colours().muted)
+
+    def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
+        """Label the `left` or `bottom` axis at these positions only."""
+        self.plotItem.getAxis(side).setTicks([list(ticks)])
+
+    def add_legend(self, offset: tuple[int, int] = (-10, -10)) -> pg.LegendItem:
+        """A legend of the items that have a name. Negative offsets count from the bottom right."""
+        return self.plotItem.addLegend(
+            offset=offset, labelTextColor=colours().text, verticalSpacing=-6
+        )
+
+    def add_text(
+        self,
+        text: str,
+        x: float,
+        y: float,
+        colour: str = "",
+        anchor: tuple[float, float] = (0, 0.5),
+    ) -> pg.TextItem:
+        """Plain text at a point."""
+        item = pg.TextItem(text, color=colour or colours().text, anchor=anchor)
+        item.setPos(x, y)
+        self.plotItem.addItem(item, ignoreBounds=True)
+        return item

@@ -1,0 +1,46 @@
+"""Arguments and prompts that several commands share."""
+
+from __future__ import annotations
+
+import getpass
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cutline.errors import InputError
+
+if TYPE_CHECKING:
+    from cutline.project import Project
+
+ProjectDir = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def open_project(folder: Path) -> Project:
+    """The project, opened as the current user. Use it in a `with` block."""
+    from cutline.project import Project
+
+    return Project.open(folder)
+
+
+def ask_passphrase(new: bool = False) -> str:
+    """The signing key's passphrase, from CUTLINE_PASSPHRASE or the terminal.
+
+    A `new` one is typed twice.
+    """
+    if given := os.environ.get("CUTLINE_PASSPHRASE"):
+        return given
+    if not sys.stdin.isatty():
+        raise InputError(
+            "Signing needs your passphrase, and there is no terminal to ask on. "
+            "Set CUTLINE_PASSPHRASE."
+        )
+    if not new:
+        return getpass.getpass("Passphrase: ")
+    passphrase = getpass.getpass("Choose a passphrase for your signing key: ")
+    if passphrase != getpass.getpass("Type it again: "):
+        raise InputError("The two passphrases differ. Run the command again.")
+    return passphrase

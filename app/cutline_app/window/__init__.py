@@ -1,0 +1,1 @@
+"""The main window: its sidebar, menus, welcome page and help."""

@@ -1,0 +1,71 @@
+"""The stack of screens: builds each when first shown, and keeps the visible one fresh."""
+
+from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
+from shiboken6 import isValid
+
+from cutline_app import failures
+from cutline_app.screens.base import Screen
+from cutline_app.screens.registry import SCREENS
+from cutline_app.session import Session
+
+
+class Pages(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.name = ""
+        """The screen that is shown."""
+        self._screens: dict[str, Screen] = {}
+        self._waiting: Screen | None = None
+        self._focus: QWidget | None = None
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        session.changed.connect(self._refresh)
+        session.tasks.busy_changed.connect(self._follow_task)
+
+    @property
+    def current(self) -> Screen | None:
+        return self._screens.get(self.name)
+
+    def show_screen(self, name: str) -> Screen:
+        if name not in self._screens:
+            entry = next(entry for entry in SCREENS if entry.name == name)
+            self._screens[name] = entry.screen_class()(self.session)
+            self._layout.addWidget(self._screens[name])
+        if self.current is not None and name != self.name:
+            self.current.hide()
+        self.name = name
+        self._screens[name].show()
+        self._refresh()
+        return self._screens[name]
+
+    def unsaved(self) -> list[str]:
+        """What discarding the screens would lose."""
+        return [work for screen in self._screens.values() if (work := screen.unsaved())]
+
+    def discard(self) -> None:
+        screens, self._screens, self._waiting = self._screens, {}, None
+        for screen in screens.values():
+            screen.hide()
+            screen.deleteLater()
+
+    def _refresh(self) -> None:
+        if self.current is not None:
+            try:
+                self.current.refresh()
+            except failures.EXPECTED as error:
+                self.session.show_error(error)
+
+    def _follow_task(self) -> None:
+        """Disable the screen that started a task, so that it cannot be started twice."""
+        busy = self.session.tasks.current is not None
+        if busy and self._waiting is None and self.current is not None:
+            self._waiting, self._focus = self.current, QApplication.focusWidget()
+            if self._focus is not None and self._waiting.isAncestorOf(self._focus):
+                self.setFocus()
+            self._waiting.setEnabled(False)
+        elif not busy and self._waiting is not None:
+            self._waiting.setEnabled(True)
+            if self.hasFocus() and self._focus is not None and isValid(self._focus):
+                self._focus.setFocus()
+            self._waiting = self._focus = None

@@ -1,0 +1,76 @@
+"""The sidebar: the screens in working order, and who is using them."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+
+from cutline_app.screens.registry import SCREENS
+from cutline_app.session import Session
+from cutline_app.widgets.layouts import column
+from cutline_app.widgets.text import ElidedLabel, Label
+
+_ROWS = {entry.name: position for position, entry in enumerate(SCREENS)}
+
+
+class Sidebar(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.setFixedWidth(180)
+        brand = Label("Cutline")
+        brand.setObjectName("brand")
+        self.project_name = ElidedLabel("", "muted")
+        self.screens = QListWidget()
+        self.screens.setAccessibleName("Screens")
+        self.screens.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.screens.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for number, entry in enumerate(SCREENS, 1):
+            item = QListWidgetItem(entry.title, self.screens)
+            item.setToolTip(f"{entry.purpose} (Ctrl+{number})")
+        self.user = ElidedLabel()
+        self.roles = Label("", "muted", wrap=True)
+        top = column(brand, self.project_name, gap=0)
+        top.setContentsMargins(19, 14, 12, 10)
+        self.footer = column(self.user, self.roles, gap=3)
+        self.footer.setContentsMargins(19, 0, 12, 16)
+        column(top, (self.screens, 1), self.footer, gap=0, parent=self)
+
+        self.screens.itemSelectionChanged.connect(self._go)
+        session.badge_changed.connect(self._set_badge)
+        session.project_changed.connect(self._reset)
+        session.changed.connect(self._show_user)
+        self._reset()
+
+    def mark(self, name: str) -> None:
+        """Highlight the screen that is shown."""
+        with QSignalBlocker(self.screens):
+            self.screens.setCurrentRow(_ROWS[name])
+
+    def _go(self) -> None:
+        for index in self.screens.selectedIndexes():
+            self.session.go_to(SCREENS[index.row()].name)
+
+    def _set_badge(self, name: str, text: str) -> None:
+        title = SCREENS[_ROWS[name]].title
+        self.screens.item(_ROWS[name]).setText(f"{title} · {text}" if text else title)
+
+    def _reset(self) -> None:
+        has_project = self.session.has_project
+        self.project_name.setText(
+            self.session.project.folder.name if has_project else "New project"
+        )
+        usable = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        with QSignalBlocker(self.screens):
+            for position, entry in enumerate(SCREENS):
+                item = self.screens.item(position)
+                item.setText(entry.title)
+                is_open = has_project or entry.name == "data"
+                item.setFlags(usable if is_open else Qt.ItemFlag.NoItemFlags)
+
+    def _show_user(self) -> None:
+        if not self.session.has_project:
+            self.user.clear()
+            self.roles.clear()
+            return
+        project = self.session.project
+        self.user.setText(project.store.name_of(project.store.signer.public_key))
+        self.roles.setText(", ".join(sorted(project.governance.roles)) or "no role here")

@@ -1,0 +1,72 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLineEdit
+
+from cutline.errors import InputError
+from cutline_app.widgets.controls import Choice
+from cutline_app.widgets.dialogs import FormDialog, ask_passphrase, choose_save_path
+from cutline_app.widgets.table import ArrowTable
+
+
+@pytest.mark.parametrize("size", [5, 30_000])
+def test_a_sorted_table_still_reports_the_original_rows(ui, qtbot, size):
+    table = ArrowTable("Pairs")
+    qtbot.addWidget(table)
+    table.set_table(pa.table({"weight": np.arange(size), "name": ["<i>x</i>"] * size}))
+    table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+    ui.wait_until(lambda: table.rows.source_row(0) == size - 1)
+    table.select_row(size - 2)
+    assert table.currentIndex().row() == 1
+    with qtbot.waitSignal(table.row_activated) as signal:
+        qtbot.keyClick(table, Qt.Key.Key_Return)
+    assert signal.args == [size - 2]
+    assert table.cell(0, "name") == "<i>x</i>"
+    assert "&lt;i&gt;" in table.rows.index(0, 1).data(Qt.ItemDataRole.ToolTipRole)
+
+
+@pytest.mark.parametrize("in_background", [False, True])
+def test_a_form_stays_open_until_its_action_succeeds(ui, in_background):
+    saved = []
+
+    def save(text):
+        if not text:
+            raise InputError("Give a reason.")
+        saved.append(text)
+
+    def submit():
+        text = reason.text()
+        if in_background:
+            form.run_task(ui.session, lambda _: save(text))
+        else:
+            save(text)
+
+    form = FormDialog(ui.window, "Propose", ok="Propose")
+    reason = form.add("Reason", QLineEdit())
+    form.ask(submit)
+    ui.click("Propose")
+    assert "Give a reason." in ui.text()
+    ui.type("Reason", "because")
+    ui.press(Qt.Key.Key_Return)
+    assert saved == ["because"]
+    assert ui.dialog is None
+
+
+def test_a_new_passphrase_is_typed_twice(ui):
+    ui.will_sign("correct horse")
+    assert ask_passphrase(ui.window, new=True) == "correct horse"
+
+
+def test_completing_a_file_name_never_replaces_a_file_unasked(ui, tmp_path):
+    (tmp_path / "links.csv").touch()
+    ui.will_choose(tmp_path / "links")
+    ui.will_choose(tmp_path / "other")
+    assert choose_save_path(ui.window, "Save", "links.csv") == tmp_path / "other.csv"
+
+
+def test_a_choice_keeps_its_title_when_the_options_change(ui):
+    choice = Choice("Metric", {"F1": 1, "MCC": (2,)})
+    choice.choose((2,))
+    choice.set_options({"Recall": 0, "F1": 1, "MCC": (3,)})
+    assert choice.value == (3,)

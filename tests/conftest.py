@@ -1,0 +1,115 @@
+"""Fixtures for every test: a private home, the command line, and the window."""
+
+import gc
+import io
+import json
+import os
+import threading
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile(
+    "quick",
+    max_examples=50,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _session_home(tmp_path_factory):
+    """Keeps fixtures of wider scope away from the real user's key too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUTLINE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.delenv("CUTLINE_PASSPHRASE", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A new user for each test."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("CUTLINE_HOME", str(folder))
+    return folder
+
+
+@dataclass(frozen=True)
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli():
+    """`cli("status", folder, "--json")` runs a command and returns its `Outcome`."""
+    from cutline_app.cli.main import run
+
+    def invoke(*arguments):
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+            code = run([str(argument) for argument in arguments])
+        return Outcome(code, out.getvalue(), err.getvalue())
+
+    return invoke
+
+
+@pytest.fixture
+def window(qtbot, qapp):
+    """The main window with no project. The test fails if it leaves a thread or window behind."""
+    from PySide6.QtCore import QEvent
+    from PySide6.QtWidgets import QDialog, QMainWindow
+
+    from cutline_app.theme import apply_theme
+    from cutline_app.window.main_window import MainWindow
+
+    # As in the application: the collector must not delete widgets from a worker thread.
+    gc.disable()
+    apply_theme("light")
+    main = MainWindow()
+    main.resize(1280, 720)
+    main.show()
+    main.activateWindow()
+    yield main
+    main.pages.discard()
+    main.session.tasks.shut_down()
+    main.close()
+    qapp.processEvents()
+    main.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
+    threads = [t.name for t in threading.enumerate()]
+    assert not [name for name in threads if name.startswith(("cutline-task", "cutline-load"))]
+    left = [w for w in qapp.topLevelWidgets() if isinstance(w, QDialog | QMainWindow)]
+    assert not [widget for widget in left if widget.isVisible()]
+
+
+@pytest.fixture
+def ui(qtbot, window, monkeypatch):
+    """A `tests.support.driver.Driver` for the window, which also answers its file choosers."""
+    from PySide6.QtWidgets import QFileDialog
+
+    from tests.support.driver import Driver
+
+    driver = Driver(qtbot, window)
+
+    def one(*_):
+        return next(iter(driver.files.pop(0)), "")
+
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (driver.files.pop(0), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (one(), ""))
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (one(), ""))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", one)
+    return driver
