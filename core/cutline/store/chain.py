@@ -28,7 +28,7 @@ ORIGIN = "0" * 64
 class Signer(Protocol):
     @property
     def public_key(self) -> str:
-        """The 32 bytes of an Ed25519 public key, as 64 lower-case hexadecimal digits."""
+        """Hexadecimal. Its first 32 bytes are the Ed25519 key that signs events."""
 
     def sign(self, data: bytes) -> bytes: ...
 
@@ -97,7 +97,7 @@ class Entry(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _key(public_key: str) -> Ed25519PublicKey:
-    return Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key))
+    return Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key)[:32])
 
 
 @dataclass

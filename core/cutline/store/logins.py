@@ -1,4 +1,4 @@
-"""Database addresses, and the logins that go with them. A password stays in the user's own folder."""
+"""Database addresses and their logins. A password stays in the user's own folder."""
 
 import hashlib
 import json
