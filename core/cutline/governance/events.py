@@ -1,0 +1,360 @@
+"""The ledger's record of people, policy, sign-off, drift and releases."""
+
+import json
+from datetime import date
+from typing import Annotated, ClassVar, Self, get_args
+
+import pydantic
+
+from cutline.document import Document
+from cutline.governance.policy import Measure, Policy
+from cutline.store.events import Action, Role
+
+ROLES: tuple[Role, ...] = get_args(Role)
+
+Text = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
+Share = Annotated[float, pydantic.Field(gt=0, le=1)]
+
+
+def thresholds_text(accept: float, reject: float) -> str:
+    if accept == reject:
+        return f"accepting from {accept:g} bits"
+    return f"accepting from {accept:g} bits and rejecting below {reject:g}"
+
+
+class ProjectCreated(Action):
+    """The first event. Its actor holds every role."""
+
+    kind: ClassVar[str] = "project.created"
+    roles: ClassVar[tuple[Role, ...]] = ()
+
+    name: Text
+    policy: Policy
+    """Written out, so that a later change to the defaults cannot alter what a log means."""
+    demo: bool = False
+
+    def sentence(self) -> str:
+        return "created the demo project" if self.demo else "created the project"
+
+
+class OwnerAction(Action):
+    roles: ClassVar[tuple[Role, ...]] = ("owner",)
+
+
+class RoleGranted(OwnerAction):
+    kind: ClassVar[str] = "role.granted"
+
+    key: str
+    name: Text
+    role: Role
+
+    def sentence(self) -> str:
+        return f"granted {self.name} the {self.role} role"
+
+
+class RolesRevoked(OwnerAction):
+    kind: ClassVar[str] = "role.revoked"
+
+    key: str
+    name: Text
+    revoked: tuple[Role, ...] = pydantic.Field(min_length=1)
+    reason: Text
+
+    def sentence(self) -> str:
+        return f"revoked the roles of {self.name} ({', '.join(self.revoked)}): {self.reason}"
+
+
+class KeyReplaced(OwnerAction):
+    """The person stays the same. The old key signs nothing more, and what it signed stands."""
+
+    kind: ClassVar[str] = "key.replaced"
+
+    key: str
+    name: Text
+    new_key: str
+    reason: Text
+
+    def sentence(self) -> str:
+        return f"replaced the key of {self.name}: {self.reason}"
+
+
+class SelfApprovalSet(OwnerAction):
+    kind: ClassVar[str] = "policy.self_approval"
+
+    allowed: bool
+    reason: Text
+
+    def sentence(self) -> str:
+        return f"{'allowed' if self.allowed else 'ended'} self-approval: {self.reason}"
+
+
+class PolicyChanged(OwnerAction):
+    """Takes effect at once, unless it loosens something: then it waits for approvers."""
+
+    kind: ClassVar[str] = "policy.changed"
+
+    policy: Policy
+    reason: Text
+    loosens: tuple[str, ...] = ()
+
+    def sentence(self) -> str:
+        if self.loosens:
+            return f"asked to loosen the policy ({'; '.join(self.loosens)}): {self.reason}"
+        return f"changed the policy: {self.reason}"
+
+
+class Sealed(Action):
+    """An action that also carries a signature by its actor's passphrase-locked key."""
+
+    roles: ClassVar[tuple[Role, ...]] = ("approver",)
+
+    reason: Text
+    seal: str = ""
+
+    def sealed_bytes(self, project: str) -> bytes:
+        """What the seal covers. Naming the project stops it from being replayed in another."""
+        payload = self.model_dump(mode="json", exclude={"seal"}, exclude_defaults=True)
+        return json.dumps([project, self.kind, payload], sort_keys=True).encode()
+
+
+class PolicyApproved(Sealed):
+    kind: ClassVar[str] = "policy.approved"
+
+    change: int
+
+    def sentence(self) -> str:
+        return f"signed for policy change {self.change}: {self.reason}"
+
+
+class PolicyDeclined(Action):
+    kind: ClassVar[str] = "policy.declined"
+    roles: ClassVar[tuple[Role, ...]] = ("owner", "approver")
+
+    change: int
+    reason: Text
+
+    def sentence(self) -> str:
+        return f"declined policy change {self.change}: {self.reason}"
+
+
+class Thresholds(Document):
+    """Accept from `accept`, reject below `reject`, and review between."""
+
+    accept: float
+    reject: float
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.reject > self.accept:
+            raise ValueError("the reject threshold cannot be above the accept threshold")
+        return self
+
+
+class ThresholdsInherited(Action, Thresholds):
+    """Thresholds from an older system, as somebody claims them. They approve nothing."""
+
+    kind: ClassVar[str] = "thresholds.inherited"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    set_on: date | None = None
+    author: str = ""
+    source: str = ""
+
+    def sentence(self) -> str:
+        claim = f"by {self.author or 'an unknown author'} on {self.set_on or 'an unknown date'}"
+        thresholds = thresholds_text(self.accept, self.reject)
+        return f"entered inherited thresholds, {thresholds}, said to be set {claim} (unverified)"
+
+
+class EstimatesInherited(Action):
+    """When and by whom a model's m and u were estimated elsewhere, as somebody claims it."""
+
+    kind: ClassVar[str] = "model.inherited"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    model: str
+    estimated_on: date
+    author: str = ""
+    source: str = ""
+
+    def sentence(self) -> str:
+        claim = f"by {self.author or 'an unknown author'} on {self.estimated_on}"
+        return f"entered that m and u were estimated {claim} (unverified)"
+
+
+class TargetsRegistered(Action):
+    """Targets and a sampling plan. Any after the first is an amendment, and needs a reason."""
+
+    kind: ClassVar[str] = "targets.registered"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    precision: Share
+    recall: Share
+    sample_size: int | None = pydantic.Field(default=None, ge=1)
+    plan: str = ""
+    reason: str = ""
+
+    def sentence(self) -> str:
+        targets = f"precision {self.precision * 100:g}% and recall {self.recall * 100:g}%"
+        if self.sample_size:
+            targets += f", on a sample of {self.sample_size:,}"
+        return f"registered targets of {targets}" + (f": {self.reason}" if self.reason else "")
+
+
+class Proposed(Action, Thresholds):
+    """Its sequence number is the proposal's id."""
+
+    kind: ClassVar[str] = "thresholds.proposed"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    run: int
+    model: str
+    evidence: str
+    basis: str
+    reason: Text
+
+    def sentence(self) -> str:
+        thresholds = thresholds_text(self.accept, self.reject)
+        return f"proposed {thresholds}, on figures from the {self.basis}: {self.reason}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.model, self.evidence)
+
+
+class Approved(Sealed, Thresholds):
+    """One approver's signature on a model, a run, thresholds and the evidence that they saw."""
+
+    kind: ClassVar[str] = "thresholds.approved"
+
+    proposal: int
+    run: int
+    model: str
+    evidence: str
+    seen: int
+    """The last event in the ledger when the approver opened the evidence."""
+    acknowledged: tuple[str, ...] = ()
+
+    def sentence(self) -> str:
+        thresholds = thresholds_text(self.accept, self.reject)
+        return f"approved proposal {self.proposal}, {thresholds}: {self.reason}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.model, self.evidence)
+
+
+class Rejected(Action):
+    kind: ClassVar[str] = "thresholds.rejected"
+    roles: ClassVar[tuple[Role, ...]] = ("approver",)
+
+    proposal: int
+    reason: Text
+
+    def sentence(self) -> str:
+        return f"rejected proposal {self.proposal}: {self.reason}"
+
+
+class Withdrawn(Action):
+    kind: ClassVar[str] = "thresholds.withdrawn"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer", "owner")
+
+    proposal: int
+    reason: Text
+
+    def sentence(self) -> str:
+        return f"withdrew proposal {self.proposal}: {self.reason}"
+
+
+class Revoked(Action):
+    """Ends the approval in force. No earlier one takes its place."""
+
+    kind: ClassVar[str] = "thresholds.revoked"
+    roles: ClassVar[tuple[Role, ...]] = ("approver", "owner")
+
+    approval: str
+    reason: Text
+
+    def sentence(self) -> str:
+        return f"revoked approval {self.approval}: {self.reason}"
+
+
+class Shift(Document):
+    """How far one measure of one field moved between two runs, in bits."""
+
+    field: str
+    """Empty for the weight distribution."""
+    measure: Measure
+    bits: float
+    noise: float
+    """How much of `bits` sampling alone could account for."""
+    detail: str = ""
+
+    @property
+    def excess(self) -> float:
+        """What is held against the policy's limit."""
+        return max(0.0, self.bits - self.noise)
+
+
+class DriftMeasured(Action):
+    """A run that reuses a model, measured against the run that the model is trusted on."""
+
+    kind: ClassVar[str] = "drift.measured"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer", "approver", "owner")
+
+    run: int
+    baseline: int
+    shifts: tuple[Shift, ...]
+    within_limits: bool
+
+    def sentence(self) -> str:
+        verdict = "within the limits, so m and u are reused" if self.within_limits else "too far"
+        return f"measured the drift of run {self.run} from run {self.baseline}: {verdict}"
+
+
+class ReleaseApproved(Sealed):
+    """Consent to release one run, where the policy asks for that."""
+
+    kind: ClassVar[str] = "release.approved"
+
+    approval: str
+    run: int
+
+    def sentence(self) -> str:
+        return f"signed for the release of run {self.run}: {self.reason}"
+
+
+class Released(Action):
+    """A final export of links or entities. It is admitted only under a valid approval."""
+
+    kind: ClassVar[str] = "export.released"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer", "approver", "owner")
+
+    what: str
+    file: str
+    rows: int
+    approval: str
+    run: int
+    manifest: str
+
+    def sentence(self) -> str:
+        what = f"{self.rows:,} rows of {self.what}"
+        return f"released {what} as {self.file} under approval {self.approval}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.manifest,)
+
+
+class Exported(Action):
+    """A draft, or any export that needs no approval."""
+
+    kind: ClassVar[str] = "export.written"
+    roles: ClassVar[tuple[Role, ...]] = ROLES
+
+    what: str
+    file: str
+    rows: int | None = None
+    draft: bool = False
+    accept: float | None = None
+    sha256: str | None = None
+
+    def sentence(self) -> str:
+        return f"exported {'a draft of ' if self.draft else ''}{self.what} as {self.file}"

@@ -1,0 +1,235 @@
+"""A project's people, policy and status. It loads nothing heavy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import pydantic
+
+from cutline.errors import InputError, Refused
+from cutline.governance import approvals, events, flags, quorum, staleness
+from cutline.governance.identity import PUBLIC_KEY, Identity
+from cutline.governance.policy import Limits, Policy, Right, Subject
+from cutline.governance.rules import Rules
+from cutline.governance.staleness import Status
+from cutline.governance.state import Approval, PolicyChange, State
+from cutline.model.spec import explain
+from cutline.store.events import Role
+from cutline.store.store import Store
+
+
+@contextmanager
+def user_input() -> Iterator[None]:
+    """Report a document that fails validation as the user's input, which it is."""
+    try:
+        yield
+    except pydantic.ValidationError as error:
+        fault = explain(error).replace("String should have at least 1 character", "it is empty")
+        raise InputError(f"That cannot be recorded: {fault}.") from error
+
+
+class Governance:
+    """Who may do what in one project, and whether its thresholds are approved."""
+
+    def __init__(self, store: Store[Rules], identity: Identity) -> None:
+        self.store = store
+        self.identity = identity
+
+    @classmethod
+    def create(cls, folder: Path, identity: Identity, *, demo: bool = False) -> Governance:
+        first = events.ProjectCreated(name=identity.name, policy=Policy(), demo=demo)
+        return cls(Store.create(folder, identity, Rules, first), identity)
+
+    @classmethod
+    def open(cls, folder: Path, identity: Identity) -> Governance:
+        return cls(Store.open(folder, identity, Rules), identity)
+
+    @property
+    def state(self) -> State:
+        return self.store.rules.state
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        """The current user's."""
+        held = self.state.people.roles_of(self.identity.public_key)
+        return tuple(role for role in events.ROLES if role in held)
+
+    @property
+    def is_demo(self) -> bool:
+        return self.state.demo
+
+    def state_at(self, time: datetime) -> State:
+        """The state as it was at a past time."""
+        rules = Rules()
+        for event in list(self.state.history):
+            if event.time > time:
+                break
+            rules.admit(event)
+        return rules.state
+
+    def status(self, at: datetime | None = None) -> Status:
+        """The status now. With `at`, as it was then, or will be if nothing more is recorded."""
+        if at is None:
+            return staleness.status(self.state, datetime.now(UTC))
+        return staleness.status(self.state_at(at), at)
+
+    def in_force(self) -> Approval | None:
+        """The latest approval, even if it is stale, unless it was revoked."""
+        return self.state.approval
+
+    def thresholds(self) -> events.Thresholds | None:
+        """The approved thresholds, or the inherited ones until a first approval."""
+        state = self.state
+        if state.approval:
+            return state.approval.proposal.action
+        return state.inherited.action if state.inherited and not state.approvals else None
+
+    def require_approval(self) -> Approval:
+        """The approval under which the current user may make a final export now."""
+        self.store.refresh()
+        return approvals.require_releasable(self.state, self.identity.public_key, datetime.now(UTC))
+
+    def flags(self) -> list[str]:
+        return flags.flags(self.state, datetime.now(UTC))
+
+    def grant(self, key: str, name: str, role: Role) -> None:
+        with user_input():
+            self.store.record(events.RoleGranted(key=_public_key(key), name=name, role=role))
+
+    def revoke_roles(self, who: str, roles: Sequence[Role] = (), *, reason: str) -> None:
+        """Take the given roles, or all, from the person with this name or key."""
+        person = self.state.people.find(who)
+        revoked = tuple(roles) or person.role_list
+        if not revoked:
+            raise Refused(f"{person.name} holds no role.")
+        with user_input():
+            self.store.record(
+                events.RolesRevoked(
+                    key=person.key, name=person.name, revoked=revoked, reason=reason
+                )
+            )
+
+    def replace_key(self, who: str, new_key: str, *, reason: str) -> None:
+        person = self.state.people.find(who)
+        with user_input():
+            self.store.record(
+                events.KeyReplaced(
+                    key=person.key, name=person.name, new_key=_public_key(new_key), reason=reason
+                )
+            )
+
+    def allow_self_approval(self, allowed: bool = True, *, reason: str) -> None:
+        with user_input():
+            self.store.record(events.SelfApprovalSet(allowed=allowed, reason=reason))
+
+    def set_right(self, subjects: Sequence[Subject], *, reason: str, **changes: object) -> bool:
+        """Change these attributes of `Right` for each decision. See `change_policy`."""
+        rights = self.state.policy.rights
+        with user_input():
+            new = {s: Right.model_validate(dict(rights[s]) | changes) for s in subjects}
+            policy = Policy.model_validate({**dict(self.state.policy), **new})
+        return self.change_policy(policy, reason=reason)
+
+    def set_limits(self, *, reason: str, **changes: float) -> bool:
+        """Change these attributes of `Limits`. See `change_policy`."""
+        with user_input():
+            limits = Limits.model_validate(dict(self.state.policy.limits) | changes)
+        policy = self.state.policy.model_copy(update={"limits": limits})
+        return self.change_policy(policy, reason=reason)
+
+    def change_policy(self, policy: Policy, *, reason: str) -> bool:
+        """True when it took effect; False when it loosens something, and so awaits approval."""
+        loosens = tuple(text for _, text in self.state.policy.loosenings(policy))
+        with user_input():
+            self.store.record(events.PolicyChanged(policy=policy, reason=reason, loosens=loosens))
+        return not loosens
+
+    def policy_change(self) -> PolicyChange:
+        """The loosening that awaits approval."""
+        if self.state.policy_change is None:
+            raise Refused("No change to the policy is waiting for approval.")
+        return self.state.policy_change
+
+    def approve_policy(
+        self, change: PolicyChange, *, reason: str, passphrase: str | None = None
+    ) -> None:
+        key = self.identity.public_key
+        quorum.require_approver(self.state, key, change.event.actor, change.subjects)
+        with user_input():
+            action = events.PolicyApproved(change=change.event.sequence, reason=reason)
+        self.record_sealed(action, passphrase)
+
+    def decline_policy(self, change: PolicyChange, *, reason: str) -> None:
+        with user_input():
+            self.store.record(events.PolicyDeclined(change=change.event.sequence, reason=reason))
+
+    def register_targets(
+        self,
+        precision: float,
+        recall: float,
+        *,
+        sample_size: int | None = None,
+        plan: str = "",
+        reason: str = "",
+    ) -> None:
+        with user_input():
+            self.store.record(
+                events.TargetsRegistered(
+                    precision=precision,
+                    recall=recall,
+                    sample_size=sample_size,
+                    plan=plan,
+                    reason=reason,
+                )
+            )
+
+    def inherit_thresholds(
+        self,
+        accept: float,
+        reject: float | None = None,
+        *,
+        set_on: date | None = None,
+        author: str = "",
+        source: str = "",
+    ) -> None:
+        reject = accept if reject is None else reject
+        with user_input():
+            self.store.record(
+                events.ThresholdsInherited(
+                    accept=accept, reject=reject, set_on=set_on, author=author, source=source
+                )
+            )
+
+    def inherit_estimates(self, estimated_on: date, *, author: str = "", source: str = "") -> None:
+        """Date the current m and u from when an older system is said to have estimated them."""
+        if self.state.version is None:
+            raise Refused("There are no m and u yet. Link with the older system's model first.")
+        self.store.record(
+            events.EstimatesInherited(
+                model=self.state.version.model,
+                estimated_on=estimated_on,
+                author=author,
+                source=source,
+            )
+        )
+
+    def record_sealed(
+        self, action: events.Sealed, passphrase: str | None, check: Callable[[], None] | None = None
+    ) -> None:
+        """Seal an action with the current user's approval key, and record it."""
+        self.state.people.require(self.identity.public_key, action.roles)
+        seal = self.identity.seal(action.sealed_bytes(self.state.project), passphrase)
+        self.store.record(action.model_copy(update={"seal": seal}), check=check)
+
+
+def _public_key(text: str) -> str:
+    key = "".join(text.split()).lower()
+    if not PUBLIC_KEY.fullmatch(key):
+        raise InputError(
+            "That is not a public key, which has 128 hexadecimal digits. The person can show "
+            "theirs with `cutline whoami`, or on the People tab of the Sign-off screen."
+        )
+    return key

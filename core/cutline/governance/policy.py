@@ -1,0 +1,127 @@
+"""The policy: who decides what, for how long it stands, and how far the data may drift."""
+
+from calendar import monthrange
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal, Self
+
+import pydantic
+
+from cutline.document import Document
+
+Subject = Literal["thresholds", "model", "spec", "release"]
+Measure = Literal["missing", "values", "u", "weights"]
+
+SUBJECTS: dict[Subject, str] = {
+    "thresholds": "the thresholds",
+    "model": "m and u",
+    "spec": "the spec",
+    "release": "release",
+}
+MEASURES: dict[Measure, str] = {
+    "missing": "missingness",
+    "values": "value frequencies",
+    "u": "u",
+    "weights": "the weight distribution",
+}
+
+
+class Right(Document):
+    """One row of the decision-rights matrix. People are named by their first public key."""
+
+    team: str = ""
+    mandate: str = ""
+    proposers: tuple[str, ...] = ()
+    """Empty means anybody who holds the role."""
+    approvers: tuple[str, ...] = ()
+    """Whose signatures count. Empty means any approver's."""
+    approvals: int = pydantic.Field(default=1, ge=0, le=20)
+    review_months: int | None = pydantic.Field(default=None, ge=1, le=1200)
+    """How long the decision stands. For m and u it is their allowed age."""
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.approvers and self.approvals > len(set(self.approvers)):
+            raise ValueError("more approvals are needed than there are named approvers")
+        return self
+
+    def loosenings(self, new: "Right") -> Iterator[str]:
+        """The safeguards that `new` takes away."""
+        if new.approvals < self.approvals:
+            yield "fewer approvals"
+        if _widens(self.proposers, new.proposers):
+            yield "more people may propose"
+        if _widens(self.approvers, new.approvers):
+            yield "other people may approve"
+        if self.review_months and (new.review_months or float("inf")) > self.review_months:
+            yield "a longer review interval"
+        if (self.team and not new.team) or (self.mandate and not new.mandate):
+            yield "no owner or mandate"
+
+
+class Limits(Document):
+    """How far a new data release may drift from the approved one, in bits."""
+
+    missing: float = pydantic.Field(default=0.01, gt=0)
+    values: float = pydantic.Field(default=0.05, gt=0)
+    u: float = pydantic.Field(default=0.5, gt=0)
+    weights: float = pydantic.Field(default=0.05, gt=0)
+
+    def of(self, measure: Measure) -> float:
+        return float(dict(self)[measure])
+
+
+class Policy(Document):
+    """A right for each decision, and the drift limits."""
+
+    thresholds: Right = pydantic.Field(default_factory=lambda: Right(review_months=12))
+    model: Right = pydantic.Field(default_factory=lambda: Right(review_months=12))
+    spec: Right = pydantic.Field(default_factory=Right)
+    release: Right = pydantic.Field(default_factory=lambda: Right(approvals=0))
+    limits: Limits = pydantic.Field(default_factory=Limits)
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.thresholds.approvals:
+            raise ValueError("the thresholds need at least one approval")
+        if not (self.thresholds.review_months and self.model.review_months):
+            raise ValueError("the thresholds and m and u each need a review interval")
+        return self
+
+    @property
+    def rights(self) -> dict[Subject, Right]:
+        return {
+            "thresholds": self.thresholds,
+            "model": self.model,
+            "spec": self.spec,
+            "release": self.release,
+        }
+
+    def loosenings(self, new: "Policy") -> list[tuple[Subject, str]]:
+        """What `new` relaxes, each with the decision whose approvers must agree to it."""
+        found: list[tuple[Subject, str]] = [
+            (subject, f"{SUBJECTS[subject]}: {change}")
+            for subject, right in self.rights.items()
+            for change in right.loosenings(new.rights[subject])
+        ]
+        return found + [
+            ("thresholds", f"a wider limit on drift in {title}")
+            for measure, title in MEASURES.items()
+            if new.limits.of(measure) > self.limits.of(measure)
+        ]
+
+
+def _widens(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    return bool(old) and (not new or not set(new) <= set(old))
+
+
+def add_months(time: datetime, months: int) -> datetime:
+    year, month = divmod(time.year * 12 + time.month - 1 + months, 12)
+    day = min(time.day, monthrange(year, month + 1)[1])
+    return time.replace(year=year, month=month + 1, day=day)
+
+
+def months_between(start: datetime, end: datetime) -> int:
+    """Whole months."""
+    months = (end.year - start.year) * 12 + end.month - start.month
+    return max(0, months - (add_months(start, months) > end))

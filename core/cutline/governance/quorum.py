@@ -1,0 +1,137 @@
+"""Whose signatures a decision needs, and what a reader of the result should be told about them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from cutline.errors import Refused
+from cutline.governance.people import Person
+from cutline.governance.policy import SUBJECTS, Subject, add_months
+from cutline.governance.state import Proposal, State
+from cutline.store.events import Action, Event
+
+A = TypeVar("A", bound=Action)
+
+
+def require_proposer(state: State, key: str, subject: Subject) -> None:
+    """Refuse unless the matrix lets this person put `subject` forward."""
+    named = state.policy.rights[subject].proposers
+    if named and state.people[key].id not in named:
+        verb = "make a release" if subject == "release" else f"change {SUBJECTS[subject]}"
+        raise Refused(f"The decision rights let only {_names(state, named)} {verb}.")
+
+
+def subjects_of_sign_off(state: State) -> tuple[Subject, ...]:
+    """The decisions that approving thresholds on the current model would take."""
+    approval, version = state.approval, state.version
+    if approval is None or version is None:
+        return ("thresholds", "model", "spec")
+    subjects: list[Subject] = ["thresholds"]
+    if (version.model, version.estimated_at) != (
+        approval.version.model,
+        approval.version.estimated_at,
+    ):
+        subjects.append("model")
+    # A sign-off restarts the spec's review interval, so its approvers must be in on it.
+    if version.spec != approval.version.spec or state.policy.spec.review_months:
+        subjects.append("spec")
+    return tuple(subjects)
+
+
+def require_approver(state: State, key: str, author: str, subjects: Sequence[Subject]) -> None:
+    """Refuse unless this person's signature counts towards what `author` put forward."""
+    state.people.require(key, ("approver",))
+    person = state.people[key]
+    if person.id == state.people[author].id and not state.self_approval:
+        raise Refused(
+            f"{person.name} cannot approve their own proposal. Ask another approver; somebody "
+            "who works alone can allow self-approval."
+        )
+    pools = [state.policy.rights[subject].approvers for subject in subjects]
+    if all(pool and person.id not in pool for pool in pools):
+        named = dict.fromkeys(key for pool in pools for key in pool)
+        raise Refused(f"The decision rights let only {_names(state, named)} approve this.")
+
+
+def lacking(
+    state: State, signatures: Iterable[Event[Action]], subjects: Sequence[Subject]
+) -> list[str]:
+    """The signatures still needed, a phrase for each decision. Empty when all are there."""
+    signers = {state.people[event.actor].id for event in standing(state, signatures)}
+    short: dict[tuple[int, tuple[str, ...]], list[str]] = {}
+    for subject in subjects:
+        right = state.policy.rights[subject]
+        counted = signers & set(right.approvers) if right.approvers else signers
+        if len(counted) < right.approvals:
+            waiting = tuple(key for key in right.approvers if key not in signers)
+            short.setdefault((right.approvals - len(counted), waiting), []).append(
+                SUBJECTS[subject]
+            )
+    return [
+        f"{count} signature{'s' * (count != 1)} from {_names(state, waiting) or 'any approver'} "
+        f"for {', '.join(titles)}"
+        for (count, waiting), titles in short.items()
+    ]
+
+
+def standing(state: State, signatures: Iterable[Event[A]]) -> list[Event[A]]:
+    """On an unfinished decision, a signature counts only while its key is an approver's."""
+    return [event for event in signatures if "approver" in state.people.roles_of(event.actor)]
+
+
+def release_lacking(state: State, releaser: str, now: datetime) -> list[str]:
+    """The signatures that this person still needs to release the current run."""
+    approval, run, person = state.approval, state.run, state.people.get(releaser)
+    months = state.policy.release.review_months
+    signatures = [
+        event
+        for event in state.release_signatures
+        if approval
+        and run
+        and (event.action.approval, event.action.run) == (approval.id, run.sequence)
+        and (state.self_approval or state.people[event.actor] != person)
+        and (months is None or now <= add_months(event.time, months))
+    ]
+    return lacking(state, signatures, ("release",))
+
+
+def caveats(state: State, proposal: Proposal, signers: Sequence[Person]) -> Iterator[str]:
+    """The ways in which this approval may be one person's doing.
+
+    An owner must be able to remove people and replace lost keys, and no program can tell a
+    colleague's key from a second key of the owner's. So these steps are allowed, and made plain.
+    """
+    people = state.people
+    proposer = people[proposal.event.actor]
+
+    def by(event: Event[Action]) -> str:
+        return f"{people.name_of(event.actor)} on {event.time:%Y-%m-%d}"
+
+    for signer in signers:
+        granted = signer.made_approver
+        if signer.id == proposer.id:
+            yield f"Self-approved: {signer.name} both proposed and approved, with no second person."
+        elif signer.name == proposer.name:
+            yield f"The approver and the proposer have different keys but one name, {signer.name}."
+        if granted and granted.sequence > proposal.id:
+            yield f"{signer.name} was made an approver after the proposal, by {by(granted)}."
+        if signer.replaced and people[signer.replaced.actor].id != signer.id:
+            yield f"{signer.name} signed with a replacement key, entered by {by(signer.replaced)}."
+    alone = any(signer.id == proposer.id for signer in signers)
+    since = state.approvals[-1].signatures[-1].sequence if state.approvals and not alone else 0
+    for person in people.everyone():
+        removed = person.removed
+        if removed and removed.sequence > since and "approver" not in person.roles:
+            if alone or "approver" in removed.action.revoked:
+                yield f"{person.name} had roles revoked by {by(removed)}, before this approval."
+    for earlier in state.proposals.values():
+        same = (earlier.accept, earlier.event.action.model) == (
+            proposal.accept,
+            proposal.event.action.model,
+        )
+        if same and earlier.outcome == "rejected" and earlier.closed:
+            yield f"The same threshold was rejected by {by(earlier.closed)}."
+
+
+def _names(state: State, keys: Iterable[str]) -> str:
+    return " or ".join(state.people.name_of(key) for key in keys)

@@ -1,0 +1,144 @@
+"""Who may record what, decided from the events alone.
+
+The same machine admits a new event, replays a ledger when it is opened, and verifies an exported
+log. Every handler checks before it changes anything, so a refusal leaves the state as it was.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from cutline.errors import Refused
+from cutline.governance import approvals, events, quorum, versions
+from cutline.governance.identity import seal_holds
+from cutline.governance.policy import Subject
+from cutline.governance.state import PolicyChange, State
+from cutline.runs.events import ModelAdopted, RunScored
+from cutline.store.events import Action, Event
+
+
+class Rules:
+    """The state machine that every event passes through."""
+
+    def __init__(self) -> None:
+        self.state = State()
+
+    def name_of(self, public_key: str) -> str:
+        return self.state.people.name_of(public_key)
+
+    def admit(self, event: Event[Action]) -> None:
+        """Apply an event, or raise `Refused` with the rule that it breaks."""
+        state, action = self.state, event.action
+        if isinstance(action, events.ProjectCreated) == bool(state.project):
+            raise Refused("A ledger's first event creates the project, and no other event does.")
+        if state.project:
+            state.people.require(event.actor, action.roles)
+        if action.routine:
+            return
+        if isinstance(action, events.Sealed) and not seal_holds(
+            event.actor, action.seal, action.sealed_bytes(state.project)
+        ):
+            raise Refused(f"This is not sealed by the approval key of {self.name_of(event.actor)}.")
+        if handler := HANDLERS.get(type(action)):
+            handler(state, event)
+        state.history.append(event)
+
+
+def _create(state: State, event: Event[events.ProjectCreated]) -> None:
+    state.people.found(event.actor, event.action.name)
+    state.project, state.demo, state.policy = event.hash, event.action.demo, event.action.policy
+
+
+def _grant(state: State, event: Event[events.RoleGranted]) -> None:
+    state.people.grant(event)
+    state.self_approval &= not _others(state, event.actor)
+
+
+def _others(state: State, key: str) -> list[str]:
+    return [p.name for p in state.people.everyone() if p.roles and p.key != key]
+
+
+def _set_self_approval(state: State, event: Event[events.SelfApprovalSet]) -> None:
+    if event.action.allowed and (others := _others(state, event.actor)):
+        raise Refused(
+            "Self-approval is only for somebody who works alone, and others hold roles here: "
+            f"{', '.join(others)}. Ask an approver to sign."
+        )
+    state.self_approval = event.action.allowed
+
+
+def _change_policy(state: State, event: Event[events.PolicyChanged]) -> None:
+    policy = event.action.policy
+    for right in policy.rights.values():
+        for key in (*right.proposers, *right.approvers):
+            person = state.people.get(key)
+            if person is None or person.id != key:
+                raise Refused(f"The policy names {key[:12]}, who is not in this project.")
+    loosenings = state.policy.loosenings(policy)
+    if event.action.loosens != tuple(text for _, text in loosenings):
+        raise Refused("The change does not state what it loosens in the present policy.")
+    if not loosenings:
+        # A waiting change was drawn up against the old policy, and would undo this one.
+        state.policy, state.policy_change = policy, None
+        return
+    # A decision that needs no signatures of its own is guarded by those of the thresholds.
+    guards: list[Subject] = [
+        subject if state.policy.rights[subject].approvals else "thresholds"
+        for subject, _ in loosenings
+    ]
+    state.policy_change = PolicyChange(event, tuple(dict.fromkeys(guards)))
+
+
+def _waiting(state: State, number: int) -> PolicyChange:
+    if state.policy_change is None or state.policy_change.event.sequence != number:
+        raise Refused(f"Policy change {number} is not waiting for approval.")
+    return state.policy_change
+
+
+def _approve_policy(state: State, event: Event[events.PolicyApproved]) -> None:
+    change = _waiting(state, event.action.change)
+    quorum.require_approver(state, event.actor, change.event.actor, change.subjects)
+    if any(signature.actor == event.actor for signature in change.signatures):
+        raise Refused(f"{state.people.name_of(event.actor)} has already signed this change.")
+    change = replace(change, signatures=(*change.signatures, event))
+    if quorum.lacking(state, change.signatures, change.subjects):
+        state.policy_change = change
+    else:
+        state.policy, state.policy_change = change.event.action.policy, None
+
+
+def _decline_policy(state: State, event: Event[events.PolicyDeclined]) -> None:
+    _waiting(state, event.action.change)
+    state.policy_change = None
+
+
+def _register_targets(state: State, event: Event[events.TargetsRegistered]) -> None:
+    if state.targets and not event.action.reason.strip():
+        raise Refused("Targets are already registered. Give a reason for amending them.")
+    state.targets.append(event)
+
+
+HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
+    events.ProjectCreated: _create,
+    events.RoleGranted: _grant,
+    events.RolesRevoked: lambda state, event: state.people.revoke(event),
+    events.KeyReplaced: lambda state, event: state.people.replace_key(event),
+    events.SelfApprovalSet: _set_self_approval,
+    events.PolicyChanged: _change_policy,
+    events.PolicyApproved: _approve_policy,
+    events.PolicyDeclined: _decline_policy,
+    events.TargetsRegistered: _register_targets,
+    ModelAdopted: versions.adopt,
+    RunScored: versions.score,
+    events.EstimatesInherited: versions.inherit_estimates,
+    events.ThresholdsInherited: versions.inherit_thresholds,
+    events.DriftMeasured: versions.record_drift,
+    events.Proposed: approvals.propose,
+    events.Approved: approvals.approve,
+    events.Rejected: approvals.reject,
+    events.Withdrawn: approvals.withdraw,
+    events.Revoked: approvals.revoke,
+    events.ReleaseApproved: approvals.approve_release,
+    events.Released: approvals.release,
+}
+"""An action that is not listed needs only its role."""

@@ -1,0 +1,119 @@
+"""Whether the approval in force still holds at a given time, and if not, why."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from cutline.errors import Refused
+from cutline.governance.events import Shift
+from cutline.governance.policy import MEASURES, Limits, add_months, months_between
+from cutline.governance.state import Approval, State, Version
+
+
+@dataclass(frozen=True)
+class Status:
+    """What `cutline status` answers."""
+
+    state: Literal["unapproved", "approved", "stale"]
+    reasons: tuple[str, ...]
+    approval: Approval | None
+    version: Version | None
+    review_due: datetime | None = None
+
+    def to_json(self) -> dict[str, object]:
+        approval, version = self.approval, self.version
+        return {
+            "state": self.state,
+            "reasons": list(self.reasons),
+            "accept": approval and approval.accept,
+            "reject": approval and approval.reject,
+            "approved_by": approval and approval.approved_by,
+            "approved_at": approval and approval.approved_at.isoformat(),
+            "estimated_at": version and version.estimated_at.isoformat(),
+            "approval": approval and approval.id,
+            "review_due": self.review_due and self.review_due.isoformat(),
+            "caveats": list(approval.caveats) if approval else [],
+        }
+
+    def require_approval(self) -> Approval:
+        """The approval in force. Refused unless it is valid."""
+        if self.approval is None or self.reasons:
+            raise Refused(
+                f"No valid approval is in force. {' '.join(self.reasons)} Have thresholds "
+                "proposed and approved, or export a draft."
+            )
+        return self.approval
+
+
+def status(state: State, now: datetime) -> Status:
+    approval, version = state.approval, state.version
+    if approval is None or version is None:
+        return Status("unapproved", tuple(_unapproved(state, now)), None, version)
+    reasons = []
+    run = state.runs[-1].action
+    if version.spec != approval.version.spec:
+        reasons.append("The spec has changed since the approval.")
+    elif {version.model, run.model} != {approval.version.model}:
+        reasons.append("The model's m and u have changed since the approval.")
+    else:
+        # A later claim about the date can make the signed estimates older, but never younger.
+        oldest = min(version, approval.version, key=lambda known: known.estimated_at)
+        reasons += too_old(state, oldest, now) + drifted(state)
+    intervals = (state.policy.thresholds.review_months, state.policy.spec.review_months)
+    due = add_months(approval.approved_at, min(months for months in intervals if months))
+    if now > due:
+        reasons.append(f"The approval's review date, {due:%Y-%m-%d}, has passed.")
+    return Status("stale" if reasons else "approved", tuple(reasons), approval, version, due)
+
+
+def too_old(state: State, version: Version, now: datetime) -> list[str]:
+    allowed = state.policy.model.review_months
+    if allowed is None or now <= add_months(version.estimated_at, allowed):
+        return []
+    age = months_between(version.estimated_at, now)
+    claimed = "" if version.verified else " (unverified)"
+    over = "over " if age == allowed else ""
+    return [
+        f"m and u were last estimated {over}{age} month{'s' * (age != 1)} ago{claimed}; "
+        f"the policy allows {allowed}."
+    ]
+
+
+def drifted(state: State) -> list[str]:
+    """Why the current run cannot lean on an earlier one: a sentence for each measure."""
+    if state.baseline is None:
+        return []
+    if state.drift is None:
+        return ["The new data has not been checked for drift."]
+    limits = state.policy.limits
+    past = past_limits(state.drift.action.shifts, limits)
+    reasons = []
+    for measure, title in MEASURES.items():
+        if shifts := [shift for shift in past if shift.measure == measure]:
+            sizes = ", ".join(f"{s.field} {s.excess:.3f} bits".strip() for s in shifts)
+            limit = limits.of(measure)
+            reasons.append(f"The data has drifted in {title} ({sizes}); the limit is {limit:g}.")
+    return reasons
+
+
+def past_limits(shifts: tuple[Shift, ...], limits: Limits) -> list[Shift]:
+    return [shift for shift in shifts if shift.excess > limits.of(shift.measure)]
+
+
+def doubts(state: State) -> tuple[str, ...]:
+    """What an approver must acknowledge: doubtful values, and reuse on data that has drifted."""
+    return (*(state.version.event.action.doubts if state.version else ()), *drifted(state))
+
+
+def _unapproved(state: State, now: datetime) -> list[str]:
+    if state.revocation:
+        who = state.people.name_of(state.revocation.actor)
+        reason = state.revocation.action.reason.rstrip(".")
+        reasons = [f"{who} revoked the approval: {reason}."]
+    elif state.inherited:
+        reasons = ["The thresholds are inherited and unverified: nobody has approved them."]
+    else:
+        reasons = ["No thresholds have been approved."]
+    if state.version:
+        reasons += too_old(state, state.version, now) + drifted(state)
+    return reasons
