@@ -22,7 +22,7 @@ MOST_LEVELS = 60
 def revise(document: D, **changes: Any) -> D:
     """A copy with `changes`, checked as if it had been read from a file."""
     try:
-        return type(document).model_validate(dict(document) | changes)
+        return type(document).model_validate(vars(document) | changes)
     except pydantic.ValidationError as error:
         raise InputError(f"That change is not possible: {explain(error)}.") from error
 
