@@ -1,0 +1,191 @@
+"""Text files: delimited, or of fixed width by a layout.
+
+Arrow reads a regular file on all cores. What it cannot read exactly, or cannot name a row for, goes
+through the `csv` module.
+"""
+
+import codecs
+import csv
+import io
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from cutline.errors import InputError
+from cutline.records import text
+from cutline.records.grid import HEAD_ROWS, Row, filled, find_header, from_rows, title_notes
+from cutline.records.headers import find_column, require_column
+from cutline.records.reading import (
+    DEFAULTS,
+    Reading,
+    ReadOptions,
+    check_width,
+    too_long,
+)
+
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+
+_HEAD_BYTES = 1 << 18
+
+
+def read_delimited(path: Path, options: ReadOptions) -> Reading:
+    data = _utf8(path, options.encoding)
+    head = data[:_HEAD_BYTES].decode(errors="ignore")
+    delimiter = options.delimiter or max(DELIMITERS, key=lambda mark: _regularity(head, mark))
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
+        raise InputError(f"“{delimiter}” cannot be the delimiter. Give one character, such as ;.")
+    form = f"Text separated by {DELIMITERS.get(delimiter, f'“{delimiter}”')}"
+    # Only the csv module sees a quotation mark as one after a space.
+    if b'"' not in data or f'{delimiter} "'.encode() not in data:
+        with suppress(pa.ArrowInvalid, csv.Error):
+            reading = _read_regular(path.name, data, head, delimiter, options, form)
+            if b'"' not in data or not _has_swallowed_rows(reading.table, delimiter):
+                return reading
+    return from_rows(path.name, _all_rows(path.name, data, delimiter), options, form)
+
+
+def read_fixed_width(path: Path, layout: Path, options: ReadOptions) -> Reading:
+    """Cut each line at the character positions that the layout gives."""
+    whole = pa.array([_utf8(path, options.encoding)], pa.large_binary()).cast(pa.large_string())
+    above = options.header_row or 0
+    lines = pc.split_pattern(pc.ascii_rtrim(whole, "\r\n"), "\n").flatten()[above:]
+    spans = _read_layout(layout)
+    columns = [
+        text.flat(pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(lines, start, end)))
+        for _, start, end in spans
+    ]
+    table = pa.Table.from_arrays(columns, names=[name for name, _, _ in spans])
+    last = max(end for _, _, end in spans)
+    longer = pc.any(pc.greater(pc.utf8_length(pc.utf8_rtrim_whitespace(lines)), last)).as_py()
+    notes = (f"Left out the text after position {last}, where the layout ends.",) if longer else ()
+    return Reading(path.name, table, notes, f"Fixed-width text by {layout.name}", above + 1)
+
+
+def _read_layout(layout: Path) -> list[tuple[str, int, int]]:
+    table = read_delimited(layout, DEFAULTS).table
+    names, where = table.column_names, f"the layout {layout.name}"
+    end = find_column(names, "end")
+    wanted = [require_column(names, column, where) for column in ("name", "start", end or "width")]
+    spans = []
+    for name, start, size in zip(*table.select(wanted).to_pydict().values(), strict=True):
+        if not (name or start or size):
+            continue
+        numbers = [int(cell) if (cell or "").strip().isdecimal() else 0 for cell in (start, size)]
+        first, stop = numbers[0] - 1, numbers[1] + (0 if end else numbers[0] - 1)
+        if not name or not 0 <= first < stop:
+            raise InputError(
+                f"The row for “{name or ''}” in {where} is not a name with a start and a width. "
+                "Give whole numbers, counting the first character as 1."
+            )
+        spans.append((name, first, stop))
+    if not spans:
+        raise InputError(f"There are no rows in {where}. List each name, start and width.")
+    return spans
+
+
+def _utf8(path: Path, encoding: str) -> bytes:
+    """The file's text as UTF-8, without a byte-order mark."""
+    with pa.input_stream(path) as stream:
+        data: bytes = stream.read()
+    try:
+        if codecs.lookup(encoding).name != "utf-8" or not data.isascii():
+            data = data.decode(encoding).removeprefix("\ufeff").encode()
+    except LookupError:
+        raise InputError(
+            f"“{encoding}” is not an encoding. Give one such as utf-8, cp1252 or utf-16."
+        ) from None
+    except UnicodeError as error:
+        at = error.start if isinstance(error, UnicodeDecodeError) else 0
+        line = data.count(b"\n", 0, at) + 1
+        raise InputError(
+            f"Line {line} of {path.name} is not {encoding} text. Name the file's encoding, "
+            "such as --encoding cp1252 or --encoding utf-16."
+        ) from None
+    if b"\0" in data:
+        raise InputError(
+            f"{path.name} is not {encoding} text: it holds zero bytes. Check the file's format, or "
+            "name its encoding, such as --encoding utf-16."
+        )
+    return data
+
+
+def read_lines(path: Path, encoding: str) -> list[bytes]:
+    return _utf8(path, encoding).splitlines()
+
+
+def _head_rows(head: str, delimiter: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        lines = io.StringIO(head, newline="")
+        rows.extend(
+            islice(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), HEAD_ROWS)
+        )
+    return rows
+
+
+def _regularity(head: str, delimiter: str) -> tuple[int, int]:
+    """How many rows the delimiter cuts into the same number of cells, and that number."""
+    lengths = Counter(len(row) for row in _head_rows(head, delimiter) if len(row) > 1)
+    return max(((rows, length) for length, rows in lengths.items()), default=(0, 0))
+
+
+def _read_regular(
+    name: str, data: bytes, head: str, delimiter: str, options: ReadOptions, form: str
+) -> Reading:
+    lines = io.StringIO(head, newline="")
+    rows: list[Row] = []
+    ends = [0]
+    for row in islice(
+        csv.reader(lines, delimiter=delimiter), HEAD_ROWS + (options.header_row or 0)
+    ):
+        rows.append(row)
+        ends.append(lines.tell())
+    above = find_header(name, rows, options)
+    header = rows[above - 1] if above else [""] * len(next(filter(filled, rows)))
+    check_width(name, len(header))
+    keys = [str(number) for number in range(len(header))]
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(data)[len(head[: ends[above]].encode()) :],
+        pyarrow.csv.ReadOptions(column_names=keys, block_size=1 << 22),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter, newlines_in_values=b'"' in data, ignore_empty_lines=False
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(keys, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+    return Reading(name, table.rename_columns(header), title_notes(rows, above), form, above + 1)
+
+
+def _has_swallowed_rows(table: pa.Table, delimiter: str) -> bool:
+    """Whether a cell looks like rows run together, which a stray quotation mark causes."""
+    rows = rf"[\r\n](?:[^\n]*\x{ord(delimiter):02x}){{{min(table.num_columns - 1, 3)}}}"
+    return any(
+        text.matches(chunk, rows).any()
+        for column in table.columns
+        for chunk in column.chunks
+        if b"\n" in text.raw_bytes(chunk)
+    )
+
+
+def _all_rows(name: str, data: bytes, delimiter: str) -> list[list[str]]:
+    lines = io.StringIO(data.decode(), newline="")
+    rows: list[list[str]] = []
+    try:
+        rows.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise too_long(name, f"row {len(rows) + 1}") from None
+        raise InputError(
+            f"Row {len(rows) + 1} of {name} opens a quotation mark that does not close at the end "
+            "of a cell. Close it, and double any quotation mark inside a value."
+        ) from None
+    return rows

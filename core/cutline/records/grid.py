@@ -1,0 +1,109 @@
+"""Finding the table in rows of cells, as a text file or a sheet holds them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import pyarrow as pa
+
+from cutline.errors import InputError
+from cutline.records.headers import counted, listed
+from cutline.records.reading import Reading, ReadOptions, check_width
+
+Row = Sequence[str]
+
+HEAD_ROWS = 100
+"""The header is looked for among this many rows."""
+
+_VALUE = re.compile(r"[-+]?\d[\d.,/: -]*|\S+@\S+\.\w+")
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def find_header(name: str, rows: Sequence[Row], options: ReadOptions) -> int:
+    """How many rows come before the data. The last of them, if any, is the header."""
+    rows = rows[: max(HEAD_ROWS, options.header_row or 0)]
+    used = [number for number, row in enumerate(rows) if filled(row)]
+    if not used:
+        raise InputError(f"{name} is empty. Choose a file with a header row and records.")
+    if options.header_row is not None:
+        if not 0 <= options.header_row <= len(rows):
+            raise InputError(f"{name} has no row {options.header_row}. Correct --header-row.")
+        return options.header_row
+    fullest = max(filled(rows[number]) for number in used)
+    usual = Counter(len(rows[number]) for number in reversed(used)).most_common(1)[0][0]
+    header = next((n for n in used if not _is_title(rows, n, fullest, usual)), used[0])
+    cells = [cell.strip() for cell in rows[header] if cell.strip()]
+    values = [cell for cell in cells if _VALUE.fullmatch(cell)]
+    if 3 * len(values) >= len(cells) or (len(values) > 1 and values[0] == cells[0]):
+        raise InputError(
+            f"Row {header + 1} of {name} should name the columns but holds values such as "
+            f"{listed(values, 3)}. Say which row is the header (--header-row N), or that there is "
+            "none (--header-row 0)."
+        )
+    return header + 1
+
+
+def _is_title(rows: Sequence[Row], number: int, fullest: int, usual: int) -> bool:
+    row = rows[number]
+    if row[0].startswith("#") and len(row) != usual:
+        return True
+    if filled(row) >= fullest:
+        return False
+    set_apart = number + 1 < len(rows) and not filled(rows[number + 1])
+    names_all_but_an_index = not row[0].strip() and filled(row) == fullest - 1
+    sparse = 2 * filled(row) <= fullest and not names_all_but_an_index
+    # A title's commas may split it, but seldom into as many cells as there are columns.
+    return set_apart or sparse or (len(row) < usual and any(" " in cell for cell in row))
+
+
+def title_notes(rows: Sequence[Row], above: int) -> tuple[str, ...]:
+    if above <= 1:
+        return ()
+    titles = [" ".join(row).strip() for row in rows[: above - 1] if filled(row)]
+    shown = f": {listed(titles, 2)}" if titles else ""
+    return (f"Skipped {counted(above - 1, 'row')} above the header{shown}.",)
+
+
+def from_rows(
+    name: str, rows: Sequence[Row], options: ReadOptions, form: str, *, ragged: bool = False
+) -> Reading:
+    """The table in these rows. Unless `ragged`, a row of the wrong length is an error."""
+    above = find_header(name, rows, options)
+    body = rows[above:]
+    header = rows[above - 1] if above else [""] * max(map(len, body[:HEAD_ROWS]))
+    check_width(name, len(header))
+    if not ragged:
+        _check_lengths(name, body, header, above)
+    columns = [pa.array(cells, pa.string()) for cells in zip_longest(*body)][: len(header)]
+    columns += [pa.nulls(len(body), pa.string())] * (len(header) - len(columns))
+    table = pa.Table.from_arrays(columns, names=list(header))
+    return Reading(name, table, title_notes(rows, above), form, first_row=above + 1)
+
+
+def _check_lengths(name: str, body: Sequence[Row], header: Row, above: int) -> None:
+    named = max((n + 1 for n, cell in enumerate(header) if cell.strip()), default=len(header))
+    end = len(body) - footer_length(body[-HEAD_ROWS:])
+    for number, row in enumerate(body[:end]):
+        if named <= len(row) <= len(header):
+            continue
+        if filled(row[len(header) :]) or (len(row) < named and filled(row)):
+            raise InputError(
+                f"Row {above + number + 1} of {name} has {counted(len(row), 'cell')} but the "
+                f"header has {len(header)}. Mend the row, putting quotation marks around any value "
+                "that holds the delimiter, or name the right delimiter (--delimiter)."
+            )
+
+
+def footer_length(rows: Sequence[Row]) -> int:
+    """How many of the last rows are a remark under the table: a phrase below an empty row."""
+    length = 0
+    for count, row in enumerate(reversed(rows), 1):
+        if not filled(row):
+            length = count
+        elif filled(row) > 1 or " " not in row[0].strip():
+            break
+    return length

@@ -1,0 +1,71 @@
+"""Placeholders: values such as `unknown` or `1900-01-01` that stand for no value.
+
+Two records that share a placeholder do not agree. A word that can also be real, such as the surname
+Na, counts only when it is on many rows.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Ints
+from cutline.records import text
+
+ALSO_NAMES = ("na", "nan", "nil", "none", "null")
+"""These are placeholders only in the letter case that the field lists."""
+
+MANY_ROWS = 3
+MANY_SHARE = 0.005
+STANDS_OUT = 5
+"""A placeholder date or number is this many times as common as the column's usual value."""
+
+_NEVER_REAL = (
+    r"[-?.*_/#]+|#?n/a|n\.a\.?|n/k|#(null!|value!|ref!|name\?)|\\n|<na>|[(<\[](blank|null|none)[)>\]]"
+    r"|unknown|missing|undefined|no data|not (known|available|applicable|stated|given|recorded)"
+    r"|0000-00-00|00/00/0000|9999-99-99|99/99/9999"
+)
+_WORDS = "|".join(
+    (*ALSO_NAMES, "nat", "unk", "tbc", "tbd", "x{3,}", "unbekannt", "inconnu", "desconocido")
+)
+_FILLERS = (
+    r"(1900-01-01|1800-01-01|0001-01-01|1753-01-01|1970-01-01|1899-12-3[01]|9999-\d\d-\d\d"
+    r"|0?1[-/.]0?1[-/.](1900|1800|1970)|\d\d[-/.]\d\d[-/.]9999|1 jan 1900|19000101|99991231)"
+    r"([t ]00:00.*)?|0[0 -]{2,}0|9[9 -]+9(\.0)?|-(1|9+)(\.0)?|zz99 ?\d[a-z]z"
+    r"|(none|no|noemail|unknown|na|test)@.*"
+)
+
+
+def find_placeholders(values: pa.Array, counts: Ints | pa.Array) -> tuple[str, ...]:
+    """The placeholders among a column's distinct values, as typed, commonest first."""
+    values, counts = text.flat(values), np.asarray(counts)
+    counts = np.where(text.flags(values.is_valid()), counts, 0)
+    # A value on one row agrees with nothing, and leaving those out spares most of a large column.
+    rows = np.flatnonzero(counts > (1 if len(values) > 10_000 else 0))
+    if not len(rows):
+        return ()
+    typed, seen = pc.utf8_trim_whitespace(values.take(rows)), counts[rows]
+    lower = pc.ascii_lower(typed)
+    many = seen >= max(MANY_ROWS, MANY_SHARE * counts.sum())
+    # In a column of mixed case, `NULL` or `null` beside `Smith` was not typed as a name.
+    titled = text.flags(pc.ascii_is_title(typed))
+    unlike_names = (seen >= MANY_ROWS) & ~titled & (seen[titled].sum() > 0.8 * seen.sum())
+    stands_out = (seen >= MANY_ROWS) & (seen >= STANDS_OUT * np.median(counts[counts > 0]))
+    found = text.matches(lower, f"^({_NEVER_REAL})$")
+    for pattern, common in ((_WORDS, many | unlike_names), (_FILLERS, stands_out)):
+        found[common] |= text.matches(lower.filter(pa.array(common)), f"^({pattern})$")
+    order = np.flatnonzero(found)[np.argsort(-seen[found], kind="stable")]
+    return tuple(dict.fromkeys(typed.take(order).to_pylist()))
+
+
+def drop_placeholders(values: pa.Array, placeholders: tuple[str, ...]) -> pa.Array:
+    """The values with each placeholder missing, whatever its letter case and surrounding space."""
+    if not placeholders:
+        return values
+    typed = pc.utf8_trim_whitespace(values)
+    words = [word.strip() for word in placeholders]
+    any_case = [word.lower() for word in words if word.lower() not in ALSO_NAMES]
+    found = pc.or_(
+        pc.is_in(typed, pa.array(words)),
+        pc.is_in(pc.utf8_lower(typed), pa.array(any_case, pa.string())),
+    )
+    return text.without(values, text.flags(found))

@@ -1,0 +1,202 @@
+"""The one reader of tables: records, pairs, truth and decisions, from a file or from memory."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import pyarrow as pa
+
+from cutline.errors import InputError
+from cutline.records import tidy
+from cutline.records.delimited import read_delimited, read_fixed_width
+from cutline.records.headers import find_column, listed
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions, check_width
+from cutline.records.records import Records
+from cutline.records.sources import Loaded, combine
+from cutline.records.typed import read_arrow, read_json_lines, read_parquet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = [
+    "WORKBOOKS",
+    "Input",
+    "Loaded",
+    "ReadOptions",
+    "Reading",
+    "load_records",
+    "read_records",
+    "read_table",
+    "rename",
+    "source_names",
+]
+
+Input: TypeAlias = "Path | str | pa.Table | pd.DataFrame"
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_TYPED: dict[str, Callable[[Path, ReadOptions], Reading]] = {
+    **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    **dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), read_arrow),
+}
+_JSON_LINES = (".jsonl", ".ndjson", ".json")
+_COMPRESSED = (".gz", ".bz2", ".zst")
+
+
+def read_table(
+    source: Input, options: ReadOptions = DEFAULTS, *, keep_numbers: bool = False
+) -> Reading:
+    """Read a table as text. It may have no rows.
+
+    With `keep_numbers`, columns that the format types as numbers or booleans stay so, which spares
+    a large table of scores the trip through text. `numbers.to_numbers` takes either form.
+    """
+    if isinstance(source, Path | str):
+        reading = _read_file(Path(source), options, keep_numbers)
+        stem = _stem(Path(source))
+    else:
+        reading = tidy.to_text(_in_memory(source), keep_numbers)
+        stem = ""
+    reading = tidy.name_columns(reading)
+    if not reading.table.num_columns:
+        raise InputError(f"{reading.name} is empty. Choose a file with a header row and records.")
+    tidy.check_cells(reading)
+    return rename(reading, stem, options.mapping)
+
+
+def load_records(
+    sources: Sequence[Path | str] | Mapping[str, Input],
+    id_column: str | None = None,
+    options: ReadOptions = DEFAULTS,
+    known: Sequence[str] = (),
+) -> Loaded:
+    """Read files, or tables keyed by source name, as records with notes on the reading.
+
+    With no `id_column`, one called `id` or the like is used, and failing that row numbers.
+    `known` are the column names of a spec or an earlier snapshot, whose spelling is kept.
+    """
+    notes: tuple[str, ...] = ()
+    if not isinstance(sources, Mapping):
+        paths = [Path(path) for path in sources]
+        names = source_names(paths)
+        if names != [_stem(path) for path in paths]:
+            notes = (f"Some files have the same name, so the sources are {listed(names)}.",)
+        sources = dict(zip(names, paths, strict=True))
+    if not sources:
+        raise InputError("There is nothing to read. Give at least one file.")
+    readings, unused = {}, set(options.mapping)
+    for name, source in sources.items():
+        reading = read_table(source, replace(options, mapping={}))
+        if not isinstance(source, Path | str) or notes:
+            reading = replace(reading, name=name)
+        unused -= {key for key in unused if _mapped(reading, name, key)}
+        readings[name] = rename(reading, name, options.mapping)
+    if unused:
+        raise InputError(f"No file has the column {listed(sorted(unused))}. Correct the mapping.")
+    loaded = combine(readings, id_column, known)
+    return replace(loaded, notes=notes + loaded.notes)
+
+
+def read_records(
+    sources: Sequence[Path | str] | Mapping[str, Input],
+    id_column: str | None = None,
+    options: ReadOptions = DEFAULTS,
+    known: Sequence[str] = (),
+) -> Records:
+    """The records of `load_records`, for a caller with nobody to show the notes to."""
+    return load_records(sources, id_column, options, known).records
+
+
+def source_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's stem. Files that share one are told apart by their folder or their extension."""
+    whole = [path.resolve() for path in paths]
+    for path, count in Counter(whole).items():
+        if count > 1:
+            raise InputError(f"{path.name} is given twice. To find its duplicates, give it once.")
+    spellings = [
+        [_stem(given), f"{path.parent.name}/{_stem(given)}", given.name, path.as_posix()]
+        for given, path in zip(paths, whole, strict=True)
+    ]
+    return [
+        next(name for n, name in enumerate(own) if sum(s[n] == name for s in spellings) == 1)
+        for own in spellings
+    ]
+
+
+def rename(reading: Reading, source: str, mapping: Mapping[str, str]) -> Reading:
+    """Give columns the names that the mapping has for them."""
+    new = {old: name for key, name in mapping.items() if (old := _mapped(reading, source, key))}
+    new = {old: name for old, name in new.items() if old != name}
+    names = [new.get(name, name) for name in reading.table.column_names]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(
+                f"The mapping gives {reading.name} two columns called “{name}”. Map one of them "
+                "to another name."
+            )
+    notes = [f"Read the column “{old}” as “{name}”." for old, name in new.items()]
+    return replace(
+        reading, table=reading.table.rename_columns(names), notes=(*reading.notes, *notes)
+    )
+
+
+def _mapped(reading: Reading, source: str, key: str) -> str | None:
+    return find_column(reading.table.column_names, key.removeprefix(f"{source}:"))
+
+
+def _uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
+
+
+def _stem(path: Path) -> str:
+    return _uncompressed(path).stem or path.resolve().name
+
+
+def _read_file(path: Path, options: ReadOptions, keep_numbers: bool) -> Reading:
+    suffix = ".parquet" if path.is_dir() else _uncompressed(path).suffix.lower()
+    try:
+        if path.is_file() and not path.stat().st_size:
+            raise InputError(f"{path.name} is empty. Choose a file with a header row and records.")
+        path.stat()
+        if suffix in _TYPED:
+            return tidy.to_text(_TYPED[suffix](path, options), keep_numbers)
+        if suffix in _JSON_LINES:
+            return tidy.skip_empty_rows(tidy.to_text(read_json_lines(path, options), False))
+        if suffix in WORKBOOKS:
+            from cutline.records.sheets import read_sheet
+
+            return tidy.skip_empty_rows(tidy.to_text(read_sheet(path, options), False))
+        if options.layout is not None:
+            reading = tidy.to_text(read_fixed_width(path, options.layout, options), False)
+        else:
+            reading = tidy.trim_padding(tidy.to_text(read_delimited(path, options), False))
+        return tidy.restore_formula_text(tidy.skip_empty_rows(reading))
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file {error.filename or path}. Check the path.") from error
+    except (OSError, UnicodeError, pa.ArrowException) as error:
+        raise InputError(
+            f"Cannot read {path}: {str(error).rstrip('.')}. Check that the file is whole, that you "
+            "may open it, and that its extension names its format."
+        ) from error
+
+
+def _in_memory(source: pa.Table | pd.DataFrame) -> Reading:
+    if isinstance(source, pa.Table):
+        check_width("The table", source.num_columns)
+        return Reading("The table", source, form="Arrow table")
+    check_width("The table", source.shape[1])
+    frame = source.reset_index() if any(source.index.names) else source
+    columns = []
+    for _, column in frame.items():
+        try:
+            columns.append(pa.array(column, from_pandas=True))
+        except (pa.ArrowException, OverflowError):
+            # A column of mixed Python objects has no Arrow type.
+            columns.append(
+                pa.array(column.map(str, na_action="ignore"), pa.string(), from_pandas=True)
+            )
+    table = pa.Table.from_arrays(columns, names=[str(name) for name in frame.columns])
+    return Reading("The table", table, form="pandas table")

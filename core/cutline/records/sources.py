@@ -1,0 +1,165 @@
+"""From the tables of one or more sources to records: shared column names and checked ids."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.errors import InputError
+from cutline.records import text
+from cutline.records.conventions import reconcile
+from cutline.records.headers import counted, find_column, header_key, listed, require_column
+from cutline.records.reading import Reading
+from cutline.records.records import Records, Source
+
+ROW_NUMBERS = ""
+"""As the id column, asks for row numbers even where a column looks like an id."""
+
+_ID_NAMES = ("unique_id", "id", "record_id", "rec_id", "row_id", "uid")
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """Records, and a sentence for everything that was skipped, assumed or changed in reading."""
+
+    records: Records
+    notes: tuple[str, ...]
+
+
+def combine(
+    readings: Mapping[str, Reading], id_column: str | None = None, known: Sequence[str] = ()
+) -> Loaded:
+    """Stack the sources, which are keyed by name. Columns take the spelling in `known`, if any."""
+    notes = [f"{reading.name}: {note}" for reading in readings.values() for note in reading.notes]
+    for reading in readings.values():
+        if not len(reading.table):
+            raise InputError(f"{reading.name} has a header but no records. Choose another file.")
+    files = list(readings.values())
+    names = align([reading.table.column_names for reading in files], known)
+    tables = [reading.table.rename_columns(own) for reading, own in zip(files, names, strict=True)]
+    id_columns = _id_columns(files, tables, id_column)
+    if id_columns:
+        ids = [_checked_ids(f, t[c], c) for f, t, c in zip(files, tables, id_columns, strict=True)]
+        tables = [table.drop_columns(c) for table, c in zip(tables, id_columns, strict=True)]
+        if id_column is None:
+            notes.append(
+                f"The ids are in {listed(dict.fromkeys(id_columns))} (--id picks another)."
+            )
+    else:
+        ids = [pa.array(np.arange(1, len(table) + 1)).cast(pa.string()) for table in tables]
+        notes.append(
+            "With no id column (--id), records are known by their row numbers. Decisions will not "
+            "carry over to a file whose rows are in another order."
+        )
+    notes += _unshared(files, tables)
+    tables, rewritten = reconcile([reading.name for reading in files], tables)
+    sources = tuple(Source(name, len(reading.table)) for name, reading in readings.items())
+    table = pa.concat_tables(tables, promote_options="default")
+    empty = [name for name in table.column_names if table[name].null_count == len(table)]
+    if empty:
+        notes.append(f"There are no values to compare in {listed(empty)}.")
+    records = Records(sources, pa.concat_arrays(ids), table, id_columns[0] if id_columns else None)
+    return Loaded(records, (*notes, *rewritten))
+
+
+def align(headers: Sequence[Sequence[str]], known: Sequence[str] = ()) -> list[list[str]]:
+    """Each source's column names, spelt as they were the first time that they appeared."""
+    seen, aligned = list(known), []
+    for header in headers:
+        free = {header_key(name): name for name in reversed(seen) if name not in header}
+        names = [name if name in seen else free.pop(header_key(name), name) for name in header]
+        seen += [name for name in names if name not in seen]
+        aligned.append(names)
+    return aligned
+
+
+def suggest_id(table: pa.Table) -> str | None:
+    """A column called `id` or the like, or a first column such as `person_id` with no repeats."""
+    columns = table.column_names
+    for name in _ID_NAMES:
+        if column := find_column(columns, name):
+            return column
+    first: str = columns[0]
+    words = first.replace("_", " ").replace("-", " ").lower().split()
+    named = {"id", "key", "ref", "record", "row"} & set(words) or first.endswith(("ID", "Id"))
+    if named and pc.count_distinct(table[first]).as_py() == len(table):
+        return first
+    return None
+
+
+def _id_columns(files: list[Reading], tables: list[pa.Table], wanted: str | None) -> list[str]:
+    """The id column of each source, or none at all."""
+    if wanted == ROW_NUMBERS:
+        return []
+    if wanted is not None:
+        pairs = zip(files, tables, strict=True)
+        return [require_column(table.column_names, wanted, file.name) for file, table in pairs]
+    found = [suggest_id(table) for table in tables]
+    if any(found) and not all(found):
+        column, other = next(filter(None, found)), files[found.index(None)].name
+        raise InputError(
+            f"“{column}” looks like the id, but {other} has no such column. Map its id column "
+            f"to that name (--map OLD={column}), or use row numbers (--id '')."
+        )
+    return [column for column in found if column]
+
+
+def _checked_ids(reading: Reading, column: pa.ChunkedArray, name: str) -> pa.Array:
+    ids = text.flat(column)
+    if ids.null_count:
+        rows = np.flatnonzero(text.flags(ids.is_null()))
+        where = _rows(reading, rows.tolist())
+        raise InputError(
+            f"The id column “{name}” of {reading.name} is blank on {where}. "
+            "Give every record an id, or choose another id column (--id)."
+        )
+    if not _all_differ(ids):
+        codes = np.asarray(ids.dictionary_encode().indices)
+        repeated = np.flatnonzero(np.bincount(codes) > 1)
+        groups = [np.flatnonzero(codes == code).tolist() for code in repeated[:5]]
+        shown = "; ".join(f"“{ids[rows[0]].as_py()}” on {_rows(reading, rows)}" for rows in groups)
+        raise InputError(
+            f"The id column “{name}” of {reading.name} has "
+            f"{counted(len(repeated), 'repeated id')}: {shown}. "
+            "Give every record an id of its own, or choose another id column (--id)."
+        )
+    return ids
+
+
+def _all_differ(ids: pa.Array) -> bool:
+    # Sorting whole numbers is many times faster than hashing a million strings.
+    digits = not text.raw_bytes(ids).translate(None, b"0123456789")
+    if digits and pc.max(pc.binary_length(ids)).as_py() <= 18:
+        numbers = np.sort(np.asarray(ids.cast(pa.int64())))
+        if (numbers[1:] != numbers[:-1]).all():
+            return True
+    return len(ids.unique()) == len(ids)
+
+
+def _rows(reading: Reading, rows: list[int]) -> str:
+    shown = ", ".join(str(reading.row(row)) for row in rows[:5])
+    more = f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
+    return f"row{'s' if rows[1:] else ''} {shown}{more}"
+
+
+def _unshared(files: list[Reading], tables: list[pa.Table]) -> list[str]:
+    """Notes on the columns that only one source has, which no pair between sources can use."""
+    if len(tables) < 2:
+        return []
+    notes = []
+    for file, table in zip(files, tables, strict=True):
+        others = {name for other in tables if other is not table for name in other.column_names}
+        alone = [name for name in table.column_names if name not in others]
+        if alone and len(alone) == table.num_columns:
+            raise InputError(
+                f"{file.name} shares no column with the other files. It has {listed(alone)} and "
+                f"they have {listed(sorted(others))}. Map them to each other (--map OLD=NEW)."
+            )
+        if alone:
+            notes.append(
+                f"{file.name}: No other file has {listed(alone)}. To compare such a column, map it "
+                "to its counterpart (--map OLD=NEW)."
+            )
+    return notes

@@ -1,0 +1,157 @@
+"""Operations on whole columns of text.
+
+A regular expression costs far more than a scan of a column's bytes, so each operation first asks
+whether any value can need it, and then works on those values alone.
+"""
+
+import json
+import unicodedata
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Bools, Floats
+
+JOIN = "\x1f"
+"""Stands between the columns of one field, and between the items of a list."""
+
+NO_TEXT = pa.scalar(None, pa.string())
+EXACT_BELOW = 2.0**53
+"""From here on, a float cannot hold every whole number."""
+
+# Latin letters that carry no separable accent but are typed in ASCII all the same.
+_SPELLINGS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    | dict.fromkeys("‘’ʼʻ", "'")
+    | dict.fromkeys("‐–—−", "-")
+)
+# Invisible characters, and the Arabic and Hebrew vowel marks that most writers leave out.
+_OPTIONAL = r"[\p{Cf}\x{0640}\x{064B}-\x{0652}\x{05B0}-\x{05BC}]"
+
+
+def flat(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """One contiguous array of plain strings."""
+    values = values.cast(pa.string())
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def raw_bytes(values: pa.Array) -> bytes:
+    """The UTF-8 of all values, end to end."""
+    _, offsets, data = values.buffers()
+    if data is None or not len(values):
+        return b""
+    bounds = np.frombuffer(offsets, np.int32)
+    return bytes(memoryview(data)[bounds[values.offset] : bounds[values.offset + len(values)]])
+
+
+def flags(mask: pa.Array | pa.ChunkedArray) -> Bools:
+    """An Arrow mask as a NumPy one, with null as false."""
+    return np.asarray(pc.fill_null(mask, False))
+
+
+def matches(values: pa.Array, pattern: str) -> Bools:
+    return flags(pc.match_substring_regex(values, pattern))
+
+
+def change(values: pa.Array, mask: Bools, how: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """Apply `how` to the values under `mask` only."""
+    if not mask.any():
+        return values
+    if mask.all():
+        return how(values)
+    chosen = pa.array(mask)
+    return pc.replace_with_mask(values, chosen, how(values.filter(chosen)))
+
+
+def replace_each(values: pa.Array, characters: str, by: str) -> pa.Array:
+    data = raw_bytes(values)
+    for character in characters:
+        if character.encode() in data:
+            values = pc.replace_substring(values, character, by)
+    return values
+
+
+def without(values: pa.Array, mask: Bools) -> pa.Array:
+    """The values, missing where `mask` holds."""
+    return pc.if_else(pa.array(mask), NO_TEXT, values) if mask.any() else values
+
+
+def blank_to_missing(values: pa.Array) -> pa.Array:
+    empty = pc.equal(pc.binary_length(values), 0)
+    return without(values, flags(pc.or_(empty, pc.utf8_is_space(values))))
+
+
+def squeeze(values: pa.Array) -> pa.Array:
+    """One space between words and none around them."""
+    values = replace_each(values, "\t\r\n" + JOIN, " ")
+    if b" " not in raw_bytes(values):
+        return values
+    values = pc.ascii_trim(values, " ")
+    if b"  " in raw_bytes(values):
+        wide = flags(pc.match_substring(values, "  "))
+        return change(values, wide, lambda some: pc.replace_substring_regex(some, "  +", " "))
+    return values
+
+
+def fold(values: pa.Array) -> pa.Array:
+    """Lower case, one Unicode form, and no accent on a Latin or Greek letter.
+
+    Marks that make another letter in their script, such as й or が, stay.
+    """
+    if not raw_bytes(values).isascii():
+        values = change(values, flags(pc.invert(pc.string_is_ascii(values))), _fold_unicode)
+    return pc.ascii_lower(values)
+
+
+def _fold_unicode(values: pa.Array) -> pa.Array:
+    values = pc.utf8_normalize(pc.replace_substring(values, "´", "'"), "NFKD")
+    values = pc.replace_substring_regex(values, r"([\p{Latin}\p{Greek}])\p{Mn}+", r"\1")
+    values = pc.replace_substring_regex(values, _OPTIONAL + r"|\x00", "")
+    # Arrow has no case folding, so Python does the whole column as a single string.
+    whole = pc.binary_join(pa.ListArray.from_arrays([0, len(values)], values), "\0")[0].as_py()
+    whole = unicodedata.normalize("NFC", whole.casefold().translate(_SPELLINGS))
+    return pc.split_pattern(pa.array([whole]), "\0").flatten()
+
+
+def drop_point_zero(values: pa.Array) -> pa.Array:
+    """Turn a spreadsheet's `1962.0` back into `1962`."""
+    return change(
+        values,
+        flags(pc.ends_with(values, ".0")),
+        lambda some: pc.replace_substring_regex(some, r"^(-?\d+)\.0$", r"\1"),
+    )
+
+
+def number_text(numbers: Floats) -> pa.Array:
+    """The shortest text that reads back as each number. NaN is missing."""
+    whole = (np.abs(numbers) < 2.0**63) & (numbers == np.floor(numbers))
+    text = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+    if whole.all():
+        return text
+    rest = pa.array(numbers, mask=np.isnan(numbers)).cast(pa.string())
+    return pc.if_else(pa.array(whole), text, rest)
+
+
+def json_quoted(values: pa.Array) -> pa.Array:
+    """Each value as a JSON string."""
+    data = raw_bytes(values)
+    for character in ("\\", '"', *map(chr, range(32))):
+        if character.encode() in data:
+            values = pc.replace_substring(values, character, json.dumps(character)[1:-1])
+    return pc.binary_join_element_wise('"', values, '"', "")
+
+
+def regroup(items: pa.Array, owners: pa.Array, size: int) -> pa.Array:
+    """`size` lists from items that are in the order of the lists that own them."""
+    counts = np.bincount(np.asarray(owners), minlength=size)
+    return pa.ListArray.from_arrays(np.append(0, np.cumsum(counts)).astype(np.int32), items)
+
+
+def spread(values: pa.Array | pa.ChunkedArray, size: int = 2_000) -> pa.Array:
+    """At most `size` of the values that are present, evenly spaced."""
+    values = values.drop_null()
+    if len(values) > size:
+        values = values.take(np.linspace(0, len(values) - 1, size).astype(np.int64))
+    return flat(values)

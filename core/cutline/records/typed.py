@@ -1,0 +1,119 @@
+"""Formats whose values have types (Parquet, Arrow, JSON Lines), and those values as text."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.errors import InputError
+from cutline.records import text
+from cutline.records.delimited import read_lines
+from cutline.records.reading import Reading, ReadOptions, check_width
+
+
+def read_parquet(path: Path, options: ReadOptions) -> Reading:
+    """One file, or the parts in a folder in the order of their names."""
+    import pyarrow.parquet as pq
+
+    parts = _parts(path) if path.is_dir() else [path]
+    tables = []
+    for part in parts:
+        with pq.ParquetFile(part) as file:
+            check_width(path.name, len(file.schema_arrow))
+            table = file.read()
+        # A partitioned folder keeps a column's value in a name such as `year=2024`.
+        for folder in part.relative_to(path).parts[:-1]:
+            column, named, value = folder.partition("=")
+            if named and column not in table.column_names:
+                table = table.append_column(column, pa.repeat(value, len(table)))
+        tables.append(table)
+    if len({frozenset(table.column_names) for table in tables}) > 1:
+        raise InputError(f"The parts in {path.name} have different columns. Keep one table there.")
+    form = f"Parquet in {len(parts):,} parts" if len(parts) > 1 else "Parquet"
+    whole = pa.concat_tables(tables, promote_options="permissive") if tables[1:] else tables[0]
+    return Reading(path.name, whole, form=form)
+
+
+def _parts(folder: Path) -> list[Path]:
+    parts = [
+        part
+        for part in sorted(folder.rglob("*.parquet"))
+        if part.is_file() and not any(n[0] in "._" for n in part.relative_to(folder).parts)
+    ]
+    if not parts:
+        raise InputError(f"The folder {folder} holds no .parquet files. Choose a file instead.")
+    return parts
+
+
+def read_arrow(path: Path, options: ReadOptions) -> Reading:
+    data = path.read_bytes()
+    reader = pa.ipc.open_file if data.startswith(b"ARROW1") else pa.ipc.open_stream
+    return Reading(path.name, reader(data).read_all(), form="Arrow")
+
+
+def read_json_lines(path: Path, options: ReadOptions) -> Reading:
+    """One object a line. Numbers keep the digits that they were written with."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+    rows = []
+    for number, line in enumerate(read_lines(path, options.encoding), 1):
+        try:
+            row = decoder.decode(line.decode()) if line.strip() else {}
+        except (ValueError, RecursionError):
+            row = None
+        if not isinstance(row, dict):
+            raise InputError(
+                f"Line {number} of {path.name} is not a JSON object. Put one whole record, "
+                "in braces, on each line."
+            )
+        rows.append(row)
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    check_width(path.name, len(names))
+    columns = [pa.array([_json_text(row.get(n)) for row in rows], pa.string()) for n in names]
+    return Reading(path.name, pa.Table.from_arrays(columns, names=names), form="JSON Lines")
+
+
+def _json_text(value: object) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    return bool(
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind)
+    )
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    """Text that loses nothing: whole numbers exact, dates as YYYY-MM-DD, lists as JSON."""
+    kind = values.type
+    if pa.types.is_dictionary(kind):
+        return as_text(values.dictionary).take(values.indices)
+    if pa.types.is_floating(kind):
+        return text.number_text(values.to_numpy(zero_copy_only=False).astype(_wide_enough(kind)))
+    if pa.types.is_timestamp(kind):
+        stamps = values.cast(pa.string())
+        return pc.replace_substring_regex(stamps, r"( 00:00:00(\.0+)?|\.0+)$", "")
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return _list_text(values)
+    if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
+        plain = values.to_pylist()
+        spell = _json_text if pa.types.is_nested(kind) else str
+        return pa.array([None if value is None else spell(value) for value in plain], pa.string())
+    return values.cast(pa.string())
+
+
+def _wide_enough(kind: pa.DataType) -> type[np.float32 | np.float64]:
+    # Widening 0.1 from single precision would spell it 0.10000000149011612.
+    return np.float64 if kind == pa.float64() else np.float32
+
+
+def _list_text(lists: pa.Array) -> pa.Array:
+    items = as_text(lists.flatten())
+    sizes = np.asarray(pc.fill_null(pc.list_value_length(lists), 0))
+    owners = np.repeat(np.arange(len(lists)), sizes)[text.flags(items.is_valid())]
+    quoted = text.regroup(text.json_quoted(items.drop_null()), owners, len(lists))
+    spelled = pc.binary_join_element_wise("[", pc.binary_join(quoted, ", "), "]", "")
+    return text.without(spelled, text.flags(lists.is_null()))
