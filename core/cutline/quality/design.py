@@ -12,6 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
+from cutline.quality.labels import Labels
+from cutline.quality.sample import Sample
 from cutline.quality.strata import Strata
 
 VARIANCE_FLOOR = 0.002
@@ -33,6 +35,14 @@ class Frame:
     @property
     def guess(self) -> Floats:
         return np.asarray((self.probability + self.together) / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Wave:
+    """How many more pairs to pick from each stratum."""
+
+    strata: Strata
+    counts: Ints
 
 
 def spread(share: Floats) -> Floats:
@@ -67,9 +77,26 @@ def _divide(weight: Floats, mass: Floats, step: float) -> Ints:
     return np.searchsorted(cuts[cuts > weight[0]], weight, side="right")
 
 
-def learnt_spread(strata: Strata, labels: Ints, matches: Ints) -> Floats:
-    """Each stratum's spread, from its guess and its labels so far."""
-    return spread((matches + _GUESS_LABELS * strata.claimed) / (labels + _GUESS_LABELS))
+def first_wave(frame: Frame, size: int) -> Wave:
+    strata = stratify(frame, size)
+    spreads = np.bincount(strata.of_row, spread(frame.guess)) / strata.sizes
+    return Wave(strata, allocate(strata, spreads, np.zeros(len(strata), np.int64), size))
+
+
+def further_wave(frame: Frame, earlier: Sample, size: int) -> Wave:
+    """Labels go where the earlier ones leave most doubt, and to any newly kept pairs."""
+    design = earlier.design
+    strata = design.strata
+    if design.carried:
+        strata = stratify(frame, earlier.size + size, strata)
+    spreads = spread(likely_shares(strata, earlier.labels))
+    return Wave(strata, allocate(strata, spreads, strata.count(design.rows), size))
+
+
+def likely_shares(strata: Strata, labels: Labels) -> Floats:
+    """Each stratum's share of matches, from its guess and its labels so far."""
+    matches, sure = strata.count(labels.matches), strata.count(labels.sure)
+    return np.asarray((matches + _GUESS_LABELS * strata.claimed) / (sure + _GUESS_LABELS))
 
 
 def allocate(strata: Strata, spreads: Floats, taken: Ints, size: int) -> Ints:
@@ -89,11 +116,12 @@ def allocate(strata: Strata, spreads: Floats, taken: Ints, size: int) -> Ints:
     return np.array(picks) - taken
 
 
-def draw(strata: Strata, counts: Ints, earlier: Ints, random: np.random.Generator) -> Ints:
+def draw(wave: Wave, earlier: Ints, random: np.random.Generator) -> Ints:
     """Rows not among `earlier`, in a random order that takes the strata evenly.
 
     So the first part of the order is itself a stratified random sample.
     """
+    strata, counts = wave.strata, wave.counts
     rows, places = [np.zeros(0, np.int64)], [np.zeros(0)]
     for stratum in np.flatnonzero(counts).tolist():
         count, members = int(counts[stratum]), strata.rows(stratum)

@@ -13,21 +13,13 @@ import numpy as np
 from cutline.arrays import Bools, Floats, Ints
 from cutline.quality.assessment import Basis
 from cutline.quality.gamma import gamma_limit
+from cutline.quality.labels import Labels
 from cutline.quality.strata import Strata
 from cutline.quality.tally import Tally
-
-MATCH, NON_MATCH, UNSURE = 1, 0, -1
+from cutline.review.log import MATCH, UNSURE
 
 _PRIOR_LABELS = 4
 """How many labels the model is worth in naming a stratum's usual verdict. It moves no estimate."""
-
-
-@dataclass(frozen=True, eq=False)
-class Labels:
-    """Sampled rows that count, each with `MATCH`, `NON_MATCH` or `UNSURE`."""
-
-    rows: Ints
-    verdicts: Ints
 
 
 @dataclass(frozen=True, eq=False)

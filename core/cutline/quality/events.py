@@ -41,6 +41,8 @@ class SampleDrawn(Action):
     """A table of the pairs of all waves so far, in review order, with inclusion probabilities."""
     stratum_sizes: tuple[int, ...]
     stratum_picks: tuple[int, ...]
+    stratum_claims: tuple[float, ...]
+    """The share of matches that the model expected in each stratum."""
 
     def sentence(self) -> str:
         what = "a quality sample" if self.wave == 1 else f"wave {self.wave} of the quality sample"

@@ -1,19 +1,30 @@
 """A project's precision and recall: from the truth, else a clerical sample, else the model."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from cutline.arrays import Bools, Floats
 from cutline.errors import InputError
+from cutline.progress import Progress, silent
+from cutline.quality.acceptance import Acceptance
 from cutline.quality.assessment import Assessment
-from cutline.quality.events import TruthSet
+from cutline.quality.calibration import Calibration, calibration
+from cutline.quality.estimator import SampleEvidence
+from cutline.quality.events import SampleDrawn, TruthSet
 from cutline.quality.evidence import ModelEvidence, TruthEvidence
 from cutline.quality.figures import Curve, Figures
 from cutline.quality.lost import lost_matches
+from cutline.quality.planner import Planner
+from cutline.quality.released import assess_entities, without
+from cutline.quality.sample import Sample
+from cutline.quality.sampling import MOST_LABELS, Sampling
 from cutline.quality.suggest import Aim, Suggestion
 from cutline.quality.tally import Tally
-from cutline.quality.truth import EntityTruth, PairTruth, Truth
+from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within
+from cutline.quality.tuning import Labelled, Metric, Tuned, choose, tune
+from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
@@ -27,6 +38,8 @@ class Quality:
         self._store = store
         self._runs = runs
         self._review = review
+        self._sampling = Sampling(store, runs, review)
+        self.acceptance = Acceptance(store, review)
         self._claim = lru_cache(maxsize=1)(self._build_claim)
         self._truth = lru_cache(maxsize=1)(self._load_truth)
         self._on_truth = lru_cache(maxsize=1)(self._build_on_truth)
@@ -63,10 +76,45 @@ class Quality:
         return self._claim(self.run)
 
     def figures(self) -> Figures:
-        """The figures on the best evidence there is now."""
+        """The figures on the best evidence there is now.
+
+        Truth for only some of the kept pairs is no random sample, so it yields to one.
+        """
         run, event = self.run, self._store.latest(TruthSet)
-        known = None if event is None else self._on_truth(run, event.action)
-        return known or self._claim(run)
+        claim, known = self._claim(run), event and self._on_truth(run, event.action)
+        if known and known.evidence.labels == len(run.pairs):
+            return known
+        sample = self._sampling.sample(run)
+        if sample is None or len(sample.labels.sure) == 0:
+            return known or claim
+        return replace(claim, evidence=SampleEvidence(sample.design.strata, sample.labels))
+
+    def caveats(self) -> list[str]:
+        """What a reader of the figures should know about the evidence, a sentence each."""
+        run, figures, sample = self.run, self.figures(), self.sample()
+        found = []
+        if figures.basis == "truth" and figures.evidence.labels < len(run.pairs):
+            found.append(
+                f"The truth covers {figures.evidence.labels:,} of {len(run.pairs):,} kept pairs, "
+                "and the rates describe only those."
+            )
+        if figures.basis == "model" and self._sampling.spent(run):
+            found.append(
+                "The last sample fed this model’s m, so it cannot test it. Draw a new one."
+            )
+        if figures.basis == "sample" and sample is not None:
+            if sample.unknown:
+                found.append(
+                    f"No label speaks for {sample.unknown:,} kept pairs, so they count as unknown. "
+                    + ("Review more of the sample." if sample.left else "Draw a further wave.")
+                )
+            if sample.unsure:
+                found.append(f"Unsure or skipped pairs ({sample.unsure:,}) count both ways.")
+        if figures.basis != "truth" and run.scored.lost is None:
+            found.append(
+                "Nothing is known of matches outside these pairs: overall recall may be lower."
+            )
+        return found
 
     def assess(self, threshold: float) -> Assessment:
         return self.figures().assess(threshold)
@@ -80,6 +128,87 @@ class Quality:
 
     def suggest(self, aim: Aim) -> Suggestion:
         return aim.suggest(self.figures())
+
+    def assess_entities(self, accept: float) -> Assessment:
+        """The entities that `accept` and the reviewers' verdicts give."""
+        run, figures, sample = self.run, self.figures(), self.sample()
+        verdicts = self._review.verdicts(run)
+        if figures.basis == "sample" and sample is not None:
+            verdicts = without(verdicts, run, sample.design.rows)
+        return assess_entities(run, run.entities(accept, verdicts).labels, figures, self.truth)
+
+    def calibration(self) -> Calibration:
+        return calibration(self.run.probability, self.claim().evidence, self.figures().evidence)
+
+    def tune(
+        self,
+        metric: Metric = "mcc",
+        grid: Floats | None = None,
+        match_share: float | None = None,
+        all_pairs: bool = False,
+    ) -> Tuned:
+        """The best of a `grid` of weights, or of all. `all_pairs` also counts the unkept pairs."""
+        run, figures, truth = self.run, self.figures(), self.truth
+        evidence, weight = figures.evidence, figures.weight
+        if isinstance(evidence, TruthEvidence) and truth is not None:
+            labelled = Labelled(
+                weight[evidence.is_match], weight[evidence.known ^ evidence.is_match]
+            )
+            if all_pairs:
+                scope = (run.records, links_within(run))
+                labelled = labelled.among(truth.pairs(*scope), truth.matches(*scope))
+            return tune(labelled, metric, grid, match_share)
+        if all_pairs:
+            raise InputError("Labels for all pairs follow from the truth. Import it first.")
+        curve = figures.curve if grid is None else figures.curve_at(np.unique(grid))
+        return choose(curve.thresholds, curve.counts, metric, match_share)
+
+    def sample(self) -> Sample | None:
+        """The quality sample that bears on this run, and its progress."""
+        return self._sampling.sample(self.run)
+
+    def draw_sample(
+        self,
+        size: int,
+        seed: int | None = None,
+        *,
+        fresh: bool = False,
+        progress: Progress = silent,
+    ) -> SampleDrawn:
+        """Draw a sample, or a further wave of one whose review has begun unless `fresh`."""
+        return self._sampling.draw(self.run, size, seed, fresh, progress)
+
+    def planner(self, threshold: float, *, fresh: bool = False) -> Planner:
+        """Plans the draw that `draw_sample` would make."""
+        run = self.run
+        earlier = None if fresh else self._sampling.to_extend(run)
+        most = min(len(run.pairs), MOST_LABELS) - (0 if earlier is None else earlier.size)
+        if most == 0:
+            raise InputError("No kept pair is left to sample.")
+        return Planner(
+            self.claim(),
+            threshold,
+            lambda size: self._sampling.wave(run, size, earlier),
+            earlier,
+            most,
+        )
+
+    def sample_queue(self) -> Queue:
+        """All the sample's pairs, blind and in their random order. `Queue.open` marks the rest."""
+        queue = self._sampling.queue(self.run)
+        if queue is None:
+            raise InputError(
+                "This run has no quality sample. Draw one on the Thresholds screen, "
+                "or with `cutline sample`."
+            )
+        return queue
+
+    def queues(self) -> list[Queue]:
+        """The sample, if there is one, and each acceptance test that is still open."""
+        run = self.run
+        sample, trials = self._sampling.queue(run), self.acceptance.trials(run)
+        tests = [trial.queue for trial in trials if trial.outcome == "open"]
+        return tests if sample is None else [sample, *tests]
 
     def _build_claim(self, run: Run) -> Figures:
         weight: Floats = np.asarray(run.pairs.weight, float)
@@ -100,6 +229,6 @@ class Quality:
         evidence = TruthEvidence(*truth.label(run.pairs.left, run.pairs.right))
         if evidence.labels == 0:
             return None
-        within = len(run.records.sources) == 1 or run.model.spec.within_sources
-        lost = np.array([max(truth.matches(run.records, within) - evidence.is_match.sum(), 0.0)])
+        matches = truth.matches(run.records, links_within(run))
+        lost = np.array([max(matches - evidence.is_match.sum(), 0)], float)
         return Figures(self._claim(run).weight, evidence, Tally.exact(lost, lost))

@@ -7,10 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints
 from cutline.records.records import Records
+from cutline.runs.run import Run
 from cutline.scoring.pairs import pair_keys
+
+
+def links_within(run: Run) -> bool:
+    """Whether two records of one source can be a pair."""
+    return len(run.records.sources) == 1 or run.model.spec.within_sources
 
 
 def pairs_sharing(labels: Ints, records: Records, within_sources: bool) -> int:
@@ -73,8 +80,6 @@ class PairTruth:
 
     def label(self, left: Ints, right: Ints) -> tuple[Bools, Bools]:
         """Whether each pair's answer is known, and whether it is a match."""
-        import pyarrow.compute as pc
-
         found = pc.index_in(
             pa.array(pair_keys(left, right)), value_set=pa.array(pair_keys(self.left, self.right))
         )

@@ -119,6 +119,11 @@ def even_grid(start: float, stop: float, step: float) -> Floats:
     return np.round(start + step * np.arange(int((stop - start) / step + 1e-9) + 1), 10)
 
 
+def probability_grid(even_odds: float) -> Floats:
+    """The weights at which a model gives the probabilities 0.01 to 0.99."""
+    return np.asarray(even_odds + np.log2(PROBABILITY_GRID / (1 - PROBABILITY_GRID)))
+
+
 def choose(thresholds: Floats, counts: Counts, metric: Metric, match_share: float | None) -> Tuned:
     """The best of some rising thresholds, given their counts. The lowest of equals wins."""
     if metric not in ("mcc", "f1"):

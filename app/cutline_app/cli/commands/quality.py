@@ -1,0 +1,151 @@
+"""`cutline quality`, `tune` and `suggest`."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cutline.errors import InputError
+from cutline_app import formatting
+from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
+from cutline_app.cli.output import note, print_json, print_table, say
+
+if TYPE_CHECKING:
+    from cutline.quality.assessment import Assessment
+    from cutline.quality.quality import Quality
+
+app = typer.Typer()
+
+
+class Metric(StrEnum):
+    mcc = "mcc"
+    f1 = "f1"
+
+
+@app.command()
+def quality(
+    folder: ProjectDir,
+    threshold: Annotated[float, typer.Option(metavar="BITS", help="Accept from this weight.")],
+    reject: Annotated[
+        float | None,
+        typer.Option(metavar="BITS", help="Give the result after review down to this weight."),
+    ] = None,
+    entities: Annotated[
+        bool, typer.Option("--entities", help="Assess the entities, not the pairs.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show the precision and recall of a threshold, and what they rest on."""
+    if reject is not None and (entities or not reject <= threshold):
+        raise InputError("--reject must not exceed --threshold, and does not go with --entities.")
+    with open_project(folder) as project:
+        found = project.quality.assess(threshold)
+        if entities:
+            found = project.quality.assess_entities(threshold)
+        elif reject is not None:
+            found = project.quality.figures().after_review(threshold, reject)
+        _report(project.quality, found, {} if as_json else None)
+
+
+@app.command()
+def tune(
+    folder: ProjectDir,
+    metric: Annotated[Metric, typer.Option(help="What to maximise.")] = Metric.mcc,
+    match_share: Annotated[
+        float | None, typer.Option(metavar="P", help="The share of matches in the real data.")
+    ] = None,
+    grid: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FROM:TO:STEP|probability",
+            help="Try these weights, or the probabilities 0.01 to 0.99, and not every weight.",
+        ),
+    ] = None,
+    all_pairs: Annotated[
+        bool, typer.Option("--all-pairs", help="Count the pairs that were not kept too.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find the threshold with the best MCC or F1."""
+    from cutline.quality.assessment import Estimate
+    from cutline.quality.tuning import even_grid, probability_grid
+
+    with open_project(folder) as project:
+        weights = None
+        if grid == "probability":
+            weights = probability_grid(project.quality.run.model.even_odds)
+        elif grid is not None:
+            weights = even_grid(*_three_numbers(grid))
+        tuned = project.quality.tune(metric.value, weights, match_share, all_pairs)
+        found = project.quality.figures().assess(tuned.threshold, tuned.non_match_weight)
+        if all_pairs:
+            whole = {"f1": Estimate(estimate=tuned.f1), "mcc": Estimate(estimate=tuned.mcc)}
+            found = found.model_copy(update=whole)
+        if not as_json:
+            say(f"The best {metric.upper()} is at {tuned.threshold!r} bits.")
+            counts = map(formatting.count, (tuned.tp, tuned.fp, tuned.fn, tuned.tn))
+            row = [*counts, formatting.percent(tuned.accuracy)]
+            print_table(["TP", "FP", "FN", "TN", "Accuracy"], [row])
+        _report(project.quality, found, {"threshold": tuned.threshold} if as_json else None)
+
+
+@app.command()
+def suggest(
+    folder: ProjectDir,
+    best: Annotated[Metric | None, typer.Option(help="The best of this rate.")] = None,
+    precision: Annotated[
+        float | None, typer.Option(metavar="P", help="This precision, at its lower limit.")
+    ] = None,
+    cost_ratio: Annotated[
+        float | None, typer.Option(metavar="R", help="A false link costs R missed links.")
+    ] = None,
+    error_bounds: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="MU LAMBDA", help="Fellegi and Sunter's two error bounds."),
+    ] = None,
+    hours: Annotated[float | None, typer.Option(help="A budget for clerical review.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Suggest thresholds that meet one aim; by default, the best F1."""
+    from cutline.quality import suggest as aims
+
+    with open_project(folder) as project:
+        pace = project.review.seconds_per_decision()
+        options: list[aims.Aim | None] = [
+            None if best is None else aims.Best(best.value),
+            None if precision is None else aims.PrecisionAtLeast(precision),
+            None if cost_ratio is None else aims.CostRatio(cost_ratio),
+            None if error_bounds is None else aims.ErrorBounds(*error_bounds),
+            None if hours is None else aims.ReviewBudget(hours, pace),
+        ]
+        given = [aim for aim in options if aim is not None] or [aims.Best()]
+        if len(given) > 1:
+            raise InputError("Give one aim at a time.")
+        found = project.quality.suggest(given[0])
+        result = project.quality.figures().after_review(found.accept, found.reject)
+        if not as_json:
+            say(f"For {found.reason}: accept from {found.accept:g}, reject below {found.reject:g}.")
+        keys = {"accept": found.accept, "reject": found.reject}
+        _report(project.quality, result, keys if as_json else None)
+
+
+def _three_numbers(text: str) -> tuple[float, float, float]:
+    try:
+        start, stop, step = map(float, text.split(":"))
+    except ValueError:
+        raise InputError(f"--grid takes FROM:TO:STEP or probability, not {text!r}.") from None
+    return start, stop, step
+
+
+def _report(source: Quality, found: Assessment, json_keys: dict[str, float] | None) -> None:
+    if json_keys is not None:
+        print_json(json_keys | found.to_json())
+    else:
+        say(f"{formatting.plural(found.accepted, 'link')}. The rates rest on {found.rests_on()}.")
+        columns = 3 if found.basis == "sample" else 2
+        rows = [[name, rate.text(), rate.interval()] for name, rate in found.rates().items()]
+        print_table(["Rate", "Estimate", "95% interval"][:columns], [r[:columns] for r in rows])
+    for caveat in source.caveats():
+        note(caveat)

@@ -1,0 +1,45 @@
+"""Which verdicts on a sample count.
+
+A wave is reviewed in a random order, so the part that reviewers have reached is a random sample.
+A pair that they passed over may have been passed over for being hard, so it counts as unsure. A
+verdict further on, given for some other reason, waits until the review gets there.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.arrays import Bools, Ints
+from cutline.review.log import MATCH, UNSURE
+from cutline.review.standing import UNDECIDED
+
+_PASSED_OVER_PER_ANSWER = 4
+"""An answer with more open pairs than this before it is a stray, not the front of the review."""
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Sampled rows that count, each with `MATCH`, `NON_MATCH` or `UNSURE`."""
+
+    rows: Ints
+    verdicts: Ints
+
+    @property
+    def sure(self) -> Ints:
+        return self.rows[self.verdicts != UNSURE]
+
+    @property
+    def matches(self) -> Ints:
+        return self.rows[self.verdicts == MATCH]
+
+
+def counted(rows: Ints, waves: Ints, verdicts: Ints, in_turn: Bools) -> Labels:
+    """The labels of picks in review order. `in_turn` marks verdicts given for the sample."""
+    open_pairs = verdicts == UNDECIDED
+    steps = np.where(open_pairs, -1, in_turn * _PASSED_OVER_PER_ANSWER)
+    reached = np.zeros(len(rows), bool)
+    for wave in np.unique(waves):
+        places = np.flatnonzero(waves == wave)
+        score = np.append(0, np.cumsum(steps[places]))
+        reached[places[: np.flatnonzero(score == score.max())[-1]]] = True
+    return Labels(rows[reached], np.where(open_pairs, UNSURE, verdicts)[reached])

@@ -1,0 +1,95 @@
+"""A quality sample as it bears on one run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.arrays import Floats, Ints
+from cutline.quality.labels import Labels
+from cutline.quality.strata import Strata
+from cutline.runs.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Strata over a run's kept pairs, and the rows picked from them in review order."""
+
+    strata: Strata
+    rows: Ints
+    waves: Ints
+    carried: bool = False
+    """True when drawn for an earlier run. The last stratum then holds the newly kept pairs."""
+
+    @property
+    def picked(self) -> Ints:
+        return self.strata.count(self.rows)
+
+    @property
+    def inclusion(self) -> Floats:
+        """Each pick's probability of having been picked."""
+        return np.asarray(self.picked / np.maximum(self.strata.sizes, 1))[
+            self.strata.of_row[self.rows]
+        ]
+
+    def picks(self) -> pa.Table:
+        return pa.table(
+            {
+                "row": self.rows,
+                "wave": self.waves,
+                "stratum": self.strata.of_row[self.rows],
+                "inclusion": self.inclusion,
+            }
+        )
+
+    def carry(self, old: Run, new: Run) -> "Design":
+        """The same design over another run.
+
+        The picks that are still kept are a random sample of their stratum's pairs that are still
+        kept, whatever those weigh now. Newly kept pairs had no chance of being picked.
+        """
+        numbers = old.records.find(
+            new.records.source_names(np.arange(len(new.records))), new.records.ids
+        )
+        left, right = numbers[new.pairs.left], numbers[new.pairs.right]
+        known = np.flatnonzero((left >= 0) & (right >= 0))
+        left, right = left[known], right[known]
+        before = np.full(len(new.pairs), -1)
+        before[known] = old.rows_of(np.minimum(left, right), np.maximum(left, right))
+        kept = before >= 0
+        now = np.full(len(old.pairs), -1)
+        now[before[kept]] = np.flatnonzero(kept)
+        claim = new.probability[~kept].sum(dtype=float) / max((~kept).sum(), 1)
+        strata = Strata(
+            np.append(self.strata.of_row, len(self.strata))[before],
+            np.append(self.strata.claimed, claim),
+        )
+        rows = now[self.rows]
+        return Design(strata, rows[rows >= 0], self.waves[rows >= 0], carried=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A design and how far its review has come."""
+
+    design: Design
+    labels: Labels
+    seeds: tuple[int, ...]
+    """One for each wave."""
+    left: int
+    """Picks that still await a verdict."""
+
+    @property
+    def size(self) -> int:
+        return len(self.design.rows)
+
+    @property
+    def unsure(self) -> int:
+        """Picks that count both ways: unsure, disputed or passed over."""
+        return len(self.labels.rows) - len(self.labels.sure)
+
+    @property
+    def unknown(self) -> int:
+        """Kept pairs in strata that have no label."""
+        strata = self.design.strata
+        return int(strata.sizes[strata.count(self.labels.rows) == 0].sum())
