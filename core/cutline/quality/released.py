@@ -16,7 +16,7 @@ from cutline.scoring.pairs import pair_keys
 
 
 def without(verdicts: Verdicts, run: Run, rows: Ints) -> Verdicts:
-    """Entities that obeyed a sample's verdicts would be right on exactly the pairs that test them."""
+    """Entities that obeyed the sample would be right on exactly the pairs that test them."""
     sampled = pair_keys(run.pairs.left[rows], run.pairs.right[rows])
     keep = ~np.isin(pair_keys(verdicts.left, verdicts.right), sampled)
     return Verdicts(verdicts.left[keep], verdicts.right[keep], verdicts.is_match[keep])
@@ -55,7 +55,7 @@ def _exact(run: Run, entity: Ints, truth: EntityTruth) -> Tally:
 
 
 def _with_unkept(kept: Tally, unkept: int) -> Tally:
-    """No label reaches the unkept pairs: they are likely as good as the rest, but may be anything."""
+    """No label reaches the unkept pairs: likely as good as the rest, they may be anything."""
     likely = unkept * kept.matches / np.maximum(kept.pairs, 1)
     return replace(
         kept,
