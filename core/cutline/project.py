@@ -14,6 +14,8 @@ from cutline.runs.runs import Runs
 if TYPE_CHECKING:
     from cutline.exchange.exports import Exports
     from cutline.exchange.imports import Imports
+    from cutline.governance.drift import Drift
+    from cutline.governance.signoff import SignOff
     from cutline.quality.quality import Quality
     from cutline.review.review import Review
     from cutline.workshop.workshop import Workshop
@@ -60,6 +62,18 @@ class Project:
         from cutline.workshop.workshop import Workshop
 
         return Workshop(self.runs, self.review, self.quality)
+
+    @cached_property
+    def drift(self) -> Drift:
+        from cutline.governance.drift import Drift
+
+        return Drift(self.governance, self.runs)
+
+    @cached_property
+    def signoff(self) -> SignOff:
+        from cutline.governance.signoff import SignOff
+
+        return SignOff(self.governance, self.runs, self.review, self.quality, self.drift)
 
     @cached_property
     def imports(self) -> Imports:

@@ -281,7 +281,7 @@ class Shift(Document):
     """How far one measure of one field moved between two runs, in bits."""
 
     field: str
-    """Empty for the weight distribution."""
+    """Or, for the weight distribution, what was weighed."""
     measure: Measure
     bits: float
     noise: float
@@ -334,6 +334,7 @@ class Released(Action):
     approval: str
     run: int
     manifest: str
+    sha256: str
 
     def sentence(self) -> str:
         what = f"{self.rows:,} rows of {self.what}"

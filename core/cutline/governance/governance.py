@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from pathlib import Path
+from typing import cast
 
 import pydantic
 
@@ -17,7 +18,8 @@ from cutline.governance.rules import Rules
 from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, PolicyChange, State
 from cutline.model.spec import explain
-from cutline.store.events import Role
+from cutline.store import clock
+from cutline.store.events import Action, Role
 from cutline.store.store import Store
 
 
@@ -34,7 +36,7 @@ def user_input() -> Iterator[None]:
 class Governance:
     """Who may do what in one project, and whether its thresholds are approved."""
 
-    def __init__(self, store: Store[Rules], identity: Identity) -> None:
+    def __init__(self, store: Store, identity: Identity) -> None:
         self.store = store
         self.identity = identity
 
@@ -49,7 +51,7 @@ class Governance:
 
     @property
     def state(self) -> State:
-        return self.store.rules.state
+        return cast(Rules, self.store.rules).state
 
     @property
     def roles(self) -> tuple[Role, ...]:
@@ -73,7 +75,7 @@ class Governance:
     def status(self, at: datetime | None = None) -> Status:
         """The status now. With `at`, as it was then, or will be if nothing more is recorded."""
         if at is None:
-            return staleness.status(self.state, datetime.now(UTC))
+            return staleness.status(self.state, clock.now())
         return staleness.status(self.state_at(at), at)
 
     def in_force(self) -> Approval | None:
@@ -90,14 +92,17 @@ class Governance:
     def require_approval(self) -> Approval:
         """The approval under which the current user may make a final export now."""
         self.store.refresh()
-        return approvals.require_releasable(self.state, self.identity.public_key, datetime.now(UTC))
+        return approvals.require_releasable(self.state, self.identity.public_key, clock.now())
 
     def flags(self) -> list[str]:
-        return flags.flags(self.state, datetime.now(UTC))
+        return flags.flags(self.state, clock.now())
 
-    def grant(self, key: str, name: str, role: Role) -> None:
+    def grant(self, key: str, name: str, *roles: Role) -> None:
+        key = _public_key(key)
+        if not roles:
+            raise InputError("Choose at least one role.")
         with user_input():
-            self.store.record(events.RoleGranted(key=_public_key(key), name=name, role=role))
+            self.store.record_all([events.RoleGranted(key=key, name=name, role=r) for r in roles])
 
     def revoke_roles(self, who: str, roles: Sequence[Role] = (), *, reason: str) -> None:
         """Take the given roles, or all, from the person with this name or key."""
@@ -133,7 +138,7 @@ class Governance:
             policy = Policy.model_validate({**dict(self.state.policy), **new})
         return self.change_policy(policy, reason=reason)
 
-    def set_limits(self, *, reason: str, **changes: float) -> bool:
+    def set_limits(self, *, reason: str, **changes: object) -> bool:
         """Change these attributes of `Limits`. See `change_policy`."""
         with user_input():
             limits = Limits.model_validate(dict(self.state.policy.limits) | changes)
@@ -153,11 +158,14 @@ class Governance:
             raise Refused("No change to the policy is waiting for approval.")
         return self.state.policy_change
 
+    def require_policy_signable(self, change: PolicyChange) -> None:
+        key = self.identity.public_key
+        quorum.require_approver(self.state, key, change.event.actor, change.subjects)
+
     def approve_policy(
         self, change: PolicyChange, *, reason: str, passphrase: str | None = None
     ) -> None:
-        key = self.identity.public_key
-        quorum.require_approver(self.state, key, change.event.actor, change.subjects)
+        self.require_policy_signable(change)
         with user_input():
             action = events.PolicyApproved(change=change.event.sequence, reason=reason)
         self.record_sealed(action, passphrase)
@@ -186,35 +194,36 @@ class Governance:
                 )
             )
 
-    def inherit_thresholds(
+    def inherit(
         self,
-        accept: float,
+        accept: float | None = None,
         reject: float | None = None,
         *,
         set_on: date | None = None,
+        estimated_on: date | None = None,
         author: str = "",
         source: str = "",
     ) -> None:
-        reject = accept if reject is None else reject
-        with user_input():
-            self.store.record(
-                events.ThresholdsInherited(
-                    accept=accept, reject=reject, set_on=set_on, author=author, source=source
+        """Enter an older system's thresholds, the date of the current m and u, or both."""
+        claims: list[Action] = []
+        if accept is not None:
+            reject = accept if reject is None else reject
+            with user_input():
+                claims.append(
+                    events.ThresholdsInherited(
+                        accept=accept, reject=reject, set_on=set_on, author=author, source=source
+                    )
+                )
+        if estimated_on is not None:
+            if self.state.version is None:
+                raise Refused("There are no m and u yet. Link with the older model first.")
+            model = self.state.version.model
+            claims.append(
+                events.EstimatesInherited(
+                    model=model, estimated_on=estimated_on, author=author, source=source
                 )
             )
-
-    def inherit_estimates(self, estimated_on: date, *, author: str = "", source: str = "") -> None:
-        """Date the current m and u from when an older system is said to have estimated them."""
-        if self.state.version is None:
-            raise Refused("There are no m and u yet. Link with the older system's model first.")
-        self.store.record(
-            events.EstimatesInherited(
-                model=self.state.version.model,
-                estimated_on=estimated_on,
-                author=author,
-                source=source,
-            )
-        )
+        self.store.record_all(claims)
 
     def record_sealed(
         self, action: events.Sealed, passphrase: str | None, check: Callable[[], None] | None = None

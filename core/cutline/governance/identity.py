@@ -20,6 +20,7 @@ from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from cutline.document import Document
 from cutline.errors import InputError, Refused
+from cutline.store.atomic import atomic
 from cutline.store.home import home
 
 PUBLIC_KEY = re.compile(r"[0-9a-f]{128}")
@@ -182,7 +183,5 @@ def _login() -> str:
 
 
 def _write(path: Path, keys: KeyFile) -> None:
-    with atomic(path) as draft:
-        draft.touch()
-        draft.chmod(0o600)
+    with atomic(path, mode=0o600) as draft:
         draft.write_text(keys.model_dump_json(indent=2), encoding="utf-8")

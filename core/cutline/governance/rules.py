@@ -13,6 +13,8 @@ from cutline.governance import approvals, events, quorum, versions
 from cutline.governance.identity import seal_holds
 from cutline.governance.policy import Subject
 from cutline.governance.state import PolicyChange, State
+from cutline.quality.events import TruthSet
+from cutline.review.events import ReviewOpened
 from cutline.runs.events import ModelAdopted, RunScored
 from cutline.store.events import Action, Event
 
@@ -118,6 +120,10 @@ def _register_targets(state: State, event: Event[events.TargetsRegistered]) -> N
     state.targets.append(event)
 
 
+def _see_results(state: State, event: Event[Action]) -> None:
+    state.first_results = state.first_results or event
+
+
 HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
     events.ProjectCreated: _create,
     events.RoleGranted: _grant,
@@ -128,6 +134,8 @@ HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
     events.PolicyApproved: _approve_policy,
     events.PolicyDeclined: _decline_policy,
     events.TargetsRegistered: _register_targets,
+    TruthSet: _see_results,
+    ReviewOpened: _see_results,
     ModelAdopted: versions.adopt,
     RunScored: versions.score,
     events.EstimatesInherited: versions.inherit_estimates,

@@ -90,7 +90,7 @@ def drifted(state: State) -> list[str]:
     reasons = []
     for measure, title in MEASURES.items():
         if shifts := [shift for shift in past if shift.measure == measure]:
-            sizes = ", ".join(f"{s.field} {s.excess:.3f} bits".strip() for s in shifts)
+            sizes = ", ".join(f"{s.field} {s.excess:.3f} bits" for s in shifts)
             limit = limits.of(measure)
             reasons.append(f"The data has drifted in {title} ({sizes}); the limit is {limit:g}.")
     return reasons

@@ -120,6 +120,8 @@ class State:
     """By baseline and run."""
     inherited: Event[events.ThresholdsInherited] | None = None
     targets: list[Event[events.TargetsRegistered]] = field(default_factory=list)
+    first_results: Event[Action] | None = None
+    """When truth or clerical decisions first arrived. Later targets were not set blind."""
     proposals: dict[int, Proposal] = field(default_factory=dict)
     approvals: list[Approval] = field(default_factory=list)
     revocation: Event[events.Revoked] | None = None

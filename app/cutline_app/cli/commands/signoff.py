@@ -1,0 +1,173 @@
+"""Commands that propose, sign and report on thresholds."""
+
+from typing import Annotated
+
+import typer
+
+from cutline.errors import Refused
+from cutline_app import formatting
+from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
+from cutline_app.cli.output import note, print_json, print_table, say, show_progress
+from cutline_app.cli.signing import Reason, passphrase_of, print_evidence
+
+app = typer.Typer()
+
+Number = Annotated[
+    int | None, typer.Argument(metavar="[PROPOSAL]", help="Needed only when several are open.")
+]
+
+
+@app.command()
+def status(folder: ProjectDir, as_json: AsJson = False) -> None:
+    """Say whether a valid approval is in force. Exits 1 if not."""
+    from cutline.governance.events import thresholds_text
+
+    with open_project(folder) as project:
+        current, flags = project.governance.status(), project.governance.flags()
+    warnings = [flag for flag in flags if flag not in current.reasons]
+    if as_json:
+        print_json(current.to_json() | {"flags": warnings})
+    else:
+        say(f"State: {current.state}")
+        if approval := current.approval:
+            say(f"In force: {thresholds_text(approval.accept, approval.reject)}")
+            signed = f"{approval.approved_by} on {formatting.when(approval.approved_at)}"
+            say(f"Approval {approval.id} by {signed}")
+            say(f"Review due: {formatting.date(current.review_due)}")
+        if version := current.version:
+            say(f"m and u date from {formatting.date(version.estimated_at)}")
+        for reason in current.reasons:
+            say(f"Blocks release: {reason}")
+        for warning in warnings:
+            say(f"Flag: {warning}")
+    raise typer.Exit(current.state != "approved")
+
+
+@app.command()
+def propose(
+    folder: ProjectDir,
+    accept: Annotated[float, typer.Option(metavar="BITS", help="Accept from this weight.")],
+    reason: Reason,
+    reject: Annotated[
+        float | None, typer.Option(metavar="BITS", help="Reject below this. Default: --accept.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Propose thresholds for the current run."""
+    from cutline.governance.evidence import Evidence
+
+    with open_project(folder) as project:
+        with show_progress() as progress:
+            proposal = project.signoff.propose(accept, reject, reason=reason, progress=progress)
+        digest = proposal.event.action.evidence
+        evidence = project.store.artifacts.document(digest, Evidence)
+        if as_json:
+            print_json({"proposal": proposal.id, "digest": digest, "evidence": evidence})
+            return
+        say(f"Proposal {proposal.id} needs {'; '.join(project.signoff.lacking(proposal))}.")
+        print_evidence(evidence)
+
+
+@app.command()
+def proposals(folder: ProjectDir) -> None:
+    """List every proposal and what became of it."""
+    with open_project(folder) as project:
+        rows = [
+            (
+                p.id,
+                p.outcome,
+                p.accept,
+                p.reject,
+                project.store.name_of(p.event.actor),
+                formatting.when(p.event.time),
+                p.event.action.reason,
+            )
+            for p in project.governance.state.proposals.values()
+        ]
+    print_table(("Proposal", "State", "Accept", "Reject", "By", "When", "Reason"), rows)
+
+
+@app.command()
+def evidence(folder: ProjectDir, number: Number = None, as_json: AsJson = False) -> None:
+    """Show an open proposal's evidence as it stands, and the digest that a signature binds."""
+    from cutline_app.evidence_text import sensitivity
+
+    with open_project(folder) as project:
+        dossier = project.signoff.open(number)
+    if as_json:
+        shown = {"digest": dossier.digest, "evidence": dossier.evidence}
+        print_json({"proposal": dossier.proposal.id} | shown)
+        return
+    print_evidence(dossier.evidence)
+    table = sensitivity(dossier.evidence)
+    print_table(list(table), zip(*table.values(), strict=True), "\nSensitivity to the threshold")
+    say(f"\nDigest: {dossier.digest}")
+
+
+@app.command()
+def approve(
+    folder: ProjectDir,
+    reason: Reason,
+    number: Number = None,
+    acknowledge: Annotated[
+        bool, typer.Option("--acknowledge", help="Accept the doubts that the evidence lists.")
+    ] = False,
+    digest: Annotated[
+        str | None, typer.Option(help="Sign only if the evidence still has this digest.")
+    ] = None,
+) -> None:
+    """Sign a proposal. Asks for your passphrase."""
+    with open_project(folder) as project:
+        signoff = project.signoff
+        signoff.require_signable(signoff.proposal(number))
+        dossier = signoff.open(number)
+        if digest is not None and digest != dossier.digest:
+            raise Refused("The evidence has changed since that digest. Read it again, then sign.")
+        print_evidence(dossier.evidence)
+        if dossier.updated:
+            note("The evidence has changed since the proposal. The signature covers the above.")
+        signoff.require_ready(dossier, reason=reason, acknowledge=acknowledge)
+        passphrase = passphrase_of(project.governance)
+        approval = signoff.approve(
+            dossier, reason=reason, acknowledge=acknowledge, passphrase=passphrase
+        )
+        if approval is None:
+            lacking = signoff.lacking(signoff.proposal(dossier.proposal.id))
+            say(f"Signed. Proposal {dossier.proposal.id} still needs {'; '.join(lacking)}.")
+            return
+        say(f"Approved. Approval {approval.id} is in force.")
+        for caveat in approval.caveats:
+            say(caveat)
+
+
+@app.command()
+def reject(folder: ProjectDir, reason: Reason, number: Number = None) -> None:
+    """Turn down somebody else's proposal."""
+    with open_project(folder) as project:
+        project.signoff.reject(number, reason=reason)
+    say("The proposal is rejected.")
+
+
+@app.command()
+def withdraw(folder: ProjectDir, reason: Reason, number: Number = None) -> None:
+    """Take back your proposal."""
+    with open_project(folder) as project:
+        project.signoff.withdraw(number, reason=reason)
+    say("The proposal is withdrawn.")
+
+
+@app.command()
+def revoke(folder: ProjectDir, reason: Reason) -> None:
+    """End the approval in force."""
+    with open_project(folder) as project:
+        project.signoff.revoke(reason=reason)
+    say("The approval is revoked. Final exports are refused until the next one.")
+
+
+@app.command()
+def approve_release(folder: ProjectDir, reason: Reason) -> None:
+    """Sign for a release of the current run, where the decision rights ask for that."""
+    with open_project(folder) as project:
+        project.governance.status().require_approval()
+        project.signoff.approve_release(reason=reason, passphrase=passphrase_of(project.governance))
+    say("Signed for the release of the current run.")

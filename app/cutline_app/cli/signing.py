@@ -1,0 +1,42 @@
+"""What the governance commands share: reasons, passphrases and the evidence as text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cutline_app import formatting
+from cutline_app.cli.arguments import ask_passphrase
+from cutline_app.cli.output import print_table, say
+
+if TYPE_CHECKING:
+    from cutline.governance.evidence import Evidence
+    from cutline.governance.governance import Governance
+
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes in the audit log.")]
+
+
+def passphrase_of(governance: Governance) -> str:
+    """Ask for the user's passphrase, or for a new one at first need."""
+    governance.state.people.require(governance.identity.public_key, ("approver",))
+    return ask_passphrase(new=not governance.identity.has_passphrase)
+
+
+def print_evidence(evidence: Evidence) -> None:
+    from cutline_app import evidence_text
+
+    table = evidence_text.comparison(evidence)
+    print_table(list(table), zip(*table.values(), strict=True))
+    say(f"The figures rest on {evidence.quality.rests_on()}, for {evidence.data}.")
+    if in_force := evidence.in_force:
+        say(f"Links gained: {in_force.gained:,}. Links lost: {in_force.lost:,}.")
+    work = evidence.workload
+    if work.pairs:
+        left = formatting.plural(work.undecided, "pair")
+        say(f"To review: {left}, about {formatting.duration(work.seconds)}.")
+    say(evidence_text.estimates(evidence))
+    for doubt in evidence.doubts:
+        say(f"Doubt: {doubt}")
+    for note in evidence.notes:
+        say(f"Note: {note}")

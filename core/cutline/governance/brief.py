@@ -1,0 +1,169 @@
+"""Gathering the evidence for a pair of thresholds from a project as it is now."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cutline.arrays import Ints
+from cutline.entities.verdicts import Verdicts
+from cutline.governance import flags, staleness
+from cutline.governance.changes import Changes, Cut, changes
+from cutline.governance.events import Thresholds
+from cutline.governance.evidence import Evidence, InForce, Point, Targets, Workload
+from cutline.governance.governance import Governance
+from cutline.quality.figures import Figures
+from cutline.review.review import Review
+from cutline.runs.run import Run
+from cutline.runs.runs import Runs
+
+STEPS = (-8, -4, -2, -1, 0, 1, 2, 4, 8)
+"""Bits either side of the accept threshold in the table of sensitivity."""
+
+
+@dataclass(frozen=True, eq=False)
+class Brief:
+    """Thresholds on the current run, set against those in force."""
+
+    governance: Governance
+    runs: Runs
+    review: Review
+    run: Run
+    figures: Figures
+    thresholds: Thresholds
+
+    @property
+    def new(self) -> Cut:
+        return Cut(self.run, self.thresholds.accept)
+
+    @cached_property
+    def old(self) -> Cut | None:
+        """What is in force. Under another model, that is the run which it was set on."""
+        standing, state = self.governance.thresholds(), self.governance.state
+        if standing is None:
+            return None
+        if state.approval:
+            event = state.approval.run
+        else:
+            entered = state.inherited.sequence if state.inherited else 0
+            event = next((r for r in reversed(state.runs) if r.sequence < entered), state.runs[0])
+        if event.action.model == self.run.scored.model:
+            return Cut(self.run, standing.accept)
+        return Cut(self.runs.run(event), standing.accept)
+
+    @cached_property
+    def verdicts(self) -> Verdicts:
+        return self.review.verdicts(self.run)
+
+    @cached_property
+    def changes(self) -> Changes:
+        return changes(self.old, self.new, self.verdicts)
+
+    @cached_property
+    def new_entities(self) -> Ints:
+        return self.run.entities(self.thresholds.accept, self.verdicts).labels
+
+    @cached_property
+    def old_entities(self) -> Ints | None:
+        """By the record numbers of `old.run`."""
+        if self.old is None:
+            return None
+        return self.old.run.entities(self.old.accept, self.review.verdicts(self.old.run)).labels
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        state, figures = self.governance.state, self.figures
+        accept, reject = self.thresholds.accept, self.thresholds.reject
+        version = state.versions[-1]
+        return Evidence(
+            run=self.run.event.sequence,
+            model=self.run.scored.model,
+            data=self.run.scored.data,
+            accept=accept,
+            reject=reject,
+            quality=figures.assess(accept),
+            after_review=figures.after_review(accept, reject),
+            workload=self._workload(),
+            decisions=len(self.verdicts.left),
+            in_force=self._in_force(),
+            targets=self._targets(),
+            sensitivity=tuple(
+                Point(accept=accept + step, quality=figures.assess(accept + step)) for step in STEPS
+            ),
+            estimated_at=version.estimated_at,
+            estimated_by=version.estimated_by,
+            estimates_verified=version.verified,
+            method=version.event.action.method,
+            doubts=staleness.doubts(state),
+            notes=(*self._notes(), *flags.unowned(state)),
+        )
+
+    def _workload(self) -> Workload:
+        pairs = self.run.pairs
+        first, last = pairs.first_at(self.thresholds.reject), pairs.first_at(self.thresholds.accept)
+        decided = self.run.rows_of(self.verdicts.left, self.verdicts.right)
+        return Workload(
+            pairs=last - first,
+            undecided=last - first - int(np.count_nonzero((decided >= first) & (decided < last))),
+            seconds_each=self.review.seconds_per_decision(),
+        )
+
+    def _in_force(self) -> InForce | None:
+        standing, approval = self.governance.thresholds(), self.governance.in_force()
+        if standing is None or self.old is None:
+            return None
+        same_model = self.old.run is self.run
+        if same_model:
+            quality = self.figures.assess(standing.accept)
+        elif approval:
+            quality = self.governance.store.artifacts.document(approval.evidence, Evidence).quality
+        else:
+            quality = None
+        return InForce(
+            accept=standing.accept,
+            reject=standing.reject,
+            approval=approval.id if approval else None,
+            quality=quality,
+            same_model=same_model,
+            gained=len(self.changes.gained),
+            lost=len(self.changes.lost),
+        )
+
+    def _targets(self) -> Targets | None:
+        state = self.governance.state
+        if not state.targets:
+            return None
+        latest = state.targets[-1]
+        return Targets(
+            precision=latest.action.precision,
+            recall=latest.action.recall,
+            sample_size=latest.action.sample_size,
+            plan=latest.action.plan,
+            registered_at=latest.time,
+            amendments=len(state.targets) - 1,
+            blind=state.first_results is None or latest.sequence < state.first_results.sequence,
+        )
+
+    def _notes(self) -> Iterator[str]:
+        model, targets = self.run.model, self._targets()
+        if self.figures.basis == "model":
+            yield (
+                "The figures rest only on the model’s own probabilities, which can be tens of "
+                "points out. A reviewed quality sample would give true ones."
+            )
+        elif targets and targets.sample_size and self.figures.basis == "sample":
+            if (labels := self.figures.evidence.labels) < targets.sample_size:
+                yield f"Only {labels:,} of the {targets.sample_size:,} planned pairs are reviewed."
+        if targets and not targets.blind:
+            yield "The targets were last set after results were in the project."
+        if not self.run.scored.imported and self.thresholds.reject < model.spec.floor:
+            yield f"Pairs below {model.spec.floor:g} bits were not kept, whatever the threshold."
+        fixed = [
+            name
+            for name, fits in model.levels.items()
+            if any("fixed" in (fit.m.origin, fit.u.origin) for fit in fits)
+        ]
+        if fixed:
+            reason = self.governance.state.versions[-1].event.action.reason or "none was given"
+            yield f"Values are fixed, not estimated, for {', '.join(fixed)}. Reason: {reason}."

@@ -1,0 +1,93 @@
+"""The links that new thresholds, or a new model, would gain and lose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.arrays import Floats, Ints
+from cutline.entities.verdicts import Verdicts
+from cutline.runs.run import Run
+from cutline.scoring.pairs import Pairs, pair_keys
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A run and the weight from which its pairs are accepted."""
+
+    run: Run
+    accept: float
+
+    @property
+    def accepted(self) -> Pairs:
+        return self.run.pairs.take(slice(self.run.pairs.first_at(self.accept), None))
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """Pairs by the new run's record numbers. A pair that it did not keep weighs NaN."""
+
+    gained: Pairs
+    lost: Pairs
+
+
+def changes(old: Cut | None, new: Cut, verdicts: Verdicts) -> Changes:
+    """A decided pair is in neither set, because a decision outranks any threshold."""
+    pairs = new.run.pairs
+    row = pairs.first_at(new.accept)
+    if old is None or old.run is new.run:
+        old_row = len(pairs) if old is None else pairs.first_at(old.accept)
+        gained, lost = pairs.take(slice(row, old_row)), pairs.take(slice(old_row, row))
+    else:
+        before, after = _renumbered(old, new.run), new.accepted
+        before_keys = pair_keys(before.left, before.right)
+        after_keys = pair_keys(after.left, after.right)
+        gained = after.take(np.flatnonzero(~np.isin(after_keys, before_keys)))
+        gone = before.take(np.flatnonzero(~np.isin(before_keys, after_keys)))
+        lost = Pairs(gone.left, gone.right, _weights(new.run, gone.left, gone.right))
+    decided = pair_keys(verdicts.left, verdicts.right)
+
+    def undecided(part: Pairs) -> Pairs:
+        return part.take(np.flatnonzero(~np.isin(pair_keys(part.left, part.right), decided)))
+
+    return Changes(undecided(gained), undecided(lost))
+
+
+def pair_table(run: Run, pairs: Pairs) -> pa.Table:
+    """Pairs as a person reads them: source, id and weight."""
+    records = run.records
+    return pa.table(
+        {
+            "source_l": records.source_names(pairs.left),
+            "id_l": records.ids.take(pairs.left),
+            "source_r": records.source_names(pairs.right),
+            "id_r": records.ids.take(pairs.right),
+            "match_weight": pairs.weight,
+        }
+    )
+
+
+def _renumbered(cut: Cut, run: Run) -> Pairs:
+    """The accepted pairs whose records are both still in `run`."""
+    accepted, old, new = cut.accepted, cut.run.records, run.records
+    if cut.run.scored.records == run.scored.records:
+        return accepted
+    source = old.source_of(np.arange(len(old)))
+    names = pa.array([s.name for s in old.sources]).take(source)
+    old_names, new_names = ([s.name for s in records.sources] for records in (old, new))
+    if len(old_names) == len(new_names) and set(old_names) != set(new_names):
+        # A new release often comes under a new file name.
+        names = pa.array(new_names).take(source)
+    numbers = new.find(names, old.ids)
+    left, right = numbers[accepted.left], numbers[accepted.right]
+    both = (left >= 0) & (right >= 0)
+    return Pairs(
+        np.minimum(left, right)[both], np.maximum(left, right)[both], accepted.weight[both]
+    )
+
+
+def _weights(run: Run, left: Ints, right: Ints) -> Floats:
+    rows = run.rows_of(left, right)
+    weights = np.full(len(rows), np.nan)
+    weights[rows >= 0] = run.pairs.weight[rows[rows >= 0]]
+    return weights

@@ -1,0 +1,176 @@
+"""Measuring how a run's data has moved from a trusted run's, under the same model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Bools, Floats, Ints
+from cutline.governance.divergence import (
+    Gap,
+    Sample,
+    category_count,
+    category_gap,
+    coarsen,
+    jensen_shannon,
+    u_gap,
+)
+from cutline.governance.events import Shift
+from cutline.governance.policy import Measure
+from cutline.progress import Progress
+from cutline.records.fields import Key
+from cutline.records.values import Values
+from cutline.runs.run import Run
+from cutline.scoring.weigh import weigh_gammas
+
+LARGEST_UNIT = 25
+"""Drift can chain many records into one entity, which as one unit would pass for noise."""
+MOST_PAIRS = 1_000_000
+
+
+@dataclass(eq=False)
+class Release:
+    """One run's records, with the entities that they were sampled in."""
+
+    run: Run
+
+    @cached_property
+    def values(self) -> Values:
+        return Values(self.run.records, self.run.model.spec.fields)
+
+    @cached_property
+    def units(self) -> Ints:
+        labels = self.run.entities(self.run.model.even_odds).labels
+        order = np.argsort(labels, kind="stable")
+        rank = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
+        units = np.empty(len(labels), np.int64)
+        units[order] = np.cumsum(rank % LARGEST_UNIT == 0) - 1
+        return units
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Without frequency adjustments, which grow with the size of a file."""
+        pairs, model = self.run.pairs, self.run.model
+        if model.levels and set(model.levels) <= set(pairs.gammas):
+            return weigh_gammas(model, pairs.gammas)
+        return pairs.weight
+
+    def rows(self, source: int) -> slice:
+        starts = self.run.records.starts
+        return slice(starts[source], starts[source + 1])
+
+
+def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, ...]:
+    """Missingness, value frequencies and u for each field, then the weights."""
+    old, new = Release(trusted), Release(run)
+    spec = run.model.spec
+    used = dict.fromkeys(name for comparison in spec.comparisons for name in comparison.fields)
+    columns = set(trusted.records.columns) & set(run.records.columns)
+    # Imported weights name no fields, so every column that came with them is watched.
+    names = list(used or (name for name in run.records.columns if name in columns))
+    names = [name for name in names if set(spec.field(name).inputs) <= columns]
+    shifts: list[Shift] = []
+    for done, name in enumerate(names):
+        progress("Checking for drift", done / (len(names) + 1))
+        shifts += _field_shifts(name, old, new)
+    progress("Checking for drift", len(names) / (len(names) + 1))
+    return (*shifts, *_weight_shifts(old, new))
+
+
+def _field_shifts(name: str, old: Release, new: Release) -> Iterator[Shift]:
+    first, second = _shared_codes(name, old, new)
+    for source, old_rows, new_rows in _sources(old, new):
+        label = f"{name} in {source}" if source else name
+        before = Sample(old.units[old_rows], first[old_rows])
+        after = Sample(new.units[new_rows], second[new_rows])
+        gaps = [Sample(s.units, (s.categories < 0).astype(np.int8)) for s in (before, after)]
+        detail = " → ".join(f"{s.categories.mean():.1%}" for s in gaps if len(s.units))
+        yield _shift(label, "missing", category_gap(*gaps), detail)
+        yield _shift(label, "values", _value_gap(_present(before), _present(after)))
+    agreement = u_gap(_present(Sample(old.units, first)), _present(Sample(new.units, second)))
+    yield _shift(name, "u", agreement)
+
+
+def _shared_codes(name: str, old: Release, new: Release) -> tuple[Ints, Ints]:
+    """Each record's value as its rank among the values of both releases, or −1."""
+    columns = [release.values.column(Key(field=name)) for release in (old, new)]
+    texts = pa.concat_arrays([column.text.cast(pa.large_string()) for column in columns])
+    ranks = np.asarray(pc.rank(texts, tiebreaker="dense")).astype(np.int64) - 1
+    first, second = (
+        np.append(part, -1)[column.codes]
+        for part, column in zip(np.split(ranks, [len(columns[0].text)]), columns, strict=True)
+    )
+    return first, second
+
+
+def _sources(old: Release, new: Release) -> list[tuple[str, slice, slice]]:
+    """Like against like, so that a change in a small file is not lost in a large one."""
+    before, after = ([s.name for s in release.run.records.sources] for release in (old, new))
+    if len(after) == 1 or len(before) != len(after):
+        return [("", slice(None), slice(None))]
+    renamed = iter(place for place, name in enumerate(before) if name not in after)
+    return [
+        (name, old.rows(before.index(name) if name in before else next(renamed)), new.rows(place))
+        for place, name in enumerate(after)
+    ]
+
+
+def _present(sample: Sample) -> Sample:
+    there = sample.categories >= 0
+    return Sample(sample.units[there], sample.categories[there])
+
+
+def _value_gap(old: Sample, new: Sample) -> Gap:
+    if not (len(old.units) and len(new.units)):
+        return Gap(0.0, 0.0)
+    counts = np.bincount(np.concatenate([old.categories, new.categories]))
+    coarse = coarsen(counts, category_count(old.units, new.units))
+    return category_gap(*(Sample(s.units, coarse[s.categories]) for s in (old, new)))
+
+
+def _weight_shifts(old: Release, new: Release) -> Iterator[Shift]:
+    """Only likely matches count: chance pairs multiply with the square of a file's size."""
+    growth = len(new.units) / len(old.units)
+    cut = new.run.model.even_odds + abs(np.log2(growth))
+    likely = [np.flatnonzero(release.weights >= cut) for release in (old, new)]
+
+    rng = np.random.default_rng(0)
+    some = [rng.choice(rows, min(len(rows), MOST_PAIRS), replace=False) for rows in likely]
+    units = [r.units[r.run.pairs.left[rows]] for r, rows in zip((old, new), some, strict=True)]
+    weights = [r.weights[rows] for r, rows in zip((old, new), some, strict=True)]
+    if all(len(rows) for rows in some):
+        shares = np.linspace(0, 1, min(category_count(*units), 10) * 2 + 1)[1:-1]
+        edges = np.quantile(np.concatenate(weights), shares)
+        samples = (
+            Sample(u, np.searchsorted(edges, w)) for u, w in zip(units, weights, strict=True)
+        )
+        detail = "median " + " → ".join(f"{np.median(w):.1f}" for w in weights) + " bits"
+        yield _shift("likely matches", "weights", category_gap(*samples), detail)
+
+    linked = [_touched(r, rows) for r, rows in zip((old, new), likely, strict=True)]
+    gap = category_gap(
+        *(Sample(r.units, has.astype(np.int8)) for r, has in zip((old, new), linked, strict=True))
+    )
+    before, after = (float(has.mean()) for has in linked)
+    # Drawing twice as many records from one population finds up to twice as many partners each.
+    by_size = float(np.clip(after, *sorted((before, before * growth))))
+    allowed = float(
+        jensen_shannon(np.array([before, 1 - before]), np.array([by_size, 1 - by_size]))
+    )
+    # The divergence's square root is a distance, so that is where the two allowances add.
+    noise = (gap.noise**0.5 + allowed**0.5) ** 2
+    yield _shift("linked records", "weights", Gap(gap.bits, noise), f"{before:.1%} → {after:.1%}")
+
+
+def _touched(release: Release, rows: Ints) -> Bools:
+    touched = np.zeros(len(release.units), bool)
+    touched[release.run.pairs.left[rows]] = touched[release.run.pairs.right[rows]] = True
+    return touched
+
+
+def _shift(field: str, measure: Measure, gap: Gap, detail: str = "") -> Shift:
+    bits, noise = round(gap.bits, 6), round(gap.noise, 6)
+    return Shift(field=field, measure=measure, bits=bits, noise=noise, detail=detail)

@@ -1,0 +1,195 @@
+"""Proposing thresholds, and signing, rejecting, withdrawing or revoking them."""
+
+import hashlib
+from dataclasses import dataclass
+
+from cutline.errors import InputError, Refused
+from cutline.governance import approvals, events, quorum
+from cutline.governance.brief import Brief
+from cutline.governance.drift import Drift
+from cutline.governance.evidence import Evidence
+from cutline.governance.governance import Governance, user_input
+from cutline.governance.state import Approval, Proposal
+from cutline.progress import Progress, silent
+from cutline.quality.quality import Quality
+from cutline.review.events import Claimed
+from cutline.review.review import Review
+from cutline.runs.runs import Runs
+from cutline.store import clock
+
+
+@dataclass(frozen=True, eq=False)
+class Dossier:
+    """A proposal as an approver opened it. Their signature holds for this and nothing later."""
+
+    proposal: Proposal
+    brief: Brief
+    evidence: Evidence
+    digest: str
+    seen: int
+    """The ledger's last event at that moment."""
+
+    @property
+    def updated(self) -> bool:
+        """Whether the evidence has moved on since the proposer saw it."""
+        return self.digest != self.proposal.event.action.evidence
+
+
+class SignOff:
+    """The life of a proposal. `Rules` has the last word on every step."""
+
+    def __init__(
+        self, governance: Governance, runs: Runs, review: Review, quality: Quality, drift: Drift
+    ) -> None:
+        self._governance = governance
+        self._store = governance.store
+        self._runs = runs
+        self._review = review
+        self._quality = quality
+        self._drift = drift
+
+    def brief(self, accept: float, reject: float | None = None) -> Brief:
+        """What these thresholds would mean on the current run. Nothing is recorded."""
+        with user_input():
+            cuts = events.Thresholds(accept=accept, reject=accept if reject is None else reject)
+        run, figures = self._quality.run, self._quality.figures()
+        return Brief(self._governance, self._runs, self._review, run, figures, cuts)
+
+    def propose(
+        self,
+        accept: float,
+        reject: float | None = None,
+        *,
+        reason: str,
+        progress: Progress = silent,
+    ) -> Proposal:
+        """Without `reject`, the thresholds are equal and nothing is left to review."""
+        self._store.refresh()
+        state, key = self._governance.state, self._governance.identity.public_key
+        state.people.require(key, events.Proposed.roles)
+        quorum.require_proposer(state, key, "thresholds")
+        _require_reason(reason)
+        brief = self.brief(accept, reject)
+        self._drift.check(progress)
+        progress("Gathering the evidence", 0.0)
+        evidence = brief.evidence
+        progress("Gathering the evidence", 1.0)
+        event = self._store.record(
+            events.Proposed(
+                accept=evidence.accept,
+                reject=evidence.reject,
+                run=evidence.run,
+                model=evidence.model,
+                evidence=self._store.artifacts.put_document(evidence),
+                basis=evidence.quality.basis,
+                reason=reason,
+            )
+        )
+        return self._governance.state.proposals[event.sequence]
+
+    def proposal(self, number: int | None = None) -> Proposal:
+        """An open proposal. Without a number, the only one."""
+        self._store.refresh()
+        state = self._governance.state
+        if number is not None:
+            if number not in state.proposals:
+                raise InputError(f"There is no proposal {number}. `cutline proposals` lists them.")
+            return approvals.open_proposal(state, number)
+        waiting = state.open_proposals
+        if len(waiting) > 1:
+            numbers = ", ".join(str(proposal.id) for proposal in waiting)
+            raise InputError(f"Several proposals are open ({numbers}). Name one.")
+        if not state.proposals:
+            raise Refused("No proposal is open. Somebody must propose thresholds first.")
+        return waiting[0] if waiting else approvals.open_proposal(state, max(state.proposals))
+
+    def open(self, number: int | None = None) -> Dossier:
+        """A proposal with its evidence as it stands now, which may be later than the proposer's."""
+        proposal = self.proposal(number)
+        seen = self._store.head.sequence
+        brief = self.brief(proposal.accept, proposal.reject)
+        digest = hashlib.sha256(brief.evidence.model_dump_json().encode()).hexdigest()
+        return Dossier(proposal, brief, brief.evidence, digest, seen)
+
+    def lacking(self, proposal: Proposal) -> list[str]:
+        """The signatures that a proposal still needs."""
+        state = self._governance.state
+        return quorum.lacking(state, proposal.signatures, quorum.subjects_of_sign_off(state))
+
+    def require_signable(self, proposal: Proposal) -> None:
+        """Refuse, with the reason, unless the current user could approve this."""
+        state, key = self._governance.state, self._governance.identity.public_key
+        current = approvals.open_proposal(state, proposal.id)
+        approvals.require_signable(state, current, key, clock.now())
+
+    def require_ready(self, dossier: Dossier, *, reason: str, acknowledge: bool) -> None:
+        """Every check that `approve` makes before it needs the passphrase."""
+        self.require_signable(dossier.proposal)
+        _require_reason(reason)
+        self.require_unchanged(dossier)
+        acknowledged = dossier.evidence.doubts if acknowledge else ()
+        approvals.require_acknowledged(self._governance.state, acknowledged)
+
+    def require_unchanged(self, dossier: Dossier) -> None:
+        """Refuse if the ledger has gained any event that could alter what the dossier shows."""
+        since = self._store.head.sequence - dossier.seen
+        harmless = (*approvals.HARMLESS, Claimed)
+        if since != sum(len(self._store.rows(kind, dossier.seen)) for kind in harmless):
+            raise Refused(approvals.CHANGED)
+
+    def approve(
+        self,
+        dossier: Dossier | None = None,
+        *,
+        reason: str,
+        acknowledge: bool = False,
+        passphrase: str | None = None,
+    ) -> Approval | None:
+        """Sign. Returns the approval, or None while it needs other people's signatures too."""
+        dossier = dossier or self.open()
+        self._store.refresh()
+        self.require_ready(dossier, reason=reason, acknowledge=acknowledge)
+        proposed = dossier.proposal.event.action
+        action = events.Approved(
+            proposal=dossier.proposal.id,
+            accept=proposed.accept,
+            reject=proposed.reject,
+            run=proposed.run,
+            model=proposed.model,
+            evidence=self._store.artifacts.put_document(dossier.evidence),
+            seen=dossier.seen,
+            acknowledged=dossier.evidence.doubts,
+            reason=reason,
+        )
+        self._governance.record_sealed(action, passphrase, lambda: self.require_unchanged(dossier))
+        approval = self._governance.in_force()
+        return approval if approval and approval.proposal == dossier.proposal.event else None
+
+    def reject(self, number: int | None = None, *, reason: str) -> None:
+        _require_reason(reason)
+        self._store.record(events.Rejected(proposal=self.proposal(number).id, reason=reason))
+
+    def withdraw(self, number: int | None = None, *, reason: str) -> None:
+        _require_reason(reason)
+        self._store.record(events.Withdrawn(proposal=self.proposal(number).id, reason=reason))
+
+    def revoke(self, *, reason: str) -> None:
+        """End the approval in force, which stops every final export until the next."""
+        _require_reason(reason)
+        approval = self._governance.in_force()
+        if approval is None:
+            raise Refused("No approval is in force, so there is none to revoke.")
+        self._store.record(events.Revoked(approval=approval.id, reason=reason))
+
+    def approve_release(self, *, reason: str, passphrase: str | None = None) -> None:
+        """Consent to a release of the current run, where the decision rights ask for that."""
+        _require_reason(reason)
+        approval = self._governance.status().require_approval()
+        run = self._governance.state.runs[-1].sequence
+        action = events.ReleaseApproved(approval=approval.id, run=run, reason=reason)
+        self._governance.record_sealed(action, passphrase)
+
+
+def _require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise InputError("Give a reason. It goes in the audit log beside your name.")
