@@ -7,8 +7,10 @@ through the `csv` module.
 import codecs
 import csv
 import io
+import re
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -19,7 +21,7 @@ import pyarrow.csv
 from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.grid import HEAD_ROWS, Row, filled, find_header, from_rows, title_notes
-from cutline.records.headers import find_column, require_column
+from cutline.records.headers import counted, find_column, require_column
 from cutline.records.reading import (
     DEFAULTS,
     Reading,
@@ -40,13 +42,15 @@ def read_delimited(path: Path, options: ReadOptions) -> Reading:
     if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n':
         raise InputError(f"“{delimiter}” cannot be the delimiter. Give one character, such as ;.")
     form = f"Text separated by {DELIMITERS.get(delimiter, f'“{delimiter}”')}"
+    quoted = b'"' in data
     # Only the csv module sees a quotation mark as one after a space.
-    if b'"' not in data or f'{delimiter} "'.encode() not in data:
+    if not (quoted and re.search(re.escape(delimiter).encode() + rb' +"[^"]', data)):
         with suppress(pa.ArrowInvalid, csv.Error):
             reading = _read_regular(path.name, data, head, delimiter, options, form)
-            if b'"' not in data or not _has_swallowed_rows(reading.table, delimiter):
-                return reading
-    return from_rows(path.name, _all_rows(path.name, data, delimiter), options, form)
+            if not (quoted and _has_swallowed_rows(reading.table, delimiter)):
+                return _trim_padding(reading, quoted)
+    rows = _all_rows(path.name, data, delimiter)
+    return _trim_padding(from_rows(path.name, rows, options, form), quoted)
 
 
 def read_fixed_width(path: Path, layout: Path, options: ReadOptions) -> Reading:
@@ -189,3 +193,21 @@ def _all_rows(name: str, data: bytes, delimiter: str) -> list[list[str]]:
             "of a cell. Close it, and double any quotation mark inside a value."
         ) from None
     return rows
+
+
+def _trim_padding(reading: Reading, quoted: bool) -> Reading:
+    """Remove spaces that belong to the file's layout and not to its values.
+
+    They do when the header has them too, or when most of a column has them and nothing is quoted.
+    """
+    table, trimmed = reading.table, []
+    header_padded = any(name != name.strip() for name in table.column_names)
+    for number, name in enumerate(table.column_names):
+        padded = text.matches(text.flat(table[number][:HEAD_ROWS].drop_null()), r"^\s+\S|\S\s+$")
+        if padded.any() and (header_padded or (padded.mean() > 0.5 and not quoted)):
+            table = table.set_column(number, name, pc.utf8_trim_whitespace(table[number]))
+            trimmed.append(name)
+    if not trimmed:
+        return reading
+    note = f"Removed the spaces around the values in {counted(len(trimmed), 'column')}."
+    return replace(reading, table=table, notes=(*reading.notes, note))

@@ -4,7 +4,6 @@ A value such as `1,234` fits either decimal mark. The other values of its column
 """
 
 from contextlib import suppress
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +13,7 @@ from cutline.arrays import Bools, Floats
 from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.fields import Field
-
-Mark = Literal[".", ","]
+from cutline.records.reading import Mark
 
 MAJORITY = 0.8
 """The share of telling values that settles a column. The others are taken for typing errors."""

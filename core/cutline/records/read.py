@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -14,7 +15,7 @@ from cutline.errors import InputError
 from cutline.records import tidy
 from cutline.records.delimited import read_delimited, read_fixed_width
 from cutline.records.headers import find_column, listed
-from cutline.records.reading import DEFAULTS, Reading, ReadOptions, check_width
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions, check_width, format_of, stem_of
 from cutline.records.records import Records
 from cutline.records.sources import Loaded, combine
 from cutline.records.typed import read_arrow, read_json_lines, read_parquet
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 __all__ = [
-    "WORKBOOKS",
     "Input",
     "Loaded",
     "ReadOptions",
@@ -32,18 +32,11 @@ __all__ = [
     "read_records",
     "read_table",
     "rename",
+    "sheets_of",
     "source_names",
 ]
 
 Input: TypeAlias = "Path | str | pa.Table | pd.DataFrame"
-
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_TYPED: dict[str, Callable[[Path, ReadOptions], Reading]] = {
-    **dict.fromkeys((".parquet", ".pq"), read_parquet),
-    **dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), read_arrow),
-}
-_JSON_LINES = (".jsonl", ".ndjson", ".json")
-_COMPRESSED = (".gz", ".bz2", ".zst")
 
 
 def read_table(
@@ -56,7 +49,7 @@ def read_table(
     """
     if isinstance(source, Path | str):
         reading = _read_file(Path(source), options, keep_numbers)
-        stem = _stem(Path(source))
+        stem = stem_of(Path(source))
     else:
         reading = tidy.to_text(_in_memory(source), keep_numbers)
         stem = ""
@@ -82,7 +75,7 @@ def load_records(
     if not isinstance(sources, Mapping):
         paths = [Path(path) for path in sources]
         names = source_names(paths)
-        if names != [_stem(path) for path in paths]:
+        if names != [stem_of(path) for path in paths]:
             notes = (f"Some files have the same name, so the sources are {listed(names)}.",)
         sources = dict(zip(names, paths, strict=True))
     if not sources:
@@ -117,13 +110,23 @@ def source_names(paths: Sequence[Path]) -> list[str]:
         if count > 1:
             raise InputError(f"{path.name} is given twice. To find its duplicates, give it once.")
     spellings = [
-        [_stem(given), f"{path.parent.name}/{_stem(given)}", given.name, path.as_posix()]
+        [stem_of(given), f"{path.parent.name}/{stem_of(given)}", given.name, path.as_posix()]
         for given, path in zip(paths, whole, strict=True)
     ]
     return [
         next(name for n, name in enumerate(own) if sum(s[n] == name for s in spellings) == 1)
         for own in spellings
     ]
+
+
+def sheets_of(path: Path) -> tuple[str, ...]:
+    """The sheets to choose from, and none unless the file is a workbook that opens."""
+    if format_of(path) == "workbook":
+        from cutline.records.sheets import sheet_names
+
+        with suppress(InputError, OSError):
+            return tuple(sheet_names(path))
+    return ()
 
 
 def rename(reading: Reading, source: str, mapping: Mapping[str, str]) -> Reading:
@@ -147,32 +150,25 @@ def _mapped(reading: Reading, source: str, key: str) -> str | None:
     return find_column(reading.table.column_names, key.removeprefix(f"{source}:"))
 
 
-def _uncompressed(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path
-
-
-def _stem(path: Path) -> str:
-    return _uncompressed(path).stem or path.resolve().name
-
-
 def _read_file(path: Path, options: ReadOptions, keep_numbers: bool) -> Reading:
-    suffix = ".parquet" if path.is_dir() else _uncompressed(path).suffix.lower()
+    kind = format_of(path)
     try:
         if path.is_file() and not path.stat().st_size:
             raise InputError(f"{path.name} is empty. Choose a file with a header row and records.")
         path.stat()
-        if suffix in _TYPED:
-            return tidy.to_text(_TYPED[suffix](path, options), keep_numbers)
-        if suffix in _JSON_LINES:
+        if kind in ("parquet", "arrow"):
+            read = read_parquet if kind == "parquet" else read_arrow
+            return tidy.to_text(read(path), keep_numbers)
+        if kind == "json":
             return tidy.skip_empty_rows(tidy.to_text(read_json_lines(path, options), False))
-        if suffix in WORKBOOKS:
+        if kind == "workbook":
             from cutline.records.sheets import read_sheet
 
             return tidy.skip_empty_rows(tidy.to_text(read_sheet(path, options), False))
         if options.layout is not None:
             reading = tidy.to_text(read_fixed_width(path, options.layout, options), False)
         else:
-            reading = tidy.trim_padding(tidy.to_text(read_delimited(path, options), False))
+            reading = tidy.to_text(read_delimited(path, options), False)
         return tidy.restore_formula_text(tidy.skip_empty_rows(reading))
     except FileNotFoundError as error:
         raise InputError(f"There is no file {error.filename or path}. Check the path.") from error

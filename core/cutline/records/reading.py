@@ -1,18 +1,32 @@
 """What a reader is told, what it returns, and the limits that it keeps."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-import pyarrow as pa
-
-from cutline.arrays import Ints
 from cutline.errors import InputError
-from cutline.records.numbers import Mark
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from cutline.arrays import Ints
+
+Mark = Literal[".", ","]
+Format = Literal["text", "workbook", "parquet", "arrow", "json"]
 
 MAX_COLUMNS = 1_000
 MAX_CELL = 10_000
 """Characters in one cell."""
+
+_FORMATS: dict[str, Format] = {
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+    **dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), "arrow"),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
+}
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,20 @@ class Reading:
     def row(self, index: int) -> int:
         """The number under which a person finds a row of `table` in the file."""
         return self.first_row + int(index if self.kept is None else self.kept[index])
+
+
+def format_of(path: Path) -> Format:
+    """What a file's name says it is. A folder holds Parquet parts, and anything unknown is text."""
+    return "parquet" if path.is_dir() else _FORMATS.get(_unpacked(path).suffix.lower(), "text")
+
+
+def stem_of(path: Path) -> str:
+    """`people` for `people.csv` and for `people.csv.gz`."""
+    return _unpacked(path).stem or path.resolve().name
+
+
+def _unpacked(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix in (".gz", ".bz2", ".zst") else path
 
 
 def check_width(name: str, columns: int) -> None:

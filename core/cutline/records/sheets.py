@@ -1,5 +1,6 @@
 """Workbooks: one sheet's cells as the text that a person sees in them."""
 
+from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def sheet_names(path: Path) -> list[str]:
 def read_sheet(path: Path, options: ReadOptions) -> Reading:
     with _open(path) as book:
         name = _choose(book, path, options.sheet)
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         check_width(path.name, sheet.width)
         cells = sheet.to_python(skip_empty_area=False) if sheet.height else []
         others = [other for other in book.sheet_names if other != name]
@@ -38,7 +39,7 @@ def read_sheet(path: Path, options: ReadOptions) -> Reading:
             f"Some numbers have more than {DIGITS_KEPT} digits, and a spreadsheet rounds those. If "
             "they are ids, export them again from their origin into cells formatted as text."
         )
-    return Reading(path.name, reading.table, tuple(notes), reading.form, reading.first_row)
+    return replace(reading, notes=tuple(notes))
 
 
 def _open(path: Path) -> CalamineWorkbook:
@@ -67,7 +68,7 @@ def _choose(book: CalamineWorkbook, path: Path, wanted: str | None) -> str:
         return name
     names = _visible(book) or book.sheet_names
     if len(names) > 1:
-        sheets = map(book.get_sheet_by_name, names)
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         names = [s.name for s in sheets if s.height > 1 and s.width > 1] or names[:1]
     if len(names) > 1:
         raise InputError(

@@ -36,21 +36,6 @@ def to_text(reading: Reading, keep_numbers: bool) -> Reading:
     return _with(reading, columns, note if retyped else None)
 
 
-def trim_padding(reading: Reading) -> Reading:
-    """Remove spaces that belong to the file's layout: those around the header or most values."""
-    table = reading.table
-    header_padded = any(name != name.strip() for name in table.column_names[1:])
-    columns, trimmed = table.columns, []
-    for number, column in enumerate(table.columns):
-        top = text.flat(column[:HEAD_ROWS].drop_null())
-        padded = text.matches(top, r"^\s|\s$")
-        if padded.any() and (header_padded or padded.mean() > 0.5):
-            columns[number] = pc.utf8_trim_whitespace(column)
-            trimmed.append(table.column_names[number].strip())
-    note = f"Removed the spaces around the values in {listed(trimmed)}."
-    return _with(reading, columns, note if trimmed else None)
-
-
 def restore_formula_text(reading: Reading) -> Reading:
     """Undo the apostrophe that keeps a spreadsheet from running a cell."""
     table = reading.table

@@ -13,7 +13,7 @@ from cutline.records.delimited import read_lines
 from cutline.records.reading import Reading, ReadOptions, check_width
 
 
-def read_parquet(path: Path, options: ReadOptions) -> Reading:
+def read_parquet(path: Path) -> Reading:
     """One file, or the parts in a folder in the order of their names."""
     import pyarrow.parquet as pq
 
@@ -47,7 +47,7 @@ def _parts(folder: Path) -> list[Path]:
     return parts
 
 
-def read_arrow(path: Path, options: ReadOptions) -> Reading:
+def read_arrow(path: Path) -> Reading:
     data = path.read_bytes()
     reader = pa.ipc.open_file if data.startswith(b"ARROW1") else pa.ipc.open_stream
     return Reading(path.name, reader(data).read_all(), form="Arrow")

@@ -68,15 +68,21 @@ def _write_csv(table: pa.Table, path: Path, report: Callable[[float], None]) -> 
 
 def _csv_lines(batch: pa.RecordBatch) -> bytes:
     columns = [c if is_numeric(c.type) else formulas.escape(as_text(c)) for c in batch.columns]
-    data = b"".join(text.raw_bytes(column) for column in columns if column.type == pa.string())
-    # A spreadsheet in another locale would split an unquoted cell at a semicolon or a tab.
-    quoted = any(mark in data for mark in b'",;|\t\r\n')
+    quoted = any(_needs_quotes(column) for column in columns if column.type == pa.string())
     style = pyarrow.csv.WriteOptions(
         include_header=False, quoting_style="needed" if quoted else "none"
     )
     lines = io.BytesIO()
     pyarrow.csv.write_csv(pa.record_batch(columns, batch.schema.names), lines, style)
     return lines.getvalue()
+
+
+def _needs_quotes(values: pa.Array) -> bool:
+    data = text.raw_bytes(values)
+    # A spreadsheet in another locale would split an unquoted cell at a semicolon or a tab.
+    if any(mark in data for mark in b'",;|\t\r\n'):
+        return True
+    return b" " in data and not pc.ascii_trim(values, " ").equals(values)
 
 
 def _write_json_lines(table: pa.Table, path: Path, report: Callable[[float], None]) -> None:
