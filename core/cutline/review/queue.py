@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.arrays import Bools, Ints
+from cutline.review.grouping import Grouping
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.standing import UNDECIDED, Standing
 from cutline.runs.run import Run
+from cutline.scoring.pairs import pair_keys
 
 Done = Callable[[Standing, Ints, Ints], Bools]
 """Says which of some pairs need no question."""
@@ -44,6 +46,10 @@ class Queue:
     blind: bool = False
     """True hides the weight, the levels, other candidates and other people's verdicts."""
     adjudicates: bool = False
+    grouping: Grouping | None = None
+    """With one, each question is about the groups that a pair's records are in."""
+    questions: int | None = None
+    """When several pairs stand for one question: how many at the front are all distinct."""
 
     @classmethod
     def of_rows(
@@ -59,3 +65,10 @@ class Queue:
     def open(self, standing: Standing) -> Bools:
         """Which pairs still need a question."""
         return ~self.done(standing, self.left, self.right)
+
+    def subjects(self, standing: Standing, left: Ints, right: Ints) -> Ints:
+        """A key for each pair, which two pairs share when they raise the same question."""
+        if self.grouping is None:
+            return pair_keys(left, right)
+        labels = self.grouping.labels(standing)
+        return pair_keys(labels[left], labels[right])

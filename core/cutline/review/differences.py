@@ -1,0 +1,68 @@
+"""Which characters of two values differ, for showing them side by side."""
+
+import unicodedata
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from os.path import commonprefix
+
+Span = tuple[int, int]
+
+LONGEST = 200
+"""Characters shown of one value. A longer one is cut around its first difference."""
+_LEAD = 12
+_ALIKE = 0.5
+
+
+@dataclass(frozen=True)
+class Marked:
+    """One line of text, and the spans of it that the other value lacks."""
+
+    text: str
+    spans: tuple[Span, ...] = ()
+
+    def from_first_difference(self) -> "Marked":
+        """Without a long common start, for a cell too narrow to show all."""
+        cut = self.spans[0][0] - _LEAD if self.spans else 0
+        if cut <= 1:
+            return self
+        return Marked(
+            "…" + self.text[cut:], tuple((a - cut + 1, b - cut + 1) for a, b in self.spans)
+        )
+
+
+def one_line(text: str) -> str:
+    """Text for one cell: breaks and direction overrides, which could disguise it, are shown."""
+    cut = unicodedata.normalize("NFC", text[:LONGEST]) + "…" * (len(text) > LONGEST)
+    return "".join(map(_visible, cut))
+
+
+def align(left: str, right: str) -> tuple[Marked, Marked]:
+    """Both values with their differences marked. Letter case is no difference.
+
+    Values that are mostly unlike are marked whole: stray shared letters would only distract.
+    """
+    if max(len(left), len(right)) > LONGEST and left != right:
+        cut = len(commonprefix([left, right])) - _LEAD
+        if cut > LONGEST // 2:
+            left, right = "…" + left[cut:], "…" + right[cut:]
+    left, right = one_line(left), one_line(right)
+    matcher = SequenceMatcher(None, _folded(left), _folded(right), autojunk=False)
+    if matcher.ratio() < _ALIKE:
+        return Marked(left, ((0, len(left)),)), Marked(right, ((0, len(right)),))
+    edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
+    return (
+        Marked(left, tuple((a, b) for _, a, b, _, _ in edits if a < b)),
+        Marked(right, tuple((a, b) for _, _, _, a, b in edits if a < b)),
+    )
+
+
+def _folded(text: str) -> list[str]:
+    return [character.casefold() for character in text]
+
+
+def _visible(character: str) -> str:
+    if character in "\n\r\u2028\u2029":
+        return "↵"
+    if unicodedata.bidirectional(character) in ("LRO", "RLO"):
+        return "\ufffd"
+    return " " if unicodedata.category(character) == "Cc" else character

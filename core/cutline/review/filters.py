@@ -1,0 +1,70 @@
+"""Choosing kept pairs by weight, agreement pattern, field value and source."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cutline.arrays import Ints
+from cutline.errors import InputError
+from cutline.review.queue import Queue
+from cutline.review.queues import band_rows
+from cutline.review.search import fold, fold_text
+from cutline.runs.run import Run
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A pair passes when every part that is given holds."""
+
+    low: float = -np.inf
+    high: float = np.inf
+    """The weight is at least `low` and below `high`."""
+    gammas: Mapping[str, int] = field(default_factory=dict)
+    """The level of each named comparison; -1 is missing."""
+    column: str = ""
+    text: str = ""
+    """Either record has this within its value in `column`, whatever the case and accents."""
+    source: str = ""
+    """Either record is from this source."""
+
+    def rows(self, run: Run) -> Ints:
+        """The rows of `run.pairs` that pass, strongest first."""
+        if self.low >= self.high:
+            raise InputError("The lowest weight must be below the highest.")
+        pairs, records, rows = run.pairs, run.records, band_rows(run, self.low, self.high)
+        for name, gamma in self.gammas.items():
+            _require(name, list(pairs.gammas), "comparison")
+            rows = rows[pairs.gammas[name][rows] == gamma]
+        if self.source:
+            names = [source.name for source in records.sources]
+            _require(self.source, names, "source")
+            sides = [records.source_of(side[rows]) for side in (pairs.left, pairs.right)]
+            rows = rows[np.equal(sides, names.index(self.source)).any(axis=0)]
+        if self.text.strip():
+            _require(self.column, records.columns, "column")
+            values = fold(records.table[self.column].combine_chunks())
+            has = pc.match_substring(values, fold_text(self.text.strip()))
+            has = np.asarray(pc.fill_null(has, False))
+            rows = rows[has[pairs.left[rows]] | has[pairs.right[rows]]]
+        return rows
+
+    def queue(self, run: Run) -> Queue:
+        # The queue's name goes in the ledger, so it must not repeat the value searched for.
+        return Queue.of_rows(run, self.rows(run), "filter", "Filtered pairs")
+
+
+def like(run: Run, queue: Queue, left: int, right: int) -> Ints:
+    """The positions in a queue of the pairs that agree in the same way as a given pair."""
+    rows = run.rows_of(queue.left, queue.right)
+    example = run.rows_of(np.array([left]), np.array([right]))[0]
+    same = rows >= 0
+    for gammas in run.pairs.gammas.values():
+        same &= gammas[rows] == gammas[example]
+    return np.flatnonzero(same & (example >= 0))
+
+
+def _require(name: str, known: list[str], what: str) -> None:
+    if name not in known:
+        raise InputError(f"This run has no {what} {name!r}. It has: {', '.join(known) or 'none'}.")
