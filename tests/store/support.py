@@ -3,8 +3,10 @@
 from typing import ClassVar
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from sqlalchemy import text
 
 from cutline.errors import Refused
+from cutline.store.chain import Chain
 from cutline.store.events import Action
 
 
@@ -57,3 +59,35 @@ class Members:
 
     def name_of(self, public_key):
         return f"Member {public_key[:4]}"
+
+
+class Anything:
+    def admit(self, event):
+        pass
+
+
+def sql(store, statement, **values):
+    """Change the ledger behind the store's back."""
+    with store.ledger.writing() as connection:
+        connection.execute(text(statement.format(events=store.settings.table)), values)
+
+
+def entries(store):
+    return [entry for page in store.ledger.pages() for entry in page]
+
+
+def rewrite(store, new_entries):
+    sql(store, "DELETE FROM {events}")
+    with store.ledger.writing() as connection:
+        store.ledger.append(connection, new_entries)
+
+
+def forge(store, action, signer):
+    """Append a well-formed, well-signed event without asking the rules."""
+    chain = Chain(Anything())
+    for entry in entries(store):
+        chain.follow(entry, entry.event(), "9999")
+    entry, _ = chain.seal(action, signer)
+    with store.ledger.writing() as connection:
+        store.ledger.append(connection, [entry])
+    return entry

@@ -20,6 +20,7 @@ D = TypeVar("D", bound=Document)
 
 SUFFIXES = (".parquet", ".json", ".bin")
 DIGEST = re.compile("[0-9a-f]{64}")
+FILE_NAME = re.compile(rf"{DIGEST.pattern}({'|'.join(map(re.escape, SUFFIXES))})")
 
 
 def file_hash(path: Path) -> str:

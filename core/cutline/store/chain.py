@@ -85,6 +85,14 @@ class Entry(NamedTuple):
             return False
         return True
 
+    def proven(self) -> Event[Action]:
+        """The event, once the entry's own hash and signature hold."""
+        if self.digest() != self.hash:
+            raise Tampered(self.sequence, "it does not match its hash, so it was edited or moved.")
+        if not self.is_signed():
+            raise Tampered(self.sequence, "its signature is not its author's.")
+        return self.event()
+
     def event(self) -> Event[Action]:
         try:
             action = KINDS[self.kind].model_validate_json(self.payload)
@@ -132,34 +140,28 @@ class Chain:
         self._move(entry, event)
         return entry, event
 
-    def follow(self, entry: Entry, signed: bool, latest: str) -> Event[Action]:
-        """Check a stored entry and move on to it. Routine entries before it may have been skipped.
+    def follow(self, entry: Entry, event: Event[Action], latest: str) -> None:
+        """Move on to a proven entry. Routine entries before it may have been skipped.
 
-        `signed` is whether its signature holds, and `latest` the latest time that is believable.
+        `latest` is the latest time that is believable.
         """
-        if reason := self._flaw(entry, signed, latest):
+        if reason := self._flaw(entry, latest):
             raise Tampered(entry.sequence, reason)
-        event = entry.event()
-        if event.time.tzinfo is None or clock.stamp(event.time) != entry.time:
-            raise Tampered(entry.sequence, "its time is not in the ledger's form.")
         try:
             self.rules.admit(event)
         except Refused as refusal:
             raise Tampered(entry.sequence, f"the rules did not allow it. {refusal}") from None
         self._move(entry, event)
-        return event
 
-    def _flaw(self, entry: Entry, signed: bool, latest: str) -> str | None:
-        if entry.digest() != entry.hash:
-            return "its content does not match its hash, so it was edited or moved."
-        if not signed:
-            return "its signature is not its author's."
+    def _flaw(self, entry: Entry, latest: str) -> str | None:
         is_next = entry.sequence == self.head.sequence + 1
         if entry.anchor != self.anchor or (is_next and entry.previous != self.head.hash):
             return "it does not follow from the events before it, so one was dropped or replaced."
-        if str(entry.time) < self.time:
+        if not clock.STAMP.fullmatch(entry.time):
+            return "its time is not in the ledger's form."
+        if entry.time < self.time:
             return "it is dated earlier than the event before it."
-        if str(entry.time) > latest:
+        if entry.time > latest:
             return f"it is dated {entry.time}, in the future. Check this computer's clock."
         return None
 

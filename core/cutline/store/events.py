@@ -35,6 +35,16 @@ class Action(Document):
         return ()
 
 
+class Shared(Action):
+    """The ledger moved to a team's database. The address is left out, because logs travel."""
+
+    kind: ClassVar[str] = "project.shared"
+    roles: ClassVar[tuple[Role, ...]] = ("owner",)
+
+    def sentence(self) -> str:
+        return "shared the project, and moved its ledger to PostgreSQL"
+
+
 A = TypeVar("A", bound=Action, covariant=True)
 
 

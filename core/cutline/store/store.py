@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from cutline.errors import Refused
+from cutline.errors import InputError, Refused
 from cutline.store.artifacts import Artifacts
 from cutline.store.atomic import new_folder
 from cutline.store.chain import Chain, Entry, Head, Rules, Signer, Tampered, latest_believable
@@ -18,7 +18,7 @@ from cutline.store.events import Action, Event
 from cutline.store.lease import Lease
 from cutline.store.ledger import LEDGER, Disconnected, Ledger, Row
 from cutline.store.memory import Memory
-from cutline.store.settings import Settings
+from cutline.store.settings import SETTINGS, Settings
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -156,6 +156,12 @@ class Store:
                     time.sleep(pause)
             return self._write(actions, signer or self.signer, check)
 
+    def require_outside(self, path: Path) -> None:
+        """Refuse an output path that would replace one of the project's own files."""
+        path, folder = path.resolve(), self.folder.resolve()
+        if path in (folder / LEDGER, folder / SETTINGS) or path.parent == folder / "artifacts":
+            raise InputError(f"{path} belongs to the project itself. Choose another place.")
+
     def close(self) -> None:
         with self._lock:
             self.ledger.close()
@@ -192,7 +198,8 @@ class Store:
         latest = latest_believable()
         for entry in entries:
             if entry.sequence > chain.head.sequence:
-                event = chain.follow(entry, entry.is_signed(), latest)
+                event = entry.proven()
+                chain.follow(entry, event, latest)
                 if not event.action.routine:
                     state.events.append(event)
         self._state, self._head, self._spoilt = state, chain.head, False

@@ -1,0 +1,122 @@
+"""A whole project as one ZIP file: `backup.json`, `ledger.jsonl` and the artifacts."""
+
+import hashlib
+import json
+import shutil
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from cutline.errors import InputError, Refused
+from cutline.progress import Progress, silent
+from cutline.store.artifacts import FILE_NAME, Artifacts
+from cutline.store.atomic import atomic, new_folder, refuse_existing
+from cutline.store.chain import Head, Rules
+from cutline.store.log import open_file, read_log, write_log
+from cutline.store.settings import FORMAT, require_known_format
+from cutline.store.store import Store, lay_out
+from cutline.store.verify import Verified, verify_pages
+
+ABOUT = "backup.json"
+LOG = "ledger.jsonl"
+FOLDER = "artifacts/"
+
+
+def back_up(
+    store: Store, path: Path, *, overwrite: bool = False, progress: Progress = silent
+) -> Verified:
+    """Write a backup. It takes its name only after it has been read back and verified."""
+    refuse_existing(path, overwrite)
+    store.require_outside(path)
+    store.refresh()
+    head = store.head
+    with atomic(path, mode=0o600) as scratch:
+        with ZipFile(scratch, "w", strict_timestamps=False) as archive:
+            archive.writestr(ABOUT, json.dumps({"format": FORMAT, "head": head}))
+            with archive.open(LOG, "w", force_zip64=True) as file:
+                write_log(store.ledger.pages(until=head.sequence), file)
+            files = [f for f in store.artifacts.folder.iterdir() if FILE_NAME.fullmatch(f.name)]
+            for done, artifact in enumerate(sorted(files)):
+                progress("Copying artifacts", done / len(files))
+                archive.write(artifact, FOLDER + artifact.name)
+        return verify_backup(scratch, store.new_rules, progress=progress)
+
+
+def verify_backup(
+    path: Path,
+    new_rules: Callable[[], Rules],
+    against: Sequence[Head] = (),
+    progress: Progress = silent,
+) -> Verified:
+    with _opened(path) as archive:
+        return _verify(archive, path, new_rules, against, progress)
+
+
+def restore(
+    path: Path, folder: Path, new_rules: Callable[[], Rules], progress: Progress = silent
+) -> Verified:
+    """Make a private SQLite project in a new or empty folder, from a backup that verifies."""
+    with _opened(path) as archive, new_folder(folder):
+        verified = _verify(archive, path, new_rules, (), progress)
+        target = Artifacts(folder).folder
+        target.mkdir(mode=0o700)
+        names = _artifact_names(archive)
+        for done, name in enumerate(names):
+            progress("Restoring artifacts", done / len(names))
+            with (
+                archive.open(FOLDER + name) as source,
+                atomic(target / name, mode=0o600) as scratch,
+                scratch.open("wb") as file,
+            ):
+                shutil.copyfileobj(source, file)
+        with archive.open(LOG) as log:
+            lay_out(folder, read_log(log))
+    return verified
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ZipFile]:
+    with open_file(path) as file:
+        try:
+            with ZipFile(file) as archive:
+                if not {ABOUT, LOG} <= set(archive.namelist()):
+                    raise InputError(f"{path} is not a Cutline backup. Choose another file.")
+                yield archive
+        except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+            raise Refused(f"{path} is damaged, or is no backup ({error}). Use another.") from None
+
+
+def _artifact_names(archive: ZipFile) -> list[str]:
+    """Only a hash with a known extension is ever used as a name, so none can leave the folder."""
+    names = [name.removeprefix(FOLDER) for name in archive.namelist() if name.startswith(FOLDER)]
+    return [name for name in names if FILE_NAME.fullmatch(name)]
+
+
+def _verify(
+    archive: ZipFile,
+    path: Path,
+    new_rules: Callable[[], Rules],
+    against: Sequence[Head],
+    progress: Progress,
+) -> Verified:
+    try:
+        about = json.loads(archive.read(ABOUT))
+        require_known_format(about["format"], path)
+        head = Head(int(about["head"][0]), about["head"][1])
+    except (ValueError, LookupError, TypeError):
+        raise Refused(f"The description inside {path} is damaged. Use another backup.") from None
+    names = _artifact_names(archive)
+
+    def check(digest: str) -> None:
+        found = set()
+        for name in (name for name in names if name.startswith(digest)):
+            with archive.open(FOLDER + name) as file:
+                found.add(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[arg-type]
+        if found != {digest}:
+            raise Refused(f"The artifact {digest} is missing or was altered.")
+
+    with archive.open(LOG) as log:
+        pages = read_log(log)
+        return verify_pages(pages, new_rules, check, [head, *against], head.sequence, progress)

@@ -1,0 +1,98 @@
+"""Moving a project's ledger to PostgreSQL, and opening its folder to the team."""
+
+import os
+import shutil
+import stat
+import subprocess
+import sys
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from cutline.errors import InputError, Refused
+from cutline.progress import Progress, silent
+from cutline.store import logins
+from cutline.store.events import Shared
+from cutline.store.lease import LEASES
+from cutline.store.ledger import LEDGER, Ledger
+from cutline.store.settings import Settings
+from cutline.store.store import Store
+from cutline.store.verify import verify_folder
+
+
+@dataclass(frozen=True)
+class Team:
+    """Who is let in."""
+
+    address: str
+    group: str | None = None
+    """Of the operating system, for the folder. By default, the group that the folder has."""
+    role: str | None = None
+    """Of PostgreSQL, for colleagues who log in under their own names."""
+
+
+def share(store: Store, team: Team, progress: Progress = silent) -> str:
+    """Share a project and say what was done. Until the last step, it stays whole in SQLite."""
+    url = logins.parse(team.address)
+    store.refresh()
+    if store.settings.database is not None:
+        raise Refused(f"This project is already shared, at {store.settings.database}.")
+    if obstacle := store.read_only:
+        raise Refused(obstacle)
+    verified = verify_folder(store.folder, store.new_rules, progress=progress)
+    verified.chain.seal(Shared(), store.signer)  # A trial, refused for anyone but an owner.
+    address = logins.public(url)
+    settings = Settings(address, f"cutline_{os.urandom(6).hex()}")
+    with closing(Ledger.at(url, settings.table)) as target, store.ledger.writing():
+        with target.writing() as connection:
+            target.create(connection)
+            if team.role:
+                target.let_in(connection, team.role)
+            for page in store.ledger.pages():
+                progress("Copying the ledger", min(page[0].sequence / verified.head.sequence, 1))
+                target.append(connection, page)
+            group = _open_to(store.folder, team.group)
+        logins.remember(address, url)
+        settings.write(store.folder)
+    store.record(Shared())
+    shutil.rmtree(store.folder / LEASES, ignore_errors=True)
+    with suppress(OSError):  # Windows keeps a file that another program has open.
+        (store.folder / LEDGER).unlink()
+    return f"The ledger is now at {address}, and the folder is open to {group}."
+
+
+def log_in(folder: Path, user: str | None, password: str) -> None:
+    """Try a colleague's own database login, and remember it in their own folder."""
+    settings = Settings.read(folder)
+    if settings.database is None:
+        raise InputError(f"{folder} is not shared, so it needs no login.")
+    url = logins.parse(settings.database).set(username=user or None, password=password)
+    with closing(Ledger.at(url, settings.table)) as ledger, ledger.reading() as connection:
+        ledger.length(connection)
+    logins.remember(settings.database, url)
+
+
+def _open_to(folder: Path, group: str | None) -> str:
+    """Let a group read and write the folder, and name that group."""
+    try:
+        if sys.platform == "win32":
+            if not group:
+                raise InputError("Name the Windows group that may open the project's folder.")
+            grant = ["icacls", str(folder), "/grant", f"{group}:(OI)(CI)M", "/T", "/Q"]
+            subprocess.run(grant, check=True, capture_output=True)
+        else:
+            if group:
+                shutil.chown(folder, group=group)
+            number = folder.stat().st_gid
+            # The folder comes last, so that a failure leaves it closed.
+            for path in (*folder.rglob("*"), folder):
+                if not path.is_symlink():
+                    os.chown(path, -1, number)
+                    path.chmod(stat.S_ISGID | 0o770 if path.is_dir() else 0o660)
+            with suppress(KeyError):
+                group = folder.group()
+    except (LookupError, OSError, subprocess.CalledProcessError) as error:
+        raise InputError(
+            f"The folder cannot be opened to that group ({error}). Name one that you belong to."
+        ) from None
+    return f"the group {group}" if group else "its group"

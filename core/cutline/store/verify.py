@@ -1,0 +1,167 @@
+"""Checking a whole ledger: every hash, signature and artifact, with the rules replayed afresh."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from cutline.errors import InputError, Refused
+from cutline.progress import Progress, silent
+from cutline.store.artifacts import Artifacts
+from cutline.store.chain import Chain, Entry, Head, Rules, Tampered, latest_believable
+from cutline.store.events import Action, Event
+from cutline.store.ledger import Ledger
+from cutline.store.log import open_file, read_log
+from cutline.store.memory import Memory
+from cutline.store.settings import Settings
+
+Pages = Iterable[Sequence[Entry]]
+Proof = tuple[Entry, Event[Action] | Tampered]
+
+CHUNK = 500
+THREADS = min(os.cpu_count() or 1, 4)
+"""Signature checks release the interpreter's lock; more threads would only queue for it."""
+
+
+@dataclass(frozen=True)
+class Verified:
+    """A ledger that passed."""
+
+    chain: Chain
+    artifacts: int | None
+    """How many were checked. None for an exported log, which holds none."""
+
+    @property
+    def head(self) -> Head:
+        return self.chain.head
+
+    def sentence(self) -> str:
+        artifacts = "" if self.artifacts is None else f" and {self.artifacts:,} artifacts"
+        return f"All {self.head.sequence:,} events{artifacts} verify."
+
+
+def verify_folder(
+    folder: Path,
+    new_rules: Callable[[], Rules],
+    against: Sequence[Head] = (),
+    *,
+    trust: bool = False,
+    progress: Progress = silent,
+) -> Verified:
+    """Verify a project, also against the head that this user last saw there.
+
+    `trust` accepts the ledger in place of that head, provided that it passes every other check.
+    """
+    memory, artifacts = Memory(folder), Artifacts(folder)
+    seen = None if trust else memory.recall()
+    with closing(Ledger.of(folder, Settings.read(folder))) as ledger:
+        with ledger.reading() as connection:
+            length = ledger.length(connection)
+            found = ledger.entry(connection, seen.sequence) if seen else None
+        pages = ledger.pages(until=length)
+        verified = verify_pages(pages, new_rules, artifacts.check, against, length, progress)
+    if seen and (found is None or found.hash != seen.hash):
+        raise memory.alarm(seen, length)
+    memory.keep(verified.head)
+    return verified
+
+
+def verify_log(
+    path: Path,
+    new_rules: Callable[[], Rules],
+    against: Sequence[Head] = (),
+    progress: Progress = silent,
+) -> Verified:
+    """Verify an exported log by itself."""
+    with open_file(path) as file:
+        length = sum(1 for _ in file)
+        file.seek(0)
+        return verify_pages(read_log(file), new_rules, None, against, length, progress)
+
+
+def heads_in(path: Path) -> list[Head]:
+    """Every head that an earlier export attests, so that the first difference can be named."""
+    heads = []
+    with open_file(path) as file:
+        try:
+            for page in read_log(file):
+                for entry in page:
+                    if entry.digest() != entry.hash:
+                        raise Tampered(entry.sequence, "it was edited.")
+                    heads.append(Head(entry.sequence, entry.hash))
+        except Tampered as failure:
+            raise Refused(f"The earlier log {path} is itself unsound. {failure}") from None
+    if not heads:
+        raise InputError(f"{path} is empty. Choose an audit log exported as .jsonl.")
+    return heads
+
+
+def verify_pages(
+    pages: Pages,
+    new_rules: Callable[[], Rules],
+    check_artifact: Callable[[str], None] | None,
+    against: Sequence[Head],
+    length: int,
+    progress: Progress,
+) -> Verified:
+    """Raise `Tampered` at the first bad event. `length` only scales the progress."""
+    chain, latest = Chain(new_rules()), latest_believable()
+    earlier = dict(against)
+    checked: set[str] = set()
+    for proofs in _proofs(pages):
+        progress("Verifying the ledger", chain.head.sequence / max(length, 1))
+        for entry, event in proofs:
+            expected = chain.head.sequence + 1
+            if entry.sequence != expected:
+                found = f"event {entry.sequence} stands in its place"
+                raise Tampered(expected, f"{found}, so one was dropped, moved or inserted.")
+            if isinstance(event, Tampered):
+                raise event
+            chain.follow(entry, event, latest)
+            if earlier.get(expected, entry.hash) != entry.hash:
+                raise Tampered(expected, "it differs from the earlier copy. The log was rewritten.")
+            for digest in event.action.artifacts():
+                if check_artifact is not None and digest not in checked:
+                    try:
+                        check_artifact(digest)
+                    except Refused as refusal:
+                        raise Tampered(expected, f"it cites a bad file. {refusal}") from None
+                    checked.add(digest)
+    if not chain.head.sequence:
+        raise Tampered(1, "it is missing, and the log is empty.")
+    if (last := max(earlier, default=0)) > chain.head.sequence:
+        reason = f"it is missing, though the earlier copy has {last:,} events. The log was cut."
+        raise Tampered(chain.head.sequence + 1, reason)
+    return Verified(chain, None if check_artifact is None else len(checked))
+
+
+def _proofs(pages: Pages) -> Iterator[list[Proof]]:
+    """Prove entries on several cores, a little ahead of their reader, and yield them in order."""
+    waiting: deque[Future[list[Proof]]] = deque()
+    unreadable = None
+    with ThreadPoolExecutor(THREADS) as pool:
+        try:
+            for page in pages:
+                for start in range(0, len(page), CHUNK):
+                    waiting.append(pool.submit(_prove, page[start : start + CHUNK]))
+                    if len(waiting) > 4 * THREADS:
+                        yield waiting.popleft().result()
+        except Tampered as failure:
+            unreadable = failure  # An earlier event may be bad too, and must be named first.
+        while waiting:
+            yield waiting.popleft().result()
+    if unreadable:
+        raise unreadable
+
+
+def _prove(entries: Sequence[Entry]) -> list[Proof]:
+    proofs: list[Proof] = []
+    for entry in entries:
+        try:
+            proofs.append((entry, entry.proven()))
+        except Tampered as failure:
+            proofs.append((entry, failure))
+    return proofs

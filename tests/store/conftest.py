@@ -1,0 +1,59 @@
+from contextlib import closing
+
+import pytest
+
+from cutline.store.share import Team, share
+from cutline.store.store import Store
+from tests.store.postgres import Server, programs
+from tests.store.support import Admitted, Key, Members
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(scope="session")
+def server():
+    if not programs():
+        pytest.skip("PostgreSQL is not installed")
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture
+def local(tmp_path):
+    """A new project on SQLite."""
+    key = Key()
+    first = Admitted(key=key.public_key)
+    with closing(Store.create(tmp_path / "project", key, Members, first)) as store:
+        yield store
+
+
+@pytest.fixture
+def shared(local, server):
+    share(local, Team(server.address))
+    return local
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store(request, local):
+    """A project of two events, on each database in turn."""
+    if request.param == "postgresql":
+        return request.getfixturevalue("shared")
+    local.record(Admitted(key=Key().public_key))
+    return local
+
+
+@pytest.fixture
+def reopen():
+    """Open a store's folder again, as another program would."""
+    opened = []
+
+    def reopen(store, signer=None):
+        opened.append(Store.open(store.folder, signer or store.signer, Members))
+        return opened[-1]
+
+    yield reopen
+    for store in opened:
+        store.close()

@@ -1,0 +1,67 @@
+"""A real, private PostgreSQL server on loopback, run as an ordinary user."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+
+def programs():
+    """The folder of PostgreSQL's server programs, or None if it is not installed."""
+    found = shutil.which("initdb") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
+    )
+    return found and Path(found).resolve().parent
+
+
+class Server:
+    def __init__(self):
+        self.password = secrets.token_hex(12)
+        self.folder = Path(tempfile.mkdtemp(prefix="cutline-postgres-"))
+        # PostgreSQL refuses to run as root.
+        self.user = "nobody" if os.name == "posix" and os.geteuid() == 0 else None
+        (self.folder / "password").write_text(self.password)
+        if self.user:
+            for path in (self.folder, self.folder / "password"):
+                shutil.chown(path, self.user)
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        options = "-D data -U cutline -A scram-sha-256 --pwfile password -E UTF8 --no-locale -N"
+        self._run("initdb", *options.split())
+        with (self.folder / "data" / "postgresql.conf").open("a") as settings:
+            settings.write(
+                f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"
+                "unix_socket_directories = ''\n"
+            )
+        self.start()
+
+    @property
+    def address(self):
+        return f"postgresql://cutline:{self.password}@127.0.0.1:{self.port}/postgres"
+
+    def start(self):
+        self._run("pg_ctl", "-D", "data", "-l", "log", "-w", "start")
+
+    def stop(self):
+        """Stop as a crash would: with no checkpoint, and without waiting for clients."""
+        self._run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def _run(self, program, *arguments):
+        subprocess.run(
+            [programs() / program, *arguments],
+            cwd=self.folder,
+            user=self.user,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )

@@ -1,0 +1,74 @@
+import shutil
+from contextlib import closing
+from zipfile import ZipFile
+
+import pytest
+
+from cutline.errors import InputError, Refused
+from cutline.store.backup import back_up, restore
+from cutline.store.store import Store
+from tests.store.support import Admitted, Members, Noted, entries
+
+
+@pytest.fixture
+def backup(store, tmp_path):
+    store.record(Admitted(key="x", cites=(store.artifacts.put_bytes(b"evidence"),)))
+    back_up(store, tmp_path / "backup.zip")
+    return tmp_path / "backup.zip"
+
+
+def repacked(path, change):
+    with ZipFile(path) as old, ZipFile(path.with_name("changed.zip"), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(name, old.read(name)))
+    return path.with_name("changed.zip")
+
+
+def test_a_backup_restored_over_a_later_state_is_whole_and_raises_no_alarm(store, backup):
+    before = entries(store)
+    store.record(Noted(text="after the backup"))
+    store.close()
+    shutil.rmtree(store.folder)
+    restore(backup, store.folder, Members)
+    with closing(Store.open(store.folder, store.signer, Members)) as restored:
+        assert entries(restored) == before
+        assert restored.artifacts.bytes(restored.latest(Admitted).action.cites[0]) == b"evidence"
+        assert restored.record(Noted(text="on")).sequence == 4
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda name, data: data.replace(b"evidence", b"invented"),
+        lambda name, data: data.replace(b'\\"x\\"', b'\\"y\\"'),
+        lambda name, data: b"".join(data.splitlines(True)[:2]) if "ledger" in name else data,
+    ],
+)
+def test_a_changed_backup_restores_nothing(backup, tmp_path, change):
+    with pytest.raises(Refused, match="event 3"):
+        restore(repacked(backup, change), tmp_path / "restored", Members)
+    assert not (tmp_path / "restored").exists()
+
+
+def test_a_truncated_backup_is_refused(backup, tmp_path):
+    backup.write_bytes(backup.read_bytes()[:-100])
+    with pytest.raises(Refused, match="damaged"):
+        restore(backup, tmp_path / "restored", Members)
+
+
+def test_restore_writes_only_inside_its_folder(backup, tmp_path):
+    with ZipFile(backup, "a") as archive:
+        for name in ("../stray", "artifacts/../../stray", str(tmp_path / "deep" / "stray")):
+            archive.writestr(name, "x")
+    restore(backup, tmp_path / "deep" / "restored", Members)
+    assert not list(tmp_path.rglob("stray"))
+
+
+def test_a_damaged_project_does_not_replace_a_good_backup(store, backup):
+    good = backup.read_bytes()
+    with pytest.raises(InputError, match="already exists"):
+        back_up(store, backup)
+    next(store.artifacts.folder.iterdir()).write_bytes(b"rot")
+    with pytest.raises(Refused, match="altered"):
+        back_up(store, backup, overwrite=True)
+    assert backup.read_bytes() == good
