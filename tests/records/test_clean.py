@@ -34,7 +34,7 @@ def texts(values, kind, **options):
         ("name", ["Οδυσσεύς", "ΟΔΥΣΣΕΥΣ"], "οδυσσευσ"),
         ("name", ["АНДРЕЙ", "Андреи\u0306"], "андрей"),
         ("name", ["مُحَمَّد", "محمد"], "محمد"),
-        ("text", ["12  High\tSt.", "12 HIGH\nST."], "12 high st."),
+        ("text", ["12  High\tSt.", "12 HIGH\nST"], "12 high st"),
         ("postcode", ["BN2 1AJ", "bn21aj", "BN2-1AJ"], "bn21aj"),
         ("code", ["001-23", "00123", "001.23"], "00123"),
         ("email", ["A.B@x.org ", "a.b@X.ORG"], "a.b@x.org"),

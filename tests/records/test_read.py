@@ -78,7 +78,8 @@ def test_quoted_cells_hold_delimiters_and_line_breaks(read, gap):
         ("sep=,\n" + CLEAN, "1 row above the header"),
         (CLEAN.replace("\n7", "\n\n,,\n \n7"), "3 empty rows, first at row 4"),
         (CLEAN.replace("\n7", "\nid,name,born\n7"), "1 row repeating the header"),
-        (CLEAN + "\nThree records in all\n", "1 row of remarks"),
+        (CLEAN + "\nThree records in all\n", "1 row of totals or remarks"),
+        (CLEAN + "Total,3,\n", "1 row of totals or remarks"),
         (CLEAN.replace(",", ",,").replace("\n", ",\n"), "3 empty columns"),
     ],
 )

@@ -74,6 +74,8 @@ def _words(values: pa.Array, field: Field) -> pa.Array:
         values = text.replace_each(values, " -./_()+", "")
     elif field.kind == "email":
         values = text.replace_each(values, " ", "")
+    else:
+        values = pc.ascii_rtrim(values, " .,;")
     return text.without(values, text.flags(pc.equal(pc.binary_length(values), 0)))
 
 

@@ -108,12 +108,13 @@ def _utf8(path: Path, encoding: str) -> bytes:
         line = data.count(b"\n", 0, at) + 1
         raise InputError(
             f"Line {line} of {path.name} is not {encoding} text. Name the file's encoding, "
-            "such as --encoding cp1252 or --encoding utf-16."
+            "which is often Windows-1252 or UTF-16 (--encoding cp1252, --encoding utf-16)."
         ) from None
     if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(0)) + 1
         raise InputError(
-            f"{path.name} is not {encoding} text: it holds zero bytes. Check the file's format, or "
-            "name its encoding, such as --encoding utf-16."
+            f"Line {line} of {path.name} is not {encoding} text: it holds zero bytes. Check the "
+            "file's format, or name its encoding, which may be UTF-16 (--encoding utf-16)."
         )
     return data
 

@@ -31,7 +31,9 @@ def find_header(name: str, rows: Sequence[Row], options: ReadOptions) -> int:
         raise InputError(f"{name} is empty. Choose a file with a header row and records.")
     if options.header_row is not None:
         if not 0 <= options.header_row <= len(rows):
-            raise InputError(f"{name} has no row {options.header_row}. Correct --header-row.")
+            raise InputError(
+                f"{name} has no row {options.header_row}. Name another (--header-row)."
+            )
         return options.header_row
     fullest = max(filled(rows[number]) for number in used)
     usual = Counter(len(rows[number]) for number in reversed(used)).most_common(1)[0][0]
@@ -42,7 +44,7 @@ def find_header(name: str, rows: Sequence[Row], options: ReadOptions) -> int:
         raise InputError(
             f"Row {header + 1} of {name} should name the columns but holds values such as "
             f"{listed(values, 3)}. Say which row is the header (--header-row N), or that there is "
-            "none (--header-row 0)."
+            "none by giving 0 (--header-row 0)."
         )
     return header + 1
 
@@ -99,11 +101,17 @@ def _check_lengths(name: str, body: Sequence[Row], header: Row, above: int) -> N
 
 
 def footer_length(rows: Sequence[Row]) -> int:
-    """How many of the last rows are a remark under the table: a phrase below an empty row."""
+    """How many of the last rows are not records: a row of totals, or phrases below an empty row."""
     length = 0
     for count, row in enumerate(reversed(rows), 1):
-        if not filled(row):
+        if not filled(row) or _is_total(row):
             length = count
         elif filled(row) > 1 or " " not in row[0].strip():
             break
     return length
+
+
+def _is_total(row: Row) -> bool:
+    cells = [cell.strip() for cell in row if cell.strip()]
+    named = cells[0].casefold().rstrip(":") in ("total", "totals", "grand total", "sum")
+    return named and len(cells) < len(row) and all(map(_VALUE.fullmatch, cells[1:]))

@@ -51,7 +51,7 @@ def restore_formula_text(reading: Reading) -> Reading:
 
 
 def skip_empty_rows(reading: Reading) -> Reading:
-    """Leave out empty rows, repeats of the header, and a remark under the table."""
+    """Leave out empty rows, repeats of the header, and totals or remarks under the table."""
     table = reading.table
     empty = np.full(len(table), all(column.null_count for column in table.columns))
     repeat = np.full(len(table), table.num_columns > 1)
@@ -62,7 +62,7 @@ def skip_empty_rows(reading: Reading) -> Reading:
             repeat &= text.flags(pc.equal(column, name.strip()))
     repeat &= any(name.strip() for name in table.column_names)
     footer = np.zeros(len(table), np.bool_)
-    if empty.any() and table.num_columns > 1:
+    if table.num_columns > 1:
         last = zip(*(column[-HEAD_ROWS:].to_pylist() for column in table.columns), strict=True)
         footer[len(table) - footer_length([[cell or "" for cell in row] for row in last]) :] = True
     notes = [
@@ -71,7 +71,7 @@ def skip_empty_rows(reading: Reading) -> Reading:
         for rows, noun, what in (
             (empty, "empty row", ""),
             (repeat, "row", " repeating the header"),
-            (footer & ~empty, "row", " of remarks under the table"),
+            (footer & ~empty, "row", " of totals or remarks under the table"),
         )
         if rows.any()
     ]
