@@ -57,6 +57,15 @@ class Figures:
             raise InputError(f"A threshold must be a finite number of bits, not {threshold}.")
         return int(np.searchsorted(self.weight, threshold))
 
+    def roundest(self, threshold: float) -> float:
+        """The threshold with the fewest decimals that accepts the same pairs."""
+        row = self.row_of(threshold)
+        for digits in range(1, 7):
+            rounded = round(float(np.floor(threshold * 10**digits)) / 10**digits, digits)
+            if self.row_of(rounded) == row:
+                return rounded
+        return threshold
+
     def assess(self, threshold: float, non_match_weight: float = 1.0) -> Assessment:
         """The pairs that weigh `threshold` or more, before any review."""
         row = self.row_of(threshold)

@@ -1,0 +1,79 @@
+"""The pairs in one bar of the histogram."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from cutline.runs.run import Run
+from PySide6.QtWidgets import QWidget
+
+from cutline.arrays import Ints
+from cutline.review.queue import Queue
+from cutline_app import formatting
+from cutline_app.screens.thresholds.snapshot import Snapshot
+from cutline_app.session import Session
+from cutline_app.widgets.controls import Choice
+from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.table import ArrowTable
+
+_MOST_LISTED = 5_000
+_WEIGHT = "Weight (bits)"
+
+
+def _side_by_side(run: Run, rows: Ints) -> pa.Table:
+    """Each field once where the records agree, and as `left | right` where they differ."""
+    records, sides = run.records, (run.pairs.left[rows], run.pairs.right[rows])
+    columns = [run.pairs.weight[rows], *(records.ids.take(side) for side in sides)]
+    for column in records.table.columns:
+        left, right = (pc.fill_null(column.take(side), formatting.DASH) for side in sides)
+        both = pc.binary_join_element_wise(left, right, pa.scalar("  |  ", left.type))
+        columns.append(pc.if_else(pc.equal(left, right), left, both))
+    return pa.table(columns, names=[_WEIGHT, "Left id", "Right id", *records.columns])
+
+
+class PairList(FormDialog):
+    def __init__(self, parent: QWidget, session: Session, snapshot: Snapshot, bar: int) -> None:
+        super().__init__(parent, "Pairs by weight", "Loading…", "Open in Review")
+        self._session, self._run, self._bars = session, snapshot.run, snapshot.bars
+        edges = [f"{edge:g}".replace("-", "−") for edge in snapshot.bars.edges]
+        ranges = {f"{edges[i]} to {edges[i + 1]} bits": i for i in range(len(edges) - 1)}
+        self._bar = self.add("Weights", Choice("Weights", ranges))
+        self._bar.choose(bar)
+        self._bar.currentIndexChanged.connect(self._load)
+        self.table = ArrowTable("Pairs", empty="No pair has such a weight. Choose another range.")
+        self.table.row_activated.connect(self.ok.click)
+        self.body.addWidget(self.table, 1)
+        self.cancel.setText("Close")
+        self._listed: Ints = np.zeros(0, np.int64)
+        self.resize(1040, 560)
+        self._load()
+
+    def submit(self) -> None:
+        from cutline_app.screens.review.requests import open_in_review
+
+        chosen = self.table.current_row()
+        rows = np.arange(*self._span())
+        if chosen is not None:
+            rows = np.roll(rows, rows[0] - self._listed[chosen])
+        queue = Queue.of_rows(self._run, rows, "weights", f"Pairs from {self._bar.currentText()}")
+        open_in_review(self._session, queue)
+
+    def _span(self) -> tuple[int, int]:
+        return int(self._bars.rows[self._bar.value]), int(self._bars.rows[self._bar.value + 1])
+
+    def _load(self) -> None:
+        start, stop = self._span()
+        count, run = min(stop - start, _MOST_LISTED), self._run
+        rows = start + np.arange(count) * (stop - start) // max(count, 1)
+
+        def show(table: pa.Table) -> None:
+            self._listed = rows
+            self.table.set_table(table)
+            self.ok.setEnabled(count > 0)
+            part = f"; {count:,} of them are listed, evenly spaced" if count < stop - start else ""
+            self.intro.setText(
+                f"{formatting.plural(stop - start, 'pair')}{part}. "
+                "Where the two records differ, a field shows both values."
+            )
+
+        self.ok.setEnabled(False)
+        self._session.load(self, lambda _: _side_by_side(run, rows), show)

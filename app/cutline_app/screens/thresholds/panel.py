@@ -1,0 +1,32 @@
+"""What the screen's tabs have in common."""
+
+from PySide6.QtWidgets import QWidget
+
+from cutline_app.screens.thresholds.snapshot import Snapshot
+from cutline_app.session import Session
+
+
+class Panel(QWidget):
+    """A tab. Only the one in front is kept up to date."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._snapshot: Snapshot | None = None
+
+    def present(self, snapshot: Snapshot) -> None:
+        if snapshot is not self._snapshot:
+            self._snapshot = snapshot
+            self.fill(snapshot)
+        self.follow(snapshot, self.session.accept, self.session.reject)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        assert self._snapshot is not None, "a tab is shown only once it has been filled"
+        return self._snapshot
+
+    def fill(self, snapshot: Snapshot) -> None:
+        """Show what does not depend on the thresholds."""
+
+    def follow(self, snapshot: Snapshot, accept: float, reject: float) -> None:
+        """Show what does. This runs at each step of a drag."""

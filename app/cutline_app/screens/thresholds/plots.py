@@ -1,0 +1,145 @@
+"""Rates against the threshold, precision against recall, and calibration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from cutline.arrays import Floats
+from cutline.quality.assessment import Assessment
+from cutline.quality.tally import Band
+from cutline_app.charts.plot import Plot, pen
+from cutline_app.screens.thresholds.live_plot import LivePlot, WeightPlot
+from cutline_app.screens.thresholds.snapshot import Snapshot
+from cutline_app.theme import colours, translucent
+
+
+@dataclass(frozen=True)
+class Series:
+    """A rate on the evidence, and the same rate as the model claims it."""
+
+    name: str
+    colour: str
+    found: Band
+    claimed: Band
+
+
+class RatePlot(WeightPlot):
+    """Two rates by threshold, with their bands, the model's claim and the review band."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, "threshold (bits)")
+        self._legend = self.add_legend((10, -8))
+        self._legend.setBrush(translucent(colours().card, 0.75))
+
+    def fill(self, snapshot: Snapshot, series: Sequence[Series]) -> None:
+        self.plotItem.clear()
+        grid, basis = snapshot.figures.grid, snapshot.figures.basis
+        for rate in series:
+            if basis == "sample":
+                self._shade(grid, rate)
+            self._line(grid, rate.found.estimate, pen=pen(rate.colour), name=rate.name)
+            if basis != "model":
+                self._line(grid, rate.claimed.estimate, pen=pen(rate.colour, 1.2, dashed=True))
+        if basis != "model":
+            self.plot([], [], pen=pen(colours().muted, 1.2, dashed=True), name="the model’s claim")
+        # Past the point where a third of the matches is left, no threshold is worth a look.
+        worth = grid[np.nan_to_num(snapshot.figures.curve.rates.recall.high, nan=1) >= 0.33]
+        right = max(worth.max(initial=grid[0]), snapshot.in_force or 0, min(grid[-1], 10)) + 1
+        self.setRange(xRange=(grid[0], right), yRange=(0, 1.03), padding=0)
+
+    def paint_live(self, painter: QPainter) -> None:
+        theme, area = colours(), self.area
+        reject, accept = self.line_at(self.reject), self.line_at(self.accept)
+        band = QRectF(reject, area.top(), accept - reject, area.height())
+        painter.fillRect(band, translucent(theme.amber, 0.2))
+        painter.setPen(pen(theme.muted, 1))
+        painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in (reject, accept)])
+
+    def _line(self, grid: Floats, values: Floats, **style: object) -> None:
+        defined = ~np.isnan(values)
+        self.plot(grid[defined], values[defined], **style)
+
+    def _shade(self, grid: Floats, rate: Series) -> None:
+        defined = ~np.isnan(rate.found.estimate)
+        low, high = (
+            pg.PlotCurveItem(grid[defined], limit[defined])
+            for limit in (rate.found.low, rate.found.high)
+        )
+        self.addItem(pg.FillBetweenItem(low, high, translucent(rate.colour, 0.18)))
+
+
+class TradeOffPlot(LivePlot):
+    """Precision against recall, with the working, best and approved thresholds marked."""
+
+    def __init__(self) -> None:
+        super().__init__("Precision against recall", "recall among kept pairs", "precision")
+        self._best: Assessment | None = None
+        self._in_force: Assessment | None = None
+        self._working: Assessment | None = None
+
+    def fill(self, snapshot: Snapshot) -> None:
+        self.plotItem.clear()
+        figures, rates = snapshot.figures, snapshot.figures.curve.rates
+        recall, precision = rates.recall.estimate, rates.precision.estimate
+        defined = ~np.isnan(recall + precision)
+        self.plot(recall[defined], precision[defined], pen=pen(colours().text))
+        self._best = figures.assess(snapshot.best_f1)
+        self._in_force = None if snapshot.in_force is None else figures.assess(snapshot.in_force)
+        marks = [mark for mark in (self._best, self._in_force) if mark and mark.precision.defined]
+        left = max(min([0.6, *(mark.recall.estimate for mark in marks)]) - 0.1, 0)
+        bottom = max(min([0.8, *(mark.precision.estimate for mark in marks)]) - 0.1, 0)
+        self.setRange(xRange=(left, 1.015), yRange=(bottom, 1.02), padding=0)
+
+    def mark(self, working: Assessment) -> None:
+        self._working = working
+        self.viewport().update()
+
+    def paint_live(self, painter: QPainter) -> None:
+        theme, area, taken = colours(), self.area, QRectF()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        dots = []
+        for found, text, colour in (
+            (self._in_force, "in force", theme.muted),
+            (self._best, "best F1", theme.orange),
+            (self._working, "accept line", theme.blue),
+        ):
+            if found is None or not (found.precision.defined and found.recall.defined):
+                continue
+            at = self.pixel(found.recall.estimate, found.precision.estimate)
+            at = QPointF(max(at.x(), area.left()), min(at.y(), area.bottom()))
+            label = QRectF(at.x() - 80, at.y() + 6, 80, painter.fontMetrics().height())
+            if label.intersects(taken):
+                label.moveTop(taken.bottom())
+            taken |= self.write(painter, text, label.topRight(), colour, leftwards=True)
+            dots.append((at, colour))
+        painter.setPen(pen(theme.card, 1.5))
+        for at, colour in dots:
+            painter.setBrush(QColor(colour))
+            painter.drawEllipse(at, 5.5, 5.5)
+
+
+class CalibrationPlot(Plot):
+    """The share of matches found, against the probability that the model gave."""
+
+    def __init__(self) -> None:
+        super().__init__("Calibration", "the model’s probability", "share of matches")
+
+    def fill(self, snapshot: Snapshot) -> None:
+        self.plotItem.clear()
+        theme, found = colours(), snapshot.calibration
+        self.plot([0, 1], [0, 1], pen=pen(theme.faint, 1, dashed=True))
+        self.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.04)
+        if snapshot.figures.basis == "model":
+            text = "A reviewed sample shows whether\nthese probabilities hold."
+            self.add_text(text, 0, 1, theme.muted, (0, 0))
+            return
+        defined = ~np.isnan(found.observed.estimate)
+        x, y = found.claimed[defined], found.observed.estimate[defined]
+        top, bottom = found.observed.high[defined] - y, y - found.observed.low[defined]
+        self.addItem(pg.ErrorBarItem(x=x, y=y, top=top, bottom=bottom, pen=pen(theme.blue, 1.2)))
+        dots = {"symbolBrush": theme.blue, "symbolPen": pg.mkPen(style=Qt.PenStyle.NoPen)}
+        self.plot(x, y, pen=pen(theme.blue, 1), symbol="o", symbolSize=8, **dots)

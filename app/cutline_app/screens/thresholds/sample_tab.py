@@ -1,0 +1,140 @@
+"""The quality sample: plan it, draw it, and follow its review."""
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QProgressBar
+
+from cutline.quality.planner import Plan
+from cutline.quality.sample import Sample
+from cutline.quality.sampling import MOST_LABELS
+from cutline_app import formatting
+from cutline_app.screens.thresholds.panel import Panel
+from cutline_app.screens.thresholds.snapshot import Snapshot
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Card
+from cutline_app.widgets.controls import Button, count_box, number_box
+from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import Label
+
+_WHY = (
+    "A model’s own error rates can be tens of points off. "
+    "A blind review of a random sample gives the real ones, with 95% intervals."
+)
+
+
+class SampleTab(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._state, self._bar = Label(wrap=True), QProgressBar()
+        self._bar.setAccessibleName("Share of the sample reviewed")
+        self._review = Button("Review the sample", self._open_review, "primary")
+        progress = Card("Quality sample", self._state, self._bar, row(self._review, STRETCH))
+
+        self._margin = number_box("Wanted margin", 2, 0.1, 20, suffix=" points")
+        self._margin.setPrefix("± ")
+        self._advice = Label("", "muted", wrap=True)
+        self._size = count_box("Sample size", 500, 1, MOST_LABELS, suffix=" pairs")
+        self._seed = count_box("Seed", -1, -1, 2**31 - 1)
+        self._seed.setSpecialValueText("random")
+        self._seed.setGroupSeparatorShown(False)
+        self._fresh = QCheckBox("Start a new sample, and set the labels so far aside")
+        self._draw = Button("Draw a sample", self._draw_sample)
+        self._planning = Card(
+            "Plan and draw",
+            row(Label("Wanted margin"), (self._margin, 1), Button("Work out the size", self._plan)),
+            self._advice,
+            row(Label("Size"), (self._size, 1), Label("Seed"), (self._seed, 1)),
+            self._fresh,
+            row(self._draw, STRETCH),
+            STRETCH,
+        )
+        self.strata = ArrowTable(
+            "Strata",
+            formats={"Chance": lambda chance: f"1 in {formatting.count(1 / chance)}"}
+            | dict.fromkeys(("Expected", "Found"), formatting.percent),
+            stretch="Weights (bits)",
+            empty="The strata show here once a sample is drawn.",
+        )
+        design = Card("Strata", (self.strata, 1), hint="shares of matches, expected and found")
+        row((scrolling(column(progress, (self._planning, 1))), 4), (design, 6), parent=self)
+
+    def fill(self, snapshot: Snapshot) -> None:
+        sample = snapshot.sample
+        begun = sample is not None and len(sample.labels.rows) > 0
+        self._bar.setVisible(sample is not None)
+        self._review.setVisible(sample is not None and sample.left > 0)
+        self._fresh.setVisible(begun)
+        self._fresh.setChecked(False)
+        self._draw.setText(
+            "Draw a further wave" if begun else "Draw a sample" if sample is None else "Draw again"
+        )
+        self._advice.setText("For precision and recall at the accept threshold, at 95%.")
+        if sample is None:
+            self._state.setText(_WHY)
+            self.strata.set_table({})
+            return
+        self._bar.setRange(0, sample.size)
+        self._bar.setValue(sample.size - sample.left)
+        left = formatting.duration(sample.left * snapshot.seconds_per_pair)
+        self._state.setText(
+            f"{sample.size - sample.left:,} of {sample.size:,} pairs reviewed"
+            + (f"; about {left} to go. " if sample.left else ". ")
+            + f"Drawn in {formatting.plural(len(sample.seeds), 'wave')}, "
+            + f"with seed {', then '.join(map(str, sample.seeds))}."
+        )
+        self._show_strata(snapshot, sample)
+
+    def _show_strata(self, snapshot: Snapshot, sample: Sample) -> None:
+        strata, weight = sample.design.strata, snapshot.figures.weight
+        used = sorted(np.flatnonzero(strata.sizes), key=lambda stratum: strata.rows(stratum)[0])
+        ends = [map(formatting.number, weight[strata.rows(stratum)[[0, -1]]]) for stratum in used]
+        sure, picked = strata.count(sample.labels.sure)[used], sample.design.picked[used]
+        found = strata.count(sample.labels.matches)[used] / np.where(sure, sure, np.nan)
+        self.strata.set_table(
+            {
+                "Weights (bits)": [" to ".join(pair) for pair in ends],
+                "Pairs": strata.sizes[used],
+                "Drawn": picked,
+                "Chance": np.where(picked, picked, np.nan) / strata.sizes[used],
+                "Labelled": sure,
+                "Expected": strata.claimed[used],
+                "Found": found,
+            }
+        )
+
+    def _plan(self) -> None:
+        quality, accept = self.session.project.quality, self.session.accept
+        margin, fresh = self._margin.value() / 100, self._fresh.isChecked()
+
+        def advise(plan: Plan) -> None:
+            self._size.setValue(plan.size)
+            time = formatting.duration(plan.size * self.snapshot.seconds_per_pair)
+            self._advice.setText(
+                f"{formatting.plural(plan.size, 'more label')} (about {time}) should give precision "
+                f"± {100 * plan.precision:.1f} and recall ± {100 * plan.recall:.1f} points "
+                f"at {formatting.bits(accept)}."
+            )
+
+        self.session.run_task(
+            lambda progress: quality.planner(accept, fresh=fresh).plan(margin, progress),
+            advise,
+            "Planning the sample",
+        )
+
+    def _draw_sample(self) -> None:
+        quality, size = self.session.project.quality, self._size.value()
+        seed, fresh = (
+            None if self._seed.value() < 0 else self._seed.value(),
+            self._fresh.isChecked(),
+        )
+        self.session.run_task(
+            lambda progress: quality.draw_sample(size, seed, fresh=fresh, progress=progress),
+            lambda drawn: self.session.notify(f"You {drawn.sentence()}."),
+            "Drawing the sample",
+        )
+
+    def _open_review(self) -> None:
+        from cutline_app.screens.review.requests import open_in_review
+
+        with self.session.guard():
+            open_in_review(self.session, self.session.project.quality.sample_queue())

@@ -1,0 +1,86 @@
+"""All that the screen shows of a project, gathered off the window's thread."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from cutline.runs.run import Run
+
+from cutline.arrays import Floats, Ints
+from cutline.project import Project
+from cutline.quality.acceptance import Trial
+from cutline.quality.calibration import Calibration
+from cutline.quality.figures import Figures
+from cutline.quality.sample import Sample
+from cutline.quality.suggest import Best
+
+_MOST_BARS = 110
+_BAR_WIDTHS = (0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 25.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """A histogram: bar `i` holds the rows from `rows[i]` up to `rows[i + 1]`."""
+
+    edges: Floats
+    rows: Ints
+
+    @classmethod
+    def of(cls, figures: Figures) -> "Bars":
+        low, high = figures.grid[0], figures.grid[-1]
+        width = next(width for width in _BAR_WIDTHS if (high - low) / width <= _MOST_BARS)
+        edges = np.arange(np.floor(low / width), np.floor(high / width) + 2) * width
+        rows = np.searchsorted(figures.weight, edges)
+        rows[0], rows[-1] = 0, len(figures.weight)
+        return cls(edges, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Holds every curve ready, so that moving a threshold computes next to nothing."""
+
+    run: Run
+    figures: Figures
+    claim: Figures
+    bars: Bars
+    best_f1: float
+    calibration: Calibration
+    sample: Sample | None
+    trials: list[Trial]
+    caveats: list[str]
+    flags: list[str]
+    in_force: float | None
+    seconds_per_pair: float
+
+    @classmethod
+    def of(cls, project: Project) -> "Snapshot":
+        quality, in_force = project.quality, project.governance.thresholds()
+        run, figures, claim = quality.run, quality.figures(), quality.claim()
+        _ = claim.curve
+        return cls(
+            run=run,
+            figures=figures,
+            claim=claim,
+            bars=Bars.of(figures),
+            best_f1=Best("f1").suggest(figures).accept,
+            calibration=quality.calibration(),
+            sample=quality.sample(),
+            trials=quality.acceptance.trials(run),
+            caveats=quality.caveats(),
+            flags=project.governance.flags(),
+            in_force=None if in_force is None else in_force.accept,
+            seconds_per_pair=project.review.seconds_per_decision(),
+        )
+
+    @property
+    def source(self) -> str:
+        """What the figures rest on, in a few words."""
+        return {
+            "truth": "from the truth",
+            "sample": f"from {self.figures.evidence.labels:,} sampled pairs",
+            "model": "only the model’s claim",
+        }[self.figures.basis]
+
+    @property
+    def chart_source(self) -> str:
+        sampled = self.figures.basis == "sample"
+        return "95% bands from the clerical sample" if sampled else self.source
