@@ -66,7 +66,7 @@ def cli():
 
 
 @pytest.fixture
-def window(qtbot, qapp):
+def window(qtbot, qapp, home):
     """The main window with no project. The test fails if it leaves a thread or window behind."""
     from PySide6.QtCore import QEvent
     from PySide6.QtWidgets import QDialog, QMainWindow
@@ -82,9 +82,7 @@ def window(qtbot, qapp):
     main.show()
     main.activateWindow()
     yield main
-    main.pages.discard()
-    main.session.tasks.shut_down()
-    main.close()
+    main.close_now()
     qapp.processEvents()
     main.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)

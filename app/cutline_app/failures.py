@@ -50,7 +50,6 @@ def log(error: BaseException) -> str:
 
     try:
         path = home() / "errors.log"
-        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a", encoding="utf-8") as file:
             file.write(report(error) + "\n\n")
     except OSError as fault:

@@ -76,6 +76,10 @@ class TaskRunner(QObject):
         """The titled task that is running."""
         return next((task for task in self._tasks if task.title), None)
 
+    def is_awaited(self, task: Task | None) -> bool:
+        """Whether this task's result is still to come."""
+        return task is not None and task in self._tasks and not task.abandoned
+
     def start(self, task: Task) -> Task:
         """Queue a task. A quiet one supersedes any other with its owner and key."""
         if not task.title:

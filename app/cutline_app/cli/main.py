@@ -16,6 +16,7 @@ from cutline import __version__
 from cutline.errors import Cancelled, Refused
 from cutline_app import failures
 from cutline_app.cli import commands
+from cutline_app.cli.display import open_window
 from cutline_app.cli.output import note, say
 
 
@@ -31,9 +32,7 @@ def _start(
         say(f"Cutline {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from cutline_app.window.launch import launch
-
-        launch()
+        open_window()
 
 
 def build() -> typer.Typer:

@@ -1,38 +1,74 @@
-"""The main window."""
+"""The main window: the welcome page, or the sidebar and a project's screens."""
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QCloseEvent
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
+from cutline.store.settings import is_project
+from cutline_app import failures
 from cutline_app.screens.base import Screen
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner, BannerTone
+from cutline_app.theme import apply_theme
 from cutline_app.widgets.layouts import column, holder, row
+from cutline_app.window.bug_dialog import BugDialog
+from cutline_app.window.manual import Manual
+from cutline_app.window.menus import Menus
 from cutline_app.window.pages import Pages
+from cutline_app.window.preferences import Preferences
+from cutline_app.window.projects import Projects
 from cutline_app.window.sidebar import Sidebar
 from cutline_app.window.task_bar import TaskBar
+from cutline_app.window.toast import Toast
+from cutline_app.window.watcher import Watcher
+from cutline_app.window.welcome import Welcome
 
 
 class MainWindow(QMainWindow):
+    closed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
+        self.preferences = Preferences()
         self.session = Session(self)
         self.sidebar = Sidebar(self.session)
         self.pages = Pages(self.session)
-        self.message = Banner()
+        self.projects = Projects(self.pages, self.preferences)
+        self.welcome = Welcome(self.projects)
+        self.watcher = Watcher(self.session)
         self.task_bar = TaskBar(self.session.tasks)
-        work = column((self.pages, 1), self.message, self.task_bar, gap=0)
+        self.menus = Menus(self.projects)
+        stage = holder(column(self.watcher, (self.welcome, 1), (self.pages, 1), gap=0))
+        self.message = Toast(stage)
+        work = column((stage, 1), self.task_bar, gap=0)
         self.setCentralWidget(holder(row(self.sidebar, (work, 1), gap=0)))
-        self.resize(1440, 900)
-        self._had_project = False
-        self._fade = QTimer(self, singleShot=True, interval=6000)
-        self._fade.timeout.connect(self.message.clear)
+        self.setMenuBar(self.menus)
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(self.preferences.geometry):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+
+        self._folder: Path | None = None
+        self._may_close = False
+        self._landing = QTimer(self, singleShot=True, interval=0)
+        self._landing.timeout.connect(self._land)
         self.session.navigated.connect(self.show_screen)
-        self.session.notified.connect(self._notify)
+        self.session.notified.connect(self.message.announce)
+        self.session.help_requested.connect(self._show_help)
         self.session.project_changed.connect(self._follow_project)
+        self.projects.recent_changed.connect(self.welcome.refresh)
+        self.projects.left.connect(self._show_welcome)
+        self.menus.theme_chosen.connect(self._choose_theme)
+        self._show_welcome()
 
     def show_screen(self, name: str, request: object = None) -> Screen:
         """Show a screen by its package's name, and return it."""
+        self._landing.stop()
+        if name != self.pages.name:
+            self.message.clear_failure()
+        self.welcome.hide()
+        self.sidebar.show()
+        self.pages.show()
         self.sidebar.mark(name)
         screen = self.pages.show_screen(name)
         if request is not None:
@@ -40,19 +76,89 @@ class MainWindow(QMainWindow):
                 screen.receive(request)
         return screen
 
+    def show_failure(self, error: BaseException) -> None:
+        """Show an exception that nothing else caught."""
+        if isinstance(error, failures.EXPECTED):
+            self.session.show_error(error)
+            return
+        where_logged = failures.log(error)
+        # A fault while painting repeats, and must not bury the window in dialogs.
+        if self.findChild(BugDialog) is None:
+            BugDialog(self, error, where_logged).open()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and self.projects.at_stake():
+            event.ignore()
+            self.projects.when_safe(self.close_now)
+            return
+        self.preferences.geometry = self.saveGeometry()
+        self._landing.stop()
+        self.watcher.stop()
+        self.hide()
         self.pages.discard()
         self.session.close()
-        event.accept()
+        self.closed.emit()
+
+    def close_now(self) -> None:
+        """Close, whatever is unfinished."""
+        self._may_close = True
+        self.close()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if is_project(paths[0]):
+            self.projects.open(paths[0])
+        else:
+            self.show_screen("data", paths)
+
+    def _show_welcome(self) -> None:
+        self.setWindowTitle("Cutline")
+        self.sidebar.hide()
+        self.pages.hide()
+        self.welcome.refresh()
+        self.welcome.show()
+        self.welcome.new.setFocus()
 
     def _follow_project(self) -> None:
-        if self._had_project:
+        folder = self.session.project.folder if self.session.has_project else None
+        # The Data screen lives on when it has just made the first project.
+        if self._folder is not None:
             self.pages.discard()
-        self._had_project = self.session.has_project
+        if folder != self._folder and self.pages.current is None:
+            self.pages.name = "overview"
+        self._folder = folder
+        if folder is None:
+            self._show_welcome()
+            return
+        self.preferences.remember(folder)
+        self.setWindowTitle(f"{folder.name} – Cutline")
+        if self.pages.current is None:
+            # Whoever opened the project may be about to choose a screen.
+            self._landing.start()
 
-    def _notify(self, text: str, tone: BannerTone) -> None:
-        self.message.set(text, tone, action="Dismiss", on_click=self.message.clear)
-        if tone == "error":
-            self._fade.stop()
-        else:
-            self._fade.start()
+    def _land(self) -> None:
+        if self.session.has_project:
+            self.show_screen(self.pages.name)
+
+    def _choose_theme(self, name: str) -> None:
+        def change() -> None:
+            self.preferences.theme = name
+            was_shown = self.pages.current is not None
+            self.session.tasks.abandon_all()
+            self.pages.discard()
+            apply_theme(self.preferences.shade)
+            if was_shown:
+                self.show_screen(self.pages.name)
+
+        self.projects.when_safe(change)
+
+    def _show_help(self, page: str) -> None:
+        manual = self.findChild(Manual) or Manual(self)
+        manual.show_page(page)
+        manual.show()
+        manual.raise_()
+        manual.activateWindow()

@@ -3,13 +3,13 @@
 import typer
 
 from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.display import open_window
 
 app = typer.Typer()
 
 
 @app.command("open")
-def open_window(folder: ProjectDir) -> None:
+def open_folder(folder: ProjectDir) -> None:
     """Open a project in the window."""
-    from cutline_app.window.launch import launch
-
-    launch(open_project(folder))
+    with open_project(folder) as project:
+        open_window(project)

@@ -1,0 +1,25 @@
+"""The user's name and public key, which an owner needs before granting them a role."""
+
+from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
+
+from cutline.governance.identity import Identity
+from cutline_app.widgets.controls import Button
+from cutline_app.widgets.dialogs import FormDialog
+
+
+class IdentityDialog(FormDialog):
+    def __init__(self, parent: QWidget) -> None:
+        identity = Identity.load()
+        intro = "To join a project, send your public key to its owner. It is not a secret."
+        super().__init__(parent, "Your name and public key", intro, "Save")
+        self._identity = identity
+        self._name = self.add(
+            "Name", QLineEdit(identity.name), "Projects that you create from now on record it."
+        )
+        key = QPlainTextEdit(identity.public_key, readOnly=True, tabChangesFocus=True)
+        self.add("Public key", key).setFixedHeight(84)
+        copy = Button("Copy key", lambda: QApplication.clipboard().setText(identity.public_key))
+        self.buttons.insertWidget(0, copy)
+
+    def submit(self) -> None:
+        self._identity.rename(self._name.text())

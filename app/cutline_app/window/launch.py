@@ -1,0 +1,74 @@
+"""Starting the window, and readying the heavy parts behind it."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QApplication
+
+from cutline_app.screens.registry import SCREENS
+from cutline_app.theme import apply_theme
+from cutline_app.window.main_window import MainWindow
+from cutline_app.window.preferences import Preferences
+
+if TYPE_CHECKING:
+    from cutline.project import Project
+
+
+def start(project: Project | None = None) -> MainWindow:
+    """Show the window. A `QApplication` must exist."""
+    apply_theme(Preferences().shade)
+    window = MainWindow()
+    sys.excepthook = lambda kind, error, trace: window.show_failure(error)
+    # Qt gives up the interpreter's lock on most calls, and then waits this long to get it back.
+    sys.setswitchinterval(0.0005)
+    # Python's collector runs on whichever thread allocates, and Qt crashes if a widget is
+    # deleted off its own. So collect on a timer instead.
+    gc.disable()
+    collector = QTimer(window, interval=500)
+    collector.timeout.connect(_collect)
+    collector.start()
+    if project is not None:
+        window.session.set_project(project)
+        window.show_screen("overview")
+    window.show()
+    QTimer.singleShot(200, window, threading.Thread(target=_warm, name="warm", daemon=True).start)
+    return window
+
+
+def launch(project: Project | None = None) -> None:
+    """Run the window until it is closed."""
+    application = QApplication(["cutline"], applicationName="Cutline")
+    application.setDesktopFileName("cutline")
+    window = start(project)
+    signal.signal(signal.SIGINT, lambda number, frame: QTimer.singleShot(0, window.close_now))
+    window.closed.connect(application.quit)
+    application.exec()
+    sys.excepthook = sys.__excepthook__
+    window.deleteLater()
+    application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    if any(thread.name == "warm" for thread in threading.enumerate()):
+        # The project is closed. Compiling cannot be interrupted, and is not worth waiting for.
+        os._exit(0)
+
+
+def _collect() -> None:
+    young, middle, old = gc.get_count()
+    if young > 700:
+        gc.collect(2 if old > 30 else 1 if middle > 10 else 0)
+
+
+def _warm() -> None:
+    for entry in SCREENS:
+        entry.screen_class()
+    from cutline.estimation.warm import warm
+
+    warm()
+    # Modules and kernels stay for good; looking them over again would stall the window.
+    gc.freeze()
