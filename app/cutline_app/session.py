@@ -84,7 +84,7 @@ class Session(QObject):
 
     @property
     def accept(self) -> float:
-        """The working accept threshold: as last set, else the one in force, else the run's."""
+        """The working accept threshold: as last set, else proposed, in force or suggested."""
         return self._thresholds()[0]
 
     @property
@@ -102,8 +102,11 @@ class Session(QObject):
     def _thresholds(self) -> tuple[float, float]:
         if self._chosen is not None:
             return self._chosen
-        if self._project is not None and (in_force := self._project.governance.in_force()):
-            return in_force.accept, in_force.reject
+        if self._project is not None:
+            governance = self._project.governance
+            proposals = governance.state.open_proposals
+            if known := (proposals[-1] if proposals else governance.in_force()):
+                return known.accept, known.reject
         suggested = 0.0 if self.run is None else self.run.suggested
         return suggested, suggested
 

@@ -31,3 +31,7 @@ SCREENS = (
     Entry("audit", "Audit log", "AuditScreen", "Who did what, and when"),
     Entry("export", "Export", "ExportScreen", "Release links, entities and reports"),
 )
+
+
+def entry_of(name: str) -> Entry:
+    return next(entry for entry in SCREENS if entry.name == name)

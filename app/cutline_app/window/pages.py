@@ -5,7 +5,7 @@ from shiboken6 import isValid
 
 from cutline_app import failures
 from cutline_app.screens.base import Screen
-from cutline_app.screens.registry import SCREENS
+from cutline_app.screens.registry import entry_of
 from cutline_app.session import Session
 
 
@@ -29,8 +29,7 @@ class Pages(QWidget):
 
     def show_screen(self, name: str) -> Screen:
         if name not in self._screens:
-            entry = next(entry for entry in SCREENS if entry.name == name)
-            self._screens[name] = entry.screen_class()(self.session)
+            self._screens[name] = entry_of(name).screen_class()(self.session)
             self._layout.addWidget(self._screens[name])
         if self.current is not None and name != self.name:
             self.current.hide()

@@ -1,20 +1,29 @@
 """The sidebar: the screens in working order, and who is using them."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from cutline_app.screens.registry import SCREENS
-from cutline_app.session import Session
-from cutline_app.widgets.layouts import column
+from cutline_app.widgets.layouts import add, clear, column
 from cutline_app.widgets.text import ElidedLabel, Label
+from cutline_app.window.projects import Projects
+
+if TYPE_CHECKING:
+    from cutline_app.window.guide import Guide
 
 _ROWS = {entry.name: position for position, entry in enumerate(SCREENS)}
 
 
 class Sidebar(QFrame):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, projects: Projects) -> None:
         super().__init__()
-        self.session = session
+        self._projects = projects
+        self.session = session = projects.session
+        self.guide: Guide | None = None
         self.setFixedWidth(180)
         brand = Label("Cutline")
         brand.setObjectName("brand")
@@ -30,9 +39,11 @@ class Sidebar(QFrame):
         self.roles = Label("", "muted", wrap=True)
         top = column(brand, self.project_name, gap=0)
         top.setContentsMargins(19, 14, 12, 10)
-        self.footer = column(self.user, self.roles, gap=3)
-        self.footer.setContentsMargins(19, 0, 12, 16)
-        column(top, (self.screens, 1), self.footer, gap=0, parent=self)
+        self._demo = column(gap=8)
+        self._demo.setContentsMargins(8, 0, 8, 5)
+        footer = column(self.user, self.roles, gap=3)
+        footer.setContentsMargins(19, 0, 12, 14)
+        column(top, (self.screens, 1), self._demo, footer, gap=0, parent=self)
 
         self.screens.itemSelectionChanged.connect(self._go)
         session.badge_changed.connect(self._set_badge)
@@ -65,12 +76,22 @@ class Sidebar(QFrame):
                 item.setText(entry.title)
                 is_open = has_project or entry.name == "data"
                 item.setFlags(usable if is_open else Qt.ItemFlag.NoItemFlags)
+        clear(self._demo)
+        self.guide = None
+        if has_project and self.session.project.governance.is_demo:
+            from cutline_app.window.guide import Guide
+
+            self.guide = Guide(self._projects)
+            add(self._demo, self.guide, self.guide.role)
+        self.user.setVisible(self.guide is None)
 
     def _show_user(self) -> None:
+        if self.guide is not None:
+            self.guide.refresh()
         if not self.session.has_project:
             self.user.clear()
             self.roles.clear()
             return
         project = self.session.project
         self.user.setText(project.store.name_of(project.store.signer.public_key))
-        self.roles.setText(", ".join(sorted(project.governance.roles)) or "no role here")
+        self.roles.setText(", ".join(project.governance.roles) or "no role here")

@@ -1,0 +1,1 @@
+"""Demo projects, built by running the real pipeline on invented records."""

@@ -1,0 +1,71 @@
+"""The guided demo's data: a register, and its latest release after a change of system."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.errors import Refused
+from cutline.progress import Progress, silent
+from cutline.project import Project
+from cutline.records.read import read_records
+from cutline.records.write import write_table
+from cutline.synthetic.dataset import Dataset
+from cutline.synthetic.people import changed_register, people
+
+SIZE = 4000
+EARLIER, LATEST = "register-earlier", "register-latest"
+SIMULATED = "Simulated reviewer"
+
+
+@cache
+def _releases() -> dict[str, Dataset]:
+    def reissue_ids(table: pa.Table) -> pa.Table:
+        return table.set_column(0, "id", pc.replace_substring(table["id"], "R", "N"))
+
+    releases = {EARLIER: people(SIZE, 1), LATEST: changed_register(SIZE, 1).reshaped(reissue_ids)}
+    return {name: Dataset({name: data.table}, data.entities) for name, data in releases.items()}
+
+
+def path_of(project: Project, name: str) -> Path:
+    return project.folder / "files" / f"{name}.csv"
+
+
+def write_files(project: Project) -> None:
+    """Both releases and their truth, as files that the user can look at and import."""
+    path_of(project, EARLIER).parent.mkdir()
+    for name, data in _releases().items():
+        write_table(data.table, path_of(project, name))
+        write_table(data.truth(), path_of(project, f"{name}.truth"))
+
+
+def score_release(project: Project, name: str = LATEST, progress: Progress = silent) -> None:
+    """Link a release with the current model, which is estimated if there is none."""
+    project.runs.link(read_records([path_of(project, name)], "id"), progress=progress)
+
+
+def simulate_review(project: Project, progress: Progress = silent) -> int:
+    """Answer the sample's undecided pairs from the generator's truth, and count them.
+
+    The ledger shows each as an imported decision by a simulated reviewer.
+    """
+    run = project.quality.run
+    data = _releases().get(run.records.sources[0].name)
+    if not project.governance.is_demo or data is None or data.records().ids != run.records.ids:
+        raise Refused("The simulated reviewer knows only the demo's own registers.")
+    progress("Reviewing", 0.0)
+    queue = project.quality.sample_queue()
+    undecided = queue.open(project.review.standing(run))
+    left, right = queue.left[undecided], queue.right[undecided]
+    same = np.asarray(data.entities[left] == data.entities[right])
+    return project.review.import_decisions(
+        run,
+        left,
+        right,
+        ["match" if is_match else "non-match" for is_match in same],
+        ["simulated"] * len(same),
+        [SIMULATED] * len(same),
+        "the demo's simulation",
+    )

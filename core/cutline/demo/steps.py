@@ -1,0 +1,145 @@
+"""The guide's steps. Each is ticked off by what the ledger holds, never by a click on the guide."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cutline.demo.registers import score_release, simulate_review
+from cutline.demo.roles import APPROVER, METHODOLOGIST
+from cutline.governance.events import Released
+from cutline.progress import Progress
+from cutline.project import Project
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    """Something that the guide offers to do for the user."""
+
+    title: str
+    work: Callable[[Project, Progress], object]
+
+
+@dataclass(frozen=True)
+class Step:
+    title: str
+    text: str
+    screen: str
+    is_done: Callable[[Project], bool]
+    role: str = METHODOLOGIST
+    shortcut: Shortcut | None = None
+
+
+def _has_new_release(project: Project) -> bool:
+    return len({run.action.records for run in project.governance.state.runs}) > 1
+
+
+def _has_owner(project: Project) -> bool:
+    return bool(project.governance.state.policy.thresholds.team.strip())
+
+
+def _is_re_estimated(project: Project) -> bool:
+    version, run = project.governance.state.version, project.governance.state.run
+    if version is None or run is None:
+        return False
+    return version.verified and version.event.action.records == run.action.records
+
+
+def _has_sample(project: Project) -> bool:
+    return project.quality.sample() is not None
+
+
+def _is_reviewed(project: Project) -> bool:
+    if not _has_sample(project):
+        return False
+    return (
+        not project.quality.sample_queue().open(project.review.standing(project.quality.run)).any()
+    )
+
+
+def _is_approved(project: Project) -> bool:
+    return project.governance.status().state == "approved"
+
+
+def _is_proposed(project: Project) -> bool:
+    return bool(project.governance.state.open_proposals) or _is_approved(project)
+
+
+def _is_released(project: Project) -> bool:
+    return project.store.latest(Released) is not None
+
+
+_SIGN = Step(
+    "Get a second signature",
+    "Nobody approves their own proposal. Read the evidence as the approver, and sign.",
+    "signoff",
+    _is_approved,
+    APPROVER,
+)
+_RELEASE = Step(
+    "Release the links",
+    "With a valid approval in force, a final export is allowed. The audit log holds every step.",
+    "export",
+    _is_released,
+)
+
+GUIDED = (
+    Step(
+        "Score the new register",
+        "You inherit a threshold that nobody owns, on old estimates. Now a new release arrives.",
+        "overview",
+        _has_new_release,
+        shortcut=Shortcut(
+            "Score it", lambda project, progress: score_release(project, progress=progress)
+        ),
+    ),
+    Step(
+        "Name an owner",
+        "The register has drifted, and Export refuses to release it. First, say who decides.",
+        "overview",
+        _has_owner,
+    ),
+    Step(
+        "Re-estimate m and u",
+        "The weights describe a register that no longer exists. Estimate them on this one.",
+        "model",
+        _is_re_estimated,
+    ),
+    Step(
+        "Draw a sample",
+        "So far, precision and recall are only the model's claim. A clerical sample measures them.",
+        "thresholds",
+        _has_sample,
+    ),
+    Step(
+        "Review the sample",
+        "Decide a few pairs with M, N and U. A simulated reviewer can do the rest.",
+        "review",
+        _is_reviewed,
+        shortcut=Shortcut("Simulate the rest", simulate_review),
+    ),
+    Step(
+        "Propose thresholds",
+        "The figures now have error bars. Drag the lines to suit, then propose them for sign-off.",
+        "thresholds",
+        _is_proposed,
+    ),
+    _SIGN,
+    _RELEASE,
+)
+
+PILOT = (
+    Step(
+        "Choose a threshold",
+        "Try accepting from 0, 4 and 8 bits: precision rises as recall falls. Then propose one.",
+        "thresholds",
+        _is_proposed,
+    ),
+    _SIGN,
+    _RELEASE,
+)
+
+
+def steps_of(project: Project) -> list[tuple[Step, bool]]:
+    """The steps of this demo, and whether each is done."""
+    runs = project.governance.state.runs
+    steps = PILOT if runs and runs[0].action.imported else GUIDED
+    return [(step, step.is_done(project)) for step in steps]
