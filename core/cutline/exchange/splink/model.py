@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import pydantic
-
 from cutline.errors import InputError
 from cutline.exchange.splink.parameters import with_parameters
 from cutline.exchange.splink.settings import Settings
 from cutline.exchange.splink.sides import in_splink_order, is_one_sided
-from cutline.exchange.splink.spec import translate
+from cutline.exchange.splink.spec import described, translate
 from cutline.model.model import Model
-from cutline.model.spec import explain
 from cutline.records.records import Records
 
 
@@ -25,10 +22,7 @@ class SplinkModel:
     @classmethod
     def read(cls, path: Path) -> "SplinkModel":
         settings = Settings.read(path)
-        try:
-            return cls(with_parameters(translate(settings), settings), settings)
-        except pydantic.ValidationError as error:
-            raise InputError(f"Cannot use {path.name}: {explain(error)}.") from error
+        return cls(with_parameters(translate(settings), settings), settings)
 
     @property
     def id_column(self) -> str:
@@ -46,3 +40,15 @@ class SplinkModel:
 
 def read_splink_model(path: Path) -> Model:
     return SplinkModel.read(path).model
+
+
+def model_of_predictions(settings: Settings) -> tuple[Model, tuple[str, ...]]:
+    """The model behind pairs that Splink has scored, and notes on it.
+
+    Their levels are known already, so SQL that Cutline cannot follow is no obstacle here.
+    """
+    try:
+        return with_parameters(translate(settings), settings), ()
+    except InputError as error:
+        note = f"This model can explain the pairs but not score others. {error}"
+        return with_parameters(described(settings), settings), (note,)

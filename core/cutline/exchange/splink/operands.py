@@ -149,4 +149,4 @@ def _substring(node: exp.Substring) -> str:
         return f"suffix:{-first}"
     if first < 1 or size is None:
         raise Unsupported(node)
-    return f"prefix:{size}" if first == 1 else f"slice:{first - 1}:{size}"
+    return f"prefix:{size}" if first == 1 else f"slice:{first}:{size}"

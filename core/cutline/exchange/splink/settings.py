@@ -1,11 +1,12 @@
 """The parts of a Splink model file, version 4 or 5, that bear on its scores."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 import pydantic
 
 from cutline.errors import InputError
+from cutline.exchange.elsewhere import MOST_LEVELS
 from cutline.model.spec import explain
 
 DEFAULT_PRIOR = 0.0001
@@ -39,6 +40,12 @@ class SplinkComparison(_Part):
     output_column_name: str
     comparison_levels: tuple[SplinkLevel, ...]
 
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if not 2 <= len(self.levels) <= MOST_LEVELS:
+            raise ValueError(f"a comparison needs 2 to {MOST_LEVELS} levels besides its null level")
+        return self
+
     @property
     def name(self) -> str:
         """What follows `gamma_` in a table of predictions."""
@@ -69,6 +76,12 @@ class Settings(_Part):
     source_dataset_column_name: str | None = "source_dataset"
     comparison_vector_value_column_prefix: str = "gamma_"
     sql_dialect: Literal["duckdb", "spark", "postgres", "sqlite", "athena", "presto"] = "duckdb"
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        if len({comparison.name for comparison in self.comparisons}) < len(self.comparisons):
+            raise ValueError("two comparisons have the same output_column_name")
+        return self
 
     @classmethod
     def read(cls, path: Path) -> "Settings":

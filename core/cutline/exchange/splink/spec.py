@@ -3,15 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import pydantic
 from sqlglot.errors import SqlglotError
 
 from cutline.blocking.rules import Rule
 from cutline.compare.levels import Comparison, Condition, Level
 from cutline.errors import InputError
+from cutline.exchange.elsewhere import compared_elsewhere
 from cutline.exchange.splink.conditions import Translator
 from cutline.exchange.splink.operands import Unsupported, text_field
 from cutline.exchange.splink.settings import Settings, SplinkComparison, SplinkLevel, SplinkRule
-from cutline.model.spec import Spec
+from cutline.model.spec import Spec, explain
 from cutline.records.fields import Field, Key
 
 _REMEDY = (
@@ -34,6 +36,15 @@ def translate(settings: Settings) -> Spec:
     )
 
 
+def described(settings: Settings) -> Spec:
+    """The levels by their labels alone, with none of their SQL."""
+    comparisons = tuple(
+        compared_elsewhere(each.name, [v.label_for_charts or v.sql_condition for v in each.levels])
+        for each in settings.comparisons
+    )
+    return Spec(comparisons=comparisons, within_sources=settings.link_type != "link_only")
+
+
 @contextmanager
 def _reading(place: str) -> Iterator[None]:
     try:
@@ -42,6 +53,8 @@ def _reading(place: str) -> Iterator[None]:
         raise InputError(
             f"Cutline has no exact equivalent of {error} in {place}. {_REMEDY}"
         ) from error
+    except pydantic.ValidationError as error:
+        raise InputError(f"Cutline cannot use {place}: {explain(error)}.") from error
     except (SqlglotError, RecursionError) as error:
         raise InputError(f"The SQL of {place} cannot be parsed. Check it in Splink.") from error
 
@@ -56,17 +69,28 @@ def _rules(translator: Translator, rule: SplinkRule) -> list[Rule]:
 
 def _comparison(translator: Translator, comparison: SplinkComparison) -> Comparison:
     place = f"the Splink comparison “{comparison.output_column_name}”"
-    first, *rest = comparison.comparison_levels or (None,)
-    if first is None or len(comparison.levels) < 2 or not comparison.levels[-1].is_else:
-        raise InputError(f"The levels of {place} must be at least one test, followed by ELSE.")
-    if any(level.is_null_level for level in rest):
-        raise InputError(f"Make the null level of {place} its first level, and its only one.")
-    with _reading(place):
-        # An empty group is always present: with no null level, missing values fall to ELSE.
-        needs: tuple[tuple[Key, ...], ...] = ((),)
-        if first.is_null_level:
+    first, *rest = comparison.comparison_levels
+    if any(level.is_null_level for level in rest) or not comparison.levels[-1].is_else:
+        raise InputError(f"Put the only null level of {place} first, and end it with ELSE.")
+    # An empty group is always present: with no null level, missing values fall to ELSE.
+    needs: tuple[tuple[Key, ...], ...] = ((),)
+    if first.is_null_level:
+        with _reading(f"the null level of {place}"):
             needs = translator.needs(first.sql_condition)
-        conditions = [translator.condition(each.sql_condition) for each in comparison.levels[:-1]]
+    conditions = []
+    for level in comparison.levels[:-1]:
+        with _reading(f"the level “{level.label_for_charts or level.sql_condition}” of {place}"):
+            conditions.append(translator.condition(level.sql_condition))
+    with _reading(place):
+        return _assembled(translator, comparison, conditions, needs)
+
+
+def _assembled(
+    translator: Translator,
+    comparison: SplinkComparison,
+    conditions: list[Condition],
+    needs: tuple[tuple[Key, ...], ...],
+) -> Comparison:
     subject = next(conditions[0].tests()).field
     levels = [
         _level(translator, _about(condition, subject), level)

@@ -1,0 +1,1 @@
+"""Pairs, truth and decisions from other tools. Reading changes no project."""
