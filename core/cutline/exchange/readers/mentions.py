@@ -31,7 +31,7 @@ _MOST_RENAMED = 4
 
 @dataclass(frozen=True, eq=False)
 class Mentions:
-    """The records that a column of ids names. `codes` has an entry a row; the rest, one a record."""
+    """The records that a column names. `codes` has an entry a row; the rest, one a record."""
 
     column: str
     codes: Ints
