@@ -37,6 +37,11 @@ def matrix(state: State, policy: Policy | None = None) -> dict[str, list[str]]:
     }
 
 
+def limits(state: State) -> str:
+    each = (f"{title} {state.policy.limits.of(name):g}" for name, title in MEASURES.items())
+    return f"A new data release may drift by, in bits: {', '.join(each)}."
+
+
 def waiting(state: State) -> str:
     """Every difference that the waiting change would make, and who must still sign for it."""
     change = state.policy_change

@@ -142,7 +142,7 @@ class Brief:
             plan=latest.action.plan,
             registered_at=latest.time,
             amendments=len(state.targets) - 1,
-            blind=state.first_results is None or latest.sequence < state.first_results.sequence,
+            blind=state.before_results(latest),
         )
 
     def _notes(self) -> Iterator[str]:
@@ -152,9 +152,9 @@ class Brief:
                 "The figures rest only on the model’s own probabilities, which can be tens of "
                 "points out. A reviewed quality sample would give true ones."
             )
-        elif targets and targets.sample_size and self.figures.basis == "sample":
-            if (labels := self.figures.evidence.labels) < targets.sample_size:
-                yield f"Only {labels:,} of the {targets.sample_size:,} planned pairs are reviewed."
+        labels, planned = self.figures.evidence.labels, targets and targets.sample_size
+        if self.figures.basis == "sample" and planned and labels < planned:
+            yield f"Only {labels:,} of the {planned:,} planned pairs are reviewed."
         if targets and not targets.blind:
             yield "The targets were last set after results were in the project."
         if not self.run.scored.imported and self.thresholds.reject < model.spec.floor:

@@ -31,7 +31,7 @@ def warnings(state: State, now: datetime) -> list[str]:
 
 def unowned(state: State) -> list[str]:
     rights = state.policy.rights.items()
-    no_team = [SUBJECTS[subject] for subject, right in rights if not right.team.strip()]
-    no_mandate = [SUBJECTS[subject] for subject, right in rights if not right.mandate.strip()]
+    no_team = [SUBJECTS[subject] for subject, right in rights if not right.team]
+    no_mandate = [SUBJECTS[subject] for subject, right in rights if not right.mandate]
     gaps = (("No owner is named", no_team), ("No mandate is written", no_mandate))
     return [f"{gap} for: {', '.join(titles)}." for gap, titles in gaps if titles]

@@ -29,8 +29,15 @@ def user_input() -> Iterator[None]:
     try:
         yield
     except pydantic.ValidationError as error:
-        fault = explain(error).replace("String should have at least 1 character", "it is empty")
-        raise InputError(f"That cannot be recorded: {fault}.") from error
+        first = error.errors()[0]
+        if first["type"] == "string_too_short":
+            raise InputError(f"Give a {first['loc'][-1]}. It goes in the audit log.") from error
+        raise InputError(f"That cannot be recorded: {explain(error)}.") from error
+
+
+def require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise InputError("Give a reason. It goes in the audit log beside your name.")
 
 
 class Governance:
@@ -138,6 +145,20 @@ class Governance:
             policy = Policy.model_validate({**dict(self.state.policy), **new})
         return self.change_policy(policy, reason=reason)
 
+    def name_owner(self, team: str, mandate: str, *, reason: str) -> None:
+        """Fill in the owner and the mandate wherever a decision lacks one."""
+        if not team.strip():
+            raise InputError("Name the owning team.")
+        filled = {
+            subject: Right.model_validate(
+                dict(right) | {"team": right.team or team, "mandate": right.mandate or mandate}
+            )
+            for subject, right in self.state.policy.rights.items()
+        }
+        self.change_policy(
+            Policy.model_validate({**dict(self.state.policy), **filled}), reason=reason
+        )
+
     def set_limits(self, *, reason: str, **changes: object) -> bool:
         """Change these attributes of `Limits`. See `change_policy`."""
         with user_input():
@@ -223,6 +244,8 @@ class Governance:
                     model=model, estimated_on=estimated_on, author=author, source=source
                 )
             )
+        if not claims:
+            raise InputError("Give inherited thresholds, or the date when m and u were estimated.")
         self.store.record_all(claims)
 
     def record_sealed(

@@ -14,9 +14,10 @@ from cutline.arrays import Bools, Floats, Ints
 from cutline.errors import InputError
 from cutline.governance.brief import Brief
 from cutline.quality.assessment import Assessment
-from cutline.records.clean import clean
 from cutline.records.fields import Field
+from cutline.records.numbers import number_share, to_numbers
 from cutline.records.records import Records
+from cutline.records.text import flat
 
 MISSING, OTHERS, EVERYONE = "(missing)", "(all others)", "(all)"
 MOST_SUBGROUPS = 20
@@ -137,6 +138,12 @@ def groupings(records: Records) -> list[str]:
     return sorted(distinct, key=lambda name: (distinct[name] < 2, distinct[name]))
 
 
+def summable(records: Records) -> list[str]:
+    """The columns that mostly hold numbers."""
+    head = records.table.slice(0, 2000)
+    return [name for name in records.columns if number_share(flat(head[name]).drop_null()) > 0.5]
+
+
 def _linked(labels: Ints) -> Bools:
     return np.asarray(np.bincount(labels)[labels] > 1)
 
@@ -145,7 +152,7 @@ def _encoded(records: Records, column: str) -> tuple[Ints, pa.Array]:
     """A code for each record, and the distinct values. An empty cell has the code after theirs."""
     if column not in records.columns:
         raise InputError(f"There is no column {column!r}. Use one of {', '.join(records.columns)}.")
-    encoded = pc.dictionary_encode(records.table[column].combine_chunks())
+    encoded = pc.dictionary_encode(flat(records.table[column]))
     values = encoded.dictionary.cast(pa.string())
     return np.asarray(pc.fill_null(encoded.indices, len(values))), values
 
@@ -160,8 +167,8 @@ def _groups(records: Records, column: str | None) -> tuple[Ints, pa.Array]:
 
 def _numbers(records: Records, column: str) -> Floats:
     codes, values = _encoded(records, column)
-    numbers = clean(values, Field(name=column, kind="number")).numbers
-    if numbers is None or np.isnan(numbers).all():
+    numbers = to_numbers(values, Field(name=column, kind="number"))
+    if np.isnan(numbers).all():
         raise InputError(f"The column {column!r} holds no numbers to add up. Choose another.")
     return np.append(numbers, np.nan)[codes]
 

@@ -18,7 +18,7 @@ class Person:
     roles: frozenset[Role] = frozenset()
     made_approver: Event[RoleGranted] | None = None
     removed: Event[RolesRevoked] | None = None
-    """When they last lost a role."""
+    """When they last lost the approver role."""
     replaced: Event[KeyReplaced] | None = None
 
     @property
@@ -98,7 +98,8 @@ class People:
             raise Refused(f"{person.name} does not hold the {' or '.join(sorted(missing))} role.")
         if "owner" in revoked and len(self.holding("owner")) == 1:
             raise Refused("A project needs an owner. Grant the role to somebody else first.")
-        self._put(replace(person, roles=person.roles - revoked, removed=event))
+        removed = event if "approver" in revoked else person.removed
+        self._put(replace(person, roles=person.roles - revoked, removed=removed))
 
     def replace_key(self, event: Event[KeyReplaced]) -> None:
         person = self._present(event.action.key, event.action.name)

@@ -3,7 +3,7 @@
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import pydantic
 
@@ -11,6 +11,7 @@ from cutline.document import Document
 
 Subject = Literal["thresholds", "model", "spec", "release"]
 Measure = Literal["missing", "values", "u", "weights"]
+Words = Annotated[str, pydantic.StringConstraints(strip_whitespace=True)]
 
 SUBJECTS: dict[Subject, str] = {
     "thresholds": "the thresholds",
@@ -29,8 +30,8 @@ MEASURES: dict[Measure, str] = {
 class Right(Document):
     """One row of the decision-rights matrix. People are named by their first public key."""
 
-    team: str = ""
-    mandate: str = ""
+    team: Words = ""
+    mandate: Words = ""
     proposers: tuple[str, ...] = ()
     """Empty means anybody who holds the role."""
     approvers: tuple[str, ...] = ()

@@ -122,8 +122,7 @@ def caveats(state: State, proposal: Proposal, signers: Sequence[Person]) -> Iter
     for person in people.everyone():
         removed = person.removed
         if removed and removed.sequence > since and "approver" not in person.roles:
-            if alone or "approver" in removed.action.revoked:
-                yield f"{person.name} had roles revoked by {by(removed)}, before this approval."
+            yield f"{person.name} was removed as an approver by {by(removed)}, before this approval."
     for earlier in state.proposals.values():
         same = (earlier.accept, earlier.event.action.model) == (
             proposal.accept,

@@ -8,7 +8,7 @@ from cutline.governance import approvals, events, quorum
 from cutline.governance.brief import Brief
 from cutline.governance.drift import Drift
 from cutline.governance.evidence import Evidence
-from cutline.governance.governance import Governance, user_input
+from cutline.governance.governance import Governance, require_reason, user_input
 from cutline.governance.state import Approval, Proposal
 from cutline.progress import Progress, silent
 from cutline.quality.quality import Quality
@@ -68,7 +68,7 @@ class SignOff:
         state, key = self._governance.state, self._governance.identity.public_key
         state.people.require(key, events.Proposed.roles)
         quorum.require_proposer(state, key, "thresholds")
-        _require_reason(reason)
+        require_reason(reason)
         brief = self.brief(accept, reject)
         self._drift.check(progress)
         progress("Gathering the evidence", 0.0)
@@ -125,7 +125,7 @@ class SignOff:
     def require_ready(self, dossier: Dossier, *, reason: str, acknowledge: bool) -> None:
         """Every check that `approve` makes before it needs the passphrase."""
         self.require_signable(dossier.proposal)
-        _require_reason(reason)
+        require_reason(reason)
         self.require_unchanged(dossier)
         acknowledged = dossier.evidence.doubts if acknowledge else ()
         approvals.require_acknowledged(self._governance.state, acknowledged)
@@ -166,16 +166,16 @@ class SignOff:
         return approval if approval and approval.proposal == dossier.proposal.event else None
 
     def reject(self, number: int | None = None, *, reason: str) -> None:
-        _require_reason(reason)
+        require_reason(reason)
         self._store.record(events.Rejected(proposal=self.proposal(number).id, reason=reason))
 
     def withdraw(self, number: int | None = None, *, reason: str) -> None:
-        _require_reason(reason)
+        require_reason(reason)
         self._store.record(events.Withdrawn(proposal=self.proposal(number).id, reason=reason))
 
     def revoke(self, *, reason: str) -> None:
         """End the approval in force, which stops every final export until the next."""
-        _require_reason(reason)
+        require_reason(reason)
         approval = self._governance.in_force()
         if approval is None:
             raise Refused("No approval is in force, so there is none to revoke.")
@@ -183,13 +183,8 @@ class SignOff:
 
     def approve_release(self, *, reason: str, passphrase: str | None = None) -> None:
         """Consent to a release of the current run, where the decision rights ask for that."""
-        _require_reason(reason)
+        require_reason(reason)
         approval = self._governance.status().require_approval()
         run = self._governance.state.runs[-1].sequence
         action = events.ReleaseApproved(approval=approval.id, run=run, reason=reason)
         self._governance.record_sealed(action, passphrase)
-
-
-def _require_reason(reason: str) -> None:
-    if not reason.strip():
-        raise InputError("Give a reason. It goes in the audit log beside your name.")

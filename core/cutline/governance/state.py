@@ -147,6 +147,9 @@ class State:
     def open_proposals(self) -> list[Proposal]:
         return [p for p in list(self.proposals.values()) if p.outcome == "open"]
 
+    def before_results(self, event: Event[Action]) -> bool:
+        return self.first_results is None or event.sequence < self.first_results.sequence
+
     @property
     def baseline(self) -> Event[RunScored] | None:
         """The run that the current run's drift counts from. None when there is nothing to measure.

@@ -44,8 +44,8 @@ def inherit(
     source: Annotated[str, typer.Option(help="Where the claim comes from.")] = "",
 ) -> None:
     """Enter an older system's thresholds, or the date of its m and u, as unverified claims."""
-    if accept is None and (estimated_on is None or reject is not None or set_on is not None):
-        raise InputError("Give --accept for inherited thresholds, or --estimated-on for m and u.")
+    if accept is None and (reject is not None or set_on is not None):
+        raise InputError("Inherited thresholds need --accept.")
     with open_project(folder) as project:
         project.governance.inherit(
             accept,

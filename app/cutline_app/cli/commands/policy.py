@@ -36,8 +36,7 @@ Limit = Annotated[float | None, typer.Option(metavar="BITS")]
 @app.command()
 def policy(folder: ProjectDir, as_json: AsJson = False) -> None:
     """Show the decision rights, the drift limits and any change that awaits approval."""
-    from cutline.governance.policy import MEASURES
-    from cutline_app.policy_text import matrix
+    from cutline_app import policy_text
 
     with open_project(folder) as project:
         state = project.governance.state
@@ -45,10 +44,9 @@ def policy(folder: ProjectDir, as_json: AsJson = False) -> None:
         waiting = state.policy_change and state.policy_change.event.action
         print_json(dict(state.policy) | {"self_approval": state.self_approval, "waiting": waiting})
         return
-    table = matrix(state)
+    table = policy_text.matrix(state)
     print_table(list(table), zip(*table.values(), strict=True))
-    limits = (f"{title} {state.policy.limits.of(name):g}" for name, title in MEASURES.items())
-    say(f"\nDrift limits in bits: {', '.join(limits)}.")
+    say(f"\n{policy_text.limits(state)}")
     say(f"Self-approval: {'allowed' if state.self_approval else 'not allowed'}.")
     _report_waiting(project.governance)
 

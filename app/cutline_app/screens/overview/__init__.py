@@ -1,0 +1,1 @@
+"""The Overview screen: what is in force, and what to do next."""

@@ -1,0 +1,136 @@
+"""The Overview screen. It reads only the ledger, so it shows at once on a project of any size."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QVBoxLayout
+
+from cutline.governance import flags, staleness
+from cutline.governance.evidence import Evidence
+from cutline.governance.governance import Governance
+from cutline.governance.staleness import Status
+from cutline.store import clock
+from cutline_app import formatting
+from cutline_app.evidence_text import threshold
+from cutline_app.screens.base import Screen
+from cutline_app.screens.overview.steps import next_steps
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Banner, Card, Rule, StatTile
+from cutline_app.widgets.controls import Button
+from cutline_app.widgets.layouts import STRETCH, add, clear, column, row, scrolling
+from cutline_app.widgets.text import ElidedLabel, Label
+
+RECENT = 5
+
+
+class OverviewScreen(Screen):
+    title = "Overview"
+    help_page = "governance"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._data = ElidedLabel("", "quiet")
+        self.header.addWidget(self._data)
+        self._verdict = Banner()
+        self._thresholds = StatTile("Thresholds in force")
+        self._approver = StatTile("Approved by")
+        self._due = StatTile("Review due")
+        self._age = StatTile("m and u estimated")
+        self._steps, self._flags = column(gap=10), column(gap=8)
+        self._signed, self._recent = column(gap=6), column(gap=8)
+        self._evidence = Card("What was signed for", self._signed)
+        recent = Card("Latest events", self._recent, STRETCH)
+        recent.header.addWidget(Button("Audit log", lambda: session.go_to("audit"), "link"))
+        left = column(Card("What to do next", self._steps), (recent, 1))
+        right = column(self._evidence, (Card("Flags", self._flags, STRETCH), 1))
+        tiles = row(self._thresholds, self._approver, self._due, self._age)
+        add(self.body, self._verdict, tiles, (scrolling(row((left, 3), (right, 2))), 1))
+
+    def refresh(self) -> None:
+        governance = self.session.project.governance
+        status, run = governance.status(), governance.state.run
+        self._data.setText(f"{run.action.data} · {run.action.kept:,} kept pairs" if run else "")
+        if status.state == "approved":
+            self._verdict.set("Final exports are allowed.", "success", lead="Approved.")
+        elif status.state == "stale":
+            self._verdict.set("Final exports are refused.", "error", lead="The approval is stale.")
+        else:
+            self._verdict.set("Only drafts can be exported.", lead="Not approved.")
+        self._show_tiles(governance, status)
+        for layout in (self._steps, self._flags, self._signed, self._recent):
+            clear(layout)
+        self._show_steps(governance)
+        self._show_flags(governance, status)
+        self._show_recent(governance)
+        self._show_evidence(governance, status)
+
+    def _show_tiles(self, governance: Governance, status: Status) -> None:
+        state, approval, version = governance.state, status.approval, status.version
+        standing, team, now = governance.thresholds(), state.policy.thresholds.team, clock.now()
+        if standing is None:
+            self._thresholds.set("None", "nothing is approved")
+        else:
+            band = f"reject below {threshold(standing.reject)}"
+            detail = band if standing.reject < standing.accept else "no review band"
+            self._thresholds.set(threshold(standing.accept), detail)
+        if approval:
+            alone = "self-approved, " if approval.self_approved else ""
+            self._approver.set(approval.approved_by, alone + formatting.when(approval.approved_at))
+        elif standing and state.inherited:
+            claim = state.inherited.action
+            said = ", ".join(str(part) for part in (claim.set_on, claim.author) if part)
+            self._approver.set(
+                "Nobody", f"inherited, unverified: {said or 'origin unknown'}", "red"
+            )
+        else:
+            self._approver.set("Nobody")
+        overdue = status.review_due is not None and status.review_due < now
+        owner = f"owned by {team}" if team else "no owner is named"
+        self._due.set(formatting.date(status.review_due), owner, "red" if overdue else "")
+        if version is None:
+            self._age.set("Never")
+        else:
+            origin = f"by {version.estimated_by}" if version.verified else "unverified"
+            self._age.set(
+                formatting.ago(version.estimated_at),
+                f"{formatting.date(version.estimated_at)}, {origin}",
+                "red" if staleness.too_old(state, version, now) else "",
+            )
+
+    def _show_steps(self, governance: Governance) -> None:
+        for place, step in enumerate(next_steps(governance)):
+            go = partial(self.session.go_to, step.screen, step.request)
+            button = Button(step.button, go, "plain" if place else "primary")
+            button.setMinimumWidth(150)
+            text = column(Label(step.title), Label(step.why, "muted", wrap=True), gap=2)
+            add(self._steps, Rule(), row((text, 1), button))
+
+    def _show_flags(self, governance: Governance, status: Status) -> None:
+        warnings = flags.warnings(governance.state, clock.now())
+        _list(self._flags, Label("Blocks a release", "muted", tone="red"), status.reasons)
+        _list(self._flags, Label("Needs attention", "muted", tone="orange"), tuple(warnings))
+        if not (status.reasons or warnings):
+            add(self._flags, Label("Nothing is flagged.", "quiet"))
+
+    def _show_recent(self, governance: Governance) -> None:
+        for event in governance.state.history[: -RECENT - 1 : -1]:
+            said = f"{governance.store.name_of(event.actor)} {event.action.sentence()}"
+            line = ElidedLabel(" ".join(said.split()))
+            add(self._recent, row((line, 1), Label(formatting.ago(event.time), "muted")))
+
+    def _show_evidence(self, governance: Governance, status: Status) -> None:
+        approval = status.approval
+        self._evidence.setVisible(approval is not None)
+        if approval is None:
+            return
+        self._evidence.hint.setText(f"approval {approval.id}")
+        quality = governance.store.artifacts.document(approval.evidence, Evidence).quality
+        figures = {"Accepted pairs": formatting.count(quality.accepted), **quality.rates()}
+        for name, value in list(figures.items())[:4]:
+            add(self._signed, row(Label(name, "quiet"), STRETCH, Label(str(value))))
+        basis = f"Resting on {quality.rests_on()}. “{approval.proposal.action.reason}”"
+        add(self._signed, Label(basis, "muted", wrap=True))
+
+
+def _list(layout: QVBoxLayout, heading: Label, sentences: tuple[str, ...]) -> None:
+    if sentences:
+        add(layout, heading, *(Label(text, wrap=True, selectable=True) for text in sentences))

@@ -1,0 +1,1 @@
+"""The Sign-off screen: proposals, people, policy, targets and drift."""

@@ -1,0 +1,83 @@
+"""Small pieces that the tabs of the Sign-off screen share."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.governance.governance import Governance, require_reason
+from cutline.governance.state import State
+from cutline_app.session import Session
+from cutline_app.widgets.controls import text_box
+from cutline_app.widgets.dialogs import FormDialog, ask_passphrase
+from cutline_app.widgets.table import ArrowTable
+
+
+class Tab(QWidget):
+    """One page of the screen. Only the visible one is refreshed."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    @property
+    def governance(self) -> Governance:
+        return self.session.project.governance
+
+    @property
+    def state(self) -> State:
+        return self.governance.state
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+
+class Form(FormDialog):
+    """A form whose action writes to the ledger, and which then tells the other screens."""
+
+    def __init__(self, parent: QWidget, session: Session, title: str, intro: str, ok: str) -> None:
+        super().__init__(parent, title, intro, ok)
+        self.session = session
+        self.governance = session.project.governance
+        self.finished.connect(session.sync)
+
+    def add_reason(self, placeholder: str = "It goes in the audit log") -> Callable[[], str]:
+        """Add the field, and return what reads it."""
+        return self.add("Reason", text_box("Reason", placeholder=placeholder)).text
+
+    def passphrase(self) -> str | None:
+        """Ask for the user's passphrase, or for a new one at first need."""
+        identity = self.governance.identity
+        if not identity.needs_passphrase:
+            return None
+        return ask_passphrase(self, new=not identity.has_passphrase)
+
+    def ask_signature(self, sign: Callable[[str, str | None], object], done: str) -> None:
+        """Ask for a reason and the passphrase, and pass them to `sign` in the background."""
+        reason = self.add_reason()
+
+        def submit() -> None:
+            why = reason()
+            require_reason(why)
+            passphrase = self.passphrase()
+            self.run_task(
+                self.session,
+                lambda _: sign(why, passphrase),
+                lambda _: self.session.notify(done),
+                "Signing",
+            )
+
+        self.ask(submit)
+
+
+def ask_reason(tab: Tab, title: str, intro: str, ok: str, action: Callable[[str], object]) -> None:
+    """A step that needs only a reason."""
+    form = Form(tab, tab.session, title, intro, ok)
+    reason = form.add_reason()
+    form.ask(lambda: action(reason()))
+
+
+def fit_rows(table: ArrowTable) -> None:
+    """Make a short table exactly as tall as its rows, with room for a sideways scroll bar."""
+    rows = max(table.table.num_rows, 1) * table.verticalHeader().defaultSectionSize()
+    bar = table.horizontalScrollBar().sizeHint().height()
+    table.setFixedHeight(table.horizontalHeader().sizeHint().height() + rows + bar)

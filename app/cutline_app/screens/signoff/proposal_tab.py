@@ -1,0 +1,216 @@
+"""The open proposal with its evidence, or the approval in force when none is open."""
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QTabWidget
+
+from cutline.errors import Refused
+from cutline.governance.brief import Brief
+from cutline.governance.events import thresholds_text
+from cutline.governance.evidence import Evidence
+from cutline.governance.signoff import Dossier
+from cutline.governance.state import Approval, Proposal
+from cutline_app import formatting
+from cutline_app.screens.signoff import views
+from cutline_app.screens.signoff.approve_dialog import ApproveDialog
+from cutline_app.screens.signoff.parts import Form, Tab, ask_reason
+from cutline_app.screens.signoff.summary import Summary
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Banner, Card, EmptyState
+from cutline_app.widgets.controls import Button, Choice
+from cutline_app.widgets.layouts import column, holder, row
+from cutline_app.widgets.text import ElidedLabel, Label
+
+
+class ProposalTab(Tab):
+    """While it is in view it keeps the evidence that the approver opened, and says if that ages."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.dossier: Dossier | None = None
+        self._brief: Brief | None = None
+        self._heading = ElidedLabel("", "large")
+        self._detail = Label("", "quiet", wrap=True, selectable=True)
+        self._which: Choice[int] = Choice("Open proposals")
+        self._which.currentIndexChanged.connect(self.refresh)
+        self._approve = Button("Approve…", self._ask_approve, "primary")
+        self._reject = Button("Reject…", self._ask_reject)
+        self._withdraw = Button("Withdraw…", self._ask_withdraw)
+        self._release = Button("Sign for release…", self._ask_release, "primary")
+        self._revoke = Button("Revoke…", self._ask_revoke, "danger")
+        self._banner = Banner()
+        self._summary = Summary()
+        pages = {
+            "Summary": self._summary,
+            "Links gained and lost": views.LinksView(session),
+            "Published figures": views.FiguresView(session),
+            "Subgroups": views.SubgroupsView(session),
+            "Linked and unlinked": views.ContrastView(session),
+        }
+        self._pages = QTabWidget()
+        self._pages.setAccessibleName("Evidence")
+        for title, page in pages.items():
+            self._pages.addTab(page, title)
+        self._pages.currentChanged.connect(self._fill_view)
+        buttons = (self._withdraw, self._reject, self._approve, self._revoke, self._release)
+        top = Card("", row((self._heading, 1), self._which, *buttons, gap=8), self._detail)
+        self._content = holder(column(top, self._banner, (self._pages, 1), gap=8))
+        self._empty = EmptyState()
+        column(self._content, self._empty, parent=self)
+
+    def choose(self, number: int) -> None:
+        if number in [proposal.id for proposal in self.state.open_proposals]:
+            self._which.choose(number)
+        self.refresh()
+
+    def refresh(self) -> None:
+        waiting, approval = self.state.open_proposals, self.state.approval
+        self._which.set_options({f"Proposal {p.id}": p.id for p in reversed(waiting)})
+        self._which.setVisible(len(waiting) > 1)
+        for button in (self._approve, self._reject, self._withdraw):
+            button.setVisible(bool(waiting))
+        self._revoke.setVisible(not waiting)
+        self._release.setVisible(not waiting and self.state.policy.release.approvals > 0)
+        self._content.setVisible(bool(waiting or approval))
+        self._empty.setVisible(not (waiting or approval))
+        if waiting:
+            self._show_proposal(self.state.proposals[self._which.value])
+        elif approval:
+            self._show_approval(approval)
+        else:
+            self._show_nothing()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.dossier = None
+
+    def _show_nothing(self) -> None:
+        scored = self.state.run is not None
+        last = next(reversed(self.state.proposals.values()), None)
+        ended = (
+            f"Proposal {last.id} is {last.outcome}. " if last and last.outcome != "approved" else ""
+        )
+        self._empty.set(
+            "Nothing to sign",
+            f"{ended}Choose thresholds and propose them. An approver then signs here."
+            if scored
+            else "Link some records first. Meanwhile you can name owners, people and targets.",
+            "Go to Thresholds" if scored else "Go to Data",
+            lambda: self.session.go_to("thresholds" if scored else "data"),
+        )
+
+    def _show_proposal(self, proposal: Proposal) -> None:
+        signoff, people = self.session.project.signoff, self.state.people
+        event = proposal.event
+        cuts = thresholds_text(proposal.accept, proposal.reject)
+        self._heading.setText(f"Proposal {proposal.id}: {cuts}")
+        signed = "".join(f" Signed by {people.name_of(s.actor)}." for s in proposal.signatures)
+        self._detail.setText(
+            f"{people.name_of(event.actor)}, {formatting.when(event.time)}: “{event.action.reason}”"
+            f"{signed} Needs {'; '.join(signoff.lacking(proposal)) or 'a signature to complete'}."
+        )
+        mine = people.get(self.governance.identity.public_key) == people[event.actor]
+        self._withdraw.setVisible(mine or "owner" in self.governance.roles)
+        self._reject.setVisible(not mine and "approver" in self.governance.roles)
+        if self.dossier is None or self.dossier.proposal.id != proposal.id:
+            self._reload()
+        else:
+            self._say_if_signable(self.dossier)
+
+    def _reload(self) -> None:
+        signoff, number = self.session.project.signoff, self._which.value
+        self.dossier = None
+        self._approve.setEnabled(False)
+        self._pages.setEnabled(False)
+        self._banner.clear()
+        self.session.load(self, lambda _: signoff.open(number), self._opened)
+
+    def _opened(self, dossier: Dossier) -> None:
+        self.dossier = dossier
+        self._show(dossier.evidence, dossier.brief)
+        self._say_if_signable(dossier)
+
+    def _say_if_signable(self, dossier: Dossier) -> None:
+        signoff = self.session.project.signoff
+        self._approve.setEnabled(False)
+        try:
+            signoff.require_unchanged(dossier)
+        except Refused as refusal:
+            self._banner.set(str(refusal), action="Show it as it is now", on_click=self._reload)
+            return
+        try:
+            signoff.require_signable(dossier.proposal)
+        except Refused as refusal:
+            go_to = self.session.go_to
+            self._banner.set(
+                str(refusal), "info", action="People", on_click=lambda: go_to("signoff", "people")
+            )
+            return
+        self._approve.setEnabled(True)
+        moved = "The evidence has changed since the proposal was made. You sign it as shown here."
+        self._banner.set(moved if dossier.updated else "", "info")
+
+    def _show_approval(self, approval: Approval) -> None:
+        project, status = self.session.project, self.governance.status()
+        self.dossier = None
+        self._heading.setText(f"In force: {thresholds_text(approval.accept, approval.reject)}")
+        self._detail.setText(
+            f"Proposed by {approval.proposed_by}, and approved by {approval.approved_by} on "
+            f"{formatting.when(approval.approved_at)}: “{approval.signatures[-1].action.reason}” "
+            f"Approval {approval.id}, due for review on {formatting.date(status.review_due)}."
+        )
+        lead = "This approval is stale." if status.reasons else ""
+        self._banner.set(" ".join((*status.reasons, *approval.caveats)), lead=lead)
+        self._revoke.setEnabled(not {"approver", "owner"}.isdisjoint(self.governance.roles))
+        self._release.setEnabled("approver" in self.governance.roles and not status.reasons)
+        same_model = self.state.runs[-1].action.model == approval.version.model
+
+        def work(_: object) -> tuple[Evidence, Brief | None]:
+            signed = project.store.artifacts.document(approval.evidence, Evidence)
+            brief = project.signoff.brief(approval.accept, approval.reject) if same_model else None
+            return signed, brief
+
+        self.session.load(self, work, lambda found: self._show(*found))
+
+    def _show(self, evidence: Evidence, brief: Brief | None) -> None:
+        self._brief = brief
+        self._summary.show_evidence(evidence)
+        self._pages.setEnabled(True)
+        self._pages.setTabText(0, "Summary" if self.dossier else "Evidence as signed")
+        for place in range(1, self._pages.count()):
+            # Nothing is gained or lost between an approval and itself.
+            self._pages.setTabVisible(place, bool(self.dossier or (brief and place > 1)))
+        self._fill_view()
+
+    def _fill_view(self) -> None:
+        if self._brief and isinstance(view := self._pages.currentWidget(), views.View):
+            view.show_brief(self._brief)
+
+    def _ask_approve(self) -> None:
+        if self.dossier:
+            ApproveDialog(self.session, self, self.dossier).open()
+
+    def _ask_reject(self) -> None:
+        signoff, number = self.session.project.signoff, self._which.value
+        title, intro = f"Reject proposal {number}", "The thresholds in force stay as they are."
+        ask_reason(self, title, intro, "Reject", lambda why: signoff.reject(number, reason=why))
+
+    def _ask_withdraw(self) -> None:
+        signoff, number = self.session.project.signoff, self._which.value
+        title, intro = f"Withdraw proposal {number}", "The thresholds in force stay as they are."
+        ask_reason(self, title, intro, "Withdraw", lambda why: signoff.withdraw(number, reason=why))
+
+    def _ask_revoke(self) -> None:
+        signoff = self.session.project.signoff
+        title, intro = "Revoke the approval", "Final exports are refused until the next approval."
+        ask_reason(self, title, intro, "Revoke", lambda why: signoff.revoke(reason=why))
+
+    def _ask_release(self) -> None:
+        session, signoff = self.session, self.session.project.signoff
+        intro = f"You agree to a release of {self.state.runs[-1].action.data} under this approval."
+        form = Form(self, session, "Sign for release", intro, "Sign")
+        form.ask_signature(
+            lambda reason, passphrase: signoff.approve_release(
+                reason=reason, passphrase=passphrase
+            ),
+            "Signed for the release.",
+        )

@@ -1,0 +1,64 @@
+"""The form that proposes thresholds, with a preview of the evidence."""
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.governance.evidence import Evidence
+from cutline_app import evidence_text
+from cutline_app.screens.signoff.parts import Form, fit_rows
+from cutline_app.session import Session
+from cutline_app.widgets.controls import number_box
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import Label
+
+FARTHEST = 10_000.0
+
+
+class ProposeDialog(Form):
+    """Starts from the working thresholds, and ends on the Sign-off screen. Show it with `open`."""
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        intro = "Nothing changes until an approver has read the evidence and signed."
+        super().__init__(parent, session, "Propose thresholds", intro, "Propose")
+        self.setMinimumWidth(760)
+        self._reason = self.add_reason("Why these thresholds suit what the links are for")
+        self._accept, self._reject = (
+            self.add(name, number_box(name, value, -FARTHEST, FARTHEST, digits=2, suffix=" bits"))
+            for name, value in (("Accept from", session.accept), ("Reject below", session.reject))
+        )
+        self._table = ArrowTable("Evidence", empty="Working out the figures…", sortable=False)
+        self._table.setMinimumHeight(290)
+        self._basis = Label("", "quiet", wrap=True)
+        self.body.addWidget(self._table)
+        self.body.addWidget(self._basis)
+        for box in (self._accept, self._reject):
+            box.setMaximumWidth(140)
+            box.valueChanged.connect(self._preview)
+        self._preview()
+
+    def submit(self) -> None:
+        session, reason = self.session, self._reason()
+        signoff, (accept, reject) = session.project.signoff, self._thresholds()
+        self.run_task(
+            session,
+            lambda progress: signoff.propose(accept, reject, reason=reason, progress=progress),
+            lambda proposal: session.go_to("signoff", proposal.id),
+            "Proposing",
+        )
+
+    def _thresholds(self) -> tuple[float, float]:
+        self._accept.interpretText()
+        self._reject.interpretText()
+        return self._accept.value(), self._reject.value()
+
+    def _preview(self) -> None:
+        if self._reject.value() > self._accept.value():
+            self._reject.setValue(self._accept.value())
+        project, accept, reject = self.session.project, self._accept.value(), self._reject.value()
+        self.session.load(
+            self, lambda _: project.signoff.brief(accept, reject).evidence, self._show
+        )
+
+    def _show(self, evidence: Evidence) -> None:
+        self._table.set_table(evidence_text.comparison(evidence))
+        fit_rows(self._table)
+        self._basis.setText(f"The figures rest on {evidence.quality.rests_on()}.")

@@ -1,0 +1,64 @@
+"""The evidence that an approver signs: headline figures, the comparison and the sensitivity."""
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.governance.evidence import Evidence
+from cutline.quality.assessment import Estimate
+from cutline_app import evidence_text, formatting
+from cutline_app.screens.signoff.parts import fit_rows
+from cutline_app.widgets.cards import Card, StatTile
+from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import Label
+
+
+class Summary(QWidget):
+    """Shows one `Evidence` document in full."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._precision = StatTile("Precision")
+        self._recall = StatTile("Recall among kept pairs")
+        self._links = StatTile("Links gained and lost")
+        self._workload = StatTile("To review")
+        self._comparison = ArrowTable("Comparison", sortable=False)
+        self._sensitivity = ArrowTable("Sensitivity", sortable=False)
+        self._doubts = Label(tone="orange", wrap=True, selectable=True)
+        self._notes = Label(wrap=True, selectable=True)
+        self._figures = Card("Figures, before review", self._comparison)
+        content = column(
+            row(self._precision, self._recall, self._links, self._workload),
+            Card("What to know", self._doubts, self._notes),
+            self._figures,
+            Card("Sensitivity to the threshold", self._sensitivity),
+            STRETCH,
+        )
+        column(scrolling(content), parent=self)
+
+    def show_evidence(self, evidence: Evidence) -> None:
+        quality, old, work = evidence.quality, evidence.in_force, evidence.workload
+
+        def show_rate(tile: StatTile, rate: Estimate) -> None:
+            basis = "the model alone" if quality.basis == "model" else f"the {quality.basis}"
+            tile.set(rate.text(), " · ".join(filter(None, (rate.interval(), f"from {basis}"))))
+
+        show_rate(self._precision, quality.precision)
+        show_rate(self._recall, quality.recall)
+        if old is None:
+            self._links.set(formatting.count(quality.accepted, signed=True), "nothing was in force")
+        else:
+            against = f"against {evidence_text.threshold(old.accept)}"
+            self._links.set(f"+{old.gained:,} / −{old.lost:,}", against)
+        hours = f"about {formatting.duration(work.seconds)} at {work.seconds_each:.0f} s a pair"
+        self._workload.set(
+            formatting.count(work.undecided), hours if work.undecided else "none left"
+        )
+        self._figures.hint.setText(f"resting on {quality.rests_on()}")
+        self._doubts.setText("\n".join(f"To acknowledge: {doubt}" for doubt in evidence.doubts))
+        self._doubts.setVisible(bool(evidence.doubts))
+        notes = (evidence_text.estimates(evidence), *evidence.notes)
+        self._notes.setText("\n".join(f"• {note}" for note in notes))
+        self._comparison.set_table(evidence_text.comparison(evidence))
+        self._sensitivity.set_table(evidence_text.sensitivity(evidence))
+        fit_rows(self._comparison)
+        fit_rows(self._sensitivity)

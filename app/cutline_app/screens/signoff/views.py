@@ -1,0 +1,233 @@
+"""Ways to look into a proposal: the links that change, published figures and subgroups."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from cutline.governance import impact
+from cutline.governance.brief import Brief
+from cutline.governance.changes import pair_table
+from cutline.scoring.pairs import Pairs
+from cutline_app import failures, formatting
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Card
+from cutline_app.widgets.controls import Choice
+from cutline_app.widgets.layouts import STRETCH, column, row
+from cutline_app.widgets.pair_view import PairView
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import Label
+
+T = TypeVar("T")
+
+
+class View(QWidget):
+    """A table that is worked out in the background, and only once somebody looks at it."""
+
+    def __init__(self, session: Session, table: ArrowTable) -> None:
+        super().__init__()
+        self.session = session
+        self.table = table
+        self._when_empty = table.empty_text
+        self._brief: Brief | None = None
+
+    def show_brief(self, brief: Brief) -> None:
+        if brief is not self._brief:
+            self._brief = brief
+            self.start(brief)
+
+    def start(self, brief: Brief) -> None:
+        """Set up the choices for a new brief."""
+        self.recompute()
+
+    def recompute(self) -> None:
+        if self._brief is not None:
+            self.compute(self._brief)
+
+    def compute(self, brief: Brief) -> None:
+        raise NotImplementedError
+
+    def load(self, work: Callable[[], T], show: Callable[[T], object]) -> None:
+        def done(result: T) -> None:
+            self.table.empty_text = self._when_empty
+            show(result)
+
+        self._say("Working…")
+        self.session.load(
+            self, lambda _: work(), done, on_error=lambda error: self._say(failures.describe(error))
+        )
+
+    def _say(self, text: str) -> None:
+        self.table.empty_text = text
+        self.table.set_table({})
+
+
+class LinksView(View):
+    """Each pair that changes side, with its records."""
+
+    def __init__(self, session: Session) -> None:
+        formats = {"Weight": lambda w: "not kept" if np.isnan(w) else formatting.bits(w)}
+        super().__init__(session, ArrowTable("Changed links", formats=formats, empty="None."))
+        self._side = Choice("Links to show", {"Gained": True, "Lost": False})
+        self._side.currentIndexChanged.connect(self.recompute)
+        self._count = Label("", "quiet")
+        self._pair = PairView()
+        self._pairs: Pairs | None = None
+        self.table.row_selected.connect(self._show_pair)
+        listing = Card("", row(self._side, self._count, STRETCH), (self.table, 1))
+        row((listing, 4), (Card("", (self._pair, 1)), 5), parent=self)
+
+    def compute(self, brief: Brief) -> None:
+        gained = self._side.value
+
+        def work() -> tuple[Pairs, pa.Table]:
+            pairs = brief.changes.gained if gained else brief.changes.lost
+            table = pair_table(brief.run, pairs)
+            shown = {"Left": "id_l", "Right": "id_r", "Weight": "match_weight"}
+            return pairs, pa.table({title: table[name] for title, name in shown.items()})
+
+        self._pair.hide()
+        self.load(work, self._show)
+
+    def _show(self, found: tuple[Pairs, pa.Table]) -> None:
+        self._pairs, table = found
+        self._count.setText(f"{formatting.plural(len(table), 'pair')}, leaving out decided ones")
+        self.table.set_table(table)
+        if len(table):
+            self.table.select_row(0)
+
+    def _show_pair(self, place: int) -> None:
+        if self._brief and self._pairs:
+            left, right = int(self._pairs.left[place]), int(self._pairs.right[place])
+            self._pair.show_pair(self._brief.run, left, right)
+            self._pair.show()
+
+
+class FiguresView(View):
+    """Counts or sums over entities, under the thresholds in force and under these."""
+
+    def __init__(self, session: Session) -> None:
+        def amount(value: float, signed: bool = False) -> str:
+            return formatting.number(value, 0 if value.is_integer() else 2, signed=signed)
+
+        formats = {
+            "In force": amount,
+            "Proposed": amount,
+            "Change": lambda value: amount(value, signed=True),
+            "Change in %": lambda share: formatting.number(100 * share, 2, signed=True),
+        }
+        super().__init__(session, ArrowTable("Published figures", formats=formats, stretch="Group"))
+        self._total: Choice[str | None] = Choice("Figure")
+        self._by: Choice[str | None] = Choice("Group by")
+        self._linked = QCheckBox("Linked entities only")
+        self._total.currentIndexChanged.connect(self.recompute)
+        self._by.currentIndexChanged.connect(self.recompute)
+        self._linked.toggled.connect(self.recompute)
+        controls = row(self._total, self._by, self._linked, STRETCH)
+        self._note = Label("", "muted", wrap=True)
+        column(Card("", controls, (self.table, 1), self._note), parent=self)
+
+    def start(self, brief: Brief) -> None:
+        records = brief.run.records
+        sums = {f"Sum of {name}": name for name in impact.summable(records)}
+        groups = {f"by {name}": name for name in impact.groupings(records)}
+        self._total.set_options({"Count of entities": None, **sums})
+        self._by.set_options({**groups, "in all": None})
+        note = "Each entity counts once, with the first value that its records give."
+        if brief.old and brief.old.run.scored.records != brief.run.scored.records:
+            note += " The figures in force are from the earlier data, so the change includes that."
+        self._note.setText(note)
+        self.recompute()
+
+    def compute(self, brief: Brief) -> None:
+        by, total, linked = self._by.value, self._total.value, self._linked.isChecked()
+
+        def work() -> pa.Table:
+            table = impact.published(brief, by, total, linked_only=linked)
+            new = table["proposed"]
+            if "in_force" not in table.column_names:
+                return pa.table({"Group": table["group"], "Proposed": new})
+            old = table["in_force"]
+            change = pc.subtract(new, old)
+            share = pc.divide(change, pc.if_else(pc.equal(old, 0), None, pc.abs(old)))
+            names = ["Group", "In force", "Proposed", "Change", "Change in %"]
+            return pa.table([table["group"], old, new, change, share], names)
+
+        self.load(work, self.table.set_table)
+
+
+class SubgroupsView(View):
+    """Whether the linkage serves some groups of records worse than others."""
+
+    def __init__(self, session: Session) -> None:
+        shares = dict.fromkeys(("Link rate", "Of linked", "Of unlinked"), formatting.percent)
+        empty = "These pairs came without their records’ fields, so there are no groups."
+        super().__init__(session, ArrowTable("Subgroups", formats=shares, empty=empty))
+        self._by: Choice[str] = Choice("Subgroups of")
+        self._by.currentIndexChanged.connect(self.recompute)
+        self._basis = Label("", "muted", wrap=True)
+        controls = row(Label("Subgroups of"), self._by, STRETCH)
+        column(Card("", controls, (self.table, 1), self._basis), parent=self)
+
+    def start(self, brief: Brief) -> None:
+        self._by.set_options({name: name for name in impact.groupings(brief.run.records)})
+        self.recompute()
+
+    def compute(self, brief: Brief) -> None:
+        by = self._by.value if self._by.count() else None
+        self.load(lambda: impact.subgroups(brief, by) if by else [], self._show)
+
+    def _show(self, groups: list[impact.Subgroup]) -> None:
+        if not groups:
+            return
+        records = np.array([group.records for group in groups])
+        linked = np.array([group.linked for group in groups])
+        self.table.set_table(
+            {
+                "Group": [group.name for group in groups],
+                "Records": records,
+                "Link rate": linked / records,
+                "Of linked": linked / max(linked.sum(), 1),
+                "Of unlinked": (records - linked) / max((records - linked).sum(), 1),
+                "Precision": [str(group.quality.precision) for group in groups],
+                "Recall among kept pairs": [str(group.quality.recall) for group in groups],
+            }
+        )
+        self._basis.setText(
+            "Precision and recall are over the pairs that touch the group, and rest on "
+            f"{groups[0].quality.rests_on()}."
+        )
+
+
+class ContrastView(View):
+    """How the records that link differ from those that do not."""
+
+    def __init__(self, session: Session) -> None:
+        shares = dict.fromkeys(("Empty when linked", "Empty when unlinked"), formatting.percent)
+        empty = "These pairs came without their records’ fields."
+        table = ArrowTable("Linked and unlinked", formats=shares, empty=empty, stretch="Column")
+        super().__init__(session, table)
+        self._counts = Label("", "quiet", wrap=True)
+        column(Card("", self._counts, (self.table, 1)), parent=self)
+
+    def compute(self, brief: Brief) -> None:
+        self.load(lambda: impact.linked_against_unlinked(brief), self._show)
+
+    def _show(self, contrasts: list[impact.Contrast]) -> None:
+        if not contrasts:
+            return
+        self._counts.setText(
+            f"{contrasts[0].linked:,} records are linked and {contrasts[0].unlinked:,} are not. "
+            "A standardised difference beyond ±0.1 suggests that the linked ones are not typical."
+        )
+        self.table.set_table(
+            {
+                "Column": [contrast.column for contrast in contrasts],
+                "Empty when linked": [contrast.shares[0] for contrast in contrasts],
+                "Empty when unlinked": [contrast.shares[1] for contrast in contrasts],
+                "Standardised difference": [contrast.difference for contrast in contrasts],
+            }
+        )
