@@ -1,5 +1,6 @@
 """The controls that say how to read a file. Only those that apply to its format are shown."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -47,6 +48,14 @@ def decimal_choice() -> Choice[Mark | None]:
     return Choice("Decimal mark", {_AUTOMATIC: None, "Point (1.5)": ".", "Comma (1,5)": ","})
 
 
+def add_control(form: QFormLayout, control: QWidget) -> None:
+    """Add a row that lines up with those of other such forms, however long its options are."""
+    label = Label(control.accessibleName(), "quiet")
+    label.setMinimumWidth(96)
+    control.setMinimumWidth(120)
+    form.addRow(label, control)
+
+
 class ReadingOptions(QWidget):
     """`changed` follows the user's edits only."""
 
@@ -79,8 +88,7 @@ class ReadingOptions(QWidget):
             self._fixed: ("text",),
         }
         for control in self._formats:
-            control.setMinimumWidth(120)
-            self._form.addRow(Label(control.accessibleName(), "quiet"), control)
+            add_control(self._form, control)
         for choice in (self._sheet, self._encoding, self._delimiter):
             choice.currentIndexChanged.connect(self.changed)
         self._header.valueChanged.connect(self.changed)
@@ -100,6 +108,11 @@ class ReadingOptions(QWidget):
         kind = format_of(path)
         for control, formats in self._formats.items():
             self._form.setRowVisible(control, kind in formats)
+
+    @property
+    def applies(self) -> bool:
+        """False for a format that leaves nothing to choose."""
+        return any(map(self._form.isRowVisible, self._formats))
 
     @property
     def options(self) -> ReadOptions:
@@ -122,3 +135,8 @@ class ReadingOptions(QWidget):
         self._layout_file = path
         self._fixed.setText("Remove the layout" if path else _NO_LAYOUT)
         self._delimiter.setEnabled(path is None)
+
+
+def without_flags(message: str) -> str:
+    """A reader's message less the command-line options that it names in brackets."""
+    return re.sub(r" \(--[^)]*\)", "", message)

@@ -91,7 +91,7 @@ def _write_json_lines(table: pa.Table, path: Path, report: Callable[[float], Non
 
 
 def _json_lines(batch: pa.RecordBatch) -> bytes:
-    pieces = []
+    pieces: list[str | pa.Array] = []
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         if pa.types.is_floating(column.type):
             column = pc.if_else(pc.is_finite(column), column, None)
