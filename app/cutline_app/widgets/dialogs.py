@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
 
 from cutline.errors import Cancelled, InputError
@@ -57,12 +57,17 @@ class FormDialog(QDialog):
     def add(self, label: str, field: W, hint: str = "") -> W:
         """Add a field, with any hint under it. With no label it spans the form."""
         if label:
+            field.ensurePolished()
             field.setAccessibleName(label)
-            self.form.addRow(Label(label), field)
+            caption = Label(label)
+            caption.setMinimumHeight(min(field.sizeHint().height(), 32))
+            self.form.addRow(caption, field)
         else:
             self.form.addRow(field)
         if hint:
-            self.form.addRow("", Label(hint, "muted", wrap=True))
+            note = Label(hint, "muted", wrap=True)
+            note.setAlignment(Qt.AlignmentFlag.AlignTop)
+            self.form.addRow("", note)
         if self.focusWidget() is None and field.focusPolicy() != Qt.FocusPolicy.NoFocus:
             field.setFocus()
         return field
@@ -107,6 +112,12 @@ class FormDialog(QDialog):
     def show_error(self, text: str) -> None:
         self.error.set(text, "error")
         self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def sizeHint(self) -> QSize:
+        """Qt would take the height from wrapping the text at a narrower width."""
+        width = max(super().sizeHint().width(), self.minimumWidth())
+        wraps = self.hasHeightForWidth()
+        return QSize(width, self.heightForWidth(width) if wraps else super().sizeHint().height())
 
     def reject(self) -> None:
         if self._task is None:

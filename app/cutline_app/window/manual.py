@@ -1,23 +1,17 @@
 """The manual, as F1 shows it."""
 
 import re
+from dataclasses import asdict
 from pathlib import Path
+from string import Template
 
+from markdown_it import MarkdownIt
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import (
-    QColor,
-    QFontDatabase,
-    QImage,
-    QTextBlock,
-    QTextCharFormat,
-    QTextCursor,
-    QTextDocument,
-    QTextFormat,
-    QTextTable,
-)
+from PySide6.QtGui import QFontDatabase, QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 import cutline_resources
+from cutline_app.theme import FOLDER as THEMES
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import text_box
@@ -35,28 +29,19 @@ def read_pages() -> dict[str, str]:
 
 
 class Page(QTextBrowser):
-    """Markdown with room to breathe, which Qt's defaults lack."""
+    """One page. It goes through HTML because Qt's own Markdown cannot be styled."""
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Manual page")
         self.document().setDocumentMargin(20)
+        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+        sheet = Template((THEMES / "manual.css").read_text(encoding="utf-8"))
+        self.document().setDefaultStyleSheet(sheet.substitute(asdict(colours()), fixed=fixed))
 
     def show_markdown(self, text: str) -> None:
-        self.setMarkdown(text)
-        block = self.document().begin()
-        while block.isValid():
-            _space_out(block)
-            block = block.next()
-        for frame in self.document().rootFrame().childFrames():
-            if isinstance(frame, QTextTable):
-                style = frame.format()
-                style.setBorderCollapse(True)
-                style.setBorderBrush(QColor(colours().border))
-                style.setCellPadding(6)
-                style.setTopMargin(6)
-                style.setBottomMargin(10)
-                frame.setFormat(style)
+        page = MarkdownIt("js-default").render(text)
+        self.setHtml(page.replace("\n</code></pre>", "</code></pre>"))
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
@@ -68,26 +53,6 @@ class Page(QTextBrowser):
             image = image.scaledToWidth(round(_IMAGE_WIDTH * ratio), smooth)
             image.setDevicePixelRatio(ratio)
         return image
-
-
-def _space_out(block: QTextBlock) -> None:
-    cursor, style = QTextCursor(block), block.blockFormat()
-    if style.hasProperty(QTextFormat.Property.BlockCodeFence):
-        style.setBackground(QColor(colours().hover))
-        style.setTopMargin(0)
-        style.setBottomMargin(0)
-    elif cursor.currentTable() is None:
-        style.setTopMargin(20 if style.headingLevel() > 1 else 3 if block.textList() else 8)
-        style.setBottomMargin(3 if block.textList() else 8)
-    cursor.setBlockFormat(style)
-    code = QTextCharFormat()
-    code.setFontFamilies([QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()])
-    code.setProperty(QTextFormat.Property.FontPixelSize, 12)
-    for span in block.textFormats():
-        if span.format.fontFixedPitch() or style.hasProperty(QTextFormat.Property.BlockCodeFence):
-            cursor.setPosition(block.position() + span.start)
-            cursor.setPosition(cursor.position() + span.length, QTextCursor.MoveMode.KeepAnchor)
-            cursor.mergeCharFormat(code)
 
 
 class Manual(QDialog):
