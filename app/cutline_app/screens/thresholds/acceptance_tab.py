@@ -93,6 +93,4 @@ class AcceptanceTab(Panel):
         )
 
     def _open_review(self) -> None:
-        from cutline_app.screens.review.requests import open_in_review
-
-        open_in_review(self.session, self.snapshot.trials[self.table.current_row() or 0].queue)
+        self.session.go_to("review", self.snapshot.trials[self.table.current_row() or 0].queue)

@@ -7,7 +7,7 @@ from cutline.runs.run import Run
 from PySide6.QtWidgets import QWidget
 
 from cutline.arrays import Ints
-from cutline.review.queue import Queue
+from cutline.review.queues import listed
 from cutline_app import formatting
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
@@ -48,14 +48,14 @@ class PairList(FormDialog):
         self._load()
 
     def submit(self) -> None:
-        from cutline_app.screens.review.requests import open_in_review
-
         chosen = self.table.current_row()
         rows = np.arange(*self._span())
         if chosen is not None:
             rows = np.roll(rows, rows[0] - self._listed[chosen])
-        queue = Queue.of_rows(self._run, rows, "weights", f"Pairs from {self._bar.currentText()}")
-        open_in_review(self._session, queue)
+        run, title = self._run, f"Pairs from {self._bar.currentText()}"
+        review = self._session.project.review
+        queue = listed(review, run, run.pairs.left[rows], run.pairs.right[rows], title)
+        self._session.go_to("review", queue)
 
     def _span(self) -> tuple[int, int]:
         return int(self._bars.rows[self._bar.value]), int(self._bars.rows[self._bar.value + 1])

@@ -110,8 +110,8 @@ class SampleTab(Panel):
             self._size.setValue(plan.size)
             time = formatting.duration(plan.size * self.snapshot.seconds_per_pair)
             self._advice.setText(
-                f"{formatting.plural(plan.size, 'more label')} (about {time}) should give precision "
-                f"± {100 * plan.precision:.1f} and recall ± {100 * plan.recall:.1f} points "
+                f"{formatting.plural(plan.size, 'more label')} (about {time}) should give "
+                f"precision ± {100 * plan.precision:.1f} and recall ± {100 * plan.recall:.1f} points "
                 f"at {formatting.bits(accept)}."
             )
 
@@ -134,7 +134,5 @@ class SampleTab(Panel):
         )
 
     def _open_review(self) -> None:
-        from cutline_app.screens.review.requests import open_in_review
-
         with self.session.guard():
-            open_in_review(self.session, self.session.project.quality.sample_queue())
+            self.session.go_to("review", self.session.project.quality.sample_queue())

@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from cutline.quality.design import Frame, draw, first_wave, further_wave
+from cutline.quality.estimator import SampleEvidence
+from cutline.quality.gamma import gamma_limit
+from cutline.quality.labels import Labels, counted
+from cutline.quality.planner import Planner
+from cutline.quality.strata import Strata
+from cutline.review.log import MATCH, NON_MATCH, UNSURE
+from cutline.review.standing import UNDECIDED
+from cutline.scoring.pairs import probability
+from tests.support.sampling import Population
+
+THRESHOLDS = (-5, 0, 4, 12)
+NONE = np.zeros(0, np.int64)
+
+
+@pytest.fixture(scope="module")
+def good():
+    return Population.invented(40_000)
+
+
+@pytest.fixture(scope="module")
+def bad():
+    return Population.invented(40_000, shift=6, noise=5)
+
+
+@pytest.mark.parametrize("model", ["good", "bad"])
+@pytest.mark.parametrize(
+    "plan",
+    [{}, {"finished": 0.5}, {"further": 400}, {"hesitant": 0.4}],
+    ids=["whole", "half", "two waves", "skips"],
+)
+def test_intervals_cover_the_truth(request, model, plan):
+    population = request.getfixturevalue(model)
+    covered, widths = population.coverage(population.samples(200, 400, **plan), THRESHOLDS)
+    assert covered.min() >= 0.93
+    assert widths.max() < 0.2
+
+
+def test_estimates_are_unbiased_under_a_bad_model(bad):
+    estimates = [bad.figures(sample).assess(0).precision.estimate for sample in bad.samples(200, 400)]
+    assert np.mean(estimates) == pytest.approx(bad.truth().assess(0).precision.estimate, abs=0.005)
+
+
+def test_intervals_narrow_as_labels_arrive(good):
+    widths = [
+        good.coverage(good.samples(10, 600, **plan), [0])[1][:2, 0]
+        for plan in ({"finished": 0.25}, {"finished": 0.5}, {}, {"further": 600})
+    ]
+    assert (np.diff(widths, axis=0) < 0).all()
+
+
+def test_a_census_is_exact():
+    population = Population.invented(300, noise=3)
+    found = population.figures(next(population.samples(1, 1000))).assess(1)
+    for name, true in population.truth().assess(1).rates().items():
+        rate = found.rates()[name]
+        assert [rate.low, rate.estimate, rate.high] == pytest.approx([true.estimate] * 3)
+
+
+def test_an_unsampled_stratum_is_unknown():
+    strata = Strata(np.repeat([0, 1], 100), np.array([0.0, 1.0]))
+    evidence = SampleEvidence(strata, Labels(np.arange(100, 200), np.full(100, MATCH)))
+    tally = evidence.between(np.array([0]), np.array([100]))
+    assert (tally.low[0], tally.high[0]) == (0, 100)
+
+
+def test_a_clean_stratum_is_not_taken_to_be_free_of_errors():
+    strata = Strata(np.zeros(100_000, np.int16), np.ones(1))
+    evidence = SampleEvidence(strata, Labels(np.arange(100), np.full(100, MATCH)))
+    assert evidence.within(np.ones(100_000, bool)).low[0] == pytest.approx(97_000, abs=100)
+
+
+def test_unsure_counts_both_ways():
+    verdicts = np.repeat([MATCH, NON_MATCH, UNSURE], [6, 2, 2])
+    evidence = SampleEvidence(Strata(np.zeros(10), np.ones(1)), Labels(np.arange(10), verdicts))
+    tally = evidence.within(np.ones(10, bool))
+    assert (tally.low[0], tally.matches[0], tally.high[0]) == (6, 7.5, 8)
+
+
+def test_a_mask_and_a_range_agree(bad):
+    evidence = bad.figures(next(bad.samples(1, 300, hesitant=0.3))).evidence
+    by_range = evidence.between(np.array([12_345]), np.array([40_000]))
+    by_mask = evidence.within(np.arange(40_000) >= 12_345)
+    assert np.allclose(list(vars(by_mask).values()), list(vars(by_range).values()))
+
+
+@pytest.mark.parametrize("events", [1, 5, 40])
+@pytest.mark.parametrize("quantile", [0.025, 0.975])
+def test_equal_weights_give_the_mid_p_poisson_limits(events, quantile):
+    weight = np.array([1e6])
+    mean = gamma_limit(events * weight, events * weight**2, weight, quantile)[0] / 1e6
+    mid_p = stats.poisson.sf(events, mean) + stats.poisson.pmf(events, mean) / 2
+    assert mid_p == pytest.approx(quantile, abs=1e-4)
+
+
+def test_a_skipped_pair_is_unsure_and_a_stray_answer_waits():
+    verdicts = np.array([MATCH, UNDECIDED, NON_MATCH, *[UNDECIDED] * 20, MATCH])
+    labels = counted(np.arange(24), np.ones(24, int), verdicts, verdicts != UNDECIDED)
+    assert labels.verdicts.tolist() == [MATCH, UNSURE, NON_MATCH]
+
+
+def test_a_verdict_from_elsewhere_counts_only_once_it_is_reached():
+    verdicts = np.array([MATCH, NON_MATCH, UNDECIDED, MATCH, MATCH])
+    in_turn = np.array([True, False, False, False, False])
+    assert counted(np.arange(5), np.ones(5, int), verdicts, in_turn).rows.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("size", [1, 7, 100, 1000])
+def test_a_wave_has_its_size_and_no_repeats(good, size):
+    sample = next(good.samples(1, size, further=size))
+    assert len(set(sample.design.rows)) == 2 * size
+
+
+def test_every_pair_can_be_picked_with_its_recorded_probability():
+    population = Population.invented(400)
+    samples = list(population.samples(500, 60))
+    design = samples[0].design
+    picked = np.bincount(np.concatenate([s.design.rows for s in samples]), minlength=400)
+    assert picked.min() > 0
+    assert (1 / design.inclusion).sum() == pytest.approx(400)
+    assert picked[design.rows] / 500 == pytest.approx(design.inclusion, abs=0.08)
+
+
+def test_the_first_half_of_the_order_takes_half_of_each_stratum(good):
+    wave = first_wave(good.frame, 600)
+    rows = draw(wave, NONE, np.random.default_rng(0))
+    assert np.abs(wave.strata.count(rows[:300]) - wave.counts / 2).max() <= 1.5
+
+
+def test_equal_weights_share_a_stratum():
+    weight = np.repeat([-8.0, -1.0, 3.0, 9.0], [5000, 300, 200, 500])
+    strata = first_wave(Frame(weight, probability(weight), weight > 0), 900).strata
+    assert sorted(strata.sizes) == [200, 300, 500, 5000]
+
+
+def test_a_further_wave_goes_where_the_model_proved_wrong():
+    weight = np.repeat([-9.0, 9.0], 20_000)
+    is_match = (weight > 0) & (np.arange(40_000) % 2 == 0)
+    population = Population(Frame(weight, probability(weight), weight > 0), is_match)
+    wave = further_wave(population.frame, next(population.samples(1, 200)), 400)
+    assert wave.counts[wave.strata.of_row[-1]] > 350
+
+
+def test_the_planned_size_gives_about_the_wanted_margin(good):
+    planner = Planner(good.truth(), 0, lambda size: first_wave(good.frame, size), None, 40_000)
+    plan = planner.plan(0.015)
+    widths = good.coverage(good.samples(20, plan.size), [0])[1]
+    assert 0.009 < widths[:2].max() < 0.018
