@@ -39,6 +39,9 @@ METRICS = {
 """Items are a list's entries or a text's words. A date's number is in days. `rise` and `fall` are
 gaps in one direction, from the left record to the right."""
 
+EDIT_METRICS = ("levenshtein", "damerau")
+MAX_EDITS = 255
+
 
 class Condition(Document):
     """One test of a pair, or all or any of several. With none of these it always holds.
@@ -60,10 +63,14 @@ class Condition(Document):
     def _check(self) -> Self:
         if bool(self.metric) + bool(self.all) + bool(self.any) > 1:
             raise ValueError("give only one of metric, all and any")
+        if [part for part in self.all or self.any if part.always]:
+            raise ValueError("each part of all or any needs a test")
         if self.metric is not None and self.metric not in METRICS:
             raise ValueError(f"unknown metric {self.metric!r}; use one of {', '.join(METRICS)}")
         if (self.metric in (None, "exact")) != (self.cut is None):
             raise ValueError("every metric but exact needs a cut, and nothing else takes one")
+        if self.metric in EDIT_METRICS and not 0 <= (self.cut or 0) <= MAX_EDITS:
+            raise ValueError(f"an edit distance's cut must be from 0 to {MAX_EDITS}")
         return self
 
     @property
@@ -124,7 +131,7 @@ class Comparison(Document):
     """None means the field called `name`."""
     levels: tuple[Level, ...] = pydantic.Field(min_length=1, max_length=60)
     frequency: Literal["none", "full", "sqrt"] = "none"
-    needs: tuple[tuple[Key, ...], ...] = ()
+    needs: tuple[tuple[Key, ...], ...] = pydantic.Field(default=(), max_length=8)
     """The comparison is missing unless both records have every key of one of these groups.
     Empty means that any one of the fields that the levels test will do."""
 

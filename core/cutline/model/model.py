@@ -59,6 +59,8 @@ class Model(Document):
     levels: dict[str, tuple[LevelFit, ...]] = pydantic.Field(default_factory=dict)
     """For each comparison, its levels indexed by gamma: the last level comes first."""
     corrections: tuple[Correction, ...] = ()
+    unrivalled_bits: float = 0.0
+    """In a one-to-one job, what a pair gains when neither record has another candidate."""
     doubts: tuple[str, ...] = ()
     """Default or degenerate values, a sentence each, which an approver must acknowledge."""
     rounds: tuple[Round, ...] = ()

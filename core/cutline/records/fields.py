@@ -32,6 +32,10 @@ class Field(Document):
     """A strptime pattern. When given, no other spelling is a date."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark. None lets the column settle it."""
+    synonyms: tuple[tuple[str, ...], ...] = ()
+    """Groups of values, such as nicknames, that the `synonym` step makes equal."""
+    without: tuple[str, ...] = ()
+    """Columns whose words are taken out, to leave what a full name adds to its parts."""
 
     @property
     def inputs(self) -> tuple[str, ...]:

@@ -68,6 +68,15 @@ class Records:
             numbers[np.asarray(mine)] = np.asarray(pc.fill_null(pc.add(rows, int(start)), -1))
         return numbers
 
+    def take(self, numbers: Ints) -> "Records":
+        """Some of the records. `numbers` must rise."""
+        sizes = np.diff(np.searchsorted(numbers, self.starts)).tolist()
+        sources = tuple(Source(s.name, size) for s, size in zip(self.sources, sizes, strict=True))
+        return Records(sources, self.ids.take(numbers), self.table.take(numbers), self.id_column)
+
+    def describe(self) -> str:
+        return " and ".join(f"{source.name} ({source.size:,} records)" for source in self.sources)
+
     def to_table(self) -> pa.Table:
         """The form in which a snapshot is stored: the ids, then the columns."""
         header = {"sources": [[s.name, s.size] for s in self.sources], "id": self.id_column}

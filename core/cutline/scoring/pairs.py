@@ -32,6 +32,17 @@ class Pairs:
             {name: column[rows] for name, column in self.terms.items()},
         )
 
+    @classmethod
+    def join(cls, parts: list["Pairs"]) -> "Pairs":
+        """One or more sets of pairs of the same model, end to end."""
+        return cls(
+            np.concatenate([part.left for part in parts]),
+            np.concatenate([part.right for part in parts]),
+            np.concatenate([part.weight for part in parts]),
+            {name: np.concatenate([p.gammas[name] for p in parts]) for name in parts[0].gammas},
+            {name: np.concatenate([p.terms[name] for p in parts]) for name in parts[0].terms},
+        )
+
     def sorted(self) -> "Pairs":
         """In rising order of weight. Equal weights keep their order."""
         return self.take(np.argsort(self.weight, kind="stable"))

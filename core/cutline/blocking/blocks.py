@@ -1,0 +1,150 @@
+"""Candidate pairs as ranges, so that they are counted and scored without being listed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from cutline.arrays import Ints
+from cutline.blocking.rules import Rule
+from cutline.jit import kernel
+from cutline.records.records import Records
+from cutline.records.values import Values, share_codes
+
+
+@dataclass(frozen=True, eq=False)
+class Blocks:
+    """Record `lefts[i]` is paired with `members[starts[i] : stops[i]]`, all later records.
+
+    Neither `starts` nor `stops` ever falls.
+    """
+
+    members: Ints
+    lefts: Ints
+    starts: Ints
+    stops: Ints
+
+    @classmethod
+    def around(cls, record: int, others: Ints) -> "Blocks":
+        """One record against a list of others, earlier or later."""
+        return cls(others, *np.array([[record], [0], [len(others)]], np.int32))
+
+    @cached_property
+    def _ends(self) -> Ints:
+        return np.cumsum(self.stops - self.starts, dtype=np.int64)
+
+    @property
+    def size(self) -> int:
+        return int(self._ends[-1]) if len(self.lefts) else 0
+
+    def chunks(self, pairs: int, lefts: int) -> Iterator["Blocks"]:
+        """Split into parts of about so many pairs, and at most so many left records."""
+        by_pairs = np.searchsorted(self._ends, np.arange(pairs, self.size, pairs))
+        edges = np.union1d(by_pairs, np.arange(0, len(self.lefts), lefts)).tolist()
+        for lo, hi in zip(edges, [*edges[1:], len(self.lefts)], strict=False):
+            first, last = self.starts[lo], self.stops[hi - 1]
+            ranges = self.starts[lo:hi] - first, self.stops[lo:hi] - first
+            yield Blocks(self.members[first:last], self.lefts[lo:hi], *ranges)
+
+    def pairs(self, positions: Ints) -> tuple[Ints, Ints]:
+        """The pairs at these positions, from 0 up to `size`."""
+        rows = np.searchsorted(self._ends, positions, side="right")
+        return self.lefts[rows], self.members[self.stops[rows] - (self._ends[rows] - positions)]
+
+    def sample(self, size: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+        """All the pairs, or `size` drawn with replacement if there are more."""
+        if self.size <= size:
+            return self.pairs(np.arange(self.size))
+        return self.pairs(np.sort(rng.integers(self.size, size=size)))
+
+
+def rule_keys(values: Values, rule: Rule) -> tuple[Ints, Ints]:
+    """A code for each record as a left and as a right. Equal codes agree on the rule; -1 never."""
+    size = len(values.records)
+    if not rule.others:
+        codes = combine([values.column(key).codes for key in rule.keys], size)
+        return codes, codes
+    sides = zip(rule.keys, rule.others, strict=True)
+    shared = (share_codes([values.column(key), values.column(other)]) for key, other in sides)
+    codes = combine([np.concatenate([a.codes, b.codes]) for a, b in shared], 2 * size)
+    return codes[:size], codes[size:]
+
+
+def combine(columns: Sequence[Ints], size: int) -> Ints:
+    """One code for each distinct row of codes, and -1 for a row in which any is missing."""
+    codes = columns[0] if columns else np.zeros(size, np.int32)
+    for column in columns[1:]:
+        slots = np.full(1 << (2 * size).bit_length(), -1, np.int32)
+        first, codes = np.array(codes), np.empty(size, np.int32)
+        _first_equal(first, np.array(column), slots, codes)
+    return codes
+
+
+@kernel
+def _first_equal(a: Ints, b: Ints, slots: Ints, out: Ints) -> None:
+    """Give each row the number of the first row with the same two codes."""
+    mask = len(slots) - 1
+    for i in range(len(a)):
+        if a[i] < 0 or b[i] < 0:
+            out[i] = -1
+            continue
+        slot = ((np.int64(a[i]) << 32 | b[i]) * 0x2545F4914F6CDD1D >> 32) & mask
+        while slots[slot] >= 0 and (a[slots[slot]] != a[i] or b[slots[slot]] != b[i]):
+            slot = (slot + 1) & mask
+        if slots[slot] < 0:
+            slots[slot] = i
+        out[i] = slots[slot]
+
+
+def find_blocks(records: Records, left: Ints, right: Ints, within_sources: bool) -> Blocks:
+    """Pair each record with the later ones whose right code equals its left code."""
+    if within_sources or len(records.sources) == 1:
+        earliest = np.arange(1, len(records) + 1, dtype=np.int32)
+    else:
+        earliest = np.repeat(records.starts[1:], np.diff(records.starts)).astype(np.int32)
+    lefts = _grouped(left)
+    members = lefts if right is left else _grouped(right)
+    out = np.empty((3, len(lefts)), np.int32)
+    found = _find_ranges(lefts, members, earliest, out)
+    return Blocks(members.astype(np.int32), *out[:, :found].copy())
+
+
+def _grouped(codes: Ints) -> Ints:
+    """Code and record number in one integer, sorted, for the records that have a code."""
+    tags = codes.astype(np.int64) << 32 | np.arange(len(codes))
+    tags.sort()
+    return tags[np.searchsorted(tags, 0) :]
+
+
+@kernel
+def _find_ranges(lefts: Ints, members: Ints, earliest: Ints, out: Ints) -> int:
+    found = start = stop = 0
+    for tag in lefts:
+        code, record = tag >> 32, tag & 0xFFFFFFFF
+        while stop < len(members) and members[stop] >> 32 <= code:
+            stop += 1
+        if stop == 0 or members[stop - 1] <= tag:
+            continue
+        while start < stop and members[start] < (code << 32 | earliest[record]):
+            start += 1
+        if start < stop:
+            out[0, found], out[1, found], out[2, found] = record, start, stop
+            found += 1
+    return found
+
+
+def rule_blocks(values: Values, rule: Rule, within_sources: bool = False) -> Blocks:
+    return find_blocks(values.records, *rule_keys(values, rule), within_sources)
+
+
+def cost(values: Values, rule: Rule, within_sources: bool = False) -> int:
+    """The exact number of pairs that a rule gives by itself."""
+    return rule_blocks(values, rule, within_sources).size
+
+
+def all_pairs(records: Records, within_sources: bool = False) -> int:
+    """The number of pairs that could be matches."""
+    inside = 0 if within_sources or len(records.sources) == 1 else 1
+    own = sum(source.size * (source.size - 1) for source in records.sources)
+    return (len(records) * (len(records) - 1) - inside * own) // 2

@@ -1,0 +1,60 @@
+"""How kernels are compiled and cached.
+
+Kernels release the GIL and run on chunks in a thread pool, which gives progress and cancellation.
+They allocate nothing: callers pass every buffer, so no reference counts are kept in hot loops.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.extending import intrinsic, is_jitted
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_stamps: dict[str, str] = {}
+
+
+def kernel(function: F) -> F:
+    """Compile on first call, and keep the machine code in the user's cache folder."""
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cutline")
+    # Numba picks the folder while it decorates, so other libraries keep their own setting.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(Path(root, _stamp(function)))
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = theirs
+
+
+def helper(function: F) -> F:
+    """A part of a kernel, inlined into its callers."""
+    _stamp(function)
+    return cast(F, numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _stamp(function: Callable[..., Any]) -> str:
+    """A hash of the function's module and of the modules whose helpers that one imports.
+
+    Numba's cache watches only a kernel's own file, so it would miss a change to a helper.
+    """
+    if function.__module__ not in _stamps:
+        names = function.__globals__
+        used = sorted({_stamps[v.py_func.__module__] for v in names.values() if is_jitted(v)})
+        source = Path(names["__file__"]).read_bytes() + "".join(used).encode()
+        _stamps[function.__module__] = hashlib.sha256(source).hexdigest()[:16]
+    return _stamps[function.__module__]
+
+
+def _bit_count(context: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+bit_count: Callable[[Any], int] = intrinsic(_bit_count)
+"""The number of set bits, as one instruction."""

@@ -1,0 +1,113 @@
+"""Steps that derive a key from a value, written `name` or `name:argument`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.errors import InputError
+from cutline.records.clean import clean
+from cutline.records.fields import Field
+
+
+@dataclass(frozen=True)
+class Step:
+    """`apply` maps distinct values to derived ones; null means that there is none."""
+
+    example: str
+    meaning: str
+    apply: Callable[[pa.Array, str, Field], pa.Array]
+
+
+def _slice(text: pa.Array, argument: str, field: Field) -> pa.Array:
+    start, length = map(int, argument.split(":"))
+    if start < 1 or length < 0:
+        raise ValueError("positions count from 1")
+    return pc.utf8_slice_codeunits(text, start - 1, start - 1 + length)
+
+
+def _extract(pattern: str) -> Callable[[pa.Array, str, Field], pa.Array]:
+    return lambda text, argument, field: pc.struct_field(pc.extract_regex(text, pattern), "key")
+
+
+def _regex(text: pa.Array, argument: str, field: Field) -> pa.Array:
+    # Arrow's engine takes linear time whatever the pattern, but wants every group named.
+    pattern, group = argument, 0
+    if numbered := re.fullmatch(r"(.*)\[(\d)\]", argument, re.DOTALL):
+        pattern, group = numbered[1], int(numbered[2])
+    tokens = r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\((?!\?)"
+    named = re.sub(tokens, lambda t: f"(?P<g{t.start()}>" if t[0] == "(" else t[0], pattern)
+    found = pc.struct_field(pc.extract_regex(text, f"(?P<all>{named})"), [group])
+    return pc.if_else(pc.equal(found, ""), None, found)
+
+
+def _each(derive: Callable[[str], str | None]) -> Callable[[pa.Array, str, Field], pa.Array]:
+    return lambda text, argument, field: pa.array(map(derive, text.to_pylist()), pa.string())
+
+
+def _sound(value: str) -> str:
+    import jellyfish
+
+    # Metaphone knows only Latin letters; any other value keeps its spelling.
+    return (jellyfish.metaphone(value) if value.isascii() else "") or value
+
+
+def _synonym(text: pa.Array, argument: str, field: Field) -> pa.Array:
+    words = pa.array([word for group in field.synonyms for word in group], pa.string())
+    heads = pa.array([group[0] for group in field.synonyms for _ in group], pa.string())
+    listed = pc.index_in(text, value_set=clean(words, field).text.cast(text.type))
+    return pc.coalesce(clean(heads, field).text.cast(text.type).take(listed), text)
+
+
+def _unordered_date(text: pa.Array, argument: str, field: Field) -> pa.Array:
+    year, month, day = (pc.utf8_slice_codeunits(text, a, b) for a, b in ((0, 4), (5, 7), (8, 10)))
+    parts = pc.min_element_wise(month, day), pc.max_element_wise(month, day)
+    return pc.binary_join_element_wise(year, *parts, pa.scalar("-", text.type))
+
+
+STEPS = {
+    "prefix": Step(
+        "prefix:3", "the first characters", lambda t, n, _: pc.utf8_slice_codeunits(t, 0, int(n))
+    ),
+    "suffix": Step(
+        "suffix:3", "the last characters", lambda t, n, _: pc.utf8_slice_codeunits(t, -int(n))
+    ),
+    "drop_last": Step(
+        "drop_last:2",
+        "all but the last characters",
+        lambda t, n, _: pc.utf8_slice_codeunits(t, 0, -int(n)),
+    ),
+    "slice": Step("slice:2:3", "characters from a position, counted from 1, for a length", _slice),
+    "regex": Step("regex:^[a-z]+", "the first match; a final [n] picks its group n", _regex),
+    "lower": Step("lower", "in lower case", lambda t, a, f: pc.utf8_lower(t)),
+    "upper": Step("upper", "in upper case", lambda t, a, f: pc.utf8_upper(t)),
+    "trim": Step("trim", "without outer spaces", lambda t, a, f: pc.utf8_trim(t, " ")),
+    "first_word": Step("first_word", "the first word", _extract(r"^(?P<key>[^ \x1f]+)")),
+    "last_word": Step("last_word", "the last word", _extract(r"(?P<key>[^ \x1f]+)$")),
+    "sorted_words": Step(
+        "sorted_words", "the words in order", _each(lambda value: " ".join(sorted(value.split())))
+    ),
+    "phonetic": Step("phonetic", "how it sounds in English (Metaphone)", _each(_sound)),
+    "synonym": Step("synonym", "the first value of its synonym group", _synonym),
+    "user": Step("user", "an email address before the @", _extract(r"^(?P<key>[^@]+)")),
+    "year": Step("year", "a date's year", lambda t, a, f: pc.utf8_slice_codeunits(t, 0, 4)),
+    "month_day": Step(
+        "month_day", "a date's month and day", lambda t, a, f: pc.utf8_slice_codeunits(t, -5)
+    ),
+    "either_order": Step("either_order", "a date with day and month unordered", _unordered_date),
+}
+
+
+def derive(text: pa.Array, step: str, field: Field) -> pa.Array:
+    """Apply one step to values that are all present."""
+    name, _, argument = step.partition(":")
+    if name not in STEPS:
+        raise InputError(f"Unknown step {step!r} on {field.name}; use one of {', '.join(STEPS)}.")
+    try:
+        return STEPS[name].apply(text, argument, field)
+    except ValueError as error:
+        raise InputError(
+            f"Cannot apply {step!r} to {field.name} ({error}); write it as {STEPS[name].example}."
+        ) from error

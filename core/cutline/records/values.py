@@ -1,0 +1,133 @@
+"""Interning: each distinct value is cleaned once, and a record holds only its integer code."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Floats, Ints
+from cutline.errors import InputError
+from cutline.records.clean import clean
+from cutline.records.fields import Field, Key
+from cutline.records.records import Records
+from cutline.records.steps import derive
+from cutline.records.words import split_words, without_words
+from cutline.threads import in_order
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One key's values. `codes` has an entry a record, -1 for missing; the rest, one a value."""
+
+    codes: Ints
+    text: pa.Array
+    numbers: Floats | None = None
+    is_list: bool = False
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.text) + 1)[1:]
+
+    @property
+    def items(self) -> pa.ListArray:
+        """Each value's list entries or words."""
+        return pc.split_pattern(self.text, "\x1f") if self.is_list else split_words(self.text)
+
+    def recoded(self, text: pa.Array, numbers: Floats | None = None) -> "Column":
+        """With each value replaced, so that some may now be equal or missing."""
+        if text.equals(self.text):
+            return Column(self.codes, self.text, numbers, self.is_list)
+        new = intern(text)
+        if numbers is not None:
+            old = np.zeros(len(new.text) + 1, np.int32)
+            old[new.codes] = np.arange(len(text))
+            numbers = numbers[old[:-1]]
+        codes = np.append(new.codes, np.int32(-1))[self.codes]
+        return Column(codes, new.text, numbers, self.is_list)
+
+
+def intern(text: pa.Array | pa.ChunkedArray) -> Column:
+    """Codes in order of first appearance."""
+    encoded = pc.dictionary_encode(text)
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    return Column(np.asarray(pc.fill_null(encoded.indices, -1)), encoded.dictionary)
+
+
+def share_codes(columns: Sequence[Column]) -> list[Column]:
+    """The same columns over one vocabulary, so that their codes can be compared."""
+    if len(columns) == 1:
+        return list(columns)
+    numbers = [column.numbers for column in columns if column.numbers is not None]
+    text = pa.concat_arrays([column.text.cast(pa.large_string()) for column in columns])
+    offsets = np.cumsum([0, *(len(column.text) for column in columns)])
+    codes = [np.where(c.codes < 0, -1, c.codes + o) for c, o in zip(columns, offsets, strict=False)]
+    # No vocabulary equals this one, so the repeats in `text` are always merged.
+    joint = Column(np.concatenate(codes), pa.nulls(0)).recoded(
+        text, np.concatenate(numbers) if len(numbers) == len(columns) else None
+    )
+    parts = np.split(joint.codes.astype(np.int32), len(columns))
+    return [Column(part, joint.text, joint.numbers, columns[0].is_list) for part in parts]
+
+
+class Values:
+    """The interned columns of a snapshot, each made when first asked for."""
+
+    def __init__(self, records: Records, fields: Iterable[Field]) -> None:
+        self.records = records
+        self._fields = {field.name: field for field in fields}
+        self._columns: dict[Key, Column] = {}
+
+    def field(self, name: str) -> Field:
+        return self._fields.get(name) or Field(name=name)
+
+    def column(self, key: Key) -> Column:
+        if key not in self._columns:
+            field = self.field(key.field)
+            if key.steps:
+                base = self.column(Key(field=key.field, steps=key.steps[:-1]))
+                self._columns[key] = base.recoded(derive(base.text, key.steps[-1], field))
+            else:
+                self._columns[key] = self._read(field)
+        return self._columns[key]
+
+    def prepare(self, keys: Iterable[Key], threads: int | None = None) -> None:
+        """Make these columns now, a field to a thread."""
+        by_field: dict[str, list[Key]] = {}
+        for key in keys:
+            by_field.setdefault(key.field, []).append(key)
+        list(in_order(lambda group: list(map(self.column, group)), by_field.values(), threads))
+
+    def subset(self, numbers: Ints) -> "Values":
+        """The cleaned fields of some records, in rising order, for trying keys cheaply."""
+        part = Values(self.records.take(numbers), self._fields.values())
+        for key, column in list(self._columns.items()):
+            if not key.steps:
+                used, codes = np.unique(np.append(column.codes[numbers], -1), return_inverse=True)
+                text = column.text.take(used[1:])
+                part._columns[key] = Column(codes[:-1].astype(np.int32) - 1, text)
+        return part
+
+    def _read(self, field: Field) -> Column:
+        parts = [self._raw(name, field) for name in field.inputs]
+        text = parts[0]
+        if len(parts) > 1:
+            parts = [pc.fill_null(part.cast(pa.string()), "") for part in parts]
+            text = pc.binary_join_element_wise(*parts, "\x1f")
+        if field.without:
+            text = without_words(text, [self._raw(name, field) for name in field.without])
+        raw = intern(text)
+        cleaned = clean(raw.text, field)
+        column = Column(raw.codes, raw.text, is_list=field.kind == "list")
+        return column.recoded(cleaned.text, cleaned.numbers)
+
+    def _raw(self, name: str, field: Field) -> pa.ChunkedArray:
+        if name not in self.records.columns:
+            raise InputError(
+                f"The field {field.name} needs a column {name!r}, but the records have only "
+                f"{', '.join(self.records.columns) or 'ids'}. Map the column or change the spec."
+            )
+        return self.records.table[name]

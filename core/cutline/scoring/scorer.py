@@ -1,0 +1,135 @@
+"""A model made ready to score one snapshot of records."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.blocking.blocks import Blocks
+from cutline.blocking.candidates import Candidates
+from cutline.compare.comparer import Comparer
+from cutline.errors import InputError
+from cutline.model.census import Census
+from cutline.model.frequency import find_adjustments
+from cutline.model.model import Model
+from cutline.model.spec import Spec
+from cutline.progress import Progress, silent
+from cutline.records.records import Records
+from cutline.records.values import Values
+from cutline.scoring.chunks import Job, Scored, score_chunk
+from cutline.scoring.pairs import Pairs
+from cutline.scoring.rivals import with_rivals
+from cutline.scoring.sieve import Ceilings, find_ceilings
+from cutline.scoring.weigh import Weigher, base_bits
+from cutline.threads import in_order, slices
+
+CHUNK_PAIRS = 1 << 20
+CHUNK_RECORDS = 1 << 16
+MAX_KEPT = 200_000_000
+
+
+def prepare(records: Records, spec: Spec, threads: int | None = None) -> Census:
+    """The costly part of a scorer, which models with the same fields and levels can share."""
+    return Census(Comparer(Values(records, spec.fields), spec.comparisons, threads), spec.seed)
+
+
+class Scorer:
+    """Scores the candidates of the model's blocking rules, or any pairs at all."""
+
+    def __init__(self, records: Records, model: Model, census: Census | None = None) -> None:
+        self.records, self.model = records, model
+        self.census = census or prepare(records, model.spec)
+        self.comparer = self.census.comparer
+        self.values = self.comparer.values
+        self.weigher = Weigher(model, find_adjustments(model, self.census))
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        spec = self.model.spec
+        return Candidates(self.values, spec.blocking, spec.within_sources, self.comparer.threads)
+
+    def score(self, progress: Progress = silent, scheduler: str | None = None) -> Scored:
+        """The kept pairs, in rising order of weight."""
+        scored = self.sift(self.model.spec.floor, progress, scheduler)
+        return Scored(self.finish(scored.pairs), scored.candidates)
+
+    def finish(self, pairs: Pairs) -> Pairs:
+        """Add the terms that depend on other pairs, apply the floor, and sort."""
+        pairs = with_rivals(self.records, pairs, self.model).sorted()
+        return pairs.take(slice(pairs.first_at(self.model.spec.floor), None))
+
+    def sift(self, floor: float, progress: Progress = silent, scheduler: str | None = None) -> Scored:
+        """The candidates whose own weight reaches `floor`, in no useful order."""
+        progress("Blocking", 0.0)
+        job = self._job(floor, self.candidates.left_keys, self.candidates.right_keys)
+        chunks = [
+            (rule, chunk)
+            for rule, blocks in enumerate(self.candidates.blocks)
+            for chunk in blocks.chunks(CHUNK_PAIRS, CHUNK_RECORDS)
+        ]
+        nobody = np.zeros(0, np.int32)
+        parts, candidates, kept = [self.score_pairs(nobody, nobody)], 0, 0
+        for scored in self._run(job, chunks, scheduler):
+            parts.append(scored.pairs)
+            candidates, kept = candidates + scored.candidates, kept + len(scored.pairs)
+            if kept > MAX_KEPT:
+                raise InputError(
+                    f"Over {MAX_KEPT:,} pairs weigh {floor:g} bits or more. Raise the floor, "
+                    "tighten the blocking or compare more fields."
+                )
+            progress("Scoring", (len(parts) - 1) / len(chunks))
+        return Scored(Pairs.join(parts), candidates)
+
+    def score_pairs(self, left: Ints, right: Ints) -> Pairs:
+        """These pairs' own weights, in the order given, with no blocking, bound or floor."""
+        gammas = self.comparer.by_name(self.comparer.gammas(left, right))
+        return Pairs(left, right, self.weigher.weights(left, right, gammas), gammas)
+
+    def terms(self, left: Ints, right: Ints) -> dict[str, Floats]:
+        """The bits of each comparison and correction for these pairs."""
+        return dict(self.weigher.terms(left, right, self.score_pairs(left, right).gammas))
+
+    def rank(self, record: int, limit: int) -> Pairs:
+        """The best partners of one record among all that it may match, the best first."""
+        others = np.delete(np.arange(len(self.records), dtype=np.int32), record)
+        if len(self.records.sources) > 1 and not self.model.spec.within_sources:
+            source = int(self.records.source_of(np.array([record]))[0])
+            others = others[self.records.source_of(others) != source]
+        if len(others) > CHUNK_RECORDS:
+            others = self._plausible(record, others, limit)
+        pairs = self.score_pairs(np.minimum(others, record), np.maximum(others, record))
+        return pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
+
+    def sample_candidates(self, size: int, seed: int = 0) -> tuple[Ints, Ints]:
+        return self.candidates.sample(size, np.random.default_rng(seed))
+
+    def frequency_bits(self, comparison: str) -> Floats | None:
+        """What each distinct value adds at the comparison's strongest adjusted level."""
+        mine = [a for a in self.weigher.adjustments if a.comparison == comparison]
+        return mine[-1].bits[:-1] if mine else None
+
+    def _plausible(self, record: int, others: Ints, limit: int) -> Ints:
+        """Those of `others` for which the evidence is on balance for a match, or nearly."""
+        found, no_keys = others[:0], np.zeros((0, 0), np.int32)
+        for lean in (0.0, -8.0):
+            if len(found) < limit:
+                job = self._job(base_bits(self.model) + lean, no_keys, no_keys)
+                chunks = [(0, Blocks.around(record, others[s])) for s in slices(len(others), 1 << 17)]
+                found = np.concatenate([s.pairs.right for s in self._run(job, chunks, None)])
+        return found
+
+    def _job(self, floor: float, left_keys: Ints, right_keys: Ints) -> Job:
+        tables = self.comparer.program, self.comparer.probes, self.weigher, self._ceilings
+        return Job(*tables, floor, left_keys, right_keys, self.comparer.longest)
+
+    @cached_property
+    def _ceilings(self) -> Ceilings:
+        return find_ceilings(self.weigher, len(self.records))
+
+    def _run(self, job: Job, chunks: list[tuple[int, Blocks]], scheduler: str | None) -> Iterator[Scored]:
+        if scheduler is None:
+            return in_order(lambda chunk: score_chunk(job, *chunk), chunks, self.comparer.threads)
+        from cutline.scoring.cluster import score_on_cluster
+
+        return score_on_cluster(scheduler, job, chunks)
