@@ -25,9 +25,9 @@ class Entities:
     def together(self, left: Ints, right: Ints) -> Bools:
         return np.asarray(self.labels[left] == self.labels[right])
 
-    def pairs(self, records: Records, within_sources: bool = False) -> Blocks:
-        """Every pair inside an entity, as ranges."""
-        codes = np.where(self.sizes[self.labels] > 1, self.labels, -1)
+    def pairs(self, records: Records, within_sources: bool = False, among: Bools | None = None) -> Blocks:
+        """Every pair inside an entity, as ranges; only of the records `among`, if given."""
+        codes = np.where(self.sizes[self.labels] > 1 if among is None else among, self.labels, -1)
         return find_blocks(records, codes, codes, within_sources)
 
 

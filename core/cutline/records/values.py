@@ -31,6 +31,11 @@ class Column:
     def counts(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=len(self.text) + 1)[1:]
 
+    @cached_property
+    def present(self) -> int:
+        """How many records have a value."""
+        return int(self.counts.sum())
+
     @property
     def items(self) -> pa.ListArray:
         """Each value's list entries or words."""

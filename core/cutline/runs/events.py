@@ -35,6 +35,8 @@ class ModelAdopted(Action):
     method: str
     estimated: bool
     """False when nothing was estimated here: the values were imported, fixed or carried over."""
+    carried_over: bool = False
+    """True when the values come from the version before, so that they are no younger."""
     reason: str = ""
     doubts: tuple[str, ...] = ()
     decisions_used: int = 0

@@ -1,0 +1,115 @@
+"""From counts of pairs to m, u and the prior, with every doubtful value named."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.compare.levels import Comparison
+from cutline.model.fixed import fixed_shares
+from cutline.model.model import LevelFit, Model, Origin, Parameter
+from cutline.model.spec import Spec
+
+PRIOR_PAIRS = 5.0
+"""The default m counts for as much as this many matches."""
+FEW_MATCHES = 20
+TINY = 1e-15
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A class of pairs: how many there are, and how many at each gamma of each comparison."""
+
+    pairs: float
+    levels: Mapping[str, Floats]
+
+    @classmethod
+    def of(cls, spec: Spec, gammas: Mapping[str, Ints], weights: Floats) -> "Tally":
+        levels = {
+            c.name: np.bincount(gammas[c.name] + 1, weights, len(c.levels) + 1)[1:].astype(float)
+            for c in spec.comparisons
+        }
+        return cls(float(weights.sum()), levels)
+
+
+def default_m(depth: int) -> Floats:
+    """Most matches agree fully, and a tenth not at all."""
+    if depth <= 2:
+        return np.array([0.1, 0.9][-depth:]) if depth == 2 else np.ones(1)
+    return np.array([0.1, *[0.2 / (depth - 2)] * (depth - 2), 0.7])
+
+
+def build_model(spec: Spec, matches: Tally, others: Tally) -> Model:
+    """m from the matches and u from the other pairs, wherever the spec fixes neither."""
+    levels = {
+        c.name: _fit_levels(c, matches.levels[c.name], others.levels[c.name])
+        for c in spec.comparisons
+    }
+    if spec.prior is not None:
+        prior = Parameter(value=spec.prior, origin="fixed")
+    else:
+        share = (matches.pairs + 0.5) / (matches.pairs + others.pairs + 1)
+        origin: Origin = "estimated" if matches.pairs >= 0.5 else "default"
+        prior = Parameter(value=share, origin=origin, count=round(matches.pairs, 3))
+    return Model(spec=spec, prior=prior, levels=levels)
+
+
+def _fit_levels(comparison: Comparison, matches: Floats, others: Floats) -> tuple[LevelFit, ...]:
+    u = (others + 0.5) / (others + 0.5).sum()
+    counts = matches + PRIOR_PAIRS * default_m(len(matches))
+    # A level with too few matches to tell must not count against a pair more than disagreement.
+    counts = np.where(matches < 3, np.maximum(counts, counts[0] * u / max(u[0], 0.5)), counts)
+    ms = _parameters(counts / counts.sum(), matches, fixed_shares(comparison, "m"))
+    us = _parameters(u, others, fixed_shares(comparison, "u"))
+    return tuple(LevelFit(m=m, u=u) for m, u in zip(ms, us, strict=True))
+
+
+def _parameters(shares: Floats, counts: Floats, fixed: Sequence[float | None]) -> list[Parameter]:
+    """The free levels divide what the fixed ones leave."""
+    free = np.array([value is None for value in fixed])
+    scale = (1 - sum(value or 0 for value in fixed)) / max(shares[free].sum(), TINY)
+    return [
+        Parameter(value=value, origin="fixed")
+        if value is not None
+        else Parameter(
+            value=min(max(share * scale, TINY), 1.0),
+            origin="estimated" if counts.sum() >= 0.5 else "default",
+            count=round(count, 3),
+        )
+        for share, count, value in zip(shares.tolist(), counts.tolist(), fixed, strict=True)
+    ]
+
+
+def largest_change(before: Model, after: Model) -> float:
+    """How far the weight of a typical match moved: each level's change counts by its m."""
+    changes = [abs(after.prior_bits - before.prior_bits)]
+    for name, fits in after.levels.items():
+        moves = zip(before.levels[name], fits, strict=True)
+        changes.append(sum(new.m.value * abs(new.weight - old.weight) for old, new in moves))
+    return max(changes)
+
+
+def find_doubts(model: Model) -> tuple[str, ...]:
+    """The values of a model that rest on too little, or that make no sense."""
+    doubts = []
+    fits = [fit for levels in model.levels.values() for fit in levels]
+    found = None if model.prior is None else model.prior.count
+    few = found is not None and found < FEW_MATCHES and any(f.m.origin != "fixed" for f in fits)
+    if few:
+        doubts.append(f"Only {found:.0f} likely matches were found, so m is close to its default.")
+    for comparison in model.spec.comparisons:
+        levels = model.levels[comparison.name]
+        unseen = [
+            f"“{comparison.level(gamma).title}”"
+            for gamma, fit in reversed(list(enumerate(levels)))
+            if fit.m.origin != "fixed" and (fit.m.count or 0) < 0.5
+        ]
+        if unseen and not few:
+            doubts.append(
+                f"{comparison.name}: no match was seen at {', '.join(unseen)}, so m there is "
+                "only a small default."
+            )
+        if levels[-1].weight < levels[0].weight - 1:
+            doubts.append(f"{comparison.name}: agreeing weighs less than disagreeing.")
+    return tuple(doubts)

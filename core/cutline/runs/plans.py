@@ -1,0 +1,41 @@
+"""Which spec to estimate, or which model to use as it is."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from cutline.errors import InputError
+from cutline.estimation.draft import draft_spec
+from cutline.model.model import Model
+from cutline.model.spec import Spec
+from cutline.records.headers import require_column
+from cutline.records.records import Records
+from cutline.runs.run import Run
+
+
+def choose_plan(
+    records: Records,
+    given: Spec | Model | None,
+    current: Run | None,
+    re_estimate: bool = False,
+    ignore: Iterable[str] = (),
+    one_to_one: bool = False,
+    day_first: bool | None = None,
+    decimal: Literal[".", ","] | None = None,
+) -> Spec | Model:
+    """What was given, or else the current run's model, or else a draft."""
+    plan = given
+    if plan is None and current is not None and current.model.levels:
+        plan = current.spec if re_estimate else current.model
+    elif isinstance(plan, Model) and re_estimate:
+        plan = plan.spec
+    if plan is None:
+        return draft_spec(records, ignore, one_to_one, day_first=day_first, decimal=decimal)
+
+    spec = plan if isinstance(plan, Spec) else plan.spec
+    read = {name for c in spec.comparisons for field in c.fields for name in spec.field(field).inputs}
+    for name in ignore:
+        if require_column(records.columns, name, "the records") in read:
+            raise InputError(f"The spec compares {name}, so it cannot be ignored. Change the spec.")
+    if one_to_one and not spec.one_to_one:
+        spec = spec.model_copy(update={"one_to_one": True})
+    return spec if isinstance(plan, Spec) else plan.model_copy(update={"spec": spec})

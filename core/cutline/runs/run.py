@@ -1,0 +1,138 @@
+"""A stored run. Its records, model and pairs are read when they are first asked for."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from cutline.runs.events import ModelAdopted, RunScored
+from cutline.store.artifacts import Artifacts
+from cutline.store.events import Event
+
+if TYPE_CHECKING:
+    from cutline.arrays import Floats, Ints
+    from cutline.entities.entities import Entities
+    from cutline.entities.verdicts import Verdicts
+    from cutline.model.model import Model
+    from cutline.model.spec import Spec
+    from cutline.records.records import Records
+    from cutline.runs.index import PairIndex
+    from cutline.scoring.explain import Term
+    from cutline.scoring.pairs import Pairs
+    from cutline.scoring.scorer import Scorer
+
+T = TypeVar("T")
+
+
+class Run:
+    """One model applied to one snapshot of records. Several threads may use it at once."""
+
+    def __init__(
+        self,
+        artifacts: Artifacts,
+        event: Event[RunScored],
+        model_event: Event[ModelAdopted],
+        **at_hand: object,
+    ) -> None:
+        """`at_hand` spares reading back the `records`, `pairs` or `scorer` that were just made."""
+        self.event, self.model_event, self.scored = event, model_event, event.action
+        self._artifacts, self._parts = artifacts, at_hand
+        self._locks: dict[str, threading.Lock] = {}
+
+    @property
+    def id(self) -> str:
+        return self.event.hash
+
+    @property
+    def suggested(self) -> float:
+        return self.scored.suggested
+
+    @property
+    def model(self) -> Model:
+        from cutline.model.model import Model
+
+        return self._part("model", lambda: self._artifacts.document(self.scored.model, Model))
+
+    @property
+    def spec(self) -> Spec:
+        """The spec as it was chosen, before estimation filled in its blocking and corrections."""
+        from cutline.model.spec import Spec
+
+        digest = self.model_event.action.spec
+        return self._part("spec", lambda: self._artifacts.document(digest, Spec))
+
+    @property
+    def records(self) -> Records:
+        from cutline.records.records import Records
+
+        table = self._artifacts.table
+        return self._part("records", lambda: Records.from_table(table(self.scored.records)))
+
+    @property
+    def pairs(self) -> Pairs:
+        """The kept pairs, in rising order of weight."""
+        from cutline.scoring.pairs import Pairs
+
+        table = self._artifacts.table
+        return self._part("pairs", lambda: Pairs.from_table(table(self.scored.pairs)))
+
+    @property
+    def probability(self) -> Floats:
+        """The model's match probability for each kept pair."""
+        from cutline.scoring.pairs import probability
+
+        return self._part("chance", lambda: probability(self.pairs.weight - self.model.even_odds))
+
+    @property
+    def can_score(self) -> bool:
+        """Whether the model can compare these records, which imported pairs may lack."""
+        spec = self.model.spec
+        fields = [spec.field(name) for c in spec.comparisons for name in c.fields]
+        needed = {column for field in fields for column in field.inputs}
+        return bool(needed) and needed <= set(self.records.columns)
+
+    @property
+    def scorer(self) -> Scorer:
+        from cutline.scoring.scorer import Scorer
+
+        return self._part("scorer", lambda: Scorer(self.records, self.model))
+
+    def rows_of(self, left: Ints, right: Ints) -> Ints:
+        """Each pair's row among the kept pairs, or -1. Either record may come first."""
+        return self._index.rows_of(left, right)
+
+    def rows_with(self, record: int) -> Ints:
+        """The rows of a record's kept pairs, the lightest first."""
+        return self._index.rows_with(record)
+
+    def explain(self, left: int, right: int) -> list[Term]:
+        """The terms of a pair's weight. A pair that was not kept is scored now, if it can be."""
+        import numpy as np
+
+        from cutline.scoring.explain import explain_imported, explain_scored
+
+        sides = np.array([min(left, right)]), np.array([max(left, right)])
+        rows = self.rows_of(*sides)
+        if rows[0] < 0:
+            return explain_scored(self.scorer, self.scorer.score_pairs(*sides)) if self.can_score else []
+        if self.scored.imported:
+            return explain_imported(self.model, self.pairs.take(rows))
+        return explain_scored(self.scorer, self.pairs.take(rows))
+
+    def entities(self, accept: float, verdicts: Verdicts | None = None) -> Entities:
+        from cutline.entities.grouping import find_entities
+
+        return find_entities(self.records, self.model, self.pairs, accept, verdicts)
+
+    @property
+    def _index(self) -> PairIndex:
+        from cutline.runs.index import PairIndex
+
+        return self._part("index", lambda: PairIndex(self.pairs))
+
+    def _part(self, name: str, make: Callable[[], T]) -> T:
+        with self._locks.setdefault(name, threading.Lock()):
+            if name not in self._parts:
+                self._parts[name] = make()
+        return cast(T, self._parts[name])

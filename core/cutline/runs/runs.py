@@ -1,0 +1,177 @@
+"""A project's specs, models and runs."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+from cutline.errors import InputError
+from cutline.progress import Progress, silent
+from cutline.runs.events import ModelAdopted, RunScored, SpecDrafted
+from cutline.runs.run import Run
+from cutline.store.events import Action, Event
+from cutline.store.store import Store
+from cutline.threads import in_order
+
+if TYPE_CHECKING:
+    from cutline.arrays import Ints
+    from cutline.model.model import Model
+    from cutline.model.spec import Spec
+    from cutline.records.records import Records
+    from cutline.runs.linking import Outcome
+    from cutline.scoring.pairs import Pairs
+
+
+@dataclass(frozen=True)
+class Linked:
+    """A new run, and the seconds that estimating, scoring and storing it took."""
+
+    run: Run
+    seconds: dict[str, float]
+
+
+class Runs:
+    """`landed` is called after each new run is recorded."""
+
+    def __init__(self, store: Store, landed: Callable[[Progress], None] | None = None) -> None:
+        self._store, self._landed = store, landed
+        self._open: dict[str, Run] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def current(self) -> Run | None:
+        event = self._store.latest(RunScored)
+        return None if event is None else self.run(event)
+
+    def history(self) -> list[Event[RunScored]]:
+        return self._store.events(RunScored)
+
+    def models(self) -> list[Event[ModelAdopted]]:
+        return self._store.events(ModelAdopted)
+
+    def drafts(self) -> list[Event[SpecDrafted]]:
+        return self._store.events(SpecDrafted)
+
+    def run(self, event: Event[RunScored], **at_hand: object) -> Run:
+        """The run of an event. The three that were used last keep what they have read."""
+        with self._lock:
+            run = self._open.pop(event.hash, None)
+            if run is None or at_hand:
+                adopted = [e for e in self.models() if e.sequence < event.sequence]
+                origin = [e for e in adopted if e.action.model == event.action.model][-1]
+                run = Run(self._store.artifacts, event, origin, **at_hand)
+            self._open = dict(list(self._open.items())[-2:]) | {event.hash: run}
+            return run
+
+    def save_draft(self, spec: Spec, title: str) -> Event[SpecDrafted]:
+        digest = self._store.artifacts.put_document(spec)
+        return self._store.record(SpecDrafted(spec=digest, title=title))
+
+    def link(
+        self,
+        records: Records | None = None,
+        *,
+        spec: Spec | None = None,
+        model: Model | None = None,
+        re_estimate: bool = False,
+        ignore: Iterable[str] = (),
+        one_to_one: bool = False,
+        matches: tuple[Ints, Ints] | None = None,
+        decisions_used: int = 0,
+        reason: str = "",
+        method: str = "",
+        threads: int | None = None,
+        scheduler: str | None = None,
+        progress: Progress = silent,
+    ) -> Linked:
+        """Score records, by default the current ones, and store the run.
+
+        A `spec` is estimated and a `model` is used as it is. With neither, the current model is
+        used, or with `re_estimate` its spec; a project that has none drafts one.
+        """
+        from cutline.runs.linking import link_records
+        from cutline.runs.plans import choose_plan
+
+        current = self.current
+        if records is None:
+            if current is None:
+                raise InputError("The project has no records yet. Load a file first.")
+            records = current.records
+        refit = re_estimate or matches is not None
+        plan = choose_plan(records, model or spec, current, refit, ignore, one_to_one)
+        outcome = link_records(
+            records, plan, matches=matches, threads=threads, scheduler=scheduler, progress=progress
+        )
+        if matches is not None and not method:
+            method = f"m from {len(matches[0]):,} known matches, u from all pairs"
+        return self.keep(outcome, method, reason, decisions_used, progress)
+
+    def keep(
+        self,
+        outcome: Outcome,
+        method: str = "",
+        reason: str = "",
+        decisions_used: int = 0,
+        progress: Progress = silent,
+    ) -> Linked:
+        """Store a run that `link_records` has made."""
+        progress("Storing", 0.0)
+        started, scorer = time.perf_counter(), outcome.scorer
+        estimated = outcome.spec is not None and bool(scorer.model.rounds)
+        usual = "EM on entities, u from all pairs" if estimated else "values as given"
+        origin = {"method": method or usual, "reason": reason, "decisions_used": decisions_used}
+        run = self._record(
+            scorer.records,
+            scorer.model,
+            outcome.spec,
+            outcome.pairs,
+            origin | {"estimated": estimated},
+            {"candidates": outcome.candidates, "lost": outcome.lost},
+            scorer=scorer,
+        )
+        return Linked(run, outcome.seconds | {"store": time.perf_counter() - started})
+
+    def adopt(self, records: Records, model: Model, pairs: Pairs, *, method: str) -> Run:
+        """Store pairs that were scored or compared elsewhere, in any order."""
+        origin = {"method": method, "estimated": bool(model.rounds)}
+        figures = {"candidates": len(pairs), "imported": True}
+        return self._record(records, model, None, pairs.sorted(), origin, figures)
+
+    def _record(
+        self,
+        records: Records,
+        model: Model,
+        spec: Spec | None,
+        pairs: Pairs,
+        origin: dict[str, Any],
+        figures: dict[str, Any],
+        **at_hand: object,
+    ) -> Run:
+        artifacts, current = self._store.artifacts, self.current
+        snapshot, kept = in_order(artifacts.put_table, [records.to_table(), pairs.to_table()])
+        cited = {"records": snapshot, "model": artifacts.put_document(model), "data": records.describe()}
+        actions: list[Action] = []
+        if origin["estimated"] or current is None or current.scored.model != cited["model"]:
+            levels = (fit for fits in model.levels.values() for fit in fits)
+            if spec and any("fixed" in (fit.m.origin, fit.u.origin) for fit in levels):
+                origin["reason"] = origin["reason"] or "values fixed in the spec"
+            carried = not origin["estimated"] and current is not None and _inherits(model, current.model)
+            chosen = artifacts.put_document(spec or model.spec)
+            actions.append(ModelAdopted(spec=chosen, doubts=model.doubts, carried_over=carried, **cited, **origin))
+        sizes = {"size": len(records), "kept": len(pairs), "suggested": model.even_odds}
+        scored = RunScored.model_validate({"pairs": kept} | cited | sizes | figures)
+        event = cast(Event[RunScored], self._store.record_all([*actions, scored])[-1])
+        run = self.run(event, records=records, model=model, pairs=pairs, **at_hand)
+        if self._landed is not None:
+            # The run is stored by now, so what follows from it can no longer be cancelled.
+            self._landed(silent)
+        return run
+
+
+def _inherits(model: Model, before: Model) -> bool:
+    """Whether a model still has estimated levels of an earlier one."""
+    fits = ((name, fits) for name, fits in model.levels.items() if fits[0].m.origin == "estimated")
+    return any(before.levels.get(name) == levels for name, levels in fits)
