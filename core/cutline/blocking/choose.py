@@ -114,7 +114,9 @@ class RuleChooser:
                         options.append(((*keys, k), price))
                     if price > cheap:
                         dear[(*keys, k)] = (price, joint)
-            growing = {keys: dear[keys][1] for keys in sorted(dear, key=lambda k: dear[k][0])[:BEAM]}
+            growing = {
+                keys: dear[keys][1] for keys in sorted(dear, key=lambda k: dear[k][0])[:BEAM]
+            }
         return options or [(keys, 0.0) for keys in list(growing)[:1]]
 
     def _extensions(self, keys: tuple[int, ...]) -> list[int]:
@@ -122,7 +124,9 @@ class RuleChooser:
         used = {self._keys[k].field for k in keys}
         later = range(keys[-1] + 1 if keys else 0, len(self._keys))
         return [
-            k for k in later if self._keys[k].field not in used and not (len(keys) > 1 and self._keys[k].steps)
+            k
+            for k in later
+            if self._keys[k].field not in used and not (len(keys) > 1 and self._keys[k].steps)
         ]
 
 

@@ -37,7 +37,9 @@ class Comparer:
         out = np.empty((len(left), len(self.comparisons)), np.int8)
 
         def work(part: slice) -> None:
-            decide_pairs(self.program, left[part], right[part], self.program.scratch(self.longest), out[part])
+            decide_pairs(
+                self.program, left[part], right[part], self.program.scratch(self.longest), out[part]
+            )
 
         list(in_order(work, slices(len(left), 1 << 14), self.threads))
         return out

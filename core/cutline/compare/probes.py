@@ -80,7 +80,11 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
         for gamma in range(1, len(comparison.levels)):
             for test in _necessary(comparison.level(gamma)):
                 assert test.metric is not None
-                metric, cut, sides = CODES[test.metric], test.cut or 0, operands.of(test, comparison)
+                metric, cut, sides = (
+                    CODES[test.metric],
+                    test.cut or 0,
+                    operands.of(test, comparison),
+                )
                 if METRICS[test.metric].reads in ("text", "items"):
                     by_sides.setdefault(sides, []).append((gamma, metric, cut))
                     continue
@@ -148,7 +152,9 @@ def gather(program: Program, probes: Probes, members: Ints, tile: Tile) -> None:
 
 
 @helper
-def bound(program: Program, probes: Probes, c: int, left: int, tile: Tile, lo: int, hi: int) -> None:
+def bound(
+    program: Program, probes: Probes, c: int, left: int, tile: Tile, lo: int, hi: int
+) -> None:
     """Set `tile.bounds[c, lo:hi]` to the strongest gamma that `left` could reach with each."""
     bounds = tile.bounds[c, lo:hi]
     for j in range(len(bounds)):
@@ -163,7 +169,11 @@ def bound(program: Program, probes: Probes, c: int, left: int, tile: Tile, lo: i
             for j in range(len(bounds)):
                 bounds[j] = max(bounds[j], np.int8(top if codes[j] == x else 0))
         elif metric >= metrics.GAP:
-            number, numbers, cut = program.lexicon.numbers[x, 0], tile.numbers[k, lo:hi], probes.cuts[p]
+            number, numbers, cut = (
+                program.lexicon.numbers[x, 0],
+                tile.numbers[k, lo:hi],
+                probes.cuts[p],
+            )
             for j in range(len(bounds)):
                 near = passes(metric, gap_of(metric, number, numbers[j]), cut)
                 bounds[j] = max(bounds[j], np.int8(top if near else 0))

@@ -25,7 +25,9 @@ class Entities:
     def together(self, left: Ints, right: Ints) -> Bools:
         return np.asarray(self.labels[left] == self.labels[right])
 
-    def pairs(self, records: Records, within_sources: bool = False, among: Bools | None = None) -> Blocks:
+    def pairs(
+        self, records: Records, within_sources: bool = False, among: Bools | None = None
+    ) -> Blocks:
         """Every pair inside an entity, as ranges; only of the records `among`, if given."""
         codes = np.where(self.sizes[self.labels] > 1 if among is None else among, self.labels, -1)
         return find_blocks(records, codes, codes, within_sources)
@@ -42,7 +44,9 @@ class Links:
     """True where the basis is a reviewer's decision, not the threshold."""
 
 
-def links(pairs: Pairs, accept: float, entities: Entities, verdicts: Verdicts | None = None) -> Links:
+def links(
+    pairs: Pairs, accept: float, entities: Entities, verdicts: Verdicts | None = None
+) -> Links:
     """The accepted pairs and decided matches that lie inside one entity, the heaviest first."""
     verdicts = verdicts or Verdicts.none()
     keys = np.unique(pair_keys(verdicts.left, verdicts.right)[verdicts.is_match])

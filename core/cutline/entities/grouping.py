@@ -37,7 +37,9 @@ def find_entities(
         size,
         np.append(near.left, verdicts.left),
         np.append(near.right, verdicts.right),
-        np.append(probability((near.weight - even) / SOFT), np.where(verdicts.is_match, 1.0, -np.inf)),
+        np.append(
+            probability((near.weight - even) / SOFT), np.where(verdicts.is_match, 1.0, -np.inf)
+        ),
         np.append(near.weight >= accept, verdicts.is_match),
     )
     matches = verdicts.left[verdicts.is_match], verdicts.right[verdicts.is_match]
@@ -68,12 +70,16 @@ def find_entities(
 def _graph(size: int, left: Ints, right: Ints, affinity: Floats, linked: Bools) -> Graph:
     ends = np.cumsum(np.bincount(left, minlength=size + 1) + np.bincount(right, minlength=size + 1))
     edges = 2 * len(left)
-    graph = Graph(ends, np.empty(edges, np.int32), np.empty(edges, np.float32), np.empty(edges, bool))
+    graph = Graph(
+        ends, np.empty(edges, np.int32), np.empty(edges, np.float32), np.empty(edges, bool)
+    )
     fill_graph(left.astype(np.int32), right.astype(np.int32), affinity, linked, graph)
     return graph
 
 
-def _merge(links: tuple[Ints, Ints], graph: Graph, groups: Groups, cohesion: float, most: int) -> None:
+def _merge(
+    links: tuple[Ints, Ints], graph: Graph, groups: Groups, cohesion: float, most: int
+) -> None:
     left, right = (np.array(side, np.int32) for side in links)
     merge(left, right, graph, groups, cohesion, most, np.full((1 << 14, 2), -1, np.int64))
 

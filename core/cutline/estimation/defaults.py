@@ -81,7 +81,8 @@ def with_swap(comparison: Comparison, other: str, both: bool) -> Comparison:
     """Add a weakest level for a value found in the other field: in `both` records, or either."""
     ours = comparison.subject
     crossed = tuple(
-        Condition(metric="damerau", cut=1, field=a, other=b) for a, b in ((ours, other), (other, ours))
+        Condition(metric="damerau", cut=1, field=a, other=b)
+        for a, b in ((ours, other), (other, ours))
     )
     swap = (
         Level(all=crossed, label=f"swapped with {other}")

@@ -80,7 +80,10 @@ def _spread(size: int, most: int) -> np.ndarray:
 
 def _is_shared(records: Records, name: str) -> bool:
     """Whether the column has values in two sources, or in the only one."""
-    parts = (records.table[name].slice(a, s.size) for a, s in zip(records.starts, records.sources, strict=False))
+    parts = (
+        records.table[name].slice(a, s.size)
+        for a, s in zip(records.starts, records.sources, strict=False)
+    )
     return sum(part.null_count < len(part) for part in parts) >= min(len(records.sources), 2)
 
 

@@ -102,7 +102,9 @@ class Estimator:
         return self._scorer(model.model_copy(update={"rounds": tuple(rounds), "doubts": doubts}))
 
     def _stage(self, stage: int) -> Progress:
-        return lambda step, share: self._progress("Estimating m and u", (stage + share / 2) / STAGES)
+        return lambda step, share: self._progress(
+            "Estimating m and u", (stage + share / 2) / STAGES
+        )
 
     def _scorer(self, model: Model) -> Scorer:
         return Scorer(self._records, model, self._census)
@@ -149,7 +151,10 @@ class Estimator:
         if known is not None:
             gammas = comparer.by_name(comparer.gammas(*known))
             tally = Tally(tally.pairs, Tally.of(spec, gammas, np.ones(len(known[0]))).levels)
-        update = {"corrections": model.corrections, "unrivalled_bits": self._unrivalled(tally.pairs)}
+        update = {
+            "corrections": model.corrections,
+            "unrivalled_bits": self._unrivalled(tally.pairs),
+        }
         return build_model(spec, tally, others).model_copy(update=update)
 
     def _others(self, matches: Tally) -> Tally:

@@ -63,7 +63,9 @@ def find_corrections(
     )
 
 
-def _joint(scorer: Scorer, pairs: Pairs, first: str, second: str, weights: Floats | None = None) -> Floats:
+def _joint(
+    scorer: Scorer, pairs: Pairs, first: str, second: str, weights: Floats | None = None
+) -> Floats:
     """Pairs by the gammas of two comparisons, where neither is missing."""
     rows, columns = (len(scorer.model.levels[name]) + 1 for name in (first, second))
     cells = (pairs.gammas[first].astype(np.int32) + 1) * columns + pairs.gammas[second] + 1

@@ -62,7 +62,9 @@ def infer_kind(sample: Sample) -> Kind:
     digits = sample.share(r"(?s).*\d.*")
     if digits >= MOST and date_share(pa.array(values)) >= MOST:
         return "date"
-    if sample.share(_POSTCODE) >= 0.6 or (digits >= MOST and _POSTAL_NAME.search(sample.name.lower())):
+    if sample.share(_POSTCODE) >= 0.6 or (
+        digits >= MOST and _POSTAL_NAME.search(sample.name.lower())
+    ):
         return "postcode"
     common = sum(count for _, count in sample.counts.most_common(12))
     if common >= 0.9 * len(values) and len(values) >= 5 * min(len(sample.counts), 12):

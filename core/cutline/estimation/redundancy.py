@@ -56,7 +56,9 @@ def remainder_share(whole: Sample, parts: list[Sample]) -> float:
 
 def swap_score(first: Sample, second: Sample) -> float:
     """Above 0 if two name columns hold each other's values, or are called given and family name."""
-    crossed = sum((first.counts & second.counts).values()) / min(len(first.values), len(second.values))
+    crossed = sum((first.counts & second.counts).values()) / min(
+        len(first.values), len(second.values)
+    )
     a, b = first.name.lower(), second.name.lower()
     named = any(_GIVEN.search(x) and _FAMILY.search(y) for x, y in ((a, b), (b, a)))
     return named + (crossed if 0.01 <= crossed <= 0.5 else 0.0)

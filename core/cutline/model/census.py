@@ -60,7 +60,9 @@ class Census:
         pairs[0] = max(total - pairs[1:].sum(), 0.0)
         return Headcount(pairs, resolution, near)
 
-    def _join_records(self, c: int, records: Ints, rng: np.random.Generator) -> tuple[Floats, float]:
+    def _join_records(
+        self, c: int, records: Ints, rng: np.random.Generator
+    ) -> tuple[Floats, float]:
         size = min(len(records), SAMPLE_SIDE)
         lefts, others = (np.sort(rng.choice(records, size, replace=False)) for _ in range(2))
         scale = (len(records) / max(size, 1)) ** 2

@@ -58,7 +58,9 @@ def find_adjustments(model: Model, census: Census) -> list[Adjustment]:
     return found
 
 
-def _bits(c: int, gamma: int, key: Key, fits: tuple[LevelFit, ...], census: Census) -> Floats | None:
+def _bits(
+    c: int, gamma: int, key: Key, fits: tuple[LevelFit, ...], census: Census
+) -> Floats | None:
     comparison = census.comparer.comparisons[c]
     level, counts = comparison.level(gamma), census.comparer.values.column(key).counts
     size, own = counts.sum(), gamma >= len(fits) - own_levels(comparison)

@@ -53,6 +53,14 @@ class Spec(Document):
     def field(self, name: str) -> Field:
         return next((field for field in self.fields if field.name == name), Field(name=name))
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that the comparisons or the blocking rules read."""
+        names = [name for comparison in self.comparisons for name in comparison.fields]
+        names += [key.field for rule in self.blocking for key in rule.keys + rule.others]
+        fields = map(self.field, names)
+        return tuple(dict.fromkeys(column for f in fields for column in f.inputs + f.without))
+
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(mode="json", exclude_defaults=True))
 

@@ -32,10 +32,15 @@ def choose_plan(
         return draft_spec(records, ignore, one_to_one, day_first=day_first, decimal=decimal)
 
     spec = plan if isinstance(plan, Spec) else plan.spec
-    read = {name for c in spec.comparisons for field in c.fields for name in spec.field(field).inputs}
     for name in ignore:
-        if require_column(records.columns, name, "the records") in read:
+        if require_column(records.columns, name, "the records") in spec.columns:
             raise InputError(f"The spec compares {name}, so it cannot be ignored. Change the spec.")
     if one_to_one and not spec.one_to_one:
         spec = spec.model_copy(update={"one_to_one": True})
     return spec if isinstance(plan, Spec) else plan.model_copy(update={"spec": spec})
+
+
+def expected_columns(given: Spec | Model | None, current: Run | None) -> tuple[str, ...]:
+    """The columns that the plan will read, so that a file's headers can be matched to them."""
+    plan = given or (current.model if current else Spec())
+    return (plan if isinstance(plan, Spec) else plan.spec).columns

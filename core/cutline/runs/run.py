@@ -88,9 +88,7 @@ class Run:
     def can_score(self) -> bool:
         """Whether the model can compare these records, which imported pairs may lack."""
         spec = self.model.spec
-        fields = [spec.field(name) for c in spec.comparisons for name in c.fields]
-        needed = {column for field in fields for column in field.inputs}
-        return bool(needed) and needed <= set(self.records.columns)
+        return bool(spec.comparisons) and set(spec.columns) <= set(self.records.columns)
 
     @property
     def scorer(self) -> Scorer:
@@ -115,7 +113,11 @@ class Run:
         sides = np.array([min(left, right)]), np.array([max(left, right)])
         rows = self.rows_of(*sides)
         if rows[0] < 0:
-            return explain_scored(self.scorer, self.scorer.score_pairs(*sides)) if self.can_score else []
+            return (
+                explain_scored(self.scorer, self.scorer.score_pairs(*sides))
+                if self.can_score
+                else []
+            )
         if self.scored.imported:
             return explain_imported(self.model, self.pairs.take(rows))
         return explain_scored(self.scorer, self.pairs.take(rows))

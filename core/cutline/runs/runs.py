@@ -152,15 +152,25 @@ class Runs:
     ) -> Run:
         artifacts, current = self._store.artifacts, self.current
         snapshot, kept = in_order(artifacts.put_table, [records.to_table(), pairs.to_table()])
-        cited = {"records": snapshot, "model": artifacts.put_document(model), "data": records.describe()}
+        cited = {
+            "records": snapshot,
+            "model": artifacts.put_document(model),
+            "data": records.describe(),
+        }
         actions: list[Action] = []
         if origin["estimated"] or current is None or current.scored.model != cited["model"]:
             levels = (fit for fits in model.levels.values() for fit in fits)
             if spec and any("fixed" in (fit.m.origin, fit.u.origin) for fit in levels):
                 origin["reason"] = origin["reason"] or "values fixed in the spec"
-            carried = not origin["estimated"] and current is not None and _inherits(model, current.model)
+            carried = (
+                not origin["estimated"] and current is not None and _inherits(model, current.model)
+            )
             chosen = artifacts.put_document(spec or model.spec)
-            actions.append(ModelAdopted(spec=chosen, doubts=model.doubts, carried_over=carried, **cited, **origin))
+            actions.append(
+                ModelAdopted(
+                    spec=chosen, doubts=model.doubts, carried_over=carried, **cited, **origin
+                )
+            )
         sizes = {"size": len(records), "kept": len(pairs), "suggested": model.even_odds}
         scored = RunScored.model_validate({"pairs": kept} | cited | sizes | figures)
         event = cast(Event[RunScored], self._store.record_all([*actions, scored])[-1])

@@ -38,7 +38,10 @@ class Job:
 def score_chunk(job: Job, rule: int, blocks: Blocks) -> Scored:
     names = [comparison.name for comparison in job.weigher.model.spec.comparisons]
     # Room for every candidate is only reserved: pages that no survivor touches cost nothing.
-    pairs, gammas = np.empty((blocks.size, 2), np.int32), np.empty((blocks.size, len(names)), np.int8)
+    pairs, gammas = (
+        np.empty((blocks.size, 2), np.int32),
+        np.empty((blocks.size, len(names)), np.int8),
+    )
     ranges = blocks.members, blocks.lefts, blocks.starts, blocks.stops
     found, candidates = sieve(
         job.program,

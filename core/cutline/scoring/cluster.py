@@ -8,12 +8,16 @@ from cutline.errors import InputError
 from cutline.scoring.chunks import Job, Scored, score_chunk
 
 
-def score_on_cluster(address: str, job: Job, chunks: Sequence[tuple[int, Blocks]]) -> Iterator[Scored]:
+def score_on_cluster(
+    address: str, job: Job, chunks: Sequence[tuple[int, Blocks]]
+) -> Iterator[Scored]:
     """Each chunk's result, in order. Dask repeats the chunks of a worker that is lost."""
     try:
         from distributed import Client, KilledWorker
     except ImportError as error:
-        raise InputError("A scheduler needs Dask: install Cutline with its cluster extra.") from error
+        raise InputError(
+            "A scheduler needs Dask: install Cutline with its cluster extra."
+        ) from error
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -28,7 +32,9 @@ def score_on_cluster(address: str, job: Job, chunks: Sequence[tuple[int, Blocks]
             for future in futures:
                 yield future.result()
         except KilledWorker as error:
-            raise InputError(f"Dask's workers keep dying; give them more memory. {error}") from error
+            raise InputError(
+                f"Dask's workers keep dying; give them more memory. {error}"
+            ) from error
 
 
 def _accept(job: Job, version: str) -> Job:

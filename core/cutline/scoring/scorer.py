@@ -59,7 +59,9 @@ class Scorer:
         pairs = with_rivals(self.records, pairs, self.model).sorted()
         return pairs.take(slice(pairs.first_at(self.model.spec.floor), None))
 
-    def sift(self, floor: float, progress: Progress = silent, scheduler: str | None = None) -> Scored:
+    def sift(
+        self, floor: float, progress: Progress = silent, scheduler: str | None = None
+    ) -> Scored:
         """The candidates whose own weight reaches `floor`, in no useful order."""
         progress("Blocking", 0.0)
         job = self._job(floor, self.candidates.left_keys, self.candidates.right_keys)
@@ -115,7 +117,9 @@ class Scorer:
         for lean in (0.0, -8.0):
             if len(found) < limit:
                 job = self._job(base_bits(self.model) + lean, no_keys, no_keys)
-                chunks = [(0, Blocks.around(record, others[s])) for s in slices(len(others), 1 << 17)]
+                chunks = [
+                    (0, Blocks.around(record, others[s])) for s in slices(len(others), 1 << 17)
+                ]
                 found = np.concatenate([s.pairs.right for s in self._run(job, chunks, None)])
         return found
 
@@ -127,7 +131,9 @@ class Scorer:
     def _ceilings(self) -> Ceilings:
         return find_ceilings(self.weigher, len(self.records))
 
-    def _run(self, job: Job, chunks: list[tuple[int, Blocks]], scheduler: str | None) -> Iterator[Scored]:
+    def _run(
+        self, job: Job, chunks: list[tuple[int, Blocks]], scheduler: str | None
+    ) -> Iterator[Scored]:
         if scheduler is None:
             return in_order(lambda chunk: score_chunk(job, *chunk), chunks, self.comparer.threads)
         from cutline.scoring.cluster import score_on_cluster
