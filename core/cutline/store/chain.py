@@ -10,6 +10,7 @@ routine, so rights and approvals form a chain that can be followed without readi
 """
 
 import hashlib
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -18,7 +19,7 @@ from typing import NamedTuple, Protocol
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from cutline.errors import Refused
+from cutline.errors import InputError, Refused
 from cutline.store import clock
 from cutline.store.events import KINDS, Action, Event
 
@@ -53,6 +54,17 @@ class Head(NamedTuple):
 
     sequence: int
     hash: str
+
+    def __str__(self) -> str:
+        return f"{self.sequence}:{self.hash}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Head":
+        """A head as certificates and manifests print it."""
+        found = re.fullmatch(r"([1-9][0-9]{0,11}):([0-9a-f]{64})", "".join(text.lower().split()))
+        if found is None:
+            raise InputError("A head is an event's number, a colon and 64 hexadecimal digits.")
+        return cls(int(found[1]), found[2])
 
 
 class Entry(NamedTuple):

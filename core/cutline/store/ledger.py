@@ -49,13 +49,14 @@ class Ledger:
         sequence, after = table.c.sequence, sa.bindparam("after", type_=sa.Integer)
         self._last = sa.select(sa.func.max(sequence))
         self._insert = table.insert()
+        last = self._last.correlate(None).scalar_subquery()
         self._landmarks = (
             table.select()
             .where(
                 sequence >= after,
                 table.c.kind.not_in(sa.bindparam("routine", expanding=True))
                 | (sequence == sa.bindparam("seen"))
-                | (sequence == self._last.correlate(None).scalar_subquery()),
+                | (sequence > last - sa.bindparam("recent")),
             )
             .order_by(sequence)
         )
@@ -141,11 +142,13 @@ class Ledger:
     def length(self, connection: sa.Connection) -> int:
         return connection.scalar(self._last) or 0
 
-    def landmarks(self, connection: sa.Connection, after: int, seen: int) -> list[Entry]:
-        """From `after` on: the entries that are not routine, the one numbered `seen`, the last."""
+    def landmarks(
+        self, connection: sa.Connection, after: int, seen: int, recent: int
+    ) -> list[Entry]:
+        """From `after` on: those that are not routine, the one numbered `seen`, the last few."""
         routine = [name for name, kind in KINDS.items() if kind.routine]
         found = connection.execute(
-            self._landmarks, {"after": after, "seen": seen, "routine": routine}
+            self._landmarks, {"after": after, "seen": seen, "routine": routine, "recent": recent}
         )
         return list(map(Entry._make, found))
 

@@ -17,7 +17,7 @@ from cutline.store.lease import LEASES
 from cutline.store.ledger import LEDGER, Ledger
 from cutline.store.settings import Settings
 from cutline.store.store import Store
-from cutline.store.verify import verify_folder
+from cutline.store.verify import verify_store
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def share(store: Store, team: Team, progress: Progress = silent) -> str:
         raise Refused(f"This project is already shared, at {store.settings.database}.")
     if obstacle := store.read_only:
         raise Refused(obstacle)
-    verified = verify_folder(store.folder, store.new_rules, progress=progress)
+    verified = verify_store(store, progress)
     verified.chain.seal(Shared(), store.signer)  # A trial, refused for anyone but an owner.
     address = logins.public(url)
     settings = Settings(address, f"cutline_{os.urandom(6).hex()}")

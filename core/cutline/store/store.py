@@ -30,6 +30,9 @@ Check = Callable[[], None]
 
 PATIENCE = (0.0, 0.1, 0.4, 1.0)
 """Seconds before each new try at a write whose connection dropped."""
+RECENT = 500
+"""How many of the latest routine events a read checks. A write checks only the last, because
+colleagues are waiting for the lock. `verify` checks them all."""
 
 
 @dataclass
@@ -182,14 +185,14 @@ class Store:
 
     def _read(self) -> None:
         with self.ledger.reading() as connection:
-            self._catch_up(connection)
+            self._catch_up(connection, RECENT)
 
-    def _catch_up(self, connection: Connection) -> None:
+    def _catch_up(self, connection: Connection, recent: int) -> None:
         state = _State(Chain(self.new_rules())) if self._spoilt else self._state
         chain = state.chain
         seen = self._head if self._head.sequence else self._memory.recall()
         entries = self.ledger.landmarks(
-            connection, chain.head.sequence, seen.sequence if seen else 0
+            connection, chain.head.sequence, seen.sequence if seen else 0, recent
         )
         if seen is not None and not any((e.sequence, e.hash) == seen for e in entries):
             raise self._memory.alarm(seen, self.ledger.length(connection))
@@ -212,7 +215,7 @@ class Store:
             with self.ledger.writing() as connection:
                 if not self.ledger.shared and Settings.read(self.folder) != self.settings:
                     raise Disconnected("The project was shared a moment ago. Try again.")
-                self._catch_up(connection)
+                self._catch_up(connection, 1)
                 if landed := self._landed(connection, actions, signer):
                     return cast(list[Event[K]], landed)
                 if check is not None:

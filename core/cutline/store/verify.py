@@ -17,6 +17,7 @@ from cutline.store.ledger import Ledger
 from cutline.store.log import open_file, read_log
 from cutline.store.memory import Memory
 from cutline.store.settings import Settings
+from cutline.store.store import Store
 
 Pages = Iterable[Sequence[Entry]]
 Proof = tuple[Entry, Event[Action] | Tampered]
@@ -66,6 +67,13 @@ def verify_folder(
     if seen and (found is None or found.hash != seen.hash):
         raise memory.alarm(seen, length)
     memory.keep(verified.head)
+    return verified
+
+
+def verify_store(store: Store, progress: Progress = silent) -> Verified:
+    """Verify an open project, and leave it caught up at least as far."""
+    verified = verify_folder(store.folder, store.new_rules, [store.head], progress=progress)
+    store.refresh()
     return verified
 
 

@@ -1,0 +1,85 @@
+"""`cutline export`, and the commands about past releases."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.audit_filter import Kind, Person, Since, Text, Until, event_filter
+from cutline_app.cli.output import note, print_table, say, show_progress
+
+app = typer.Typer()
+
+_WHAT = (
+    "links, entities, records, report, certificate, audit, pairs, queue, decisions, spec, model, "
+    "or a format of Splink or CROW. An unknown name lists them all."
+)
+
+
+@app.command()
+def export(
+    folder: ProjectDir,
+    what: Annotated[str, typer.Argument(metavar="WHAT", help=_WHAT)],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Its extension picks the format.")],
+    draft: Annotated[bool, typer.Option("--draft", help="Export with no approval.")] = False,
+    accept: Annotated[
+        float | None, typer.Option(metavar="BITS", help="For a draft or the borderline queue.")
+    ] = None,
+    reject: Annotated[
+        float | None, typer.Option(metavar="BITS", help="For the borderline queue.")
+    ] = None,
+    queue: Annotated[
+        str | None, typer.Option(help="sample, borderline, disagreements, unsure or changed.")
+    ] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Break the report down by this column.")
+    ] = None,
+    approval: Annotated[
+        str | None, typer.Option(metavar="ID", help="Certify an earlier approval.")
+    ] = None,
+    person: Person = None,
+    kind: Kind = None,
+    since: Since = None,
+    until: Until = None,
+    text: Text = "",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+) -> None:
+    """Write results, reports or the audit log. Final results need a valid approval."""
+    from cutline.exchange.export import Options
+
+    events = event_filter(person, kind, since, until, text)
+    options = Options(draft, accept, reject, queue, by, approval, events, overwrite)
+    with open_project(folder) as project, show_progress() as progress:
+        receipt = project.exports.write(what, out, options, progress)
+    say(receipt.sentence())
+    for sentence in receipt.notes:
+        note(sentence)
+
+
+@app.command()
+def releases(folder: ProjectDir) -> None:
+    """List the final exports."""
+    with open_project(folder) as project:
+        rows = [
+            (e.sequence, f"{e.time:%Y-%m-%d %H:%M}", project.store.name_of(e.actor), *details)
+            for e in project.exports.releases.history()
+            for details in [(e.action.what, e.action.file, e.action.rows, e.action.approval)]
+        ]
+    print_table(("Release", "Time (UTC)", "By", "What", "File", "Rows", "Approval"), rows)
+
+
+@app.command()
+def rederive(
+    folder: ProjectDir,
+    release: Annotated[
+        int | None, typer.Argument(metavar="[RELEASE]", help="Its number. By default, the latest.")
+    ] = None,
+    file: Annotated[
+        Path | None, typer.Option(help="Also confirm that this is the released file.")
+    ] = None,
+) -> None:
+    """Derive a past release again, and confirm that it is identical."""
+    with open_project(folder) as project, show_progress() as progress:
+        answer = project.exports.releases.rederive(release, file, progress)
+    say(answer)

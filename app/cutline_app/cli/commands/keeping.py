@@ -1,0 +1,91 @@
+"""Commands that keep a project: back it up, restore it, share it and unlock it."""
+
+import getpass
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cutline.errors import InputError
+from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.output import say, show_progress
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    folder: ProjectDir,
+    out: Annotated[Path, typer.Option(metavar="FILE.zip", help="The backup to write.")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+) -> None:
+    """Write the whole project as one verified file. It holds the records, unencrypted."""
+    from cutline.store.backup import back_up
+
+    with open_project(folder) as project, show_progress() as progress:
+        verified = back_up(project.store, out, overwrite=overwrite, progress=progress)
+    say(f"Wrote {out}. {verified.sentence()}")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE.zip", help="A backup.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+) -> None:
+    """Verify a backup and make a project from it."""
+    from cutline.governance.rules import Rules
+    from cutline.store import backup
+
+    with show_progress() as progress:
+        verified = backup.restore(file, folder, Rules, progress)
+    say(f"Restored {folder}. {verified.sentence()}")
+
+
+@app.command()
+def share(
+    folder: ProjectDir,
+    database: Annotated[str, typer.Option(metavar="URL", help="postgresql://user@host:5432/name")],
+    group: Annotated[
+        str | None, typer.Option(help="The group that may open the folder. By default, its own.")
+    ] = None,
+    role: Annotated[
+        str | None, typer.Option(help="A database role that may read and append to the ledger.")
+    ] = None,
+) -> None:
+    """Move the ledger to PostgreSQL, and open the folder to the team."""
+    from cutline.store import share
+
+    with open_project(folder) as project, show_progress() as progress:
+        done = share.share(project.store, share.Team(database, group, role), progress)
+    say(done)
+
+
+@app.command()
+def login(
+    folder: ProjectDir,
+    user: Annotated[str | None, typer.Option(help="Your name in the database.")] = None,
+) -> None:
+    """Remember your own login to a shared project's database, outside the project."""
+    from cutline.store.share import log_in
+
+    password = os.environ.get("PGPASSWORD")
+    if password is None and not sys.stdin.isatty():
+        raise InputError("There is no terminal to ask for the password on. Set PGPASSWORD.")
+    log_in(folder, user, getpass.getpass("Database password: ") if password is None else password)
+    say("The database accepted your login.")
+
+
+@app.command()
+def unlock(folder: ProjectDir) -> None:
+    """Take over an SQLite project from another computer whose program crashed."""
+    from cutline.store import lease
+    from cutline.store.settings import Settings
+
+    Settings.read(folder)
+    holders = lease.unlock(folder)
+    for holder in holders:
+        say(f"Removed the lock of {holder.name} on {holder.host}.")
+    if not holders:
+        say("No other computer holds this project.")

@@ -1,0 +1,123 @@
+"""Everything that leaves a project, and the questions that an auditor asks of it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from cutline.errors import InputError
+from cutline.exchange import registry
+from cutline.exchange.audit import AuditLog
+from cutline.exchange.export import Export, Job, Options, Release, Written
+from cutline.exchange.releases import Releases
+from cutline.exchange.result import Result
+from cutline.exchange.staging import Stage, staged
+from cutline.governance.events import Exported, Released
+from cutline.progress import Progress, silent
+from cutline.store.artifacts import file_hash
+
+if TYPE_CHECKING:
+    from cutline.governance.governance import Governance
+    from cutline.quality.quality import Quality
+    from cutline.review.review import Review
+    from cutline.runs.runs import Runs
+
+DEFAULTS = Options()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A finished export."""
+
+    files: tuple[Path, ...]
+    rows: int | None
+    notes: tuple[str, ...]
+
+    def sentence(self) -> str:
+        rows = "" if self.rows is None else f"{self.rows:,} row{'s' * (self.rows != 1)} to "
+        beside = "".join(f", and {file.name} beside it" for file in self.files[1:])
+        return f"Wrote {rows}{self.files[0]}{beside}."
+
+
+class Exports:
+    def __init__(
+        self, governance: Governance, runs: Runs, review: Review, quality: Quality
+    ) -> None:
+        self._governance, self._runs, self._review = governance, runs, review
+        self._quality = quality
+        self.log = AuditLog(governance.store)
+        self.releases = Releases(governance, runs, review)
+
+    def write(
+        self, what: str, path: Path, options: Options = DEFAULTS, progress: Progress = silent
+    ) -> Receipt:
+        """Write one export in the format of `path`'s extension, and log it."""
+        export, store = registry.find(what), self._governance.store
+        if path.suffix.lower() not in export.formats:
+            formats = ", ".join(export.formats)
+            raise InputError(f"The {what} export cannot be {path.name}. End its name in {formats}.")
+        store.require_outside(path)
+        store.refresh()
+        if isinstance(export, Release) and not options.draft:
+            if options.accept is not None:
+                raise InputError("A final export takes the approved threshold. Export a draft.")
+            self._governance.require_approval()
+        # An auditor must be able to take the log from a project that they cannot write to.
+        unlogged = store.read_only if isinstance(export, Export) and export.audit else None
+        with staged(path, options.overwrite) as stage:
+            action, written = self._prepare(export, stage, options, progress)
+            files = stage.ready()
+            if not unlogged:
+                store.record(action)
+        notes = ("The project is read-only here, so this was not logged.",) if unlogged else ()
+        return Receipt(files, written.rows, written.notes + notes)
+
+    def draft(self, accept: float | None = None) -> Result:
+        """The result at any threshold; by default, the suggested one."""
+        run = self._quality.run
+        accept = run.suggested if accept is None else accept
+        if not math.isfinite(accept):
+            raise InputError(f"A threshold must be a finite number of bits, not {accept}.")
+        return Result(run, accept, self._review.verdicts(run), None)
+
+    def _prepare(
+        self, export: Release | Export, stage: Stage, options: Options, progress: Progress
+    ) -> tuple[Released | Exported, Written]:
+        job = Job(
+            stage.path,
+            stage.destination,
+            options,
+            self._governance,
+            self._runs,
+            self._review,
+            self._quality,
+            self.log,
+            progress,
+        )
+        accept = None
+        if isinstance(export, Export):
+            written = export.write(job)
+        elif options.draft:
+            progress("Forming entities", 0)
+            result = self.draft(options.accept)
+            table, accept = export.derive(result), result.accept
+            written = job.write(
+                table.append_column("draft", pa.repeat(True, len(table))),
+                f"This is a draft at {accept:g} bits. Nobody has approved it.",
+            )
+        else:
+            released = self.releases.prepare(export, stage, progress)
+            return released, Written(released.rows, (f"Approval: {released.approval}.",))
+        action = Exported(
+            what=export.name,
+            file=stage.path.name,
+            rows=written.rows,
+            draft=accept is not None,
+            accept=accept,
+            sha256=file_hash(stage.path),
+        )
+        return action, written

@@ -1,0 +1,27 @@
+"""Every export, in the order that the command and the Export screen offer them."""
+
+from cutline.errors import InputError
+from cutline.exchange.export import Export, Release
+from cutline.exchange.writers import audit, model, pairs, reports, result, review
+
+EXPORTS: tuple[Release | Export, ...] = (
+    result.LINKS,
+    result.ENTITIES,
+    result.RECORDS,
+    reports.REPORT,
+    reports.CERTIFICATE,
+    audit.AUDIT,
+    pairs.PAIRS,
+    review.QUEUE,
+    review.DECISIONS,
+    model.SPEC,
+    model.MODEL,
+)
+
+
+def find(name: str) -> Release | Export:
+    for export in EXPORTS:
+        if export.name == name:
+            return export
+    names = ", ".join(export.name for export in EXPORTS)
+    raise InputError(f"There is no export called {name!r}. Use one of {names}.")

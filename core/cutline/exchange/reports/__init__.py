@@ -1,0 +1,1 @@
+"""Certificates and reports, each written once and rendered as HTML or PDF."""
