@@ -43,8 +43,7 @@ def read_delimited(path: Path, options: ReadOptions) -> Reading:
         raise InputError(f"“{delimiter}” cannot be the delimiter. Give one character, such as ;.")
     form = f"Text separated by {DELIMITERS.get(delimiter, f'“{delimiter}”')}"
     quoted = b'"' in data
-    # Only the csv module sees a quotation mark as one after a space.
-    if not (quoted and re.search(re.escape(delimiter).encode() + rb' +"[^"]', data)):
+    if not (quoted and _has_awkward_quotes(data, delimiter)):
         with suppress(pa.ArrowInvalid, csv.Error):
             reading = _read_regular(path.name, data, head, delimiter, options, form)
             if not (quoted and _has_swallowed_rows(reading.table, delimiter)):
@@ -168,6 +167,13 @@ def _read_regular(
         ),
     )
     return Reading(name, table.rename_columns(header), title_notes(rows, above), form, above + 1)
+
+
+def _has_awkward_quotes(data: bytes, delimiter: str) -> bool:
+    """Arrow misses a quotation mark that follows a space, and one left open on the last line."""
+    last_line = data[-_HEAD_BYTES:].rstrip().rpartition(b"\n")[2]
+    spaced = re.escape(delimiter).encode() + rb' +"[^"]'
+    return last_line.count(b'"') % 2 == 1 or re.search(spaced, data) is not None
 
 
 def _has_swallowed_rows(table: pa.Table, delimiter: str) -> bool:

@@ -38,15 +38,24 @@ def find_header(name: str, rows: Sequence[Row], options: ReadOptions) -> int:
     fullest = max(filled(rows[number]) for number in used)
     usual = Counter(len(rows[number]) for number in reversed(used)).most_common(1)[0][0]
     header = next((n for n in used if not _is_title(rows, n, fullest, usual)), used[0])
-    cells = [cell.strip() for cell in rows[header] if cell.strip()]
-    values = [cell for cell in cells if _VALUE.fullmatch(cell)]
-    if 3 * len(values) >= len(cells) or (len(values) > 1 and values[0] == cells[0]):
+    if _data_in(rows[header]) and used[1:2] == [header] and 2 * filled(rows[used[0]]) > fullest:
+        # What looked like a title was a header with too few names.
+        header = used[0]
+    if values := _data_in(rows[header]):
         raise InputError(
             f"Row {header + 1} of {name} should name the columns but holds values such as "
             f"{listed(values, 3)}. Say which row is the header (--header-row N), or that there is "
             "none by giving 0 (--header-row 0)."
         )
     return header + 1
+
+
+def _data_in(row: Row) -> list[str]:
+    """The row's numbers, dates and addresses, if they are too many for a header."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    values = [cell for cell in cells if _VALUE.fullmatch(cell)]
+    is_data = 3 * len(values) >= len(cells) or (len(values) > 1 and values[0] == cells[0])
+    return values if is_data else []
 
 
 def _is_title(rows: Sequence[Row], number: int, fullest: int, usual: int) -> bool:
@@ -59,7 +68,8 @@ def _is_title(rows: Sequence[Row], number: int, fullest: int, usual: int) -> boo
     names_all_but_an_index = not row[0].strip() and filled(row) == fullest - 1
     sparse = 2 * filled(row) <= fullest and not names_all_but_an_index
     # A title's commas may split it, but seldom into as many cells as there are columns.
-    return set_apart or sparse or (len(row) < usual and any(" " in cell for cell in row))
+    split = len(row) < usual and any(" " in cell for cell in row)
+    return set_apart or sparse or split or row[0].rstrip().endswith(":")
 
 
 def title_notes(rows: Sequence[Row], above: int) -> tuple[str, ...]:
