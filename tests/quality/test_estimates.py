@@ -41,7 +41,9 @@ def test_intervals_cover_the_truth(request, model, plan):
 
 
 def test_estimates_are_unbiased_under_a_bad_model(bad):
-    estimates = [bad.figures(sample).assess(0).precision.estimate for sample in bad.samples(200, 400)]
+    estimates = [
+        bad.figures(sample).assess(0).precision.estimate for sample in bad.samples(200, 400)
+    ]
     assert np.mean(estimates) == pytest.approx(bad.truth().assess(0).precision.estimate, abs=0.005)
 
 

@@ -66,7 +66,9 @@ def test_the_roundest_threshold_accepts_the_same_pairs(pairs):
     assert len(str(truth.roundest(exact))) < len(str(exact))
 
 
-@pytest.mark.parametrize(("size", "tolerance"), [(100_000, 0.05), (5000, 0.01), (30, 0.1), (1, 0.5)])
+@pytest.mark.parametrize(
+    ("size", "tolerance"), [(100_000, 0.05), (5000, 0.01), (30, 0.1), (1, 0.5)]
+)
 def test_an_acceptance_rule_keeps_both_risks(size, tolerance):
     rule = rule_for(size, tolerance)
     bad, good = np.ceil(tolerance * size), int(tolerance * size / 4)

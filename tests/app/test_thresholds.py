@@ -1,0 +1,142 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from cutline.governance.identity import Identity
+from cutline.project import Project
+from cutline.quality.truth import EntityTruth
+from cutline_app.screens.thresholds.screen import TABS
+from tests.support.sampling import Population
+from tests.support.scored import adopt, answer, true_entities
+
+PAIRS = Population.invented(3000, shift=2, noise=2)
+LEFT = Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.create(tmp_path / "project", Identity.generate("Methodologist"))
+
+
+@pytest.fixture
+def screen(ui, project):
+    adopt(project, PAIRS)
+    return ui.open(project, "thresholds")
+
+
+def open_tab(ui, screen, title):
+    ui.qtbot.mouseClick(
+        screen.tabs, LEFT, pos=screen.tabs.tabRect(list(TABS).index(title)).center()
+    )
+    ui.wait()
+    return screen.panel
+
+
+def drag(ui, plot, start, stop):
+    points = [plot.pixel(weight, 0.5).toPoint() for weight in (start, stop)]
+    ui.qtbot.mousePress(plot.viewport(), LEFT, pos=points[0])
+    ui.qtbot.mouseMove(plot.viewport(), points[1])
+    ui.qtbot.mouseRelease(plot.viewport(), LEFT, pos=points[1])
+
+
+def set_number(ui, name, text):
+    ui.type(name, text)
+    ui.press(Qt.Key.Key_Tab)
+
+
+def with_truth(ui, project):
+    project.quality.set_truth(EntityTruth(true_entities(PAIRS)))
+    ui.session.sync()
+    ui.wait()
+
+
+def test_an_empty_project_points_to_the_data_screen(ui, project):
+    ui.open(project, "thresholds")
+    assert ui.button("Go to Data").isEnabled()
+
+
+def test_typed_thresholds_give_live_counts(ui, screen):
+    set_number(ui, "Accept from", "3")
+    set_number(ui, "Reject below", "-2.25")
+    weight = PAIRS.frame.weight
+    assert screen.accepted.value.text() == f"{(weight >= 3).sum():,}"
+    assert screen.to_review.value.text() == f"{((weight >= -2.25) & (weight < 3)).sum():,}"
+    set_number(ui, "Reject below", "5")
+    assert (ui.session.accept, ui.session.reject) == (5, 5)
+
+
+def test_lines_that_lie_together_part_in_the_direction_of_the_drag(ui, screen):
+    drag(ui, screen.panel.histogram, 0, 6)
+    drag(ui, screen.panel.histogram, 0, -4)
+    assert (ui.session.accept, ui.session.reject) == pytest.approx((6, -4), abs=0.11)
+    assert ui.field("Accept from").value() == ui.session.accept
+
+
+def test_figures_say_what_they_rest_on(ui, screen, project):
+    assert "only the model" in screen.precision.detail.text()
+    with_truth(ui, project)
+    assert "truth" in screen.precision.detail.text()
+    assert screen.precision.value.text() == PAIRS.truth().assess(0).precision.text()
+
+
+def test_a_clicked_bar_lists_its_pairs_and_opens_them_in_review(ui, screen):
+    plot, weight = screen.panel.histogram, PAIRS.frame.weight
+    ui.qtbot.mouseClick(plot.viewport(), LEFT, pos=plot.pixel(-4.6, 0.5).toPoint())
+    ui.wait()
+    assert ui.dialog.table.table.num_rows == ((weight >= -5) & (weight < -4)).sum()
+    ui.click("Open in Review")
+    assert not screen.isVisible()
+
+
+def test_a_sample_is_planned_drawn_and_tightens_the_figures(ui, screen, project):
+    ui.click("Measure with a sample")
+    set_number(ui, "Wanted margin", "6")
+    ui.click("Work out the size")
+    size = ui.field("Sample size").value()
+    ui.click("Draw a sample")
+    assert f"0 of {size:,} pairs reviewed" in ui.text()
+    answer(project, PAIRS, project.quality.sample_queue())
+    ui.session.sync()
+    ui.wait()
+    assert f"{size:,} sampled pairs" in screen.precision.detail.text()
+    ui.click("Draw a further wave")
+    assert "2 waves" in ui.text()
+    table = open_tab(ui, screen, "Results").table
+    assert table.cell(1, "Accepted pairs") == str(project.quality.assess(0).precision)
+    assert " to " in table.cell(1, "Entities as they stand")
+
+
+@pytest.mark.parametrize("aim", range(6))
+def test_each_suggestion_moves_the_thresholds(ui, screen, project, aim):
+    with_truth(ui, project)
+    ui.click("Suggest…")
+    for _ in range(aim):
+        ui.press(Qt.Key.Key_Down)
+    shown = ui.text()
+    ui.click("Use these thresholds")
+    assert ui.session.accept != 0
+    assert f"Accept from {ui.session.accept:.1f} bits" in shown.replace("−", "-")
+
+
+def test_the_tuners_threshold_accepts_the_pairs_that_it_counted(ui, screen, project):
+    with_truth(ui, project)
+    open_tab(ui, screen, "Tuner")
+    set_number(ui, "Match share in the real data", "1")
+    ui.click("Use this threshold")
+    tuned = project.quality.tune(match_share=0.01)
+    assert screen.accepted.value.text() == f"{tuned.tp + tuned.fp:,.0f}"
+
+
+def test_an_acceptance_test_is_fixed_and_then_judged(ui, screen, project):
+    tab = open_tab(ui, screen, "Acceptance")
+    ui.click("Fix the rule and draw")
+    assert tab.table.cell(0, "Outcome") == "open"
+    answer(project, PAIRS, project.quality.queues()[0])
+    ui.session.sync()
+    ui.wait()
+    assert tab.table.cell(0, "Outcome") == "failed"
+
+
+def test_propose_opens_the_form(ui, screen):
+    ui.click("Propose for sign-off…")
+    assert "Propose" in ui.dialog.windowTitle()
+    ui.click("Cancel")
