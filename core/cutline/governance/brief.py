@@ -31,6 +31,8 @@ class Brief:
     review: Review
     run: Run
     figures: Figures
+    caveats: tuple[str, ...]
+    """About the evidence behind the figures."""
     thresholds: Thresholds
 
     @property
@@ -96,7 +98,7 @@ class Brief:
             estimates_verified=version.verified,
             method=version.event.action.method,
             doubts=staleness.doubts(state),
-            notes=(*self._notes(), *flags.unowned(state)),
+            notes=(*self._notes(), *self.caveats, *flags.unowned(state)),
         )
 
     def _workload(self) -> Workload:

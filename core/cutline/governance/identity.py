@@ -11,6 +11,7 @@ import getpass
 import hashlib
 import re
 import secrets
+from functools import cache
 from pathlib import Path
 
 from cryptography.exceptions import InvalidSignature, InvalidTag
@@ -24,6 +25,8 @@ from cutline.store.atomic import atomic
 from cutline.store.home import home
 
 PUBLIC_KEY = re.compile(r"[0-9a-f]{128}")
+
+DEMO_NAMES = ("Demo methodologist", "Demo analyst", "Demo approver", "Demo auditor")
 
 
 class KeyFile(Document):
@@ -137,6 +140,12 @@ class Identity:
         if self._path is not None:
             _write(self._path, keys)
         self._keys = keys
+
+
+@cache
+def demo_keys() -> frozenset[str]:
+    """Anybody can sign with these, so only a demo project admits them."""
+    return frozenset(Identity.demo(name).public_key for name in DEMO_NAMES)
 
 
 def seal_holds(public_key: str, seal: str, data: bytes) -> bool:

@@ -140,8 +140,7 @@ def groupings(records: Records) -> list[str]:
 
 def summable(records: Records) -> list[str]:
     """The columns that mostly hold numbers."""
-    head = records.table.slice(0, 2000)
-    return [name for name in records.columns if number_share(flat(head[name]).drop_null()) > 0.5]
+    return [name for name in records.columns if number_share(records.table[name]) > 0.5]
 
 
 def _linked(labels: Ints) -> Bools:

@@ -111,18 +111,21 @@ def caveats(state: State, proposal: Proposal, signers: Sequence[Person]) -> Iter
         granted = signer.made_approver
         if signer.id == proposer.id:
             yield f"Self-approved: {signer.name} both proposed and approved, with no second person."
-        elif signer.name == proposer.name:
-            yield f"The approver and the proposer have different keys but one name, {signer.name}."
+        if any(p.name == signer.name and p.id != signer.id for p in people.everyone()):
+            yield f"Several people here are called {signer.name}. Key {signer.key[:12]} signed."
         if granted and granted.sequence > proposal.id:
             yield f"{signer.name} was made an approver after the proposal, by {by(granted)}."
-        if signer.replaced and people[signer.replaced.actor].id != signer.id:
+        if signer.replaced:
             yield f"{signer.name} signed with a replacement key, entered by {by(signer.replaced)}."
-    alone = any(signer.id == proposer.id for signer in signers)
-    since = state.approvals[-1].signatures[-1].sequence if state.approvals and not alone else 0
+    previous = state.approvals[-1].signatures[-1].sequence if state.approvals else 0
+    since = 0 if proposer in signers else previous
     for person in people.everyone():
-        removed = person.removed
-        if removed and removed.sequence > since and "approver" not in person.roles:
-            yield f"{person.name} was removed as an approver by {by(removed)}, before this approval."
+        if person.removed and person.removed.sequence > since and "approver" not in person.roles:
+            yield f"{person.name} was removed as an approver by {by(person.removed)}."
+    for change in state.loosenings:
+        if change.signatures[-1].sequence > previous:
+            what = "; ".join(change.event.action.loosens)
+            yield f"The policy was loosened ({what}), signed by {by(change.signatures[-1])}."
     for earlier in state.proposals.values():
         same = (earlier.accept, earlier.event.action.model) == (
             proposal.accept,

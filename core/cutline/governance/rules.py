@@ -10,7 +10,7 @@ from typing import Any
 
 from cutline.errors import Refused
 from cutline.governance import approvals, events, quorum, versions
-from cutline.governance.identity import seal_holds
+from cutline.governance.identity import demo_keys, seal_holds
 from cutline.governance.policy import Subject
 from cutline.governance.state import PolicyChange, State
 from cutline.quality.events import TruthSet
@@ -47,13 +47,28 @@ class Rules:
 
 
 def _create(state: State, event: Event[events.ProjectCreated]) -> None:
+    _require_private(event.actor, event.action.demo)
     state.people.found(event.actor, event.action.name)
     state.project, state.demo, state.policy = event.hash, event.action.demo, event.action.policy
 
 
 def _grant(state: State, event: Event[events.RoleGranted]) -> None:
+    _require_private(event.action.key, state.demo)
     state.people.grant(event)
     state.self_approval &= not _others(state, event.actor)
+
+
+def _replace_key(state: State, event: Event[events.KeyReplaced]) -> None:
+    # Otherwise an owner's key file would be enough to get round its passphrase.
+    if event.action.key == event.actor:
+        raise Refused("Nobody replaces their own key. Ask another owner to.")
+    _require_private(event.action.new_key, state.demo)
+    state.people.replace_key(event)
+
+
+def _require_private(key: str, demo: bool) -> None:
+    if not demo and key in demo_keys():
+        raise Refused("A demo role's key is public, and works only in a demo project.")
 
 
 def _others(state: State, key: str) -> list[str]:
@@ -107,6 +122,7 @@ def _approve_policy(state: State, event: Event[events.PolicyApproved]) -> None:
         state.policy_change = change
     else:
         state.policy, state.policy_change = change.event.action.policy, None
+        state.loosenings.append(change)
 
 
 def _decline_policy(state: State, event: Event[events.PolicyDeclined]) -> None:
@@ -128,7 +144,7 @@ HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
     events.ProjectCreated: _create,
     events.RoleGranted: _grant,
     events.RolesRevoked: lambda state, event: state.people.revoke(event),
-    events.KeyReplaced: lambda state, event: state.people.replace_key(event),
+    events.KeyReplaced: _replace_key,
     events.SelfApprovalSet: _set_self_approval,
     events.PolicyChanged: _change_policy,
     events.PolicyApproved: _approve_policy,

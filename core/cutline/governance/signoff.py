@@ -53,7 +53,8 @@ class SignOff:
         with user_input():
             cuts = events.Thresholds(accept=accept, reject=accept if reject is None else reject)
         run, figures = self._quality.run, self._quality.figures()
-        return Brief(self._governance, self._runs, self._review, run, figures, cuts)
+        caveats = tuple(self._quality.caveats())
+        return Brief(self._governance, self._runs, self._review, run, figures, caveats, cuts)
 
     def propose(
         self,

@@ -113,6 +113,8 @@ class State:
     people: People = field(default_factory=People)
     policy: Policy = field(default_factory=Policy)
     policy_change: PolicyChange | None = None
+    loosenings: list[PolicyChange] = field(default_factory=list)
+    """Those that took effect."""
     self_approval: bool = False
     versions: list[Version] = field(default_factory=list)
     runs: list[Event[RunScored]] = field(default_factory=list)

@@ -54,7 +54,7 @@ def _towards_release(governance: Governance) -> Iterator[Step]:
                 yield Step("Review the quality sample", why, "Go to Review", "review")
             else:
                 why = "Without one, precision and recall are only what the model claims."
-                yield Step("Draw a quality sample", why, "Draw a sample", "thresholds")
+                yield Step("Draw a quality sample", why, "Draw a sample", "thresholds", "Sample")
         why = status.reasons[0] if status.reasons else "The approval is nearly due for review."
         yield Step("Choose and propose thresholds", why, "Go to Thresholds", "thresholds")
     if status.state == "approved":

@@ -1,0 +1,73 @@
+import numpy as np
+import pyarrow.compute as pc
+import pytest
+
+from cutline.governance.identity import Identity
+from cutline.governance.staleness import past_limits
+from cutline.project import Project
+from cutline.synthetic import noise
+from cutline.synthetic.people import changed_register, people
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    with Project.create(tmp_path_factory.mktemp("drift"), Identity.generate("Owner")) as made:
+        made.runs.link(people(2000).records())
+        yield made
+
+
+def alarms(project, dataset):
+    project.runs.link(dataset.records())
+    state = project.governance.state
+    past = past_limits(state.drift.action.shifts, state.policy.limits)
+    return {(shift.field, shift.measure) for shift in past}
+
+
+def altered(column, change):
+    def reshape(table):
+        values = change(np.random.default_rng(1), table[column].combine_chunks())
+        return table.set_column(table.column_names.index(column), column, values)
+
+    return people(2000, 7).reshaped(reshape)
+
+
+@pytest.mark.parametrize("size", [60, 300, 2000, 12_000])
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_fresh_sample_of_any_size_raises_no_alarm(project, size, seed):
+    assert alarms(project, people(size, seed)) == set()
+
+
+def test_a_changed_register_raises_the_alarm(project):
+    assert ("email", "missing") in alarms(project, changed_register(2000, 3))
+
+
+def test_a_field_that_empties_is_named_and_no_other_is(project):
+    found = alarms(project, altered("postcode", lambda rng, v: noise.blank(rng, v, 0.3)))
+    assert {item for item in found if item[1] != "weights"} == {("postcode", "missing")}
+
+
+def test_a_value_that_takes_over_moves_frequencies_and_u(project):
+    found = alarms(project, altered("surname", lambda rng, v: noise.replace(rng, v, 0.3, "Novak")))
+    assert {("surname", "values"), ("surname", "u")} <= found
+
+
+def test_a_shift_among_rare_values_is_seen(project):
+    def younger(_, dates):
+        return pc.replace_substring_regex(dates, "^19[3-6]", "200")
+
+    assert ("dob", "values") in alarms(project, altered("dob", younger))
+
+
+def test_a_trial_estimate_shows_the_weights_that_would_move_and_records_nothing(project):
+    alarms(project, altered("surname", lambda rng, v: noise.replace(rng, v, 0.3, "Novak")))
+    head = project.store.head
+    changes = project.drift.re_estimate()
+    assert min(c.re_estimated - c.now for c in changes if c.comparison == "surname") < -2
+    assert project.store.head == head
+
+
+def test_re_estimating_starts_afresh(tmp_path):
+    with Project.create(tmp_path, Identity.generate("Owner")) as project:
+        project.runs.link(people(600).records())
+        project.runs.link(changed_register(600, 3).records(), re_estimate=True)
+        assert project.governance.state.baseline is None
