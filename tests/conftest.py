@@ -4,6 +4,7 @@ import gc
 import io
 import json
 import os
+import shutil
 import threading
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
@@ -39,6 +40,29 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("CUTLINE_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(scope="session")
+def _linked_folder(tmp_path_factory):
+    from cutline.project import Project
+    from cutline.synthetic.people import people
+
+    folder = tmp_path_factory.mktemp("linked")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUTLINE_HOME", str(folder / "home"))
+        with Project.create(folder / "project") as project:
+            project.runs.link(people().records())
+    return folder
+
+
+@pytest.fixture
+def linked(_linked_folder, home, tmp_path):
+    """A project of the current user's own, in which `synthetic.people.people()` is linked."""
+    from cutline.project import Project
+
+    shutil.copytree(_linked_folder / "home", home, dirs_exist_ok=True)
+    with Project.open(shutil.copytree(_linked_folder / "project", tmp_path / "linked")) as project:
+        yield project
 
 
 @dataclass(frozen=True)

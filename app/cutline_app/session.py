@@ -105,7 +105,7 @@ class Session(QObject):
         if self._project is not None:
             governance = self._project.governance
             proposals = governance.state.open_proposals
-            if known := (proposals[-1] if proposals else governance.in_force()):
+            if known := (proposals[-1] if proposals else governance.thresholds()):
                 return known.accept, known.reject
         suggested = 0.0 if self.run is None else self.run.suggested
         return suggested, suggested

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
 from cutline import __version__
 from cutline.errors import Cancelled, Refused
@@ -18,6 +19,22 @@ from cutline_app import failures
 from cutline_app.cli import commands
 from cutline_app.cli.display import open_window
 from cutline_app.cli.output import note, say
+
+_MAIN_JOB = [
+    "demo",
+    "open",
+    "link",
+    "import",
+    "sample",
+    "quality",
+    "tune",
+    "propose",
+    "approve",
+    "status",
+    "export",
+    "verify",
+]
+"""Listed first in the help, in working order."""
 
 
 def _start(
@@ -35,7 +52,7 @@ def _start(
         open_window()
 
 
-def build() -> typer.Typer:
+def build() -> TyperGroup:
     """The application, with every command in `cutline_app.cli.commands`."""
     app = typer.Typer(
         add_completion=False,
@@ -46,13 +63,19 @@ def build() -> typer.Typer:
     app.callback(invoke_without_command=True)(_start)
     for module in pkgutil.iter_modules(commands.__path__):
         app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
-    return app
+    group = typer.main.get_group(app)
+    names = sorted(group.commands, key=lambda name: [*_MAIN_JOB, name].index(name))
+    group.commands = {name: group.commands[name] for name in names}
+    for command in group.commands.values():
+        # Otherwise the list of commands cuts each summary short.
+        command.short_help = (command.help or "").partition("\n\n")[0]
+    return group
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit code. Only a bug raises."""
     try:
-        typer.main.get_command(build())(list(arguments), prog_name="cutline")
+        build()(list(arguments), prog_name="cutline")
     except SystemExit as stop:
         return int(stop.code or 0)
     except failures.EXPECTED as error:

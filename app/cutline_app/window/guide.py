@@ -62,7 +62,7 @@ class Guide(QFrame):
         self.title.setText(step.title)
         self.text.setText(step.text)
         if self.role.value == step.role:
-            go_there = partial(self._session.go_to, step.screen)
+            go_there = partial(self._session.go_to, step.screen, step.request)
             self._offer(self.go, f"Go to {entry_of(step.screen).title}", go_there)
         else:
             become = partial(self._become, step.role, step.screen)

@@ -44,7 +44,8 @@ def start(project: Project | None = None) -> MainWindow:
 
 def launch(project: Project | None = None) -> None:
     """Run the window until it is closed."""
-    application = QApplication(["cutline"], applicationName="Cutline")
+    application = QApplication(["cutline"])
+    application.setApplicationName("Cutline")
     application.setDesktopFileName("cutline")
     window = start(project)
     signal.signal(signal.SIGINT, lambda number, frame: QTimer.singleShot(0, window.close_now))

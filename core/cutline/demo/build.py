@@ -5,8 +5,8 @@ from itertools import count
 from pathlib import Path
 
 from cutline.demo import registers, roles
+from cutline.exchange.readers.pairs import PairFiles, read_pairs
 from cutline.governance.identity import Identity
-from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.project import Project
 from cutline.records.write import write_table
@@ -43,8 +43,7 @@ def _appoint(project: Project) -> None:
         project.governance.grant(Identity.demo(name).public_key, name, role)
     # So that the commands work here too. Approving would set a passphrase on the user's real key.
     user = Identity.load()
-    for role in ("owner", "proposer", "analyst"):
-        project.governance.grant(user.public_key, user.name, role)
+    project.governance.grant(user.public_key, user.name, "owner", "proposer", "analyst")
 
 
 def _inherit(project: Project, progress: Progress) -> None:
@@ -66,6 +65,5 @@ def _import_pilot(project: Project, progress: Progress) -> None:
     files.mkdir()
     write_table(pilot_pairs(), files / "pilot.csv")
     (files / "pilot.toml").write_text(pilot_spec(), encoding="utf-8")
-    project.imports.pairs(
-        files / "pilot.csv", spec=Spec.read(files / "pilot.toml"), progress=progress
-    )
+    given = PairFiles(files / "pilot.csv", spec=files / "pilot.toml")
+    project.imports.pairs(read_pairs(given), progress)

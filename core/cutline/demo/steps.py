@@ -26,6 +26,8 @@ class Step:
     is_done: Callable[[Project], bool]
     role: str = METHODOLOGIST
     shortcut: Shortcut | None = None
+    request: str | None = None
+    """The part of the screen to show."""
 
 
 def _has_new_release(project: Project) -> bool:
@@ -48,11 +50,8 @@ def _has_sample(project: Project) -> bool:
 
 
 def _is_reviewed(project: Project) -> bool:
-    if not _has_sample(project):
-        return False
-    return (
-        not project.quality.sample_queue().open(project.review.standing(project.quality.run)).any()
-    )
+    sample = project.quality.sample()
+    return sample is not None and not sample.left
 
 
 def _is_approved(project: Project) -> bool:
@@ -73,6 +72,7 @@ _SIGN = Step(
     "signoff",
     _is_approved,
     APPROVER,
+    request="proposal",
 )
 _RELEASE = Step(
     "Release the links",
@@ -94,8 +94,9 @@ GUIDED = (
     Step(
         "Name an owner",
         "The register has drifted, and Export refuses to release it. First, say who decides.",
-        "overview",
+        "signoff",
         _has_owner,
+        request="rights",
     ),
     Step(
         "Re-estimate m and u",

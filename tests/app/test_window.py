@@ -1,0 +1,143 @@
+import time
+
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+
+from cutline.governance.identity import Identity
+from cutline.project import Project
+from cutline.store.store import Disconnected
+from cutline.synthetic.people import people
+from cutline_app.screens.registry import SCREENS
+from cutline_app.theme import colours
+from cutline_app.window.bug_dialog import BugDialog
+from cutline_app.window.manual import read_pages
+from cutline_app.window.preferences import Preferences
+
+CTRL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def folder(tmp_path):
+    Project.create(tmp_path / "census & co").close()
+    return tmp_path / "census & co"
+
+
+def drop(ui, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    buttons = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    ui.window.dropEvent(QDropEvent(QPoint(), Qt.DropAction.CopyAction, data, *buttons))
+    ui.wait()
+
+
+def test_an_opened_project_lands_on_overview_and_is_offered_again(ui, folder):
+    ui.will_choose(folder)
+    ui.click("Open project…")
+    ui.wait_until(lambda: ui.window.pages.current)
+    assert ui.window.pages.current.title == "Overview"
+    ui.press(Qt.Key.Key_W, CTRL)
+    assert not ui.session.has_project
+    ui.click("census && co")
+    assert ui.session.project.folder == folder
+
+
+def test_a_folder_that_is_no_project_is_refused_in_words(ui, tmp_path):
+    ui.will_choose(tmp_path)
+    ui.press(Qt.Key.Key_O, CTRL)
+    assert str(tmp_path) in ui.window.message.text()
+    assert ui.window.welcome.isVisible()
+    assert Preferences().recent == []
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_every_screen_opens_by_key_and_fits_1280_by_720(ui, request, folder, full):
+    ui.open(request.getfixturevalue("linked") if full else Project.open(folder))
+    for number, entry in enumerate(SCREENS, 1):
+        ui.press(str(number), CTRL)
+        assert ui.window.pages.current.title == entry.title
+        needed = ui.window.minimumSizeHint()
+        assert needed.width() <= 1280 and needed.height() <= 720, entry.title
+    assert not ui.session.last_error
+
+
+def test_a_dropped_file_goes_to_the_data_screen(ui, tmp_path):
+    drop(ui, *people(30).write(tmp_path))
+    assert ui.window.pages.current.title == "Data"
+    assert "register" in ui.text()
+
+
+def test_a_dropped_project_is_opened(ui, folder):
+    drop(ui, folder)
+    assert ui.session.project.folder == folder
+
+
+def test_a_colleagues_event_appears_without_a_restart(ui, folder):
+    newcomer = Identity.generate("Newcomer")
+    ui.open(Project.open(folder, newcomer), "overview")
+    assert ui.window.sidebar.roles.text() == "no role here"
+    with Project.open(folder) as owners:
+        owners.governance.grant(newcomer.public_key, "Newcomer", "analyst")
+    ui.wait_until(lambda: ui.window.sidebar.roles.text() == "analyst")
+    assert ui.window.sidebar.user.text() == "Newcomer"
+
+
+def test_a_dropped_connection_is_shown_until_it_returns(ui, folder, monkeypatch):
+    def refuse():
+        raise Disconnected("The database does not answer.")
+
+    ui.open(Project.open(folder), "overview")
+    with monkeypatch.context() as patch:
+        patch.setattr(ui.session.project.store, "refresh", refuse)
+        ui.window.watcher.poll()
+        ui.wait()
+        assert "The database does not answer." in ui.text()
+    ui.window.watcher.poll()
+    ui.wait()
+    assert not ui.window.watcher.isVisible()
+
+
+def test_the_theme_changes_at_once_and_is_remembered(ui, folder):
+    ui.open(Project.open(folder), "audit")
+    light = colours()
+    ui.window.menus.theme_chosen.emit("dark")
+    ui.wait()
+    assert colours() != light
+    assert Preferences().shade == "dark"
+    assert ui.window.pages.current.title == "Audit log"
+
+
+def test_f1_opens_the_page_for_the_screen_and_the_manual_can_be_searched(ui, folder):
+    screen = ui.open(Project.open(folder), "signoff")
+    ui.press(Qt.Key.Key_F1)
+    manual = ui.dialog
+    assert manual.contents.currentItem().text() in read_pages()[screen.help_page].split("\n")[0]
+    ui.type("Search the manual", "libxcb")
+    assert manual.page.toPlainText().startswith("Installing")
+
+
+def test_closing_asks_before_it_stops_running_work(ui):
+    def endless(progress):
+        while True:
+            progress("Scoring", 0.5)
+            time.sleep(0.005)
+
+    ui.session.run_task(endless, title="Linking")
+    ui.window.close()
+    assert ui.window.isVisible()
+    assert "Linking" in ui.text()
+    ui.click("Discard")
+    assert not ui.window.isVisible()
+
+
+def test_a_bug_opens_one_dialog_and_logs_no_values(ui, home):
+    surname = "Oka" + "for"
+    for _ in range(2):
+        try:
+            int(surname)
+        except ValueError as error:
+            ui.window.show_failure(error)
+    assert len(ui.window.findChildren(BugDialog)) == 1
+    log = (home / "errors.log").read_text()
+    assert "ValueError" in log
+    assert surname not in log + ui.text() + ui.field("Details").toPlainText()
