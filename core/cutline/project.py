@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from cutline.governance.governance import Governance
 from cutline.governance.identity import Identity
+from cutline.progress import Progress
 from cutline.runs.runs import Runs
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Project:
     def __init__(self, governance: Governance) -> None:
         self.governance = governance
         self.store = governance.store
-        self.runs = Runs(self.store)
+        self.runs = Runs(self.store, landed=self._check_drift)
 
     @classmethod
     def open(cls, folder: Path | str, identity: Identity | None = None) -> Project:
@@ -86,6 +87,10 @@ class Project:
         from cutline.exchange.exports import Exports
 
         return Exports(self.governance, self.runs, self.review, self.quality)
+
+    def _check_drift(self, progress: Progress) -> None:
+        if self.governance.state.baseline:
+            self.drift.check(progress)
 
     def close(self) -> None:
         self.store.close()

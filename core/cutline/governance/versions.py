@@ -21,6 +21,8 @@ def adopt(state: State, event: Event[ModelAdopted]) -> None:
     if previous is None or previous.spec != action.spec:
         quorum.require_proposer(state, event.actor, "spec")
     known = next((v for v in reversed(state.versions) if v.model == action.model), None)
+    if action.carried_over:
+        known = known or previous
     if known and not action.estimated:
         version = replace(known, event=event)
     else:
