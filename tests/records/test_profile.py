@@ -3,7 +3,10 @@ import pytest
 from scipy.stats import entropy
 
 from cutline.records.fields import Field
+from cutline.records.findings import findings
 from cutline.records.profile import Count, profile
+from cutline.records.read import read_records
+from cutline.records.values import Values
 
 NAMES = pa.array(["José"] * 3 + ["jose"] * 2 + ["ann"] + ["unknown"] * 2 + [None] * 2)
 
@@ -38,3 +41,12 @@ def test_an_open_question_does_not_stop_the_profile():
 def test_an_empty_column_has_a_profile(kind):
     found = profile(pa.chunked_array([pa.nulls(3, pa.string())]), Field(name="x", kind=kind))
     assert (found.missing, found.distinct, found.entropy, found.commonest) == (3, 0, 0, ())
+
+
+def test_findings_name_placeholders_and_count_impossible_dates():
+    records = read_records({"a": pa.table({"x": ["1856-86-18"] * 2 + ["1856-06-18", "NA"]})})
+    fields = [Field(name="x", kind="date", missing=("NA",))]
+    assert findings(Values(records, fields), fields) == [
+        "In “x”, these count as missing: “NA”.",
+        "“x” has 2 impossible dates, such as “1856-86-18”, compared as text.",
+    ]
