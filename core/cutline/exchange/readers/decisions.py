@@ -43,6 +43,7 @@ class ImportedDecisions:
 
 
 def read_decisions_table(path: Path, options: ReadOptions = DEFAULTS) -> Reading:
+    """Any table, or a file that CROW has renamed."""
     if not results.is_bare_parquet(path):
         return read_table(path, options)
     import pyarrow.parquet as pq

@@ -12,7 +12,13 @@ from cutline.exchange.readers.cells import answers_in
 from cutline.exchange.readers.columns import PairColumns, Scale
 from cutline.exchange.readers.mentions import SIDES, Located, Mentions, locate, read_sides, rebuild
 from cutline.exchange.readers.repeats import without_repeats
-from cutline.exchange.readers.weighing import Weighed, weigh_as_found, weigh_by_model, weigh_by_spec
+from cutline.exchange.readers.weighing import (
+    Weighed,
+    weigh_as_found,
+    weigh_by_model,
+    weigh_by_spec,
+    with_levels_compared,
+)
 from cutline.exchange.splink.settings import Settings
 from cutline.model.model import Model
 from cutline.model.spec import Spec
@@ -22,6 +28,7 @@ from cutline.records.headers import counted, find_column
 from cutline.records.read import load_records, read_table, source_names
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
+from cutline.runs.run import Run
 from cutline.scoring.pairs import Pairs, pair_keys
 
 
@@ -57,9 +64,9 @@ class ImportedPairs:
 
 
 def read_pairs(
-    files: PairFiles, earlier: Records | None = None, progress: Progress = silent
+    files: PairFiles, current: Run | None = None, progress: Progress = silent
 ) -> ImportedPairs:
-    """`earlier` are a project's records, which serve if the pairs come with none of their own."""
+    """The records of a project's `current` run serve if the pairs come with none of their own."""
     if files.spec and files.splink_model:
         raise InputError("Give a spec or a Splink model, not both.")
     settings = Settings.read(files.splink_model) if files.splink_model else None
@@ -75,10 +82,14 @@ def read_pairs(
     columns = replace(columns, scale=files.scale or columns.scale)
     progress("Finding the records", 0.4)
     sides = read_sides(reading, columns)
-    records, located = _records(files, reading, columns, sides, earlier)
+    records, located = _records(
+        files, reading, columns, sides, current.records if current else None
+    )
     left, right = located.require(reading, sides, records)
     progress("Reading the weights", 0.7)
     weighed = _weigh(files, reading, columns, settings)
+    if weighed.model.levels and not weighed.gammas:
+        weighed = with_levels_compared(weighed, records, left, right)
     answers = answers_in(reading, columns.truth) if columns.truth else np.full(len(left), -1)
     progress("Checking the pairs", 0.9)
     pairs = Pairs(np.minimum(left, right), np.maximum(left, right), weighed.weight, weighed.gammas)

@@ -12,13 +12,14 @@ from cutline.exchange.readers.levels import (
     levels_of_spec,
 )
 from cutline.exchange.readers.scores import read_scores
-from cutline.model.fixed import fixed_model
+from cutline.model.fixed import fixed_model, is_fixed
 from cutline.model.model import Model
 from cutline.model.spec import Spec
 from cutline.records import text
 from cutline.records.headers import listed
 from cutline.records.numbers import Mark, number_share
 from cutline.records.reading import Reading
+from cutline.records.records import Records
 from cutline.scoring.weigh import weigh_gammas
 
 
@@ -37,11 +38,29 @@ def weigh_by_model(
     reading: Reading, columns: PairColumns, model: Model, prefix: str, decimal: Mark | None
 ) -> Weighed:
     """Splink's predictions keep their own weights, which include its term frequencies."""
-    levels = levels_of_spec(reading, model.spec, prefix)
     if columns.score is None:
-        return _from_levels(levels, model, "Splink model")
+        return _from_levels(levels_of_spec(reading, model.spec, prefix), model, "Splink model")
+    has_levels = any(name.startswith(prefix) for name in reading.table.column_names)
+    gammas = levels_of_spec(reading, model.spec, prefix).gammas if has_levels else {}
     scores = read_scores(reading, columns.score, columns.scale, decimal)
-    return Weighed(scores.weight, levels.gammas, model, "Splink model", scores.notes)
+    return Weighed(scores.weight, gammas, model, "Splink model", scores.notes)
+
+
+def with_levels_compared(weighed: Weighed, records: Records, left: Ints, right: Ints) -> Weighed:
+    """Splink leaves out the gammas along with the fields, so they come from the records."""
+    spec = weighed.model.spec
+    if not set(spec.columns) <= set(records.columns):
+        note = (
+            "The model is left out, because the pairs have no levels and the records lack its "
+            "columns. Give the records (--records), or predict with retain_matching_columns."
+        )
+        bare = Model(spec=Spec(within_sources=spec.within_sources))
+        return replace(weighed, model=bare, method="scored elsewhere", notes=(*weighed.notes, note))
+    from cutline.compare.comparer import Comparer
+    from cutline.records.values import Values
+
+    gammas = Comparer(Values(records, spec.fields), spec.comparisons).gammas(left, right)
+    return replace(weighed, gammas=dict(zip(weighed.model.levels, gammas.T, strict=True)))
 
 
 def weigh_by_spec(
@@ -60,8 +79,7 @@ def weigh_by_spec(
     if columns.score is not None:
         note = f"The weights come from the spec. To keep “{columns.score}”, give no spec."
         levels = replace(levels, notes=(note,))
-    # The last level's m and u follow from the others.
-    if all(level.m and level.u for each in spec.comparisons for level in each.levels[:-1]):
+    if is_fixed(spec):
         return _from_levels(levels, fixed_model(spec), "fixed in the spec")
     return _estimated(levels)
 

@@ -10,6 +10,8 @@ from cutline.records.fields import Field, Key
 Side = Literal["l", "r"]
 
 _PLAIN_STEPS: dict[type, str] = {exp.Lower: "lower", exp.Upper: "upper", exp.Trim: "trim"}
+_CASTS = {"number": ("double",), "date": ("timestamp", "timestampntz"), "list": ()}
+"""Casts that say no more than the kind does."""
 
 
 class Unsupported(Exception):
@@ -75,6 +77,8 @@ def read_as(
     node: exp.Expr, kind: Literal["date", "number", "list"], date_format: str | None = None
 ) -> Operand:
     """A column read as another kind than text. One column may so feed several fields."""
+    if isinstance(node, exp.Cast) and date_format is None and node.to.is_type(*_CASTS[kind]):
+        node = node.this
     operand = read_operand(node)
     if operand.field.kind == kind and not operand.steps and date_format is None:
         return operand

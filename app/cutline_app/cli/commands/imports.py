@@ -1,0 +1,101 @@
+"""`cutline import`."""
+
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from cutline.errors import InputError
+from cutline.records.reading import ReadOptions
+from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
+from cutline_app.cli.output import note, print_json, say, show_progress
+from cutline_app.cli.reading import reads_files
+
+if TYPE_CHECKING:
+    from cutline.exchange.imports import Imported
+    from cutline.exchange.readers.pairs import PairFiles
+
+app = typer.Typer()
+
+
+class Kind(StrEnum):
+    pairs = "pairs"
+    truth = "truth"
+    decisions = "decisions"
+
+
+@app.command("import")
+@reads_files
+def import_file(
+    folder: ProjectDir,
+    kind: Annotated[Kind, typer.Argument(metavar="pairs|truth|decisions", help="What it holds.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A table, or a folder of Parquet parts.")
+    ],
+    options: ReadOptions,
+    records: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Pairs: the records. Repeat it for each source."),
+    ] = None,
+    id_column: Annotated[
+        str | None, typer.Option("--id", metavar="COLUMN", help="Pairs: the records' id column.")
+    ] = None,
+    spec: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Pairs: weigh gammas by this spec.")
+    ] = None,
+    splink_model: Annotated[
+        Path | None, typer.Option(metavar="FILE.json", help="Pairs: the model that scored them.")
+    ] = None,
+    scale: Annotated[
+        Literal["weight", "probability"] | None, typer.Option(help="Pairs: what the score is.")
+    ] = None,
+    two_sources: Annotated[
+        bool, typer.Option("--two-sources", help="Pairs: left and right ids are from two files.")
+    ] = False,
+    reviewer: Annotated[
+        str, typer.Option(metavar="NAME", help="Decisions: who made those that name nobody.")
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Import pairs scored elsewhere, known answers, or decisions made outside the project.
+
+    Importing pairs creates the project if it is missing.
+    """
+    from cutline.exchange.readers.pairs import PairFiles
+
+    if kind != Kind.pairs and any((records, id_column, spec, splink_model, scale, two_sources)):
+        raise InputError(f"An option given is for pairs, not {kind}. See cutline import --help.")
+    if kind != Kind.decisions and reviewer:
+        raise InputError(f"--reviewer is for decisions, not {kind}. Leave it out.")
+    if kind == Kind.pairs:
+        files = PairFiles(
+            file, records or (), id_column, spec, splink_model, scale, two_sources, options=options
+        )
+        imported = _import_pairs(folder, files)
+    else:
+        with open_project(folder) as project:
+            if kind == Kind.truth:
+                imported = project.imports.truth(file, options)
+            else:
+                imported = project.imports.decisions(file, reviewer, options)
+    for sentence in imported.notes:
+        note(sentence)
+    if as_json:
+        print_json({"imported": imported.count, "notes": imported.notes})
+    else:
+        say(imported.summary)
+
+
+def _import_pairs(folder: Path, files: "PairFiles") -> "Imported":
+    from cutline.exchange.readers.pairs import read_pairs
+    from cutline.project import Project
+    from cutline.store.settings import is_project
+
+    with ExitStack() as stack, show_progress() as progress:
+        project = stack.enter_context(Project.open(folder)) if is_project(folder) else None
+        read = read_pairs(files, project.runs.current if project else None, progress)
+        # Only now, so that bad input leaves no project behind.
+        project = project or stack.enter_context(Project.create(folder))
+        return project.imports.pairs(read, progress)

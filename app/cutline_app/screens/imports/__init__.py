@@ -1,0 +1,1 @@
+"""Dialogs that import pairs, a Splink model, truth and decisions."""

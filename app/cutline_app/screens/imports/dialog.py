@@ -1,0 +1,181 @@
+"""What the import dialogs share: the project, the report at the end, and a preview of the file."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.errors import InputError
+from cutline.progress import Progress
+from cutline.project import Project
+from cutline.records.reading import DEFAULTS, Reading
+from cutline.store.settings import is_project
+from cutline_app import failures
+from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.session import Session
+from cutline_app.widgets.controls import Button, text_box
+from cutline_app.widgets.dialogs import FormDialog, choose_folder
+from cutline_app.widgets.layouts import STRETCH, column, row
+from cutline_app.widgets.reading_options import TABLE_FILES, ReadingOptions
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import ElidedLabel, Label
+
+if TYPE_CHECKING:
+    from cutline.exchange.imports import Imported
+
+_MOST_NOTES = 10
+
+
+class ImportDialog(FormDialog):
+    """With no project open, it also asks where to start one."""
+
+    def __init__(
+        self, session: Session, parent: QWidget, title: str, intro: str, page: str
+    ) -> None:
+        super().__init__(parent, title, intro, "Import")
+        self.session = session
+        self.folder = text_box("Project folder", placeholder="A new or empty folder")
+        self.buttons.insertWidget(0, Button("Help", lambda: session.show_help(page), "link"))
+        self.setMinimumWidth(820)
+
+    def add_folder(self) -> None:
+        if not self.session.has_project:
+            browse = Button("Browse…", self._browse)
+            self.form.addRow(Label("Project folder"), row((self.folder, 1), browse, gap=8))
+
+    def suggest_folder(self, beside: Path | None) -> None:
+        if beside is not None and not self.folder.isModified():
+            self.folder.setText(str(beside.with_name(f"{beside.name.partition('.')[0]}-project")))
+
+    def show_failure(self, error: BaseException) -> None:
+        self.show_error(failures.describe(error))
+
+    def start(
+        self, work: Callable[["Target", Progress], "Imported"], then: str | None = None
+    ) -> None:
+        """Import in the background, show the screen `then`, and report."""
+        session, window = self.session, self.parentWidget()
+        if not session.has_project and not self.folder.text().strip():
+            raise InputError("Choose a folder for the project.")
+        folder = Path(self.folder.text().strip()).expanduser()
+        target = Target(session.project if session.has_project else None, folder)
+
+        def run(progress: Progress) -> "Imported":
+            try:
+                return work(target, progress)
+            except BaseException:
+                target.abandon()
+                raise
+
+        def done(imported: "Imported") -> None:
+            session.set_project(target.project())
+            if then is not None:
+                session.go_to(then)
+            session.notify(imported.summary)
+            if imported.notes and window is not None:
+                _report(window, imported.summary, imported.notes)
+
+        self.run_task(session, run, done, self.windowTitle())
+
+    def _browse(self) -> None:
+        if folder := choose_folder(self, "Choose a folder for the project"):
+            self.folder.setText(str(folder))
+            self.folder.setModified(True)
+
+
+class Target:
+    """The project to import into. A new one is made only once there is something to put in it."""
+
+    def __init__(self, project: Project | None, folder: Path) -> None:
+        self._project, self._borrowed, self._folder = project, project is not None, folder
+
+    def existing(self) -> Project | None:
+        if self._project is None and is_project(self._folder):
+            self._project = Project.open(self._folder)
+        return self._project
+
+    def project(self) -> Project:
+        self._project = self.existing() or Project.create(self._folder)
+        return self._project
+
+    def abandon(self) -> None:
+        if self._project is not None and not self._borrowed:
+            self._project.close()
+
+
+class TableDialog(ImportDialog):
+    """Imports one table, and shows how it is read. A subclass adds its fields, then the preview."""
+
+    def add_file(self, what: str, *, folders: bool = False) -> None:
+        box = FileBox(f"the {what.lower()}", TABLE_FILES, "No file chosen", folders=folders)
+        self.file = self.add(what, box)
+        self.reading = ReadingOptions()
+        self.preview = ArrowTable(
+            "Preview", empty=f"Choose the {what.lower()} to see their first rows.", sortable=False
+        )
+        self.caption = ElidedLabel("Preview", "muted")
+        self.file.changed.connect(self._follow_file)
+        self.reading.changed.connect(self._load)
+        box.setFocus()
+
+    def add_preview(self) -> None:
+        self.preview.setMinimumHeight(150)
+        side = column(self.reading, STRETCH)
+        self.body.addWidget(self.caption)
+        self.body.addLayout(row((self.preview, 1), side), 1)
+        self.reading.hide()
+
+    def chosen(self) -> Path:
+        if self.file.path is None:
+            raise InputError("Choose the file to import.")
+        return self.file.path
+
+    def show_reading(self, reading: Reading | None) -> None:
+        self.preview.set_table(reading.table if reading else {})
+        self.caption.setText(
+            f"First rows of {reading.name} · {reading.form}" if reading else "Preview"
+        )
+
+    def _follow_file(self) -> None:
+        path = self.file.path
+        self.suggest_folder(path)
+        self.reading.setVisible(path is not None)
+        if path is not None:
+            self.reading.show_for(path, DEFAULTS)
+        self._load()
+
+    def _load(self) -> None:
+        path, options = self.file.path, self.reading.options
+        self.error.clear()
+        self.show_reading(None)
+
+        def sheets(progress: Progress) -> tuple[str, ...]:
+            from cutline.records.read import sheets_of
+
+            return sheets_of(path) if path else ()
+
+        def read(progress: Progress) -> Reading | None:
+            from cutline.exchange.readers.preview import preview
+
+            return preview(path, options) if path else None
+
+        def offer(names: tuple[str, ...]) -> None:
+            if path and names:
+                self.reading.show_for(path, options, names)
+
+        self.session.load(self, sheets, offer, "sheets", self.show_failure)
+        self.session.load(self, read, self.show_reading, "preview", self.show_failure)
+
+
+def _report(window: QWidget, summary: str, notes: Sequence[str]) -> None:
+    """Whatever was assumed or left out stays on screen until it has been read."""
+    report = FormDialog(window, summary.rstrip("."), ok="Close")
+    report.cancel.hide()
+    shown = list(notes[:_MOST_NOTES])
+    if len(notes) > _MOST_NOTES:
+        shown.append(f"There are {len(notes) - _MOST_NOTES} more notes like these.")
+    for note in shown:
+        report.body.addWidget(Label(note, wrap=True, selectable=True))
+    report.setMinimumWidth(620)
+    report.open()

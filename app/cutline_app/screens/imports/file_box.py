@@ -1,0 +1,63 @@
+"""A form field that holds chosen files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from cutline_app.widgets.controls import Button
+from cutline_app.widgets.dialogs import choose_file, choose_files, choose_folder
+from cutline_app.widgets.layouts import row
+from cutline_app.widgets.text import ElidedLabel, restyle
+
+
+class FileBox(QWidget):
+    """`what` completes "Choose …", and `empty` stands in while nothing is chosen."""
+
+    changed = Signal()
+
+    def __init__(
+        self, what: str, kinds: str, empty: str, *, several: bool = False, folders: bool = False
+    ) -> None:
+        super().__init__()
+        self.paths: list[Path] = []
+        self._title, self._kinds, self._empty = f"Choose {what}", kinds, empty
+        self._several = several
+        self._names = ElidedLabel(empty, "quiet")
+        self._clear = Button("Remove", lambda: self.set([]), "link")
+        self._clear.setAccessibleName(f"Remove {what}")
+        choose = Button("Choose…", self._choose)
+        choose.setAccessibleName(self._title)
+        layout = row(choose, gap=8, parent=self)
+        if folders:
+            folder = Button("Folder…", self._choose_folder, tip="A folder of Parquet parts")
+            folder.setAccessibleName(f"Choose a folder of {what}")
+            layout.addWidget(folder)
+        layout.addWidget(self._names, 1)
+        layout.addWidget(self._clear)
+        self._clear.hide()
+        self.setFocusProxy(choose)
+
+    @property
+    def path(self) -> Path | None:
+        return self.paths[0] if self.paths else None
+
+    def set(self, paths: Sequence[Path]) -> None:
+        self.paths = list(paths)
+        self._names.setText(", ".join(path.name for path in paths) or self._empty)
+        restyle(self._names, "role", "body" if paths else "quiet")
+        self._clear.setVisible(bool(paths))
+        self.changed.emit()
+
+    def _choose(self) -> None:
+        if self._several:
+            # Adding to the list lets the sources be chosen in order, and from several folders.
+            if more := choose_files(self, self._title, self._kinds):
+                self.set(list(dict.fromkeys([*self.paths, *more])))
+        elif path := choose_file(self, self._title, self._kinds):
+            self.set([path])
+
+    def _choose_folder(self) -> None:
+        if path := choose_folder(self, self._title):
+            self.set([path])

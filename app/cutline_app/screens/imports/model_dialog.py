@@ -1,0 +1,113 @@
+"""Scoring records with a Splink model, as it is."""
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.errors import InputError
+from cutline.exchange.imports import Imported
+from cutline.exchange.splink.model import SplinkModel
+from cutline.progress import Progress
+from cutline.records.headers import counted
+from cutline.records.read import load_records
+from cutline_app import formatting
+from cutline_app.screens.imports.dialog import ImportDialog, Target
+from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.session import Session
+from cutline_app.widgets.reading_options import TABLE_FILES
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import Label
+
+_INTRO = (
+    "Cutline scores the records with the model's own levels, blocking rules, m, u and prior, and "
+    "gives the pairs the weights that Splink would."
+)
+
+
+class SplinkModelDialog(ImportDialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(session, parent, "Import a Splink model", _INTRO, "splink")
+        self.ok.setText("Import and score")
+        self.model = self.add(
+            "Model", FileBox("the model", "Splink models (*.json)", "No file chosen")
+        )
+        empty = "The project's records" if session.run else "One file for each source"
+        self.records = self.add("Records", FileBox("the records", TABLE_FILES, empty, several=True))
+        self.add_folder()
+        self.levels = ArrowTable(
+            "Levels",
+            formats={"m": "{:.3g}".format, "u": "{:.3g}".format, "Bits": formatting.bits},
+            stretch="Level",
+            empty="Choose the file that save_model_to_json wrote to see its levels.",
+            sortable=False,
+        )
+        self.levels.setMinimumHeight(220)
+        self.summary = Label("", "muted", wrap=True)
+        self.body.addWidget(self.levels, 1)
+        self.body.addWidget(self.summary)
+        self.model.changed.connect(self._load)
+        self.records.changed.connect(lambda: self.suggest_folder(self.records.path))
+        self.model.setFocus()
+
+    def _load(self) -> None:
+        path = self.model.path
+        self.error.clear()
+        self._show(None)
+        self.session.load(
+            self,
+            lambda _: SplinkModel.read(path) if path else None,
+            self._show,
+            None,
+            self.show_failure,
+        )
+
+    def _show(self, splink: SplinkModel | None) -> None:
+        if splink is None:
+            self.levels.set_table({})
+            self.summary.setText("")
+            return
+        model = splink.model
+        rows = [
+            (comparison.name, level.title, fit)
+            for comparison in model.spec.comparisons
+            for level, fit in zip(
+                comparison.levels, model.levels[comparison.name][::-1], strict=True
+            )
+        ]
+        self.levels.set_table(
+            {
+                "Comparison": [name for name, _, _ in rows],
+                "Level": [title for _, title, _ in rows],
+                "m": [fit.m.value for _, _, fit in rows],
+                "u": [fit.u.value for _, _, fit in rows],
+                "Bits": [fit.weight for _, _, fit in rows],
+                "Trained": ["default" not in (fit.m.origin, fit.u.origin) for _, _, fit in rows],
+            }
+        )
+        self.summary.setText(
+            f"{splink.settings.link_type} · id column {splink.id_column} · prior "
+            f"{model.prior_bits:.1f} bits · {counted(len(model.spec.blocking), 'blocking rule')}"
+        )
+
+    def submit(self) -> None:
+        path, files, run = self.model.path, self.records.paths, self.session.run
+        if path is None or not (files or run):
+            raise InputError("Choose the model and the records to score with it.")
+
+        def work(target: Target, progress: Progress) -> Imported:
+            from cutline.runs.linking import link_records
+            from cutline.runs.plans import choose_plan
+
+            progress("Reading", 0.0)
+            splink, notes = SplinkModel.read(path), tuple[str, ...]()
+            if run is not None and not files:
+                records = run.records
+            else:
+                loaded = load_records(files, splink.id_column, known=splink.model.spec.columns)
+                records, notes = loaded.records, loaded.notes
+            records = splink.arrange(records)
+            outcome = link_records(records, choose_plan(records, splink.model), progress=progress)
+            runs = target.project().runs
+            scored = runs.keep(outcome, f"imported from {path.name}", progress=progress).run.scored
+            summary = f"Scored {scored.candidates:,} candidates and kept {scored.kept:,}."
+            return Imported(scored.kept, summary, (*notes, *splink.model.doubts))
+
+        self.start(work, "thresholds")

@@ -1,0 +1,104 @@
+"""A spec's keys as DuckDB SQL, and the table of records that this SQL reads.
+
+A step that SQL can take is written out. Any other key is a column of the prepared records.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.model.spec import Spec
+from cutline.records.fields import Field, Key
+from cutline.records.values import Values
+
+Form = Literal["text", "items", "latitude", "longitude"]
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _regex(value: str, argument: str) -> str:
+    numbered = re.fullmatch(r"(.*)\[(\d)\]", argument, re.DOTALL)
+    pattern, group = numbered.groups() if numbered else (argument, "0")
+    return f"NULLIF(regexp_extract({value}, {literal(pattern)}, {group}), '')"
+
+
+_STEPS: dict[str, Callable[[str, str], str]] = {
+    "prefix": lambda value, n: f"substr({value}, 1, {int(n)})",
+    "suffix": lambda value, n: f"right({value}, {int(n)})",
+    "slice": lambda value, at: "substr({}, {}, {})".format(value, *map(int, at.split(":"))),
+    "regex": _regex,
+    "lower": lambda value, _: f"lower({value})",
+    "upper": lambda value, _: f"upper({value})",
+    "trim": lambda value, _: f"trim({value})",
+    "user": lambda value, _: _regex(value, "^[^@]+"),
+    "year": lambda value, _: f"substr({value}, 1, 4)",
+}
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """One column of the prepared records."""
+
+    key: Key
+    form: Form
+
+
+class Columns:
+    """Names the columns that a model's SQL reads. A place is `{}_l` or `l.{}`, and so on."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self.used: dict[str, Prepared] = {}
+
+    def name(self, key: Key, form: Form = "text") -> str:
+        """A field that is one column as typed keeps that column's name."""
+        field = self._spec.field(key.field)
+        words = [field.inputs[0] if is_as_typed(field) else field.name, *key.steps]
+        if form in ("latitude", "longitude"):
+            words = [field.inputs[form == "longitude"]] if field.inputs[1:] else [*words, form]
+        elif form == "items" and (field.kind != "list" or key.steps):
+            words.append(form)
+        name = re.sub(r"[^\w ]+", "_", "_".join(words))
+        if form != "text" or name not in self.used:
+            self.used[name] = Prepared(key, form)
+        return name
+
+    def read(self, key: Key, place: str, form: Form = "text") -> str:
+        steps = [step.partition(":") for step in key.steps]
+        if form != "text" or any(name not in _STEPS for name, _, _ in steps):
+            return _quoted(self.name(key, form), place)
+        value = _quoted(self.name(Key(field=key.field)), place)
+        if steps and self._spec.field(key.field).kind in ("date", "number"):
+            value = f"CAST({value} AS TEXT)"
+        for name, _, argument in steps:
+            value = _STEPS[name](value, argument)
+        return value
+
+    def table(self, values: Values) -> dict[str, pa.Array]:
+        """Every column that has been named, with a row for each record."""
+        return {name: _column(values, prepared) for name, prepared in self.used.items()}
+
+
+def is_as_typed(field: Field) -> bool:
+    return not (field.clean or field.missing or field.without or field.inputs[1:])
+
+
+def _quoted(name: str, place: str) -> str:
+    return place.format(f'"{name}"') if "." in place else f'"{place.format(name)}"'
+
+
+def _column(values: Values, prepared: Prepared) -> pa.Array:
+    column = values.column(prepared.key)
+    distinct = column.text.cast(pa.string())
+    if prepared.form == "items" or (prepared.form == "text" and column.is_list):
+        distinct = column.items
+    elif prepared.form != "text" and column.numbers is not None:
+        numbers = column.numbers.reshape(len(distinct), -1)[:, int(prepared.form == "longitude")]
+        distinct = pa.array(numbers, mask=np.isnan(numbers))
+    return distinct.take(pa.array(column.codes, mask=column.codes < 0))
