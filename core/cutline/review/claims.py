@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from cutline.errors import Refused
 from cutline.review.events import Claimed
 from cutline.runs.run import Run
 from cutline.scoring.pairs import pair_keys
+from cutline.store import clock
 from cutline.store.store import Store
 
 MINUTES = 30.0
@@ -48,7 +49,7 @@ class Claims:
                 expires = datetime.fromisoformat(time) + timedelta(minutes=action.minutes)
                 claims[actor] = Claim(actor, action.records, keys, expires)
             self._read = (rows[-1][0], claims)
-        now = datetime.now(UTC)
+        now = clock.now()
         return [
             claim
             for claim in claims.values()

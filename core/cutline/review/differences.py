@@ -19,11 +19,13 @@ class Marked:
 
     text: str
     spans: tuple[Span, ...] = ()
+    anchored: bool = False
+    """True when the start matters most, and must never be cut."""
 
     def from_first_difference(self) -> "Marked":
         """Without a long common start, for a cell too narrow to show all."""
         cut = self.spans[0][0] - _LEAD if self.spans else 0
-        if cut <= 1:
+        if cut <= 1 or self.anchored:
             return self
         return Marked(
             "…" + self.text[cut:], tuple((a - cut + 1, b - cut + 1) for a, b in self.spans)
@@ -42,7 +44,7 @@ def align(left: str, right: str) -> tuple[Marked, Marked]:
     Values that are mostly unlike are marked whole: stray shared letters would only distract.
     """
     if max(len(left), len(right)) > LONGEST and left != right:
-        cut = len(commonprefix([left, right])) - _LEAD
+        cut = len(commonprefix([left, right])) - _LEAD  # noqa: RUF071 (these are not paths)
         if cut > LONGEST // 2:
             left, right = "…" + left[cut:], "…" + right[cut:]
     left, right = one_line(left), one_line(right)

@@ -84,10 +84,12 @@ class Review:
         """The standing matches, from which m can be estimated."""
         return self.standing(run).outcomes.pairs(MATCH)
 
-    def decisions(self, run: Run, *, everything: bool = False) -> pa.Table:
+    def decisions(
+        self, run: Run, *, everything: bool = False, by: Reviewer | None = None
+    ) -> pa.Table:
         """The live verdicts, or every verdict ever given. `history` lists the columns."""
         standing = self.standing(run)
-        rows = np.flatnonzero(standing.live | everything)
+        rows = np.flatnonzero((standing.live | everything) & (by is None or standing.log.by(by)))
         return history(standing, rows, [self.name_of(who) for who in standing.log.reviewers])
 
     def decide(

@@ -53,25 +53,24 @@ class Search:
         self._bytes = np.frombuffer(data, np.uint8, self._offsets[-1])
         self._counts = np.bincount(self._bytes[::97], minlength=256)
 
-    def find(self, text: str, like: int, limit: int = 100) -> Found:
-        """Records other than `like` that hold every word of `text`, likeliest match first."""
+    def find(self, text: str, like: int | None = None, limit: int = 100) -> Found:
+        """Records that hold every word of `text`, the likeliest match for `like` first."""
         run, words = self._run, fold_text(text).split()
-        if not words:
-            if not run.can_score:
-                return Found(np.empty(0, np.int64), None, 0)
-            pairs = run.scorer.rank(like, limit)
-            best = np.argsort(-pairs.weight, kind="stable")
-            others = np.where(pairs.left == like, pairs.right, pairs.left)
-            return Found(others[best], pairs.weight[best], len(best))
-        hits = self.holding(words)
-        hits = hits[hits != like]
-        if not run.can_score or not len(hits):
+        hits = self.holding(words) if words else np.empty(0, np.int64)
+        if like is not None:
+            hits = hits[hits != like]
+            if len(run.records.sources) > 1 and not run.model.spec.within_sources:
+                hits = hits[run.records.source_of(hits) != run.records.source_of(np.array(like))]
+        if like is None or not run.can_score or (words and not len(hits)):
             return Found(hits[:limit], None, len(hits))
-        ranked = hits[:MOST_RANKED]
-        pairs = run.scorer.score_pairs(np.minimum(ranked, like), np.maximum(ranked, like))
-        best = np.argsort(-pairs.weight, kind="stable")[:limit]
-        others = np.where(pairs.left == like, pairs.right, pairs.left)
-        return Found(others[best], pairs.weight[best], len(hits))
+        if words:
+            ranked = hits[:MOST_RANKED].astype(np.int32)
+            pairs = run.scorer.score_pairs(np.minimum(ranked, like), np.maximum(ranked, like))
+        else:
+            pairs = run.scorer.rank(like, limit)
+        best = pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
+        others = np.where(best.left == like, best.right, best.left)
+        return Found(others, best.weight, max(len(hits), len(best)))
 
     def holding(self, words: list[str]) -> Ints:
         """The records that hold every one of some folded words."""

@@ -73,6 +73,10 @@ class Sitting:
     def can_undo(self) -> bool:
         return bool(self._answers)
 
+    @property
+    def allows_bulk(self) -> bool:
+        return not (self.queue.blind or self.queue.adjudicates or self.queue.grouping)
+
     def catch_up(self) -> None:
         """Take in new decisions. The question in hand stays, so that no answer meets another."""
         seen, standing, queue = self.standing, self.review.standing(self.run), self.queue
@@ -111,7 +115,7 @@ class Sitting:
 
     def decide_in_bulk(self, positions: Ints, verdict: Verdict, comment: str = "") -> int:
         """Give one verdict to those of these pairs that are still free, and count them."""
-        if self.queue.blind or self.queue.adjudicates:
+        if not self.allows_bulk:
             raise InputError("The pairs of this queue must be judged one by one.")
         self.catch_up()
         positions = self.free(positions)

@@ -1,0 +1,99 @@
+"""The grid: one verdict for many pairs that agree in the same way."""
+
+import pyarrow as pa
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+
+from cutline.arrays import Ints
+from cutline.errors import InputError
+from cutline.review.differences import one_line
+from cutline.review.events import Verdict
+from cutline.review.filters import like
+from cutline.review.sheet import subjects, values
+from cutline.review.sitting import Sitting
+from cutline_app import formatting
+from cutline_app.screens.review.preferences import Place
+from cutline_app.session import Session
+from cutline_app.widgets.controls import Choice, text_box
+from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.pair_view import field_title
+from cutline_app.widgets.table import ArrowTable, Index
+
+MOST_SHOWN = 100
+"""Only pairs that are shown can be decided, and nobody reads more than this at once."""
+
+
+class _Tick(QStyledItemDelegate):
+    """Shows selection as a tick, so that it does not rest on colour."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.text = "✓" if option.state & QStyle.StateFlag.State_Selected else ""
+
+
+class BulkDialog(FormDialog):
+    def __init__(self, parent: QWidget, session: Session, sitting: Sitting, place: Place) -> None:
+        super().__init__(
+            parent,
+            "Decide like pairs",
+            "These open pairs agree in the same way as the one in hand. Click or press Space to "
+            "leave one out. The verdict is logged as a bulk decision and stays out of the estimates.",
+        )
+        self._session, self._sitting = session, sitting
+        self._positions = sitting.queue.left[:0]
+        verdicts: dict[str, Verdict | None] = {
+            "Choose…": None,
+            "Match": "match",
+            "Not a match": "non-match",
+        }
+        self.grid = ArrowTable("Like pairs", sortable=False, empty="Finding like pairs…")
+        self.grid.setSelectionMode(QTableView.SelectionMode.MultiSelection)
+        self.grid.setItemDelegateForColumn(0, _Tick(self.grid))
+        self.grid.selectionModel().selectionChanged.connect(self._count)
+        self.verdict = self.add("Verdict", Choice("", verdicts))
+        self.comment = self.add("Comment", text_box(""))
+        self.body.insertWidget(0, self.grid, 1)
+        self.resize(1180, 640)
+        self._count()
+        run, queue, pair = sitting.run, sitting.queue, sitting.pair
+        session.load(
+            self, lambda _: like(run, queue, *pair), lambda found: self._show(found, place)
+        )
+
+    def submit(self) -> None:
+        if self.verdict.value is None or not self._chosen():
+            raise InputError("Choose a verdict, and leave at least one pair ticked.")
+        chosen = self._positions[self._chosen()]
+        count = self._sitting.decide_in_bulk(chosen, self.verdict.value, self.comment.text())
+        self._session.notify(f"Decided {formatting.plural(count, 'pair')} in bulk.")
+        self._session.sync()
+
+    def _show(self, positions: Ints, place: Place) -> None:
+        run, queue = self._sitting.run, self._sitting.queue
+        self._positions = self._sitting.free(positions)[:MOST_SHOWN]
+        left, right = queue.left[self._positions], queue.right[self._positions]
+        shown = place.arranged(subjects(run))
+        sides = [run.records.ids.take(side).to_pylist() for side in (left, right)]
+        columns = [[""] * len(left), [f"{a} | {b}" for a, b in zip(*sides, strict=True)]]
+        for firsts, seconds in zip(
+            values(run, left, shown), values(run, right, shown), strict=True
+        ):
+            columns.append(list(map(_cell, firsts, seconds)))
+        names = ["✓", "Ids", *(field_title(subject.name) for subject in shown)]
+        self.grid.empty_text = "No open pair is like this one."
+        self.grid.set_table(
+            pa.table([pa.array(each, pa.string()) for each in columns], names=names)
+        )
+        self.grid.selectAll()
+
+    def _chosen(self) -> list[int]:
+        return sorted(index.row() for index in self.grid.selectionModel().selectedRows())
+
+    def _count(self) -> None:
+        self.ok.setText(f"Decide {formatting.plural(len(self._chosen()), 'pair')}")
+
+
+def _cell(left: str | None, right: str | None) -> str:
+    """One value where they are the same, and otherwise both."""
+    if left == right:
+        return one_line(left or "")
+    return f"{one_line(left or '–')} {'≠' if left and right else '|'} {one_line(right or '–')}"

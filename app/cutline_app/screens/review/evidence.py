@@ -1,0 +1,151 @@
+"""Under a pair: why it scored as it did, and what else is known about its records."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from cutline.review.candidates import Candidate, other_candidates
+from cutline.review.differences import one_line
+from cutline.review.grouping import Grouping
+from cutline.review.log import VERDICTS
+from cutline.review.partition import is_one_to_one
+from cutline.review.sheet import subjects, values
+from cutline.review.sitting import Sitting
+from cutline.review.standing import Standing
+from cutline.runs.run import Run
+from cutline.scoring.explain import Term
+from cutline.scoring.pairs import probability
+from cutline_app import formatting
+from cutline_app.charts.waterfall import Waterfall
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Card
+from cutline_app.widgets.controls import Button
+from cutline_app.widgets.layouts import row
+from cutline_app.widgets.pair_view import record_name
+from cutline_app.widgets.text import Label
+
+_MOST_CANDIDATES = 12
+_Listed = list[tuple[Candidate, str]]
+
+
+def given_verdicts(sitting: Sitting, left: int, right: int) -> list[str]:
+    """`Ann: match (twins)`, for each live verdict on a pair."""
+    log, said = sitting.standing.log, []
+    for place in sitting.standing.rows_on(left, right).tolist():
+        name = sitting.review.name_of(log.reviewers[log.reviewer[place]])
+        comment = log.table["comment"][place].as_py()
+        said.append(f"{name}: {VERDICTS[log.verdict[place]]}" + f" ({comment})" * bool(comment))
+    return said
+
+
+class Evidence(QWidget):
+    """The waterfall is drawn at once. The candidates follow, so that they never delay a key."""
+
+    pair_opened = Signal(int, int)
+
+    def __init__(self, session: Session, search: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        self.waterfall = Waterfall()
+        self.why = Card(
+            "Why it scored", (self.waterfall, 1), hint="bits; the review band is shaded"
+        )
+        self.candidates = QListWidget()
+        self.candidates.setAccessibleName("Other candidates")
+        self.candidates.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.candidates.setMinimumHeight(40)
+        self.candidates.itemActivated.connect(self._open)
+        self.joins = Label("", "muted", wrap=True)
+        self.others = Card(
+            "Other candidates for these records",
+            (self.candidates, 1),
+            self.joins,
+            Button("Search all records   /", search),
+        )
+        row((self.why, 5), (self.others, 3), parent=self)
+        self._listed: _Listed = []
+        self._sitting: Sitting | None = None
+        self._entities: tuple[int, float] | None = None
+        self._grouping: Grouping | None = None
+
+    def show_pair(self, sitting: Sitting, terms: Sequence[Term], band: tuple[float, float]) -> None:
+        run, weight = sitting.run, sum(term.bits for term in terms)
+        title = "This pair has no weight"
+        if terms:
+            title = f"Why it scored {formatting.bits(weight, signed=True)}"
+            chance = float(probability(np.array(weight - run.model.even_odds)))
+            title += f" ({formatting.percent(chance, 0)})"
+        self.why.title.setText(title)
+        self.waterfall.show_terms(terms, band)
+        self._sitting = sitting
+        self._load_candidates(sitting)
+        if self._entities != (run.id, self._session.accept):
+            self._load_entities(sitting)
+
+    def _load_entities(self, sitting: Sitting) -> None:
+        review, run, accept = sitting.review, sitting.run, self._session.accept
+        self._entities, self._grouping = (run.id, accept), None
+
+        def work(_: object) -> Grouping:
+            standing = review.standing(run)
+            return Grouping(run.entities(accept, review.verdicts(run)).labels, standing)
+
+        def done(grouping: Grouping) -> None:
+            self._grouping = grouping
+            if self._sitting is not None and self._sitting.position is not None:
+                self._load_candidates(self._sitting)
+
+        self._session.load(self, work, done, "entities")
+
+    def _load_candidates(self, sitting: Sitting) -> None:
+        run, standing, pair, grouping = sitting.run, sitting.standing, sitting.pair, self._grouping
+        reject, accept = self._session.reject, self._session.accept
+
+        def work(_: object) -> tuple[_Listed, str]:
+            found = other_candidates(run, standing, pair, reject, accept, _MOST_CANDIDATES)
+            joins = "" if grouping is None else _joins(run, standing, grouping, pair)
+            return _describe(run, found), joins
+
+        self._session.load(self, work, self._show_candidates, "candidates")
+
+    def _show_candidates(self, result: tuple[_Listed, str]) -> None:
+        self._listed, joins = result
+        self.joins.setText(joins)
+        self.candidates.clear()
+        self.candidates.addItems([text for _, text in self._listed])
+        if not self._listed:
+            note = QListWidgetItem("Neither record is in any other kept pair.", self.candidates)
+            note.setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def _open(self) -> None:
+        candidate, _ = self._listed[self.candidates.currentRow()]
+        self.pair_opened.emit(candidate.own, candidate.other)
+
+
+def _describe(run: Run, found: list[Candidate]) -> _Listed:
+    shown = [subject for subject in subjects(run) if subject.columns][:4]
+    columns = values(run, np.array([candidate.other for candidate in found], np.int64), shown)
+    listed = []
+    for place, candidate in enumerate(found):
+        fields = " · ".join(one_line(column[place] or "missing") for column in columns)
+        facts = (
+            record_name(run, candidate.other),
+            f"{formatting.bits(candidate.weight, signed=True)} with {run.records.key(candidate.own)[1]}",
+            candidate.state,
+        )
+        listed.append((candidate, f"{fields}\n{' · '.join(facts)}".strip()))
+    return listed
+
+
+def _joins(run: Run, standing: Standing, grouping: Grouping, pair: tuple[int, int]) -> str:
+    groups = grouping.groups(standing, *pair)
+    if len(groups) == 1:
+        return f"They are now in one entity of {len(groups[0]):,}. Not a match would split it."
+    sources = [set(run.records.source_of(group).tolist()) for group in groups]
+    if is_one_to_one(run) and sources[0] & sources[1]:
+        return "One of them is already linked to another record, and this job is one to one."
+    if len(groups[0]) == len(groups[1]) == 1:
+        return "Matching joins two records that have no other link."
+    return f"Matching joins two entities of {len(groups[0]):,} and {len(groups[1]):,} records."

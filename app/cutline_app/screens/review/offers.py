@@ -1,0 +1,85 @@
+"""The queues on offer in the Review screen. A new one is one line here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cutline.project import Project
+from cutline.review import queues
+from cutline.review.partition import is_one_to_one
+from cutline.review.queue import Queue
+from cutline.runs.run import Run
+
+NEAR = 2.0
+"""Bits either side of a single threshold that count as borderline when there is no band."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A queue that is built only once it is chosen."""
+
+    name: str
+    title: str
+    build: Callable[[], Queue]
+    when_empty: str = "Choose another queue."
+    waiting: int | None = None
+    """Open questions, where they are cheap to count."""
+    banded: bool = False
+    """True when the thresholds decide what it holds."""
+
+    @classmethod
+    def of(
+        cls, project: Project, queue: Queue, when_empty: str = "Choose another queue."
+    ) -> "Offer":
+        waiting = int(queue.open(project.review.standing(queue.run)).sum())
+        return cls(queue.name, queue.title, lambda: queue, when_empty, waiting)
+
+
+def band(reject: float, accept: float) -> tuple[float, float]:
+    """The weights that count as borderline."""
+    return (reject, accept) if reject < accept else (accept - NEAR, accept + NEAR)
+
+
+def offers(project: Project, run: Run, reject: float, accept: float) -> list[Offer]:
+    """Call this off the window's thread."""
+    review, (low, high) = project.review, band(reject, accept)
+    widen = "Widen the band on the Thresholds screen, or choose another queue."
+    pairs = queues.borderline(run, low, high)
+    listed = [
+        Offer(
+            pairs.name, pairs.title, lambda: pairs, widen, Offer.of(project, pairs).waiting, True
+        ),
+        Offer(
+            "entities",
+            "Borderline entities",
+            lambda: queues.by_entity(review, run, low, high),
+            widen,
+            banded=True,
+        ),
+        *(Offer.of(project, queue) for queue in project.quality.queues()),
+    ]
+    for build, when_empty in (
+        (
+            queues.second_opinions,
+            "Pairs come here once colleagues have judged them. "
+            "Set the share under Tools, Reviewers and agreement.",
+        ),
+        (
+            queues.disagreements,
+            "Pairs come here when one reviewer matches them and another does not.",
+        ),
+        (queues.unsure, "Pairs come here when nobody was sure of them."),
+        (queues.changed, "Decided pairs come back here when a new run changes either record."),
+        (queues.contradictions, "Groups come here when A matches B, B matches C, and A is not C."),
+    ):
+        listed.append(Offer.of(project, build(review, run), when_empty))
+    if is_one_to_one(run):
+        note = "Records come here when two of one source are linked to the same record."
+        listed.append(Offer.of(project, queues.conflicts(review, run, accept), note))
+    return listed
+
+
+def choose(listed: list[Offer], wanted: str) -> Offer:
+    """The queue with that name, or else the first with work in it."""
+    by_name = {offer.name: offer for offer in listed}
+    waiting = [offer for offer in listed if offer.waiting]
+    return by_name.get(wanted) or next(iter(waiting), listed[0])

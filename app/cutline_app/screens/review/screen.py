@@ -1,0 +1,238 @@
+"""The Review screen: choosing a queue, and keeping a sitting on it."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QProgressBar
+
+from cutline.errors import CutlineError, InputError
+from cutline.review.queue import Queue
+from cutline.review.sitting import Sitting
+from cutline.runs.run import Run
+from cutline_app import formatting
+from cutline_app.screens.base import Screen
+from cutline_app.screens.review.answer_bar import bind
+from cutline_app.screens.review.desk import Desk
+from cutline_app.screens.review.offers import Offer, band, choose, offers
+from cutline_app.screens.review.preferences import Preferences
+from cutline_app.screens.review.tools import Tools
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Banner, EmptyState
+from cutline_app.widgets.controls import Button, Choice
+from cutline_app.widgets.text import Label
+
+
+class ReviewScreen(Screen):
+    """Pass a `Queue` to `Session.go_to("review", queue)` to have its pairs reviewed."""
+
+    title = "Review"
+    help_page = "analyst"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._project = session.project
+        self._preferences = Preferences.load()
+        self._wanted = self._preferences.place(self._project.folder).queue
+        self._received: Offer | None = None
+        self._offer: Offer | None = None
+        self._basis: tuple[int, float, float] | None = None
+        self._away = False
+
+        self.queues: Choice[str] = Choice("Queue")
+        self.queues.activated.connect(lambda: self._open(self.queues.value))
+        self.desk = Desk(session, lambda: self.tools.search())
+        self.desk.moved.connect(self._show_sitting)
+        self.tools = Tools(self, self.desk, self._change_preferences)
+        self.desk.evidence.pair_opened.connect(self.tools.open_pair)
+        self.count = Label("", "muted")
+        self.progress = QProgressBar(accessibleName="Progress through the queue")
+        self.progress.setFixedWidth(160)
+        self.header.insertWidget(1, self.queues)
+        self.header.insertWidget(2, self.tools)
+        self.header.addWidget(self.count)
+        self.header.addWidget(self.progress)
+        self.notice = Banner()
+        self.finished = EmptyState()
+        self._undo = Button("Undo   Ctrl+Z", self.desk.undo)
+        self.finished.buttons.addWidget(self._undo)
+        self.body.addWidget(self.notice)
+        self.body.addWidget(self.desk, 1)
+        self.body.addWidget(self.finished, 1)
+        bind(self, "Ctrl+Z", self.desk.undo)
+        self._apply_preferences()
+
+    def refresh(self) -> None:
+        run, sitting = self.session.run, self.desk.sitting
+        for widget in (self.queues, self.tools, self.count, self.progress):
+            widget.setVisible(run is not None)
+        if self.needs_run() or run is None:
+            return
+        away, self._away = self._away, False
+        if away or self._basis != (run.id, self.session.reject, self.session.accept):
+            self._open(self._wanted)
+        elif sitting is not None and sitting.position is None:
+            sitting.advance()
+            self._show_sitting()
+        elif sitting is not None:
+            sitting.catch_up()
+            self._show_progress(sitting)
+
+    def receive(self, request: object) -> None:
+        if not isinstance(request, Queue):
+            raise InputError("Review can open only a queue of pairs.")
+        self._received = Offer(request.name, request.title, lambda: request)
+        self._open(request.name)
+
+    def unsaved(self) -> str:
+        return "a comment on an undecided pair" if self.desk.bar.comment.text().strip() else ""
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Leaving the screen gives the rest of the batch back to colleagues."""
+        if event.spontaneous():
+            return
+        self._away = True
+        is_open = self.session.has_project and self.session.project is self._project
+        if is_open and self.desk.sitting is not None:
+            try:
+                self.desk.sitting.release()
+            except CutlineError as error:
+                self.session.show_error(error)
+
+    def _open(self, name: str) -> None:
+        """List the queues afresh, and sit down to the one with this name."""
+        project, run = self._project, self.session.run
+        if run is None:
+            return
+        if self._received is not None and self._received.build().run.id != run.id:
+            self._received = None
+        reject, accept, received = self.session.reject, self.session.accept, self._received
+        self._basis, self._wanted = (run.id, reject, accept), name
+        # A lone analyst has nobody to keep out, and is spared the events.
+        claiming = (
+            self._may_decide() and len(project.governance.state.people.holding("analyst")) > 1
+        )
+        self.desk.sitting = None
+        self._rest("Preparing the queue…", "")
+
+        def work(_: object) -> tuple[list[Offer], Offer, Sitting]:
+            listed = offers(project, run, reject, accept)
+            if received is not None:
+                listed = [offer for offer in listed if offer.name != received.name] + [received]
+            offer = choose(listed, name)
+            sitting = Sitting(project.review, offer.build(), claiming=claiming)
+            _warm_up(run, sitting.queue)
+            return listed, offer, sitting
+
+        def failed(error: BaseException) -> None:
+            self.session.show_error(error)
+            self._rest("The queue could not be opened", "", "Try again", lambda: self._open(name))
+
+        self.load(work, self._begin, "queue", failed)
+
+    def _begin(self, result: tuple[list[Offer], Offer, Sitting]) -> None:
+        listed, self._offer, sitting = result
+        self._wanted, self.desk.sitting = self._offer.name, sitting
+        self.desk.bar.allow(self._may_decide())
+        self.desk.bar.reset()
+        self._list_queues(listed)
+        self._show_notice(self._offer)
+        with self.session.guard():
+            try:
+                if self.isVisible():
+                    sitting.advance()
+            finally:
+                self._show_sitting()
+            if self._preferences.place(self._project.folder).queue != self._wanted:
+                self._change_preferences(
+                    self._preferences.at(self._project.folder, queue=self._wanted)
+                )
+
+    def _list_queues(self, listed: list[Offer]) -> None:
+        titles = {}
+        for offer in listed:
+            waiting = offer.waiting if offer.name != self._wanted else None
+            titles[offer.title + (f" ({waiting:,})" if waiting else "")] = offer.name
+        self.queues.set_options(titles)
+        self.queues.choose(self._wanted)
+
+    def _show_notice(self, offer: Offer) -> None:
+        reject, accept = self.session.reject, self.session.accept
+        if not self._may_decide():
+            self.notice.set(
+                "You can look, but only an analyst can decide. An owner grants that role."
+            )
+        elif offer.banded and reject == accept:
+            low, high = (formatting.number(edge) for edge in band(reject, accept))
+            self.notice.set(
+                f"The thresholds leave no band to review, so this queue covers {low} to {high} bits.",
+                "info",
+                action="Set a band",
+                on_click=lambda: self.session.go_to("thresholds"),
+            )
+        else:
+            self.notice.clear()
+
+    def _show_sitting(self) -> None:
+        sitting = self.desk.sitting
+        if sitting is None or self._offer is None:
+            return
+        self._show_progress(sitting)
+        if sitting.position is not None:
+            self.finished.hide()
+            self.desk.show()
+            self.desk.show_question()
+        elif sitting.skipped:
+            left = formatting.plural(sitting.skipped, "skipped question")
+            self._rest(
+                f"{left} left", "Everything else is saved.", "Ask them again", self.desk.revisit
+            )
+        elif sitting.remaining:
+            text = "Their claims lapse after half an hour, or when they leave this screen."
+            self._rest(
+                "Colleagues hold the rest of this queue", text, "Look again", self.desk.revisit
+            )
+        else:
+            done = (
+                "This queue is finished",
+                "Every question is answered, and all answers are saved.",
+            )
+            title, text = (
+                done if sitting.total else ("Nothing to review here", self._offer.when_empty)
+            )
+            self._rest(title, text, "Go to the next queue with work", lambda: self._open(""))
+
+    def _show_progress(self, sitting: Sitting) -> None:
+        total, left = sitting.total, sitting.remaining
+        self.count.setText(f"{max(total - left, 0):,} of {total:,} · all saved" if total else "")
+        self.progress.setRange(0, max(total, 1))
+        self.progress.setValue(total - left)
+        self.session.set_badge("review", f"{left:,} left" if left else "")
+
+    def _rest(
+        self, title: str, text: str, action: str = "", on_click: Callable[[], object] | None = None
+    ) -> None:
+        """Put the desk away, and with it the keys that answer."""
+        self.desk.hide()
+        self.finished.set(title, text, action, on_click)
+        self._undo.setVisible(self.desk.sitting is not None and self.desk.sitting.can_undo)
+        self.finished.show()
+
+    def _may_decide(self) -> bool:
+        return "analyst" in self._project.governance.roles and not self._project.store.read_only
+
+    def _change_preferences(self, preferences: Preferences) -> None:
+        self._preferences = preferences
+        self._apply_preferences()
+        preferences.save()
+
+    def _apply_preferences(self) -> None:
+        self.tools.preferences = self._preferences
+        self.desk.apply(self._preferences, self._preferences.place(self._project.folder))
+
+
+def _warm_up(run: Run, queue: Queue) -> None:
+    """Build the run's indexes and kernels now, so that the first question does not wait."""
+    if len(queue):
+        run.rows_of(queue.left[:1], queue.right[:1])
+        if run.can_score and not queue.blind:
+            run.explain(int(queue.left[0]), int(queue.right[0]))

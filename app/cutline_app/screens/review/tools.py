@@ -1,0 +1,134 @@
+"""The Tools menu of the Review screen, and its keys."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from cutline.errors import InputError
+from cutline.review.search import Search
+from cutline.runs.run import Run
+from cutline_app.screens.base import Screen
+from cutline_app.screens.review.answer_bar import bind
+from cutline_app.screens.review.bulk_dialog import BulkDialog
+from cutline_app.screens.review.desk import Desk
+from cutline_app.screens.review.display_dialog import DisplayDialog, show_keys
+from cutline_app.screens.review.filter_dialog import FilterDialog
+from cutline_app.screens.review.history_dialog import HistoryDialog
+from cutline_app.screens.review.pair_dialog import PairDialog
+from cutline_app.screens.review.preferences import LARGEST, SMALLEST, Place, Preferences
+from cutline_app.screens.review.search_dialog import SearchDialog
+from cutline_app.screens.review.team_dialog import TeamDialog
+from cutline_app.widgets.controls import Button
+
+
+class Tools(Button):
+    def __init__(self, screen: Screen, desk: Desk, keep: Callable[[Preferences], None]) -> None:
+        super().__init__("Tools ")
+        self.preferences = Preferences()
+        self._screen, self._session, self._desk, self._keep = screen, screen.session, desk, keep
+        self._index: tuple[int, Search] | None = None
+        menu = QMenu(self)
+        for group in (
+            [
+                ("Filter pairs into a queue…", "F", self._filter),
+                ("Decide like pairs in a grid…", "G", self._bulk),
+                ("Search all records…", "/", self.search),
+            ],
+            [
+                ("History…", "H", self._history),
+                ("Reviewers and agreement…", "R", self._team),
+                ("Import decisions…", "", self._import),
+                ("Re-estimate m from matches…", "", self._re_estimate),
+            ],
+            [
+                ("Fields and preset comments…", "D", self._display),
+                ("Larger text", "Ctrl+=", partial(self._resize, 2)),
+                ("Smaller text", "Ctrl+-", partial(self._resize, -2)),
+                ("Keys…", "?", lambda: show_keys(self)),
+            ],
+        ):
+            menu.addSeparator()
+            for title, key, action in group:
+                menu.addAction(f"{title}\t{key}", partial(self._guarded, action))
+                if key:
+                    bind(self, key, partial(self._guarded, action))
+        bind(self, "Ctrl++", partial(self._guarded, partial(self._resize, 2)))
+        self.setMenu(menu)
+
+    def search(self) -> None:
+        run, sitting = self._run, self._desk.sitting
+        self._refuse_if_blind()
+        pair = sitting.pair if sitting is not None and sitting.position is not None else ()
+
+        def show(search: Search) -> None:
+            self._index = (run.id, search)
+            SearchDialog(self, self._session, run, search, pair, self.preferences).open()
+
+        if self._index is not None and self._index[0] == run.id:
+            show(self._index[1])
+        else:
+            self._session.run_task(lambda _: Search(run), show, "Indexing the records")
+
+    def open_pair(self, left: int, right: int) -> None:
+        PairDialog(
+            self, self._session, self._run, (left, right), "candidates", self.preferences
+        ).open()
+
+    @property
+    def _run(self) -> Run:
+        if self._session.run is None:
+            raise InputError("There are no scored pairs yet. Start on the Data screen.")
+        return self._session.run
+
+    @property
+    def _place(self) -> Place:
+        return self.preferences.place(self._session.project.folder)
+
+    @property
+    def _is_blind(self) -> bool:
+        sitting = self._desk.sitting
+        return sitting is not None and sitting.queue.blind and sitting.position is not None
+
+    def _refuse_if_blind(self) -> None:
+        if self._is_blind:
+            raise InputError("That would show weights during a blind review. Change queue first.")
+
+    def _guarded(self, action: Callable[[], object]) -> None:
+        with self._session.guard():
+            action()
+
+    def _filter(self) -> None:
+        FilterDialog(self, self._session, self._run).open()
+
+    def _bulk(self) -> None:
+        sitting = self._desk.sitting
+        if sitting is None or sitting.position is None or not sitting.allows_bulk:
+            raise InputError("The grid needs an open pair in a borderline or filtered queue.")
+        dialog = BulkDialog(self, self._session, sitting, self._place)
+        dialog.accepted.connect(self._desk.moved)
+        dialog.open()
+
+    def _history(self) -> None:
+        HistoryDialog(self, self._session, self._run, self.preferences, blind=self._is_blind).open()
+
+    def _team(self) -> None:
+        TeamDialog(self, self._session, self._run).open()
+
+    def _import(self) -> None:
+        from cutline_app.screens.imports.actions import import_decisions
+
+        import_decisions(self._session, self)
+
+    def _re_estimate(self) -> None:
+        self._session.go_to("model", "decisions")
+
+    def _display(self) -> None:
+        folder = self._session.project.folder
+        dialog = DisplayDialog(self, self._run, folder, self.preferences, self._keep)
+        dialog.accepted.connect(self._desk.moved)
+        dialog.open()
+
+    def _resize(self, change: int) -> None:
+        size = min(max(self.preferences.text_size + change, SMALLEST), LARGEST)
+        self._keep(self.preferences.model_copy(update={"text_size": size}))

@@ -1,0 +1,40 @@
+"""What else is known about a pair's records."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.review.standing import OUTCOMES, UNDECIDED, Standing
+from cutline.runs.run import Run
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Another kept pair that holds one of the records in hand."""
+
+    own: int
+    other: int
+    weight: float
+    state: str
+    """Its outcome if somebody decided it, and otherwise what the thresholds make of it."""
+
+
+def other_candidates(
+    run: Run, standing: Standing, pair: tuple[int, int], reject: float, accept: float, limit: int
+) -> list[Candidate]:
+    """The strongest other partners of either record, each once."""
+    rows = np.union1d(*(run.rows_with(record) for record in pair))[::-1]
+    best = run.pairs.take(rows[: 2 * limit + 1])
+    found: dict[int, Candidate] = {}
+    for left, right, weight, outcome in zip(
+        *(column.tolist() for column in (best.left, best.right, best.weight)),
+        standing.outcome(best.left, best.right).tolist(),
+        strict=True,
+    ):
+        own, other = (left, right) if left in pair else (right, left)
+        state = "accepted" if weight >= accept else "rejected" if weight < reject else "borderline"
+        if outcome != UNDECIDED:
+            state = f"decided: {OUTCOMES[outcome]}"
+        if other not in pair:
+            found.setdefault(other, Candidate(own, other, weight, state))
+    return list(found.values())[:limit]

@@ -1,0 +1,129 @@
+"""What an analyst reads: a line for each field, with the values side by side."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from cutline.arrays import Ints
+from cutline.compare.levels import Comparison
+from cutline.review.differences import Marked, align, one_line
+from cutline.review.fingerprints import take
+from cutline.runs.run import Run
+from cutline.scoring.explain import Term
+
+Agreement = Literal["same", "similar", "differs", "missing", ""]
+
+_MOST_VALUES = 6
+
+
+@dataclass(frozen=True)
+class Line:
+    """One field. A value is None when it is missing."""
+
+    name: str
+    values: tuple[Marked | None, ...]
+    agreement: Agreement = ""
+    detail: str = ""
+    """The level in words, or why there is none."""
+    share: float | None = None
+    """The agreed value's share of the records."""
+    bits: float | None = None
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A line's name, the columns that it shows, and the comparison that weighs them."""
+
+    name: str
+    columns: tuple[str, ...]
+    comparison: Comparison | None = None
+
+
+def subjects(run: Run) -> list[Subject]:
+    """The model's comparisons, then every column that they do not show."""
+    spec, columns = run.model.spec, run.records.columns
+    found = []
+    for comparison in spec.comparisons:
+        subject = comparison.subject
+        if comparison.fields and subject not in comparison.fields:
+            subject = comparison.fields[0]
+        inputs = tuple(name for name in spec.field(subject).inputs if name in columns)
+        found.append(Subject(comparison.name, inputs, comparison))
+    shown = {name for subject in found for name in subject.columns}
+    return found + [Subject(name, (name,)) for name in columns if name not in shown]
+
+
+def values(run: Run, numbers: Ints, shown: Sequence[Subject]) -> list[list[str | None]]:
+    """For each subject, its value in each of some records, as typed."""
+    columns = take(run.records.table, numbers).to_pydict() if run.records.columns else {}
+    return [
+        [
+            " ".join(filter(None, (columns[name][row] for name in subject.columns))).strip() or None
+            for row in range(len(numbers))
+        ]
+        for subject in shown
+    ]
+
+
+def pair_lines(run: Run, pair: Ints, terms: Sequence[Term] | None) -> list[Line]:
+    """Two records with their differences marked. Without `terms`, nothing of the model shows."""
+    shown = [subject for subject in subjects(run) if subject.columns or terms is not None]
+    lines = []
+    for subject, (left, right) in zip(shown, values(run, pair, shown), strict=True):
+        cells: tuple[Marked | None, ...] = (Marked(""), Marked(""))
+        if left is not None and right is not None:
+            cells = align(left, right)
+        elif subject.columns:
+            cells = tuple(
+                None if text is None else Marked(one_line(text)) for text in (left, right)
+            )
+        mine = [term for term in terms or () if term.comparison == subject.name]
+        gamma = next((term.gamma for term in mine if term.gamma is not None), None)
+        if subject.comparison is None or gamma is None:
+            lines.append(Line(subject.name, cells))
+            continue
+        share = next((term.share for term in mine if term.share), None)
+        bits = sum(term.bits for term in mine)
+        lines.append(Line(subject.name, cells, *_level(subject.comparison, gamma), share, bits))
+    return lines
+
+
+def group_lines(run: Run, groups: Sequence[Ints]) -> list[Line]:
+    """Each group's values, commonest first. A value that no other group has is marked."""
+    shown = [subject for subject in subjects(run) if subject.columns]
+    by_group = [values(run, group, shown) for group in groups]
+    lines = []
+    for place, subject in enumerate(shown):
+        counts = [Counter(filter(None, group[place])) for group in by_group]
+        folded = [{text.casefold() for text in count} for count in counts]
+        cells = tuple(
+            _tally(count, set().union(*folded[:own], *folded[own + 1 :]))
+            for own, count in enumerate(counts)
+        )
+        lines.append(Line(subject.name, cells))
+    return lines
+
+
+def _tally(counts: Counter[str], elsewhere: set[str]) -> Marked | None:
+    text, spans = "", []
+    for value, count in counts.most_common(_MOST_VALUES):
+        text += ",  " if text else ""
+        start, text = len(text), text + one_line(value)
+        if elsewhere and value.casefold() not in elsewhere:
+            spans.append((start, len(text)))
+        text += f" ×{count}" if count > 1 else ""
+    if len(counts) > _MOST_VALUES:
+        text += f",  +{len(counts) - _MOST_VALUES} more"
+    return Marked(text, tuple(spans), anchored=True) if text else None
+
+
+def _level(comparison: Comparison, gamma: int) -> tuple[Agreement, str]:
+    if gamma < 0:
+        return "missing", ""
+    level = comparison.level(gamma)
+    if level.always:
+        return "differs", ""
+    if level.metric == "exact" and not level.steps and not level.other:
+        return "same", ""
+    return "similar", level.title
