@@ -1,0 +1,166 @@
+from contextlib import closing
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabBar
+
+from cutline.governance.identity import Identity
+from cutline.project import Project
+from tests.support.signoff import Team, adopt_pairs
+
+
+@pytest.fixture
+def team(tmp_path, window):
+    with closing(Team(tmp_path / "project")) as people:
+        yield people
+        window.session.tasks.shut_down()
+
+
+def click_tab(ui, title):
+    for bar in ui.visible(QTabBar):
+        for place in range(bar.count()):
+            if bar.tabText(place) == title:
+                spot = bar.tabRect(place).center()
+                ui.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=spot)
+                return ui.wait()
+    raise AssertionError(f"no tab {title!r}")
+
+
+def fill(ui, button, **fields):
+    for name, text in fields.items():
+        ui.type(name.replace("_", " "), text)
+    ui.click(button)
+
+
+def test_a_proposer_proposes_but_cannot_approve(ui, team):
+    ui.open(team.owner, "signoff")
+    assert "Nothing to sign" in ui.text()
+    ui.click("Propose thresholds…")
+    ui.type("Accept from", "4")
+    ui.click("Propose")
+    assert "Give a reason" in ui.text()
+    fill(ui, "Propose", Reason="<b>Best</b> F1")
+    assert "accepting from 4 bits" in ui.text() and "<b>Best</b> F1" in ui.text()
+    assert "own proposal" in ui.text() and not ui.button("Approve…").isEnabled()
+    ui.click("Withdraw…")
+    fill(ui, "Withdraw", Reason="Second thoughts")
+    assert "is withdrawn" in ui.text()
+
+
+def test_an_approver_acknowledges_doubts_sets_a_passphrase_signs_and_revokes(ui, team):
+    team.owner.governance.grant(Identity.load().public_key, "Second", "approver")
+    adopt_pairs(team.owner, version=1, doubts=("The m of surname is a default.",))
+    team.owner.signoff.propose(3, 0, reason="Why")
+    ui.open(Project.open(team.folder), "signoff")
+    ui.will_sign("secret")
+    ui.click("Approve…")
+    fill(ui, "Sign and approve", Reason="Agreed")
+    assert "Tick the box" in ui.text()
+    ui.click("I acknowledge")
+    ui.click("Sign and approve")
+    assert team.status().approval.approved_by == "Second" and Identity.load().has_passphrase
+    ui.go("overview")
+    assert all(words in ui.text() for words in ("Approved.", "3.0 bits", "Second", "No owner"))
+    ui.go("signoff")
+    ui.click("Revoke…")
+    fill(ui, "Revoke", Reason="A fault")
+    assert team.status().state == "unapproved"
+
+
+def test_a_change_while_the_approver_reads_stops_the_signature_until_they_look_again(ui, team):
+    team.owner.signoff.propose(3, reason="Why")
+    team.approver.store.refresh()
+    ui.open(team.approver, "signoff")
+    ui.click("Approve…")
+    team.owner.review.decide(team.owner.runs.current, 0, 1, "match")
+    fill(ui, "Sign and approve", Reason="Agreed")
+    assert "changed after you opened" in ui.text()
+    ui.click("Cancel")
+    assert not ui.button("Approve…").isEnabled()
+    ui.click("Show it as it is now")
+    ui.click("Approve…")
+    fill(ui, "Sign and approve", Reason="Agreed")
+    assert team.status().state == "approved"
+
+
+def test_the_approver_browses_what_a_proposal_would_change_and_rejects_it(ui, team):
+    team.sign_off(10)
+    team.owner.signoff.propose(0, reason="More links")
+    team.approver.store.refresh()
+    weight = team.owner.runs.current.pairs.weight
+    gained = int(((weight >= 0) & (weight < 10)).sum())
+    ui.open(team.approver, "signoff")
+    assert f"+{gained} / −0" in ui.text()
+    click_tab(ui, "Links gained and lost")
+    assert ui.field("Changed links").table.num_rows == gained
+    click_tab(ui, "Published figures")
+    assert ui.field("Published figures").cell(0, "Change") == f"−{gained}"
+    click_tab(ui, "Subgroups")
+    assert set(ui.field("Subgroups").table["Group"].to_pylist()) == {"North", "South"}
+    click_tab(ui, "Linked and unlinked")
+    assert f"{2 * (weight >= 0).sum()} records are linked" in ui.text()
+    ui.click("Reject…")
+    fill(ui, "Reject", Reason="Too many false links")
+    assert "In force: accepting from 10 bits" in ui.text()
+
+
+def test_overview_leads_to_naming_an_owner_and_registering_targets(ui, team):
+    ui.open(team.owner, "overview")
+    ui.click("Decision rights")
+    ui.click("Name an owner…")
+    fill(ui, "Save", Owning_team="Methods", Mandate="Charter", Reason="Agreed")
+    assert ui.field("Decision rights").cell(3, "Owner") == "Methods"
+    ui.go("overview")
+    assert "No owner" not in ui.text()
+    ui.click("Pre-registration")
+    ui.click("Register targets…")
+    fill(ui, "Register", Sampling_plan="One wave")
+    ui.click("Amend…")
+    fill(ui, "Amend", Precision_at_least="95", Reason="Too strict")
+    assert [e.action.precision for e in team.owner.governance.state.targets] == [0.98, 0.95]
+
+
+def test_a_looser_right_waits_for_an_approver(ui, team):
+    ui.open(team.owner)
+    ui.go("signoff", "rights")
+    ui.click("Edit the selected decision…")
+    fill(ui, "Save", Review_after="36", Reason="Less work")
+    assert "12 months → 36 months" in ui.text()
+    team.approver.store.refresh()
+    ui.open(team.approver)
+    ui.go("signoff", "rights")
+    ui.click("Approve the change…")
+    fill(ui, "Sign", Reason="Agreed")
+    assert ui.field("Decision rights").cell(0, "Review after") == "36 months"
+
+
+def test_an_owner_adds_a_person_replaces_their_key_and_revokes_them(ui, team):
+    first, second = (Identity.generate("").public_key for _ in range(2))
+    ui.open(team.owner)
+    ui.go("signoff", "people")
+    ui.click("Add a person…")
+    ui.click("Analyst")
+    fill(ui, "Grant", Name="Newcomer", Public_key=first)
+    ui.click("Replace a lost key…")
+    fill(ui, "Replace", New_public_key=second, Reason="Lost")
+    assert team.owner.governance.state.people.roles_of(second) == {"analyst"}
+    ui.click("Revoke roles…")
+    ui.click("Analyst")
+    fill(ui, "Revoke", Reason="Left")
+    assert ui.field("People").cell(2, "Roles") == "none"
+    ui.click("Allow self-approval…")
+    fill(ui, "Allow", Reason="Quicker")
+    assert "others hold roles" in ui.text()
+    ui.click("Cancel")
+
+
+def test_inherited_values_and_drift_are_flagged(ui, team):
+    ui.open(team.owner)
+    ui.go("signoff", "history")
+    ui.click("Enter inherited values…")
+    fill(ui, "Enter", Accept_from="8", m_and_u_estimated_on="2015-03-01")
+    adopt_pairs(team.owner, shift=15)
+    ui.go("overview")
+    assert all(words in ui.text() for words in ("8.0 bits", "unverified", "the policy allows 12"))
+    ui.click("See drift")
+    assert ui.field("Drift").cell(0, "Verdict") == "past the limit"
