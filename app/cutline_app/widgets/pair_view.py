@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
@@ -64,11 +65,9 @@ class PairView(QWidget):
 
     def show_pair(self, run: Run, left: int, right: int, *, blind: bool = False) -> list[Term]:
         """Show two records, and return the terms of their weight. Blind, there are none."""
-        pair = np.array([left, right])
-        weighed = not blind and (run.can_score or run.rows_of(pair[:1], pair[1:])[0] >= 0)
-        terms = run.explain(min(left, right), max(left, right)) if weighed else []
+        terms = [] if blind else run.explain(left, right)
         headers = [record_name(run, record) for record in (left, right)]
-        self.show_lines(headers, pair_lines(run, pair, terms if weighed else None))
+        self.show_lines(headers, pair_lines(run, np.array([left, right]), terms))
         return terms
 
     def show_lines(self, headers: Sequence[str], lines: Sequence[Line]) -> None:
@@ -100,7 +99,7 @@ class PairView(QWidget):
         edges = self._edges(weighed)
 
         def cells(top: float, height: float) -> list[QRectF]:
-            spans = zip(edges, edges[1:], strict=False)
+            spans = pairwise(edges)
             return [QRectF(left, top, right - left - 12, height) for left, right in spans]
 
         with QPainter(self) as painter:

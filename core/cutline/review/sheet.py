@@ -66,9 +66,9 @@ def values(run: Run, numbers: Ints, shown: Sequence[Subject]) -> list[list[str |
     ]
 
 
-def pair_lines(run: Run, pair: Ints, terms: Sequence[Term] | None) -> list[Line]:
+def pair_lines(run: Run, pair: Ints, terms: Sequence[Term]) -> list[Line]:
     """Two records with their differences marked. Without `terms`, nothing of the model shows."""
-    shown = [subject for subject in subjects(run) if subject.columns or terms is not None]
+    shown = [subject for subject in subjects(run) if subject.columns or terms]
     lines = []
     for subject, (left, right) in zip(shown, values(run, pair, shown), strict=True):
         cells: tuple[Marked | None, ...] = (Marked(""), Marked(""))
@@ -78,7 +78,7 @@ def pair_lines(run: Run, pair: Ints, terms: Sequence[Term] | None) -> list[Line]
             cells = tuple(
                 None if text is None else Marked(one_line(text)) for text in (left, right)
             )
-        mine = [term for term in terms or () if term.comparison == subject.name]
+        mine = [term for term in terms if term.comparison == subject.name]
         gamma = next((term.gamma for term in mine if term.gamma is not None), None)
         if subject.comparison is None or gamma is None:
             lines.append(Line(subject.name, cells))

@@ -36,7 +36,7 @@ class BulkDialog(FormDialog):
             parent,
             "Decide like pairs",
             "These open pairs agree in the same way as the one in hand. Click or press Space to "
-            "leave one out. The verdict is logged as a bulk decision and stays out of the estimates.",
+            "leave one out. A bulk decision is logged as such and stays out of the estimates.",
         )
         self._session, self._sitting = session, sitting
         self._positions = sitting.queue.left[:0]

@@ -67,7 +67,7 @@ class Evidence(QWidget):
         row((self.why, 5), (self.others, 3), parent=self)
         self._listed: _Listed = []
         self._sitting: Sitting | None = None
-        self._entities: tuple[int, float] | None = None
+        self._entities: tuple[str, float] | None = None
         self._grouping: Grouping | None = None
 
     def show_pair(self, sitting: Sitting, terms: Sequence[Term], band: tuple[float, float]) -> None:
@@ -130,9 +130,10 @@ def _describe(run: Run, found: list[Candidate]) -> _Listed:
     listed = []
     for place, candidate in enumerate(found):
         fields = " · ".join(one_line(column[place] or "missing") for column in columns)
+        weight = formatting.bits(candidate.weight, signed=True)
         facts = (
             record_name(run, candidate.other),
-            f"{formatting.bits(candidate.weight, signed=True)} with {run.records.key(candidate.own)[1]}",
+            f"{weight} with {run.records.key(candidate.own)[1]}",
             candidate.state,
         )
         listed.append((candidate, f"{fields}\n{' · '.join(facts)}".strip()))

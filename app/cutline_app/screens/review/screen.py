@@ -35,7 +35,7 @@ class ReviewScreen(Screen):
         self._wanted = self._preferences.place(self._project.folder).queue
         self._received: Offer | None = None
         self._offer: Offer | None = None
-        self._basis: tuple[int, float, float] | None = None
+        self._basis: tuple[str, float, float] | None = None
         self._away = False
 
         self.queues: Choice[str] = Choice("Queue")
@@ -164,7 +164,7 @@ class ReviewScreen(Screen):
         elif offer.banded and reject == accept:
             low, high = (formatting.number(edge) for edge in band(reject, accept))
             self.notice.set(
-                f"The thresholds leave no band to review, so this queue covers {low} to {high} bits.",
+                f"No review band is set, so this queue covers {low} to {high} bits.",
                 "info",
                 action="Set a band",
                 on_click=lambda: self.session.go_to("thresholds"),

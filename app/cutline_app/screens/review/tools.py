@@ -27,7 +27,7 @@ class Tools(Button):
         super().__init__("Tools ")
         self.preferences = Preferences()
         self._screen, self._session, self._desk, self._keep = screen, screen.session, desk, keep
-        self._index: tuple[int, Search] | None = None
+        self._index: tuple[str, Search] | None = None
         menu = QMenu(self)
         for group in (
             [
