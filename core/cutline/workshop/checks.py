@@ -44,7 +44,7 @@ def _faults(spec: Spec, comparison: Comparison) -> Iterator[str]:
         yield "it has no test. Add a level, or remove the comparison."
     for position, level in enumerate(levels):
         for test in level.tests():
-            yield from _test_faults(spec, test, comparison.subject)
+            yield from faults_of_test(spec, test, comparison.subject)
         for earlier in levels[:position]:
             if _shadows(earlier, level, comparison.subject):
                 yield (
@@ -68,7 +68,7 @@ def _shadows(earlier: Condition, level: Condition, subject: str) -> bool:
     )
 
 
-def _test_faults(spec: Spec, test: Condition, subject: str) -> Iterator[str]:
+def faults_of_test(spec: Spec, test: Condition, subject: str) -> Iterator[str]:
     field = spec.field(test.field or subject)
     if not test.steps and test.metric not in metrics_for(field.kind):
         yield f"“{test.describe()}” cannot measure a {field.kind}. Change it or the field's kind."

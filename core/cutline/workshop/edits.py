@@ -12,6 +12,7 @@ from cutline.document import Document
 from cutline.errors import InputError
 from cutline.model.spec import Spec, explain
 from cutline.records.fields import Field
+from cutline.workshop.implication import implies
 
 D = TypeVar("D", bound=Document)
 T = TypeVar("T")
@@ -91,6 +92,28 @@ def with_comparison(spec: Spec, comparison: Comparison) -> Spec:
     """Add the comparison, or replace the one of that name."""
     comparisons = {each.name: each for each in spec.comparisons} | {comparison.name: comparison}
     return revise(spec, comparisons=tuple(comparisons.values()))
+
+
+def with_new_comparison(spec: Spec, comparison: Comparison) -> Spec:
+    if any(each.name == comparison.name for each in spec.comparisons):
+        raise InputError(
+            f"{comparison.name} is already compared, and a second comparison would count it "
+            "twice. Add levels to the first instead."
+        )
+    return with_comparison(spec, comparison)
+
+
+def with_frequency(comparison: Comparison, frequency: str) -> Comparison:
+    """A new mode applies to every level, including those that an imported model left out."""
+    plain = {"frequency_weight": 1.0, "frequency_field": None}
+    levels = tuple(revise(level, **plain) for level in comparison.levels)
+    return revise(comparison, frequency=frequency, levels=levels)
+
+
+def place_for(comparison: Comparison, level: Level) -> int:
+    """Where a new level goes: above the first that would otherwise take all of its pairs."""
+    weaker = (implies(level, other, comparison.subject) for other in comparison.levels)
+    return list(weaker).index(True)
 
 
 def without_comparison(spec: Spec, name: str) -> Spec:

@@ -1,0 +1,129 @@
+"""The editor's page for blocking rules, each priced before anything is scored."""
+
+from collections.abc import Callable
+
+import pyarrow as pa
+from PySide6.QtWidgets import QWidget
+
+from cutline.blocking.blocks import all_pairs, cost
+from cutline.blocking.rules import Rule
+from cutline.model.spec import Spec
+from cutline.progress import Progress
+from cutline.records.fields import Key
+from cutline.workshop.edits import all_fields, moved, revise, spliced
+from cutline_app import formatting
+from cutline_app.widgets.cards import Card
+from cutline_app.widgets.controls import Button, Choice
+from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.layouts import holder, row
+from cutline_app.widgets.spec_editor.draft import Draft, Page
+from cutline_app.widgets.spec_editor.inputs import ItemList, StepsBox, options
+from cutline_app.widgets.table import ArrowTable
+
+
+class BlockingPage(Page):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft)
+        self.list = ItemList(
+            ArrowTable(
+                "Blocking rules",
+                sortable=False,
+                stretch="Records must agree on",
+                formats={"Of all pairs": lambda share: formatting.percent(share, 3)},
+                empty="Cutline chooses the rules when it estimates the model, to reach the most "
+                "matches with the fewest pairs.\nAdd a rule to choose them yourself.",
+            )
+        )
+        self.list.action("Add rule…", lambda: self._ask(len(self.rules)))
+        self.list.action("Edit…", self._edit, lambda: bool(self.rules))
+        self.list.action("Remove rule", self._remove, lambda: bool(self.rules))
+        self.list.reorder(lambda to: self._set(moved(self.rules, self.list.index, to), to))
+        self.list.table.row_activated.connect(self._edit)
+        self.automatic = Button("Choose automatically", lambda: self._set((), 0), "link")
+        self.list.buttons.addWidget(self.automatic)
+        self.card = Card("A pair is scored when any rule holds", (self.list, 1))
+        row(self.card, parent=self)
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return self.draft.spec.blocking
+
+    def refresh(self) -> None:
+        rules, values, within = self.rules, self.draft.values, self.draft.spec.within_sources
+        total = all_pairs(values.records, within)
+        self.automatic.setEnabled(bool(rules))
+
+        def count(progress: Progress) -> list[int]:
+            counts = []
+            for rule in rules:
+                progress("Counting pairs", len(counts) / len(rules))
+                counts.append(cost(values, rule, within))
+            return counts
+
+        def show(counts: list[int] | None) -> None:
+            blank = [None] * len(rules)
+            shares = [n / max(total, 1) for n in counts] if counts else blank
+            self.list.show_rows(
+                {
+                    "Records must agree on": pa.array(map(str, rules), pa.string()),
+                    "Pairs": pa.array(counts or blank, pa.int64()),
+                    "Of all pairs": pa.array(shares, pa.float64()),
+                }
+            )
+            scored = f"at most {min(sum(counts), total):,} of " if counts else ""
+            self.card.hint.setText("counting…" if counts is None else f"{scored}{total:,} pairs")
+
+        show(None)
+        self.draft.session.load(self, count, show, on_error=self.draft.refuse)
+
+    def _set(self, rules: tuple[Rule, ...], select: int) -> None:
+        self.list.index = select
+        self.draft.set(revise(self.draft.spec, blocking=rules))
+
+    def _remove(self) -> None:
+        self._set(spliced(self.rules, self.list.index), self.list.index)
+
+    def _edit(self) -> None:
+        self._ask(self.list.index)
+
+    def _ask(self, at: int) -> None:
+        rule = self.rules[at] if at < len(self.rules) else None
+        RuleDialog(
+            self, self.draft.spec, rule, lambda new: self._set(spliced(self.rules, at, new), at)
+        ).open()
+
+
+class RuleDialog(FormDialog):
+    """A field and its derivation for each key. A rule with no keys compares all pairs."""
+
+    def __init__(
+        self, parent: QWidget, spec: Spec, rule: Rule | None, on_done: Callable[[Rule], object]
+    ) -> None:
+        intro = (
+            "Two records are compared when they agree on every key. A key is a field or a part "
+            "of one, such as prefix:3. With no key, all pairs are compared."
+        )
+        title, ok = ("Add a blocking rule", "Add") if rule is None else ("Edit the rule", "Apply")
+        super().__init__(parent, title, intro, ok)
+        self._spec, self._rule, self._on_done = spec, rule or Rule(), on_done
+        names = [field.name for field in all_fields(spec)]
+        keys = [Key(field=name) for name in names[:1]] if rule is None else list(rule.keys)
+        self._rows: list[tuple[Choice[str], StepsBox]] = []
+        for position in range(max(3, len(keys) + 1)):
+            key = keys[position] if position < len(keys) else Key(field="")
+            field = Choice(f"Field {position + 1}", {"Nothing": ""} | options(names))
+            field.choose(key.field)
+            steps = StepsBox(f"Part {position + 1}", key.steps)
+            self.add("And" if position else "Agree on", holder(row((field, 1), (steps, 1))))
+            self._rows.append((field, steps))
+
+    def submit(self) -> None:
+        old = self._rule
+        partners = dict(zip(old.keys, old.others, strict=False))
+        keys = tuple(
+            Key(field=field.value, steps=steps.steps(self._spec.field(field.value)))
+            for field, steps in self._rows
+            if field.value
+        )
+        others = tuple(partners.get(key, key) for key in keys)
+        self._on_done(Rule(keys=keys, others=() if others == keys else others))

@@ -1,0 +1,105 @@
+"""The editor's page for what applies to the whole linkage."""
+
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox
+
+from cutline.workshop.edits import revise, spliced, with_correction
+from cutline_app.widgets.cards import Card
+from cutline_app.widgets.controls import Choice, number_box
+from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
+from cutline_app.widgets.spec_editor.draft import Draft, Page
+from cutline_app.widgets.spec_editor.inputs import ItemList, NumberEntry, form, options
+from cutline_app.widgets.table import ArrowTable
+
+_SWITCHES = {
+    "weight_includes_prior": "Count the prior in the weight",
+    "one_to_one": "A record matches at most one in each other file",
+    "rivals": "Count a record’s other candidates as evidence",
+    "within_sources": "Also look for duplicates inside each file",
+    "find_interactions": "Also correct any strong dependence found",
+}
+_CLUSTERINGS = {"By average link": "average", "By connected components": "components"}
+
+
+class SettingsPage(Page):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft)
+        self.prior = NumberEntry("The prior", placeholder="Estimated")
+        self.prior.setToolTip("The share of all pairs that are matches")
+        self.prior.editingFinished.connect(self._set_prior)
+        self.floor = number_box("Floor", -10, -1000, 1000, step=1, suffix=" bits")
+        self.floor.valueChanged.connect(lambda value: self._set(floor=value))
+        self.clustering = Choice("Clustering", _CLUSTERINGS)
+        self.clustering.currentIndexChanged.connect(
+            lambda: self._set(clustering=self.clustering.value)
+        )
+        self.switches = {name: self._switch(name) for name in _SWITCHES}
+        settings = form(
+            {
+                "Fix the prior at": self.prior,
+                "": self.switches["weight_includes_prior"],
+                "Keep pairs from": self.floor,
+                "Form entities": self.clustering,
+                "One to one": self.switches["one_to_one"],
+                "Rivals": self.switches["rivals"],
+                "Several files": self.switches["within_sources"],
+            }
+        )
+        empty = "None. A correction stops two dependent comparisons from counting twice."
+        self.corrections = ItemList(ArrowTable("Corrections", sortable=False, empty=empty))
+        self.corrections.action(
+            "Add correction…", self._ask, lambda: len(draft.spec.comparisons) > 1
+        )
+        self.corrections.action(
+            "Remove correction", self._remove, lambda: len(self.corrections) > 0
+        )
+        row(
+            (Card("Linkage", (scrolling(column(settings, STRETCH)), 1)), 4),
+            (
+                Card(
+                    "Two-way corrections", self.switches["find_interactions"], (self.corrections, 1)
+                ),
+                3,
+            ),
+            parent=self,
+        )
+
+    def _switch(self, name: str) -> QCheckBox:
+        box = QCheckBox(_SWITCHES[name])
+        box.clicked.connect(lambda: self._set(**{name: box.isChecked()}))
+        return box
+
+    def refresh(self) -> None:
+        spec = self.draft.spec
+        self.prior.show_value(spec.prior)
+        with QSignalBlocker(self.floor):
+            self.floor.setValue(spec.floor)
+        self.clustering.choose(spec.clustering)
+        for name, value in spec.model_dump(include=set(_SWITCHES)).items():
+            self.switches[name].setChecked(value)
+        several = len(self.draft.records.sources) > 1
+        self.switches["one_to_one"].setEnabled(several or spec.one_to_one)
+        self.switches["within_sources"].setEnabled(several)
+        self.switches["rivals"].setEnabled(spec.one_to_one)
+        self.corrections.show_rows({"Between": [" and ".join(pair) for pair in spec.interactions]})
+
+    def _set(self, **changes: Any) -> None:
+        self.draft.edit(lambda spec: revise(spec, **changes))
+
+    def _set_prior(self) -> None:
+        self.draft.edit(lambda spec: revise(spec, prior=self.prior.value()))
+
+    def _remove(self) -> None:
+        self._set(interactions=spliced(self.draft.spec.interactions, self.corrections.index))
+
+    def _ask(self) -> None:
+        names = options(comparison.name for comparison in self.draft.spec.comparisons)
+        dialog = FormDialog(self, "Add a two-way correction", ok="Add")
+        first, second = (dialog.add(label, Choice("", names)) for label in ("Between", "And"))
+        second.setCurrentIndex(1)
+        dialog.ask(
+            lambda: self.draft.set(with_correction(self.draft.spec, first.value, second.value))
+        )
