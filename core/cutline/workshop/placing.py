@@ -1,0 +1,169 @@
+"""Propose each ladder's cuts from the data: those that maximise Σ m·log2(m/u).
+
+u at each cut comes from the self-join of the distinct values. m comes from the pairs that are
+matches on the evidence of the other fields, and that blocking finds without this one, so that the
+present cuts have no say in the new ones.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.arrays import Bools, Floats, Ints
+from cutline.blocking.blocks import rule_blocks, rule_keys
+from cutline.blocking.rules import Rule
+from cutline.compare.comparer import Comparer
+from cutline.compare.levels import Comparison
+from cutline.document import Document
+from cutline.errors import InputError
+from cutline.model.census import Census
+from cutline.model.spec import Spec
+from cutline.progress import Progress, silent
+from cutline.runs.run import Run
+from cutline.scoring.pairs import probability
+from cutline.scoring.weigh import correction_name
+from cutline.workshop.cuts import best_cuts, ladder_evidence
+from cutline.workshop.edits import comparison_named, revise, rule_fields, with_comparison
+from cutline.workshop.ladders import Ladder, find_ladders
+from cutline.workshop.sampling import some_rows
+
+KEPT_SAMPLE = 100_000
+RANDOM_SAMPLE = 100_000
+FEWEST_MATCHES = 30
+LEAST_GAIN = 0.01
+"""Bits. A smaller gain is not worth a change of model."""
+
+
+class Placement(Document):
+    """One ladder's cuts before and after, and the curves behind them."""
+
+    comparison: str
+    metric: str
+    before: tuple[float, ...]
+    after: tuple[float, ...]
+    gain: float
+    """The rise in the comparison's expected evidence, in bits."""
+    matches: int
+    grid: tuple[float, ...]
+    m: tuple[float, ...]
+    """The share of matches that pass each cut of the grid or an earlier level."""
+    u: tuple[float, ...]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Placed:
+    """The proposed spec, which needs re-estimation."""
+
+    spec: Spec
+    placements: tuple[Placement, ...]
+
+
+def place_levels(
+    run: Run, cuts: int | None = None, only: tuple[str, ...] = (), progress: Progress = silent
+) -> Placed:
+    """Give each ladder `cuts` cuts, or as many as it has. `only` names the comparisons to study."""
+    if cuts is not None and cuts < 1:
+        raise InputError(f"Ask for at least one cut, not {cuts}.")
+    spec = run.model.spec
+    chosen = [comparison_named(spec, name) for name in dict.fromkeys(only)] or spec.comparisons
+    progress("Finding matches", 0.0)
+    study, placements = _Study(run), []
+    for done, comparison in enumerate(chosen):
+        progress("Placing cuts", done / len(chosen))
+        for position in range(len(find_ladders(comparison))):
+            ladder = find_ladders(comparison)[position]
+            placements.append(placement := study.place(ladder, cuts or len(ladder.cuts)))
+            if placement.after != placement.before:
+                comparison = ladder.with_cuts(placement.after)
+        spec = with_comparison(spec, comparison)
+    return Placed(spec, tuple(placements))
+
+
+class _Study:
+    """A sample of kept pairs with the terms of their weights, and a sample of all pairs."""
+
+    def __init__(self, run: Run) -> None:
+        self.model, self.values = run.model, run.scorer.values
+        spec, rng = run.model.spec, np.random.default_rng(run.model.spec.seed)
+        self.kept = run.pairs.take(some_rows(len(run.pairs), KEPT_SAMPLE, rng))
+        self.terms = run.scorer.terms(self.kept.left, self.kept.right)
+        self.found_by = {rule: self._agree(rule) for rule in spec.blocking}
+        self.random = rule_blocks(self.values, Rule(), spec.within_sources).sample(RANDOM_SAMPLE, rng)
+
+    def place(self, ladder: Ladder, count: int) -> Placement:
+        grid = ladder.grid(self.values.field(ladder.field))
+        fine = revise(
+            ladder.comparison, levels=(*ladder.earlier, *map(ladder.at, grid)), frequency="none"
+        )
+        later = [revise(fine, levels=ladder.later)] if len(ladder.later) > 1 else []
+        comparer = Comparer(self.values, [fine, *later])
+        rows, chances, note = self._matches_without(ladder.field)
+        m = _joint(comparer, self.kept.left[rows], self.kept.right[rows], chances)
+        matches = round(m.sum())
+        m /= max(m.sum(), 1.0)
+
+        headcount = Census(comparer, self.model.spec.seed).of(0)
+        # Half a pair keeps a bin that no two records happen to reach from weighing infinitely.
+        totals = headcount.pairs[::-1] + headcount.resolution / 2
+        # Which later level takes a pair is known only from a sample; the matches fill its gaps.
+        split = _joint(comparer, *self.random) + m + 1e-9
+        u = split / split.sum(axis=1, keepdims=True) * totals[:, None] / totals.sum()
+
+        mine = slice(ladder.start, None)
+        now = tuple(sorted({grid.index(cut) + 1 for cut in ladder.cuts}))
+        best = best_cuts(m[mine], u[mine], min(count, len(grid)))
+        gain = ladder_evidence(m[mine], u[mine], best) - ladder_evidence(m[mine], u[mine], now)
+        after = tuple(grid[end - 1] for end in best)
+        if matches < FEWEST_MATCHES:
+            after, gain = ladder.cuts, 0.0
+            note = f"Only {matches} matches are found without this field: too few to place cuts."
+        # The best of many cuts gains a few bits over the whole sample by chance alone.
+        elif len(best) == len(now) and gain < max(LEAST_GAIN, 5 / matches):
+            after, gain = ladder.cuts, 0.0
+        return Placement(
+            comparison=ladder.comparison.name,
+            metric=ladder.metric,
+            before=ladder.cuts,
+            after=after,
+            gain=gain,
+            matches=matches,
+            grid=grid,
+            m=tuple(m.sum(axis=1).cumsum()[ladder.start : -1]),
+            u=tuple(u.sum(axis=1).cumsum()[ladder.start : -1]),
+            note=note,
+        )
+
+    def _agree(self, rule: Rule) -> Bools:
+        ours, theirs = rule_keys(self.values, rule)
+        left, right = self.kept.left, self.kept.right
+        return np.asarray((ours[left] >= 0) & (ours[left] == theirs[right]))
+
+    def _matches_without(self, field: str) -> tuple[Ints, Floats, str]:
+        """The rows that are likelier than not to match, their chances, and any caveat."""
+        names = {each.name for each in self.model.spec.comparisons if field in each.fields}
+        names |= {correction_name(c) for c in self.model.corrections if names & {c.first, c.second}}
+        bits = np.full(len(self.kept), self.model.prior_bits)
+        for name in self.terms.keys() - names:
+            bits += self.terms[name]
+        others = [found for rule, found in self.found_by.items() if field not in rule_fields(rule)]
+        note = ""
+        if others:
+            bits[~np.any(others, axis=0)] = -np.inf
+        elif self.found_by:
+            note = f"Every blocking rule reads {field}, so its matches look more alike than they are."
+        rows = np.flatnonzero(bits >= 0)
+        return rows, probability(bits[rows]), note
+
+
+def _joint(comparer: Comparer, left: Ints, right: Ints, weights: Floats | None = None) -> Floats:
+    """Pairs by the first comparison's level, strongest first, and by the second's if there is one."""
+    gammas = comparer.gammas(left, right).astype(np.intp)
+    comparisons: tuple[Comparison, ...] = comparer.comparisons
+    depth, width = len(comparisons[0].levels), 1
+    cells, present = depth - 1 - gammas[:, 0], gammas[:, 0] >= 0
+    if len(comparisons) > 1:
+        width = len(comparisons[1].levels)
+        cells = cells * width + gammas[:, 1].clip(0)
+    counts = np.bincount(cells[present], None if weights is None else weights[present], depth * width)
+    return counts.reshape(depth, width).astype(float)

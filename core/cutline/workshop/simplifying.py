@@ -1,0 +1,158 @@
+"""Apply the merging rules to every comparison of a run, and report on each level.
+
+A level's stream weight is log2(m/u) with both counted among the run's own candidates. It collapses
+on a blocking field, because there the non-matches were chosen for agreeing.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from math import log2
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.compare.comparer import Comparer
+from cutline.compare.levels import METRICS, Comparison
+from cutline.document import Document
+from cutline.errors import InputError
+from cutline.model.spec import Spec
+from cutline.progress import Progress, silent
+from cutline.records.fields import Key
+from cutline.records.values import Values
+from cutline.runs.run import Run
+from cutline.scoring.pairs import Pairs, probability
+from cutline.workshop.edits import revise
+from cutline.workshop.implication import implies
+from cutline.workshop.merging import Criteria, Trial, merge_levels, pattern_bits
+from cutline.workshop.sampling import some_rows
+
+PAIR_CAP = 500_000
+
+
+class LevelReport(Document):
+    """One level of the present model. The missing level has no m or u, and never merges."""
+
+    comparison: str
+    level: str
+    pairs: int
+    m: float | None = None
+    u: float | None = None
+    weight: float = 0.0
+    stream_weight: float | None = None
+    against_next: Trial | None = None
+
+
+@dataclass(frozen=True)
+class Simplified:
+    """The whole proposed spec, which needs re-estimation, and the evidence for it."""
+
+    spec: Spec
+    criteria: Criteria
+    candidates: int
+    sampled: int
+    expected_matches: float
+    levels: tuple[LevelReport, ...]
+    merges: int
+    pattern_bits_before: int
+    pattern_bits_after: int
+    warnings: tuple[str, ...]
+
+
+def simplify(
+    run: Run,
+    criteria: Criteria,
+    max_pairs: int = PAIR_CAP,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> Simplified:
+    """At most `max_pairs` candidates are compared, and their counts scaled up to the run's."""
+    if max_pairs < 1 or seed < 0:
+        raise InputError("The cap on pairs must be at least 1, and the seed at least 0.")
+    model, candidates = run.model, run.scored.candidates
+    matches = float(run.probability.sum(dtype=np.float64))
+    if matches < 1 or candidates - matches < 1:
+        raise InputError(
+            "The test needs both matches and non-matches among the candidates, and this run "
+            f"expects {matches:,.0f} matches in {candidates:,}. Link more records, or block less."
+        )
+    progress("Comparing candidates", 0.0)
+    sample = _candidates(run, max_pairs, seed, threads)
+    chances = probability(sample.weight - model.even_odds)
+    test = partial(implies, readable=partial(_readable, run.scorer.values)) if run.can_score else implies
+
+    comparisons, levels, warnings = [], [], []
+    for done, comparison in enumerate(model.spec.comparisons):
+        progress("Testing levels", done / len(model.spec.comparisons))
+        name, fits = comparison.name, model.levels[comparison.name][::-1]
+        merged = merge_levels(
+            comparison,
+            fits,
+            matches,
+            candidates - matches,
+            criteria,
+            partial(test, subject=comparison.subject),
+        )
+        comparisons.append(merged.comparison)
+        warnings += [f"{name}: {trial.note}" for trial in merged.trials if trial.note]
+        pairs, stream = _stream(comparison, sample.gammas[name], chances)
+        pairs = np.rint(pairs * candidates / max(len(sample), 1))
+        trials = (*merged.trials, None)
+        levels += [
+            LevelReport(
+                comparison=name,
+                level=level.title,
+                pairs=pairs[n],
+                m=fit.m.value,
+                u=fit.u.value,
+                weight=fit.weight,
+                stream_weight=stream[n],
+                against_next=trials[n],
+            )
+            for n, (level, fit) in enumerate(zip(comparison.levels, fits, strict=True))
+        ]
+        levels.append(LevelReport(comparison=name, level="missing", pairs=pairs[-1]))
+    before = model.spec.comparisons
+    return Simplified(
+        spec=revise(model.spec, comparisons=tuple(comparisons)),
+        criteria=criteria,
+        candidates=candidates,
+        sampled=len(sample),
+        expected_matches=matches,
+        levels=tuple(levels),
+        merges=sum(len(c.levels) for c in before) - sum(len(c.levels) for c in comparisons),
+        pattern_bits_before=pattern_bits(before),
+        pattern_bits_after=pattern_bits(comparisons),
+        warnings=tuple(warnings),
+    )
+
+
+def _candidates(run: Run, size: int, seed: int, threads: int | None) -> Pairs:
+    if run.scored.imported:
+        return run.pairs.take(some_rows(len(run.pairs), size, np.random.default_rng(seed)))
+    scorer = run.scorer
+    left, right = scorer.sample_candidates(size, seed)
+    comparer = scorer.comparer
+    if threads is not None:
+        comparer = Comparer(scorer.values, comparer.comparisons, threads)
+    gammas = comparer.by_name(comparer.gammas(left, right))
+    return Pairs(left, right, scorer.weigher.weights(left, right, gammas), gammas)
+
+
+def _stream(comparison: Comparison, gammas: Ints, chances: Floats) -> tuple[Floats, list[float | None]]:
+    """Pairs and stream weight by level, the strongest first. The pairs end with the missing."""
+    size = len(comparison.levels) + 1
+    pairs = np.bincount(gammas + 1, minlength=size)[::-1].astype(float)
+    # Half a pair on each side keeps a level that holds only matches finite.
+    matches = np.bincount(gammas + 1, chances, size)[:0:-1]
+    m, u = (side / side.sum() for side in (matches + 0.5, pairs[:-1] - matches + 0.5))
+    return pairs, [log2(m[n] / u[n]) if pairs[n] else None for n in range(size - 1)]
+
+
+def _readable(values: Values, source: Key, key: Key, metric: str) -> bool:
+    column = values.column(key)
+    if ((values.column(source).codes >= 0) & (column.codes < 0)).any():
+        return False
+    if METRICS[metric].reads in ("text", "items"):
+        return True
+    return column.numbers is not None and not np.isnan(column.numbers).any()
