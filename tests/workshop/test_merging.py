@@ -28,43 +28,43 @@ def merge(levels, values, frequency="none", **criteria):
 
 def test_reference_table():
     merged = merge((EXACT, jw(0.9), jw(0.8)), REFERENCE)
-    first, second, third = merged.trials
+    first, second, third = merged.tests
     assert (round(first.g2, 1), round(first.p, 2), round(first.gap, 2)) == (0.7, 0.39, 0.14)
     assert (round(second.g2, -1), round(second.gap, 2), second.pooled) == (540, 4.28, True)
     assert (round(third.g2, -1), round(third.gap, 2), third.pooled) == (690, 5.93, False)
-    assert [trial.verdict for trial in merged.trials] == ["merge", "keep", "keep"]
+    assert [test.verdict for test in merged.tests] == ["merge", "keep", "keep"]
     assert merged.comparison.levels == (jw(0.9), jw(0.8), Level())
 
 
 def test_a_small_gap_merges_a_significant_difference():
     merged = merge((EXACT, jw(0.9), jw(0.8)), REFERENCE, min_gap=4.3)
     assert merged.comparison.levels == (jw(0.8), Level())
-    assert merged.trials[1].p < 1e-100
+    assert merged.tests[1].p < 1e-100
 
 
 def test_a_higher_alpha_keeps_the_level():
-    assert merge((EXACT, jw(0.9), jw(0.8)), REFERENCE, alpha=0.5).trials[0].verdict == "keep"
+    assert merge((EXACT, jw(0.9), jw(0.8)), REFERENCE, alpha=0.5).tests[0].verdict == "keep"
 
 
 def test_an_edit_distance_is_refused_a_merge_into_jaro_winkler():
     levels = (Level(metric="levenshtein", cut=1), jw(0.88), jw(0.8))
     merged = merge(levels, REFERENCE)
-    assert merged.trials[0].verdict == "refused"
-    assert "does not imply" in merged.trials[0].note
-    assert not merged.trials[1].pooled
+    assert merged.tests[0].verdict == "refused"
+    assert "does not imply" in merged.tests[0].note
+    assert not merged.tests[1].pooled
     assert merged.comparison.levels[:3] == levels
 
 
 def test_the_frequency_adjustment_moves_with_the_exact_level():
     merged = merge((EXACT, jw(0.9, frequency_weight=0), jw(0.8)), REFERENCE, "full")
     assert merged.comparison.levels[0].frequency_weight == 1
-    assert "moves to “Jaro-Winkler ≥ 0.9”" in merged.trials[0].note
+    assert "moves to “Jaro-Winkler ≥ 0.9”" in merged.tests[0].note
 
 
 def test_the_last_test_is_never_merged_away():
     merged = merge((EXACT, jw(0.9), jw(0.8)), REFERENCE, min_gap=100)
     assert merged.comparison.levels == (jw(0.8), Level())
-    assert merged.trials[-1].verdict == "refused"
+    assert merged.tests[-1].verdict == "refused"
 
 
 def test_a_pooled_value_is_fixed_only_when_both_parts_were():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import product
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pydantic
@@ -12,6 +13,7 @@ from cutline.document import Document
 from cutline.errors import InputError
 from cutline.model.spec import Spec, explain
 from cutline.records.fields import Field
+from cutline.store.atomic import atomic
 from cutline.workshop.implication import implies
 
 D = TypeVar("D", bound=Document)
@@ -185,3 +187,8 @@ def fixed_values(spec: Spec) -> dict[str, float]:
                 if value is not None:
                     values[f"{letter} of {comparison.name}, {level.title}"] = value
     return values
+
+
+def write_spec(spec: Spec, path: Path) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(spec.to_toml(), encoding="utf-8")

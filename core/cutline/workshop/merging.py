@@ -34,7 +34,7 @@ class Criteria:
             raise InputError(f"The minimum gap is 0 bits or more, not {self.min_gap:g}.")
 
 
-class Trial(Document):
+class MergeTest(Document):
     """A level, pooled with any that it has absorbed, against the next."""
 
     pooled: bool
@@ -47,10 +47,10 @@ class Trial(Document):
 
 @dataclass(frozen=True)
 class Merged:
-    """The comparison that results, and a trial for each of the old levels but the last."""
+    """The comparison that results, and a test for each of the old levels but the last."""
 
     comparison: Comparison
-    trials: tuple[Trial, ...]
+    tests: tuple[MergeTest, ...]
 
 
 def merge_levels(
@@ -63,7 +63,7 @@ def merge_levels(
 ) -> Merged:
     """`fits` are in the order of `comparison.levels`, the strongest first."""
     kept: list[Level] = []
-    trials: list[Trial] = []
+    tests: list[MergeTest] = []
     level, m, u = comparison.levels[0], fits[0].m.value, fits[0].u.value
     for weaker, fit in zip(comparison.levels[1:], fits[1:], strict=True):
         counts = np.array([[m, u], [fit.m.value, fit.u.value]]) * [matches, non_matches]
@@ -82,15 +82,15 @@ def merge_levels(
         else:
             verdict = "merge"
             weaker, note = _absorb(comparison, level, weaker)
-        pooled = bool(trials) and trials[-1].verdict == "merge"
-        trials.append(
-            Trial(pooled=pooled, g2=g2, p=p_value(g2), gap=gap, verdict=verdict, note=note)
+        pooled = bool(tests) and tests[-1].verdict == "merge"
+        tests.append(
+            MergeTest(pooled=pooled, g2=g2, p=p_value(g2), gap=gap, verdict=verdict, note=note)
         )
         if verdict != "merge":
             kept.append(level)
             m = u = 0.0
         level, m, u = weaker, m + fit.m.value, u + fit.u.value
-    return Merged(revise(comparison, levels=(*kept, level)), tuple(trials))
+    return Merged(revise(comparison, levels=(*kept, level)), tuple(tests))
 
 
 def _absorb(comparison: Comparison, deleted: Level, heir: Level) -> tuple[Level, str]:

@@ -58,6 +58,10 @@ class Placed:
     spec: Spec
     placements: tuple[Placement, ...]
 
+    @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(f"{p.comparison}: {p.note}" for p in self.placements if p.note))
+
 
 def place_levels(
     run: Run, cuts: int | None = None, only: tuple[str, ...] = (), progress: Progress = silent
@@ -65,7 +69,7 @@ def place_levels(
     """Give each ladder `cuts` cuts, or as many as it has. `only` names the comparisons to study."""
     if cuts is not None and cuts < 1:
         raise InputError(f"Ask for at least one cut, not {cuts}.")
-    spec = run.model.spec
+    spec = run.spec
     chosen = [comparison_named(spec, name) for name in dict.fromkeys(only)] or spec.comparisons
     progress("Finding matches", 0.0)
     study, placements = _Study(run), []
@@ -89,7 +93,9 @@ class _Study:
         self.kept = run.pairs.take(some_rows(len(run.pairs), KEPT_SAMPLE, rng))
         self.terms = run.scorer.terms(self.kept.left, self.kept.right)
         self.found_by = {rule: self._agree(rule) for rule in spec.blocking}
-        self.random = rule_blocks(self.values, Rule(), spec.within_sources).sample(RANDOM_SAMPLE, rng)
+        self.random = rule_blocks(self.values, Rule(), spec.within_sources).sample(
+            RANDOM_SAMPLE, rng
+        )
 
     def place(self, ladder: Ladder, count: int) -> Placement:
         grid = ladder.grid(self.values.field(ladder.field))
@@ -151,7 +157,9 @@ class _Study:
         if others:
             bits[~np.any(others, axis=0)] = -np.inf
         elif self.found_by:
-            note = f"Every blocking rule reads {field}, so its matches look more alike than they are."
+            note = (
+                f"Every blocking rule reads {field}, so its matches look more alike than they are."
+            )
         rows = np.flatnonzero(bits >= 0)
         return rows, probability(bits[rows]), note
 
@@ -165,5 +173,7 @@ def _joint(comparer: Comparer, left: Ints, right: Ints, weights: Floats | None =
     if len(comparisons) > 1:
         width = len(comparisons[1].levels)
         cells = cells * width + gammas[:, 1].clip(0)
-    counts = np.bincount(cells[present], None if weights is None else weights[present], depth * width)
+    counts = np.bincount(
+        cells[present], None if weights is None else weights[present], depth * width
+    )
     return counts.reshape(depth, width).astype(float)

@@ -18,12 +18,13 @@ from cutline.errors import InputError
 from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.fields import Key
+from cutline.records.headers import counted
 from cutline.records.values import Values
 from cutline.runs.run import Run
 from cutline.scoring.pairs import Pairs, probability
 from cutline.workshop.edits import revise
 from cutline.workshop.implication import implies
-from cutline.workshop.merging import Criteria, Trial, merge_levels, pattern_bits
+from cutline.workshop.merging import Criteria, MergeTest, merge_levels, pattern_bits
 from cutline.workshop.sampling import some_rows
 
 PAIR_CAP = 500_000
@@ -39,7 +40,7 @@ class LevelReport(Document):
     u: float | None = None
     weight: float = 0.0
     stream_weight: float | None = None
-    against_next: Trial | None = None
+    against_next: MergeTest | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,14 @@ class Simplified:
     pattern_bits_before: int
     pattern_bits_after: int
     warnings: tuple[str, ...]
+
+    def summary(self) -> str:
+        sampled = f" ({self.sampled:,} compared)" if self.sampled < self.candidates else ""
+        return (
+            f"{counted(self.merges, 'merge')} on {self.candidates:,} candidates{sampled} and "
+            f"{self.expected_matches:,.0f} expected matches. A packed pattern takes "
+            f"{self.pattern_bits_before} bits before and {self.pattern_bits_after} after."
+        )
 
 
 def simplify(
@@ -79,7 +88,11 @@ def simplify(
     progress("Comparing candidates", 0.0)
     sample = _candidates(run, max_pairs, seed, threads)
     chances = probability(sample.weight - model.even_odds)
-    test = partial(implies, readable=partial(_readable, run.scorer.values)) if run.can_score else implies
+    implied = (
+        partial(implies, readable=partial(_readable, run.scorer.values))
+        if run.can_score
+        else implies
+    )
 
     comparisons, levels, warnings = [], [], []
     for done, comparison in enumerate(model.spec.comparisons):
@@ -91,13 +104,13 @@ def simplify(
             matches,
             candidates - matches,
             criteria,
-            partial(test, subject=comparison.subject),
+            partial(implied, subject=comparison.subject),
         )
         comparisons.append(merged.comparison)
-        warnings += [f"{name}: {trial.note}" for trial in merged.trials if trial.note]
+        warnings += [f"{name}: {test.note}" for test in merged.tests if test.note]
         pairs, stream = _stream(comparison, sample.gammas[name], chances)
         pairs = np.rint(pairs * candidates / max(len(sample), 1))
-        trials = (*merged.trials, None)
+        tests = (*merged.tests, None)
         levels += [
             LevelReport(
                 comparison=name,
@@ -107,14 +120,14 @@ def simplify(
                 u=fit.u.value,
                 weight=fit.weight,
                 stream_weight=stream[n],
-                against_next=trials[n],
+                against_next=tests[n],
             )
             for n, (level, fit) in enumerate(zip(comparison.levels, fits, strict=True))
         ]
         levels.append(LevelReport(comparison=name, level="missing", pairs=pairs[-1]))
     before = model.spec.comparisons
     return Simplified(
-        spec=revise(model.spec, comparisons=tuple(comparisons)),
+        spec=revise(run.spec, comparisons=tuple(comparisons)),
         criteria=criteria,
         candidates=candidates,
         sampled=len(sample),
@@ -139,7 +152,9 @@ def _candidates(run: Run, size: int, seed: int, threads: int | None) -> Pairs:
     return Pairs(left, right, scorer.weigher.weights(left, right, gammas), gammas)
 
 
-def _stream(comparison: Comparison, gammas: Ints, chances: Floats) -> tuple[Floats, list[float | None]]:
+def _stream(
+    comparison: Comparison, gammas: Ints, chances: Floats
+) -> tuple[Floats, list[float | None]]:
     """Pairs and stream weight by level, the strongest first. The pairs end with the missing."""
     size = len(comparison.levels) + 1
     pairs = np.bincount(gammas + 1, minlength=size)[::-1].astype(float)

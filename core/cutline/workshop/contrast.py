@@ -1,0 +1,145 @@
+"""Two models on the same records: their curves, and the pairs that change side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.model.spec import Spec
+from cutline.quality.assessment import Assessment, Estimate
+from cutline.quality.evidence import ModelEvidence, TruthEvidence
+from cutline.quality.figures import Figures
+from cutline.quality.quality import Quality
+from cutline.quality.tally import Tally
+from cutline.records.headers import counted
+from cutline.runs.index import PairIndex
+from cutline.runs.linking import Outcome
+from cutline.runs.run import Run
+from cutline.scoring.pairs import probability
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Another model, scored on a run's records. Nothing of it is recorded until it is adopted."""
+
+    run: Run
+    outcome: Outcome
+    current: Figures
+    other: Figures
+    """Both rest on the truth if there is one, and otherwise each on its own probabilities."""
+    row_in_run: Ints
+    """For each of the other model's kept pairs, its row in the run, or -1."""
+    row_in_other: Ints
+
+    @property
+    def spec(self) -> Spec:
+        return self.outcome.spec or self.outcome.scorer.model.spec
+
+    @property
+    def shift(self) -> float:
+        """What to add to a threshold of the run so that it means the same odds in the other."""
+        return self.outcome.scorer.model.even_odds - self.run.model.even_odds
+
+
+@dataclass(frozen=True, eq=False)
+class Moved:
+    """Pairs that one model accepts and the other does not, the largest change of weight first."""
+
+    left: Ints
+    right: Ints
+    before: Floats
+    """NaN where the model did not keep the pair."""
+    after: Floats
+    match_share: Estimate | None
+    """The share that are true matches, when there is truth or a clerical sample to tell."""
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def describe(self) -> str:
+        share = "" if self.match_share is None else f" ({self.match_share.text()} true matches)"
+        return counted(len(self), "pair") + share
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """The two models at one threshold."""
+
+    threshold: float
+    current: Assessment
+    other: Assessment
+    gained: Moved
+    lost: Moved
+
+    @property
+    def basis(self) -> str:
+        if self.current.basis == "truth":
+            return "The rates rest on the truth."
+        return "The rates are each model’s own claim, so a higher one proves nothing."
+
+
+def start_trial(run: Run, outcome: Outcome, quality: Quality) -> Trial:
+    pairs, model, truth = outcome.pairs, outcome.scorer.model, quality.truth
+    weight, current = np.asarray(pairs.weight, float), quality.figures()
+    if truth is not None and current.basis == "truth":
+        evidence = TruthEvidence(*truth.label(pairs.left, pairs.right))
+        within = len(run.records.sources) == 1 or model.spec.within_sources
+        lost = np.array([max(truth.matches(run.records, within) - evidence.is_match.sum(), 0.0)])
+        other = Figures(weight, evidence, Tally.exact(lost, lost))
+    else:
+        lost, current = np.array([outcome.lost]), quality.claim()
+        claim = ModelEvidence(probability(weight - model.even_odds))
+        other = Figures(weight, claim, Tally.exact(lost, lost))
+    row_in_other = PairIndex(pairs).rows_of(run.pairs.left, run.pairs.right)
+    return Trial(run, outcome, current, other, run.rows_of(pairs.left, pairs.right), row_in_other)
+
+
+def contrast(trial: Trial, threshold: float, evidence: Figures) -> Contrast:
+    """`threshold` is in the run's bits, and `evidence` is the best there is about the run."""
+    ours, theirs = trial.run.pairs, trial.outcome.pairs
+    first, other_first = (
+        trial.current.row_of(threshold),
+        trial.other.row_of(threshold + trial.shift),
+    )
+    lost = first + np.flatnonzero(trial.row_in_other[first:] < other_first)
+    gained = other_first + np.flatnonzero(trial.row_in_run[other_first:] < first)
+    known_before = trial.row_in_run[gained]
+
+    gained_share = None
+    if trial.other.basis == "truth":
+        gained_share = _match_share(trial.other, gained)
+    elif (known_before >= 0).all():
+        # A sample of the run's kept pairs says nothing of pairs that the run did not keep.
+        gained_share = _match_share(evidence, known_before)
+    return Contrast(
+        threshold=threshold,
+        current=trial.current.assess(threshold),
+        other=trial.other.assess(threshold + trial.shift),
+        gained=_moved(
+            theirs.left[gained],
+            theirs.right[gained],
+            np.append(ours.weight, np.nan)[known_before],
+            theirs.weight[gained],
+            gained_share,
+        ),
+        lost=_moved(
+            ours.left[lost],
+            ours.right[lost],
+            ours.weight[lost],
+            np.append(theirs.weight, np.nan)[trial.row_in_other[lost]],
+            _match_share(evidence, lost),
+        ),
+    )
+
+
+def _match_share(figures: Figures, rows: Ints) -> Estimate | None:
+    if figures.basis == "model" or not len(rows):
+        return None
+    mask = np.zeros(len(figures.weight), bool)
+    mask[rows] = True
+    return figures.match_share(mask)
+
+
+def _moved(left: Ints, right: Ints, before: Floats, after: Floats, share: Estimate | None) -> Moved:
+    order = np.argsort(-np.nan_to_num(abs(after - before), nan=np.inf), kind="stable")
+    return Moved(left[order], right[order], before[order], after[order], share)

@@ -1,0 +1,160 @@
+"""The workshop's results as tables, which the window and the command line both show."""
+
+from collections.abc import Iterable, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Ints
+from cutline.compare.levels import METRICS
+from cutline.model.model import LevelFit, Model
+from cutline.records.records import Records
+from cutline.workshop.changes import level_changes, level_fits
+from cutline.workshop.contrast import Contrast
+from cutline.workshop.independence import Independence
+from cutline.workshop.placing import Placed
+from cutline.workshop.simplifying import LevelReport, Simplified
+
+
+def table_of(names: Sequence[str], rows: Iterable[Sequence[object]]) -> pa.Table:
+    columns = list(zip(*rows, strict=True)) or [() for _ in names]
+    return pa.table([pa.array(column) for column in columns], names=list(names))
+
+
+def weights_table(model: Model) -> pa.Table:
+    return table_of(
+        ["Comparison", "Level", "m", "u", "Weight", "Matches", "Non-matches", "Origin"],
+        (
+            (*key, fit.m.value, fit.u.value, fit.weight, fit.m.count, fit.u.count, _origin(fit))
+            for key, fit in level_fits(model).items()
+        ),
+    )
+
+
+def _origin(fit: LevelFit) -> str:
+    if fit.m.origin == fit.u.origin:
+        return fit.m.origin
+    origins = {"m": fit.m.origin, "u": fit.u.origin}
+    return ", ".join(
+        f"{name} {origin}" for name, origin in origins.items() if origin != "estimated"
+    )
+
+
+def changes_table(before: Model, after: Model) -> pa.Table:
+    def row(old: LevelFit | None, new: LevelFit | None) -> list[float | None]:
+        return [old and old.m.value, new and new.m.value, old and old.u.value, new and new.u.value]
+
+    return table_of(
+        ["Comparison", "Level", "Change", "Weight", "m before", "m", "u before", "u"],
+        (
+            (c.comparison, c.level, c.bits, c.after and c.after.weight, *row(c.before, c.after))
+            for c in level_changes(before, after)
+        ),
+    )
+
+
+def placements_table(placed: Placed) -> pa.Table:
+    def cuts(values: tuple[float, ...]) -> str:
+        return ", ".join(f"{value:g}" for value in values)
+
+    return table_of(
+        ["Comparison", "Test", "Cuts now", "Proposed", "Bits gained", "Matches"],
+        (
+            (
+                p.comparison,
+                f"{METRICS[p.metric].title} {METRICS[p.metric].relation}",
+                cuts(p.before),
+                "the same" if p.after == p.before else cuts(p.after),
+                p.gain,
+                p.matches,
+            )
+            for p in placed.placements
+        ),
+    )
+
+
+def merges_table(simplified: Simplified) -> pa.Table:
+    def test(level: LevelReport) -> tuple[float | str | None, ...]:
+        if (t := level.against_next) is None:
+            return None, None, None, "never merges" if level.m is None else None
+        return t.g2, t.p, t.gap, f"{t.verdict} (pooled)" if t.pooled else t.verdict
+
+    names = [
+        "Comparison",
+        "Level",
+        "Pairs",
+        "m",
+        "u",
+        "Weight",
+        "Stream",
+        "G²",
+        "p",
+        "Gap",
+        "Verdict",
+    ]
+    return table_of(
+        names,
+        (
+            (x.comparison, x.level, x.pairs, x.m, x.u, x.weight, x.stream_weight, *test(x))
+            for x in simplified.levels
+        ),
+    )
+
+
+def couples_table(independence: Independence) -> pa.Table:
+    return table_of(
+        ["Comparisons", "Bits, matches", "Bits, non-matches", "Of entropy", "Finding"],
+        (
+            (
+                f"{c.first} and {c.second}",
+                c.matches.bits,
+                c.non_matches.bits,
+                max(c.matches.share, c.non_matches.share),
+                c.finding,
+            )
+            for c in independence.couples
+        ),
+    )
+
+
+def rates_table(found: Contrast) -> pa.Table:
+    current, other = found.current, found.other
+    rates = zip(current.rates().items(), other.rates().values(), strict=True)
+    return table_of(
+        ["Figure", "Current", "Other"],
+        [
+            ("Accepted pairs", f"{current.accepted:,}", f"{other.accepted:,}"),
+            *((name, ours.text(), theirs.text()) for (name, ours), theirs in rates),
+        ],
+    )
+
+
+def moved_table(records: Records, found: Contrast) -> pa.Table:
+    """The pairs that change side. A weight is empty where that model did not keep the pair."""
+    return pa.concat_tables(
+        pa.table(
+            {
+                "source_l": records.source_names(moved.left),
+                "id_l": records.ids.take(moved.left),
+                "source_r": records.source_names(moved.right),
+                "id_r": records.ids.take(moved.right),
+                "change": pa.repeat(change, len(moved)),
+                "weight_current": pa.array(moved.before, pa.float64(), from_pandas=True),
+                "weight_other": pa.array(moved.after, pa.float64(), from_pandas=True),
+            }
+        )
+        for change, moved in (("gained", found.gained), ("lost", found.lost))
+    )
+
+
+def pairs_table(records: Records, left: Ints, right: Ints, lead: dict[str, object]) -> pa.Table:
+    """The `lead` columns, the ids, then each column's two values, given once where they agree."""
+    sides = {"Records": records.ids} | dict(
+        zip(records.columns, records.table.columns, strict=True)
+    )
+    joined = []
+    for values in sides.values():
+        a, b = (pc.fill_null(values.take(side).cast(pa.string()), "–") for side in (left, right))
+        joined.append(pc.if_else(pc.equal(a, b), a, pc.binary_join_element_wise(a, b, "  |  ")))
+    leading = [pa.array(column, from_pandas=True) for column in lead.values()]
+    return pa.table([*leading, *joined], names=[*lead, *sides])
