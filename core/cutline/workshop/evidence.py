@@ -1,4 +1,4 @@
-"""What each comparison has to tell: entropy, expected evidence and the effect of value frequency."""
+"""What each comparison has to tell: entropy, expected evidence and value frequency."""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,6 @@
 """Whether one condition implies another: every pair that passes the first passes the second.
 
-The answer errs on the side of no. It decides which levels may merge, and which can never be reached.
+The answer errs on the side of no. It decides which levels may merge, and which are unreachable.
 """
 
 from collections.abc import Callable

@@ -88,7 +88,7 @@ def find_ladders(comparison: Comparison) -> list[Ladder]:
 
 
 def _around(cuts: tuple[float, ...]) -> list[float]:
-    """1, 2, 5 times the powers of ten, from a tenth of the smallest cut to ten times the largest."""
+    """1, 2, 5 times the powers of ten, from a tenth of the least cut to ten times the most."""
     powers = [floor(log10(cut)) for cut in cuts if cut > 0] or [0]
     span = range(min(powers) - 1, max(powers) + 2)
     return [float(f"{step}e{power}") for power in span for step in (1, 2, 5)]

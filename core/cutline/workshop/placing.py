@@ -165,7 +165,7 @@ class _Study:
 
 
 def _joint(comparer: Comparer, left: Ints, right: Ints, weights: Floats | None = None) -> Floats:
-    """Pairs by the first comparison's level, strongest first, and by the second's if there is one."""
+    """Pairs by the first comparison's level, strongest first, and by any second's."""
     gammas = comparer.gammas(left, right).astype(np.intp)
     comparisons: tuple[Comparison, ...] = comparer.comparisons
     depth, width = len(comparisons[0].levels), 1

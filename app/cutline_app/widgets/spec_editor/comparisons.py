@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
-from cutline.estimation.draft import draft_comparison
+from cutline.estimation.defaults import draft_comparison
 
 from cutline.compare.levels import Comparison, Level
 from cutline.workshop import edits
@@ -145,7 +145,7 @@ class ComparisonsPage(Page):
         spec = self.draft.spec
         compared = {comparison.subject for comparison in spec.comparisons}
         names = sorted((field.name for field in edits.all_fields(spec)), key=compared.__contains__)
-        intro = "It starts with the usual levels for its field’s kind. To use a new column, add a field first."
+        intro = "It starts with the usual levels. To use a new column, add a field first."
         dialog = FormDialog(self, "Add a comparison", intro, "Add")
         field = dialog.add("Field", Choice("", options(names)))
 
