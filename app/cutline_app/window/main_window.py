@@ -18,6 +18,7 @@ from cutline_app.window.menus import Menus
 from cutline_app.window.pages import Pages
 from cutline_app.window.preferences import Preferences
 from cutline_app.window.projects import Projects
+from cutline_app.window.review_count import ReviewCount
 from cutline_app.window.sidebar import Sidebar
 from cutline_app.window.task_bar import TaskBar
 from cutline_app.window.toast import Toast
@@ -38,6 +39,7 @@ class MainWindow(QMainWindow):
         self.welcome = Welcome(self.projects)
         self.watcher = Watcher(self.session)
         self.task_bar = TaskBar(self.session.tasks)
+        self.review_count = ReviewCount(self.pages)
         self.menus = Menus(self.projects)
         stage = holder(column(self.watcher, (self.welcome, 1), (self.pages, 1), gap=0))
         self.message = Toast(stage)
