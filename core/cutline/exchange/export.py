@@ -97,9 +97,7 @@ class Job:
         proposals = self.governance.state.open_proposals
         known = proposals[-1].event.action if proposals else self.governance.thresholds()
         if known is None:
-            raise InputError(
-                "No thresholds bound the borderline pairs. Give --accept and --reject."
-            )
+            raise InputError("No thresholds are proposed or in force. Give --accept and --reject.")
         return known.reject, known.accept
 
 

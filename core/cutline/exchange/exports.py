@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from cutline.progress import Progress, silent
 from cutline.store.artifacts import file_hash
 
 if TYPE_CHECKING:
+    from cutline.exchange.why import Answer
     from cutline.governance.governance import Governance
     from cutline.quality.quality import Quality
     from cutline.review.review import Review
@@ -68,7 +69,11 @@ class Exports:
             self._governance.require_approval()
         # An auditor must be able to take the log from a project that they cannot write to.
         unlogged = store.read_only if isinstance(export, Export) and export.audit else None
-        with staged(path, options.overwrite) as stage:
+
+        def replaceable(file: Path) -> bool:
+            return options.overwrite or self._is_outdated_copy(file, what, options.draft)
+
+        with staged(path, replaceable) as stage:
             action, written = self._prepare(export, stage, options, progress)
             files = stage.ready()
             if not unlogged:
@@ -83,6 +88,32 @@ class Exports:
         if not math.isfinite(accept):
             raise InputError(f"A threshold must be a finite number of bits, not {accept}.")
         return Result(run, accept, self._review.verdicts(run), None)
+
+    def why(self, first: str, second: str, release: int | None = None) -> Answer:
+        """Why two records are linked: in a past release, or under the approval, or in a draft."""
+        from cutline.exchange.why import why
+
+        status = self._governance.status()
+        if release is not None:
+            result = self.releases.result(self.releases.find(release))
+        elif status.approval and status.state == "approved":
+            result = replace(self.draft(status.approval.accept), approval=status.approval.id)
+        else:
+            result = self.draft()
+        until = None if release is None else self.releases.made_at(self.releases.find(release))
+        return why(result, first, second, self._governance.state, self._review, until)
+
+    def _is_outdated_copy(self, file: Path, what: str, draft: bool) -> bool:
+        """Whether replacing a file loses nothing: it is an untouched earlier export of this kind.
+
+        A draft never takes the place of a release.
+        """
+        store = self._governance.store
+        known = {e.action.sha256 for e in store.events(Exported) if e.action.what == what}
+        for release in [] if draft else self.releases.history():
+            if release.action.what == what:
+                known |= {release.action.sha256, release.action.manifest}
+        return not file.stat().st_size or file_hash(file) in known
 
     def _prepare(
         self, export: Release | Export, stage: Stage, options: Options, progress: Progress

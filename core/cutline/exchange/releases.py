@@ -50,9 +50,13 @@ class Releases:
     def manifest(self, release: Event[Released]) -> Manifest:
         return self.governance.store.artifacts.document(release.action.manifest, Manifest)
 
+    def made_at(self, release: Event[Released]) -> int:
+        """The last event whose decisions a release honours."""
+        return Head.parse(self.manifest(release).head).sequence
+
     def result(self, release: Event[Released]) -> Result:
         """What a release was made from, with the decisions that stood at the time."""
-        action, until = release.action, Head.parse(self.manifest(release).head).sequence
+        action, until = release.action, self.made_at(release)
         approval = next(a for a in self.governance.state.approvals if a.id == action.approval)
         run = self.runs.run(next(e for e in self.runs.history() if e.sequence == action.run))
         return Result(run, approval.accept, self.review.verdicts(run, until), approval.id)
@@ -86,15 +90,16 @@ class Releases:
             decisions=len(verdicts),
             version=__version__,
         )
+        digest = store.artifacts.put_document(manifest)
         beside = stage.path.with_name(f"{stage.path.name}.manifest.json")
-        beside.write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        beside.write_bytes(store.artifacts.bytes(digest))
         return Released(
             what=form.name,
             file=manifest.file,
             rows=manifest.rows,
             approval=approval.id,
             run=manifest.run,
-            manifest=store.artifacts.put_document(manifest),
+            manifest=digest,
             sha256=manifest.sha256,
         )
 

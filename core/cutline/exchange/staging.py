@@ -1,7 +1,7 @@
 """Files wait beside their destination until their export is logged, so none appears unlogged."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,33 +15,34 @@ from cutline.store.atomic import refuse_existing, sync_folder, unwritable
 class Stage:
     path: Path
     destination: Path
-    overwrite: bool
+    replaceable: Callable[[Path], bool]
 
     def ready(self) -> tuple[Path, ...]:
         """Put the staged files on disk for their owner alone, and say where they will go."""
         targets = []
         for file in sorted(self.path.parent.iterdir(), key=lambda file: file != self.path):
             targets.append(self.destination.with_name(file.name))
-            require_free(targets[-1], self.overwrite)
+            _require_free(targets[-1], self.replaceable)
             file.chmod(0o600)
             with file.open("r+b") as opened:
                 os.fsync(opened.fileno())
         return tuple(targets)
 
 
-def require_free(path: Path, overwrite: bool) -> None:
+def _require_free(path: Path, replaceable: Callable[[Path], bool]) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file's name.")
-    refuse_existing(path, overwrite)
+    if path.exists():
+        refuse_existing(path, replaceable(path))
 
 
 @contextmanager
-def staged(destination: Path, overwrite: bool) -> Iterator[Stage]:
+def staged(destination: Path, replaceable: Callable[[Path], bool]) -> Iterator[Stage]:
     """Yield a place to write. Its files move into place if the block succeeds."""
-    require_free(destination, overwrite)
     try:
+        _require_free(destination, replaceable)
         with TemporaryDirectory(".partial", ".", destination.parent) as folder:
-            yield Stage(Path(folder) / destination.name, destination, overwrite)
+            yield Stage(Path(folder) / destination.name, destination, replaceable)
             for file in Path(folder).iterdir():
                 file.replace(destination.with_name(file.name))
         sync_folder(destination.parent)
