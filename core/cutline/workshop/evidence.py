@@ -7,9 +7,12 @@ import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
 from cutline.compare.levels import Comparison
+from cutline.errors import InputError
 from cutline.model.frequency import square_root_bits
 from cutline.records.fields import Key
 from cutline.runs.run import Run
+from cutline.scoring.weigh import base_bits
+from cutline.workshop.bayes import Bayes
 from cutline.workshop.information import entropy, expected_evidence
 
 _POINTS = 300
@@ -52,6 +55,16 @@ def field_evidence(run: Run) -> list[FieldEvidence]:
         else:
             found.append(FieldEvidence(comparison, bits))
     return found
+
+
+def pair_evidence(run: Run, left: int, right: int) -> Bayes:
+    """All that is known of one pair, with its frequency adjustments, corrections and rivals."""
+    terms = [] if left == right else run.explain(left, right)
+    if not terms:
+        raise InputError("These two records cannot be weighed as a pair. Choose another.")
+    gammas = {t.comparison: t.gamma for t in terms if t.comparison and t.gamma is not None}
+    bits = sum(term.bits for term in terms) - base_bits(run.model)
+    return Bayes.of_pattern(run.model, gammas).with_weight(bits)
 
 
 def frequency_curve(run: Run, comparison: Comparison) -> FrequencyCurve:

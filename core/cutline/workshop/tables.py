@@ -12,6 +12,7 @@ from cutline.records.records import Records
 from cutline.workshop.changes import level_changes, level_fits
 from cutline.workshop.contrast import Contrast
 from cutline.workshop.independence import Independence
+from cutline.workshop.patterns import Patterns
 from cutline.workshop.placing import Placed
 from cutline.workshop.simplifying import LevelReport, Simplified
 
@@ -51,6 +52,19 @@ def changes_table(before: Model, after: Model) -> pa.Table:
             for c in level_changes(before, after)
         ),
     )
+
+
+def patterns_table(model: Model, patterns: Patterns) -> pa.Table:
+    """Levels go by their titles, or by their gamma where the model has none for them."""
+    titles = {c.name: [x.title for x in reversed(c.levels)] for c in model.spec.comparisons}
+    levels = [
+        pa.array(["–", *(titles.get(name) or map(str, range(gamma.max(initial=0) + 1)))]).take(
+            gamma + 1
+        )
+        for name, gamma in patterns.gammas.items()
+    ]
+    names = ["Pairs", "Mean weight", *patterns.gammas]
+    return pa.table([pa.array(patterns.pairs), pa.array(patterns.weight), *levels], names=names)
 
 
 def placements_table(placed: Placed) -> pa.Table:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 import pyarrow as pa
-from cutline.blocking.blocks import all_pairs, cost
 from PySide6.QtWidgets import QWidget
 
+from cutline.blocking.blocks import all_pairs, cost
 from cutline.blocking.rules import Rule
 from cutline.model.spec import Spec
 from cutline.progress import Progress

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
-from cutline.estimation.defaults import draft_comparison
 
 from cutline.compare.levels import Comparison, Level
+from cutline.estimation.defaults import draft_comparison
 from cutline.workshop import edits
 from cutline.workshop.counting import level_pairs
 from cutline_app import formatting

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import pyarrow as pa
-from cutline.records.values import Values
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -11,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from cutline.errors import InputError
 from cutline.model.spec import Spec
 from cutline.records.records import Records
+from cutline.records.values import Values
 from cutline_app.session import Session
 
 

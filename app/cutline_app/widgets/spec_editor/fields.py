@@ -3,12 +3,12 @@
 from typing import Any, get_args
 
 import numpy as np
-from cutline.records.values import Values
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from cutline.errors import InputError
 from cutline.model.spec import Spec
 from cutline.records.fields import Field, Key, Kind
+from cutline.records.values import Values
 from cutline.workshop.edits import all_fields, revise, with_field, without_field
 from cutline.workshop.synonyms import read_synonyms, with_synonyms
 from cutline_app import formatting

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import pyarrow as pa
-from cutline.records.steps import STEPS, derive
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from cutline.errors import InputError
 from cutline.records.fields import Field
+from cutline.records.steps import STEPS, derive
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, Part, column, row
 from cutline_app.widgets.table import ArrowTable

@@ -1,0 +1,1 @@
+"""The Model screen: see m and u, understand them, and try better ones."""

@@ -1,0 +1,36 @@
+"""Small projects for the tests of the workshop."""
+
+from cutline.compare.levels import Comparison, Level
+from cutline.governance.identity import Identity
+from cutline.model.spec import Spec
+from cutline.project import Project
+from cutline.quality.truth import EntityTruth
+from cutline.records.fields import Field
+from cutline.synthetic.people import people
+
+
+def _comparison(name, metric=None, *cuts):
+    levels = (Level(metric="exact"), *(Level(metric=metric, cut=cut) for cut in cuts))
+    return Comparison(name=name, levels=levels, frequency="full")
+
+
+CLUMSY = Spec(
+    fields=(Field(name="dob", kind="date"),),
+    comparisons=(
+        _comparison("first_name", "jaro_winkler", 0.9, 0.89, 0.88),
+        _comparison("surname", "jaro_winkler", 0.99),
+        _comparison("dob", "damerau", 1),
+        _comparison("postcode", "damerau", 1),
+        _comparison("city"),
+    ),
+)
+"""Its first name has levels that nothing tells apart, and its surname a cut that nothing passes."""
+
+
+def linked_project(folder, *, spec=CLUMSY, dataset=None, truth=False, identity=None):
+    dataset = dataset or people(900, seed=3, duplicates=0.4)
+    project = Project.create(folder, identity or Identity.generate("Methodologist"))
+    project.runs.link(dataset.records(), spec=spec)
+    if truth:
+        project.quality.set_truth(EntityTruth(dataset.entities))
+    return project
