@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
 from cutline.governance.identity import Identity
@@ -56,8 +56,9 @@ def test_every_screen_opens_by_key_and_fits_1280_by_720(ui, request, folder, ful
     for number, entry in enumerate(SCREENS, 1):
         ui.press(str(number), CTRL)
         assert ui.window.pages.current.title == entry.title
-        needed = ui.window.minimumSizeHint()
-        assert needed.width() <= 1280 and needed.height() <= 720, entry.title
+        assert ui.window.size() == QSize(1280, 720)
+        room = ui.window.pages.parent().parent()
+        assert ui.window.pages.size() == room.size(), f"{entry.title} has to scroll"
     assert not ui.session.last_error
 
 

@@ -11,7 +11,7 @@ from cutline_app import failures
 from cutline_app.screens.base import Screen
 from cutline_app.session import Session
 from cutline_app.theme import apply_theme
-from cutline_app.widgets.layouts import column, holder, row
+from cutline_app.widgets.layouts import column, holder, row, scrolling
 from cutline_app.window.bug_dialog import BugDialog
 from cutline_app.window.manual import Manual
 from cutline_app.window.menus import Menus
@@ -41,7 +41,9 @@ class MainWindow(QMainWindow):
         self.task_bar = TaskBar(self.session.tasks)
         self.review_count = ReviewCount(self.pages)
         self.menus = Menus(self.projects)
-        stage = holder(column(self.watcher, (self.welcome, 1), (self.pages, 1), gap=0))
+        # On a display too small for a screen, it scrolls and the window keeps its size.
+        self._frame = scrolling(self.pages)
+        stage = holder(column(self.watcher, (self.welcome, 1), (self._frame, 1), gap=0))
         self.message = Toast(stage)
         work = column((stage, 1), self.task_bar, gap=0)
         self.setCentralWidget(holder(row(self.sidebar, (work, 1), gap=0)))
@@ -70,7 +72,7 @@ class MainWindow(QMainWindow):
             self.message.clear_failure()
         self.welcome.hide()
         self.sidebar.show()
-        self.pages.show()
+        self._frame.show()
         self.sidebar.mark(name)
         screen = self.pages.show_screen(name)
         if request is not None:
@@ -120,7 +122,7 @@ class MainWindow(QMainWindow):
     def _show_welcome(self) -> None:
         self.setWindowTitle("Cutline")
         self.sidebar.hide()
-        self.pages.hide()
+        self._frame.hide()
         self.welcome.refresh()
         self.welcome.show()
         self.welcome.new.setFocus()

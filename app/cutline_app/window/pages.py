@@ -38,6 +38,10 @@ class Pages(QWidget):
         self._refresh()
         return self._screens[name]
 
+    def heightForWidth(self, width: int) -> int:
+        """The least that will do. Given the preferred height, the frame would scroll needlessly."""
+        return self._layout.minimumHeightForWidth(width)
+
     def unsaved(self) -> list[str]:
         """What discarding the screens would lose."""
         return [work for screen in self._screens.values() if (work := screen.unsaved())]
