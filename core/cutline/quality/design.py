@@ -8,6 +8,7 @@ entities, and labels follow Neyman's allocation. A poor guess widens an interval
 
 import heapq
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,9 @@ from cutline.quality.labels import Labels
 from cutline.quality.sample import Sample
 from cutline.quality.strata import Strata
 
-VARIANCE_FLOOR = 0.002
+_PRECISION_PRIORITY = 1.5
+"""A false link usually costs more than a missed one, so precision gets the tighter interval."""
+_LIKELY_FLOOR, _UNLIKELY_FLOOR = 0.02, 0.003
 _LABELS_PER_STRATUM = 30
 _MOST_STRATA = 40
 _GUESS_LABELS = 30
@@ -32,9 +35,22 @@ class Frame:
     together: Bools
     """Whether the pair lies inside one entity."""
 
-    @property
+    @cached_property
+    def likely(self) -> Bools:
+        return self.probability >= 0.5
+
+    @cached_property
     def guess(self) -> Floats:
-        return np.asarray((self.probability + self.together) / 2)
+        # Fields that agree together make a model too sure of its matches, so their bits are halved.
+        match, other = np.sqrt(self.probability), np.sqrt(1 - self.probability)
+        tempered = np.minimum(self.probability, match / (match + other))
+        return np.asarray((tempered + 2 * self.together) / 3)
+
+    def need(self, share: Floats) -> Floats:
+        """How much each pair calls for a label, if it is a match with the chance `share`."""
+        floor = np.where(self.likely, _LIKELY_FLOOR, _UNLIKELY_FLOOR)
+        spread = np.sqrt(np.maximum(share * (1 - share), floor))
+        return np.where(self.likely, _PRECISION_PRIORITY * spread, spread)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,22 +61,18 @@ class Wave:
     counts: Ints
 
 
-def spread(share: Floats) -> Floats:
-    return np.sqrt(np.maximum(share * (1 - share), VARIANCE_FLOOR))
-
-
 def stratify(frame: Frame, size: int, carried: Strata | None = None) -> Strata:
     """Strata for `size` labels. With `carried`, only its last stratum is divided, and replaced."""
     guess = frame.guess
-    mass = spread(guess)
+    mass = frame.need(guess)
     step = mass.sum() / np.clip(size // _LABELS_PER_STRATUM, 1, _MOST_STRATA)
     if carried is None:
         of_row, claimed = np.zeros(len(guess), np.int16), np.zeros(0)
     else:
         of_row, claimed = carried.of_row.copy(), carried.claimed[:-1]
-    open_rows, likely = of_row == len(claimed), frame.probability >= 0.5
+    open_rows = of_row == len(claimed)
     for together in (frame.together, ~frame.together):
-        for side in (likely, ~likely):
+        for side in (frame.likely, ~frame.likely):
             rows = np.flatnonzero(open_rows & together & side)
             if len(rows):
                 parts = _divide(frame.weight[rows], mass[rows], step)
@@ -79,8 +91,7 @@ def _divide(weight: Floats, mass: Floats, step: float) -> Ints:
 
 def first_wave(frame: Frame, size: int) -> Wave:
     strata = stratify(frame, size)
-    spreads = np.bincount(strata.of_row, spread(frame.guess)) / strata.sizes
-    return Wave(strata, allocate(strata, spreads, np.zeros(len(strata), np.int64), size))
+    return allocate(strata, frame.need(frame.guess), np.zeros(len(strata), np.int64), size)
 
 
 def further_wave(frame: Frame, earlier: Sample, size: int) -> Wave:
@@ -89,8 +100,8 @@ def further_wave(frame: Frame, earlier: Sample, size: int) -> Wave:
     strata = design.strata
     if design.carried:
         strata = stratify(frame, earlier.size + size, strata)
-    spreads = spread(likely_shares(strata, earlier.labels))
-    return Wave(strata, allocate(strata, spreads, strata.count(design.rows), size))
+    needs = frame.need(likely_shares(strata, earlier.labels)[strata.of_row])
+    return allocate(strata, needs, strata.count(design.rows), size)
 
 
 def likely_shares(strata: Strata, labels: Labels) -> Floats:
@@ -99,9 +110,9 @@ def likely_shares(strata: Strata, labels: Labels) -> Floats:
     return np.asarray((matches + _GUESS_LABELS * strata.claimed) / (sure + _GUESS_LABELS))
 
 
-def allocate(strata: Strata, spreads: Floats, taken: Ints, size: int) -> Ints:
+def allocate(strata: Strata, needs: Floats, taken: Ints, size: int) -> Wave:
     """Give out up to `size` more labels, each where it most lowers the variance of the total."""
-    need, picks = (strata.sizes * spreads).tolist(), taken.tolist()
+    need, picks = np.bincount(strata.of_row, needs).tolist(), taken.tolist()
 
     def turn(stratum: int) -> tuple[int, float, int]:
         count = picks[stratum]
@@ -113,7 +124,7 @@ def allocate(strata: Strata, spreads: Floats, taken: Ints, size: int) -> Ints:
         picks[stratum] += 1
         if picks[stratum] < strata.sizes[stratum]:
             heapq.heappush(waiting, turn(stratum))
-    return np.array(picks) - taken
+    return Wave(strata, np.array(picks) - taken)
 
 
 def draw(wave: Wave, earlier: Ints, random: np.random.Generator) -> Ints:

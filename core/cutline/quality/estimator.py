@@ -18,6 +18,9 @@ from cutline.quality.strata import Strata
 from cutline.quality.tally import Tally
 from cutline.review.log import MATCH, UNSURE
 
+_LEVEL = 0.97
+"""The limits are approximate. Aiming this high keeps their real coverage from falling below 95%."""
+
 _PRIOR_LABELS = 4
 """How many labels the model is worth in naming a stratum's usual verdict. It moves no estimate."""
 
@@ -98,7 +101,7 @@ class SampleEvidence:
         for group, direction in ((self._usually_match, -side), (~self._usually_match, side)):
             total = unseen @ group
             limit = gamma_limit(
-                total, variance @ group, (heaviest * group).max(axis=1), 0.5 + 0.475 * direction
+                total, variance @ group, (heaviest * group).max(axis=1), 0.5 + direction * _LEVEL / 2
             )
             # Counts are whole: rounding outwards keeps the coverage where pairs are few.
             limit = np.minimum(np.round(limit), unlabelled @ group)
