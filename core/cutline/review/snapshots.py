@@ -58,7 +58,7 @@ class Snapshots:
         """Find logged verdicts among a run's records, by source and id where those differ."""
         if not len(rows):
             return Placed(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
-        left, right, basis = (np.array(rows[name]) for name in ("left", "right", "opened"))
+        left, right, basis = (np.asarray(rows[name]).copy() for name in ("left", "right", "opened"))
         intact = np.zeros(len(rows), bool)
         for sequence, opened in self._known().items():
             mine = np.flatnonzero(basis == sequence)

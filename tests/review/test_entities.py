@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from cutline.errors import InputError
+from cutline.review import queues
+from cutline.review.graph import components
+from cutline.review.sitting import Sitting
+from tests.support.reviewing import adopt, pairs_of, records, standing_verdicts
+
+
+def sit(project, queue):
+    sitting = Sitting(project.review, queue)
+    sitting.advance()
+    return sitting
+
+
+def shown(sitting):
+    return [group.tolist() for group in sitting.groups]
+
+
+def entities(project, accept=3):
+    run = project.runs.current
+    labels = run.entities(accept, project.review.verdicts(run)).labels
+    return [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]
+
+
+@pytest.fixture
+def sitting(project):
+    """Entities 0-1-2 and 3-4 with six borderline pairs between them, and a borderline 5-6."""
+    weights = dict.fromkeys([(0, 1), (0, 2), (1, 2), (3, 4)], 9.0)
+    weights |= {(a, b): 1.0 for a in (0, 1, 2) for b in (3, 4)} | {(5, 6): 2.0}
+    run = adopt(project, records(list("abcdefg")), weights)
+    return sit(project, queues.by_entity(project.review, run, -2, 3))
+
+
+def test_two_entities_are_one_question_and_the_largest_comes_first(project, sitting):
+    assert (sitting.total, shown(sitting)) == (2, [[0, 1, 2], [3, 4]])
+    sitting.arrange([np.arange(5)])
+    assert (sitting.remaining, shown(sitting)) == (1, [[5], [6]])
+    assert entities(project) == [[0, 1, 2, 3, 4], [5], [6]]
+
+
+def test_a_moved_record_ends_where_it_was_put_and_undo_moves_it_back(project, sitting):
+    sitting.arrange([np.array([0, 1]), np.array([2, 3, 4])])
+    assert entities(project) == [[0, 1], [2, 3, 4], [5], [6]]
+    assert shown(sitting) == [[5], [6]]
+    sitting.undo()
+    assert (standing_verdicts(project), sitting.remaining) == ({}, 2)
+    assert shown(sitting) == [[0, 1, 2], [3, 4]]
+
+
+@pytest.mark.parametrize("act", [Sitting.skip, lambda sitting: sitting.decide("unsure")])
+def test_the_same_two_entities_are_not_asked_through_another_pair(sitting, act):
+    act(sitting)
+    sitting.arrange(sitting.groups)
+    assert sitting.position is None
+
+
+def test_a_contradiction_is_settled_by_splitting(project, run, other):
+    project.review.decide(run, 0, 1, "match")
+    other.review.decide(run, 1, 2, "match")
+    project.review.decide(run, 0, 2, "non-match")
+    sitting = sit(project, queues.contradictions(project.review, run))
+    assert shown(sitting) == [[0, 1, 2]]
+    sitting.arrange([np.array([0, 1]), np.array([2])])
+    assert standing_verdicts(project) == {(0, 1): True, (1, 2): False, (0, 2): False}
+    assert not len(queues.contradictions(project.review, run))
+
+
+def test_a_one_to_one_conflict_must_be_parted(project):
+    data = records(list("abcde"), sources=[("register", 2), ("survey", 3)])
+    run = adopt(project, data, {(0, 2): 9, (0, 3): 8, (1, 4): 9}, one_to_one=True)
+    sitting = sit(project, queues.conflicts(project.review, run, 3))
+    assert (pairs_of(sitting.queue), shown(sitting)) == ([(2, 3)], [[0, 2, 3]])
+    with pytest.raises(InputError, match="one to one"):
+        sitting.arrange(sitting.groups)
+    sitting.arrange([np.array([0, 3]), np.array([2])])
+    assert sitting.position is None
+    assert entities(project) == [[0, 3], [1, 4], [2]]
+    assert not len(queues.conflicts(project.review, run, 3))
+
+
+@given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), max_size=40))
+def test_components_agree_with_scipy(edges):
+    left, right = np.array(edges, int).reshape(-1, 2).T
+    _, labels = connected_components(coo_array((np.ones(len(left)), (left, right)), (31, 31)))
+    nodes, lowest = components(left, right)
+    assert lowest.tolist() == [np.flatnonzero(labels == labels[node])[0] for node in nodes]

@@ -1,0 +1,48 @@
+"""Small projects whose pairs and weights a test states, for tests of review."""
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.governance.identity import Identity
+from cutline.model.model import Model
+from cutline.model.spec import Spec
+from cutline.project import Project
+from cutline.records.records import Records, Source
+from cutline.scoring.pairs import Pairs
+
+
+def records(names, ids=None, sources=None, **columns):
+    ids = pa.array(ids or [f"r{number}" for number in range(len(names))])
+    sources = tuple(Source(*source) for source in sources or [("people", len(names))])
+    return Records(sources, ids, pa.table({"name": pa.array(names, pa.string()), **columns}), "id")
+
+
+def adopt(project, data, weights, **spec):
+    """A run from `{(left, right): weight}`."""
+    left, right = np.array(list(weights), np.int32).T
+    pairs = Pairs(left.copy(), right.copy(), np.array(list(weights.values()), float))
+    return project.runs.adopt(data, Model(spec=Spec(**spec)), pairs, method="stated by a test")
+
+
+def separate_pairs(project, count):
+    """A run in which record 2n pairs with 2n + 1, the first pair being the heaviest."""
+    data = records([f"name {number}" for number in range(2 * count)])
+    return adopt(project, data, {(2 * n, 2 * n + 1): 1 - n / count for n in range(count)})
+
+
+def colleague(project, name, role="analyst"):
+    """The same project, opened by somebody new."""
+    identity = Identity.generate(name)
+    project.governance.grant(identity.public_key, name, role)
+    return Project.open(project.folder, identity)
+
+
+def standing_verdicts(project, **options):
+    project.store.refresh()
+    verdicts = project.review.verdicts(project.runs.current, **options)
+    pairs = zip(verdicts.left.tolist(), verdicts.right.tolist(), strict=True)
+    return dict(zip(pairs, verdicts.is_match.tolist(), strict=True))
+
+
+def pairs_of(queue):
+    return list(zip(queue.left.tolist(), queue.right.tolist(), strict=True))
