@@ -131,6 +131,8 @@ class Comparison(Document):
     """None means the field called `name`."""
     levels: tuple[Level, ...] = pydantic.Field(min_length=1, max_length=60)
     frequency: Literal["none", "full", "sqrt"] = "none"
+    personal: bool = False
+    """True if it tells apart people who share an address, as a given name does."""
     needs: tuple[tuple[Key, ...], ...] = pydantic.Field(default=(), max_length=8)
     """The comparison is missing unless both records have every key of one of these groups.
     Empty means that any one of the fields that the levels test will do."""

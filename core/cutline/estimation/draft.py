@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from cutline.compare.levels import Comparison
 from cutline.errors import InputError
 from cutline.estimation.defaults import close_levels, draft_comparison, with_swap
-from cutline.estimation.kinds import Sample, find_points, find_split_dates, infer_kind
+from cutline.estimation.kinds import Sample, find_points, find_split_dates, infer_kind, is_event_date
+from cutline.estimation.personal import personal_fields
 from cutline.estimation.redundancy import built_from, is_serial, remainder_share, swap_score
 from cutline.model.spec import Spec
-from cutline.records.clean import clean
 from cutline.records.fields import Field
 from cutline.records.headers import require_column
 from cutline.records.placeholders import drop_placeholders, find_placeholders
@@ -66,6 +66,8 @@ def draft_spec(
     if score > 0:
         comparisons[first] = with_swap(comparisons[first], second, both=False)
         comparisons[second] = with_swap(comparisons[second], first, both=True)
+    for name in personal_fields(records, fields, by_name):
+        comparisons[name] = comparisons[name].model_copy(update={"personal": True})
     return Spec(
         fields=tuple(fields),
         comparisons=tuple(comparisons.values()),
@@ -126,10 +128,6 @@ def _comparison(field: Field, sample: Sample, records: Records) -> Comparison:
     directed = len(records.sources) > 1
     if field.kind == "number" and sample.whole_numbers(1600, 2100):
         return draft_comparison(field, close_levels("year", directed=False)[:3])
-    if field.kind == "date" and len(field.inputs) == 1:
-        # Either order of day and month gives much the same span.
-        days = clean(pa.array(sample.values), field.model_copy(update={"day_first": True})).numbers
-        days = np.zeros(0) if days is None else days[np.isfinite(days)]
-        if len(days) and np.ptp(np.percentile(days, (5, 95))) < 3 * 365:
-            return draft_comparison(field, close_levels("day", directed))
+    if is_event_date(field, sample):
+        return draft_comparison(field, close_levels("day", directed))
     return draft_comparison(field)

@@ -15,6 +15,7 @@ from cutline.blocking.choose import RuleChooser
 from cutline.entities.grouping import find_entities
 from cutline.errors import InputError
 from cutline.estimation.interactions import find_corrections
+from cutline.estimation.lookalikes import fit_lookalikes, keep_personal
 from cutline.estimation.parameters import Tally, build_model, find_doubts, largest_change
 from cutline.model.census import Census
 from cutline.model.fixed import fixed_model, is_fixed
@@ -43,6 +44,7 @@ class Matches:
 
     pairs: Pairs
     weights: Floats
+    lookalikes: Tally
 
 
 def fit(
@@ -82,7 +84,8 @@ class Estimator:
         model, rounds = self._start(spec), list[Round]()
         for stage in range(STAGES):
             scorer = self._scorer(model)
-            pairs = scorer.sift(FLOOR + model.even_odds, self._stage(stage)).pairs
+            plain = self._scorer(model.model_copy(update={"lookalikes": None}))
+            pairs = plain.sift(FLOOR + model.even_odds, self._stage(stage)).pairs
             for step in range(ROUNDS):
                 self._progress("Estimating m and u", (stage + 0.5 + step / ROUNDS / 2) / STAGES)
                 matches = self._expect(scorer, pairs)
@@ -117,11 +120,16 @@ class Estimator:
         """Default m, and a prior of one match for every ten records."""
         nothing = {c.name: np.zeros(len(c.levels)) for c in spec.comparisons}
         matches = Tally(min(len(self._records) / 10, self._pairs / 10), nothing)
-        return build_model(spec, matches, self._others(matches))
+        model = build_model(spec, matches, self._others(matches))
+        if not any(comparison.personal for comparison in spec.comparisons):
+            return model
+        return model.model_copy(update={"lookalikes": fit_lookalikes(model, matches, self._pairs)})
 
     def _expect(self, scorer: Scorer, sifted: Pairs) -> Matches:
         model, rng = scorer.model, np.random.default_rng(self._spec.seed)
-        weight = scorer.weigher.weights(sifted.left, sifted.right, sifted.gammas)
+        plain = scorer.weigher.plain(sifted.left, sifted.right, sifted.gammas)
+        alike = scorer.weigher.lookalike_bits(plain, sifted.gammas)
+        weight = plain - np.logaddexp2(0.0, alike)
         pairs = with_rivals(self._records, Pairs(sifted.left, sifted.right, weight), model)
         rows = np.flatnonzero(pairs.weight >= model.even_odds - 7)
         rows = rows[np.argsort(pairs.weight[rows], kind="stable")]
@@ -139,9 +147,12 @@ class Estimator:
         larger = entities.pairs(self._records, model.spec.within_sources, size > 2)
         left, right = larger.sample(COUNTED, rng)
         single = sifted.take(rows[alone])
+        unmatched = 1.0 - entities.together(sifted.left, sifted.right)
+        unmatched[rows[alone]] = 1 - chances
         return Matches(
             Pairs.join([single, scorer.score_pairs(left, right)]),
             np.append(chances, np.full(len(left), larger.size / max(len(left), 1))),
+            Tally.of(model.spec, sifted.gammas, unmatched * probability(alike)),
         )
 
     def _maximise(self, model: Model, matches: Matches, known: tuple[Ints, Ints] | None) -> Model:
@@ -155,7 +166,10 @@ class Estimator:
             "corrections": model.corrections,
             "unrivalled_bits": self._unrivalled(tally.pairs),
         }
-        return build_model(spec, tally, others).model_copy(update=update)
+        fitted = build_model(spec, keep_personal(model, tally), others)
+        if model.lookalikes is not None:
+            update["lookalikes"] = fit_lookalikes(fitted, matches.lookalikes, self._pairs)
+        return fitted.model_copy(update=update)
 
     def _others(self, matches: Tally) -> Tally:
         """All pairs less the matches. A level keeps a little, in case some of those are wrong."""

@@ -19,7 +19,7 @@ from cutline.blocking.rules import Rule
 from cutline.entities.entities import Entities
 from cutline.model.model import Correction
 from cutline.records.fields import Key
-from cutline.scoring.pairs import Pairs
+from cutline.scoring.pairs import Pairs, probability
 from cutline.scoring.scorer import Scorer
 
 RANDOM = 40_000
@@ -89,7 +89,9 @@ class _NonMatches:
         within = self._scorer.model.spec.within_sources
         left, right = rule_blocks(self._scorer.values, rule, within).sample(size, self._rng)
         apart: Ints = np.flatnonzero(~self._entities.together(left, right))
-        return self._scorer.score_pairs(left[apart], right[apart])
+        pairs, weigher = self._scorer.score_pairs(left[apart], right[apart]), self._scorer.weigher
+        alike = weigher.lookalike_bits(weigher.plain(pairs.left, pairs.right, pairs.gammas), pairs.gammas)
+        return pairs.take(np.flatnonzero(self._rng.random(len(pairs)) >= probability(alike)))
 
     def lift(self, first: str, second: str) -> Floats:
         """log2 of how much commoner each two levels are together than independence would have it."""

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
+import numpy as np
 import pyarrow as pa
 
+from cutline.records.clean import clean
 from cutline.records.dates import date_share
 from cutline.records.fields import Field, Kind
 from cutline.records.numbers import number_share
@@ -83,6 +85,16 @@ def _is_quantity(sample: Sample) -> bool:
         return sample.share(r"\+?[\d ()-]+") < 0.5
     named = bool(_QUANTITY_NAME.search(sample.name.lower()))
     return named or sample.whole_numbers(1600, 2100)
+
+
+def is_event_date(field: Field, sample: Sample) -> bool:
+    """Whether a date field spans a few years at most, unlike dates of birth."""
+    if field.kind != "date" or len(field.inputs) > 1:
+        return False
+    # Either order of day and month gives much the same span.
+    days = clean(pa.array(sample.values), field.model_copy(update={"day_first": True})).numbers
+    days = np.zeros(0) if days is None else days[np.isfinite(days)]
+    return bool(len(days) and np.ptp(np.percentile(days, (5, 95))) < 3 * 365)
 
 
 def find_split_dates(samples: list[Sample]) -> list[Field]:

@@ -41,6 +41,15 @@ class Correction(Document):
     bits: tuple[tuple[float, ...], ...]
 
 
+class Lookalikes(Document):
+    """Non-matches that share much, such as an address: their share of all pairs, and their h."""
+
+    share: float
+    count: float
+    levels: dict[str, tuple[float, ...]]
+    """For each comparison, the probability of each gamma among look-alikes."""
+
+
 class Round(Document):
     """One round of estimation: the matches that it expects, and how far any weight moved."""
 
@@ -59,6 +68,7 @@ class Model(Document):
     levels: dict[str, tuple[LevelFit, ...]] = pydantic.Field(default_factory=dict)
     """For each comparison, its levels indexed by gamma: the last level comes first."""
     corrections: tuple[Correction, ...] = ()
+    lookalikes: Lookalikes | None = None
     unrivalled_bits: float = 0.0
     """In a one-to-one job, what a pair gains when neither record has another candidate."""
     doubts: tuple[str, ...] = ()

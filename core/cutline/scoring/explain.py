@@ -57,7 +57,7 @@ def explain_imported(model: Model, pair: Pairs) -> list[Term]:
 def _terms(weigher: Weigher, pair: Pairs) -> list[Term]:
     model = weigher.model
     terms = [Term("prior", base_bits(model))] if base_bits(model) else []
-    for name, bits in weigher.terms(pair.left, pair.right, pair.gammas):
+    for name, bits in weigher.terms(pair.left, pair.right, pair.gammas).items():
         if name in model.levels:
             terms.append(Term(name, float(bits[0]), name, int(pair.gammas[name][0])))
         elif bits[0]:

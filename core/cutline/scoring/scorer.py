@@ -90,7 +90,7 @@ class Scorer:
 
     def terms(self, left: Ints, right: Ints) -> dict[str, Floats]:
         """The bits of each comparison and correction for these pairs."""
-        return dict(self.weigher.terms(left, right, self.score_pairs(left, right).gammas))
+        return self.weigher.terms(left, right, self.score_pairs(left, right).gammas)
 
     def rank(self, record: int, limit: int) -> Pairs:
         """The best partners of one record among all that it may match, the best first."""

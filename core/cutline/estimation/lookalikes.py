@@ -1,0 +1,55 @@
+"""Look-alikes: non-matches that share much, such as two people at one address.
+
+They are a third class of pairs beside matches and unrelated pairs, with its own chance h of each
+level. What tells the two apart is the spec's personal comparisons, such as a given name and a birth
+date: most matches agree on each, and hardly any look-alikes do.
+"""
+
+import numpy as np
+
+from cutline.arrays import Bools, Floats
+from cutline.compare.levels import Comparison
+from cutline.estimation.parameters import PRIOR_PAIRS, Tally, default_m
+from cutline.model.model import Lookalikes, Model
+
+MOST_AGREEING = 0.05
+"""Twins share a birth date, and a son may have his father's name."""
+LEAST_AGREEING = 0.5
+
+
+def fit_lookalikes(model: Model, found: Tally, pairs: float) -> Lookalikes:
+    """h from the pairs `found`, out of so many `pairs` in all."""
+    levels = {}
+    for comparison in model.spec.comparisons:
+        u = np.array([fit.u.value for fit in model.levels[comparison.name]])
+        usual = (u + default_m(len(u)) * (MOST_AGREEING if comparison.personal else 1.0)) / 2
+        counts = found.levels[comparison.name] + PRIOR_PAIRS * usual
+        h = counts / counts.sum()
+        if comparison.personal:
+            telling = _telling(comparison)
+            h = _with_share(h, telling, min(h[telling].sum(), MOST_AGREEING + u[telling].sum()))
+        levels[comparison.name] = tuple(h.tolist())
+    return Lookalikes(share=(found.pairs + 0.5) / (pairs + 1), count=found.pairs, levels=levels)
+
+
+def keep_personal(model: Model, matches: Tally) -> Tally:
+    """The matches' counts, with most agreeing on each personal comparison."""
+    levels = dict(matches.levels)
+    for comparison in model.spec.comparisons:
+        counts, telling = levels[comparison.name], _telling(comparison)
+        if comparison.personal and counts[telling].sum() < LEAST_AGREEING * counts.sum():
+            shape = counts + default_m(len(counts))
+            levels[comparison.name] = _with_share(shape, telling, LEAST_AGREEING) * counts.sum()
+    return Tally(matches.pairs, levels)
+
+
+def _telling(comparison: Comparison) -> Bools:
+    """The levels that speak for one person: not the last, nor sharing some words of a name."""
+    levels = reversed(comparison.levels)
+    return np.array([not (level.always or level.metric in ("shared", "jaccard")) for level in levels])
+
+
+def _with_share(shares: Floats, part: Bools, share: float) -> Floats:
+    """Rescaled to add up to 1, of which `part` has `share`."""
+    scales = share / max(shares[part].sum(), 1e-300), (1 - share) / shares[~part].sum()
+    return np.asarray(shares * np.where(part, *scales))

@@ -1,0 +1,46 @@
+"""Which fields tell apart the people, or the businesses, at one address."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from cutline.blocking.blocks import combine
+from cutline.estimation.kinds import Sample, is_event_date
+from cutline.estimation.redundancy import GIVEN
+from cutline.records.fields import Field
+from cutline.records.records import Records
+from cutline.records.values import intern
+
+_NAME = re.compile(r"name|naam|nom\b|company|firm")
+
+
+def personal_fields(records: Records, fields: list[Field], samples: Mapping[str, Sample]) -> list[str]:
+    """The given or whole name and the first long-ranging date. Nothing unless there is a name."""
+    name = _own_name(records, fields)
+    if name is None or len(fields) < 3:
+        return []
+    dates = [f for f in fields if f.kind == "date" and not is_event_date(f, samples[f.inputs[0]])]
+    births = [f for f in dates if re.search(r"birth|dob|born|geb|nais|naci", f.name.lower())]
+    return [name.name, *(field.name for field in (births or dates)[:1])]
+
+
+def _own_name(records: Records, fields: list[Field]) -> Field | None:
+    worded = [field for field in fields if field.kind in ("name", "text") and not field.without]
+    if given := [field for field in worded if GIVEN.search(field.name.lower())]:
+        return given[0]
+    named = [field for field in worded if _NAME.search(field.name.lower())]
+    # With no telling header, a name is what a record starts with.
+    leading = (named or [field for field in fields[:2] if field in worded])[:2]
+    if len(leading) < 2 or leading[0].kind == "text":
+        return next(iter(leading), None)
+    others = [intern(records.table[f.inputs[0]]) for f in fields if f not in leading]
+    places = [column.codes for column in others if len(column.text) > len(records) / 50]
+
+    def shared(field: Field) -> float:
+        codes = intern(records.table[field.name]).codes
+        joints = (np.bincount(combine([codes, place], len(codes)) + 1)[1:] for place in places)
+        return float(sum(counts @ (counts - 1) for counts in joints))
+
+    # A family name goes with an address more often than a given name does.
+    return min(leading, key=shared)
