@@ -1,4 +1,4 @@
-"""On data drawn from known values, estimation recovers them and the heat map finds the planted pair."""
+"""Estimation recovers known values, and the heat map finds the planted dependence."""
 
 import pytest
 

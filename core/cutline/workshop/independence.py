@@ -1,8 +1,11 @@
 """The dependence between each two comparisons, among matches and among non-matches.
 
-Matches are the kept pairs, each counting as its match probability. Non-matches are pairs drawn
-at random, each counting as one less that: candidates would not do, since blocking makes their
-fields depend on each other.
+Non-matches are pairs drawn at random, each counting as its chance of being one. Candidates would
+not do, since blocking makes their fields depend on each other.
+
+Matches are counted in two ways, and the lesser dependence stands. Weighting each kept pair by its
+probability lets in non-matches that disagree on everything else, and taking only the likely pairs
+leaves out matches that disagree twice: each invents a dependence that the other does not.
 """
 
 from dataclasses import dataclass
@@ -64,13 +67,15 @@ def check_independence(run: Run, progress: Progress = silent) -> Independence:
     if run.can_score:
         blocks = rule_blocks(run.scorer.values, Rule(), model.spec.within_sources)
         others = run.scorer.score_pairs(*blocks.sample(SAMPLE, rng))
-    classes = (kept, run.probability[rows]), (others, probability(model.even_odds - others.weight))
+    chances = run.probability[rows]
+    unlikeness = probability(model.even_odds - others.weight)
+    classes = (kept, chances), (kept, (chances >= 0.5) * 1.0), (others, unlikeness)
     corrected = [{correction.first, correction.second} for correction in model.corrections]
     named = list(combinations(names, 2))
     couples: list[Couple] = []
     for first, second in named:
         progress("Measuring dependence", len(couples) / len(named))
-        matches, non_matches = (
+        *matches, non_matches = (
             measure_dependence(pairs.gammas[first], pairs.gammas[second], weights, len(named))
             for pairs, weights in classes
         )
@@ -78,7 +83,7 @@ def check_independence(run: Run, progress: Progress = silent) -> Independence:
             Couple(
                 first=first,
                 second=second,
-                matches=matches,
+                matches=min(matches, key=lambda found: found.bits),
                 non_matches=non_matches,
                 corrected={first, second} in corrected,
             )

@@ -14,7 +14,7 @@ _SOURCES: dict[str, Labels] = {
 }
 
 
-def ask_to_re_estimate(parent: QWidget, bench: Bench) -> None:
+def ask_to_re_estimate(parent: QWidget, bench: Bench, usual: Labels = "none") -> None:
     session, workshop = bench.session, bench.workshop
     intro = (
         "Cutline estimates m, u and the prior with the current spec, and scores the records "
@@ -26,6 +26,7 @@ def ask_to_re_estimate(parent: QWidget, bench: Bench) -> None:
         "Borderline pairs alone make matches look less alike than they are."
     )
     source = form.add("Count m from", Choice("", _SOURCES), hint)
+    source.choose(usual)
     reason = form.add("Reason", text_box("", "", "Optional; it goes in the audit log"))
 
     def start() -> None:

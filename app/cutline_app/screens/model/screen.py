@@ -83,6 +83,11 @@ class ModelScreen(Screen):
             self.show_empty("Reading the model…", "")
         self.load(lambda _: (run.spec, run.model, run.records), lambda _: self._show(run))
 
+    def receive(self, request: object) -> None:
+        """`decisions` offers to estimate m from the reviewers' matches."""
+        if request == "decisions":
+            ask_to_re_estimate(self, self.bench, "review")
+
     def unsaved(self) -> str:
         return "changes to the draft spec" if self.draft.unsaved else ""
 
