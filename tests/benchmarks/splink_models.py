@@ -84,7 +84,7 @@ def tight():
     training = {
         "certain": _sql(("email",), ("first_name", "surname", "dob")),
         "recall": 0.8,
-        "u_pairs": 5e6,
+        "u_pairs": 1e6,
         "em": _sql(("first_name", "surname"), ("dob", "postcode")),
     }
     return Job(_settings(_comparisons(cl.LevenshteinAtThresholds("email", 1)), rules), training)

@@ -2,7 +2,7 @@
 
 from cutline.errors import InputError
 from cutline.exchange.export import Export, Release
-from cutline.exchange.writers import audit, model, pairs, reports, result, review
+from cutline.exchange.writers import audit, crow, model, pairs, reports, result, review, splink
 
 EXPORTS: tuple[Release | Export, ...] = (
     result.LINKS,
@@ -16,6 +16,13 @@ EXPORTS: tuple[Release | Export, ...] = (
     review.DECISIONS,
     model.SPEC,
     model.MODEL,
+    splink.MODEL,
+    splink.RECORDS,
+    splink.LABELS,
+    splink.MATCHES,
+    crow.PAIRS,
+    crow.CLUSTERS,
+    crow.VERSION_2,
 )
 
 

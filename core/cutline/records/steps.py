@@ -54,6 +54,11 @@ def _sound(value: str) -> str:
     return (jellyfish.metaphone(value) if value.isascii() else "") or value
 
 
+def _letters(value: str) -> str:
+    # Code points in hexadecimal, so that a space counts as a word like any other character.
+    return " ".join(f"{ord(letter):x}" for letter in sorted(set(value)))
+
+
 def _synonym(text: pa.Array, argument: str, field: Field) -> pa.Array:
     words = pa.array([word for group in field.synonyms for word in group], pa.string())
     heads = pa.array([group[0] for group in field.synonyms for _ in group], pa.string())
@@ -89,6 +94,7 @@ STEPS = {
     "sorted_words": Step(
         "sorted_words", "the words in order", _each(lambda value: " ".join(sorted(value.split())))
     ),
+    "letters": Step("letters", "its distinct characters, each as a word", _each(_letters)),
     "phonetic": Step("phonetic", "how it sounds in English (Metaphone)", _each(_sound)),
     "synonym": Step("synonym", "the first value of its synonym group", _synonym),
     "user": Step("user", "an email address before the @", _extract(r"^(?P<key>[^@]+)")),

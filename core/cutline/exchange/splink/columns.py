@@ -10,12 +10,17 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.model.spec import Spec
 from cutline.records.fields import Field, Key
+from cutline.records.numbers import to_numbers
+from cutline.records.text import flat
 from cutline.records.values import Values
 
 Form = Literal["text", "items", "latitude", "longitude"]
+
+_LIST = pa.list_(pa.string())
 
 
 def literal(text: str) -> str:
@@ -94,11 +99,20 @@ def _quoted(name: str, place: str) -> str:
 
 
 def _column(values: Values, prepared: Prepared) -> pa.Array:
-    column = values.column(prepared.key)
+    key, form = prepared.key, prepared.form
+    field, raw = values.field(key.field), values.records.table
+    # Several fields may read such a column, and the SQL does for each what that field does.
+    if form == "text" and is_as_typed(field) and not key.steps:
+        return flat(raw[field.inputs[0]])
+    if form in ("latitude", "longitude") and not field.clean and field.inputs[1:]:
+        numbers = to_numbers(raw[field.inputs[form == "longitude"]], field)
+        return pa.array(numbers, mask=np.isnan(numbers))
+    column = values.column(key)
     distinct = column.text.cast(pa.string())
-    if prepared.form == "items" or (prepared.form == "text" and column.is_list):
-        distinct = column.items
-    elif prepared.form != "text" and column.numbers is not None:
-        numbers = column.numbers.reshape(len(distinct), -1)[:, int(prepared.form == "longitude")]
-        distinct = pa.array(numbers, mask=np.isnan(numbers))
+    if form == "items":
+        distinct = pc.if_else(
+            pc.equal(distinct, ""), pa.scalar([], _LIST), column.items.cast(_LIST)
+        )
+    elif form != "text" and column.numbers is not None:
+        distinct = pa.array(column.numbers[:, int(form == "longitude")], from_pandas=True)
     return distinct.take(pa.array(column.codes, mask=column.codes < 0))

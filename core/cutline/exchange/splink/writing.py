@@ -194,6 +194,9 @@ class _Writer:
             return " = ".join(sides())
         if metric.reads == "text":
             return f"{STRING_FUNCTIONS[condition.metric]}({', '.join(sides())}) {relation} {cut!r}"
+        if condition.metric == "jaccard" and condition.steps[-1:] == ("letters",):
+            keys = condition.model_copy(update={"steps": condition.steps[:-1]}).keys(subject)
+            return f"jaccard({', '.join(sides())}) >= {cut!r}"
         if metric.reads == "items":
             return f"{_set_score(condition.metric, *sides('items'))} >= {cut!r}"
         if metric.reads == "point":
