@@ -24,6 +24,10 @@ class Disconnected(Refused):
     """The team's database cannot be reached. Repeating the same action later is safe."""
 
 
+class LoginNeeded(InputError):
+    """The team's database wants another user name or password."""
+
+
 class Row(NamedTuple):
     """An event with its payload still as JSON text, and its time as ISO 8601 text."""
 
@@ -197,9 +201,9 @@ class Ledger:
                 )
             return Refused(f"{self.place} is damaged ({cause}). Restore it from a backup.")
         if "password" in cause or "authentication" in cause:
-            return InputError(
-                f"The database at {self.place} did not accept your login. "
-                "Give your own with `cutline login`, or in libpq's password file."
+            return LoginNeeded(
+                f"The database at {self.place} did not accept the login. Check the user name and "
+                "password. In a shared project, give your own with `cutline login`."
             )
         if error.connection_invalidated or isinstance(error, OperationalError | InterfaceError):
             return Disconnected(

@@ -16,6 +16,18 @@ from cutline.store.chain import Head, Tampered
 from cutline.store.home import home
 
 
+class Unfamiliar(Tampered):
+    """The ledger does not extend the one that this user saw in its folder before."""
+
+    def __init__(self, sequence: int, cause: str, folder: Path) -> None:
+        super().__init__(
+            sequence,
+            f"it is not as you saw it. {cause} If you put a backup or another project in this "
+            f'folder yourself, run: cutline verify "{folder}" --trust',
+        )
+        self.cause = cause
+
+
 class Memory:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -39,14 +51,10 @@ class Memory:
     def forget(self) -> None:
         self._path.unlink(missing_ok=True)
 
-    def alarm(self, seen: Head, length: int) -> Tampered:
+    def alarm(self, seen: Head, length: int) -> Unfamiliar:
         """The failure of a ledger of `length` events that lacks the head seen earlier."""
-        remedy = (
-            "If you put a backup or another project in this folder yourself, run: "
-            f'cutline verify "{self._folder}" --trust'
-        )
         if length < seen.sequence:
-            cause = f"it is missing, though you have seen {seen.sequence} events here."
-            return Tampered(length + 1, f"{cause} The log was cut. {remedy}")
-        cause = "it is not the event that you saw here before. The log was rewritten."
-        return Tampered(seen.sequence, f"{cause} {remedy}")
+            cause = f"The log was cut: it has {length:,} events, and you have seen {seen.sequence:,}."
+            return Unfamiliar(length + 1, cause, self._folder)
+        cause = f"The log was rewritten at or before event {seen.sequence}, the last that you saw."
+        return Unfamiliar(seen.sequence, cause, self._folder)

@@ -6,7 +6,7 @@ import stat
 import subprocess
 import sys
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cutline.errors import InputError, Refused
@@ -24,16 +24,18 @@ from cutline.store.verify import verify_store
 class Team:
     """Who is let in."""
 
-    address: str
+    address: str = field(repr=False)
     group: str | None = None
     """Of the operating system, for the folder. By default, the group that the folder has."""
     role: str | None = None
     """Of PostgreSQL, for colleagues who log in under their own names."""
+    password: str | None = field(default=None, repr=False)
+    """In place of one in the address."""
 
 
 def share(store: Store, team: Team, progress: Progress = silent) -> str:
     """Share a project and say what was done. Until the last step, it stays whole in SQLite."""
-    url = logins.parse(team.address)
+    url = logins.parse(team.address).set(password=team.password)
     store.refresh()
     if store.settings.database is not None:
         raise Refused(f"This project is already shared, at {store.settings.database}.")

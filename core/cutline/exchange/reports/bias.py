@@ -8,17 +8,9 @@ from cutline.exchange.reports.sheet import Block, Column, Grid, Heading, Text, w
 from cutline.governance import impact
 from cutline.governance.brief import Brief
 from cutline.quality.assessment import Assessment
-from cutline.runs.run import Run
+from cutline.exchange.groupings import groupings
 
-IDENTIFYING = ("name", "code", "postcode", "email", "date", "point")
 MOST_GROUPINGS = 3
-
-
-def groupings(run: Run) -> list[str]:
-    """The columns by which a report may be broken down: none that the spec knows to identify."""
-    fields = run.model.spec.fields
-    private = {column for field in fields if field.kind in IDENTIFYING for column in field.inputs}
-    return [column for column in run.records.columns if column not in private]
 
 
 def bias(brief: Brief, by: str | None) -> Iterator[Block]:

@@ -1,0 +1,1 @@
+"""The Audit log screen, and the dialogs that keep a project safe."""

@@ -1,0 +1,119 @@
+"""One export: what it holds, its choices, and the buttons that write it."""
+
+from PySide6.QtWidgets import QFormLayout
+
+from cutline.errors import Refused
+from cutline.exchange.export import QUEUES, Export, Options, Release
+from cutline.exchange.exports import Receipt
+from cutline.exchange.groupings import groupings
+from cutline.governance.approvals import require_releasable
+from cutline.store import clock
+from cutline_app import formatting
+from cutline_app.screens.export.saving import format_options, save
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Banner, Card
+from cutline_app.widgets.controls import Button, Choice, number_box
+from cutline_app.widgets.layouts import STRETCH, row
+from cutline_app.widgets.text import Label
+
+
+class Panel(Card):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Export")
+        self._session = session
+        self._export: Export | Release | None = None
+        self._run = ""
+        self.description, self.obstacle = Label(wrap=True), Label("", "quiet", wrap=True)
+        self.suffix: Choice[str] = Choice("Format")
+        self.accept = number_box("Draft threshold", 0, -1000, 1000, digits=2, suffix=" bits")
+        self.queue = Choice("Queue", {name.capitalize(): name for name in QUEUES})
+        self.by: Choice[str | None] = Choice("Break down by", {"The category fields": None})
+        self.approval: Choice[str] = Choice("Approval")
+        self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
+        for field in (self.suffix, self.accept, self.queue, self.by, self.approval):
+            field.setMinimumWidth(200)
+            self._form.addRow(Label(field.accessibleName(), "quiet"), field)
+        self.go = Button("Export…", lambda: self._save(draft=False), "primary")
+        self.draft = Button("Export a draft…", lambda: self._save(draft=True))
+        self.outcome = Banner()
+        self.body.setSpacing(12)
+        buttons = row(self.go, self.draft, STRETCH, gap=8)
+        self.add(self.description, self._form, buttons, self.obstacle, self.outcome, STRETCH)
+
+    def show_export(self, export: Export | Release) -> None:
+        session, release = self._session, isinstance(export, Release)
+        if export is not self._export:
+            self.outcome.clear()
+        self._export = export
+        self.title.setText(export.title)
+        self.description.setText(export.description)
+        self.suffix.set_options(format_options(export))
+        approvals = reversed(session.project.governance.state.approvals)
+        self.approval.set_options(
+            {f"{a.id}, {formatting.date(a.approved_at)}": a.id for a in approvals}
+        )
+        run = session.run
+        if run is not None and run.id != self._run:
+            self._run = run.id
+            self.accept.setValue(run.suggested)
+        if run is not None and "by" in export.options:
+            session.load(self, lambda _: groupings(run), self._offer_groupings)
+        for field, wanted in (
+            (self.accept, release),
+            (self.queue, "queue" in export.options),
+            (self.by, "by" in export.options),
+            (self.approval, "approval" in export.options and self.approval.count() > 0),
+        ):
+            self._form.setRowVisible(field, wanted)
+        obstacle = self._obstacle(export)
+        self.obstacle.setText(obstacle)
+        self.obstacle.setVisible(bool(obstacle))
+        self.go.setText("Release…" if release else "Export…")
+        self.go.setEnabled(not obstacle)
+        self.draft.setVisible(release)
+        self.draft.setEnabled(run is not None)
+
+    def _offer_groupings(self, columns: list[str]) -> None:
+        self.by.set_options({"The category fields": None} | {name: name for name in columns})
+
+    def _obstacle(self, export: Export | Release) -> str:
+        """Why the main button is off. The library decides again when the file is written."""
+        governance = self._session.project.governance
+        if self._session.run is None and (isinstance(export, Release) or not export.audit):
+            return "There are no scored pairs yet. Choose the records on the Data screen."
+        if "approval" in export.options and not governance.state.approvals:
+            return "There is nothing to certify until thresholds are approved."
+        if isinstance(export, Release):
+            if governance.status().state != "approved":
+                return "A release needs a valid approval. A draft is marked as one in every row."
+            try:
+                require_releasable(governance.state, governance.identity.public_key, clock.now())
+            except Refused as refusal:
+                return str(refusal)
+        return ""
+
+    def _save(self, draft: bool) -> None:
+        export, session = self._export, self._session
+        if export is None:
+            return
+        if isinstance(export, Release):
+            options = Options(draft=draft, accept=self._draft_threshold() if draft else None)
+        else:
+            options = Options(
+                accept=session.accept,
+                reject=session.reject,
+                queue=self.queue.value,
+                by=self.by.value,
+                approval=self.approval.value if self.approval.count() else None,
+            )
+        self.outcome.clear()
+        save(session, self, export, self.suffix.value, options, self._done)
+
+    def _draft_threshold(self) -> float | None:
+        """None while the box still shows the suggested threshold, which it would round."""
+        run = self._session.run
+        return None if run and self.accept.value() == round(run.suggested, 2) else self.accept.value()
+
+    def _done(self, receipt: Receipt) -> None:
+        self.outcome.set("\n".join((receipt.sentence(), *receipt.notes)), "success")

@@ -1,0 +1,37 @@
+"""Asking where an export goes, and writing it in the background."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.exchange.export import Export, Options, Release
+from cutline.exchange.exports import Receipt
+from cutline_app.session import Session
+from cutline_app.widgets.dialogs import choose_save_path
+
+_TITLES = {".xlsx": "Excel", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
+
+
+def format_options(export: Export | Release) -> dict[str, str]:
+    return {f"{_TITLES.get(end, end[1:].upper())} ({end})": end for end in export.formats}
+
+
+def save(
+    session: Session,
+    parent: QWidget,
+    export: Export | Release,
+    suffix: str,
+    options: Options,
+    on_done: Callable[[Receipt], object] | None = None,
+) -> None:
+    name = f"{export.name}{'-draft' if options.draft else ''}{suffix}"
+    path = choose_save_path(parent, f"Export: {export.title}", name, f"{export.title} (*{suffix})")
+    if path is None:
+        return
+    exports, options = session.project.exports, replace(options, overwrite=True)
+    session.run_task(
+        lambda progress: exports.write(export.name, path, options, progress),
+        on_done or (lambda receipt: session.notify(receipt.sentence())),
+        "Exporting",
+    )

@@ -1,0 +1,111 @@
+"""Everything that leaves the project: results, reports, tables and backups."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QListWidget
+
+from cutline.exchange.registry import EXPORTS
+from cutline.governance.events import thresholds_text
+from cutline_app import formatting
+from cutline_app.screens.audit import actions
+from cutline_app.screens.base import Screen
+from cutline_app.screens.export.panel import Panel
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Banner, Card
+from cutline_app.widgets.controls import Button
+from cutline_app.widgets.dialogs import choose_file
+from cutline_app.widgets.layouts import column, row
+from cutline_app.widgets.table import ArrowTable
+
+
+class ExportScreen(Screen):
+    title = "Export"
+    help_page = "exports"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.header.addWidget(Button("Back up…", lambda: actions.back_up(session, self)))
+        self.header.addWidget(Button("Share with a team…", lambda: actions.share(session, self)))
+        self.status, self.panel, self.proof = Banner(), Panel(session), Banner()
+        self.exports = QListWidget()
+        self.exports.setAccessibleName("What to export")
+        self.exports.addItems([export.title for export in EXPORTS])
+        self.exports.setCurrentRow(0)
+        self.exports.currentRowChanged.connect(self._choose)
+        listing = Card("What to export", (self.exports, 1))
+        listing.setFixedWidth(270)
+        self.releases = ArrowTable(
+            "Releases",
+            formats={"Release": str},
+            stretch="File",
+            empty="Nothing has been released. Each release will be listed here with its manifest.",
+        )
+        self.rederive = Button(
+            "Derive again", self._rederive, "link", tip="Confirm that the release is identical"
+        )
+        self.check = Button(
+            "Check a file…", self._check, "link", tip="Confirm that a file is a release, unchanged"
+        )
+        history = Card("Releases", self.proof, (self.releases, 1))
+        history.header.addWidget(self.rederive)
+        history.header.addWidget(self.check)
+        self.body.addWidget(self.status)
+        self.body.addLayout(row(listing, (column(self.panel, (history, 1)), 1)), 1)
+
+    def refresh(self) -> None:
+        project = self.session.project
+        status = project.governance.status()
+        if (approval := status.approval) and status.state == "approved":
+            self.status.set(
+                f"{thresholds_text(approval.accept, approval.reject).capitalize()}, signed by "
+                f"{approval.approved_by} on {formatting.date(approval.approved_at)}.",
+                "success",
+                lead="Approved.",
+            )
+        else:
+            self.status.set(
+                " ".join(status.reasons),
+                lead="Results can leave only as drafts.",
+                action="Go to Sign-off",
+                on_click=lambda: self.session.go_to("signoff"),
+            )
+        events = project.exports.releases.history()[::-1]
+        self.releases.set_table(
+            {
+                "Release": [event.sequence for event in events],
+                "Time": [event.time for event in events],
+                "By": [project.store.name_of(event.actor) for event in events],
+                "File": [event.action.file for event in events],
+                "Rows": [event.action.rows for event in events],
+                "Approval": [event.action.approval for event in events],
+            }
+        )
+        for button in (self.rederive, self.check):
+            button.setEnabled(bool(events))
+        self._choose()
+
+    def receive(self, request: object) -> None:
+        """Select the export with this name."""
+        for place, export in enumerate(EXPORTS):
+            if export.name == request:
+                self.exports.setCurrentRow(place)
+
+    def _choose(self) -> None:
+        self.panel.show_export(EXPORTS[self.exports.currentRow()])
+
+    def _rederive(self) -> None:
+        chosen = self.releases.current_row()
+        self._prove(None if chosen is None else self.releases.table["Release"][chosen].as_py())
+
+    def _check(self) -> None:
+        if file := choose_file(self, "Choose a released file"):
+            self._prove(None, file)
+
+    def _prove(self, release: int | None, file: Path | None = None) -> None:
+        releases = self.session.project.exports.releases
+        self.proof.clear()
+        self.session.run_task(
+            lambda progress: releases.rederive(release, file, progress),
+            lambda answer: self.proof.set(answer, "success"),
+            "Deriving the release again",
+        )
