@@ -47,7 +47,7 @@ class LevelDialog(FormDialog):
 
     def _add_test(self, level: Level) -> None:
         fields = options([self._subject, *(field.name for field in all_fields(self._spec))])
-        self.metric = self.add("Test", Choice[str](""))
+        self.test = self.add("Test", Choice[str](""))
         self.cut = self.add("Cut", NumberEntry("", level.cut))
         self.steps = self.add("Applied to", StepsBox("", level.steps))
         self.field = self.add("Field", Choice("", fields))
@@ -55,10 +55,10 @@ class LevelDialog(FormDialog):
         self.other = self.add("Against", Choice("", {"The same field": ""} | fields))
         self.other.choose(level.other or "")
         self._offer_metrics()
-        self.metric.choose(level.metric or "exact")
+        self.test.choose(level.metric or "exact")
         self.cut.setEnabled(level.cut is not None)
         self.field.currentIndexChanged.connect(self._offer_metrics)
-        self.metric.currentIndexChanged.connect(self._suggest_cut)
+        self.test.currentIndexChanged.connect(self._suggest_cut)
 
     def _offer_metrics(self) -> None:
         names = metrics_for(self._spec.field(self.field.value).kind)
@@ -66,10 +66,10 @@ class LevelDialog(FormDialog):
         for name in dict.fromkeys([*names, self._level.metric or "exact"]):
             metric = METRICS[name]
             titles[metric.title if name == "exact" else f"{metric.title} {metric.relation}"] = name
-        self.metric.set_options(titles)
+        self.test.set_options(titles)
 
     def _suggest_cut(self) -> None:
-        metric = self.metric.value
+        metric = self.test.value
         usual = 0.9 if metric in SIMILARITIES else 0.1 if metric == "relative_gap" else 1
         self.cut.show_value(None if metric == "exact" else usual)
         self.cut.setEnabled(metric != "exact")
@@ -95,8 +95,8 @@ class LevelDialog(FormDialog):
     def _test(self) -> dict[str, Any]:
         field = self.field.value
         return {
-            "metric": self.metric.value,
-            "cut": None if self.metric.value == "exact" else self.cut.value(),
+            "metric": self.test.value,
+            "cut": None if self.test.value == "exact" else self.cut.value(),
             "steps": self.steps.steps(self._spec.field(field)),
             "field": self._level.field if field == (self._level.field or self._subject) else field,
             "other": self.other.value or None,
