@@ -1,5 +1,6 @@
 """A proposal's evidence in words, so that the window and the command line show the same."""
 
+from cutline.governance.events import thresholds_text
 from cutline.governance.evidence import Evidence
 from cutline.quality.assessment import Assessment
 from cutline_app import formatting
@@ -9,6 +10,10 @@ from cutline_app.formatting import DASH
 def threshold(weight: float) -> str:
     """Like `formatting.bits`, but never rounded: this is the number that is signed."""
     return f"{weight + 0.0} bits".replace("-", "−")
+
+
+def thresholds(accept: float, reject: float) -> str:
+    return thresholds_text(accept, reject).replace("-", "−")
 
 
 def comparison(evidence: Evidence) -> dict[str, list[str]]:

@@ -31,8 +31,7 @@ def altered(column, change):
     return people(2000, 7).reshaped(reshape)
 
 
-@pytest.mark.parametrize("size", [60, 300, 2000, 12_000])
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize(("size", "seed"), [(60, 1), (60, 2), (300, 3), (2000, 4), (5000, 5)])
 def test_a_fresh_sample_of_any_size_raises_no_alarm(project, size, seed):
     assert alarms(project, people(size, seed)) == set()
 

@@ -28,6 +28,16 @@ def test_under_a_new_model_links_are_compared_with_the_approved_run(team):
     assert (in_force.same_model, in_force.quality.accepted) == (False, before)
 
 
+def test_an_older_models_links_are_assessed_on_todays_evidence(team):
+    team.sign_off(5)
+    old = team.owner.runs.current.pairs
+    adopt_pairs(team.owner, shift=-4, version=1)
+    team.owner.quality.set_truth(PairTruth(old.left, old.right, old.weight >= 10))
+    quality = team.owner.signoff.brief(0).evidence.in_force.quality
+    assert quality.precision.estimate == pytest.approx((old.weight >= 10).sum() / quality.accepted)
+    assert (quality.basis, quality.accepted) == ("truth", (old.weight >= 5).sum())
+
+
 def test_published_figures_equal_a_plain_group_by(team):
     team.sign_off(10)
     run, brief = team.owner.runs.current, team.owner.signoff.brief(0)

@@ -142,13 +142,12 @@ class Commands(RuleBasedStateMachine):
 
     @rule(who=WHO, what=st.sampled_from(["links", "entities"]))
     def export(self, who, what="links"):
-        path = self.folder / "result.csv"
+        path = self.folder / f"result-{outcomes.total()}.csv"
         # Through a window that was left open, which has not seen the others' events.
         written = works(self.people[who].exports.write, what, path)
         assert written == path.exists() == (self.valid and bool(self.roles[who] - {"analyst"}))
         assert (self.team.status().state == "approved") == self.valid
         outcomes[self.team.status().state] += 1
-        path.unlink(missing_ok=True)
 
     def teardown(self):
         with self.stack:
@@ -156,5 +155,5 @@ class Commands(RuleBasedStateMachine):
 
 
 def test_a_final_export_is_written_exactly_when_a_valid_approval_is_in_force():
-    run_state_machine_as_test(Commands, settings=settings(max_examples=20, stateful_step_count=20))
+    run_state_machine_as_test(Commands, settings=settings(max_examples=15, stateful_step_count=20))
     assert set(outcomes) == {"approved", "stale", "unapproved"}

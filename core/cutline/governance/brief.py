@@ -13,7 +13,9 @@ from cutline.governance.changes import Changes, Cut, changes
 from cutline.governance.events import Thresholds
 from cutline.governance.evidence import Evidence, InForce, Point, Targets, Workload
 from cutline.governance.governance import Governance
+from cutline.quality.assessment import Assessment
 from cutline.quality.figures import Figures
+from cutline.quality.rates import rates
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
@@ -41,18 +43,20 @@ class Brief:
 
     @cached_property
     def old(self) -> Cut | None:
-        """What is in force. Under another model, that is the run which it was set on."""
+        """The threshold in force, on the latest run of the model that it was set for."""
         standing, state = self.governance.thresholds(), self.governance.state
         if standing is None:
             return None
         if state.approval:
-            event = state.approval.run
+            model = state.approval.version.model
         else:
             entered = state.inherited.sequence if state.inherited else 0
-            event = next((r for r in reversed(state.runs) if r.sequence < entered), state.runs[0])
-        if event.action.model == self.run.scored.model:
+            earlier = (run for run in reversed(state.runs) if run.sequence < entered)
+            model = next(earlier, state.runs[0]).action.model
+        if model == self.run.scored.model:
             return Cut(self.run, standing.accept)
-        return Cut(self.runs.run(event), standing.accept)
+        latest = next(run for run in reversed(state.runs) if run.action.model == model)
+        return Cut(self.runs.run(latest), standing.accept)
 
     @cached_property
     def verdicts(self) -> Verdicts:
@@ -118,6 +122,8 @@ class Brief:
         same_model = self.old.run is self.run
         if same_model:
             quality = self.figures.assess(standing.accept)
+        elif measured := self._assess_older(self.old):
+            quality = measured
         elif approval:
             quality = self.governance.store.artifacts.document(approval.evidence, Evidence).quality
         else:
@@ -131,6 +137,18 @@ class Brief:
             gained=len(self.changes.gained),
             lost=len(self.changes.lost),
         )
+
+    def _assess_older(self, old: Cut) -> Assessment | None:
+        """An older model's links on today's evidence, if that evidence covers every one."""
+        if old.run.scored.records != self.run.scored.records:
+            return None
+        rows = self.run.rows_of(old.accepted.left, old.accepted.right)
+        if (rows < 0).any():
+            return None
+        accepted = np.zeros(len(self.run.pairs), bool)
+        accepted[rows] = True
+        above, below = (self.figures.evidence.within(side) for side in (accepted, ~accepted))
+        return self.figures.assessment(rates(above, below, self.figures.lost), len(rows))
 
     def _targets(self) -> Targets | None:
         state = self.governance.state
@@ -157,6 +175,11 @@ class Brief:
         labels, planned = self.figures.evidence.labels, targets and targets.sample_size
         if self.figures.basis == "sample" and planned and labels < planned:
             yield f"Only {labels:,} of the {planned:,} planned pairs are reviewed."
+        if self.old and self.old.run.scored.records != self.run.scored.records:
+            yield (
+                f"What is in force was last run on other data, {self.old.run.scored.data}. Links "
+                "gained and lost go by id, and include those that new records bring."
+            )
         if targets and not targets.blind:
             yield "The targets were last set after results were in the project."
         if not self.run.scored.imported and self.thresholds.reject < model.spec.floor:

@@ -306,7 +306,9 @@ class DriftMeasured(Action):
     within_limits: bool
 
     def sentence(self) -> str:
-        verdict = "within the limits, so m and u are reused" if self.within_limits else "too far"
+        verdict = (
+            "within the limits, so m and u are reused" if self.within_limits else "past the limits"
+        )
         return f"measured the drift of run {self.run} from run {self.baseline}: {verdict}"
 
 

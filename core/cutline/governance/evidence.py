@@ -27,8 +27,9 @@ class InForce(Document):
     approval: str | None
     """None for inherited thresholds."""
     quality: Assessment | None
+    """On today's evidence where that covers its links; else as its approvers saw it, if any did."""
     same_model: bool
-    """If not, its bits are on another scale: `quality` is as its approvers saw it, if any did."""
+    """If not, its bits are on another scale."""
     gained: int
     lost: int
 

@@ -12,8 +12,11 @@ from cutline_app.cli.output import print_json, print_table, say, show_progress
 
 app = typer.Typer()
 
-Bits = Annotated[float | None, typer.Option(metavar="BITS")]
-Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD")]
+Bits = Annotated[float | None, typer.Option(metavar="BITS", help="The inherited threshold.")]
+Day = Annotated[
+    datetime | None,
+    typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="The claimed date."),
+]
 
 
 @app.command()

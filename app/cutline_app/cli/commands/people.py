@@ -116,7 +116,7 @@ def replace_key(folder: ProjectDir, who: Who, key: Key, reason: Reason) -> None:
 def self_approval(
     folder: ProjectDir,
     reason: Reason,
-    allow: Annotated[bool, typer.Option("--allow/--end")] = True,
+    allow: Annotated[bool, typer.Option("--allow/--end", help="Allow it, or end it.")] = True,
 ) -> None:
     """Let yourself approve your own proposals, while nobody else holds a role."""
     with open_project(folder) as project:

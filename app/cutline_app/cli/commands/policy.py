@@ -30,7 +30,7 @@ Names = Annotated[
     list[str] | None,
     typer.Option(metavar="PERSON", help="May be given more than once. `anyone` lifts the list."),
 ]
-Limit = Annotated[float | None, typer.Option(metavar="BITS")]
+Limit = Annotated[float | None, typer.Option(metavar="BITS", help="The limit for this measure.")]
 
 
 @app.command()

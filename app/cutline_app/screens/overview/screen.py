@@ -19,7 +19,7 @@ from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, add, clear, column, row, scrolling
 from cutline_app.widgets.text import ElidedLabel, Label
 
-RECENT = 5
+RECENT = 6
 
 
 class OverviewScreen(Screen):
@@ -71,16 +71,16 @@ class OverviewScreen(Screen):
         else:
             band = f"reject below {threshold(standing.reject)}"
             detail = band if standing.reject < standing.accept else "no review band"
-            self._thresholds.set(threshold(standing.accept), detail)
+            self._thresholds.set(
+                threshold(standing.accept), detail if approval else f"inherited; {detail}"
+            )
         if approval:
             alone = "self-approved, " if approval.self_approved else ""
             self._approver.set(approval.approved_by, alone + formatting.when(approval.approved_at))
         elif standing and state.inherited:
             claim = state.inherited.action
             said = ", ".join(str(part) for part in (claim.set_on, claim.author) if part)
-            self._approver.set(
-                "Nobody", f"inherited, unverified: {said or 'origin unknown'}", "red"
-            )
+            self._approver.set("Nobody", f"unverified: {said or 'origin unknown'}", "red")
         else:
             self._approver.set("Nobody")
         overdue = status.review_due is not None and status.review_due < now

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from cutline.errors import InputError
-from cutline.governance.events import thresholds_text
 from cutline.governance.signoff import Dossier
 from cutline.governance.state import Approval
+from cutline_app.evidence_text import thresholds
 from cutline_app.screens.signoff.parts import Form
 from cutline_app.session import Session
 from cutline_app.widgets.layouts import scrolling
@@ -17,22 +17,27 @@ class ApproveDialog(Form):
 
     def __init__(self, session: Session, parent: QWidget, dossier: Dossier) -> None:
         evidence = dossier.evidence
-        intro = (
-            f"You sign for {thresholds_text(evidence.accept, evidence.reject)} on {evidence.data}: "
-            f"precision {evidence.quality.precision}, recall {evidence.quality.recall}, resting on "
-            f"{evidence.quality.rests_on()}. Your signature binds model {evidence.model[:12]}, "
-            f"run {evidence.run} and evidence {dossier.digest[:12]}."
-        )
+        quality = evidence.quality
+        intro = f"You sign for {thresholds(evidence.accept, evidence.reject)}, on {evidence.data}."
         title = f"Approve proposal {dossier.proposal.id}"
         super().__init__(parent, session, title, intro, "Sign and approve")
-        self.setMinimumWidth(600)
+        self.setMinimumWidth(680)
+        for name, text in (
+            ("Precision", str(quality.precision)),
+            ("Recall", f"{quality.recall}, among kept pairs"),
+            ("Rests on", quality.rests_on()),
+            ("Binds", f"model {evidence.model[:12]}, evidence {dossier.digest[:12]}"),
+        ):
+            self.form.addRow(Label(name, "quiet"), Label(text))
         self._dossier = dossier
         self._reason = self.add_reason()
         self._acknowledged = QCheckBox("I acknowledge these doubts", self)
         self._acknowledged.setVisible(bool(evidence.doubts))
         if evidence.doubts:
-            doubts = Label("\n".join(f"• {doubt}" for doubt in evidence.doubts), wrap=True)
-            self.add("", scrolling(doubts)).setMaximumHeight(180)
+            doubts = Label(
+                "\n".join(f"• {doubt}" for doubt in evidence.doubts), tone="orange", wrap=True
+            )
+            self.add("", scrolling(doubts)).setFixedHeight(min(44 * len(evidence.doubts), 170))
             self.add("", self._acknowledged)
 
     def submit(self) -> None:

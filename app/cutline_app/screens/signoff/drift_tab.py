@@ -9,7 +9,7 @@ from cutline_app.session import Session
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Banner, Card, EmptyState
 from cutline_app.widgets.controls import Button
-from cutline_app.widgets.layouts import STRETCH, column, holder, row
+from cutline_app.widgets.layouts import column, holder
 from cutline_app.widgets.table import ArrowTable
 
 PAST = "past the limit"
@@ -27,21 +27,20 @@ class DriftTab(Tab):
         self._changes = ArrowTable(
             "Re-estimated weights",
             formats={"Change": lambda change: formatting.number(change, 2, signed=True)},
-            stretch="Level",
             empty="A trial estimate shows how each weight would move. It changes nothing.",
         )
         self._tried_on = 0
-        buttons = row(
-            Button("Try an estimate", self._try),
-            Button("Re-estimate on Model", lambda: session.go_to("model"), "link"),
-            STRETCH,
+        trial = Card("What re-estimating would change", (self._changes, 1))
+        trial.header.addWidget(
+            Button("Re-estimate on Model", lambda: session.go_to("model"), "link")
         )
+        trial.header.addWidget(Button("Try an estimate", self._try))
         hint = "in bits; drift less noise is held against the limit"
         self._content = holder(
             column(
                 self._verdict,
-                (Card("Drift by field", (self._shifts, 1), hint=hint), 3),
-                (Card("What re-estimating would change", (self._changes, 1), buttons), 2),
+                (Card("Drift by field", (self._shifts, 1), hint=hint), 1),
+                (trial, 1),
             )
         )
         self._empty = EmptyState()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from cutline.governance.governance import Governance, require_reason
 from cutline.governance.state import State
@@ -29,6 +29,18 @@ class Tab(QWidget):
 
     def refresh(self) -> None:
         raise NotImplementedError
+
+
+class Tabs(QTabWidget):
+    """Tabs that fit the window."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+
+    def hasHeightForWidth(self) -> bool:
+        # With any wrapped label inside, Qt would ask for the tallest page's full height.
+        return False
 
 
 class Form(FormDialog):

@@ -84,7 +84,9 @@ class PeopleTab(Tab):
 
     def _ask_grant(self, person: Person | None) -> None:
         title = f"Grant roles to {person.name}" if person else "Add a person"
-        intro = "" if person else "They find their public key on this tab, or by `cutline whoami`."
+        intro = (
+            "" if person else "They find their public key on this tab, or with the whoami command."
+        )
         form = Form(self, self.session, title, intro, "Grant")
         name = form.add("Name", text_box("Name", person.name if person else ""))
         key = form.add("Public key", text_box("Public key", person.key if person else ""))

@@ -1,18 +1,16 @@
 """The open proposal with its evidence, or the approval in force when none is open."""
 
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QTabWidget
 
 from cutline.errors import Refused
 from cutline.governance.brief import Brief
-from cutline.governance.events import thresholds_text
 from cutline.governance.evidence import Evidence
 from cutline.governance.signoff import Dossier
 from cutline.governance.state import Approval, Proposal
-from cutline_app import formatting
+from cutline_app import evidence_text, formatting
 from cutline_app.screens.signoff import views
 from cutline_app.screens.signoff.approve_dialog import ApproveDialog
-from cutline_app.screens.signoff.parts import Form, Tab, ask_reason
+from cutline_app.screens.signoff.parts import Form, Tab, Tabs, ask_reason
 from cutline_app.screens.signoff.summary import Summary
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, EmptyState
@@ -46,8 +44,7 @@ class ProposalTab(Tab):
             "Subgroups": views.SubgroupsView(session),
             "Linked and unlinked": views.ContrastView(session),
         }
-        self._pages = QTabWidget()
-        self._pages.setAccessibleName("Evidence")
+        self._pages = Tabs("Evidence")
         for title, page in pages.items():
             self._pages.addTab(page, title)
         self._pages.currentChanged.connect(self._fill_view)
@@ -101,11 +98,11 @@ class ProposalTab(Tab):
     def _show_proposal(self, proposal: Proposal) -> None:
         signoff, people = self.session.project.signoff, self.state.people
         event = proposal.event
-        cuts = thresholds_text(proposal.accept, proposal.reject)
+        cuts = evidence_text.thresholds(proposal.accept, proposal.reject)
         self._heading.setText(f"Proposal {proposal.id}: {cuts}")
         signed = "".join(f" Signed by {people.name_of(s.actor)}." for s in proposal.signatures)
         self._detail.setText(
-            f"{people.name_of(event.actor)}, {formatting.when(event.time)}: “{event.action.reason}”"
+            f"“{event.action.reason}” – {people.name_of(event.actor)}, {formatting.when(event.time)}."
             f"{signed} Needs {'; '.join(signoff.lacking(proposal)) or 'a signature to complete'}."
         )
         mine = people.get(self.governance.identity.public_key) == people[event.actor]
@@ -152,10 +149,12 @@ class ProposalTab(Tab):
     def _show_approval(self, approval: Approval) -> None:
         project, status = self.session.project, self.governance.status()
         self.dossier = None
-        self._heading.setText(f"In force: {thresholds_text(approval.accept, approval.reject)}")
+        self._heading.setText(
+            f"In force: {evidence_text.thresholds(approval.accept, approval.reject)}"
+        )
         self._detail.setText(
-            f"Proposed by {approval.proposed_by}, and approved by {approval.approved_by} on "
-            f"{formatting.when(approval.approved_at)}: “{approval.signatures[-1].action.reason}” "
+            f"“{approval.signatures[-1].action.reason}” – {approval.approved_by}, "
+            f"{formatting.when(approval.approved_at)}. Proposed by {approval.proposed_by}. "
             f"Approval {approval.id}, due for review on {formatting.date(status.review_due)}."
         )
         lead = "This approval is stale." if status.reasons else ""

@@ -36,6 +36,8 @@ class ProposeDialog(Form):
         self._preview()
 
     def submit(self) -> None:
+        self._accept.interpretText()
+        self._reject.interpretText()
         session, reason = self.session, self._reason()
         signoff, (accept, reject) = session.project.signoff, self._thresholds()
         self.run_task(
@@ -46,14 +48,13 @@ class ProposeDialog(Form):
         )
 
     def _thresholds(self) -> tuple[float, float]:
-        self._accept.interpretText()
-        self._reject.interpretText()
-        return self._accept.value(), self._reject.value()
+        accept = _unrounded(self._accept.value(), self.session.accept)
+        return accept, min(accept, _unrounded(self._reject.value(), self.session.reject))
 
     def _preview(self) -> None:
         if self._reject.value() > self._accept.value():
             self._reject.setValue(self._accept.value())
-        project, accept, reject = self.session.project, self._accept.value(), self._reject.value()
+        project, (accept, reject) = self.session.project, self._thresholds()
         self.session.load(
             self, lambda _: project.signoff.brief(accept, reject).evidence, self._show
         )
@@ -62,3 +63,8 @@ class ProposeDialog(Form):
         self._table.set_table(evidence_text.comparison(evidence))
         fit_rows(self._table)
         self._basis.setText(f"The figures rest on {evidence.quality.rests_on()}.")
+
+
+def _unrounded(shown: float, working: float) -> float:
+    """A suggested threshold can sit exactly on a weight, whose pairs rounding would drop."""
+    return working if shown == round(working, 2) else shown

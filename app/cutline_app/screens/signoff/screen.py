@@ -1,11 +1,9 @@
 """The Sign-off screen."""
 
-from PySide6.QtWidgets import QTabWidget
-
 from cutline_app.screens.base import Screen
 from cutline_app.screens.signoff.drift_tab import DriftTab
 from cutline_app.screens.signoff.history_tab import HistoryTab
-from cutline_app.screens.signoff.parts import Tab
+from cutline_app.screens.signoff.parts import Tab, Tabs
 from cutline_app.screens.signoff.people_tab import PeopleTab
 from cutline_app.screens.signoff.proposal_tab import ProposalTab
 from cutline_app.screens.signoff.propose_dialog import ProposeDialog
@@ -25,8 +23,7 @@ class SignOffScreen(Screen):
         super().__init__(session)
         self.proposal = ProposalTab(session)
         self.tabs: dict[str, Tab] = {}
-        self._pages = QTabWidget()
-        self._pages.setAccessibleName("Sign-off pages")
+        self._pages = Tabs("Sign-off pages")
         for key, title, tab in (
             ("proposal", "Proposal", self.proposal),
             ("rights", "Decision rights", RightsTab(session)),

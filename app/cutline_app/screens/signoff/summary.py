@@ -25,14 +25,17 @@ class Summary(QWidget):
         self._sensitivity = ArrowTable("Sensitivity", sortable=False)
         self._doubts = Label(tone="orange", wrap=True, selectable=True)
         self._notes = Label(wrap=True, selectable=True)
-        self._figures = Card("Figures, before review", self._comparison)
+        self._figures = Card("Figures", self._comparison)
+        self._to_acknowledge = Card("Doubts that an approver acknowledges", self._doubts)
         content = column(
             row(self._precision, self._recall, self._links, self._workload),
-            Card("What to know", self._doubts, self._notes),
             self._figures,
+            self._to_acknowledge,
+            Card("What else to know", self._notes),
             Card("Sensitivity to the threshold", self._sensitivity),
             STRETCH,
         )
+        content.setContentsMargins(0, 0, 4, 0)
         column(scrolling(content), parent=self)
 
     def show_evidence(self, evidence: Evidence) -> None:
@@ -54,8 +57,8 @@ class Summary(QWidget):
             formatting.count(work.undecided), hours if work.undecided else "none left"
         )
         self._figures.hint.setText(f"resting on {quality.rests_on()}")
-        self._doubts.setText("\n".join(f"To acknowledge: {doubt}" for doubt in evidence.doubts))
-        self._doubts.setVisible(bool(evidence.doubts))
+        self._doubts.setText("\n".join(f"• {doubt}" for doubt in evidence.doubts))
+        self._to_acknowledge.setVisible(bool(evidence.doubts))
         notes = (evidence_text.estimates(evidence), *evidence.notes)
         self._notes.setText("\n".join(f"• {note}" for note in notes))
         self._comparison.set_table(evidence_text.comparison(evidence))

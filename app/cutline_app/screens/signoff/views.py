@@ -78,13 +78,16 @@ class LinksView(View):
         self._pairs: Pairs | None = None
         self.table.row_selected.connect(self._show_pair)
         listing = Card("", row(self._side, self._count, STRETCH), (self.table, 1))
-        row((listing, 4), (Card("", (self._pair, 1)), 5), parent=self)
+        row((listing, 1), (Card("", (self._pair, 1)), 2), parent=self)
 
     def compute(self, brief: Brief) -> None:
         gained = self._side.value
 
         def work() -> tuple[Pairs, pa.Table]:
             pairs = brief.changes.gained if gained else brief.changes.lost
+            if len(pairs):
+                # The first explanation of a run builds its indexes, which must not hold up the window.
+                brief.run.explain(int(pairs.left[0]), int(pairs.right[0]))
             table = pair_table(brief.run, pairs)
             shown = {"Left": "id_l", "Right": "id_r", "Weight": "match_weight"}
             return pairs, pa.table({title: table[name] for title, name in shown.items()})
@@ -94,7 +97,7 @@ class LinksView(View):
 
     def _show(self, found: tuple[Pairs, pa.Table]) -> None:
         self._pairs, table = found
-        self._count.setText(f"{formatting.plural(len(table), 'pair')}, leaving out decided ones")
+        self._count.setText(f"{formatting.plural(len(table), 'pair')}, undecided")
         self.table.set_table(table)
         if len(table):
             self.table.select_row(0)
@@ -120,27 +123,30 @@ class FiguresView(View):
             "Change in %": lambda share: formatting.number(100 * share, 2, signed=True),
         }
         super().__init__(session, ArrowTable("Published figures", formats=formats, stretch="Group"))
-        self._total: Choice[str | None] = Choice("Figure")
-        self._by: Choice[str | None] = Choice("Group by")
+        self._total: Choice[str | None] = Choice("Figure", {"Count of entities": None})
+        self._by: Choice[str | None] = Choice("Group by", {"in all": None})
         self._linked = QCheckBox("Linked entities only")
         self._total.currentIndexChanged.connect(self.recompute)
         self._by.currentIndexChanged.connect(self.recompute)
         self._linked.toggled.connect(self.recompute)
         controls = row(self._total, self._by, self._linked, STRETCH)
+        self.table.setMaximumWidth(720)
         self._note = Label("", "muted", wrap=True)
         column(Card("", controls, (self.table, 1), self._note), parent=self)
 
     def start(self, brief: Brief) -> None:
-        records = brief.run.records
-        sums = {f"Sum of {name}": name for name in impact.summable(records)}
-        groups = {f"by {name}": name for name in impact.groupings(records)}
-        self._total.set_options({"Count of entities": None, **sums})
-        self._by.set_options({**groups, "in all": None})
+        def offer(columns: tuple[list[str], list[str]]) -> None:
+            sums = {f"Sum of {name}": name for name in columns[0]}
+            self._total.set_options({"Count of entities": None, **sums})
+            self._by.set_options({**{f"by {name}": name for name in columns[1]}, "in all": None})
+            self.recompute()
+
+        run = brief.run
+        self.load(lambda: (impact.summable(run.records), impact.groupings(run.records)), offer)
         note = "Each entity counts once, with the first value that its records give."
         if brief.old and brief.old.run.scored.records != brief.run.scored.records:
             note += " The figures in force are from the earlier data, so the change includes that."
         self._note.setText(note)
-        self.recompute()
 
     def compute(self, brief: Brief) -> None:
         by, total, linked = self._by.value, self._total.value, self._linked.isChecked()
@@ -173,8 +179,11 @@ class SubgroupsView(View):
         column(Card("", controls, (self.table, 1), self._basis), parent=self)
 
     def start(self, brief: Brief) -> None:
-        self._by.set_options({name: name for name in impact.groupings(brief.run.records)})
-        self.recompute()
+        def offer(columns: list[str]) -> None:
+            self._by.set_options({name: name for name in columns})
+            self.recompute()
+
+        self.load(lambda: impact.groupings(brief.run.records), offer)
 
     def compute(self, brief: Brief) -> None:
         by = self._by.value if self._by.count() else None
@@ -210,6 +219,7 @@ class ContrastView(View):
         empty = "These pairs came without their records’ fields."
         table = ArrowTable("Linked and unlinked", formats=shares, empty=empty, stretch="Column")
         super().__init__(session, table)
+        table.setMaximumWidth(720)
         self._counts = Label("", "quiet", wrap=True)
         column(Card("", self._counts, (self.table, 1)), parent=self)
 
