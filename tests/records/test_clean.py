@@ -167,3 +167,8 @@ def test_shares_tell_dates_and_numbers_from_codes():
     assert date_share(pa.array(["04/03/1980", "19800304", "Ann", "73512964", None])) == 0.5
     assert number_share(pa.array(["1,234", "0.5", "A12", "0171 234 5678", None])) == 0.5
     assert date_share(pa.nulls(2, pa.string())) == number_share(pa.nulls(2, pa.string())) == 0
+
+
+def test_day_numbers_are_dates_only_under_the_name_of_a_date():
+    serials = pa.array(["29284", "33232"])
+    assert [date_share(serials, name) for name in ("DOB", "birthDate", "zip")] == [1, 1, 0]

@@ -4,6 +4,7 @@ Every spelling becomes a year, a month and a day, so all levels compare the same
 such as `04/03/1980` fits either order. The other values of its column settle which.
 """
 
+import re
 from datetime import date
 
 import numpy as np
@@ -20,6 +21,9 @@ LAST_SHORT_YEAR = 29
 """Two-digit years run from 1930 to 2029, as they do in spreadsheets."""
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE_NAME = re.compile(
+    r"(?<![a-z])(do[bd]|born|died)(?![a-z])|(?<!di)date|datum|fecha|birthday", re.I
+)
 _SPREADSHEET_EPOCH = np.datetime64(date(1899, 12, 30))
 _TIME = r"(?:(?:t|,? )\d{1,2}:\d\d.*)?$"
 _GAP = r"[-/., ]+"
@@ -135,10 +139,16 @@ def read_dates(values: pa.Array, field: Field) -> tuple[pa.Array, Floats]:
     return parts.spelled(), parts.days() + (0 if field.clean else _time_of_day(values))
 
 
-def date_share(values: pa.Array | pa.ChunkedArray) -> float:
-    """The share of the values present that are dates, in either order of day and month."""
+def date_share(values: pa.Array | pa.ChunkedArray, name: str = "") -> float:
+    """The share of the values present that are dates, in either order of day and month.
+
+    A spreadsheet's day numbers look like postcodes, so they count only where the column's `name`
+    speaks of a date, or beside dates that are spelt out.
+    """
     parts = _Parts(_tidy(text.spread(values)))
     parts.fit_all()
+    if _DATE_NAME.search(name) or 5 * _in_range(parts).sum() > len(parts.values):
+        parts.fit_serials()
     return float(_in_range(parts).mean()) if len(parts.values) else 0.0
 
 

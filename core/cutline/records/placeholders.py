@@ -20,7 +20,7 @@ STANDS_OUT = 5
 """A placeholder date or number is this many times as common as the column's usual value."""
 
 _NEVER_REAL = (
-    r"[-?.*_/#]+|#?n/a|n\.a\.?|n/k|#(null!|value!|ref!|name\?)|\\n|<na>|[(<\[](blank|null|none)[)>\]]"
+    r"[-?.*_/#]+|#?n/a|n\.a\.?|n/k|#(null!|value!|ref!|name\?|div/0!|num!)|\\n|<na>|[(<\[](blank|null|none)[)>\]]"
     r"|unknown|missing|undefined|no data|not (known|available|applicable|stated|given|recorded)"
     r"|0000-00-00|00/00/0000|9999-99-99|99/99/9999"
 )

@@ -1,0 +1,1 @@
+"""The Data screen: from files to scored pairs."""

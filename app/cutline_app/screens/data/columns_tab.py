@@ -1,0 +1,214 @@
+"""The second step: what each column holds, and what cleaning makes of it."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+
+import pyarrow as pa
+from PySide6.QtWidgets import QCheckBox
+
+from cutline.estimation.defaults import draft_comparison
+from cutline.model.spec import Spec
+from cutline.progress import Progress
+from cutline.records.fields import Field
+from cutline.records.findings import UNREADABLE
+from cutline.records.profile import Count, Profile, profile
+from cutline.records.records import Records
+from cutline.workshop import edits
+from cutline_app import formatting
+from cutline_app.theme import colours
+from cutline_app.widgets.cards import Card
+from cutline_app.widgets.controls import Button
+from cutline_app.widgets.layouts import STRETCH, clear, column, holder, row, scrolling
+from cutline_app.widgets.reading_options import without_flags
+from cutline_app.widgets.spec_editor.draft import Draft, Page
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import Label
+
+_UNUSED = "not compared"
+
+
+class ColumnsTab(Page):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft)
+        self.start = Spec()
+        """The spec as it was drafted or loaded, from which a column that was left out returns."""
+        self._profiles: list[Profile] = []
+        self._profiled: Records | None = None
+        self._selected = 0
+        self.table = ArrowTable(
+            "Column profile",
+            formats={"Missing": formatting.percent, "Entropy": formatting.bits},
+            tints={
+                "Read as": lambda kind: colours().muted if kind == _UNUSED else None,
+                "To check": lambda _: colours().orange,
+            },
+            empty="Profiling the columns…",
+        )
+        self.table.row_selected.connect(self._select)
+        self._compared = QCheckBox("Compare this column")
+        self._compared.clicked.connect(self._set_compared)
+        self._name = Label("", "heading")
+        self.commonest = ArrowTable("Commonest values", stretch="Value", sortable=False)
+        self.cleaning = ArrowTable("Cleaning", stretch="Compared as", sortable=False)
+        self._cleaning = Card("Cleaning", (self.cleaning, 1), hint=" ")
+        self._placeholders = column(gap=6)
+        self._boxes: dict[Count, QCheckBox] = {}
+        self._advice = Label("", "muted", wrap=True)
+        self._mark = Button("Treat as missing", self._mark_missing, "link")
+        self.commonest.row_selected.connect(lambda _: self._mark.setEnabled(self._is_compared()))
+        commonest = Card("Commonest values", (self.commonest, 1))
+        commonest.header.addWidget(self._mark)
+        placeholders = Card(
+            "Placeholders", (scrolling(column(self._advice, self._placeholders, STRETCH, gap=8)), 1)
+        )
+        self._detail = holder(
+            column(
+                row(self._name, self._compared, STRETCH, gap=18),
+                (row((commonest, 3), (self._cleaning, 4), (placeholders, 3)), 1),
+                gap=8,
+            )
+        )
+        hint = "entropy: the evidence that agreeing on a column gives"
+        column((Card("Profile", (self.table, 1), hint=hint), 3), (self._detail, 2), parent=self)
+
+    def refresh(self) -> None:
+        records = self.draft.records
+        if records is not self._profiled:
+            self._show(records, [])
+        fields = [_field_of(self.draft.spec, name) for name in records.columns]
+        done = {each.field: each for each in self._profiles}
+
+        def work(progress: Progress) -> list[Profile]:
+            for field in fields:
+                progress("Profiling", 0)
+                done[field] = done.get(field) or profile(records.table[field.name], field)
+            return [done[field] for field in fields]
+
+        self.draft.session.load(self, work, partial(self._show, records))
+
+    def _show(self, records: Records, profiles: list[Profile]) -> None:
+        self._profiled, self._profiles = records, profiles
+        kinds = {name: f.kind for f in edits.all_fields(self.draft.spec) for name in f.inputs}
+        self.table.set_table(
+            {
+                "Column": [each.field.name for each in profiles],
+                "Read as": [kinds.get(each.field.name, _UNUSED) for each in profiles],
+                "Missing": [each.missing / each.rows for each in profiles],
+                "Distinct": [each.distinct for each in profiles],
+                "Entropy": [each.entropy for each in profiles],
+                "Cleaned rows": [each.changed.rows for each in profiles],
+                "To check": [_to_check(each) for each in profiles],
+                "Commonest": [", ".join(c.value for c in each.commonest[:4]) for each in profiles],
+            }
+        )
+        self._detail.setVisible(bool(profiles))
+        if profiles:
+            self.table.select_row(min(self._selected, len(profiles) - 1))
+
+    def _select(self, number: int) -> None:
+        self._selected, found = number, self._profiles[number]
+        self._name.setText(found.field.name)
+        self._compared.setChecked(self._is_compared())
+        self._mark.setEnabled(False)
+        self.commonest.set_table(
+            {"Value": [c.value for c in found.commonest], "Rows": [c.rows for c in found.commonest]}
+        )
+        shown = list(dict.fromkeys((*found.unreadable.top, *found.changed.top)))
+        flag = UNREADABLE.get(found.field.kind, "")
+        results = [
+            f"{c.cleaned or 'missing'} ({flag})" if c in found.unreadable.top else c.cleaned
+            for c in shown
+        ]
+        self.cleaning.empty_text = without_flags(found.question) or "No value changes."
+        self.cleaning.set_table(
+            {
+                "As typed": [count.value for count in shown],
+                "Compared as": pa.array(results, pa.string()),
+                "Rows": [count.rows for count in shown],
+            }
+        )
+        self._cleaning.hint.setText(f"changes {formatting.plural(found.changed.rows, 'row')}")
+        self._show_placeholders(found)
+
+    def _show_placeholders(self, found: Profile) -> None:
+        advice = "Ticked values count as missing, so they never agree."
+        if not found.placeholders:
+            advice = "None found. To add one, select it among the commonest values."
+        self._advice.setText(advice)
+        # The same boxes stay, so that the keyboard focus survives a tick.
+        if set(self._boxes) != set(found.placeholders):
+            clear(self._placeholders)
+            self._boxes = {count: self._add_box(count) for count in found.placeholders}
+        for count, box in self._boxes.items():
+            box.setChecked(count.value in found.field.missing)
+            box.setEnabled(self._is_compared())
+
+    def _add_box(self, count: Count) -> QCheckBox:
+        title = f"{count.value[:30]}  ·  {formatting.plural(count.rows, 'row')}"
+        box = QCheckBox(title.replace("&", "&&"))
+        box.clicked.connect(lambda: self._set_missing(count.value, box.isChecked()))
+        self._placeholders.addWidget(box)
+        box.show()
+        return box
+
+    @property
+    def _column(self) -> str:
+        return self._profiles[self._selected].field.name
+
+    def _is_compared(self) -> bool:
+        return bool(_readers(self.draft.spec, self._column))
+
+    def _mark_missing(self) -> None:
+        number = self.commonest.current_row()
+        if number is not None:
+            self._set_missing(self._profiles[self._selected].commonest[number].value, True)
+
+    def _set_missing(self, value: str, missing: bool) -> None:
+        def change(spec: Spec, field: Field) -> Spec:
+            others = tuple(word for word in field.missing if word != value)
+            listed = (*others, value) if missing else others
+            return edits.with_field(spec, edits.revise(field, missing=listed))
+
+        self._edit_readers(change)
+
+    def _set_compared(self) -> None:
+        if not self._compared.isChecked():
+            self._edit_readers(lambda spec, field: edits.without_field(spec, field.name))
+            return
+        field = _field_of(self.start, self._column)
+        comparison = draft_comparison(field)
+        self._edit(lambda spec: edits.with_comparison(edits.with_field(spec, field), comparison))
+
+    def _edit_readers(self, change: Callable[[Spec, Field], Spec]) -> None:
+        self._edit(lambda spec: reduce(change, _readers(spec, self._column), spec))
+
+    def _edit(self, change: Callable[[Spec], Spec]) -> None:
+        with self.draft.session.guard():
+            self.draft.set(change(self.draft.spec))
+        self._compared.setChecked(self._is_compared())
+
+
+def _readers(spec: Spec, name: str) -> list[Field]:
+    return [field for field in edits.all_fields(spec) if name in field.inputs]
+
+
+def _field_of(spec: Spec, name: str) -> Field:
+    """How the spec reads one column by itself."""
+    for field in sorted(_readers(spec, name), key=lambda field: len(field.inputs)):
+        if len(field.inputs) == 1:
+            return edits.revise(field, name=name, columns=(), without=())
+        return Field(name=name, missing=field.missing)
+    return Field(name=name)
+
+
+def _to_check(found: Profile) -> str:
+    points = []
+    if found.question:
+        points.append("order of dates" if found.field.kind == "date" else "decimal mark")
+    if found.unreadable.rows:
+        points.append(formatting.plural(found.unreadable.rows, UNREADABLE[found.field.kind]))
+    if rows := sum(count.rows for count in found.placeholders):
+        points.append(formatting.plural(rows, "placeholder"))
+    if found.short_years:
+        points.append("two-digit years read as 1930–2029")
+    return ", ".join(points)

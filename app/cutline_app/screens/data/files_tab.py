@@ -1,0 +1,220 @@
+"""The first step: which files, how each is read, and what that gives."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QWidget
+
+from cutline.records.records import Records
+from cutline.records.sources import ROW_NUMBERS
+from cutline_app import formatting
+from cutline_app.screens.data.intake import Chosen, Intake, Shown
+from cutline_app.screens.data.mapping import MappingDialog
+from cutline_app.widgets.cards import Card
+from cutline_app.widgets.controls import Button, Choice
+from cutline_app.widgets.dialogs import choose_files
+from cutline_app.widgets.layouts import STRETCH, column, holder, row, scrolling
+from cutline_app.widgets.reading_options import (
+    TABLE_FILES,
+    ReadingOptions,
+    add_control,
+    date_order_choice,
+    decimal_choice,
+    without_flags,
+)
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import Label
+
+_SIDE = 330
+_LISTED = 4
+
+
+class FilesTab(QWidget):
+    """`files` is what the user has chosen. The screen reads them and calls `show_intake`."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.files: list[Chosen] = []
+        self.current: Records | None = None
+        """The project's records, of which the files would be a new release."""
+        self._intake = Intake()
+        self._list = QListWidget()
+        self._list.setAccessibleName("Files")
+        self._list.currentRowChanged.connect(self._show_source)
+        self._add = Button("Add files…", self.ask_for_files)
+        self._remove = Button("Remove", self._remove_file)
+        self._options = ReadingOptions()
+        self._options.changed.connect(self._set_options)
+        self._source: Choice[str | None] = Choice("New release of")
+        self._source.currentIndexChanged.connect(lambda: self._edit(source=self._source.value))
+        self._release = _form(self._source)
+        self.id_column: Choice[str | None] = Choice("Id column", {"Automatic": None})
+        self.dates, self.decimal = date_order_choice(), decimal_choice()
+        for choice in (self.id_column, self.dates, self.decimal):
+            choice.currentIndexChanged.connect(self.changed)
+        self.one_to_one = QCheckBox("A record has at most one match")
+        self.one_to_one.setToolTip("One to one: tick it when no file has duplicates of its own")
+        self._reading = Card("How this file is read", self._release, self._options)
+        self._records = Card(
+            "Records", _form(self.id_column, self.dates, self.decimal), self.one_to_one
+        )
+        self._files = Card("Files", self._list, row(self._add, self._remove, STRETCH, gap=8))
+        side = scrolling(column(self._files, self._records, self._reading, STRETCH))
+        side.setFixedWidth(_SIDE)
+
+        self.table = ArrowTable("Preview", empty="This file has no rows to show.")
+        self._preview = Card("Preview", (self.table, 1), hint=" ")
+        self._map = Button("Map columns…", self.ask_for_mapping, "link")
+        self._preview.header.addWidget(self._map)
+        self._note_text = Label(wrap=True, selectable=True)
+        self._note_area = scrolling(column(self._note_text, STRETCH))
+        self._notes = Card("Notes on the reading", self._note_area)
+        row(side, (column((self._preview, 1), self._notes), 1), parent=self)
+
+    @property
+    def known(self) -> list[str]:
+        """The column names that the project already uses."""
+        if self.current is None:
+            return []
+        return [*filter(None, [self.current.id_column]), *self.current.columns]
+
+    def ask_for_files(self) -> None:
+        self.add(choose_files(self, "Choose the records to link", TABLE_FILES))
+
+    def add(self, paths: Sequence[Path]) -> None:
+        """Add files. One that is already there is read again."""
+        for path in paths:
+            if path.resolve() not in [file.path.resolve() for file in self.files]:
+                self.files.append(Chosen(path))
+        if paths:
+            self.changed.emit()
+
+    def clear(self) -> None:
+        self.files.clear()
+        for choice in (self.id_column, self.dates, self.decimal):
+            choice.choose(None)
+
+    def show_intake(self, intake: Intake) -> None:
+        self._intake = intake
+        failed = [number for number, shown in enumerate(intake.sources) if shown.error]
+        place = min(max(self._list.currentRow(), 0), len(intake.sources) - 1)
+        with QSignalBlocker(self._list):
+            self._list.clear()
+            self._list.addItems([_title(shown) for shown in intake.sources])
+            self._list.setCurrentRow(failed[0] if failed and place not in failed else place)
+        self._list.setFixedHeight(
+            self._list.sizeHintForRow(0) * min(self._list.count(), _LISTED) + 4
+        )
+        self._files.title.setText("Files" if self.files else "Sources in this project")
+        self._add.setText("Add files…" if self.files else "Load new data…")
+        for part in (self._remove, self._records, self._map):
+            part.setVisible(bool(self.files))
+        self.one_to_one.setVisible(len(self.files) > 1)
+        self._offer_ids()
+        self._show_source()
+
+    def unmatched(self) -> list[int]:
+        """The files with a column that lacks a counterpart while another is left over for it."""
+        headers = self._intake.headers(self.known) if self.files else []
+        others = [self._others(number) for number in range(len(headers))]
+        return [
+            number
+            for number, (own, other) in enumerate(zip(headers, others, strict=True))
+            if set(own) - set(other) and set(other) - set(own)
+        ]
+
+    def ask_for_mapping(self, number: int | None = None) -> None:
+        if number is not None:
+            self._list.setCurrentRow(number)
+        number = self._list.currentRow()
+        reading, file = self._intake.sources[number].reading, self.files[number]
+        if reading is not None:
+            MappingDialog(
+                self,
+                reading,
+                self._intake.headers(self.known)[number],
+                self._others(number),
+                lambda mapping: self._edit(options=replace(file.options, mapping=mapping)),
+            ).open()
+
+    def _others(self, number: int) -> list[str]:
+        headers = self._intake.headers(self.known)
+        del headers[number]
+        return list(dict.fromkeys([*self.known, *(name for own in headers for name in own)]))
+
+    def _offer_ids(self) -> None:
+        headers = [own for own in self._intake.headers(self.known) if own]
+        shared = [name for name in next(iter(headers), []) if all(name in own for own in headers)]
+        chosen, records = self.id_column.value, self._intake.records
+        automatic = "Automatic"
+        if chosen is None and records is not None:
+            automatic += f": {records.id_column or 'row numbers'}"
+        options: dict[str, str | None] = {automatic: None}
+        options |= {f"“{name}”": name for name in (*shared, chosen) if name}
+        self.id_column.set_options(options | {"None: use row numbers": ROW_NUMBERS})
+        self.id_column.choose(chosen)
+
+    def _show_source(self) -> None:
+        shown = self._intake.sources[self._list.currentRow()]
+        reading, file = shown.mapped, shown.chosen
+        self.table.empty_text = without_flags(shown.error) or "This file has no records."
+        self.table.set_table(reading.table if reading else {})
+        self._preview.title.setText(file.path.name if file else shown.source)
+        columns = formatting.plural(reading.table.num_columns, "column") if reading else ""
+        self._preview.hint.setText(" · ".join(filter(None, [reading and reading.form, columns])))
+        self._map.setEnabled(reading is not None)
+        notes = [*(self._intake.notes or (reading.notes if reading else ()))]
+        if file is not None:
+            self._options.show_for(file.path, file.options, shown.sheets)
+            notes += self._offer_sources(shown, file)
+        applies = self._options.applies or not self._release.isHidden()
+        self._reading.setVisible(file is not None and applies)
+        self._note_text.setText("\n".join(map(without_flags, notes)))
+        self._note_area.setFixedHeight(min(len(notes) + 1, 6) * self.fontMetrics().lineSpacing())
+        self._notes.setVisible(bool(notes))
+
+    def _offer_sources(self, shown: Shown, file: Chosen) -> list[str]:
+        """Let a file with a new name stand for a source that the project knows."""
+        names = [source.name for source in self.current.sources] if self.current else []
+        is_new = bool(names) and shown.source not in names
+        self._release.setVisible(is_new or file.source is not None)
+        self._source.set_options({"Nothing: a new source": None} | {f"“{n}”": n for n in names})
+        self._source.choose(file.source if file.source in names else None)
+        note = (
+            f"The project has no source “{shown.source}”. If its ids are those of an earlier "
+            "file, choose that under “New release of”, so that decisions carry over."
+        )
+        return [note] if is_new else []
+
+    def _set_options(self) -> None:
+        # The mapping goes, since other options may give other columns.
+        self._edit(options=self._options.options)
+
+    def _edit(self, **changes: Any) -> None:
+        number = self._list.currentRow()
+        self.files[number] = replace(self.files[number], **changes)
+        self.changed.emit()
+
+    def _remove_file(self) -> None:
+        del self.files[self._list.currentRow()]
+        self.changed.emit()
+
+
+def _title(shown: Shown) -> str:
+    if shown.reading is None:
+        return f"{shown.source}  ·  cannot be read"
+    return f"{shown.source}  ·  {formatting.plural(len(shown.reading.table), 'record')}"
+
+
+def _form(*controls: QWidget) -> QWidget:
+    form = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
+    form.setContentsMargins(0, 0, 0, 0)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for control in controls:
+        add_control(form, control)
+    return holder(form)

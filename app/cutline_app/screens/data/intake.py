@@ -1,0 +1,115 @@
+"""Reading the chosen files for the screen: one that fails does not hide the others."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from cutline.errors import InputError
+from cutline.progress import Progress
+from cutline.records.read import read_table, rename, sheets_of, source_names
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions
+from cutline.records.records import Records
+from cutline.records.sources import align, combine
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A file, and how the user wants it read."""
+
+    path: Path
+    options: ReadOptions = DEFAULTS
+    source: str | None = None
+    """The project's source that the file is a new release of. None names it after the file."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """One source as the screen lists it. Those of a project's snapshot have no file."""
+
+    source: str
+    chosen: Chosen | None = None
+    reading: Reading | None = None
+    """Before any mapping. None when the file could not be read."""
+    sheets: tuple[str, ...] = ()
+    error: str = ""
+    stamp: tuple[int, int] | None = None
+
+    @property
+    def mapped(self) -> Reading | None:
+        if self.reading is None or self.chosen is None:
+            return self.reading
+        return rename(self.reading, self.source, self.chosen.options.mapping)
+
+
+@dataclass(frozen=True, eq=False)
+class Intake:
+    """Either records, or the error that stands in their way."""
+
+    sources: tuple[Shown, ...] = ()
+    records: Records | None = None
+    notes: tuple[str, ...] = ()
+    error: str = ""
+
+    def headers(self, known: Sequence[str] = ()) -> list[list[str]]:
+        """Each source's columns under the names by which the sources meet."""
+        readings = [shown.mapped for shown in self.sources]
+        return align([each.table.column_names if each else [] for each in readings], known)
+
+
+def take_in(
+    files: Sequence[Chosen],
+    id_column: str | None,
+    known: Sequence[str],
+    earlier: Intake,
+    progress: Progress,
+) -> Intake:
+    """Read the files, except those that `earlier` already read in the same way."""
+    sources = []
+    for file, name in zip(files, source_names([file.path for file in files]), strict=True):
+        progress(f"Reading {file.path.name}", len(sources) / len(files))
+        sources.append(_read(file, file.source or name, earlier))
+    try:
+        readings = {}
+        for shown in sources:
+            if shown.source in readings:
+                raise InputError(f"Two files are the source “{shown.source}”. Change one of them.")
+            if (reading := shown.mapped) is None:
+                raise InputError(shown.error)
+            readings[shown.source] = reading
+        loaded = combine(readings, id_column, known)
+    except InputError as error:
+        return Intake(tuple(sources), error=str(error))
+    return Intake(tuple(sources), loaded.records, loaded.notes)
+
+
+def snapshot(records: Records) -> Intake:
+    """A project's own records."""
+    table = records.table.add_column(0, records.id_column or "row", records.ids)
+    sources = (
+        Shown(source.name, reading=Reading(source.name, table.slice(start, source.size)))
+        for source, start in zip(records.sources, records.starts.tolist(), strict=False)
+    )
+    return Intake(tuple(sources), records)
+
+
+def _read(file: Chosen, source: str, earlier: Intake) -> Shown:
+    options, stamp = _unmapped(file), _stamp(file.path)
+    for shown in earlier.sources:
+        before = shown.chosen
+        unchanged = before and (before.path, _unmapped(before)) == (file.path, options)
+        if unchanged and shown.reading and shown.stamp == stamp:
+            return replace(shown, source=source, chosen=file)
+    shown = Shown(source, file, sheets=sheets_of(file.path), stamp=stamp)
+    try:
+        return replace(shown, reading=read_table(file.path, options))
+    except InputError as error:
+        return replace(shown, error=str(error))
+
+
+def _unmapped(file: Chosen) -> ReadOptions:
+    return replace(file.options, mapping={})
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does, so that a mended file is read again."""
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None

@@ -1,0 +1,87 @@
+"""What the screen proposes to score: records, and a spec that fits them."""
+
+from dataclasses import dataclass
+
+from cutline.errors import InputError
+from cutline.estimation.draft import draft_spec
+from cutline.model.spec import Spec
+from cutline.progress import Progress
+from cutline.records.fields import Field
+from cutline.records.findings import findings
+from cutline.records.reading import Mark
+from cutline.records.records import Records
+from cutline.records.values import Values
+from cutline.runs.run import Run
+from cutline.workshop.edits import revise
+from cutline_app.screens.data.intake import Chosen, Intake, snapshot, take_in
+
+
+@dataclass(frozen=True)
+class Request:
+    """The state of the screen's controls, for work off the window's thread."""
+
+    files: tuple[Chosen, ...]
+    id_column: str | None
+    day_first: bool | None
+    decimal: Mark | None
+    one_to_one: bool
+    known: tuple[str, ...]
+    current: Spec | None
+    """The spec of the project's model."""
+    edited: Spec | None
+
+
+@dataclass(frozen=True)
+class Proposal:
+    intake: Intake
+    start: Spec | None = None
+    """The drafted spec, or the project's. None while there is nothing to compare."""
+    edited: Spec | None = None
+    """The user's own spec, which outlives a new reading of the files."""
+    question: str = ""
+    """Why no spec could be drafted, or what a column leaves open under `edited`."""
+
+
+def stored(run: Run) -> Proposal:
+    return Proposal(snapshot(run.records), run.spec if run.can_score else None)
+
+
+def draft(records: Records, request: Request) -> Spec:
+    return draft_spec(
+        records, one_to_one=request.one_to_one, day_first=request.day_first, decimal=request.decimal
+    )
+
+
+def prepare(request: Request, before: Proposal, progress: Progress) -> Proposal:
+    """Read the files, and draft a spec unless the project has one."""
+    intake = take_in(request.files, request.id_column, request.known, before.intake, progress)
+    edited = request.edited
+    if edited and not request.current and _only_one_to_one(edited, before.start):
+        edited = None
+    if intake.records is None:
+        return Proposal(intake, edited=edited)
+    progress("Drafting a spec", 0.9)
+    try:
+        start = request.current or draft(intake.records, request)
+    except InputError as error:
+        return Proposal(intake, edited=edited, question=str(error))
+    spec = edited or start
+    spec = revise(spec, fields=[_told(field, request) for field in spec.fields])
+    try:
+        findings(Values(intake.records, spec.fields), spec.fields)
+    except InputError as error:
+        return Proposal(intake, start, spec, str(error))
+    return Proposal(intake, start, spec)
+
+
+def _only_one_to_one(edited: Spec, start: Spec | None) -> bool:
+    """A new draft takes that choice over, so it is no reason to keep an old one."""
+    return start is not None and edited == revise(start, one_to_one=edited.one_to_one)
+
+
+def _told(field: Field, request: Request) -> Field:
+    if field.kind == "date" and request.day_first is not None:
+        return revise(field, day_first=request.day_first)
+    if field.kind == "number" and request.decimal is not None:
+        return revise(field, decimal=request.decimal)
+    return field

@@ -1,0 +1,113 @@
+"""From records and a spec to a run: what is asked first, and the work itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from cutline.errors import InputError
+from cutline.model.spec import Spec
+from cutline.progress import Progress
+from cutline.project import Project
+from cutline.records.records import Records
+from cutline.runs.linking import link_records
+from cutline.workshop.edits import fixed_values
+from cutline_app.widgets.controls import Button, text_box
+from cutline_app.widgets.dialogs import FormDialog, choose_folder
+from cutline_app.widgets.layouts import holder, row
+
+
+@dataclass(frozen=True)
+class Job:
+    records: Records | None
+    """None means the project's current records."""
+    spec: Spec | None = None
+    """A spec to estimate. None means the project's own."""
+    re_estimate: bool = False
+    reason: str = ""
+
+    def run(self, project: Project, progress: Progress) -> Project:
+        project.runs.link(
+            self.records,
+            spec=self.spec,
+            re_estimate=self.re_estimate,
+            reason=self.reason,
+            progress=progress,
+        )
+        return project
+
+    def run_in_new(self, folder: Path, progress: Progress) -> Project:
+        """Make the project only once there is a run to keep in it."""
+        assert self.records is not None and self.spec is not None
+        outcome = link_records(self.records, self.spec, progress=progress)
+        progress("Storing", 0.0)
+        project = Project.create(folder)
+        try:
+            project.runs.keep(outcome, reason=self.reason)
+        except BaseException:
+            project.close()
+            raise
+        return project
+
+
+class StartDialog(FormDialog):
+    """Asks for the folder of a new project, when `beside` is given, and for a reason."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        job: Job,
+        beside: Path | None,
+        start: Callable[[Job, Path | None], object],
+    ) -> None:
+        if beside is None:
+            title, ok = "Estimate a new model", "Estimate and score"
+            intro = "The new model replaces the current one, and any approval becomes stale."
+        else:
+            title, ok = "Create the project", "Create and score"
+            intro = (
+                "The project keeps a copy of the records, the model and every decision, in a "
+                "folder that only you can read. Your files are not changed."
+            )
+        super().__init__(parent, title, intro, ok)
+        self.setMinimumWidth(600)
+        self._job, self._start = job, start
+        self._folder = text_box("Project folder", str(_unused(beside))) if beside else None
+        if self._folder is not None:
+            browse = Button("Browse…", self._browse)
+            self.add("Folder", holder(row((self._folder, 1), browse, gap=8)))
+            self._folder.setFocus()
+        self._fixes_values = bool(job.spec and fixed_values(job.spec))
+        hint = "Why values are fixed by hand" if self._fixes_values else "Optional"
+        self._reason = text_box("Reason", placeholder=hint)
+        if self._fixes_values or beside is None:
+            self.add("Reason", self._reason, "It goes in the audit log.")
+
+    def submit(self) -> None:
+        reason, folder = self._reason.text().strip(), None
+        if self._fixes_values and not reason:
+            raise InputError("The spec fixes m, u or the prior by hand. Say why.")
+        if self._folder is not None:
+            folder = Path(self._folder.text().strip()).expanduser()
+            if not folder.is_absolute():
+                raise InputError("Give the whole path of the folder, or browse to it.")
+            if not _is_free(folder):
+                raise InputError(f"{folder} is not an empty folder. Choose a new or empty one.")
+        self._start(replace(self._job, reason=reason), folder)
+
+    def _browse(self) -> None:
+        chosen = choose_folder(self, "Choose where the project goes")
+        if chosen is not None and self._folder is not None:
+            inside = chosen / Path(self._folder.text()).name
+            self._folder.setText(str(chosen if _is_free(chosen) else _unused(inside)))
+
+
+def _is_free(folder: Path) -> bool:
+    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+
+
+def _unused(folder: Path) -> Path:
+    numbered = (folder.with_name(f"{folder.name}-{number}") for number in count(2))
+    return folder if _is_free(folder) else next(filter(_is_free, numbered))

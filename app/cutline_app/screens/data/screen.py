@@ -1,0 +1,268 @@
+"""The Data screen: choose files, check how they were read, adjust the spec, and score."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu, QTabWidget
+
+from cutline.errors import Cancelled
+from cutline.project import Project
+from cutline.records.reading import stem_of
+from cutline.workshop.edits import fixed_values, revise
+from cutline_app import failures, formatting
+from cutline_app.screens.base import Screen
+from cutline_app.screens.data.columns_tab import ColumnsTab
+from cutline_app.screens.data.files_tab import FilesTab
+from cutline_app.screens.data.intake import Intake
+from cutline_app.screens.data.proposal import Proposal, Request, draft, prepare, stored
+from cutline_app.screens.data.scoring import Job, StartDialog
+from cutline_app.screens.data.spec_tab import SpecTab
+from cutline_app.screens.imports import actions
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Banner
+from cutline_app.widgets.controls import Button
+from cutline_app.widgets.layouts import add
+from cutline_app.widgets.reading_options import without_flags
+
+
+class DataScreen(Screen):
+    title = "Data"
+    help_page = "files"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shown = Proposal(Intake())
+        self._stored: Proposal | None = None
+        """The project's own records and spec."""
+        self._run_id: object = None
+        self.files = FilesTab()
+        self.spec_tab = SpecTab(session, self._redraft)
+        self.editor = self.spec_tab.editor
+        self.columns = ColumnsTab(self.editor.draft)
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Steps")
+        self.tabs.addTab(self.files, "1  Files")
+        self.tabs.addTab(self.columns, "2  Columns")
+        self.tabs.addTab(self.spec_tab, "3  How to compare")
+        self.banner = Banner()
+        add(self.body, self.banner, (self.tabs, 1))
+        self._discard = Button("Discard changes", self._revert)
+        self._estimate = Button("Re-estimate and score…", partial(self._ask, estimate=True))
+        self._go = Button("", self._ask, "primary")
+        add(self.header, self._import_button(), self._discard, self._estimate, self._go)
+        self.empty.buttons.addWidget(
+            Button("Import scored pairs…", lambda: actions.import_pairs(session, self))
+        )
+        self.files.changed.connect(self._read)
+        self.files.one_to_one.clicked.connect(self._set_one_to_one)
+        self.editor.changed.connect(self._show_state)
+        self._show_state()
+
+    def refresh(self) -> None:
+        run = self.session.run
+        if run is not None and run.id != self._run_id:
+            self._run_id = run.id
+            if not self._shown.intake.sources:
+                self.show_empty("Loading the records…", "")
+            self.load(lambda _: stored(run), self._follow_project)
+
+    def receive(self, request: object) -> None:
+        """Files that were dropped on the window."""
+        if isinstance(request, list):
+            self.files.add(request)
+
+    def unsaved(self) -> str:
+        return "changes to the spec on the Data screen" if self._is_edited else ""
+
+    def _import_button(self) -> Button:
+        menu = QMenu(self)
+        for title, action in (
+            ("Pairs scored elsewhere…", actions.import_pairs),
+            ("Splink model…", actions.import_splink_model),
+            ("Truth…", actions.import_truth),
+        ):
+            entry = menu.addAction(title, partial(action, self.session, self))
+        menu.aboutToShow.connect(lambda: entry.setEnabled(self.session.run is not None))
+        button = Button("Import  ", tip="Bring in the work of another tool")
+        button.setMenu(menu)
+        return button
+
+    @property
+    def _is_edited(self) -> bool:
+        return self._shown.start is not None and self.editor.spec != self._shown.start
+
+    @property
+    def _question(self) -> str:
+        """It stands until the user changes the spec that raised it."""
+        shown = self._shown
+        return shown.question if shown.start is None or self.editor.spec == shown.edited else ""
+
+    @property
+    def _has_model(self) -> bool:
+        return self._stored is not None and bool(
+            self._stored.start and self._stored.start.comparisons
+        )
+
+    def _follow_project(self, proposal: Proposal) -> None:
+        """Show a new run, unless that would lose what the user is preparing."""
+        self._stored, self.files.current = proposal, proposal.intake.records
+        if self.files.files:
+            self._read()
+        elif not self._is_edited:
+            self._show(proposal)
+
+    def _revert(self) -> None:
+        self.files.clear()
+        self._show(self._stored or Proposal(Intake()))
+
+    def _request(self) -> Request:
+        files = self.files
+        edited = self.editor.spec if self._is_edited else None
+        return Request(
+            files=tuple(files.files),
+            id_column=files.id_column.value,
+            day_first=files.dates.value,
+            decimal=files.decimal.value,
+            one_to_one=files.one_to_one.isChecked() and len(files.files) > 1,
+            known=tuple(files.known),
+            current=self._stored.start if self._stored and self._has_model else None,
+            edited=edited if self._shown.start else self._shown.edited,
+        )
+
+    def _read(self) -> None:
+        if not self.files.files:
+            self._revert()
+            return
+        work = partial(prepare, self._request(), self._shown)
+        self.session.run_task(work, self._show, "Reading the files", self._stop_reading)
+
+    def _stop_reading(self, error: BaseException) -> None:
+        """Go back to the files that are on show."""
+        self.files.files = [each.chosen for each in self._shown.intake.sources if each.chosen]
+        self._show(replace(self._shown, edited=self._request().edited))
+        self.session.show_error(error)
+
+    def _redraft(self) -> None:
+        request, records = self._request(), self.editor.draft.records
+        self.session.run_task(lambda _: draft(records, request), self.editor.draft.set, "Drafting")
+
+    def _set_one_to_one(self, chosen: bool) -> None:
+        self.editor.draft.edit(lambda spec: revise(spec, one_to_one=chosen))
+
+    def _show(self, proposal: Proposal) -> None:
+        self._shown, intake = proposal, proposal.intake
+        if intake.records is not None and proposal.start is not None:
+            self.columns.start = proposal.start
+            self.editor.load(intake.records, proposal.start)
+            self.editor.draft.set(proposal.edited or proposal.start)
+        if intake.sources:
+            self.files.show_intake(intake)
+        if proposal.start is None:
+            self.tabs.setCurrentIndex(0)
+        for step in (1, 2):
+            self.tabs.setTabEnabled(step, proposal.start is not None)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        """Set the buttons, and say what comes next."""
+        is_new, usable = bool(self.files.files), self._shown.start is not None
+        ready = usable and not self.editor.problems and not self._question
+        reuse = is_new and self._has_model and not self._is_edited
+        self._go.setText("Score with the current model" if reuse else "Estimate and score")
+        self._go.setVisible(is_new or self._is_edited)
+        self._estimate.setVisible(self._has_model and not self._is_edited)
+        self._discard.setVisible(is_new or self._is_edited)
+        self._discard.setText("Discard changes" if self._stored else "Start again")
+        for button in (self._go, self._estimate):
+            button.setEnabled(ready)
+        self.files.one_to_one.setEnabled(usable)
+        if usable:
+            self.files.one_to_one.setChecked(self.editor.spec.one_to_one)
+        if self._shown.intake.sources:
+            self.show_body()
+            self._advise()
+        else:
+            self.show_empty(
+                "Choose the records to link",
+                "Drop files here, or choose them. One file is searched for duplicates; several are "
+                "linked to each other. Cutline reads CSV, Excel, Parquet, Arrow, JSON Lines and "
+                "fixed-width text, and never changes your files.",
+                "Choose files…",
+                self.files.ask_for_files,
+            )
+
+    def _advise(self) -> None:
+        intake, unmatched = self._shown.intake, self.files.unmatched()
+        mapping = partial(self.files.ask_for_mapping, unmatched[-1]) if unmatched else None
+        if error := intake.error or self._question:
+            action, remedy = ("Map columns…", mapping) if mapping else ("Read again", self._read)
+            self.banner.set(without_flags(error), "error", action=action, on_click=remedy)
+        elif mapping and not self._is_edited:
+            self.banner.set(
+                "A column is compared only with one of the same name.",
+                lead="Some columns have no counterpart.",
+                action="Map columns…",
+                on_click=mapping,
+            )
+        elif self._shown.start is not None and self.editor.problems:
+            mend = partial(self.tabs.setCurrentWidget, self.spec_tab)
+            self.banner.set(self.editor.problems[0], action="Change the spec", on_click=mend)
+        elif self.files.files:
+            self.banner.set(self._next_step(), "info", lead=self._job_in_words())
+        elif self._is_edited:
+            self.banner.set("Estimate and score to use it.", "info", lead="The spec has changed.")
+        elif run := self.session.run:
+            verb = "Imported" if run.scored.imported else "Scored"
+            self.banner.set(
+                f"{formatting.plural(run.scored.kept, 'pair')} kept from {run.scored.data}.",
+                "success",
+                lead=f"{verb} {formatting.ago(run.event.time)}.",
+                action="Choose thresholds",
+                on_click=lambda: self.session.go_to("thresholds"),
+            )
+
+    def _job_in_words(self) -> str:
+        size, files = formatting.plural(len(self.editor.draft.records), "record"), self.files.files
+        if len(files) == 1:
+            return f"Ready to find duplicates among {size}."
+        return f"Ready to link {size} in {len(files)} files."
+
+    def _next_step(self) -> str:
+        if self._has_model and not self._is_edited:
+            return "They replace the project’s records once you score them."
+        compared = formatting.plural(len(self.editor.spec.comparisons), "comparison")
+        return (
+            f"The spec has {compared}. Check the three steps if you wish, then estimate and score."
+        )
+
+    def _ask(self, estimate: bool = False) -> None:
+        records = self._shown.intake.records if self.files.files else None
+        if self._has_model and not self._is_edited:
+            job = Job(records, re_estimate=estimate)
+        else:
+            job = Job(records, self.editor.spec)
+        if not self.session.has_project:
+            first = self.files.files[0].path.resolve()
+            StartDialog(self, job, first.with_name(f"{stem_of(first)}-project"), self._score).open()
+        elif job.re_estimate or (job.spec and (self._has_model or fixed_values(job.spec))):
+            StartDialog(self, job, None, self._score).open()
+        else:
+            self._score(job, None)
+
+    def _score(self, job: Job, folder: Path | None) -> None:
+        work = partial(job.run_in_new, folder) if folder else partial(job.run, self.session.project)
+        self.session.run_task(work, self._scored, "Scoring", self._not_scored)
+
+    def _scored(self, project: Project) -> None:
+        self.files.clear()
+        self._shown = Proposal(Intake())
+        self._run_id = None
+        self.session.set_project(project)
+        self.refresh()
+
+    def _not_scored(self, error: BaseException) -> None:
+        if isinstance(error, Cancelled):
+            self.session.show_error(error)
+        else:
+            self.session.show_error(without_flags(failures.describe(error)))

@@ -1,0 +1,210 @@
+import pytest
+from PySide6.QtCore import Qt
+
+from cutline.errors import Cancelled
+from cutline.estimation.draft import draft_spec
+from cutline.model.spec import Spec
+from cutline.project import Project
+from cutline.records.read import read_records
+from cutline.records.write import write_table
+from cutline.synthetic.people import linked_people, people
+from cutline_app.screens.data.scoring import Job
+
+SMALL = "id,surname,born\n" + "".join(
+    f"{n},{name},{born}\n"
+    for n, (name, born) in enumerate(
+        [("unknown", "1980-03-04")] * 3
+        + [("José", "1856-86-18"), ("<b>x</b>", "1975-01-02")]
+        + [(f"Name{letter}", f"19{n + 50}-02-03") for n, letter in enumerate("abcdefghijklmno")]
+    )
+)
+
+
+@pytest.fixture
+def screen(ui):
+    return ui.go("data")
+
+
+@pytest.fixture
+def drop(ui, screen, tmp_path):
+    def drop(**files):
+        for stem, content in files.items():
+            data = content.encode() if isinstance(content, str) else content
+            (tmp_path / f"{stem}.csv").write_bytes(data)
+        ui.go("data", [tmp_path / f"{stem}.csv" for stem in files])
+
+    return drop
+
+
+@pytest.fixture
+def project(ui, tmp_path):
+    made = Project.create(tmp_path / "project")
+    made.runs.link(read_records(people(300).write(tmp_path)))
+    return made
+
+
+def pick(ui, name, title):
+    box = ui.field(name)
+    ui.qtbot.keyClick(box, Qt.Key.Key_Home)
+    ui.wait()
+    for _ in range(box.findText(title)):
+        ui.qtbot.keyClick(box, Qt.Key.Key_Down)
+        ui.wait()
+    assert box.currentText() == title
+
+
+def turn_to(ui, screen, step):
+    bar = screen.tabs.tabBar()
+    ui.qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(step - 1).center())
+    ui.wait()
+
+
+def test_two_files_become_a_scored_project(ui, screen, tmp_path):
+    ui.will_choose(*linked_people(300).write(tmp_path))
+    ui.click("Choose files…")
+    ui.click("A record has at most one match")
+    ui.click("Estimate and score")
+    ui.type("Project folder", str(tmp_path / "new"))
+    assert not (tmp_path / "new").exists()
+    ui.click("Create and score")
+    run = ui.session.run
+    assert ui.session.project.folder == tmp_path / "new"
+    assert (len(run.records.sources), run.model.spec.one_to_one) == (2, True)
+    assert f"{run.scored.kept:,} pairs kept" in ui.text()
+    assert not screen.unsaved()
+
+
+def test_the_preview_shows_text_as_typed_with_the_notes(ui, screen, drop):
+    drop(a="<i>Extract</i>\n" + SMALL)
+    assert screen.files.table.cell(4, "surname") == "<b>x</b>"
+    assert "Skipped 1 row above the header: “<i>Extract</i>”" in ui.text()
+    assert ui.field("Id column").currentText() == "Automatic: id"
+
+
+def test_a_file_that_cannot_be_read_says_why_and_an_option_mends_it(ui, screen, drop):
+    drop(a=SMALL.encode("cp1252"))
+    assert "Line 5 of a.csv is not utf-8" in screen.banner.text()
+    assert not ui.button("Estimate and score").isEnabled()
+    pick(ui, "Encoding", "Western (Windows-1252)")
+    assert screen.files.table.cell(3, "surname") == "José"
+    assert ui.button("Estimate and score").isEnabled()
+
+
+def test_a_repeated_id_is_refused_until_the_file_is_mended(ui, screen, drop, tmp_path):
+    drop(a=SMALL + "0,Lee,1990-01-01\n")
+    assert "“0” on rows 2, 22" in screen.banner.text()
+    (tmp_path / "a.csv").write_text(SMALL, encoding="utf-8")
+    ui.click("Read again")
+    assert "Ready to find duplicates among 20 records" in screen.banner.text()
+    ui.click("Remove")
+    assert "Choose the records to link" in ui.text()
+
+
+def test_an_open_date_order_is_asked_for(ui, screen, drop):
+    drop(
+        a="id,surname,dob\n"
+        + "".join(f"{n},Lee{n % 7},0{n % 9 + 1}/03/19{n}\n" for n in range(50, 80))
+    )
+    assert "day or the month" in screen.banner.text()
+    assert not ui.button("Estimate and score").isEnabled()
+    pick(ui, "Dates", "Month first")
+    assert screen.editor.spec.field("dob").day_first is False
+    assert ui.button("Estimate and score").isEnabled()
+
+
+def test_columns_are_mapped_between_files(ui, screen, drop):
+    drop(a=SMALL, b=SMALL.replace("surname", "family"))
+    assert "no counterpart" in screen.banner.text()
+    ui.click(screen.banner.button)
+    ui.type(ui.field("Read family as").lineEdit(), "surname")
+    ui.click("Apply")
+    assert screen.editor.draft.records.columns == ["surname", "born"]
+    assert "Ready to link 40 records in 2 files" in screen.banner.text()
+
+
+def test_the_profile_reports_faults_and_placeholders_are_reversible(ui, screen, drop):
+    drop(a=SMALL)
+    turn_to(ui, screen, 2)
+    table = screen.columns.table
+    assert [table.cell(0, "Missing"), table.cell(0, "To check")] == ["15.0%", "3 placeholders"]
+    assert table.cell(1, "To check") == "1 impossible date"
+    ui.click("unknown")
+    assert (screen.editor.spec.field("surname").missing, table.cell(0, "Missing")) == ((), "0.0%")
+    ui.click("unknown")
+    assert screen.editor.spec.field("surname").missing == ("unknown",)
+
+
+def test_a_column_can_be_left_out_and_brought_back(ui, screen, drop):
+    drop(a=SMALL)
+    turn_to(ui, screen, 2)
+    ui.click("Compare this column")
+    assert [comparison.name for comparison in screen.editor.spec.comparisons] == ["born"]
+    assert screen.unsaved()
+    ui.click("Compare this column")
+    assert screen.editor.spec.field("surname").kind == "name"
+    assert len(screen.editor.spec.comparisons) == 2
+
+
+def test_a_spec_is_saved_and_loaded_and_outlives_a_new_reading(ui, screen, drop, tmp_path):
+    drop(a=SMALL)
+    turn_to(ui, screen, 3)
+    path = tmp_path / "spec.toml"
+    ui.will_choose(path)
+    ui.click("Save spec…")
+    assert Spec.read(path) == screen.editor.spec
+    path.write_text("floor = -3.0\n" + path.read_text(encoding="utf-8"), encoding="utf-8")
+    ui.will_choose(path)
+    ui.click("Load spec…")
+    drop(b=SMALL)
+    assert screen.editor.spec.floor == -3
+    ui.click("Draft again")
+    assert screen.editor.spec.floor == Spec().floor
+
+
+def test_a_folder_in_use_is_refused(ui, screen, drop, tmp_path):
+    drop(a=SMALL)
+    ui.click("Estimate and score")
+    ui.type("Project folder", str(tmp_path))
+    ui.click("Create and score")
+    assert "not an empty folder" in ui.text()
+    ui.click("Cancel")
+    assert not ui.session.has_project
+
+
+def test_cancelling_leaves_no_project(tmp_path):
+    def cancel(step, share):
+        raise Cancelled
+
+    records = people(100).records()
+    with pytest.raises(Cancelled):
+        Job(records, draft_spec(records)).run_in_new(tmp_path / "new", cancel)
+    assert not (tmp_path / "new").exists()
+
+
+def test_a_new_release_is_scored_with_the_current_model(ui, project, tmp_path):
+    screen, before = ui.open(project, "data"), project.runs.current
+    assert len(screen.files.table.table) == 300
+    table = people(200, seed=1).table
+    write_table(table.rename_columns([n.upper() for n in table.column_names]), tmp_path / "may.csv")
+    ui.will_choose(tmp_path / "may.csv")
+    ui.click("Load new data…")
+    source = before.records.sources[0].name
+    pick(ui, "New release of", f"“{source}”")
+    ui.click("Score with the current model")
+    after = project.runs.current
+    assert after.scored.model == before.scored.model
+    assert [(each.name, each.size) for each in after.records.sources] == [(source, 200)]
+    assert len(screen.files.table.table) == 200
+
+
+def test_a_changed_spec_is_estimated_with_its_reason(ui, project):
+    screen = ui.open(project, "data")
+    compared = len(screen.editor.spec.comparisons)
+    turn_to(ui, screen, 2)
+    screen.columns.table.select_row(project.runs.current.records.columns.index("city"))
+    ui.click("Compare this column")
+    ui.click("Estimate and score")
+    ui.type("Reason", "The city repeats the postcode")
+    ui.click("Estimate and score")
+    assert len(project.runs.current.model.spec.comparisons) == compared - 1
+    assert project.runs.models()[-1].action.reason == "The city repeats the postcode"
