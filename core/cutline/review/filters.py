@@ -55,14 +55,19 @@ class Filter:
         return Queue.of_rows(run, self.rows(run), "filter", "Filtered pairs")
 
 
-def like(run: Run, queue: Queue, left: int, right: int) -> Ints:
-    """The positions in a queue of the pairs that agree in the same way as a given pair."""
+def like(queue: Queue, left: int, right: int, leeway: int = 0) -> Ints:
+    """The positions of the pairs whose levels are a given pair's in all but `leeway` comparisons.
+
+    The most alike come first.
+    """
+    run = queue.run
     rows = run.rows_of(queue.left, queue.right)
     example = run.rows_of(np.array([left]), np.array([right]))[0]
-    same = rows >= 0
+    unlike = np.zeros(len(rows), np.int16)
     for gammas in run.pairs.gammas.values():
-        same &= gammas[rows] == gammas[example]
-    return np.flatnonzero(same & (example >= 0))
+        unlike += (gammas[rows] != gammas[example]) | (rows < 0) | (example < 0)
+    near = np.flatnonzero(unlike <= leeway)
+    return near[np.argsort(unlike[near], kind="stable")]
 
 
 def _require(name: str, known: list[str], what: str) -> None:

@@ -102,7 +102,10 @@ class Sitting:
         self._take_up(int(self._batch[0]) if len(self._batch) else None)
 
     def decide(self, verdict: Verdict, comment: str = "") -> None:
-        """Answer for the pair in hand."""
+        """Answer for the pair in hand. An adjudicator who is unsure leaves the matter open."""
+        if verdict == "unsure" and self.queue.adjudicates:
+            self.skip()
+            return
         how: How = "single" if self.queue.grouping is None else "entity"
         self._record([Statement(*self.pair, verdict)], how, comment)
 
@@ -179,12 +182,12 @@ class Sitting:
                 how=how,
                 queue=self.queue.name,
                 seconds=seconds if seconds < _BREAK_SECONDS and how != "bulk" else None,
-                adjudicates=self.queue.adjudicates and said[0].verdict != "unsure",
+                adjudicates=self.queue.adjudicates,
             )
             self._answers.append((event.sequence, self.position))
             self.catch_up()
         if how != "bulk" and self.position is not None and self.open[self.position]:
-            # The answer did not settle it, as when an adjudicator is unsure: do not ask at once.
+            # The answer did not settle it, as when it disputes a colleague's: do not ask again.
             self.skip()
         else:
             self.advance()

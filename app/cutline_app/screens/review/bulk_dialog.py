@@ -35,10 +35,10 @@ class BulkDialog(FormDialog):
         super().__init__(
             parent,
             "Decide like pairs",
-            "These open pairs agree in the same way as the one in hand. Click or press Space to "
-            "leave one out. A bulk decision is logged as such and stays out of the estimates.",
+            "Click a pair, or press Space, to leave it out. "
+            "A bulk decision is logged as such and stays out of the estimates.",
         )
-        self._session, self._sitting = session, sitting
+        self._session, self._sitting, self._place = session, sitting, place
         self._positions = sitting.queue.left[:0]
         verdicts: dict[str, Verdict | None] = {
             "Choose…": None,
@@ -49,15 +49,21 @@ class BulkDialog(FormDialog):
         self.grid.setSelectionMode(QTableView.SelectionMode.MultiSelection)
         self.grid.setItemDelegateForColumn(0, _Tick(self.grid))
         self.grid.selectionModel().selectionChanged.connect(self._count)
+        leeways = {
+            "The same agreement pattern as the pair in hand": 0,
+            "That pattern, but for one comparison": 1,
+            "That pattern, but for two comparisons": 2,
+            "Any open pair of this queue": len(sitting.run.pairs.gammas),
+        }
+        self.leeway = self.add("Show", Choice("", leeways))
         self.verdict = self.add("Verdict", Choice("", verdicts))
         self.comment = self.add("Comment", text_box(""))
         self.body.insertWidget(0, self.grid, 1)
         self.resize(1180, 640)
         self._count()
-        run, queue, pair = sitting.run, sitting.queue, sitting.pair
-        session.load(
-            self, lambda _: like(run, queue, *pair), lambda found: self._show(found, place)
-        )
+        self.leeway.activated.connect(self._find)
+        self.grid.setFocus()
+        self._find()
 
     def submit(self) -> None:
         if self.verdict.value is None or not self._chosen():
@@ -67,11 +73,15 @@ class BulkDialog(FormDialog):
         self._session.notify(f"Decided {formatting.plural(count, 'pair')} in bulk.")
         self._session.sync()
 
-    def _show(self, positions: Ints, place: Place) -> None:
+    def _find(self) -> None:
+        queue, pair, leeway = self._sitting.queue, self._sitting.pair, self.leeway.value
+        self._session.load(self, lambda _: like(queue, *pair, leeway), self._show)
+
+    def _show(self, positions: Ints) -> None:
         run, queue = self._sitting.run, self._sitting.queue
         self._positions = self._sitting.free(positions)[:MOST_SHOWN]
         left, right = queue.left[self._positions], queue.right[self._positions]
-        shown = place.arranged(subjects(run))
+        shown = self._place.arranged(subjects(run))
         sides = [run.records.ids.take(side).to_pylist() for side in (left, right)]
         columns = [[""] * len(left), [f"{a} | {b}" for a, b in zip(*sides, strict=True)]]
         for firsts, seconds in zip(

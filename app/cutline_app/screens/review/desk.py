@@ -33,6 +33,7 @@ class FittedArea(QScrollArea):
         super().__init__(widgetResizable=True)
         self._content = content
         self.setWidget(content)
+        self.setAccessibleName("Fields")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
 
     def sizeHint(self) -> QSize:
@@ -91,13 +92,17 @@ class Desk(QWidget):
             self._show_groups()
         else:
             terms = self.view.show_pair(sitting.run, *sitting.pair, blind=queue.blind)
-            self.bar.set_words(PAIR_WORDS)
+            self._set_words(sitting, *PAIR_WORDS[:2])
             if not queue.blind:
                 self.evidence.show_pair(
                     sitting, terms, band(self._session.reject, self._session.accept)
                 )
         self.given.set("" if queue.blind else self._earlier_verdicts(sitting), "info")
         self._area.updateGeometry()
+
+    def take_focus(self) -> None:
+        """Give the arrow keys to the records."""
+        (self.editor.table if self.editor.isVisible() else self._area).setFocus()
 
     def undo(self) -> None:
         self._act(Sitting.undo)
@@ -116,9 +121,6 @@ class Desk(QWidget):
                 sitting.decide(verdict, comment)
             elif verdict == "match":
                 sitting.arrange(editor.joined(), comment)
-            elif verdict == "unsure" and sitting.queue.adjudicates:
-                # The pair in hand already has a firm verdict, which doubt should not erase.
-                sitting.skip()
             elif verdict == "unsure":
                 sitting.decide(verdict, comment)
             elif len(editor.groups) > 1:
@@ -153,7 +155,10 @@ class Desk(QWidget):
         ]
         self.view.show_lines(headers, group_lines(self.sitting.run, groups))
         join = "Join A and B" if len(groups) > 1 else "All one entity"
-        self.bar.set_words((join, "Keep as shown", "Unsure"))
+        self._set_words(self.sitting, join, "Keep as shown")
+
+    def _set_words(self, sitting: Sitting, yes: str, no: str) -> None:
+        self.bar.set_words((yes, no, "Leave open" if sitting.queue.adjudicates else PAIR_WORDS[2]))
 
     def _earlier_verdicts(self, sitting: Sitting) -> str:
         if sitting.queue.grouping is None:

@@ -63,6 +63,7 @@ class DisplayDialog(FormDialog):
             state = Qt.CheckState.Unchecked if name in place.hidden else Qt.CheckState.Checked
             QListWidgetItem(name, self.fields).setCheckState(state)
         self.fields.setCurrentRow(0)
+        self.fields.setMinimumHeight(250)
         up, down = (
             Button("Move up", partial(self._shift, -1)),
             Button("Move down", partial(self._shift, 1)),

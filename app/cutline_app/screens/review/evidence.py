@@ -4,7 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from cutline.review.candidates import Candidate, other_candidates
 from cutline.review.differences import one_line
@@ -20,10 +28,12 @@ from cutline.scoring.pairs import probability
 from cutline_app import formatting
 from cutline_app.charts.waterfall import Waterfall
 from cutline_app.session import Session
+from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import row
 from cutline_app.widgets.pair_view import record_name
+from cutline_app.widgets.table import Index
 from cutline_app.widgets.text import Label
 
 _MOST_CANDIDATES = 12
@@ -38,6 +48,21 @@ def given_verdicts(sitting: Sitting, left: int, right: int) -> list[str]:
         comment = log.table["comment"][place].as_py()
         said.append(f"{name}: {VERDICTS[log.verdict[place]]}" + f" ({comment})" * bool(comment))
     return said
+
+
+class _TwoLines(QStyledItemDelegate):
+    """A record's values, and under them in grey what is known of it."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        theme, box = colours(), option.rect.adjusted(2, 4, 0, -4)
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.fillRect(option.rect, QColor(theme.selection))
+        lines = str(index.data()).split("\n")
+        for line, colour in zip(lines[::-1], (theme.muted, theme.text), strict=False):
+            painter.setPen(QColor(colour))
+            shown = option.fontMetrics.elidedText(line, Qt.TextElideMode.ElideRight, box.width())
+            painter.drawText(box, Qt.AlignmentFlag.AlignBottom, shown)
+            box.setBottom(box.bottom() - option.fontMetrics.height() - 1)
 
 
 class Evidence(QWidget):
@@ -55,6 +80,7 @@ class Evidence(QWidget):
         self.candidates = QListWidget()
         self.candidates.setAccessibleName("Other candidates")
         self.candidates.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.candidates.setItemDelegate(_TwoLines(self.candidates))
         self.candidates.setMinimumHeight(40)
         self.candidates.itemActivated.connect(self._open)
         self.joins = Label("", "muted", wrap=True)
@@ -136,7 +162,7 @@ def _describe(run: Run, found: list[Candidate]) -> _Listed:
             f"{weight} with {run.records.key(candidate.own)[1]}",
             candidate.state,
         )
-        listed.append((candidate, f"{fields}\n{' · '.join(facts)}".strip()))
+        listed.append((candidate, f"{fields}\n{one_line(' · '.join(facts))}".strip()))
     return listed
 
 

@@ -1,7 +1,7 @@
 """The queues on offer in the Review screen. A new one is one line here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cutline.project import Project
 from cutline.review import queues
@@ -25,13 +25,16 @@ class Offer:
     """Open questions, where they are cheap to count."""
     banded: bool = False
     """True when the thresholds decide what it holds."""
+    empty: bool = False
 
     @classmethod
     def of(
         cls, project: Project, queue: Queue, when_empty: str = "Choose another queue."
     ) -> "Offer":
         waiting = int(queue.open(project.review.standing(queue.run)).sum())
-        return cls(queue.name, queue.title, lambda: queue, when_empty, waiting)
+        return cls(
+            queue.name, queue.title, lambda: queue, when_empty, waiting, empty=not len(queue)
+        )
 
 
 def band(reject: float, accept: float) -> tuple[float, float]:
@@ -45,15 +48,14 @@ def offers(project: Project, run: Run, reject: float, accept: float) -> list[Off
     widen = "Widen the band on the Thresholds screen, or choose another queue."
     pairs = queues.borderline(run, low, high)
     listed = [
-        Offer(
-            pairs.name, pairs.title, lambda: pairs, widen, Offer.of(project, pairs).waiting, True
-        ),
+        replace(Offer.of(project, pairs, widen), banded=True),
         Offer(
             "entities",
             "Borderline entities",
             lambda: queues.by_entity(review, run, low, high),
             widen,
             banded=True,
+            empty=not len(pairs),
         ),
         *(Offer.of(project, queue) for queue in project.quality.queues()),
     ]
@@ -78,8 +80,7 @@ def offers(project: Project, run: Run, reject: float, accept: float) -> list[Off
     return listed
 
 
-def choose(listed: list[Offer], wanted: str) -> Offer:
-    """The queue with that name, or else the first with work in it."""
-    by_name = {offer.name: offer for offer in listed}
-    waiting = [offer for offer in listed if offer.waiting]
-    return by_name.get(wanted) or next(iter(waiting), listed[0])
+def choose(listed: list[Offer], wanted: str, *, resuming: bool) -> Offer:
+    """The queue with that name, or else the first with work. An empty one is not resumed."""
+    named = [offer for offer in listed if offer.name == wanted and not (resuming and offer.empty)]
+    return (named or [offer for offer in listed if offer.waiting] or listed)[0]

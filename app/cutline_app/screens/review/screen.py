@@ -37,6 +37,8 @@ class ReviewScreen(Screen):
         self._offer: Offer | None = None
         self._basis: tuple[str, float, float] | None = None
         self._away = False
+        self._more = False
+        """Another queue had open questions when this one was opened."""
 
         self.queues: Choice[str] = Choice("Queue")
         self.queues.activated.connect(lambda: self._open(self.queues.value))
@@ -69,7 +71,7 @@ class ReviewScreen(Screen):
             return
         away, self._away = self._away, False
         if away or self._basis != (run.id, self.session.reject, self.session.accept):
-            self._open(self._wanted)
+            self._open(self._wanted, resuming=True)
         elif sitting is not None and sitting.position is None:
             sitting.advance()
             self._show_sitting()
@@ -98,7 +100,7 @@ class ReviewScreen(Screen):
             except CutlineError as error:
                 self.session.show_error(error)
 
-    def _open(self, name: str) -> None:
+    def _open(self, name: str, *, resuming: bool = False) -> None:
         """List the queues afresh, and sit down to the one with this name."""
         project, run = self._project, self.session.run
         if run is None:
@@ -118,7 +120,7 @@ class ReviewScreen(Screen):
             listed = offers(project, run, reject, accept)
             if received is not None:
                 listed = [offer for offer in listed if offer.name != received.name] + [received]
-            offer = choose(listed, name)
+            offer = choose(listed, name, resuming=resuming)
             sitting = Sitting(project.review, offer.build(), claiming=claiming)
             _warm_up(run, sitting.queue)
             return listed, offer, sitting
@@ -132,6 +134,7 @@ class ReviewScreen(Screen):
     def _begin(self, result: tuple[list[Offer], Offer, Sitting]) -> None:
         listed, self._offer, sitting = result
         self._wanted, self.desk.sitting = self._offer.name, sitting
+        self._more = any(offer.waiting for offer in listed if offer.name != self._wanted)
         self.desk.bar.allow(self._may_decide())
         self.desk.bar.reset()
         self._list_queues(listed)
@@ -142,6 +145,9 @@ class ReviewScreen(Screen):
                     sitting.advance()
             finally:
                 self._show_sitting()
+            # Somebody moving down the sidebar by key keeps the focus there.
+            if (focus := self.window().focusWidget()) is None or self.isAncestorOf(focus):
+                self.desk.take_focus()
             if self._preferences.place(self._project.folder).queue != self._wanted:
                 self._change_preferences(
                     self._preferences.at(self._project.folder, queue=self._wanted)
@@ -199,7 +205,12 @@ class ReviewScreen(Screen):
             title, text = (
                 done if sitting.total else ("Nothing to review here", self._offer.when_empty)
             )
-            self._rest(title, text, "Go to the next queue with work", lambda: self._open(""))
+            if self._more:
+                self._rest(title, text, "Go to a queue with work", lambda: self._open(""))
+            else:
+                self._rest(
+                    title, text, "Go to Thresholds", lambda: self.session.go_to("thresholds")
+                )
 
     def _show_progress(self, sitting: Sitting) -> None:
         total, left = sitting.total, sitting.remaining

@@ -107,7 +107,9 @@ class SearchDialog(FormDialog):
     def _show(self, result: tuple[Found, pa.Table]) -> None:
         self._found, table = result
         self.results.set_table(table)
-        summary = f"{len(table):,} of {formatting.plural(self._found.total, 'record')}"
+        summary = f"{len(table):,} of {formatting.plural(self._found.total, 'record')} found"
+        if not self.words.text().strip():
+            summary = "The likeliest matches among all records" if len(table) else ""
         if self._found.total > MOST_RANKED:
             summary += ": too many to rank them all, so type more"
         self.summary.setText(summary)

@@ -36,7 +36,7 @@ class TeamDialog(FormDialog):
             "A proposer or an owner sets the share.",
         )
         self.cancel.setText("Close")
-        self.resize(900, 520)
+        self.resize(1000, 520)
         session.load(
             self, lambda _: (agreement(review.standing(run)), _table(review, run)), self._show
         )
