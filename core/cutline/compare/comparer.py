@@ -7,7 +7,7 @@ import numpy as np
 
 from cutline.arrays import Floats, Ints
 from cutline.compare.levels import Comparison
-from cutline.compare.operands import pack_operands
+from cutline.compare.operands import Operands, pack_operands
 from cutline.compare.probes import TILE, Probes, Tile, bound, compile_probes, gather
 from cutline.compare.program import Program, compile_program, decide, decide_pairs
 from cutline.compare.strings import Scratch
@@ -20,12 +20,16 @@ class Comparer:
     """Finds the level of every comparison for any two records."""
 
     def __init__(
-        self, values: Values, comparisons: Sequence[Comparison], threads: int | None = None
+        self, values: Values, comparisons: Sequence[Comparison], threads: int | None = None, operands: Operands | None = None
     ) -> None:
         self.values, self.comparisons, self.threads = values, tuple(comparisons), threads
-        self._operands = pack_operands(values, comparisons, threads)
+        self._operands = operands or pack_operands(values, comparisons, threads)
         self.program = compile_program(values, comparisons, self._operands)
         self.longest = max((shelf.longest for shelf in self._operands.shelves), default=0)
+
+    def narrowed(self, comparisons: Sequence[Comparison]) -> "Comparer":
+        """A comparer for some of these levels, which packs no values again."""
+        return Comparer(self.values, comparisons, self.threads, self._operands)
 
     @cached_property
     def probes(self) -> Probes:

@@ -71,7 +71,7 @@ def draft_spec(
     return Spec(
         fields=tuple(fields),
         comparisons=tuple(comparisons.values()),
-        find_interactions=True,
+        refine=True,
         one_to_one=one_to_one,
     )
 

@@ -9,6 +9,7 @@ agree on one of the two. Each ratio is drawn towards 1 when few pairs support it
 estimation adds by itself form a forest (Chow and Liu, 1968), so no dependence counts twice.
 """
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -17,9 +18,10 @@ from cutline.arrays import Floats, Ints
 from cutline.blocking.blocks import rule_blocks
 from cutline.blocking.rules import Rule
 from cutline.entities.entities import Entities
+from cutline.estimation.expectation import Expected
 from cutline.model.model import Correction
 from cutline.records.fields import Key
-from cutline.scoring.pairs import Pairs, probability
+from cutline.scoring.pairs import Pairs
 from cutline.scoring.scorer import Scorer
 
 RANDOM = 40_000
@@ -31,36 +33,43 @@ STRONG = 1.0
 
 
 def find_corrections(
-    scorer: Scorer, matches: Pairs, weights: Floats, entities: Entities
+    scorer: Scorer, expected: Expected, asked: Sequence[tuple[str, str]]
 ) -> tuple[Correction, ...]:
-    spec = scorer.model.spec
-    names = [comparison.name for comparison in spec.comparisons]
-    if not (spec.interactions or spec.find_interactions) or weights.sum() < 20:
+    """The corrections `asked` for and, if the spec is to be refined, the strong ones."""
+    model, matches = scorer.model, expected.matches
+    if not (asked or model.spec.refine):
         return ()
-    others = _NonMatches(scorer, entities)
-    scale = min(1.0, 1 / weights.max())
+    others = _NonMatches(scorer, expected.entities)
+    # A sampled pair that stands for several matches is still only one observation.
+    weights = matches.weight / max(matches.weight.max(initial=0), 1.0)
 
-    def table(first: str, second: str) -> tuple[Floats, float]:
-        joint = _joint(scorer, matches, first, second, weights * scale)
-        expected = np.outer(joint.sum(axis=1), joint.sum(axis=0)) / max(joint.sum(), 1.0)
-        bits = np.log2((joint + SUPPORT) / (expected + SUPPORT)) - others.lift(first, second)
-        return bits, float((joint * np.abs(bits)).sum() / (weights.sum() * scale))
+    def correct(first: str, second: str) -> tuple[float, Correction]:
+        joint = _joint(scorer, matches, first, second, weights)
+        apart = np.outer(joint.sum(axis=1), joint.sum(axis=0)) / max(joint.sum(), 1.0)
+        among_matches = np.log2((joint + SUPPORT) / (apart + SUPPORT))
+        lift = others.lift(first, second)
+        correction = Correction(
+            first=first,
+            second=second,
+            bits=(among_matches - lift).round(6).tolist(),
+            absorbed=(1 - np.exp2(-lift.clip(0))).round(6).tolist(),
+        )
+        m_first, m_second = ([fit.m.value for fit in model.levels[n]] for n in (first, second))
+        strength = (joint * among_matches).sum() / max(joint.sum(), 1.0) + m_first @ lift @ m_second
+        return float(strength), correction
 
-    chosen = {pair: table(*pair)[0] for pair in spec.interactions}
-    if spec.find_interactions:
-        tree = {name: {name} for name in names}
-        tables = {pair: table(*pair) for pair in combinations(names, 2)}
-        strong = [pair for pair, (_, moved) in tables.items() if moved >= STRONG]
-        for pair in [*chosen, *sorted(strong, key=lambda pair: -tables[pair][1])]:
-            if pair[1] not in tree[pair[0]]:
-                joined = tree[pair[0]] | tree[pair[1]]
-                tree.update(dict.fromkeys(joined, joined))
-                if pair not in chosen:
-                    chosen[pair] = tables[pair][0]
-    return tuple(
-        Correction(first=first, second=second, bits=bits.round(6).tolist())
-        for (first, second), bits in chosen.items()
-    )
+    chosen = [correct(*pair)[1] for pair in asked]
+    if model.spec.refine:
+        # The more telling comparison comes first, and explains the other.
+        names = sorted(model.levels, key=lambda name: model.levels[name][-1].u.value)
+        found = sorted((correct(*pair) for pair in combinations(names, 2)), key=lambda f: -f[0])
+        trees = {name: {name} for name in names}
+        for correction in chosen + [each for strength, each in found if strength >= STRONG]:
+            if correction.second not in trees[correction.first]:
+                joined = trees[correction.first] | trees[correction.second]
+                trees.update(dict.fromkeys(joined, joined))
+                chosen += [] if correction in chosen else [correction]
+    return tuple(chosen)
 
 
 def _joint(
@@ -89,9 +98,7 @@ class _NonMatches:
         within = self._scorer.model.spec.within_sources
         left, right = rule_blocks(self._scorer.values, rule, within).sample(size, self._rng)
         apart: Ints = np.flatnonzero(~self._entities.together(left, right))
-        pairs, weigher = self._scorer.score_pairs(left[apart], right[apart]), self._scorer.weigher
-        alike = weigher.lookalike_bits(weigher.plain(pairs.left, pairs.right, pairs.gammas), pairs.gammas)
-        return pairs.take(np.flatnonzero(self._rng.random(len(pairs)) >= probability(alike)))
+        return self._scorer.score_pairs(left[apart], right[apart])
 
     def lift(self, first: str, second: str) -> Floats:
         """log2 of how much commoner each two levels are together than independence would have it."""

@@ -11,10 +11,14 @@ from cutline.arrays import Bools, Floats
 from cutline.compare.levels import Comparison
 from cutline.estimation.parameters import PRIOR_PAIRS, Tally, default_m
 from cutline.model.model import Lookalikes, Model
+from cutline.model.spec import Spec
 
 MOST_AGREEING = 0.05
 """Twins share a birth date, and a son may have his father's name."""
-LEAST_AGREEING = 0.5
+LEAST_SAME = 0.01
+"""The least share of look-alikes at a personal comparison's strongest level."""
+MATCHES_AGREEING = 0.7
+MATCHES_SAME = 0.4
 
 
 def fit_lookalikes(model: Model, found: Tally, pairs: float) -> Lookalikes:
@@ -25,22 +29,29 @@ def fit_lookalikes(model: Model, found: Tally, pairs: float) -> Lookalikes:
         usual = (u + default_m(len(u)) * (MOST_AGREEING if comparison.personal else 1.0)) / 2
         counts = found.levels[comparison.name] + PRIOR_PAIRS * usual
         h = counts / counts.sum()
-        if comparison.personal:
+        if comparison.personal and len(h) > 1:
             telling = _telling(comparison)
             h = _with_share(h, telling, min(h[telling].sum(), MOST_AGREEING + u[telling].sum()))
+            h = _with_share(h, _strongest(comparison), max(h[-1], LEAST_SAME))
         levels[comparison.name] = tuple(h.tolist())
     return Lookalikes(share=(found.pairs + 0.5) / (pairs + 1), count=found.pairs, levels=levels)
 
 
-def keep_personal(model: Model, matches: Tally) -> Tally:
+def keep_personal(spec: Spec, matches: Tally) -> Tally:
     """The matches' counts, with most agreeing on each personal comparison."""
     levels = dict(matches.levels)
-    for comparison in model.spec.comparisons:
-        counts, telling = levels[comparison.name], _telling(comparison)
-        if comparison.personal and counts[telling].sum() < LEAST_AGREEING * counts.sum():
-            shape = counts + default_m(len(counts))
-            levels[comparison.name] = _with_share(shape, telling, LEAST_AGREEING) * counts.sum()
+    for comparison in (c for c in spec.comparisons if c.personal and len(c.levels) > 1):
+        limits = (_strongest(comparison), MATCHES_SAME), (_telling(comparison), MATCHES_AGREEING)
+        for part, least in limits:
+            counts = levels[comparison.name]
+            if counts[part].sum() < least * counts.sum():
+                shape = counts + default_m(len(counts))
+                levels[comparison.name] = _with_share(shape, part, least) * counts.sum()
     return Tally(matches.pairs, levels)
+
+
+def _strongest(comparison: Comparison) -> Bools:
+    return np.arange(len(comparison.levels)) == len(comparison.levels) - 1
 
 
 def _telling(comparison: Comparison) -> Bools:

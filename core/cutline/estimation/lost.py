@@ -40,7 +40,9 @@ def estimate_lost(scorer: Scorer, pairs: Pairs, entities: Entities) -> float:
         found |= agrees
     subjects = {comparison.name: comparison.subject for comparison in spec.comparisons}
     weight = np.full(SAMPLE, base_bits(scorer.model))
-    for name, bits in scorer.terms(left, right).items():
-        weight += bits[deal(subjects.get(name, name))]
+    gammas = scorer.score_pairs(left, right).gammas
+    for name, bits in scorer.weigher.evidence(left, right, gammas):
+        if name in subjects:
+            weight += bits[deal(subjects[name])]
     share = float((found & (weight >= spec.floor)).mean())
     return round(max(inside.size - kept, kept * (1 - share) / max(share, 0.01)), 1)

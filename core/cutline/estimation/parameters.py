@@ -58,8 +58,10 @@ def build_model(spec: Spec, matches: Tally, others: Tally) -> Model:
 def _fit_levels(comparison: Comparison, matches: Floats, others: Floats) -> tuple[LevelFit, ...]:
     u = (others + 0.5) / (others + 0.5).sum()
     counts = matches + PRIOR_PAIRS * default_m(len(matches))
-    # A level with too few matches to tell must not count against a pair more than disagreement.
+    # A level with too few matches to tell weighs from disagreement up to the next level.
     counts = np.where(matches < 3, np.maximum(counts, counts[0] * u / max(u[0], 0.5)), counts)
+    for gamma in np.flatnonzero(matches[1:-1] < 3)[::-1] + 1:
+        counts[gamma] = min(counts[gamma], counts[gamma + 1] * u[gamma] / u[gamma + 1])
     ms = _parameters(counts / counts.sum(), matches, fixed_shares(comparison, "m"))
     us = _parameters(u, others, fixed_shares(comparison, "u"))
     return tuple(LevelFit(m=m, u=u) for m, u in zip(ms, us, strict=True))
@@ -90,6 +92,25 @@ def largest_change(before: Model, after: Model) -> float:
     return max(changes)
 
 
+def without_unseen(model: Model) -> tuple[Comparison, ...]:
+    """The comparisons less any middle level that no match reached, given enough matches to tell."""
+    comparisons = []
+    for comparison in model.spec.comparisons:
+        fits = model.levels[comparison.name][::-1]
+        enough = sum(fit.m.count or 0 for fit in fits) >= FEW_MATCHES
+        levels = [
+            level
+            for level, fit in zip(comparison.levels, fits, strict=True)
+            if not (enough and _unseen(fit)) or level.always or level is comparison.levels[0]
+        ]
+        comparisons.append(comparison.model_copy(update={"levels": tuple(levels)}))
+    return tuple(comparisons)
+
+
+def _unseen(fit: LevelFit) -> bool:
+    return fit.m.origin != "fixed" and (fit.m.count or 0) < 0.5
+
+
 def find_doubts(model: Model) -> tuple[str, ...]:
     """The values of a model that rest on too little, or that make no sense."""
     doubts = []
@@ -103,7 +124,7 @@ def find_doubts(model: Model) -> tuple[str, ...]:
         unseen = [
             f"“{comparison.level(gamma).title}”"
             for gamma, fit in reversed(list(enumerate(levels)))
-            if fit.m.origin != "fixed" and (fit.m.count or 0) < 0.5
+            if _unseen(fit)
         ]
         if unseen and not few:
             doubts.append(

@@ -5,6 +5,7 @@ distinct values, each standing for its records. Only a field with too many value
 then its common values are always in the sample. Sources are pooled.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,8 @@ class Headcount:
 
     pairs: Floats
     """The number of pairs at each gamma."""
+    unseen: Floats
+    """The number that sampling could have missed at each gamma."""
     resolution: float
     """How many pairs one observed pair stands for: 1 when nothing was sampled."""
     near: Floats | None = None
@@ -38,12 +41,19 @@ class Census:
 
     def __init__(self, comparer: Comparer, seed: int = 0) -> None:
         self.comparer, self._seed = comparer, seed
-        self._taken: dict[int, Headcount] = {}
+        self._taken: dict[Comparison, Headcount] = {}
 
     def of(self, c: int) -> Headcount:
-        if c not in self._taken:
-            self._taken[c] = self._take(c)
-        return self._taken[c]
+        comparison = self.comparer.comparisons[c]
+        if comparison not in self._taken:
+            self._taken[comparison] = self._take(c)
+        return self._taken[comparison]
+
+    def narrowed(self, comparisons: Sequence[Comparison]) -> "Census":
+        """The census of the same comparisons with some levels left out."""
+        census = Census(self.comparer.narrowed(comparisons), self._seed)
+        census._taken = self._taken
+        return census
 
     def _take(self, c: int) -> Headcount:
         comparison, rng = self.comparer.comparisons[c], np.random.default_rng(self._seed)
@@ -58,7 +68,10 @@ class Census:
             joined, resolution, near = self._join_values(c, depth - own, rng)
             pairs[depth - own :] = joined[depth - own :]
         pairs[0] = max(total - pairs[1:].sum(), 0.0)
-        return Headcount(pairs, resolution, near)
+        unseen = np.full(depth, (resolution - 1) / 2)
+        if own and is_plain_exact(comparison.levels[0]):
+            unseen[-1] = 0.0
+        return Headcount(pairs, unseen, resolution, near)
 
     def _join_records(
         self, c: int, records: Ints, rng: np.random.Generator

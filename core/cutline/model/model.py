@@ -39,6 +39,9 @@ class Correction(Document):
     first: str
     second: str
     bits: tuple[tuple[float, ...], ...]
+    absorbed: tuple[tuple[float, ...], ...] = ()
+    """The share of the second's frequency adjustment to take back, as agreement on the first
+    explains it: a rare town is no news between two records with one postcode."""
 
 
 class Lookalikes(Document):

@@ -24,8 +24,8 @@ class Spec(Document):
     """Empty lets estimation choose the rules."""
     interactions: tuple[tuple[str, str], ...] = ()
     """Pairs of comparisons whose dependence gets a two-way correction."""
-    find_interactions: bool = False
-    """Let estimation add a correction wherever it finds strong dependence."""
+    refine: bool = False
+    """Let estimation correct any strong dependence, and drop the levels that no match reaches."""
     prior: float | None = pydantic.Field(default=None, gt=0, lt=1)
     """Giving it fixes it."""
     weight_includes_prior: bool = True

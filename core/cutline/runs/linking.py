@@ -41,7 +41,7 @@ def link_records(
     """Score the records with a model, or with the one estimated for a spec."""
     started = time.perf_counter()
     if isinstance(plan, Spec):
-        scorer = Estimator(records, plan, threads, progress).run(matches)
+        scorer = Estimator(records, plan, matches, threads, progress).run()
     elif not plan.levels:
         raise InputError("The current pairs came without a model. Give a spec, or re-estimate.")
     estimated = time.perf_counter()

@@ -41,8 +41,12 @@ def find_ceilings(weigher: Weigher, size: int) -> Ceilings:
     for c, name in enumerate(names):
         bits[c, : len(model.levels[name])] = level_bits(model, name)[:-1]
     for correction in model.corrections:
-        most = np.max(correction.bits, axis=1).clip(0)
-        bits[names.index(correction.first), : len(most)] += most
+        lowest = np.zeros(len(model.levels[correction.second]))
+        for adjustment in weigher.adjustments:
+            if adjustment.comparison == correction.second:
+                lowest[adjustment.gamma] = min(adjustment.bits.min(), 0)
+        table = correction.bits - lowest * np.array(correction.absorbed or 0.0)
+        bits[names.index(correction.first), : len(table)] += table.max(axis=1).clip(0)
 
     slots = np.full(bits.shape, -1, np.int32)
     columns = {id(adjustment.codes): adjustment.codes for adjustment in weigher.adjustments}

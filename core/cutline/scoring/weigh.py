@@ -40,47 +40,47 @@ class Weigher:
     adjustments: Sequence[Adjustment] = ()
 
     def weights(self, left: Ints, right: Ints, gammas: Gammas) -> Floats:
-        total = self.plain(left, right, gammas)
-        return total - np.logaddexp2(0.0, self.lookalike_bits(total, gammas))
+        total = np.full(len(left), base_bits(self.model))
+        for _, bits in self.evidence(left, right, gammas):
+            total += bits
+        return total + self.against_lookalikes(total, gammas)
 
     def terms(self, left: Ints, right: Ints, gammas: Gammas) -> dict[str, Floats]:
         """The bits of each comparison, of each correction, and of the look-alikes."""
-        terms = dict(self._evidence(left, right, gammas))
+        terms = dict(self.evidence(left, right, gammas))
         if self.model.lookalikes is not None:
-            terms[LOOKALIKES] = self.weights(left, right, gammas) - self.plain(left, right, gammas)
+            plain = sum(terms.values(), np.full(len(left), base_bits(self.model)))
+            terms[LOOKALIKES] = self.against_lookalikes(plain, gammas)
         return terms
 
-    def plain(self, left: Ints, right: Ints, gammas: Gammas) -> Floats:
-        """The weights against unrelated pairs alone."""
-        total = np.full(len(left), base_bits(self.model))
-        for _, bits in self._evidence(left, right, gammas):
-            total += bits
-        return total
+    def evidence(self, left: Ints, right: Ints, gammas: Gammas) -> Iterator[tuple[str, Floats]]:
+        """The bits of each comparison, then of each correction."""
+        rarity = {}
+        for comparison in self.model.spec.comparisons:
+            name, gamma = comparison.name, gammas[comparison.name]
+            rarity[name] = np.zeros(len(gamma))
+            for adjustment in self.adjustments:
+                if adjustment.comparison == name:
+                    rows = np.flatnonzero(gamma == adjustment.gamma)
+                    rarity[name][rows] = adjustment.of(left[rows], right[rows])
+            yield name, level_bits(self.model, name).take(gamma) + rarity[name]
+        for correction in self.model.corrections:
+            cells = gammas[correction.first], gammas[correction.second]
+            bits = np.pad(correction.bits, (0, 1))[cells]
+            if correction.absorbed:
+                bits -= np.pad(correction.absorbed, (0, 1))[cells] * rarity[correction.second]
+            yield correction_name(correction), bits
 
-    def lookalike_bits(self, plain: Floats, gammas: Gammas) -> Floats:
-        """The log-2 odds that each pair is a look-alike rather than unrelated."""
+    def against_lookalikes(self, plain: Floats, gammas: Gammas) -> Floats:
+        """What it costs pairs of weight `plain` that they might be look-alikes instead."""
         model, lookalikes = self.model, self.model.lookalikes
         if lookalikes is None:
-            return np.full(len(plain), -np.inf)
+            return np.zeros(len(plain))
         bits = plain + (np.log2(lookalikes.share) - base_bits(model))
         for name, h in lookalikes.levels.items():
             m = [fit.m.value for fit in model.levels[name]]
             bits += np.append(np.log2(np.divide(h, m)), 0.0).take(gammas[name])
-        return np.asarray(bits)
-
-    def _evidence(self, left: Ints, right: Ints, gammas: Gammas) -> Iterator[tuple[str, Floats]]:
-        for comparison in self.model.spec.comparisons:
-            name, gamma = comparison.name, gammas[comparison.name]
-            bits = level_bits(self.model, name).take(gamma)
-            for adjustment in self.adjustments:
-                if adjustment.comparison == name:
-                    rows = np.flatnonzero(gamma == adjustment.gamma)
-                    bits[rows] += adjustment.of(left[rows], right[rows])
-            yield name, bits
-        for correction in self.model.corrections:
-            table = np.pad(np.array(correction.bits), (0, 1))
-            bits = table[gammas[correction.first], gammas[correction.second]]
-            yield correction_name(correction), bits
+        return np.asarray(-np.log2(1 + np.exp2(np.minimum(bits, 1000))))
 
 
 def weigh_gammas(model: Model, gammas: Gammas) -> Floats:
