@@ -9,35 +9,23 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from cutline.governance.identity import Identity
 from cutline.project import Project
+from cutline.quality.lost import lost_matches, lost_share
 from cutline.quality.sampling import frame_of
 from cutline.quality.truth import links_within, pairs_sharing
-from cutline.records.read import read_records, read_table
 from cutline.synthetic.cases import CASES
+from tests.benchmarks.accuracy import PUBLIC, public_set
 from tests.support.sampling import Population
 
-PUBLIC = {
-    "fake_1000": ["fake_1000.csv"],
-    "febrl3": ["febrl3.csv"],
-    "febrl4": ["febrl4a.csv", "febrl4b.csv"],
-    "historical_50k": ["historical_50k.parquet"],
-    "transactions": ["transactions_origin.parquet", "transactions_destination.parquet"],
-}
 THRESHOLDS = (-5, -2, 0, 3, 6, 10, 20)
 
 
 def data_sets(folder, size):
     """Each set's name, records and true entities."""
-    for name, files in PUBLIC.items() if folder else ():
-        records = read_records([folder / file for file in files], "id")
-        truth = read_table(folder / f"{name}.truth.csv").table.combine_chunks()
-        entities = np.empty(len(records), np.int64)
-        numbers = records.find(truth["source"].chunk(0), truth["id"].chunk(0))
-        entities[numbers] = truth["entity"].cast(pa.int64())
-        yield name, records, entities
+    for name in PUBLIC if folder else ():
+        yield name, *public_set(folder, name)
     for name, case in CASES.items():
         made = case(size, 0)
         yield name, made.records(), made.entities
@@ -75,12 +63,13 @@ def report(name, population, options):
 
 def report_overall(project, population, entities):
     """Overall recall at 0 bits also rests on the estimate of what was never kept."""
-    run, lost = project.runs.current, project.quality.claim().lost
+    run = project.runs.current
+    share = lost_share(run)
     matches = pairs_sharing(entities, run.records, links_within(run))
     true = population.is_match[population.frame.weight >= 0].sum() / max(matches, 1)
     found = [
-        replace(population.figures(sample), lost=lost).assess(0).recall_overall
-        for sample in population.samples(50, 1000)
+        replace(figures, lost=lost_matches(run, share, figures.evidence)).assess(0).recall_overall
+        for figures in map(population.figures, population.samples(50, 1000))
     ]
     found = [rate for rate in found if rate.defined]
     if matches and found:

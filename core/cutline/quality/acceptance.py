@@ -15,12 +15,13 @@ import pyarrow as pa
 from cutline.arrays import Ints
 from cutline.errors import InputError
 from cutline.quality.events import AcceptancePlanned
-from cutline.quality.sampling import MOST_LABELS, choose_seed
+from cutline.quality.sampling import MOST_LABELS, choose_seed, decisions_used
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.review.standing import UNDECIDED
 from cutline.runs.run import Run
+from cutline.runs.runs import Runs
 from cutline.store.events import Event
 from cutline.store.store import Store
 
@@ -95,8 +96,9 @@ class Trial:
 class Acceptance:
     """A run's acceptance tests. All stay listed, so a band cannot be quietly tried again."""
 
-    def __init__(self, store: Store, review: Review) -> None:
+    def __init__(self, store: Store, runs: Runs, review: Review) -> None:
         self._store = store
+        self._runs = runs
         self._review = review
 
     def rule(self, run: Run, low: float, high: float, tolerance: float) -> Rule:
@@ -138,7 +140,7 @@ class Acceptance:
         return [self._trial(run, e) for e in events if e.action.run == run.event.sequence]
 
     def _trial(self, run: Run, event: Event[AcceptancePlanned]) -> Trial:
-        plan, used = event.action, run.model_event.action.decisions_used
+        plan, used = event.action, decisions_used(self._runs, run)
         rows = np.asarray(self._store.artifacts.table(plan.picks)["row"])
         name = f"acceptance-{event.sequence}"
         title = f"Acceptance test {event.sequence}"

@@ -1,8 +1,8 @@
 """Where a sample's labels go.
 
-A pair's guess is its match probability, moved towards the verdict of the entities, which know
-more than one pair does. Its spread is sqrt(g·(1 − g)), with a floor for a model that is wrong.
-Strata are ranges of weight with equal total spread, made apart for pairs inside and between
+A pair's guess g is its match probability, moved towards the verdict of the entities, which know
+more than one pair does. Its need is sqrt(g·(1 − g)), with a floor for a model that is wrong.
+Strata are ranges of weight with equal total need, made apart for pairs inside and between
 entities, and labels follow Neyman's allocation. A poor guess widens an interval; it cannot bias it.
 """
 
@@ -44,7 +44,7 @@ class Frame:
         # Fields that agree together make a model too sure of its matches, so their bits are halved.
         match, other = np.sqrt(self.probability), np.sqrt(1 - self.probability)
         tempered = np.minimum(self.probability, match / (match + other))
-        return np.asarray((tempered + 2 * self.together) / 3)
+        return np.where(self.likely | self.together, (tempered + 2 * self.together) / 3, tempered)
 
     def need(self, share: Floats) -> Floats:
         """How much each pair calls for a label, if it is a match with the chance `share`."""

@@ -12,14 +12,14 @@ import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.quality.assessment import Basis
-from cutline.quality.gamma import gamma_limit
+from cutline.quality.gamma import lower_limit, upper_limit
 from cutline.quality.labels import Labels
 from cutline.quality.strata import Strata
 from cutline.quality.tally import Tally
 from cutline.review.log import MATCH, UNSURE
 
-_LEVEL = 0.97
-"""The limits are approximate. Aiming this high keeps their real coverage from falling below 95%."""
+_TAIL = 0.015
+"""The limits are approximate. Aiming inside 2.5% keeps their real coverage above 95%."""
 
 _PRIOR_LABELS = 4
 """How many labels the model is worth in naming a stratum's usual verdict. It moves no estimate."""
@@ -97,15 +97,13 @@ class SampleEvidence:
         unlabelled = (cells.pairs - cells.labels) * self._sampled
         variance = unseen * self._weight * (1 - (seen - 1) / np.maximum(self._labels, 1))
         heaviest = np.minimum(self._weight - 1, unlabelled)
-        squares = np.zeros(len(expanded))
-        for group, direction in ((self._usually_match, -side), (~self._usually_match, side)):
-            total = unseen @ group
-            limit = gamma_limit(
-                total, variance @ group, (heaviest * group).max(axis=1), 0.5 + direction * _LEVEL / 2
-            )
-            # Counts are whole: rounding outwards keeps the coverage where pairs are few.
-            limit = np.minimum(np.round(limit), unlabelled @ group)
-            squares += np.maximum(direction * (limit - total), 0) ** 2
+        # One group must hold more exceptions than it seems to, and the other fewer.
+        more = self._usually_match == (side < 0)
+        most = upper_limit(unseen @ more, variance @ more, (heaviest * more).max(axis=1), _TAIL)
+        fewest = lower_limit(unseen @ ~more, variance @ ~more, _TAIL)
+        # Counts are whole: rounding outwards keeps the coverage where pairs are few.
+        rise = np.minimum(np.ceil(most), unlabelled @ more) - unseen @ more
+        fall = unseen @ ~more - np.floor(fewest)
         estimate, certain = expanded.sum(axis=1), matches.sum(axis=1)
-        limit = estimate + side * np.sqrt(squares)
+        limit = estimate + side * np.hypot(rise, fall)
         return estimate, np.clip(limit, certain, certain + unlabelled.sum(axis=1))

@@ -1,15 +1,34 @@
-"""Matches that blocking or the floor left out. No sample of kept pairs can see them."""
+"""Matches that blocking or the floor left out. No sample of kept pairs can see them.
+
+The model says how many were lost for each match that was kept, and the evidence says how many were
+kept. The range is an allowance, not a measurement: from none to three times the estimate, and 2%
+of the kept matches more for records too unlike for the model to suspect. Nothing bounds the loss
+of pairs that were blocked and scored elsewhere.
+"""
 
 import numpy as np
 
+from cutline.quality.evidence import Evidence
 from cutline.quality.tally import Tally
+from cutline.quality.truth import links_within, pairs_sharing
 from cutline.runs.run import Run
 
+_FACTOR, _UNSUSPECTED = 3.0, 0.02
 
-def lost_matches(run: Run) -> Tally:
-    """The model's estimate, which may be out by a factor of three. Unknown without one."""
+
+def lost_share(run: Run) -> float:
+    """Lost matches for each kept one. For imported pairs, from the pairs that entities imply."""
+    if run.scored.lost is not None:
+        return run.scored.lost / max(float(run.probability.sum()), 1)
+    entities = run.entities(run.suggested)
+    kept = int(entities.together(run.pairs.left, run.pairs.right).sum())
+    implied = pairs_sharing(entities.labels, run.records, links_within(run))
+    return max(implied - kept, 0) / max(kept, 1)
+
+
+def lost_matches(run: Run, share: float, evidence: Evidence) -> Tally:
+    kept = evidence.between(np.array([0]), np.array([run.scored.kept])).matches
+    lost, high = share * kept, (_FACTOR * share + _UNSUSPECTED) * kept
     if run.scored.lost is None:
-        lost, low, high = 0.0, 0.0, float(len(run.records)) ** 2
-    else:
-        lost, low, high = run.scored.lost, 0.0, 3 * run.scored.lost
-    return Tally(*np.array([[high], [lost], [lost], [lost], [low], [high]]))
+        high = np.array([float(run.scored.size) ** 2])
+    return Tally(pairs=high, matches=lost, least=lost, most=lost, low=np.zeros(1), high=high)

@@ -1,6 +1,5 @@
 """A project's precision and recall: from the truth, else a clerical sample, else the model."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -13,9 +12,9 @@ from cutline.quality.assessment import Assessment
 from cutline.quality.calibration import Calibration, calibration
 from cutline.quality.estimator import SampleEvidence
 from cutline.quality.events import SampleDrawn, TruthSet
-from cutline.quality.evidence import ModelEvidence, TruthEvidence
+from cutline.quality.evidence import Evidence, ModelEvidence, TruthEvidence
 from cutline.quality.figures import Curve, Figures
-from cutline.quality.lost import lost_matches
+from cutline.quality.lost import lost_matches, lost_share
 from cutline.quality.planner import Planner
 from cutline.quality.released import assess_entities, without
 from cutline.quality.sample import Sample
@@ -39,8 +38,9 @@ class Quality:
         self._runs = runs
         self._review = review
         self._sampling = Sampling(store, runs, review)
-        self.acceptance = Acceptance(store, review)
+        self.acceptance = Acceptance(store, runs, review)
         self._claim = lru_cache(maxsize=1)(self._build_claim)
+        self._lost_share = lru_cache(maxsize=1)(lost_share)
         self._truth = lru_cache(maxsize=1)(self._load_truth)
         self._on_truth = lru_cache(maxsize=1)(self._build_on_truth)
 
@@ -81,13 +81,13 @@ class Quality:
         Truth for only some of the kept pairs is no random sample, so it yields to one.
         """
         run, event = self.run, self._store.latest(TruthSet)
-        claim, known = self._claim(run), event and self._on_truth(run, event.action)
+        known = event and self._on_truth(run, event.action)
         if known and known.evidence.labels == len(run.pairs):
             return known
         sample = self._sampling.sample(run)
         if sample is None or len(sample.labels.sure) == 0:
-            return known or claim
-        return replace(claim, evidence=SampleEvidence(sample.design.strata, sample.labels))
+            return known or self._claim(run)
+        return self._on(run, SampleEvidence(sample.design.strata, sample.labels))
 
     def caveats(self) -> list[str]:
         """What a reader of the figures should know about the evidence, a sentence each."""
@@ -112,7 +112,7 @@ class Quality:
                 found.append(f"Unsure or skipped pairs ({sample.unsure:,}) count both ways.")
         if figures.basis != "truth" and run.scored.lost is None:
             found.append(
-                "Nothing is known of matches outside these pairs: overall recall may be lower."
+                "Imported pairs may have missed any number of matches: overall recall may be lower."
             )
         return found
 
@@ -210,9 +210,12 @@ class Quality:
         tests = [trial.queue for trial in trials if trial.outcome == "open"]
         return tests if sample is None else [sample, *tests]
 
+    def _on(self, run: Run, evidence: Evidence) -> Figures:
+        lost = lost_matches(run, self._lost_share(run), evidence)
+        return Figures(np.asarray(run.pairs.weight, float), evidence, lost)
+
     def _build_claim(self, run: Run) -> Figures:
-        weight: Floats = np.asarray(run.pairs.weight, float)
-        return Figures(weight, ModelEvidence(run.probability), lost_matches(run))
+        return self._on(run, ModelEvidence(run.probability))
 
     def _load_truth(self, run: Run, action: TruthSet) -> Truth | None:
         # Row numbers name other records in another file.
@@ -231,4 +234,4 @@ class Quality:
             return None
         matches = truth.matches(run.records, links_within(run))
         lost = np.array([max(matches - evidence.is_match.sum(), 0)], float)
-        return Figures(self._claim(run).weight, evidence, Tally.exact(lost, lost))
+        return Figures(np.asarray(run.pairs.weight, float), evidence, Tally.exact(lost, lost))

@@ -53,9 +53,8 @@ class Design:
         )
         left, right = numbers[new.pairs.left], numbers[new.pairs.right]
         known = np.flatnonzero((left >= 0) & (right >= 0))
-        left, right = left[known], right[known]
         before = np.full(len(new.pairs), -1)
-        before[known] = old.rows_of(np.minimum(left, right), np.maximum(left, right))
+        before[known] = old.rows_of(left[known], right[known])
         kept = before >= 0
         now = np.full(len(old.pairs), -1)
         now[before[kept]] = np.flatnonzero(kept)

@@ -35,10 +35,19 @@ def choose_seed(seed: int | None) -> int:
     return secrets.randbelow(10**9) if seed is None else seed
 
 
+def decisions_used(runs: Runs, run: Run) -> int:
+    """The last decision that fed the run's m, also by way of values that were carried over."""
+    used = 0
+    for version in runs.models():
+        if version.sequence <= run.model_event.sequence:
+            used = max(version.action.decisions_used, used if version.action.carried_over else 0)
+    return used
+
+
 def frame_of(run: Run) -> Frame:
     """Reviewers' verdicts are left out, so that a seed always gives the same sample."""
-    entity, pairs = run.entities(run.suggested).labels, run.pairs
-    return Frame(pairs.weight, run.probability, entity[pairs.left] == entity[pairs.right])
+    together = run.entities(run.suggested).together(run.pairs.left, run.pairs.right)
+    return Frame(run.pairs.weight, run.probability, together)
 
 
 class Sampling:
@@ -58,7 +67,7 @@ class Sampling:
         if design is None or len(design.rows) == 0:
             return None
         left, right = run.pairs.left[design.rows], run.pairs.right[design.rows]
-        verdicts = self._review.labels(run, left, right, run.model_event.action.decisions_used)
+        verdicts = self._review.labels(run, left, right, decisions_used(self._runs, run))
         in_turn = self._in_turn(run, pair_keys(left, right), waves[0].sequence)
         labels = counted(design.rows, design.waves, verdicts, in_turn)
         seeds = tuple(wave.action.seed for wave in waves)
@@ -67,13 +76,13 @@ class Sampling:
     def spent(self, run: Run) -> bool:
         """Whether the latest sample's verdicts may have fed this run's m."""
         waves = self._waves()
-        return bool(waves) and waves[0].sequence < run.model_event.action.decisions_used
+        return bool(waves) and waves[0].sequence < decisions_used(self._runs, run)
 
     def queue(self, run: Run) -> Queue | None:
         sample = self.sample(run)
         if sample is None:
             return None
-        used = run.model_event.action.decisions_used
+        used = decisions_used(self._runs, run)
         return Queue.of_rows(
             run, sample.design.rows, QUEUE, "Quality sample", blind=True, after=used
         )

@@ -17,7 +17,7 @@ class BitsBox(QDoubleSpinBox):
         self.setAccessibleName(name)
         self.setKeyboardTracking(False)
         self.setSuffix(" bits")
-        self.setMinimumWidth(104)
+        self.setFixedWidth(120)
         self.setValue(value)
 
     def textFromValue(self, value: float) -> str:

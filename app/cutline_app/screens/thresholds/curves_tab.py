@@ -43,7 +43,7 @@ class CurvesTab(Panel):
             snapshot,
             [
                 Series("precision", theme.blue, found.precision, claimed.precision),
-                Series("recall among kept pairs", theme.orange, found.recall, claimed.recall),
+                Series("recall (kept pairs)", theme.orange, found.recall, claimed.recall),
             ],
         )
         self._cards[0].hint.setText(snapshot.chart_source)

@@ -40,6 +40,9 @@ class LivePlot(Plot):
     def pixel(self, x: float, y: float) -> QPointF:
         return QPointF(float(self.x_pixels(x)), float(self.y_pixels(y)))
 
+    def paint_still(self, painter: QPainter) -> None:
+        """Add to the still picture."""
+
     def paint_live(self, painter: QPainter) -> None:
         raise NotImplementedError
 
@@ -67,6 +70,7 @@ class LivePlot(Plot):
             with QPainter(still) as painter:
                 painter.setFont(self.font())
                 self.render(painter, QRectF(view.rect()), view.rect())
+                self.paint_still(painter)
             self._still = still
         with QPainter(view) as painter:
             painter.drawPixmap(0, 0, self._still)

@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from cutline.runs.run import Run
 from PySide6.QtWidgets import QWidget
 
 from cutline.arrays import Ints
 from cutline.review.queues import listed
+from cutline.runs.run import Run
 from cutline_app import formatting
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session

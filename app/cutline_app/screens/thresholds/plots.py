@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from cutline.arrays import Floats
 from cutline.quality.assessment import Assessment
@@ -31,9 +31,8 @@ class RatePlot(WeightPlot):
     """Two rates by threshold, with their bands, the model's claim and the review band."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(name, "threshold (bits)")
-        self._legend = self.add_legend((10, -8))
-        self._legend.setBrush(translucent(colours().card, 0.75))
+        super().__init__(name, " ")
+        self._keys: list[tuple[str, QPen]] = []
 
     def fill(self, snapshot: Snapshot, series: Sequence[Series]) -> None:
         self.plotItem.clear()
@@ -41,15 +40,18 @@ class RatePlot(WeightPlot):
         for rate in series:
             if basis == "sample":
                 self._shade(grid, rate)
-            self._line(grid, rate.found.estimate, pen=pen(rate.colour), name=rate.name)
+            self._line(grid, rate.found.estimate, pen=pen(rate.colour))
             if basis != "model":
                 self._line(grid, rate.claimed.estimate, pen=pen(rate.colour, 1.2, dashed=True))
+        self._keys = [(rate.name, pen(rate.colour)) for rate in series]
         if basis != "model":
-            self.plot([], [], pen=pen(colours().muted, 1.2, dashed=True), name="the model’s claim")
-        # Past the point where a third of the matches is left, no threshold is worth a look.
-        worth = grid[np.nan_to_num(snapshot.figures.curve.rates.recall.high, nan=1) >= 0.33]
-        right = max(worth.max(initial=grid[0]), snapshot.in_force or 0, min(grid[-1], 10)) + 1
-        self.setRange(xRange=(grid[0], right), yRange=(0, 1.03), padding=0)
+            self._keys.append(("the model’s claim", pen(colours().muted, 1.2, dashed=True)))
+        # No threshold is worth a look where most links are false or most matches are missed.
+        rates = snapshot.figures.curve.rates
+        worth = grid[(rates.precision.high >= 0.4) & (rates.recall.high >= 0.33)]
+        ends = [*worth, snapshot.best_f1 - 4, snapshot.best_f1 + 8, snapshot.in_force or 0]
+        left, right = max(min(ends) - 1, grid[0]), min(max(ends) + 1, grid[-1] + 0.5)
+        self.setRange(xRange=(left, right), yRange=(0, 1.03), padding=0)
 
     def paint_live(self, painter: QPainter) -> None:
         theme, area = colours(), self.area
@@ -58,6 +60,20 @@ class RatePlot(WeightPlot):
         painter.fillRect(band, translucent(theme.amber, 0.2))
         painter.setPen(pen(theme.muted, 1))
         painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in (reject, accept)])
+
+    def paint_still(self, painter: QPainter) -> None:
+        """The key shares a line with the axis's name, where it hides no curve."""
+        metrics, x = painter.fontMetrics(), self.area.left()
+        line = QRectF(0, self.viewport().height() - 22, self.area.right(), 22)
+        for name, stroke in self._keys:
+            painter.setPen(stroke)
+            painter.drawLine(QLineF(x, line.center().y(), x + 16, line.center().y()))
+            painter.setPen(QColor(colours().text))
+            painter.drawText(line.adjusted(x + 21, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
+            x += metrics.horizontalAdvance(name) + 35
+        painter.setPen(QColor(colours().muted))
+        right = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+        painter.drawText(line, right, "threshold (bits)")
 
     def _line(self, grid: Floats, values: Floats, **style: object) -> None:
         defined = ~np.isnan(values)

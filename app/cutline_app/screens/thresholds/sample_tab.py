@@ -37,11 +37,11 @@ class SampleTab(Panel):
         self._seed = count_box("Seed", -1, -1, 2**31 - 1)
         self._seed.setSpecialValueText("random")
         self._seed.setGroupSeparatorShown(False)
-        self._fresh = QCheckBox("Start a new sample, and set the labels so far aside")
+        self._fresh = QCheckBox("Start afresh, without the labels so far")
         self._draw = Button("Draw a sample", self._draw_sample)
         self._planning = Card(
             "Plan and draw",
-            row(Label("Wanted margin"), (self._margin, 1), Button("Work out the size", self._plan)),
+            row(Label("Margin"), (self._margin, 1), Button("Work out the size", self._plan)),
             self._advice,
             row(Label("Size"), (self._size, 1), Label("Seed"), (self._seed, 1)),
             self._fresh,
@@ -50,13 +50,12 @@ class SampleTab(Panel):
         )
         self.strata = ArrowTable(
             "Strata",
-            formats={"Chance": lambda chance: f"1 in {formatting.count(1 / chance)}"}
-            | dict.fromkeys(("Expected", "Found"), formatting.percent),
+            formats=dict.fromkeys(("Expected", "Found"), formatting.percent),
             stretch="Weights (bits)",
             empty="The strata show here once a sample is drawn.",
         )
         design = Card("Strata", (self.strata, 1), hint="shares of matches, expected and found")
-        row((scrolling(column(progress, (self._planning, 1))), 4), (design, 6), parent=self)
+        row((scrolling(column(progress, (self._planning, 1))), 5), (design, 7), parent=self)
 
     def fill(self, snapshot: Snapshot) -> None:
         sample = snapshot.sample
@@ -95,7 +94,6 @@ class SampleTab(Panel):
                 "Weights (bits)": [" to ".join(pair) for pair in ends],
                 "Pairs": strata.sizes[used],
                 "Drawn": picked,
-                "Chance": np.where(picked, picked, np.nan) / strata.sizes[used],
                 "Labelled": sure,
                 "Expected": strata.claimed[used],
                 "Found": found,
@@ -111,8 +109,8 @@ class SampleTab(Panel):
             time = formatting.duration(plan.size * self.snapshot.seconds_per_pair)
             self._advice.setText(
                 f"{formatting.plural(plan.size, 'more label')} (about {time}) should give "
-                f"precision ± {100 * plan.precision:.1f} and recall ± {100 * plan.recall:.1f} points "
-                f"at {formatting.bits(accept)}."
+                f"precision ± {100 * plan.precision:.1f} and recall ± {100 * plan.recall:.1f} "
+                f"points at {formatting.bits(accept)}."
             )
 
         self.session.run_task(

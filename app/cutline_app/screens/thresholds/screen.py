@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 from cutline.quality.assessment import Estimate
 from cutline_app import formatting
 from cutline_app.screens.base import Screen
+from cutline_app.screens.signoff.banner import GovernanceBanner
 from cutline_app.screens.thresholds.acceptance_tab import AcceptanceTab
 from cutline_app.screens.thresholds.controls import BitsBox
 from cutline_app.screens.thresholds.curves_tab import CurvesTab
@@ -16,7 +17,7 @@ from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.screens.thresholds.suggest_dialog import SuggestDialog
 from cutline_app.screens.thresholds.tuner_tab import TunerTab
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner, StatTile
+from cutline_app.widgets.cards import StatTile
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import add, holder, row
 from cutline_app.widgets.text import ElidedLabel, Label
@@ -54,7 +55,7 @@ class ThresholdsScreen(Screen):
         )
         self.header.addWidget(self._controls)
         self._controls.hide()
-        self._flag = Banner()
+        self._flag = GovernanceBanner(session)
         self.accepted, self.to_review = StatTile("Accepted"), StatTile("To review")
         self.precision, self.recall = StatTile("Precision"), StatTile("Recall among kept pairs")
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
@@ -110,12 +111,8 @@ class ThresholdsScreen(Screen):
             self.tabs.setCurrentIndex(list(TABS).index(request))
 
     def _show(self, snapshot: Snapshot) -> None:
-        self._snapshot, flags, notes = snapshot, snapshot.flags, snapshot.caveats
-        self._flag.set(
-            flags[0] if flags else "",
-            action=f"See all {len(flags)}" if len(flags) > 1 else "Go to Overview",
-            on_click=lambda: self.session.go_to("overview"),
-        )
+        self._snapshot, notes = snapshot, snapshot.caveats
+        self._flag.refresh()
         unmeasured = snapshot.figures.basis == "model"
         if unmeasured and not notes:
             notes = ["The model’s claim can be tens of points off."]
@@ -169,12 +166,12 @@ class ThresholdsScreen(Screen):
             SuggestDialog(self, self.session, self._snapshot).open()
 
     def _propose(self) -> None:
-        from cutline_app.screens.signoff.propose import propose_thresholds
+        from cutline_app.screens.signoff.propose_dialog import ProposeDialog
 
         # A click on a button leaves the focus, and so any half-typed number, in its box.
         for box in (self._reject, self._accept):
             box.interpretText()
-        propose_thresholds(self.session, self)
+        ProposeDialog(self.session, self).open()
 
     def _import_truth(self) -> None:
         from cutline_app.screens.imports.actions import import_truth

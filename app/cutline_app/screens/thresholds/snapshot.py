@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from cutline.runs.run import Run
 
 from cutline.arrays import Floats, Ints
 from cutline.project import Project
@@ -12,6 +11,7 @@ from cutline.quality.calibration import Calibration
 from cutline.quality.figures import Figures
 from cutline.quality.sample import Sample
 from cutline.quality.suggest import Best
+from cutline.runs.run import Run
 
 _MOST_BARS = 110
 _BAR_WIDTHS = (0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 25.0)
@@ -47,7 +47,6 @@ class Snapshot:
     sample: Sample | None
     trials: list[Trial]
     caveats: list[str]
-    flags: list[str]
     in_force: float | None
     seconds_per_pair: float
 
@@ -66,7 +65,6 @@ class Snapshot:
             sample=quality.sample(),
             trials=quality.acceptance.trials(run),
             caveats=quality.caveats(),
-            flags=project.governance.flags(),
             in_force=None if in_force is None else in_force.accept,
             seconds_per_pair=project.review.seconds_per_decision(),
         )
