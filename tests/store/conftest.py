@@ -8,11 +8,6 @@ from tests.store.postgres import Server, programs
 from tests.store.support import Admitted, Key, Members
 
 
-@pytest.fixture(autouse=True)
-def own_home(tmp_path, monkeypatch):
-    monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "home"))
-
-
 @pytest.fixture(scope="session")
 def server():
     if not programs():

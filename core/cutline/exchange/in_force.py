@@ -43,10 +43,10 @@ def in_force_at(governance: Governance, time: datetime) -> list[Fact]:
     if state.version:
         facts.append(("m and u estimated", estimated(state.version)))
     if state.run:
-        facts.append(("Data", f"{state.run.action.data} (run {state.run.sequence})"))
+        facts.append(("Data", f"Run {state.run.sequence}: {state.run.action.data}"))
     facts.append(("Owner", state.policy.thresholds.team or "None was named."))
     people = (f"{p.name} ({', '.join(p.role_list)})" for p in state.people.everyone() if p.roles)
-    facts.append(("People", "; ".join(people)))
+    facts.append(("People", "\n".join(people)))
     if gaps := flags.unowned(state):
         facts.append(("Gaps", " ".join(gaps)))
     return facts

@@ -54,7 +54,9 @@ class Memory:
     def alarm(self, seen: Head, length: int) -> Unfamiliar:
         """The failure of a ledger of `length` events that lacks the head seen earlier."""
         if length < seen.sequence:
-            cause = f"The log was cut: it has {length:,} events, and you have seen {seen.sequence:,}."
+            cause = (
+                f"The log was cut: it has {length:,} events, and you have seen {seen.sequence:,}."
+            )
             return Unfamiliar(length + 1, cause, self._folder)
         cause = f"The log was rewritten at or before event {seen.sequence}, the last that you saw."
         return Unfamiliar(seen.sequence, cause, self._folder)

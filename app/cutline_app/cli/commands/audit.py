@@ -72,7 +72,7 @@ def in_force(
     with open_project(folder) as project:
         facts = in_force_at(project.governance, datetime.combine(day, time.max, UTC))
     for label, value in facts:
-        say(f"{label}: {value}")
+        say(f"{label}: {value}".replace("\n", "\n  "))
 
 
 @app.command()

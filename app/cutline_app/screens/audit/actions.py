@@ -118,7 +118,9 @@ def open_failed(session: Session, parent: QWidget, folder: Path, error: BaseExce
 
 
 def _offer_login(session: Session, parent: QWidget, folder: Path) -> None:
-    intro = "This project’s ledger is in the team’s database. Your login stays in your own settings."
+    intro = (
+        "This project’s ledger is in the team’s database. Your login stays in your own settings."
+    )
     form = FormDialog(parent, "Log in to the database", intro, "Log in")
     user = form.add("User", text_box("", placeholder="The one in the project’s address"))
     password = form.add("Password", _password_box())

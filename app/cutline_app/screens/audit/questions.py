@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
 from cutline.errors import InputError
@@ -20,7 +21,9 @@ from cutline_app.widgets.text import Label
 def _facts(rows: list[tuple[str, str]]) -> QLayout:
     layout = QFormLayout(horizontalSpacing=18, verticalSpacing=6)
     for label, value in rows:
-        layout.addRow(Label(label, "quiet"), Label(value, wrap=True, selectable=True))
+        name = Label(label, "quiet")
+        name.setAlignment(Qt.AlignmentFlag.AlignTop)
+        layout.addRow(name, Label(value, wrap=True, selectable=True))
     return layout
 
 

@@ -106,7 +106,10 @@ class AuditScreen(Screen):
         total = formatting.plural(page.total, "event")
         shown = len(page.events)
         self.card.hint.setText(total if shown == page.total else f"{shown:,} of {total}")
-        if selected is not None and (row := pc.index(page.events["sequence"], selected).as_py()) >= 0:
+        if (
+            selected is not None
+            and (row := pc.index(page.events["sequence"], selected).as_py()) >= 0
+        ):
             self.table.select_row(row)
 
     def _show_lock(self, obstacle: str | None) -> None:

@@ -1,5 +1,6 @@
 """One export: what it holds, its choices, and the buttons that write it."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout
 
 from cutline.errors import Refused
@@ -13,7 +14,7 @@ from cutline_app.screens.export.saving import format_options, save
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card
 from cutline_app.widgets.controls import Button, Choice, number_box
-from cutline_app.widgets.layouts import STRETCH, row
+from cutline_app.widgets.layouts import STRETCH, holder, row
 from cutline_app.widgets.text import Label
 
 
@@ -30,15 +31,19 @@ class Panel(Card):
         self.by: Choice[str | None] = Choice("Break down by", {"The category fields": None})
         self.approval: Choice[str] = Choice("Approval")
         self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
+        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
-        for field in (self.suffix, self.accept, self.queue, self.by, self.approval):
+        for field in (self.suffix, self.queue, self.by, self.approval):
             field.setMinimumWidth(200)
             self._form.addRow(Label(field.accessibleName(), "quiet"), field)
         self.go = Button("Export…", lambda: self._save(draft=False), "primary")
         self.draft = Button("Export a draft…", lambda: self._save(draft=True))
         self.outcome = Banner()
         self.body.setSpacing(12)
-        buttons = row(self.go, self.draft, STRETCH, gap=8)
+        self._drafting = holder(
+            row(self.draft, Label("accepting from", "quiet"), self.accept, gap=8)
+        )
+        buttons = row(self.go, self._drafting, STRETCH, gap=8)
         self.add(self.description, self._form, buttons, self.obstacle, self.outcome, STRETCH)
 
     def show_export(self, export: Export | Release) -> None:
@@ -60,7 +65,6 @@ class Panel(Card):
         if run is not None and "by" in export.options:
             session.load(self, lambda _: groupings(run), self._offer_groupings)
         for field, wanted in (
-            (self.accept, release),
             (self.queue, "queue" in export.options),
             (self.by, "by" in export.options),
             (self.approval, "approval" in export.options and self.approval.count() > 0),
@@ -71,8 +75,8 @@ class Panel(Card):
         self.obstacle.setVisible(bool(obstacle))
         self.go.setText("Release…" if release else "Export…")
         self.go.setEnabled(not obstacle)
-        self.draft.setVisible(release)
-        self.draft.setEnabled(run is not None)
+        self._drafting.setVisible(release)
+        self._drafting.setEnabled(run is not None)
 
     def _offer_groupings(self, columns: list[str]) -> None:
         self.by.set_options({"The category fields": None} | {name: name for name in columns})
@@ -113,7 +117,9 @@ class Panel(Card):
     def _draft_threshold(self) -> float | None:
         """None while the box still shows the suggested threshold, which it would round."""
         run = self._session.run
-        return None if run and self.accept.value() == round(run.suggested, 2) else self.accept.value()
+        return (
+            None if run and self.accept.value() == round(run.suggested, 2) else self.accept.value()
+        )
 
     def _done(self, receipt: Receipt) -> None:
         self.outcome.set("\n".join((receipt.sentence(), *receipt.notes)), "success")

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QListWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from cutline.exchange.registry import EXPORTS
 from cutline.governance.events import thresholds_text
@@ -29,7 +30,8 @@ class ExportScreen(Screen):
         self.status, self.panel, self.proof = Banner(), Panel(session), Banner()
         self.exports = QListWidget()
         self.exports.setAccessibleName("What to export")
-        self.exports.addItems([export.title for export in EXPORTS])
+        for export in EXPORTS:
+            QListWidgetItem(export.title, self.exports).setSizeHint(QSize(0, 28))
         self.exports.setCurrentRow(0)
         self.exports.currentRowChanged.connect(self._choose)
         listing = Card("What to export", (self.exports, 1))
@@ -38,7 +40,7 @@ class ExportScreen(Screen):
             "Releases",
             formats={"Release": str},
             stretch="File",
-            empty="Nothing has been released. Each release will be listed here with its manifest.",
+            empty="Nothing has been released. Release links or entities once they are approved.",
         )
         self.rederive = Button(
             "Derive again", self._rederive, "link", tip="Confirm that the release is identical"

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from cutline.errors import InputError
+from cutline.exchange.groupings import groupings
 from cutline.exchange.reports import disclosure
 from cutline.exchange.reports.sheet import Block, Column, Grid, Heading, Text, words
 from cutline.governance import impact
 from cutline.governance.brief import Brief
 from cutline.quality.assessment import Assessment
-from cutline.exchange.groupings import groupings
 
 MOST_GROUPINGS = 3
 

@@ -24,8 +24,9 @@ class _Plot:
 
     def __init__(self, span: tuple[float, float], steps: Sequence[float], labels: list[str]):
         self.drawing = Drawing(WIDTH, HEIGHT)
-        self.x = XValueAxis(valueMin=span[0], valueMax=span[1], maximumTicks=12)
-        self.y = YValueAxis(valueMin=steps[0], valueMax=steps[-1], valueSteps=list(steps))
+        self.x, self.y = XValueAxis(), YValueAxis()
+        self.x.valueMin, self.x.valueMax, self.x.maximumTicks = *span, 12
+        self.y.valueMin, self.y.valueMax, self.y.valueSteps = steps[0], steps[-1], list(steps)
         self.y.labelTextFormat = labels
         self.y.visibleGrid, self.y.gridStrokeColor = True, HexColor(RULE)
         self.y.gridStart, self.y.gridEnd = LEFT, WIDTH - 8
@@ -36,7 +37,7 @@ class _Plot:
             axis.labels.fontName, axis.labels.fontSize = FONT, 7.5
             axis.labels.fillColor = HexColor(MUTED)
             axis.configure([[0]])
-            self.drawing.add(axis.draw())
+            self.drawing.add(axis)
         self._keyed = float(LEFT)
         self.write((LEFT + WIDTH) / 2, 4, "match weight (bits)", MUTED, "middle")
 

@@ -44,7 +44,8 @@ def report(job: Job) -> Sheet:
         thresholds = Thresholds(accept=approval.accept, reject=approval.reject)
     else:
         thresholds = Thresholds(accept=run.suggested, reject=run.suggested)
-    brief = Brief(governance, job.runs, job.review, run, job.quality.figures(), thresholds)
+    figures, caveats = job.quality.figures(), tuple(job.quality.caveats())
+    brief = Brief(governance, job.runs, job.review, run, figures, caveats, thresholds)
     blocks = [
         *_summary(job, brief),
         *_accuracy(job, brief),
@@ -82,7 +83,7 @@ def _summary(job: Job, brief: Brief) -> Iterator[Block]:
     caveats = [
         *(status.approval.caveats if status.approval else ()),
         *flags.unowned(job.governance.state),
-        *job.quality.caveats(),
+        *brief.caveats,
     ]
     if brief.figures.basis == "model":
         caveats.append("No truth or clerical sample tests the error rates, which may be far out.")
