@@ -12,13 +12,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 from cutline.synthetic.people import changed_register, people
 from cutline_app.cli.main import build
 from cutline_app.cli.output import print_table
 
-NOT_TIMED = {"open": "see tests.benchmarks.window", "share": "needs a database server"}
+NOT_TIMED = {
+    "open": "see tests.benchmarks.window",
+    "share": "needs a database server",
+    "passphrase": "needs a terminal",
+}
 
 
 class Stopwatch:
@@ -69,11 +74,18 @@ def whole_job(watch):
     run("import p decisions queue.csv")
     for line in ("quality p --threshold 0", "acceptance p", "levels p", "simplify p"):
         run(line)
+    run("independence p")
     run("import p truth data/truth.csv")
     run("quality p --threshold 0")
     sign_off(watch)
     for what, suffix in EXPORTS:
         run(f"export p {what} --out {what}.{suffix}")
+    for line in (
+        "rederive p",
+        "why p R0000001 R0000002",
+        f"in-force p {datetime.now(UTC):%Y-%m-%d}",
+    ):
+        run(line)
     run("verify p")
     run("verify audit.jsonl")
     run("backup p --out p.zip")
@@ -82,6 +94,8 @@ def whole_job(watch):
     run("link later/register.parquet --project p")
     run("drift p")
     run("link later/register.parquet --project p --re-estimate")
+    run("compare p --version 1")
+    run("unlock p")
     run("revoke p --reason timing", "second")
 
 
@@ -111,7 +125,13 @@ def sign_off(watch):
         run("propose p --accept 1 --reason timing", timed=False)
         run(f"{answer} p --reason timing", user)
     run("propose p --accept 0 --reject -2 --reason timing")
-    for line in ("people p", "policy p", "proposals p", "evidence p", "impact p --accept 0 --by region"):
+    for line in (
+        "people p",
+        "policy p",
+        "proposals p",
+        "evidence p",
+        "impact p --accept 0 --by region",
+    ):
         run(line)
     run("approve p --reason timing --acknowledge", "second")
     run("approve-release p --reason timing", "second")

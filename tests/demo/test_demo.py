@@ -2,9 +2,9 @@ import pytest
 
 from cutline.demo import registers
 from cutline.demo.build import build_demo
-from cutline.demo.roles import APPROVER, NAMES, act_as
+from cutline.demo.roles import APPROVER, act_as
 from cutline.errors import Cancelled, Refused
-from cutline.governance.identity import Identity
+from cutline.governance.identity import DEMO_NAMES, Identity
 
 
 def test_the_demo_command_builds_a_flagged_project_that_verifies(cli, tmp_path):
@@ -58,6 +58,6 @@ def test_demo_roles_and_the_simulated_reviewer_have_no_place_in_a_real_project(l
         act_as(linked, APPROVER)
     with pytest.raises(Refused):
         registers.simulate_review(linked)
-    for name in NAMES:
+    for name in DEMO_NAMES:
         with pytest.raises(Refused):
             linked.governance.grant(Identity.demo(name).public_key, "Colleague", "approver")

@@ -6,8 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
-from cutline.demo.roles import NAMES, act_as
+from cutline.demo.roles import act_as
 from cutline.demo.steps import Step, steps_of
+from cutline.governance.identity import DEMO_NAMES
 from cutline.project import Project
 from cutline_app.screens.registry import entry_of
 from cutline_app.widgets.controls import Button, Choice
@@ -34,7 +35,7 @@ class Guide(QFrame):
         parts = (self.count, self.bar, self.title, self.text, self.go, self.shortcut)
         column(*parts, gap=5, parent=self).setContentsMargins(10, 8, 8, 10)
         self.role: Choice[str | None] = Choice("Demo role")
-        self.role.set_options({**{name: name for name in NAMES}, "Yourself": None})
+        self.role.set_options({**{name: name for name in DEMO_NAMES}, "Yourself": None})
         self.role.setToolTip("Inside a demo you can act as each member of the team.")
         self.role.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.role.activated.connect(lambda: self._become(self.role.value))
@@ -42,7 +43,7 @@ class Guide(QFrame):
     def refresh(self) -> None:
         project = self._session.project
         name = project.governance.identity.name
-        self.role.choose(name if name in NAMES else None)
+        self.role.choose(name if name in DEMO_NAMES else None)
         self._session.load(self, lambda progress: steps_of(project), self._show)
 
     def _show(self, steps: list[tuple[Step, bool]]) -> None:

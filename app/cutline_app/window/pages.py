@@ -40,7 +40,7 @@ class Pages(QWidget):
 
     def heightForWidth(self, width: int) -> int:
         """The least that will do. Given the preferred height, the frame would scroll needlessly."""
-        return self._layout.minimumHeightForWidth(width)
+        return self.minimumSizeHint().height()
 
     def unsaved(self) -> list[str]:
         """What discarding the screens would lose."""

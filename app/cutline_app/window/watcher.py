@@ -43,8 +43,16 @@ class Watcher(Banner):
         self.poll()
 
     def _reached(self, read_only: str | None) -> None:
-        self.set(read_only or "", "warning", lead="Read-only." if read_only else "")
+        if read_only:
+            self.set(read_only, lead="Read-only.", action="Unlock…", on_click=self._unlock)
+        else:
+            self.clear()
         self.session.sync()
+
+    def _unlock(self) -> None:
+        from cutline_app.screens.audit.actions import unlock
+
+        unlock(self.session, self, self.poll)
 
     def _failed(self, error: BaseException) -> None:
         self.set(failures.describe(error), "error", lead="This window is not up to date.")

@@ -1,17 +1,12 @@
 """Demo roles, which let one person try two-person sign-off."""
 
 from cutline.errors import Refused
-from cutline.governance.identity import Identity
+from cutline.governance.identity import DEMO_NAMES, Identity
 from cutline.project import Project
 from cutline.store.events import Role
 
-METHODOLOGIST, APPROVER = "Demo methodologist", "Demo approver"
-COLLEAGUES: dict[str, Role] = {
-    "Demo analyst": "analyst",
-    APPROVER: "approver",
-    "Demo auditor": "auditor",
-}
-NAMES = (METHODOLOGIST, *COLLEAGUES)
+METHODOLOGIST, ANALYST, APPROVER, AUDITOR = DEMO_NAMES
+COLLEAGUES: dict[str, Role] = {ANALYST: "analyst", APPROVER: "approver", AUDITOR: "auditor"}
 """The methodologist creates the project, and so holds every role."""
 
 

@@ -109,6 +109,7 @@ GUIDED = (
         "So far, precision and recall are only the model's claim. A clerical sample measures them.",
         "thresholds",
         _has_sample,
+        request="Sample",
     ),
     Step(
         "Review the sample",
@@ -122,6 +123,7 @@ GUIDED = (
         "The figures now have error bars. Drag the lines to suit, then propose them for sign-off.",
         "thresholds",
         _is_proposed,
+        request="Curves",
     ),
     _SIGN,
     _RELEASE,
@@ -133,6 +135,7 @@ PILOT = (
         "Try accepting from 0, 4 and 8 bits: precision rises as recall falls. Then propose one.",
         "thresholds",
         _is_proposed,
+        request="Curves",
     ),
     _SIGN,
     _RELEASE,
@@ -143,4 +146,4 @@ def steps_of(project: Project) -> list[tuple[Step, bool]]:
     """The steps of this demo, and whether each is done."""
     runs = project.governance.state.runs
     steps = PILOT if runs and runs[0].action.imported else GUIDED
-    return [(step, step.is_done(project)) for step in steps]
+    return [(step, bool(runs) and step.is_done(project)) for step in steps]
