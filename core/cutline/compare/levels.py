@@ -25,6 +25,7 @@ METRICS = {
     "exact": Metric("same", "=", "text"),
     "jaro": Metric("Jaro", "≥", "text"),
     "jaro_winkler": Metric("Jaro-Winkler", "≥", "text"),
+    "start": Metric("shared start", "≥", "text"),
     "levenshtein": Metric("Levenshtein", "≤", "text"),
     "damerau": Metric("Damerau", "≤", "text"),
     "shared": Metric("items shared", "≥", "items"),
@@ -36,7 +37,8 @@ METRICS = {
     "relative_gap": Metric("relative gap", "<", "number"),
     "km": Metric("km apart", "≤", "point"),
 }
-"""Items are a list's entries or a text's words. A date's number is in days. `rise` and `fall` are
+"""`start` is the share of the shorter value that begins the other, so 1 for an initial or a value
+cut short. Items are a list's entries or a text's words. A date's number is in days. `rise` and `fall` are
 gaps in one direction, from the left record to the right."""
 
 EDIT_METRICS = ("levenshtein", "damerau")

@@ -4,11 +4,11 @@ import math
 
 from cutline.compare.levels import METRICS
 from cutline.compare.lexicon import Lexicon, length_of, start_of
-from cutline.compare.strings import Scratch, edits, jaro, shared, winkler
+from cutline.compare.strings import Scratch, common_start, edits, jaro, shared, winkler
 from cutline.jit import helper
 
 (
-    EXACT, JARO, JARO_WINKLER, LEVENSHTEIN, DAMERAU, SHARED, JACCARD, OVERLAP,
+    EXACT, JARO, JARO_WINKLER, START, LEVENSHTEIN, DAMERAU, SHARED, JACCARD, OVERLAP,
     GAP, RISE, FALL, RELATIVE_GAP, KM,
 ) = range(len(METRICS))  # fmt: skip
 CODES = {name: code for code, name in enumerate(METRICS)}
@@ -32,6 +32,8 @@ def metric_of(metric: int, x: int, y: int, limit: int, lexicon: Lexicon, scratch
     symbols = lexicon.symbols
     if metric >= LEVENSHTEIN:
         return edits(symbols, a, la, b, lb, limit, metric == DAMERAU, scratch.rows)
+    if metric == START:
+        return common_start(symbols, a, la, b, lb) / max(min(la, lb), 1)
     similarity = jaro(symbols, a, la, b, lb, scratch.heads, scratch.links)
     return similarity if metric == JARO else winkler(similarity, symbols, a, la, b, lb)
 

@@ -118,6 +118,8 @@ def _mark_reachable(table: Ints, gamma: int, metric: int, cut: float) -> None:
                         best = set_score(metric, common, la, lb)
                     elif metric >= metrics.LEVENSHTEIN:
                         best = max(la, lb) - common
+                    elif metric == metrics.START:
+                        best = initial * common / max(min(la, lb), 1)
                     else:
                         best = (common / la + common / lb + 1) / 3 + 1e-9 if common else 0.0
                         if metric == metrics.JARO_WINKLER and initial and best > 0.7:

@@ -69,10 +69,15 @@ def winkler(similarity: float, symbols: Words, a: int, la: int, b: int, lb: int)
     """Raise a Jaro similarity above 0.7 by a tenth of its shortfall for each of 4 first symbols."""
     if similarity <= 0.7:
         return similarity
-    prefix = 0
-    while prefix < min(la, lb, 4) and symbols[a + prefix] == symbols[b + prefix]:
-        prefix += 1
-    return similarity + prefix * 0.1 * (1.0 - similarity)
+    return similarity + common_start(symbols, a, min(la, 4), b, lb) * 0.1 * (1.0 - similarity)
+
+
+@helper
+def common_start(symbols: Words, a: int, la: int, b: int, lb: int) -> int:
+    length = 0
+    while length < min(la, lb) and symbols[a + length] == symbols[b + length]:
+        length += 1
+    return length
 
 
 @helper

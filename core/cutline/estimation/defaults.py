@@ -16,8 +16,11 @@ def _levels(kind: Kind) -> tuple[Level, ...]:
     one, two = _test("damerau", 1, "one edit"), _test("damerau", 2, "two edits")
     match kind:
         case "name":
+            # Two initials are one edit apart too, but have nothing in common.
+            slip = Condition(metric="damerau", cut=1), Condition(metric="jaro", cut=0.5)
             return (
-                one,
+                Level(all=slip, label="one edit"),
+                _test("start", 1, "shortened"),
                 _test("jaro_winkler", 0.88, "very similar"),
                 _same("phonetic", "sounds alike"),
                 _test("jaro_winkler", 0.8, "similar"),

@@ -11,7 +11,13 @@ import pyarrow.compute as pc
 from cutline.compare.levels import Comparison
 from cutline.errors import InputError
 from cutline.estimation.defaults import close_levels, draft_comparison, with_swap
-from cutline.estimation.kinds import Sample, find_points, find_split_dates, infer_kind, is_event_date
+from cutline.estimation.kinds import (
+    Sample,
+    find_points,
+    find_split_dates,
+    infer_kind,
+    is_event_date,
+)
 from cutline.estimation.personal import personal_fields
 from cutline.estimation.redundancy import built_from, is_serial, remainder_share, swap_score
 from cutline.model.spec import Spec

@@ -1,4 +1,4 @@
-"""The expectation step: which pairs the current model takes for matches, and for look-alikes."""
+"""The expectation step: which pairs the current model takes for matches."""
 
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,6 @@ from cutline.entities.grouping import find_entities
 from cutline.scoring.pairs import Pairs, probability
 from cutline.scoring.rivals import with_rivals
 from cutline.scoring.scorer import Scorer
-from cutline.scoring.weigh import base_bits
 
 COUNTED = 60_000
 """The most pairs of large entities that m is counted from."""
@@ -20,10 +19,9 @@ FAINT = 6.0
 
 @dataclass(frozen=True, eq=False)
 class Expected:
-    """Pairs whose `weight` is the number of matches, or of look-alikes, that each stands for."""
+    """Pairs whose `weight` is the number of matches that each stands for."""
 
     matches: Pairs
-    alike: Pairs
     entities: Entities
 
     @property
@@ -35,13 +33,7 @@ class Expected:
 def expect(scorer: Scorer, sifted: Pairs) -> Expected:
     """Weigh the sifted pairs afresh, and group them."""
     model, records, spec = scorer.model, scorer.records, scorer.model.spec
-    plain, personal = np.full(len(sifted), base_bits(model)), np.zeros(len(sifted))
-    personal_names = [comparison.name for comparison in spec.comparisons if comparison.personal]
-    for name, bits in scorer.weigher.evidence(sifted.left, sifted.right, sifted.gammas):
-        plain += bits
-        if name in personal_names:
-            personal += bits
-    weight = plain + scorer.weigher.against_lookalikes(plain, sifted.gammas)
+    weight = scorer.weigher.weights(sifted.left, sifted.right, sifted.gammas)
     pairs = with_rivals(records, Pairs(sifted.left, sifted.right, weight), model)
     rows = np.flatnonzero(pairs.weight >= model.even_odds - FAINT)
     rows = rows[np.argsort(pairs.weight[rows], kind="stable")]
@@ -58,12 +50,6 @@ def expect(scorer: Scorer, sifted: Pairs) -> Expected:
     larger = entities.pairs(records, spec.within_sources, size > 2)
     left, right = larger.sample(COUNTED, np.random.default_rng(spec.seed))
 
-    # A look-alike is a non-match that the other comparisons alone would take for a match.
-    alike = probability(plain - personal - model.even_odds)
-    unmatched = 1.0 - entities.together(sifted.left, sifted.right)
-    unmatched[rows[alone]] = 1 - chances
-    alike *= unmatched
     counts = np.append(chances, np.full(len(left), larger.size / max(len(left), 1)))
     matches = Pairs.join([sifted.take(rows[alone]), scorer.score_pairs(left, right)])
-    lookalikes = replace(sifted, weight=alike).take(np.flatnonzero(alike > 2**-FAINT))
-    return Expected(replace(matches, weight=counts), lookalikes, entities)
+    return Expected(replace(matches, weight=counts), entities)

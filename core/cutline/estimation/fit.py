@@ -14,9 +14,10 @@ from cutline.arrays import Ints
 from cutline.blocking.blocks import all_pairs
 from cutline.blocking.choose import RuleChooser
 from cutline.errors import InputError
+from cutline.estimation.agreeing import AgreeingPairs
 from cutline.estimation.expectation import Expected, expect
 from cutline.estimation.interactions import find_corrections
-from cutline.estimation.lookalikes import fit_lookalikes, keep_personal
+from cutline.estimation.lookalikes import find_lookalikes, fit_lookalikes, keep_personal
 from cutline.estimation.parameters import (
     Tally,
     build_model,
@@ -29,10 +30,9 @@ from cutline.model.model import Model, Round
 from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
-from cutline.scoring.pairs import Pairs
 from cutline.scoring.scorer import Scorer, prepare
 
-STAGES = (2, 12)
+STAGES = (3, 12)
 """The most rounds of EM in each stage."""
 SETTLED = 0.03
 """Bits by which the weight of a typical match may still move."""
@@ -70,6 +70,7 @@ class Estimator:
         self._rounds: list[Round] = []
         progress("Preparing values", 0.0)
         self._census = prepare(records, spec, threads)
+        self._agreeing = AgreeingPairs(self._census.comparer, spec)
         fields = list(dict.fromkeys(name for c in spec.comparisons for name in c.fields))
         values = self._census.comparer.values
         self._chooser = RuleChooser(values, fields, spec.within_sources, spec.seed)
@@ -85,14 +86,9 @@ class Estimator:
         model = self._start(spec)
         for stage in range(len(STAGES)):
             model, expected = self._stage(stage, model)
-            spec = self._blocked(model.spec, expected.likely)
-            if spec.refine and stage == len(STAGES) - 1:
-                model, expected = self._pruned(model, expected)
-                spec = model.spec.model_copy(update={"blocking": spec.blocking})
-            corrections = find_corrections(self._scorer(model), expected, self._spec.interactions)
-            interactions = tuple((c.first, c.second) for c in corrections)
-            spec = spec.model_copy(update={"interactions": interactions})
-            model = model.model_copy(update={"spec": spec, "corrections": corrections})
+            model = model.model_copy(update={"spec": self._blocked(model.spec, expected.likely)})
+        if spec.refine:
+            model = self._pruned(model, expected)
         rare = model.lookalikes and model.lookalikes.count < max(3, self._rounds[-1].matches / 200)
         final = {
             "lookalikes": None if rare else model.lookalikes,
@@ -105,8 +101,11 @@ class Estimator:
         def report(share: float) -> None:
             self._progress("Estimating m and u", (stage + share) / len(STAGES))
 
-        plain = self._scorer(model.model_copy(update={"lookalikes": None}))
-        sifted = plain.sift(FLOOR + model.even_odds, lambda _, share: report(share / 2)).pairs
+        sifted = (
+            self._scorer(model)
+            .sift(FLOOR + model.even_odds, lambda _, share: report(share / 2))
+            .pairs
+        )
         for step in range(STAGES[stage]):
             report(0.5 + step / STAGES[stage] / 2)
             expected = expect(self._scorer(model), sifted)
@@ -143,31 +142,35 @@ class Estimator:
             gammas = comparer.by_name(comparer.gammas(*self._known))
             known = Tally.of(spec, gammas, np.ones(len(self._known[0])))
             matches = Tally(matches.pairs, known.levels)
-        fitted = build_model(spec, matches, others)
-        alike = Tally.of(spec, expected.alike.gammas, expected.alike.weight)
-        lookalikes = model.lookalikes and fit_lookalikes(fitted, alike, self._pairs)
-        return fitted.model_copy(
+        model = build_model(spec, matches, others)
+
+        asked = self._spec.interactions
+        corrections = find_corrections(model, expected, self._agreeing, asked)
+        interactions = tuple((each.first, each.second) for each in corrections)
+        model = model.model_copy(
             update={
-                "corrections": model.corrections,
-                "lookalikes": lookalikes,
+                "spec": spec.model_copy(update={"interactions": interactions}),
+                "corrections": corrections,
                 "unrivalled_bits": self._unrivalled(matches.pairs),
             }
         )
+        if not any(comparison.personal for comparison in spec.comparisons):
+            return model
+        alike = find_lookalikes(self._scorer(model), self._agreeing.pooled, expected.entities)
+        return model.model_copy(update={"lookalikes": fit_lookalikes(model, alike, self._pairs)})
 
-    def _pruned(self, model: Model, expected: Expected) -> tuple[Model, Expected]:
+    def _pruned(self, model: Model, expected: Expected) -> Model:
         """Without the levels at which no match was seen."""
         comparisons = without_unseen(model)
         if comparisons == model.spec.comparisons:
-            return model, expected
+            return model
+        spec = model.spec.model_copy(update={"comparisons": comparisons})
         self._census = self._census.narrowed(comparisons)
-        spec, comparer = model.spec.model_copy(update={"comparisons": comparisons}), self._census.comparer
-
-        def again(pairs: Pairs) -> Pairs:
-            gammas = comparer.by_name(comparer.gammas(pairs.left, pairs.right))
-            return Pairs(pairs.left, pairs.right, pairs.weight, gammas)
-
-        expected = replace(expected, matches=again(expected.matches), alike=again(expected.alike))
-        return self._maximise(model.model_copy(update={"spec": spec, "corrections": ()}), expected), expected
+        comparer, matches = self._census.comparer, expected.matches
+        self._agreeing = AgreeingPairs(comparer, spec)
+        gammas = comparer.by_name(comparer.gammas(matches.left, matches.right))
+        expected = replace(expected, matches=replace(matches, gammas=gammas))
+        return self._maximise(model.model_copy(update={"spec": spec}), expected)
 
     def _others(self, spec: Spec, matches: Tally) -> Tally:
         """All pairs less the matches."""
@@ -175,7 +178,9 @@ class Estimator:
         for c, comparison in enumerate(spec.comparisons):
             census = self._census.of(c)
             least = np.maximum(LEAST_LEFT * census.pairs, census.unseen)
-            levels[comparison.name] = np.maximum(census.pairs - matches.levels[comparison.name], least)
+            levels[comparison.name] = np.maximum(
+                census.pairs - matches.levels[comparison.name], least
+            )
         return Tally(max(self._pairs - matches.pairs, 0.0), levels)
 
     def _unrivalled(self, matches: float) -> float:

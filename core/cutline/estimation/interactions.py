@@ -14,37 +14,33 @@ from itertools import combinations
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
-from cutline.blocking.blocks import rule_blocks
-from cutline.blocking.rules import Rule
+from cutline.arrays import Floats
 from cutline.entities.entities import Entities
+from cutline.estimation.agreeing import AgreeingPairs
 from cutline.estimation.expectation import Expected
-from cutline.model.model import Correction
-from cutline.records.fields import Key
+from cutline.model.model import Correction, Model
 from cutline.scoring.pairs import Pairs
-from cutline.scoring.scorer import Scorer
 
-RANDOM = 40_000
-AGREEING = 10_000
 SUPPORT = 3.0
 """Pairs that independence is credited with in every cell."""
+FULL = 10.0
 STRONG = 1.0
 """Estimation adds a correction that moves the weight of a typical match by this many bits."""
 
 
 def find_corrections(
-    scorer: Scorer, expected: Expected, asked: Sequence[tuple[str, str]]
+    model: Model, expected: Expected, agreeing: AgreeingPairs, asked: Sequence[tuple[str, str]]
 ) -> tuple[Correction, ...]:
     """The corrections `asked` for and, if the spec is to be refined, the strong ones."""
-    model, matches = scorer.model, expected.matches
+    matches = expected.matches
     if not (asked or model.spec.refine):
         return ()
-    others = _NonMatches(scorer, expected.entities)
+    others = _NonMatches(model, agreeing, expected.entities)
     # A sampled pair that stands for several matches is still only one observation.
     weights = matches.weight / max(matches.weight.max(initial=0), 1.0)
 
     def correct(first: str, second: str) -> tuple[float, Correction]:
-        joint = _joint(scorer, matches, first, second, weights)
+        joint = _joint(model, matches, first, second, weights)
         apart = np.outer(joint.sum(axis=1), joint.sum(axis=0)) / max(joint.sum(), 1.0)
         among_matches = np.log2((joint + SUPPORT) / (apart + SUPPORT))
         lift = others.lift(first, second)
@@ -54,8 +50,9 @@ def find_corrections(
             bits=(among_matches - lift).round(6).tolist(),
             absorbed=(1 - np.exp2(-lift.clip(0))).round(6).tolist(),
         )
-        m_first, m_second = ([fit.m.value for fit in model.levels[n]] for n in (first, second))
-        strength = (joint * among_matches).sum() / max(joint.sum(), 1.0) + m_first @ lift @ m_second
+        # Without matches to go by, what counts is how far full agreement is overstated.
+        typical = joint + FULL * np.outer(*(np.arange(n) == n - 1 for n in joint.shape))
+        strength = (typical * (among_matches + lift)).sum() / typical.sum()
         return float(strength), correction
 
     chosen = [correct(*pair)[1] for pair in asked]
@@ -73,10 +70,10 @@ def find_corrections(
 
 
 def _joint(
-    scorer: Scorer, pairs: Pairs, first: str, second: str, weights: Floats | None = None
+    model: Model, pairs: Pairs, first: str, second: str, weights: Floats | None = None
 ) -> Floats:
     """Pairs by the gammas of two comparisons, where neither is missing."""
-    rows, columns = (len(scorer.model.levels[name]) + 1 for name in (first, second))
+    rows, columns = (len(model.levels[name]) + 1 for name in (first, second))
     cells = (pairs.gammas[first].astype(np.int32) + 1) * columns + pairs.gammas[second] + 1
     return np.bincount(cells, weights, rows * columns).reshape(rows, columns)[1:, 1:].astype(float)
 
@@ -84,34 +81,24 @@ def _joint(
 class _NonMatches:
     """Samples of pairs from different entities."""
 
-    def __init__(self, scorer: Scorer, entities: Entities) -> None:
-        self._scorer, self._entities = scorer, entities
-        self._rng = np.random.default_rng(scorer.model.spec.seed)
-        self._random = self._draw(Rule(), RANDOM)
+    def __init__(self, model: Model, agreeing: AgreeingPairs, entities: Entities) -> None:
+        self._model = model
         self._agreeing = {
-            c.name: self._draw(Rule(keys=(Key(field=c.subject),)), AGREEING)
-            for c in scorer.model.spec.comparisons
-            if c.subject in c.fields
+            name: pairs.take(np.flatnonzero(~entities.together(pairs.left, pairs.right)))
+            for name, pairs in agreeing.on.items()
         }
-
-    def _draw(self, rule: Rule, size: int) -> Pairs:
-        within = self._scorer.model.spec.within_sources
-        left, right = rule_blocks(self._scorer.values, rule, within).sample(size, self._rng)
-        apart: Ints = np.flatnonzero(~self._entities.together(left, right))
-        return self._scorer.score_pairs(left[apart], right[apart])
 
     def lift(self, first: str, second: str) -> Floats:
         """log2 of how much commoner each two levels are together than independence would have it."""
         u_first, u_second = (
-            np.array([fit.u.value for fit in self._scorer.model.levels[name]])
-            for name in (first, second)
+            np.array([fit.u.value for fit in self._model.levels[name]]) for name in (first, second)
         )
-        seen = _joint(self._scorer, self._random, first, second)
+        seen = _joint(self._model, self._agreeing[None], first, second)
         expected = np.outer(u_first, u_second) * seen.sum()
         if first in self._agreeing:
-            joint = _joint(self._scorer, self._agreeing[first], first, second)
+            joint = _joint(self._model, self._agreeing[first], first, second)
             seen, expected = seen + joint, expected + np.outer(joint.sum(axis=1), u_second)
         if second in self._agreeing:
-            joint = _joint(self._scorer, self._agreeing[second], first, second)
+            joint = _joint(self._model, self._agreeing[second], first, second)
             seen, expected = seen + joint, expected + np.outer(u_first, joint.sum(axis=0))
         return np.asarray(np.log2((seen + SUPPORT) / (expected + SUPPORT)))

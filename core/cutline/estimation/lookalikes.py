@@ -8,17 +8,35 @@ date: most matches agree on each, and hardly any look-alikes do.
 import numpy as np
 
 from cutline.arrays import Bools, Floats
+from cutline.blocking.blocks import all_pairs
 from cutline.compare.levels import Comparison
+from cutline.entities.entities import Entities
 from cutline.estimation.parameters import PRIOR_PAIRS, Tally, default_m
 from cutline.model.model import Lookalikes, Model
 from cutline.model.spec import Spec
+from cutline.scoring.pairs import Pairs, probability
+from cutline.scoring.scorer import Scorer
 
+NEIGHBOURS = 2
 MOST_AGREEING = 0.05
 """Twins share a birth date, and a son may have his father's name."""
 LEAST_SAME = 0.01
 """The least share of look-alikes at a personal comparison's strongest level."""
 MATCHES_AGREEING = 0.7
 MATCHES_SAME = 0.4
+
+
+def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
+    """The non-matches whose other comparisons agree as only a few pairs for each record do."""
+    spec = scorer.model.spec
+    apart = sample.take(np.flatnonzero(~entities.together(sample.left, sample.right)))
+    hidden = {c.name: np.full(len(apart), -1) for c in spec.comparisons if c.personal}
+    evidence = scorer.weigher.evidence(apart.left, apart.right, apart.gammas | hidden)
+    shared = sum((bits for _, bits in evidence), np.zeros(len(apart)))
+    rare = np.log2(
+        all_pairs(scorer.records, spec.within_sources) / len(scorer.records) / NEIGHBOURS
+    )
+    return Tally.of(spec, apart.gammas, apart.weight * probability(2 * (shared - rare)))
 
 
 def fit_lookalikes(model: Model, found: Tally, pairs: float) -> Lookalikes:
@@ -57,7 +75,9 @@ def _strongest(comparison: Comparison) -> Bools:
 def _telling(comparison: Comparison) -> Bools:
     """The levels that speak for one person: not the last, nor sharing some words of a name."""
     levels = reversed(comparison.levels)
-    return np.array([not (level.always or level.metric in ("shared", "jaccard")) for level in levels])
+    return np.array(
+        [not (level.always or level.metric in ("shared", "jaccard")) for level in levels]
+    )
 
 
 def _with_share(shares: Floats, part: Bools, share: float) -> Floats:

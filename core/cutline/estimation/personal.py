@@ -15,7 +15,9 @@ from cutline.records.values import intern
 _NAME = re.compile(r"name|naam|nom\b|company|firm")
 
 
-def personal_fields(records: Records, fields: list[Field], samples: Mapping[str, Sample]) -> list[str]:
+def personal_fields(
+    records: Records, fields: list[Field], samples: Mapping[str, Sample]
+) -> list[str]:
     """The given or whole name and the first long-ranging date. Nothing unless there is a name."""
     name = _own_name(records, fields)
     if name is None or len(fields) < 3:

@@ -1,0 +1,60 @@
+"""Pairs drawn to agree on a field, from which the rare habits of non-matches can be counted.
+
+Random pairs hardly ever agree twice, and blocking keeps only the pairs that suit it. These samples
+are independent of both the blocking rules and the model.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from cutline.blocking.blocks import rule_blocks
+from cutline.blocking.rules import Rule
+from cutline.compare.comparer import Comparer
+from cutline.model.spec import Spec
+from cutline.records.fields import Key
+from cutline.scoring.pairs import Pairs
+from cutline.threads import in_order
+
+DRAWN = 12_000
+
+
+class AgreeingPairs:
+    """`on[name]` agree exactly on a comparison's field, and `on[None]` are random pairs.
+
+    A pair's `weight` is the number of pairs that it stands for in its own sample.
+    """
+
+    def __init__(self, comparer: Comparer, spec: Spec) -> None:
+        self._comparer, self._spec = comparer, spec
+        self._keys = {
+            c.name: Key(field=c.subject) for c in spec.comparisons if c.subject in c.fields
+        }
+
+    @cached_property
+    def on(self) -> dict[str | None, Pairs]:
+        names = [None, *self._keys]
+        return dict(zip(names, in_order(self._draw, names, self._comparer.threads), strict=True))
+
+    @cached_property
+    def pooled(self) -> Pairs:
+        """All the samples as one, weighted to stand for all pairs."""
+        pairs = Pairs.join(list(self.on.values()))
+        chance = np.zeros(len(pairs))
+        for name, sample in self.on.items():
+            rate = 1 / sample.weight[0] if len(sample) else 0.0
+            if name is None:
+                chance += rate
+            else:
+                codes = self._comparer.values.column(self._keys[name]).codes
+                chance += rate * (
+                    (codes[pairs.left] == codes[pairs.right]) & (codes[pairs.left] >= 0)
+                )
+        return Pairs(pairs.left, pairs.right, 1 / chance, pairs.gammas)
+
+    def _draw(self, name: str | None) -> Pairs:
+        comparer, rule = self._comparer, Rule(keys=() if name is None else (self._keys[name],))
+        blocks = rule_blocks(comparer.values, rule, self._spec.within_sources)
+        left, right = blocks.sample(DRAWN, np.random.default_rng(self._spec.seed))
+        weight = np.full(len(left), blocks.size / max(len(left), 1))
+        return Pairs(left, right, weight, comparer.by_name(comparer.gammas(left, right)))
