@@ -4,10 +4,14 @@ import configparser
 
 import pandas as pd
 import pytest
+import splink.comparison_library as cl
+import xlsxwriter
+from splink import DuckDBAPI, Linker
 
 from cutline.errors import InputError
 from cutline.exchange.readers.pairs import PairFiles, read_pairs
 from cutline.project import Project
+from cutline.records.read import read_table
 from tests.support import splink
 
 IDS = ["001", "01", "1", "123456789012345678", "=1+1", "é", "1e3", "x,y"]
@@ -41,7 +45,8 @@ def standing(project):
 
 
 def exported(project, what, name):
-    project.quality.draw_sample(7, seed=1)
+    if project.quality.sample() is None:
+        project.quality.draw_sample(7, seed=1)
     path = project.folder.parent / name
     project.exports.write(what, path)
     return path
@@ -90,10 +95,8 @@ def test_a_faulty_file_is_named_and_records_nothing(kind, text, message, project
 
 
 def test_a_queue_comes_back_from_a_spreadsheet_and_counts_for_the_sample(project, cli):
-    import xlsxwriter
-
     path = exported(project, "queue", "queue.xlsx")
-    sheet = pd.read_excel(path, dtype=str, engine="calamine").fillna("")
+    sheet = read_table(path).table.to_pandas().fillna("")
     sheet["decision"] = ["Match", "non-match", "NON MATCH", "unsure", "y", "0", ""]
     sheet.loc[0, ["comment", "reviewer"]] = ["=twins?", "Outside reviewer"]
     with xlsxwriter.Workbook(path, {"strings_to_formulas": False}) as book:
@@ -139,12 +142,11 @@ def test_crow_pairs_come_back_though_crow_retypes_the_file(project):
     table["Match"], table["Comments"] = [1.0, 0.0, *[None] * 5], ["sure", *[""] * 6]
     table.to_csv(path.with_name("batch_one_jsmith_DONE.csv"), index=False)
     project.imports.decisions(path.with_name("batch_one_jsmith_DONE.csv"))
-    queue, records = project.quality.sample_queue(), project.runs.current.records
     decisions = project.review.decisions(project.runs.current)
     assert set(decisions["reviewer"].to_pylist()) == {"jsmith (claimed)"}
     assert set(decisions["comment"].to_pylist()) == {"sure", ""}
     assert sorted(standing(project).values()) == ["match", "non-match"]
-    assert (len(queue), len(records)) == (5, 8)
+    assert len(pd.read_csv(exported(project, "queue", "rest.csv"))) == 5
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -178,8 +180,6 @@ def test_a_crow_cluster_of_four_splits_into_its_groups(project, file):
 
 
 def test_splink_trains_on_the_exported_labels(project, file):
-    import splink.comparison_library as cl
-
     text = "id_l,id_r,decision / 001,01,match / 01,1,non-match / 1,é,unsure"
     project.imports.decisions(file(text))
     labels = pd.read_parquet(exported(project, "splink-labels", "labels.parquet"))
@@ -189,8 +189,9 @@ def test_splink_trains_on_the_exported_labels(project, file):
     ]
     project.exports.write("splink-matches", path := project.folder.parent / "matches.parquet")
     people = pd.DataFrame({"unique_id": IDS, "name": [*"aabcdefg"]})
-    linker = splink.linker_of(splink.settings_of([cl.ExactMatch("name")]), {"people": people})
-    matches = linker.table_management.register_labels_table(pd.read_parquet(path))
+    database, settings = DuckDBAPI(), splink.settings_of([cl.ExactMatch("name")])
+    linker = Linker(database.register(people), settings, log_level="ERROR")
+    matches = database.register(pd.read_parquet(path))
     linker.training.estimate_m_from_pairwise_labels(matches)
     levels = linker.misc.save_model_to_json()["comparisons"][0]["comparison_levels"]
     assert levels[1]["m_probability"] == 1

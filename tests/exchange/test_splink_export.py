@@ -19,10 +19,10 @@ def expressible(spec, frequency):
         exact, *others = comparison.levels
         levels = (exact, *(level.model_copy(update={"frequency_weight": 0.0}) for level in others))
         kind = "none" if comparison.frequency == "none" else frequency
-        return comparison.model_copy(update={"levels": levels, "frequency": kind})
+        return comparison.model_copy(update={"levels": levels, "frequency": kind, "personal": False})
 
     comparisons = tuple(map(plain, spec.comparisons))
-    return spec.model_copy(update={"comparisons": comparisons, "find_interactions": False})
+    return spec.model_copy(update={"comparisons": comparisons, "refine": False})
 
 
 @pytest.mark.parametrize(
@@ -44,11 +44,11 @@ def test_splink_scores_an_exported_model_alike(make, frequency, tmp_path):
 
 
 def test_the_export_names_what_splink_cannot_express(tmp_path):
-    records = linked_people(150, 1).records()
+    records = linked_people(400, 1).records()
     spec = draft_spec(records, one_to_one=True)
     names = tuple(comparison.name for comparison in spec.comparisons[:2])
     with Project.create(tmp_path / "project") as project:
         project.runs.link(records, spec=spec.model_copy(update={"interactions": (names,)}))
         notes = " ".join(project.exports.write("splink-model", tmp_path / "model.json").notes)
-    for term in ("does not clean", "inexact levels", "two-way corrections", "rivals"):
+    for term in ("does not clean", "inexact levels", "two-way corrections", "rivals", "look-alikes"):
         assert term in notes

@@ -103,3 +103,9 @@ def test_a_model_that_links_refuses_a_single_file(tmp_path):
 def test_a_gap_between_numbers_refuses_a_column_of_dates(tmp_path):
     with pytest.raises(InputError, match="“born” as a number"):
         arranged(with_level("abs(born_l - born_r) <= 3"), tmp_path)
+
+
+def test_a_percentage_refuses_the_numbers_on_which_splink_goes_astray(tmp_path):
+    with pytest.raises(InputError, match="negative"):
+        level = cll.PercentageDifferenceLevel("lon", 0.1).get_comparison_level("duckdb")
+        arranged(with_level(level.sql_condition), tmp_path)

@@ -22,7 +22,7 @@ from cutline.exchange.splink.operands import (
     read_operand,
     text_field,
 )
-from cutline.exchange.splink.sql import SECONDS_A_DAY, STRING_FUNCTIONS, km_sql, relative_gap_sql
+from cutline.exchange.splink.sql import SECONDS_A_DAY, STRING_FUNCTIONS, km_sql, relative_gap_sql, unsigned_gap_sql
 from cutline.records.fields import Field, Key
 
 _METRIC_OF = {function: metric for metric, function in STRING_FUNCTIONS.items()}
@@ -138,7 +138,8 @@ def _measure(node: exp.Expr) -> tuple[str, Operand, Operand]:
                 return "gap", read_as(a.this, "date"), read_as(b.this, "date")
             return "gap", read_as(a, "number"), read_as(b, "number")
         case exp.Div(this=exp.Abs(this=exp.Sub(this=a, expression=b))):
-            _require_form(node, relative_gap_sql(_sql(a), _sql(b)))
+            forms = (form(_sql(a), _sql(b)) for form in (relative_gap_sql, unsigned_gap_sql))
+            _require_form(node, *forms)
             return "relative_gap", read_as(a, "number"), read_as(b, "number")
         case exp.Cast() if node.find(exp.Sub):
             return "km", *_points(node)
@@ -188,8 +189,8 @@ def _sql(node: exp.Expr) -> str:
     return node.sql(dialect="duckdb")
 
 
-def _require_form(node: exp.Expr, sql: str) -> None:
-    if _sql(node) != _sql(sqlglot.parse_one(sql, read="duckdb").unnest()):
+def _require_form(node: exp.Expr, *forms: str) -> None:
+    if all(_sql(node) != _sql(sqlglot.parse_one(sql, read="duckdb").unnest()) for sql in forms):
         raise Unsupported(node)
 
 

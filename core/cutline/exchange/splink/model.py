@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cutline.errors import InputError
+from cutline.exchange.splink.numbers import check_numbers
 from cutline.exchange.splink.parameters import with_parameters
 from cutline.exchange.splink.settings import Settings
 from cutline.exchange.splink.sides import in_splink_order, is_one_sided
 from cutline.exchange.splink.spec import described, translate
 from cutline.model.model import Model
-from cutline.records.fields import Field
-from cutline.records.numbers import number_share
 from cutline.records.records import Records
 
 
@@ -37,21 +36,8 @@ class SplinkModel:
                 "The Splink model links files to each other (link_only), but there is only one. "
                 "Give each source as a file of its own."
             )
-        for field in self.model.spec.fields:
-            _check_kind(field, records)
+        check_numbers(self.model.spec, records)
         return in_splink_order(records) if is_one_sided(self.model.spec) else records
-
-
-def _check_kind(field: Field, records: Records) -> None:
-    """DuckDB subtracts dates as it does numbers, so the SQL alone does not tell them apart."""
-    column = field.inputs[0]
-    if field.kind == "number" and column in records.columns:
-        values = records.table[column]
-        if values.null_count < len(values) and number_share(values) < 0.5:
-            raise InputError(
-                f"The Splink model uses “{column}” as a number, but its values are not numbers. "
-                "For dates, use Splink's AbsoluteDateDifferenceLevel."
-            )
 
 
 def read_splink_model(path: Path) -> Model:

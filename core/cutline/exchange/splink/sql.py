@@ -16,6 +16,11 @@ def relative_gap_sql(left: str, right: str) -> str:
     return f"ABS({left} - {right}) / (CASE WHEN {right} > {left} THEN {right} ELSE {left} END)"
 
 
+def unsigned_gap_sql(left: str, right: str) -> str:
+    """Cutline's relative gap, which is Splink's wherever the numbers are positive."""
+    return f"ABS({left} - {right}) / greatest(ABS({left}), ABS({right}), 1e-300)"
+
+
 def km_sql(lat_l: str, lon_l: str, lat_r: str, lon_r: str) -> str:
     """The spherical law of cosines, with the cosine held between -1 and 1."""
     cosine = (

@@ -16,7 +16,7 @@ from cutline.compare.levels import METRICS, Comparison, Condition
 from cutline.errors import InputError
 from cutline.exchange.splink.columns import Columns, Form, is_as_typed, literal
 from cutline.exchange.splink.sides import is_one_sided
-from cutline.exchange.splink.sql import SECONDS_A_DAY, STRING_FUNCTIONS, km_sql
+from cutline.exchange.splink.sql import SECONDS_A_DAY, STRING_FUNCTIONS, km_sql, unsigned_gap_sql
 from cutline.model.census import is_plain_exact
 from cutline.records.fields import Key
 from cutline.records.headers import listed
@@ -57,6 +57,7 @@ class _Writer:
         self._run, self._model, self._spec = run, run.model, run.model.spec
         self._columns = Columns(self._spec)
         self._unadjusted: dict[str, None] = {}
+        self._shifted: dict[str, None] = {}
 
     def translation(self) -> Translation:
         records, prior = self._run.records, self._model.prior
@@ -84,6 +85,11 @@ class _Writer:
             )
         if derived := [name for name in used if name not in self._run.records.columns]:
             yield f"The model reads {listed(derived)}, which the export “splink-records” supplies."
+        if self._shifted:
+            yield (
+                f"On the exact levels of {listed(self._shifted)}, m includes a constant part of "
+                "the frequency adjustment, so it is no probability there and may exceed 1."
+            )
         if self._unadjusted:
             yield (
                 "Splink cannot express the value-frequency adjustment on the inexact levels of "
@@ -92,6 +98,11 @@ class _Writer:
         if model.corrections:
             names = listed(f"{each.first} × {each.second}" for each in model.corrections)
             yield f"Splink cannot express the two-way corrections {names}. They are left out."
+        if model.lookalikes:
+            yield (
+                "Splink cannot express the term for look-alikes, such as members of one household. "
+                "It is left out, so such pairs weigh more there."
+            )
         if spec.one_to_one and spec.rivals:
             yield "Splink cannot express the evidence from a record's rivals. It is left out."
         if not spec.weight_includes_prior and model.prior:
@@ -173,6 +184,8 @@ class _Writer:
         else:
             weight, floor = level.frequency_weight, level.frequency_floor
         theirs = weight * np.log2(fit.u.value / max(counts[0] / counts.sum(), floor))
+        if abs(found[0].bits[0] - theirs) > 1e-9:
+            self._shifted[comparison.name] = None
         return settings | {
             "tf_adjustment_weight": weight,
             "tf_minimum_u_value": floor,
@@ -225,7 +238,7 @@ def _set_score(metric: str, a: str, b: str) -> str:
 
 def _gap(metric: str, a: str, b: str, cut: float) -> str:
     if metric == "relative_gap":
-        return f"{a} = {b} OR ABS({a} - {b}) / greatest(ABS({a}), ABS({b})) < {cut!r}"
+        return f"{unsigned_gap_sql(a, b)} < {cut!r}"
     if metric == "gap":
         return f"ABS({a} - {b}) <= {cut!r}"
     return f"{b} - {a} BETWEEN 0 AND {cut!r}" if metric == "rise" else _gap("rise", b, a, cut)

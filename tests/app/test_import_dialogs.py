@@ -1,0 +1,113 @@
+"""The import dialogs, by clicks and keys."""
+
+import pyarrow.parquet as pq
+import pytest
+import splink.comparison_library as cl
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+
+from cutline.records.write import write_table
+from cutline.synthetic.pilot import pilot_pairs, pilot_spec
+from tests.support import splink
+
+
+def start(ui, title):
+    actions = ui.window.findChildren(QAction)
+    next(action for action in actions if action.text().replace("&", "") == title).trigger()
+    ui.wait()
+
+
+def choose(ui, what, *paths):
+    ui.will_choose(*paths)
+    ui.click(ui.field(f"Choose {what}"))
+
+
+def pick(ui, name, text):
+    choice = ui.field(name)
+    ui.qtbot.keyClick(choice, Qt.Key.Key_Home)
+    for _ in range(choice.count()):
+        if choice.currentText().strip() != text:
+            ui.qtbot.keyClick(choice, Qt.Key.Key_Down)
+    assert choice.currentText().strip() == text
+
+
+def finish(ui):
+    """Import, and read the report."""
+    ui.click("Import")
+    said = ui.text()
+    if ui.dialog is not None:
+        ui.click("Close")
+    return said
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(name, text):
+        (tmp_path / name).write_text(text.replace(" / ", "\n") + "\n", encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+def test_the_pilot_study_starts_a_project_from_the_welcome_page(ui, file, tmp_path):
+    write_table(pilot_pairs(), tmp_path / "pilot.csv")
+    start(ui, "Scored pairs…")
+    choose(ui, "the pairs", tmp_path / "pilot.csv")
+    choose(ui, "the model", file("spec.toml", pilot_spec()))
+    assert ui.field("Preview").cell(0, "id_l") == "L0000"
+    assert ui.field("Truth").value == "is_match"
+    assert "4,000 pairs" in finish(ui)
+    assert ui.session.project.folder == tmp_path / "pilot-project"
+    assert "505" in ui.text()
+
+
+def test_a_faulty_file_keeps_the_dialog_open_and_makes_no_project(ui, file, tmp_path):
+    start(ui, "Scored pairs…")
+    ui.click("Import")
+    assert "Choose the file" in ui.text()
+    choose(ui, "the pairs", file("bad.csv", "id_l,id_r,weight / a,b,<b>x</b>"))
+    ui.click("Import")
+    assert "“<b>x</b>” on row 2" in ui.text()
+    assert not ui.session.has_project and not (tmp_path / "bad-project").exists()
+    ui.click("Cancel")
+
+
+def test_columns_are_chosen_and_then_truth_and_decisions_follow(ui, file):
+    start(ui, "Scored pairs…")
+    choose(ui, "the pairs", file("pairs.csv", "this,that,p / a,b,0.8 / a,c,0.2"))
+    choose(ui, "the records", file("people.csv", "id,name / a,Ann / b,Anne / c,Cy"))
+    for name, text in {"Left id": "this", "Right id": "that", "Score": "p"}.items():
+        pick(ui, name, text)
+    pick(ui, "Score is", "A probability")
+    finish(ui)
+    project = ui.session.project
+    assert ui.session.run.pairs.weight == pytest.approx([-2, 2])
+
+    start(ui, "Truth…")
+    choose(ui, "the answers", file("truth.csv", "id,person / a,1 / b,1 / c,2"))
+    pick(ui, "Entity", "person")
+    finish(ui)
+    assert project.quality.assess(0).basis == "truth"
+
+    start(ui, "Decisions…")
+    choose(ui, "the decisions", file("done.csv", "id_l,id_r,decision / a,c,match"))
+    ui.type("Reviewer", "Outside reviewer")
+    finish(ui)
+    (decision,) = project.review.decisions(ui.session.run).to_pylist()
+    assert (decision["reviewer"], decision["how"]) == ("Outside reviewer (claimed)", "imported")
+
+
+def test_a_splink_model_scores_the_records(ui, tmp_path):
+    table, settings = splink.typed_people(30, 1), splink.settings_of([cl.NameComparison("surname")])
+    pq.write_table(table, tmp_path / "people.parquet")
+    start(ui, "Splink model…")
+    odd = splink.settings_of([cl.CosineSimilarityAtThresholds("tags")])
+    choose(ui, "the model", splink.save(odd, tmp_path))
+    assert "no exact equivalent" in ui.text()
+    choose(ui, "the model", splink.save(settings, tmp_path))
+    assert ui.field("Levels").cell(0, "Level") == "Exact match on surname"
+    choose(ui, "the records", tmp_path / "people.parquet")
+    finish(ui)
+    run, theirs = ui.session.run, splink.predict(settings, {"people": table})
+    ours = splink.weights_of_cutline(run.records, run.pairs)
+    assert ours == pytest.approx(splink.weights_of_splink(theirs, "people"))
