@@ -63,7 +63,7 @@ class Guide(QFrame):
         self.title.setText(step.title)
         self.text.setText(step.text)
         if self.role.value == step.role:
-            go_there = partial(self._session.go_to, step.screen, step.request)
+            go_there = partial(self._go_to, step)
             self._offer(self.go, f"Go to {entry_of(step.screen).title}", go_there)
         else:
             become = partial(self._become, step.role, step.screen)
@@ -74,6 +74,10 @@ class Guide(QFrame):
             work = partial(shortcut.work, self._session.project)
             start = partial(self._session.run_task, work, title=step.title)
             self._offer(self.shortcut, shortcut.title, start)
+
+    def _go_to(self, step: Step) -> None:
+        with self._session.guard():
+            self._session.go_to(step.screen, step.request(self._session.project))
 
     def _offer(self, button: Button, text: str, action: Callable[[], object]) -> None:
         def unless_busy() -> None:

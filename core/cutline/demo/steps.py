@@ -26,7 +26,7 @@ class Step:
     is_done: Callable[[Project], bool]
     role: str = METHODOLOGIST
     shortcut: Shortcut | None = None
-    request: str | None = None
+    request: Callable[[Project], object] = lambda _: None
     """The part of the screen to show."""
 
 
@@ -72,7 +72,7 @@ _SIGN = Step(
     "signoff",
     _is_approved,
     APPROVER,
-    request="proposal",
+    request=lambda _: "proposal",
 )
 _RELEASE = Step(
     "Release the links",
@@ -96,7 +96,7 @@ GUIDED = (
         "The register has drifted, and Export refuses to release it. First, say who decides.",
         "signoff",
         _has_owner,
-        request="rights",
+        request=lambda _: "rights",
     ),
     Step(
         "Re-estimate m and u",
@@ -109,13 +109,14 @@ GUIDED = (
         "So far, precision and recall are only the model's claim. A clerical sample measures them.",
         "thresholds",
         _has_sample,
-        request="Sample",
+        request=lambda _: "Sample",
     ),
     Step(
         "Review the sample",
         "Decide a few pairs with M, N and U. A simulated reviewer can do the rest.",
         "review",
         _is_reviewed,
+        request=lambda project: project.quality.sample_queue(),
         shortcut=Shortcut("Simulate the rest", simulate_review),
     ),
     Step(
@@ -123,7 +124,7 @@ GUIDED = (
         "The figures now have error bars. Drag the lines to suit, then propose them for sign-off.",
         "thresholds",
         _is_proposed,
-        request="Curves",
+        request=lambda _: "Curves",
     ),
     _SIGN,
     _RELEASE,
@@ -135,7 +136,7 @@ PILOT = (
         "Try accepting from 0, 4 and 8 bits: precision rises as recall falls. Then propose one.",
         "thresholds",
         _is_proposed,
-        request="Curves",
+        request=lambda _: "Curves",
     ),
     _SIGN,
     _RELEASE,
