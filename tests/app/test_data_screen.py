@@ -1,11 +1,10 @@
 import pytest
+import xlsxwriter
 from PySide6.QtCore import Qt
 
 from cutline.errors import Cancelled
 from cutline.estimation.draft import draft_spec
 from cutline.model.spec import Spec
-from cutline.project import Project
-from cutline.records.read import read_records
 from cutline.records.write import write_table
 from cutline.synthetic.people import linked_people, people
 from cutline_app.screens.data.scoring import Job
@@ -36,13 +35,6 @@ def drop(ui, screen, tmp_path):
     return drop
 
 
-@pytest.fixture
-def project(ui, tmp_path):
-    made = Project.create(tmp_path / "project")
-    made.runs.link(read_records(people(300).write(tmp_path)))
-    return made
-
-
 def pick(ui, name, title):
     box = ui.field(name)
     ui.qtbot.keyClick(box, Qt.Key.Key_Home)
@@ -62,7 +54,7 @@ def turn_to(ui, screen, step):
 def test_two_files_become_a_scored_project(ui, screen, tmp_path):
     ui.will_choose(*linked_people(300).write(tmp_path))
     ui.click("Choose files…")
-    ui.click("A record has at most one match")
+    ui.click("One to one")
     ui.click("Estimate and score")
     ui.type("Project folder", str(tmp_path / "new"))
     assert not (tmp_path / "new").exists()
@@ -181,9 +173,9 @@ def test_cancelling_leaves_no_project(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
-def test_a_new_release_is_scored_with_the_current_model(ui, project, tmp_path):
-    screen, before = ui.open(project, "data"), project.runs.current
-    assert len(screen.files.table.table) == 300
+def test_a_new_release_is_scored_with_the_current_model(ui, linked, tmp_path):
+    screen, before = ui.open(linked, "data"), linked.runs.current
+    assert len(screen.files.table.table) == len(before.records)
     table = people(200, seed=1).table
     write_table(table.rename_columns([n.upper() for n in table.column_names]), tmp_path / "may.csv")
     ui.will_choose(tmp_path / "may.csv")
@@ -191,20 +183,40 @@ def test_a_new_release_is_scored_with_the_current_model(ui, project, tmp_path):
     source = before.records.sources[0].name
     pick(ui, "New release of", f"“{source}”")
     ui.click("Score with the current model")
-    after = project.runs.current
+    after = linked.runs.current
     assert after.scored.model == before.scored.model
     assert [(each.name, each.size) for each in after.records.sources] == [(source, 200)]
     assert len(screen.files.table.table) == 200
 
 
-def test_a_changed_spec_is_estimated_with_its_reason(ui, project):
-    screen = ui.open(project, "data")
+def test_a_changed_spec_is_estimated_with_its_reason(ui, linked):
+    screen = ui.open(linked, "data")
     compared = len(screen.editor.spec.comparisons)
     turn_to(ui, screen, 2)
-    screen.columns.table.select_row(project.runs.current.records.columns.index("city"))
+    screen.columns.table.select_row(linked.runs.current.records.columns.index("city"))
     ui.click("Compare this column")
     ui.click("Estimate and score")
     ui.type("Reason", "The city repeats the postcode")
     ui.click("Estimate and score")
-    assert len(project.runs.current.model.spec.comparisons) == compared - 1
-    assert project.runs.models()[-1].action.reason == "The city repeats the postcode"
+    assert len(linked.runs.current.model.spec.comparisons) == compared - 1
+    assert linked.runs.models()[-1].action.reason == "The city repeats the postcode"
+
+
+def test_a_sheet_is_chosen_from_the_workbooks_own(ui, screen, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        for name, rows in (("Old", 5), ("New", 21)):
+            sheet = book.add_worksheet(name)
+            for number, line in enumerate(SMALL.splitlines()[:rows]):
+                sheet.write_row(number, 0, line.split(","))
+    ui.go("data", [tmp_path / "a.xlsx"])
+    assert "“Old”, “New”" in screen.banner.text()
+    pick(ui, "Sheet", "“New”")
+    assert "among 20 records" in screen.banner.text()
+
+
+def test_fixed_width_text_is_read_by_a_chosen_layout(ui, screen, drop, tmp_path):
+    drop(a="01Ann\n02Bo\n")
+    (tmp_path / "layout.csv").write_text("name,start,width\nid,1,2\nname,3,5\n")
+    ui.will_choose(tmp_path / "layout.csv")
+    ui.click("Choose a layout…")
+    assert screen.files.table.table.to_pydict() == {"id": ["01", "02"], "name": ["Ann", "Bo"]}

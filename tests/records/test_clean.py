@@ -172,3 +172,9 @@ def test_shares_tell_dates_and_numbers_from_codes():
 def test_day_numbers_are_dates_only_under_the_name_of_a_date():
     serials = pa.array(["29284", "33232"])
     assert [date_share(serials, name) for name in ("DOB", "birthDate", "zip")] == [1, 1, 0]
+
+
+def test_a_date_order_that_the_column_contradicts_is_refused():
+    values = [f"12/{day}/1990" for day in range(20, 30)]
+    with pytest.raises(InputError, match=r"day first.*12/20/1990.*--month-first"):
+        texts(values, "date", day_first=True)

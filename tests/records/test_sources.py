@@ -106,6 +106,19 @@ def test_each_source_settles_its_own_date_order_and_decimal_mark():
     loaded = load_records({"uk": uk, "other": other})
     assert loaded.records.table.to_pydict() == {
         "born": ["1980-03-04", "1990-12-25"] * 2,
-        "pay": ["1,234", "0.5", "1234", "0.5"],
+        "pay": ["1234", "0.5"] * 2,
     }
-    assert sum("Rewrote" in note for note in loaded.notes) == 3
+    assert sum("Rewrote" in note for note in loaded.notes) == 4
+
+
+def test_a_releases_stated_conventions_need_no_change_to_the_model(load):
+    files = {"a.csv": "id;born;pay\n1;04/03/1980;1,234\n"}
+    stated = {"day_first": False, "decimal": ","}
+    assert load(files, **stated).records.row(0) == {"born": "04/03/1980", "pay": "1,234"}
+    release = load(files, known=["born", "pay"], **stated)
+    assert release.records.row(0) == {"born": "1980-04-03", "pay": "1.2340"}
+
+
+def test_a_release_keeps_the_projects_id_column():
+    table = pa.table({"name": ["a"], "NHS No": ["7"]})
+    assert load_records({"a": table}, known_id="nhs_no").records.key(0) == ("a", "7")

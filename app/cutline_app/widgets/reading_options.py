@@ -51,7 +51,7 @@ def decimal_choice() -> Choice[Mark | None]:
 def add_control(form: QFormLayout, control: QWidget) -> None:
     """Add a row that lines up with those of other such forms, however long its options are."""
     label = Label(control.accessibleName(), "quiet")
-    label.setMinimumWidth(96)
+    label.setMinimumSize(96, 32)
     control.setMinimumWidth(120)
     form.addRow(label, control)
 

@@ -1,8 +1,8 @@
-"""Sources that write one column in different ways: day or month first, decimal point or comma.
+"""Columns whose convention, day or month first and decimal point or comma, no spec can carry.
 
-A field is cleaned across all sources at once, where `04/03/1980` can mean only one thing. So when
-each source settles the question differently, their values are first rewritten in the one form that
-needs no settling.
+A field is cleaned across all sources at once, so `04/03/1980` can mean only one thing in it. And a
+new release must be scored without changing the model. So when sources disagree, or the user states
+a release's convention, the values are rewritten in a form that needs no settling.
 """
 
 import numpy as np
@@ -12,47 +12,54 @@ import pyarrow.compute as pc
 from cutline.records import text
 from cutline.records.dates import date_order, date_share, read_dates
 from cutline.records.fields import Field
-from cutline.records.numbers import decimal_mark, number_share, read_numbers
+from cutline.records.numbers import MAJORITY, decimal_mark, number_share, read_numbers
+from cutline.records.reading import ReadOptions
 
-_MOSTLY = 0.8
 
-
-def reconcile(names: list[str], tables: list[pa.Table]) -> tuple[list[pa.Table], list[str]]:
+def reconcile(
+    names: list[str], tables: list[pa.Table], stated: ReadOptions
+) -> tuple[list[pa.Table], list[str]]:
     """The tables with such columns rewritten, and a note for each."""
     tables, notes = list(tables), list[str]()
+    is_stated = {"date": stated.day_first is not None, "number": stated.decimal is not None}
+    if len(tables) == 1 and not any(is_stated.values()):
+        return tables, notes
     for column in dict.fromkeys(name for table in tables for name in table.column_names):
-        holders = [number for number, table in enumerate(tables) if column in table.column_names]
-        if len(holders) < 2:
-            continue
-        fields = {n: _convention(column, text.spread(tables[n][column], 500)) for n in holders}
-        if len({field for field in fields.values() if field}) < 2:
-            continue
+        fields = {
+            number: field
+            for number, table in enumerate(tables)
+            if column in table.column_names
+            and (field := _convention(column, text.spread(table[column], 500), stated))
+        }
         for number, field in fields.items():
-            if field is None or field.decimal == ".":
-                continue
-            read, form = (
-                (read_dates, "YYYY-MM-DD") if field.kind == "date" else (read_numbers, "1234.5")
-            )
-            table = tables[number]
-            values = text.flat(table[column])
-            spelled, numbers = read(values, field)
-            values = pc.if_else(pa.array(np.isnan(numbers)), values, spelled)
-            tables[number] = table.set_column(table.column_names.index(column), column, values)
-            notes.append(
-                f"{names[number]}: Rewrote “{column}” in the form {form}, because the files "
-                "write it in conflicting ways."
-            )
+            if is_stated[field.kind] or len(set(fields.values())) > 1:
+                table = tables[number]
+                values = _rewritten(text.flat(table[column]), field)
+                tables[number] = table.set_column(table.column_names.index(column), column, values)
+                form = "YYYY-MM-DD" if field.kind == "date" else "1234.5"
+                notes.append(f"{names[number]}: Rewrote “{column}” in the form {form}.")
     return tables, notes
 
 
-def _convention(column: str, sample: pa.Array) -> Field | None:
-    """How one source writes the column, if its values tell."""
+def _convention(column: str, sample: pa.Array, stated: ReadOptions) -> Field | None:
+    """How one source writes the column: as its values tell, or else as the user says."""
     if text.matches(sample, r"^\s*\d\d?[-/.]\d\d?[-/.]\d\d").any():
-        day_first = date_order(sample)
-        if day_first is not None and date_share(sample) >= _MOSTLY:
+        shown = date_order(sample)
+        day_first = stated.day_first if shown is None else shown
+        if day_first is not None and date_share(sample) >= MAJORITY:
             return Field(name=column, kind="date", day_first=day_first)
-    elif text.matches(sample, r"\d[.,]\d").any() and number_share(sample) >= _MOSTLY:
-        mark = decimal_mark(sample)
+    elif text.matches(sample, r"\d[.,]\d").any() and number_share(sample) >= MAJORITY:
+        mark = decimal_mark(sample) or stated.decimal
         if mark is not None:
             return Field(name=column, kind="number", decimal=mark)
     return None
+
+
+def _rewritten(values: pa.Array, field: Field) -> pa.Array:
+    if field.kind == "date":
+        spelled, numbers = read_dates(values, field)
+    else:
+        spelled, numbers = read_numbers(values, field)
+        # A fourth decimal keeps 1.234 from being read as a thousand and more.
+        spelled = pc.replace_substring_regex(spelled, r"(\.\d{3})$", r"\10")
+    return pc.if_else(pa.array(np.isnan(numbers)), values, spelled)

@@ -20,6 +20,7 @@ from cutline.records.numbers import MAJORITY
 LAST_SHORT_YEAR = 29
 """Two-digit years run from 1930 to 2029, as they do in spreadsheets."""
 
+_TOO_MANY_FOR_TYPOS = 5
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE_NAME = re.compile(
     r"(?<![a-z])(do[bd]|born|died)(?![a-z])|(?<!di)date|datum|fecha|birthday", re.I
@@ -124,8 +125,16 @@ def read_dates(values: pa.Array, field: Field) -> tuple[pa.Array, Floats]:
     parts = _Parts(_tidy(values))
     unsure = parts.fit_all()
     parts.fit_serials()
-    day_first = parts.day_first(unsure) if field.day_first is None else field.day_first
+    shown = parts.day_first(unsure)
+    day_first = shown if field.day_first is None else field.day_first
     first, second = parts.day[unsure], parts.month[unsure]
+    against = unsure[(second if day_first else first) > 12]
+    if shown is not None and shown != day_first and len(against) >= _TOO_MANY_FOR_TYPOS:
+        raise InputError(
+            f"The column “{field.name}” is to be read {'day' if day_first else 'month'} first, but "
+            f"holds dates such as “{values[int(against[0])].as_py()}”. Choose the other order of "
+            f"dates (--{'month' if day_first else 'day'}-first)."
+        )
     if day_first is None:
         doubtful = unsure[(first != second) & (first <= 12) & (second <= 12) & (first * second > 0)]
         if len(doubtful):

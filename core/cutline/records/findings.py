@@ -20,7 +20,8 @@ def findings(values: Values, fields: Iterable[Field]) -> list[str]:
         if field.kind not in ("date", "number"):
             continue
         column = values.column(Key(field=field.name))
-        unread = np.flatnonzero(np.isnan(column.numbers)) if column.numbers is not None else []
+        assert column.numbers is not None
+        unread = np.flatnonzero(np.isnan(column.numbers))
         if len(unread):
             amount = counted(int(column.counts[unread].sum()), UNREADABLE[field.kind])
             example = column.text[int(unread[0])].as_py()

@@ -65,10 +65,11 @@ def load_records(
     id_column: str | None = None,
     options: ReadOptions = DEFAULTS,
     known: Sequence[str] = (),
+    known_id: str | None = None,
 ) -> Loaded:
     """Read files, or tables keyed by source name, as records with notes on the reading.
 
-    With no `id_column`, one called `id` or the like is used, and failing that row numbers.
+    With no `id_column`, the ids are in `known_id`, in a column such as `id`, or the row numbers.
     `known` are the column names of a spec or an earlier snapshot, whose spelling is kept.
     """
     notes: tuple[str, ...] = ()
@@ -89,7 +90,7 @@ def load_records(
         readings[name] = rename(reading, name, options.mapping)
     if unused:
         raise InputError(f"No file has the column {listed(sorted(unused))}. Correct the mapping.")
-    loaded = combine(readings, id_column, known)
+    loaded = combine(readings, id_column, options, known, known_id)
     return replace(loaded, notes=notes + loaded.notes)
 
 
@@ -97,10 +98,9 @@ def read_records(
     sources: Sequence[Path | str] | Mapping[str, Input],
     id_column: str | None = None,
     options: ReadOptions = DEFAULTS,
-    known: Sequence[str] = (),
 ) -> Records:
     """The records of `load_records`, for a caller with nobody to show the notes to."""
-    return load_records(sources, id_column, options, known).records
+    return load_records(sources, id_column, options).records
 
 
 def source_names(paths: Sequence[Path]) -> list[str]:

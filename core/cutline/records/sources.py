@@ -11,7 +11,7 @@ from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.conventions import reconcile
 from cutline.records.headers import counted, find_column, header_key, listed, require_column
-from cutline.records.reading import Reading
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records, Source
 
 ROW_NUMBERS = ""
@@ -29,9 +29,13 @@ class Loaded:
 
 
 def combine(
-    readings: Mapping[str, Reading], id_column: str | None = None, known: Sequence[str] = ()
+    readings: Mapping[str, Reading],
+    id_column: str | None = None,
+    options: ReadOptions = DEFAULTS,
+    known: Sequence[str] = (),
+    known_id: str | None = None,
 ) -> Loaded:
-    """Stack the sources, which are keyed by name. Columns take the spelling in `known`, if any."""
+    """Stack the sources, which are keyed by name. The rest is as for `read.load_records`."""
     notes = [f"{reading.name}: {note}" for reading in readings.values() for note in reading.notes]
     for reading in readings.values():
         if not len(reading.table):
@@ -39,7 +43,7 @@ def combine(
     files = list(readings.values())
     names = align([reading.table.column_names for reading in files], known)
     tables = [reading.table.rename_columns(own) for reading, own in zip(files, names, strict=True)]
-    id_columns = _id_columns(files, tables, id_column)
+    id_columns = _id_columns(files, tables, id_column, known_id)
     if id_columns:
         ids = [_checked_ids(f, t[c], c) for f, t, c in zip(files, tables, id_columns, strict=True)]
         tables = [table.drop_columns(c) for table, c in zip(tables, id_columns, strict=True)]
@@ -54,7 +58,9 @@ def combine(
             "carry over to a file whose rows are in another order."
         )
     notes += _unshared(files, tables)
-    tables, rewritten = reconcile([reading.name for reading in files], tables)
+    # A spec that is yet to be drafted takes the stated conventions, so values stay as typed.
+    stated = options if known else DEFAULTS
+    tables, rewritten = reconcile([reading.name for reading in files], tables, stated)
     sources = tuple(Source(name, len(reading.table)) for name, reading in readings.items())
     table = pa.concat_tables(tables, promote_options="default")
     empty = [name for name in table.column_names if table[name].null_count == len(table)]
@@ -75,10 +81,10 @@ def align(headers: Sequence[Sequence[str]], known: Sequence[str] = ()) -> list[l
     return aligned
 
 
-def suggest_id(table: pa.Table) -> str | None:
+def suggest_id(table: pa.Table, known_id: str | None = None) -> str | None:
     """A column called `id` or the like, or a first column such as `person_id` with no repeats."""
     columns = table.column_names
-    for name in _ID_NAMES:
+    for name in filter(None, (known_id, *_ID_NAMES)):
         if column := find_column(columns, name):
             return column
     first: str = columns[0]
@@ -89,14 +95,16 @@ def suggest_id(table: pa.Table) -> str | None:
     return None
 
 
-def _id_columns(files: list[Reading], tables: list[pa.Table], wanted: str | None) -> list[str]:
+def _id_columns(
+    files: list[Reading], tables: list[pa.Table], wanted: str | None, known_id: str | None
+) -> list[str]:
     """The id column of each source, or none at all."""
     if wanted == ROW_NUMBERS:
         return []
     if wanted is not None:
         pairs = zip(files, tables, strict=True)
         return [require_column(table.column_names, wanted, file.name) for file, table in pairs]
-    found = [suggest_id(table) for table in tables]
+    found = [suggest_id(table, known_id) for table in tables]
     if any(found) and not all(found):
         column, other = next(filter(None, found)), files[found.index(None)].name
         raise InputError(

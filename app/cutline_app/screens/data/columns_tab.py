@@ -42,6 +42,7 @@ class ColumnsTab(Page):
                 "Read as": lambda kind: colours().muted if kind == _UNUSED else None,
                 "To check": lambda _: colours().orange,
             },
+            stretch="Commonest",
             empty="Profiling the columns…",
         )
         self.table.row_selected.connect(self._select)

@@ -16,7 +16,7 @@ from cutline_app.screens.data.mapping import MappingDialog
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, Choice
 from cutline_app.widgets.dialogs import choose_files
-from cutline_app.widgets.layouts import STRETCH, column, holder, row, scrolling
+from cutline_app.widgets.layouts import STRETCH, add, column, holder, row, scrolling
 from cutline_app.widgets.reading_options import (
     TABLE_FILES,
     ReadingOptions,
@@ -30,6 +30,10 @@ from cutline_app.widgets.text import Label
 
 _SIDE = 330
 _LISTED = 4
+_SNAPSHOT = (
+    "The project keeps its own copy of these. To score a new release, load its files or drop them "
+    "here. Earlier runs stay in the audit log."
+)
 
 
 class FilesTab(QWidget):
@@ -46,8 +50,8 @@ class FilesTab(QWidget):
         self._list = QListWidget()
         self._list.setAccessibleName("Files")
         self._list.currentRowChanged.connect(self._show_source)
-        self._add = Button("Add files…", self.ask_for_files)
-        self._remove = Button("Remove", self._remove_file)
+        self._add = Button("Add files…", self.ask_for_files, "link")
+        self._remove = Button("Remove", self._remove_file, "link")
         self._options = ReadingOptions()
         self._options.changed.connect(self._set_options)
         self._source: Choice[str | None] = Choice("New release of")
@@ -57,13 +61,16 @@ class FilesTab(QWidget):
         self.dates, self.decimal = date_order_choice(), decimal_choice()
         for choice in (self.id_column, self.dates, self.decimal):
             choice.currentIndexChanged.connect(self.changed)
-        self.one_to_one = QCheckBox("A record has at most one match")
-        self.one_to_one.setToolTip("One to one: tick it when no file has duplicates of its own")
+        self.one_to_one = QCheckBox("One to one: at most one match each")
+        self.one_to_one.setToolTip("Tick it when no file has duplicates of its own")
         self._reading = Card("How this file is read", self._release, self._options)
         self._records = Card(
             "Records", _form(self.id_column, self.dates, self.decimal), self.one_to_one
         )
-        self._files = Card("Files", self._list, row(self._add, self._remove, STRETCH, gap=8))
+        self._files = Card("Files", self._list)
+        add(self._files.header, self._remove, self._add)
+        self._snapshot = Label(_SNAPSHOT, "muted", wrap=True)
+        self._files.add(self._snapshot)
         side = scrolling(column(self._files, self._records, self._reading, STRETCH))
         side.setFixedWidth(_SIDE)
 
@@ -110,10 +117,11 @@ class FilesTab(QWidget):
         self._list.setFixedHeight(
             self._list.sizeHintForRow(0) * min(self._list.count(), _LISTED) + 4
         )
-        self._files.title.setText("Files" if self.files else "Sources in this project")
+        self._files.title.setText("Files" if self.files else "Current records")
         self._add.setText("Add files…" if self.files else "Load new data…")
         for part in (self._remove, self._records, self._map):
             part.setVisible(bool(self.files))
+        self._snapshot.setVisible(not self.files)
         self.one_to_one.setVisible(len(self.files) > 1)
         self._offer_ids()
         self._show_source()
@@ -165,8 +173,12 @@ class FilesTab(QWidget):
         self.table.empty_text = without_flags(shown.error) or "This file has no records."
         self.table.set_table(reading.table if reading else {})
         self._preview.title.setText(file.path.name if file else shown.source)
-        columns = formatting.plural(reading.table.num_columns, "column") if reading else ""
-        self._preview.hint.setText(" · ".join(filter(None, [reading and reading.form, columns])))
+        facts = (
+            [reading.form, formatting.plural(reading.table.num_columns, "column")]
+            if reading
+            else []
+        )
+        self._preview.hint.setText(" · ".join(filter(None, facts)))
         self._map.setEnabled(reading is not None)
         notes = [*(self._intake.notes or (reading.notes if reading else ()))]
         if file is not None:
@@ -192,8 +204,8 @@ class FilesTab(QWidget):
         return [note] if is_new else []
 
     def _set_options(self) -> None:
-        # The mapping goes, since other options may give other columns.
-        self._edit(options=self._options.options)
+        mapping = self.files[self._list.currentRow()].options.mapping
+        self._edit(options=replace(self._options.options, mapping=mapping))
 
     def _edit(self, **changes: Any) -> None:
         number = self._list.currentRow()

@@ -1,6 +1,6 @@
 """Reading the chosen files for the screen: one that fails does not hide the others."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from cutline.progress import Progress
 from cutline.records.read import read_table, rename, sheets_of, source_names
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
-from cutline.records.sources import align, combine
+from cutline.records.sources import Loaded, align
 
 
 @dataclass(frozen=True)
@@ -58,13 +58,12 @@ class Intake:
 
 def take_in(
     files: Sequence[Chosen],
-    id_column: str | None,
-    known: Sequence[str],
+    combine: Callable[[Mapping[str, Reading]], Loaded],
     earlier: Intake,
     progress: Progress,
 ) -> Intake:
     """Read the files, except those that `earlier` already read in the same way."""
-    sources = []
+    sources: list[Shown] = []
     for file, name in zip(files, source_names([file.path for file in files]), strict=True):
         progress(f"Reading {file.path.name}", len(sources) / len(files))
         sources.append(_read(file, file.source or name, earlier))
@@ -76,7 +75,7 @@ def take_in(
             if (reading := shown.mapped) is None:
                 raise InputError(shown.error)
             readings[shown.source] = reading
-        loaded = combine(readings, id_column, known)
+        loaded = combine(readings)
     except InputError as error:
         return Intake(tuple(sources), error=str(error))
     return Intake(tuple(sources), loaded.records, loaded.notes)

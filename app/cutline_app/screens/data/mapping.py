@@ -26,7 +26,9 @@ class MappingDialog(FormDialog):
         super().__init__(parent, f"Map the columns of {reading.name}", intro, "Apply")
         self._reading, self._on_done = reading, on_done
         self._boxes: dict[str, QComboBox] = {}
-        grid = QGridLayout(horizontalSpacing=14, verticalSpacing=6)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(14)
+        grid.setVerticalSpacing(6)
         grid.setContentsMargins(0, 0, 8, 0)
         for place, title in enumerate(("Column", "First value", "Read as")):
             grid.addWidget(Label(title, "muted"), 0, place)
@@ -44,6 +46,7 @@ class MappingDialog(FormDialog):
             if others and name not in others:
                 grid.addWidget(Label("no counterpart", "muted", tone="orange"), line, 3)
         self.body.addWidget(scrolling(column(grid, STRETCH)), 1)
+        next(iter(self._boxes.values())).setFocus()
         self.resize(680, min(600, 200 + 40 * len(names)))
 
     def submit(self) -> None:

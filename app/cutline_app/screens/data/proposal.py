@@ -1,6 +1,7 @@
 """What the screen proposes to score: records, and a spec that fits them."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from cutline.errors import InputError
 from cutline.estimation.draft import draft_spec
@@ -8,8 +9,9 @@ from cutline.model.spec import Spec
 from cutline.progress import Progress
 from cutline.records.fields import Field
 from cutline.records.findings import findings
-from cutline.records.reading import Mark
+from cutline.records.reading import Mark, ReadOptions
 from cutline.records.records import Records
+from cutline.records.sources import combine
 from cutline.records.values import Values
 from cutline.runs.run import Run
 from cutline.workshop.edits import revise
@@ -26,6 +28,7 @@ class Request:
     decimal: Mark | None
     one_to_one: bool
     known: tuple[str, ...]
+    known_id: str | None
     current: Spec | None
     """The spec of the project's model."""
     edited: Spec | None
@@ -43,7 +46,9 @@ class Proposal:
 
 
 def stored(run: Run) -> Proposal:
-    return Proposal(snapshot(run.records), run.spec if run.can_score else None)
+    """A project's records and spec. Pairs that were imported may have come with neither."""
+    start = run.spec if run.can_score else Spec() if run.records.columns else None
+    return Proposal(snapshot(run.records), start)
 
 
 def draft(records: Records, request: Request) -> Spec:
@@ -54,7 +59,14 @@ def draft(records: Records, request: Request) -> Spec:
 
 def prepare(request: Request, before: Proposal, progress: Progress) -> Proposal:
     """Read the files, and draft a spec unless the project has one."""
-    intake = take_in(request.files, request.id_column, request.known, before.intake, progress)
+    stack = partial(
+        combine,
+        id_column=request.id_column,
+        options=ReadOptions(day_first=request.day_first, decimal=request.decimal),
+        known=request.known,
+        known_id=request.known_id,
+    )
+    intake = take_in(request.files, stack, before.intake, progress)
     edited = request.edited
     if edited and not request.current and _only_one_to_one(edited, before.start):
         edited = None
@@ -66,7 +78,8 @@ def prepare(request: Request, before: Proposal, progress: Progress) -> Proposal:
     except InputError as error:
         return Proposal(intake, edited=edited, question=str(error))
     spec = edited or start
-    spec = revise(spec, fields=[_told(field, request) for field in spec.fields])
+    if not request.known:
+        spec = revise(spec, fields=[_told(field, request) for field in spec.fields])
     try:
         findings(Values(intake.records, spec.fields), spec.fields)
     except InputError as error:

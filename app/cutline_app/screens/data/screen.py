@@ -66,6 +66,8 @@ class DataScreen(Screen):
             if not self._shown.intake.sources:
                 self.show_empty("Loading the records…", "")
             self.load(lambda _: stored(run), self._follow_project)
+        elif self._shown.intake.sources:
+            self._show_state()
 
     def receive(self, request: object) -> None:
         """Files that were dropped on the window."""
@@ -126,6 +128,7 @@ class DataScreen(Screen):
             decimal=files.decimal.value,
             one_to_one=files.one_to_one.isChecked() and len(files.files) > 1,
             known=tuple(files.known),
+            known_id=files.current.id_column if files.current else None,
             current=self._stored.start if self._stored and self._has_model else None,
             edited=edited if self._shown.start else self._shown.edited,
         )
@@ -168,6 +171,8 @@ class DataScreen(Screen):
         """Set the buttons, and say what comes next."""
         is_new, usable = bool(self.files.files), self._shown.start is not None
         ready = usable and not self.editor.problems and not self._question
+        session = self.session
+        allowed = not session.has_project or "proposer" in session.project.governance.roles
         reuse = is_new and self._has_model and not self._is_edited
         self._go.setText("Score with the current model" if reuse else "Estimate and score")
         self._go.setVisible(is_new or self._is_edited)
@@ -175,7 +180,8 @@ class DataScreen(Screen):
         self._discard.setVisible(is_new or self._is_edited)
         self._discard.setText("Discard changes" if self._stored else "Start again")
         for button in (self._go, self._estimate):
-            button.setEnabled(ready)
+            button.setEnabled(ready and allowed)
+            button.setToolTip("" if allowed else "Scoring needs the proposer role")
         self.files.one_to_one.setEnabled(usable)
         if usable:
             self.files.one_to_one.setChecked(self.editor.spec.one_to_one)
@@ -205,7 +211,7 @@ class DataScreen(Screen):
                 action="Map columns…",
                 on_click=mapping,
             )
-        elif self._shown.start is not None and self.editor.problems:
+        elif (self.files.files or self._is_edited) and self.editor.problems:
             mend = partial(self.tabs.setCurrentWidget, self.spec_tab)
             self.banner.set(self.editor.problems[0], action="Change the spec", on_click=mend)
         elif self.files.files:
