@@ -45,3 +45,9 @@ def test_adjusted_evidence_keeps_m_and_u_probabilities(bits):
     adjusted = Bayes(0.1, 0.5, 0.01).with_weight(bits)
     assert adjusted.weight == pytest.approx(bits)
     assert 0 < adjusted.m <= 1 and 0 < adjusted.u <= 1
+
+
+def test_enlarging_the_picture_keeps_the_posterior():
+    bayes = Bayes(prior=1e-6, m=0.5, u=2e-5)
+    drawn = bayes.enlarged(bayes.best_enlargement)
+    assert (drawn.posterior, drawn.u) == pytest.approx((bayes.posterior, 0.2))

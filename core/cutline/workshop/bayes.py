@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import log2, prod
+from math import floor, log2, log10, prod
 
 from cutline.model.model import Model
 
@@ -32,6 +32,20 @@ class Bayes:
         """
         u = min(1.0, self.m / 2**bits)
         return Bayes(self.prior, u * 2**bits, u)
+
+    def enlarged(self, factor: float) -> "Bayes":
+        """With unshaded non-matches left out, until only 1 in `factor` non-matches remains.
+
+        The prior odds and u both grow by the factor, so the posterior stays the same.
+        """
+        odds = factor * self.prior / (1 - self.prior)
+        return Bayes(odds / (1 + odds), self.m, min(1.0, self.u * factor))
+
+    @property
+    def best_enlargement(self) -> float:
+        """The power of ten that makes the matches easiest to see and keeps u a probability."""
+        most = min((1 - self.prior) / self.prior, 1 / self.u)
+        return float(10 ** max(0, floor(log10(most))))
 
     @property
     def weight(self) -> float:

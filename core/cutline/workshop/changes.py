@@ -33,13 +33,19 @@ class LevelChange:
         return self.after.weight - self.before.weight if self.before and self.after else None
 
 
+def titles(comparison: Comparison) -> list[str]:
+    """The levels' titles, the strongest first. One that is repeated gets its position."""
+    plain = [level.title for level in comparison.levels]
+    return [f"{t} ({n + 1})" if t in plain[:n] else t for n, t in enumerate(plain)]
+
+
 def level_fits(model: Model) -> dict[tuple[str, str], LevelFit]:
     """Every level under its comparison's name and its own title, the strongest first."""
     return {
-        (comparison.name, level.title): fit
+        (comparison.name, title): fit
         for comparison in model.spec.comparisons
         if comparison.name in model.levels
-        for level, fit in zip(comparison.levels, model.levels[comparison.name][::-1], strict=True)
+        for title, fit in zip(titles(comparison), model.levels[comparison.name][::-1], strict=True)
     }
 
 
@@ -83,9 +89,14 @@ def spec_changes(before: Spec, after: Spec) -> list[str]:
 
 def _comparison_changes(before: Comparison, after: Comparison) -> list[str]:
     lines = []
-    old, new = ([level.title for level in each.levels[:-1]] for each in (before, after))
-    if old != new:
-        lines.append(f"{after.name}: {', '.join(old)} → {', '.join(new)}")
+    old, new = ([level.describe() for level in each.levels] for each in (before, after))
+    gone, added = ([test for test in a if test not in b] for a, b in ((old, new), (new, old)))
+    if gone and added:
+        lines.append(f"{after.name}: {', '.join(gone)} → {', '.join(added)}")
+    elif gone or added:
+        lines.append(f"{after.name}: {', '.join(gone or added)} {_verb(bool(gone), bool(added))}")
+    elif old != new:
+        lines.append(f"{after.name}: levels reordered")
     if before.frequency != after.frequency:
         lines.append(f"{after.name}: frequency {before.frequency} → {after.frequency}")
     return lines or [f"Comparison {after.name} changed"]

@@ -1,11 +1,14 @@
-"""How many pairs of records fall in each level of a comparison, before any model exists."""
+"""What the records say of a spec with no model: pairs by level, and rules to start from."""
 
 from cutline.blocking.blocks import all_pairs
+from cutline.blocking.choose import RuleChooser
+from cutline.blocking.rules import Rule
 from cutline.compare.comparer import Comparer
 from cutline.compare.levels import Comparison
 from cutline.model.census import Census
+from cutline.model.spec import Spec
 from cutline.records.values import Values
-from cutline.workshop.edits import revise
+from cutline.workshop.edits import all_fields, revise, rule_fields
 
 
 def level_pairs(values: Values, comparison: Comparison, within_sources: bool) -> list[float]:
@@ -15,3 +18,12 @@ def level_pairs(values: Values, comparison: Comparison, within_sources: bool) ->
     pooled = Census(Comparer(values, [revise(comparison, frequency="none")])).of(0).pairs
     share = all_pairs(values.records, within_sources) / max(all_pairs(values.records, True), 1)
     return [float(pairs) * share for pairs in pooled[::-1]]
+
+
+def starting_rules(spec: Spec, values: Values, in_use: tuple[Rule, ...]) -> tuple[Rule, ...]:
+    """The rules in use whose fields the spec still has, or else estimation's first choice."""
+    known = {field.name for field in all_fields(spec)}
+    if kept := tuple(rule for rule in in_use if rule_fields(rule) <= known):
+        return kept
+    compared = list(dict.fromkeys(name for each in spec.comparisons for name in each.fields))
+    return RuleChooser(values, compared, spec.within_sources, spec.seed).choose()

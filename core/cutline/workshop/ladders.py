@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from math import floor, log10
 
-from cutline.compare.levels import METRICS, Comparison, Level
+from cutline.compare.levels import EDIT_METRICS, MAX_EDITS, METRICS, Comparison, Level
 from cutline.records.fields import Field
 from cutline.workshop.edits import MOST_LEVELS, revise, unfixed
 from cutline.workshop.implication import implies
@@ -14,8 +14,6 @@ _SHARES = [n / 20 for n in range(2, 21)]
 _GRIDS: dict[str, list[float]] = {
     "jaro": _SIMILAR,
     "jaro_winkler": _SIMILAR,
-    "levenshtein": [1, 2, 3, 4],
-    "damerau": [1, 2, 3, 4],
     "shared": [1, 2, 3, 4, 5, 6],
     "jaccard": _SHARES,
     "overlap": _SHARES,
@@ -59,10 +57,13 @@ class Ladder:
     def at(self, cut: float) -> Level:
         return revise(self.levels[0], cut=cut, label=None, m=None, u=None)
 
-    def grid(self, field: Field) -> tuple[float, ...]:
+    def grid(self, field: Field, count: int = 1) -> tuple[float, ...]:
         """Round cuts and the present ones, the strictest first. None hides another level."""
         subject = self.comparison.subject
         usual = _GRIDS.get(self.metric) or (_DAYS if field.kind == "date" else _around(self.cuts))
+        if self.metric in EDIT_METRICS:
+            # Each further edit makes the self-join several times dearer, so look one step ahead.
+            usual = list(range(1, int(min(max(*self.cuts, count) + 1, MAX_EDITS)) + 1))
         free = [
             cut
             for cut in usual

@@ -6,6 +6,7 @@ present cuts have no say in the new ones.
 """
 
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
@@ -16,19 +17,22 @@ from cutline.compare.comparer import Comparer
 from cutline.compare.levels import Comparison
 from cutline.document import Document
 from cutline.errors import InputError
-from cutline.model.census import Census
+from cutline.model.census import JOIN_SIDE, Census
 from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
+from cutline.records.values import Values
 from cutline.runs.run import Run
 from cutline.scoring.pairs import probability
-from cutline.scoring.weigh import correction_name
+from cutline.scoring.weigh import Weigher, correction_name
 from cutline.workshop.cuts import best_cuts, ladder_evidence
 from cutline.workshop.edits import comparison_named, revise, rule_fields, with_comparison
 from cutline.workshop.ladders import Ladder, find_ladders
 from cutline.workshop.sampling import some_rows
 
 KEPT_SAMPLE = 100_000
-RANDOM_SAMPLE = 100_000
+RANDOM_SAMPLE = 30_000
+NEAR_PAIRS = 1_000_000
+"""A self-join that would find more pairs of near values than this is sampled down to it."""
 FEWEST_MATCHES = 30
 LEAST_GAIN = 0.01
 """Bits. A smaller gain is not worth a change of model."""
@@ -88,17 +92,22 @@ class _Study:
     """A sample of kept pairs with the terms of their weights, and a sample of all pairs."""
 
     def __init__(self, run: Run) -> None:
-        self.model, self.values = run.model, run.scorer.values
+        self.model, self.values = run.model, Values(run.records, run.model.spec.fields)
         spec, rng = run.model.spec, np.random.default_rng(run.model.spec.seed)
-        self.kept = run.pairs.take(some_rows(len(run.pairs), KEPT_SAMPLE, rng))
-        self.terms = run.scorer.terms(self.kept.left, self.kept.right)
-        self.found_by = {rule: self._agree(rule) for rule in spec.blocking}
+        kept = run.pairs.take(some_rows(len(run.pairs), KEPT_SAMPLE, rng))
+        self.kept = run.scorer.score_pairs(kept.left, kept.right) if run.scored.imported else kept
+        # Level weights are enough to tell the matches, and need no census of value frequencies.
+        self.terms = dict(
+            Weigher(run.model).terms(self.kept.left, self.kept.right, self.kept.gammas)
+        )
+        rules = () if run.scored.imported else spec.blocking
+        self.found_by = {rule: self._agree(rule) for rule in rules}
         self.random = rule_blocks(self.values, Rule(), spec.within_sources).sample(
             RANDOM_SAMPLE, rng
         )
 
     def place(self, ladder: Ladder, count: int) -> Placement:
-        grid = ladder.grid(self.values.field(ladder.field))
+        grid = ladder.grid(self.values.field(ladder.field), count)
         fine = revise(
             ladder.comparison, levels=(*ladder.earlier, *map(ladder.at, grid)), frequency="none"
         )
@@ -109,11 +118,14 @@ class _Study:
         matches = round(m.sum())
         m /= max(m.sum(), 1.0)
 
-        headcount = Census(comparer, self.model.spec.seed).of(0)
+        sampled = _joint(comparer, *self.random)
+        near = (sampled[:-1].sum() + 1) / (sampled.sum() + 1)
+        side = min(JOIN_SIDE, int(sqrt(NEAR_PAIRS / near)))
+        headcount = Census(comparer, self.model.spec.seed, side).of(0)
         # Half a pair keeps a bin that no two records happen to reach from weighing infinitely.
         totals = headcount.pairs[::-1] + headcount.resolution / 2
         # Which later level takes a pair is known only from a sample; the matches fill its gaps.
-        split = _joint(comparer, *self.random) + m + 1e-9
+        split = sampled + m + 1e-9
         u = split / split.sum(axis=1, keepdims=True) * totals[:, None] / totals.sum()
 
         mine = slice(ladder.start, None)

@@ -11,6 +11,7 @@ from math import log2
 import numpy as np
 
 from cutline.arrays import Floats, Ints
+from cutline.blocking.candidates import Candidates
 from cutline.compare.comparer import Comparer
 from cutline.compare.levels import METRICS, Comparison
 from cutline.document import Document
@@ -21,7 +22,6 @@ from cutline.records.fields import Key
 from cutline.records.headers import counted
 from cutline.records.values import Values
 from cutline.runs.run import Run
-from cutline.scoring.pairs import Pairs, probability
 from cutline.workshop.edits import revise
 from cutline.workshop.implication import implies
 from cutline.workshop.merging import Criteria, MergeTest, merge_levels, pattern_bits
@@ -86,13 +86,9 @@ def simplify(
             f"expects {matches:,.0f} matches in {candidates:,}. Link more records, or block less."
         )
     progress("Comparing candidates", 0.0)
-    sample = _candidates(run, max_pairs, seed, threads)
-    chances = probability(sample.weight - model.even_odds)
-    implied = (
-        partial(implies, readable=partial(_readable, run.scorer.values))
-        if run.can_score
-        else implies
-    )
+    values = Values(run.records, model.spec.fields)
+    gammas, chances = _candidates(run, values, max_pairs, np.random.default_rng(seed), threads)
+    implied = partial(implies, readable=partial(_readable, values)) if run.can_score else implies
 
     comparisons, levels, warnings = [], [], []
     for done, comparison in enumerate(model.spec.comparisons):
@@ -108,8 +104,8 @@ def simplify(
         )
         comparisons.append(merged.comparison)
         warnings += [f"{name}: {test.note}" for test in merged.tests if test.note]
-        pairs, stream = _stream(comparison, sample.gammas[name], chances)
-        pairs = np.rint(pairs * candidates / max(len(sample), 1))
+        pairs, stream = _stream(comparison, gammas[name], chances)
+        pairs = np.rint(pairs * candidates / max(len(chances), 1))
         tests = (*merged.tests, None)
         levels += [
             LevelReport(
@@ -130,7 +126,7 @@ def simplify(
         spec=revise(run.spec, comparisons=tuple(comparisons)),
         criteria=criteria,
         candidates=candidates,
-        sampled=len(sample),
+        sampled=len(chances),
         expected_matches=matches,
         levels=tuple(levels),
         merges=sum(len(c.levels) for c in before) - sum(len(c.levels) for c in comparisons),
@@ -140,16 +136,20 @@ def simplify(
     )
 
 
-def _candidates(run: Run, size: int, seed: int, threads: int | None) -> Pairs:
+def _candidates(
+    run: Run, values: Values, size: int, rng: np.random.Generator, threads: int | None
+) -> tuple[dict[str, Ints], Floats]:
+    """The levels and match probabilities of a sample. A pair below the floor is no match."""
+    spec = run.model.spec
     if run.scored.imported:
-        return run.pairs.take(some_rows(len(run.pairs), size, np.random.default_rng(seed)))
-    scorer = run.scorer
-    left, right = scorer.sample_candidates(size, seed)
-    comparer = scorer.comparer
-    if threads is not None:
-        comparer = Comparer(scorer.values, comparer.comparisons, threads)
-    gammas = comparer.by_name(comparer.gammas(left, right))
-    return Pairs(left, right, scorer.weigher.weights(left, right, gammas), gammas)
+        rows = some_rows(len(run.pairs), size, rng)
+        gammas, missing = run.pairs.take(rows).gammas, np.full(len(rows), -1, np.int8)
+        return {name: gammas.get(name, missing) for name in run.model.levels}, run.probability[rows]
+    left, right = Candidates(values, spec.blocking, spec.within_sources, threads).sample(size, rng)
+    comparer, rows = Comparer(values, spec.comparisons, threads), run.rows_of(left, right)
+    return comparer.by_name(comparer.gammas(left, right)), np.where(
+        rows < 0, 0, run.probability[rows]
+    )
 
 
 def _stream(

@@ -79,7 +79,7 @@ def placements_table(placed: Placed) -> pa.Table:
                 f"{METRICS[p.metric].title} {METRICS[p.metric].relation}",
                 cuts(p.before),
                 "the same" if p.after == p.before else cuts(p.after),
-                p.gain,
+                None if p.after == p.before else p.gain,
                 p.matches,
             )
             for p in placed.placements

@@ -6,7 +6,7 @@ from math import log2
 import numpy as np
 import pyarrow as pa
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QComboBox, QSlider
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSlider
 
 from cutline.errors import InputError
 from cutline.runs.run import Run
@@ -51,6 +51,10 @@ class BayesPanel(Panel):
         picture = Card(
             "All pairs", (self.picture, 1), hint="shaded: the pairs that show this evidence"
         )
+        self.enlarge = QCheckBox("Leave out unshaded non-matches, which do not change the result")
+        self.enlarge.setChecked(True)
+        self.enlarge.clicked.connect(lambda: self._draw(self.picture.evidence))
+        picture.add(self.enlarge)
         add(self.body, (row((picture, 3), (controls, 2)), 1))
 
     def _slider(self, name: str) -> QSlider:
@@ -89,7 +93,8 @@ class BayesPanel(Panel):
         self._draw(evidence)
 
     def _draw(self, evidence: Bayes) -> None:
-        self.picture.show_evidence(evidence)
+        factor = self.choice.value.best_enlargement if self.enlarge.isChecked() else 1.0
+        self.picture.show_evidence(evidence, factor)
         for name, value in asdict(evidence).items():
             self._figures[name].setText(chance(value))
         matches = f"{chance(evidence.prior)} × {chance(evidence.m)}"

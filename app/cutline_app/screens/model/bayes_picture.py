@@ -22,9 +22,11 @@ class BayesPicture(QWidget):
         self.setAccessibleName("Bayes picture")
         self.setMinimumSize(320, 220)
         self.evidence = Bayes(0.5, 0.5, 0.5)
+        self._factor = 1.0
 
-    def show_evidence(self, evidence: Bayes) -> None:
-        self.evidence = evidence
+    def show_evidence(self, evidence: Bayes, factor: float = 1.0) -> None:
+        """`factor` leaves out unshaded non-matches, as far as there are any to leave out."""
+        self.evidence, self._factor = evidence, min(factor, 1 / evidence.u)
         share = formatting.percent(evidence.posterior)
         self.setAccessibleDescription(f"Matches are {share} of the shaded area.")
         self.update()
@@ -33,12 +35,13 @@ class BayesPicture(QWidget):
         bayes, theme, width = self.evidence, colours(), float(self.width())
         everything = QRectF(0, _LINE, width, self.height() - 3 * _LINE - _BAR - 10)
         bar = QRectF(0, self.height() - _BAR, width, _BAR)
-        split = min(max(bayes.prior * width, _THINNEST), width - _THINNEST)
+        drawn = bayes.enlarged(self._factor)
+        split = min(max(drawn.prior * width, _THINNEST), width - _THINNEST)
         matches, others = _split(everything, split)
         with QPainter(self) as painter:
             for part, share, colour in (
                 (matches, bayes.m, theme.blue),
-                (others, bayes.u, theme.orange),
+                (others, drawn.u, theme.orange),
             ):
                 painter.fillRect(part, translucent(colour, 0.13))
                 unshaded = part.height() - max(share * part.height(), _THINNEST)
@@ -47,9 +50,10 @@ class BayesPicture(QWidget):
                 _split(bar, bayes.posterior * width), (theme.blue, theme.orange), strict=True
             ):
                 _shade(painter, part, colour)
+            thinned = f", drawn {self._factor:,.0f} times fewer" if self._factor >= 1.5 else ""
             prior, posterior = chance(bayes.prior), formatting.percent(bayes.posterior)
             for top, left, right in (
-                (0.0, f"Matches: λ = {prior} of all pairs", "Non-matches"),
+                (0.0, f"Matches: λ = {prior} of all pairs", f"Non-matches{thinned}"),
                 (
                     everything.bottom(),
                     f"m = {chance(bayes.m)} shaded",

@@ -42,6 +42,7 @@ class DraftPanel(Panel):
 
     def show_run(self, run: Run) -> None:
         self._safe.append(run.spec)
+        self.editor.blocking.in_use = run.model.spec.blocking
         self.editor.load(run.records, self.editor.spec if self.unsaved else run.spec)
         self._describe()
         if not self.editor.spec.comparisons:

@@ -60,7 +60,7 @@ class LevelsPanel(StudyPanel):
         self.cuts.setSpecialValueText("as now")
         super().__init__(bench, Label("Cuts for each metric", "quiet"), self.cuts)
         empty = "No level has a cut to place. Add one, such as Jaro-Winkler, on the Draft tab."
-        self.table = ArrowTable("Proposed cuts", formats=FORMATS, stretch="Comparison", empty=empty)
+        self.table = ArrowTable("Proposed cuts", formats=FORMATS, empty=empty)
         self.table.row_selected.connect(self._select)
         self.chart, self.note = CutChart(), Label("", "muted", wrap=True)
         self.card = Card("Cuts", (self.table, 1))
@@ -76,12 +76,14 @@ class LevelsPanel(StudyPanel):
         self._placements = placed.placements
         gains = [placement.gain for placement in placed.placements]
         self.card.hint.setText(f"{formatting.number(sum(gains), 2)} bits gained for the mean match")
-        self.table.set_table(placements_table(placed))
+        self.table.set_table(placements_table(placed).drop_columns("Matches"))
         if gains:
             self.table.select_row(int(np.argmax(gains)))
         self.propose(placed.spec, "Proposed cuts")
 
     def _select(self, index: int) -> None:
-        self.chart.show_placement(self._placements[index])
-        self.note.setText(self._placements[index].note)
-        self.note.setVisible(bool(self.note.text()))
+        found = self._placements[index]
+        self.chart.show_placement(found)
+        self.note.setText(
+            found.note or f"m is from {found.matches:,} matches found without this field."
+        )

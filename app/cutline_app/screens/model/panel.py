@@ -81,6 +81,10 @@ class Panel(QWidget):
         self._empty.hide()
         self._content.show()
 
+    def hasHeightForWidth(self) -> bool:
+        """Otherwise one wrapped label makes the window scroll to every chart's preferred height."""
+        return False
+
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 

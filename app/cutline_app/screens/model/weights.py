@@ -1,7 +1,5 @@
 """m, u and the weight of every level, with where they came from."""
 
-from PySide6.QtWidgets import QWidget
-
 from cutline.runs.run import Run
 from cutline.workshop.bayes import Bayes
 from cutline.workshop.tables import weights_table
@@ -12,7 +10,7 @@ from cutline_app.screens.model.panel import Bench, Panel
 from cutline_app.session import Session
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
-from cutline_app.widgets.layouts import add, column, row
+from cutline_app.widgets.layouts import add, row
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
 
@@ -42,9 +40,8 @@ class WeightsPanel(Panel):
         self.bars_card = Card("Weight", (self.bars, 1))
         levels = Card("Levels", (self.table, 1), hint="Enter shows a level in the Bayes picture")
         dots = Card("m and u", (self.dots, 1), hint="● m, of matches    ■ u, of non-matches")
-        charts = QWidget()
-        column((self.bars_card, 1), (dots, 1), parent=charts)
-        add(self.body, self.provenance, (row((levels, 13), (charts, 7)), 1))
+        charts = row((self.bars_card, 1), (dots, 1))
+        add(self.body, self.provenance, (levels, 6), (charts, 5))
         self._levels: list[tuple[int, int]] = []
         bench.changed.connect(lambda: self.provenance.setText(provenance(self.session)))
 

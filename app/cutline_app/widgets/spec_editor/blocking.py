@@ -10,6 +10,7 @@ from cutline.blocking.rules import Rule
 from cutline.model.spec import Spec
 from cutline.progress import Progress
 from cutline.records.fields import Key
+from cutline.workshop.counting import starting_rules
 from cutline.workshop.edits import all_fields, moved, revise, spliced
 from cutline_app import formatting
 from cutline_app.widgets.cards import Card
@@ -40,7 +41,11 @@ class BlockingPage(Page):
         self.list.reorder(lambda to: self._set(moved(self.rules, self.list.index, to), to))
         self.list.table.row_activated.connect(self._edit)
         self.automatic = Button("Choose automatically", lambda: self._set((), 0), "link")
+        self.take_over = Button("Start from Cutline’s choice", self._take_over, "link")
+        self.in_use: tuple[Rule, ...] = ()
+        """The rules that estimation last chose, if there has been any."""
         self.list.buttons.addWidget(self.automatic)
+        self.list.buttons.addWidget(self.take_over)
         self.card = Card("A pair is scored when any rule holds", (self.list, 1))
         row(self.card, parent=self)
 
@@ -51,7 +56,8 @@ class BlockingPage(Page):
     def refresh(self) -> None:
         rules, values, within = self.rules, self.draft.values, self.draft.spec.within_sources
         total = all_pairs(values.records, within)
-        self.automatic.setEnabled(bool(rules))
+        self.automatic.setVisible(bool(rules))
+        self.take_over.setVisible(not rules)
 
         def count(progress: Progress) -> list[int]:
             counts = []
@@ -79,6 +85,15 @@ class BlockingPage(Page):
     def _set(self, rules: tuple[Rule, ...], select: int) -> None:
         self.list.index = select
         self.draft.set(revise(self.draft.spec, blocking=rules))
+
+    def _take_over(self) -> None:
+        spec, values, rules = self.draft.spec, self.draft.values, self.in_use
+        self.draft.session.run_task(
+            lambda _: starting_rules(spec, values, rules),
+            lambda chosen: self._set(chosen, 0),
+            "Choosing rules",
+            self.draft.refuse,
+        )
 
     def _remove(self) -> None:
         self._set(spliced(self.rules, self.list.index), self.list.index)
@@ -116,6 +131,7 @@ class RuleDialog(FormDialog):
             steps = StepsBox(f"Part {position + 1}", key.steps)
             self.add("And" if position else "Agree on", holder(row((field, 1), (steps, 1))))
             self._rows.append((field, steps))
+        self._rows[0][0].setFocus()
 
     def submit(self) -> None:
         old = self._rule

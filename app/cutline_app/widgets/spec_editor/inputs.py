@@ -122,7 +122,9 @@ def form(rows: Mapping[str, Part]) -> QFormLayout:
     layout.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for title, part in rows.items():
-        layout.addRow(Label(title, "quiet"), part)
+        label = Label(title, "quiet")
+        label.setMinimumHeight(part.sizeHint().height())
+        layout.addRow(label, part)
     return layout
 
 
