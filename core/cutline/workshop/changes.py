@@ -9,7 +9,7 @@ from cutline.workshop.edits import all_fields, fixed_values
 
 _SETTINGS = {
     "weight_includes_prior": "Prior counted in the weight",
-    "find_interactions": "Corrections found automatically",
+    "refine": "Refined by estimation",
     "floor": "Floor",
     "one_to_one": "One to one",
     "rivals": "Rivals as evidence",

@@ -156,7 +156,12 @@ def folded(spec: Spec, first: str, second: str) -> Spec:
                 label=", ".join(f"{c.name}: {level.title}" for c, level in sides) or None,
             )
         )
-    joint = Comparison(name=f"{first}_and_{second}", field=a.subject, levels=tuple(levels))
+    joint = Comparison(
+        name=f"{first}_and_{second}",
+        field=a.subject,
+        levels=tuple(levels),
+        personal=a.personal or b.personal,
+    )
     return with_comparison(without_comparison(without_comparison(spec, first), second), joint)
 
 

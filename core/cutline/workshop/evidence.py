@@ -58,7 +58,7 @@ def field_evidence(run: Run) -> list[FieldEvidence]:
 
 
 def pair_evidence(run: Run, left: int, right: int) -> Bayes:
-    """All that is known of one pair, with its frequency adjustments, corrections and rivals."""
+    """All that is known of one pair, with its frequency adjustments and every other term."""
     terms = [] if left == right else run.explain(left, right)
     if not terms:
         raise InputError("These two records cannot be weighed as a pair. Choose another.")

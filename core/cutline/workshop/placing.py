@@ -23,7 +23,7 @@ from cutline.progress import Progress, silent
 from cutline.records.values import Values
 from cutline.runs.run import Run
 from cutline.scoring.pairs import probability
-from cutline.scoring.weigh import Weigher, correction_name
+from cutline.scoring.weigh import weigh_gammas
 from cutline.workshop.cuts import best_cuts, ladder_evidence
 from cutline.workshop.edits import comparison_named, revise, rule_fields, with_comparison
 from cutline.workshop.ladders import Ladder, find_ladders
@@ -73,8 +73,8 @@ def place_levels(
     """Give each ladder `cuts` cuts, or as many as it has. `only` names the comparisons to study."""
     if cuts is not None and cuts < 1:
         raise InputError(f"Ask for at least one cut, not {cuts}.")
-    spec = run.spec
-    chosen = [comparison_named(spec, name) for name in dict.fromkeys(only)] or spec.comparisons
+    spec, used = run.spec, run.model.spec
+    chosen = [comparison_named(used, name) for name in dict.fromkeys(only)] or used.comparisons
     progress("Finding matches", 0.0)
     study, placements = _Study(run), []
     for done, comparison in enumerate(chosen):
@@ -84,7 +84,7 @@ def place_levels(
             placements.append(placement := study.place(ladder, cuts or len(ladder.cuts)))
             if placement.after != placement.before:
                 comparison = ladder.with_cuts(placement.after)
-        spec = with_comparison(spec, comparison)
+                spec = with_comparison(spec, comparison)
     return Placed(spec, tuple(placements))
 
 
@@ -96,10 +96,6 @@ class _Study:
         spec, rng = run.model.spec, np.random.default_rng(run.model.spec.seed)
         kept = run.pairs.take(some_rows(len(run.pairs), KEPT_SAMPLE, rng))
         self.kept = run.scorer.score_pairs(kept.left, kept.right) if run.scored.imported else kept
-        # Level weights are enough to tell the matches, and need no census of value frequencies.
-        self.terms = dict(
-            Weigher(run.model).terms(self.kept.left, self.kept.right, self.kept.gammas)
-        )
         rules = () if run.scored.imported else spec.blocking
         self.found_by = {rule: self._agree(rule) for rule in rules}
         self.random = rule_blocks(self.values, Rule(), spec.within_sources).sample(
@@ -159,11 +155,10 @@ class _Study:
 
     def _matches_without(self, field: str) -> tuple[Ints, Floats, str]:
         """The rows that are likelier than not to match, their chances, and any caveat."""
-        names = {each.name for each in self.model.spec.comparisons if field in each.fields}
-        names |= {correction_name(c) for c in self.model.corrections if names & {c.first, c.second}}
-        bits = np.full(len(self.kept), self.model.prior_bits)
-        for name in self.terms.keys() - names:
-            bits += self.terms[name]
+        # A missing value weighs nothing, in its own comparison and in any correction.
+        blank = np.full(len(self.kept), -1, np.int8)
+        hidden = {each.name: blank for each in self.model.spec.comparisons if field in each.fields}
+        bits = weigh_gammas(self.model, self.kept.gammas | hidden) - self.model.even_odds
         others = [found for rule, found in self.found_by.items() if field not in rule_fields(rule)]
         note = ""
         if others:

@@ -22,7 +22,7 @@ from cutline.records.fields import Key
 from cutline.records.headers import counted
 from cutline.records.values import Values
 from cutline.runs.run import Run
-from cutline.workshop.edits import revise
+from cutline.workshop.edits import with_comparison
 from cutline.workshop.implication import implies
 from cutline.workshop.merging import Criteria, MergeTest, merge_levels, pattern_bits
 from cutline.workshop.sampling import some_rows
@@ -90,7 +90,7 @@ def simplify(
     gammas, chances = _candidates(run, values, max_pairs, np.random.default_rng(seed), threads)
     implied = partial(implies, readable=partial(_readable, values)) if run.can_score else implies
 
-    comparisons, levels, warnings = [], [], []
+    spec, comparisons, levels, warnings = run.spec, [], [], []
     for done, comparison in enumerate(model.spec.comparisons):
         progress("Testing levels", done / len(model.spec.comparisons))
         name, fits = comparison.name, model.levels[comparison.name][::-1]
@@ -103,6 +103,8 @@ def simplify(
             partial(implied, subject=comparison.subject),
         )
         comparisons.append(merged.comparison)
+        if merged.comparison != comparison:
+            spec = with_comparison(spec, merged.comparison)
         warnings += [f"{name}: {test.note}" for test in merged.tests if test.note]
         pairs, stream = _stream(comparison, gammas[name], chances)
         pairs = np.rint(pairs * candidates / max(len(chances), 1))
@@ -123,7 +125,7 @@ def simplify(
         levels.append(LevelReport(comparison=name, level="missing", pairs=pairs[-1]))
     before = model.spec.comparisons
     return Simplified(
-        spec=revise(run.spec, comparisons=tuple(comparisons)),
+        spec=spec,
         criteria=criteria,
         candidates=candidates,
         sampled=len(chances),

@@ -23,13 +23,23 @@ def table_of(names: Sequence[str], rows: Iterable[Sequence[object]]) -> pa.Table
 
 
 def weights_table(model: Model) -> pa.Table:
-    return table_of(
+    """With look-alikes in the model, h is each level's probability among them."""
+    table = table_of(
         ["Comparison", "Level", "m", "u", "Weight", "Matches", "Non-matches", "Origin"],
         (
             (*key, fit.m.value, fit.u.value, fit.weight, fit.m.count, fit.u.count, _origin(fit))
             for key, fit in level_fits(model).items()
         ),
     )
+    if model.lookalikes is None:
+        return table
+    shares = model.lookalikes.levels
+    h = [
+        share
+        for each in model.spec.comparisons
+        for share in shares.get(each.name, [None] * len(each.levels))[::-1]
+    ]
+    return table.add_column(4, "h, of look-alikes", pa.array(h, pa.float64()))
 
 
 def _origin(fit: LevelFit) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cutline.runs.run import Run
-from cutline.workshop.edits import with_comparison, with_frequency
+from cutline.workshop.edits import comparison_named, with_comparison, with_frequency
 from cutline.workshop.evidence import FieldEvidence, FrequencyCurve, frequency_curve
 from cutline.workshop.tables import table_of
 from cutline_app import formatting
@@ -116,6 +116,7 @@ class FieldsPanel(Panel):
             self.session.load(self, lambda _: frequency_curve(run, comparison), show)
 
     def _draft(self) -> None:
-        comparison = self._fields[self.table.current_row() or 0].comparison
+        name = self._fields[self.table.current_row() or 0].comparison.name
+        comparison = comparison_named(self.run.spec, name)
         spec = with_comparison(self.run.spec, with_frequency(comparison, self.mode.value))
         self.bench.drafted.emit(spec, f"{comparison.name} with frequency {_MODES[self.mode.value]}")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import pyarrow as pa
+from PySide6.QtWidgets import QCheckBox
 
 from cutline.compare.levels import Comparison, Level
 from cutline.estimation.defaults import draft_comparison
@@ -19,6 +20,7 @@ from cutline_app.widgets.spec_editor.level_dialog import LevelDialog
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
 
+_LEVEL = "Level (the first that holds wins)"
 FREQUENCIES = {"None": "none", "Full": "full", "Square root": "sqrt"}
 
 
@@ -34,7 +36,7 @@ class ComparisonsPage(Page):
 
         formats = {"Fixed m": "{:g}".format, "Fixed u": "{:g}".format, "Pairs": formatting.count}
         self.levels = ItemList(
-            ArrowTable("Levels", sortable=False, stretch="Level", formats=formats)
+            ArrowTable("Levels", sortable=False, stretch=_LEVEL, formats=formats)
         )
         self.levels.action("Add level…", self._ask_level)
         self.levels.action("Edit…", self._edit_level)
@@ -44,7 +46,11 @@ class ComparisonsPage(Page):
         self.levels.table.row_activated.connect(self._edit_level)
         self.frequency = Choice("Value frequency", FREQUENCIES)
         self.frequency.currentIndexChanged.connect(self._set_frequency)
-        self.detail = Card("Levels", (self.levels, 1), hint="the first level that holds wins")
+        self.personal = QCheckBox("Personal")
+        self.personal.setToolTip("It tells apart people at one address, as a given name does")
+        self.personal.clicked.connect(self._set_personal)
+        self.detail = Card("Levels", (self.levels, 1))
+        self.detail.header.addWidget(self.personal)
         self.detail.header.addWidget(Label("Value frequency", "quiet"))
         self.detail.header.addWidget(self.frequency)
         row((Card("", (self.list, 1)), 2), (self.detail, 5), parent=self)
@@ -72,6 +78,7 @@ class ComparisonsPage(Page):
         comparison, values, spec = self.comparison, self.draft.values, self.draft.spec
         self.detail.title.setText(comparison.name)
         self.frequency.choose(comparison.frequency)
+        self.personal.setChecked(comparison.personal)
 
         def show(pairs: Sequence[float | None]) -> None:
             if comparison not in self.draft.spec.comparisons:
@@ -79,7 +86,7 @@ class ComparisonsPage(Page):
             levels = comparison.levels
             self.levels.show_rows(
                 {
-                    "Level": [_title(level) for level in levels],
+                    _LEVEL: [_title(level) for level in levels],
                     "Pairs": pa.array(pairs, pa.float64()),
                     "Fixed m": pa.array([level.m for level in levels], pa.float64()),
                     "Fixed u": pa.array([level.u for level in levels], pa.float64()),
@@ -136,6 +143,10 @@ class ComparisonsPage(Page):
 
     def _set_frequency(self) -> None:
         comparison = edits.with_frequency(self.comparison, self.frequency.value)
+        self.draft.set(edits.with_comparison(self.draft.spec, comparison))
+
+    def _set_personal(self) -> None:
+        comparison = edits.revise(self.comparison, personal=self.personal.isChecked())
         self.draft.set(edits.with_comparison(self.draft.spec, comparison))
 
     def _remove_comparison(self) -> None:

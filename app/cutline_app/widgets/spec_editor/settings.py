@@ -19,7 +19,7 @@ _SWITCHES = {
     "one_to_one": "A record matches at most one in each other file",
     "rivals": "Count a record’s other candidates as evidence",
     "within_sources": "Also look for duplicates inside each file",
-    "find_interactions": "Also correct any strong dependence found",
+    "refine": "Correct strong dependence and drop unused levels",
 }
 _CLUSTERINGS = {"By average link": "average", "By connected components": "components"}
 
@@ -43,6 +43,7 @@ class SettingsPage(Page):
                 "": self.switches["weight_includes_prior"],
                 "Keep pairs from": self.floor,
                 "Form entities": self.clustering,
+                "Estimation may": self.switches["refine"],
                 "One to one": self.switches["one_to_one"],
                 "Rivals": self.switches["rivals"],
                 "Several files": self.switches["within_sources"],
@@ -59,9 +60,7 @@ class SettingsPage(Page):
         row(
             (Card("Linkage", (scrolling(column(settings, STRETCH)), 1)), 4),
             (
-                Card(
-                    "Two-way corrections", self.switches["find_interactions"], (self.corrections, 1)
-                ),
+                Card("Two-way corrections", (self.corrections, 1)),
                 3,
             ),
             parent=self,
