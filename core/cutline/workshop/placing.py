@@ -17,9 +17,10 @@ from cutline.compare.comparer import Comparer
 from cutline.compare.levels import Comparison
 from cutline.document import Document
 from cutline.errors import InputError
-from cutline.model.census import JOIN_SIDE, Census
+from cutline.model.census import JOIN_SIDE, Census, Headcount
 from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
+from cutline.records.fields import Key
 from cutline.records.values import Values
 from cutline.runs.run import Run
 from cutline.scoring.pairs import probability
@@ -115,9 +116,7 @@ class _Study:
         m /= max(m.sum(), 1.0)
 
         sampled = _joint(comparer, *self.random)
-        near = (sampled[:-1].sum() + 1) / (sampled.sum() + 1)
-        side = min(JOIN_SIDE, int(sqrt(NEAR_PAIRS / near)))
-        headcount = Census(comparer, self.model.spec.seed, side).of(0)
+        headcount = self._count(comparer, ladder.field, sampled[:-1].sum() / max(sampled.sum(), 1))
         # Half a pair keeps a bin that no two records happen to reach from weighing infinitely.
         totals = headcount.pairs[::-1] + headcount.resolution / 2
         # Which later level takes a pair is known only from a sample; the matches fill its gaps.
@@ -147,6 +146,16 @@ class _Study:
             u=tuple(u.sum(axis=1).cumsum()[ladder.start : -1]),
             note=note,
         )
+
+    def _count(self, comparer: Comparer, field: str, near: float) -> Headcount:
+        """The self-join, or that of a sample where so many values are `near` that it is slow."""
+        side = min(len(self.values.column(Key(field=field)).text), JOIN_SIDE)
+        spec = self.model.spec
+        if near * side**2 > NEAR_PAIRS:
+            records, rng = self.values.records, np.random.default_rng(spec.seed)
+            rows = some_rows(len(records), int(sqrt(NEAR_PAIRS / near)), rng)
+            comparer = Comparer(Values(records.take(rows), spec.fields), comparer.comparisons[:1])
+        return Census(comparer, spec.seed).of(0)
 
     def _agree(self, rule: Rule) -> Bools:
         ours, theirs = rule_keys(self.values, rule)
