@@ -90,3 +90,12 @@ def test_components_agree_with_scipy(edges):
     _, labels = connected_components(coo_array((np.ones(len(left)), (left, right)), (31, 31)))
     nodes, lowest = components(left, right)
     assert lowest.tolist() == [np.flatnonzero(labels == labels[node])[0] for node in nodes]
+
+
+def test_an_entity_that_holds_a_borderline_pair_is_asked_about_last(project):
+    run = adopt(project, records(list("abcde")), {(0, 1): 9, (1, 2): 9, (0, 2): 1, (3, 4): -1})
+    sitting = sit(project, queues.by_entity(project.review, run, -2, 3))
+    sitting.arrange(sitting.groups)
+    assert shown(sitting) == [[0, 1, 2]]
+    sitting.arrange(sitting.groups)
+    assert (sitting.position, sitting.remaining) == (None, 0)

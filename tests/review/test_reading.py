@@ -25,9 +25,10 @@ def marked(value):
         ("westminster", "london", [["westminster"], ["london"]]),
         ("JOSE\u0301", "josé", [[], []]),
         ("王小明", "王晓明", [["小"], ["晓"]]),
+        ("henry falkland fenton", "henry fenton", [["falkland "], []]),
         ("x" * 10**6 + "a", "x" * 10**6 + "b", [["a"], ["b"]]),
     ],
-    ids=["letter", "digit", "unlike", "case", "chinese", "megabyte"],
+    ids=["letter", "digit", "unlike", "case", "chinese", "word", "megabyte"],
 )
 def test_only_what_differs_is_marked(left, right, expected):
     both = align(left, right)

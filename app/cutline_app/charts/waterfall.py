@@ -121,4 +121,4 @@ class Waterfall(QWidget):
             painter.drawText(box, _CENTRE, shown)
 
     def _area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(32, 0, 0, -2 * _LINE)
+        return QRectF(self.rect()).adjusted(32, 6, 0, -2 * _LINE)

@@ -35,7 +35,7 @@ _WORDS = {
     "differs": "≠ differs",
     "missing": "– no evidence",
 }
-_RARE, _COMMON = 1 / 1000, 1 / 100
+_RARE, _COMMON, _MOST_AS_ODDS = 1 / 1000, 1 / 100, 1 / 10
 
 
 def record_name(run: Run, record: int) -> str:
@@ -211,6 +211,8 @@ def _note(line: Line) -> str:
     if line.share and line.agreement in ("same", "similar"):
         word = "rare: " if line.share <= _RARE else "common: " if line.share >= _COMMON else ""
         rarity = f"{word}1 in {formatting.count(float(f'{1 / line.share:.2g}'))}"
+        if line.share > _MOST_AS_ODDS:
+            rarity = f"{word}{formatting.percent(line.share, 0)} of records"
     return " · ".join(filter(None, (line.detail, rarity)))
 
 

@@ -53,9 +53,20 @@ def align(left: str, right: str) -> tuple[Marked, Marked]:
         return Marked(left, ((0, len(left)),)), Marked(right, ((0, len(right)),))
     edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
     return (
-        Marked(left, tuple((a, b) for _, a, b, _, _ in edits if a < b)),
-        Marked(right, tuple((a, b) for _, _, _, a, b in edits if a < b)),
+        Marked(left, tuple(_at_word(left, a, b, c == d) for _, a, b, c, d in edits if a < b)),
+        Marked(right, tuple(_at_word(right, c, d, a == b) for _, a, b, c, d in edits if c < d)),
     )
+
+
+def _at_word(text: str, start: int, end: int, inserted: bool) -> Span:
+    """An insertion moved back to the start of its word, where that says the same.
+
+    In `henry falkland fenton` the extra text is `falkland `, not `alkland f`.
+    """
+    back = start - text.rfind(" ", 0, start) - 1
+    if inserted and " " in text[start:end] and text[start - back : start] == text[end - back : end]:
+        return start - back, end - back
+    return start, end
 
 
 def _folded(text: str) -> list[str]:

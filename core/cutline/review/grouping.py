@@ -30,14 +30,14 @@ class Grouping:
         return latest[1]
 
     def answered(self, standing: Standing, left: Ints, right: Ints) -> Bools:
-        """The pair lies within one group, or somebody has given a verdict between its groups."""
+        """Matches chain the pair, or somebody has parted its groups or been unsure of them."""
         labels, outcomes = self.labels(standing), standing.outcomes
         first, second = labels[left], labels[right]
         a, b = labels[outcomes.left], labels[outcomes.right]
         asked = marked(len(labels), first, second)
-        near = asked[a] & asked[b]
+        near = asked[a] & asked[b] & (outcomes.outcome != MATCH)
         between = places(pair_keys(first, second), np.sort(pair_keys(a[near], b[near]))) >= 0
-        return np.logical_or(first == second, between)
+        return np.logical_or(standing.group[left] == standing.group[right], between)
 
     def groups(self, standing: Standing, left: int, right: int) -> list[Ints]:
         """The group of each record, or their one group."""

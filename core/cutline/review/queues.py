@@ -27,21 +27,21 @@ def borderline(run: Run, reject: float, accept: float) -> Queue:
 def by_entity(review: Review, run: Run, reject: float, accept: float) -> Queue:
     """The same band, as one question for each two entities that it connects.
 
-    First comes the question that is expected to add the most pairs to the result: the two sizes
-    times the probability of the strongest pair between them.
+    First comes the question that is expected to add the most pairs to the result: the sum of the
+    match probabilities between the two. Last come the entities that hold a borderline pair,
+    largest first, to be confirmed or split.
     """
-    standing = review.standing(run)
+    standing, pairs = review.standing(run), run.pairs
     grouping = Grouping(run.entities(accept, review.verdicts(run)).labels, standing)
     labels, rows = grouping.labels(standing), band_rows(run, reject, accept)
-    a, b = labels[run.pairs.left[rows]], labels[run.pairs.right[rows]]
-    size = np.bincount(labels)
-    order = np.argsort(-run.probability[rows] * size[a] * size[b], kind="stable")
-    rows, a, b = rows[order], a[order], b[order]
-    leads = np.zeros(len(rows), bool)
-    leads[np.unique(pair_keys(a, b), return_index=True)[1]] = True
-    leads &= a != b
+    start = pairs.first_at(reject)
+    keys = pair_keys(labels[pairs.left[start:]], labels[pairs.right[start:]])
+    subjects, first = np.unique(keys[rows - start], return_index=True)
+    subject = places(keys, subjects)
+    expected = np.bincount(subject + 1, run.probability[start:], len(subjects) + 1)[1:]
+    inside = (subjects >> 32) == (subjects & 0xFFFFFFFF)
     # The other pairs wait at the back: they become questions if a group is split.
-    rows = np.concatenate([rows[leads], rows[~leads]])
+    rows = np.concatenate([rows[first[np.lexsort((-expected, inside))]], np.delete(rows, first)])
     return Queue(
         run,
         "entities",
@@ -50,7 +50,7 @@ def by_entity(review: Review, run: Run, reject: float, accept: float) -> Queue:
         run.pairs.right[rows],
         grouping.answered,
         grouping=grouping,
-        questions=int(leads.sum()),
+        questions=len(subjects),
     )
 
 

@@ -68,8 +68,12 @@ class Desk(QWidget):
             "The weight, the other candidates and other people's verdicts are hidden, "
             "so that your answer is independent evidence.",
         )
-        below = [(panel, 1) for panel in (self.evidence, self.editor, self.blind)]
-        column(sheet, self.given, self.bar, *below, parent=self)
+        # In a short window the fields come first, and these make do with their least height.
+        below = {self.evidence: 190, self.editor: 230, self.blind: 100}
+        for panel, height in below.items():
+            panel.setMinimumHeight(height)
+            panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        column(sheet, self.given, self.bar, *((panel, 1) for panel in below), parent=self)
 
     def apply(self, preferences: Preferences, place: Place) -> None:
         self._place = place

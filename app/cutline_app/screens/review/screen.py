@@ -215,6 +215,7 @@ class ReviewScreen(Screen):
     def _show_progress(self, sitting: Sitting) -> None:
         total, left = sitting.total, sitting.remaining
         self.count.setText(f"{max(total - left, 0):,} of {total:,} · all saved" if total else "")
+        self.progress.setVisible(total > 0)
         self.progress.setRange(0, max(total, 1))
         self.progress.setValue(total - left)
         self.session.set_badge("review", f"{left:,} left" if left else "")
