@@ -93,3 +93,12 @@ def test_bad_input_exits_2_and_changes_nothing(cli, folder, arguments):
     assert cli(command, folder, *options).code == 2
     with Project.open(folder) as project:
         assert project.store.head == head
+
+
+def test_a_run_with_no_pairs_has_undefined_rates_and_no_sample(cli, folder):
+    with Project.open(folder) as project:
+        run = project.runs.current
+        project.runs.adopt(run.records, run.model, run.pairs.take(slice(0)), method="invented")
+    assert cli("quality", folder, "--threshold", 0, "--json").json["precision"]["estimate"] == 0
+    assert cli("tune", folder, "--json").json["accepted"] == 0
+    assert cli("sample", folder, "--size", 10).code == 2

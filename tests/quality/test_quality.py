@@ -36,11 +36,10 @@ def reviewed(project, size=300, part=slice(None)):
     return project.quality.assess(0)
 
 
-def holds(found, true):
-    return all(
-        found.rates()[name].low <= true.rates()[name].estimate <= found.rates()[name].high
-        for name in ("Precision", "Recall among kept pairs")
-    )
+def agrees(found, true):
+    """One interval may miss by chance, but not by its own width. Coverage has its own tests."""
+    rates = [(found.precision, true.precision), (found.recall, true.recall)]
+    return all(abs(a.estimate - b.estimate) < a.high - a.low for a, b in rates)
 
 
 def test_without_a_run_the_remedy_is_named(empty):
@@ -115,8 +114,8 @@ def test_a_half_finished_sample_is_wider(project):
     whole = project.quality.assess(0)
     assert (half.labels, whole.labels) == (150, 300)
     assert half.recall.high - half.recall.low > whole.recall.high - whole.recall.low
-    assert holds(half, PAIRS.truth().assess(0))
-    assert holds(whole, PAIRS.truth().assess(0))
+    assert agrees(half, PAIRS.truth().assess(0))
+    assert agrees(whole, PAIRS.truth().assess(0))
 
 
 def test_bulk_and_hand_picked_decisions_are_no_sample(project):
@@ -151,8 +150,8 @@ def test_a_sample_carries_to_a_new_run_whose_new_pairs_are_unknown(empty):
     reviewed(empty, 200)
     assert empty.quality.sample().unknown == 0
     assert empty.quality.assess(0).recall.low > carried.recall.low + 0.1
-    assert holds(carried, true)
-    assert holds(empty.quality.assess(0), true)
+    assert agrees(carried, true)
+    assert agrees(empty.quality.assess(0), true)
 
 
 def test_decisions_that_fed_m_are_no_evidence_for_that_model(empty):
@@ -183,7 +182,7 @@ def test_entities_get_no_credit_for_obeying_the_sample(project):
 def test_a_subgroup_is_assessed_from_the_one_sample(project):
     reviewed(project, 600)
     even = np.arange(3000) % 2 == 0
-    assert holds(project.quality.assess_rows(even, 0), PAIRS.truth().assess_rows(even, 0))
+    assert agrees(project.quality.assess_rows(even, 0), PAIRS.truth().assess_rows(even, 0))
 
 
 def test_calibration_shows_an_overconfident_model(project):

@@ -1,3 +1,5 @@
+from importlib.resources import files
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -95,3 +97,10 @@ def test_all_pairs_of_two_registers_need_no_memory():
 def test_bad_input_is_refused(attempt):
     with pytest.raises(InputError):
         attempt()
+
+
+def test_the_manuals_example_runs():
+    page = (files("cutline_resources") / "manual" / "thresholds.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert names["best"].f1 == 0.8

@@ -44,7 +44,8 @@ class Frame:
         # Fields that agree together make a model too sure of its matches, so their bits are halved.
         match, other = np.sqrt(self.probability), np.sqrt(1 - self.probability)
         tempered = np.minimum(self.probability, match / (match + other))
-        return np.where(self.likely | self.together, (tempered + 2 * self.together) / 3, tempered)
+        moved = (tempered + 2 * self.together) / 3
+        return np.asarray(np.where(self.likely | self.together, moved, tempered))
 
     def need(self, share: Floats) -> Floats:
         """How much each pair calls for a label, if it is a match with the chance `share`."""
@@ -66,6 +67,7 @@ def stratify(frame: Frame, size: int, carried: Strata | None = None) -> Strata:
     guess = frame.guess
     mass = frame.need(guess)
     step = mass.sum() / np.clip(size // _LABELS_PER_STRATUM, 1, _MOST_STRATA)
+    claimed: Floats
     if carried is None:
         of_row, claimed = np.zeros(len(guess), np.int16), np.zeros(0)
     else:

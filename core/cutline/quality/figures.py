@@ -61,7 +61,7 @@ class Figures:
         """The threshold with the fewest decimals that accepts the same pairs."""
         row = self.row_of(threshold)
         for digits in range(1, 7):
-            rounded = round(float(np.floor(threshold * 10**digits)) / 10**digits, digits)
+            rounded: float = round(float(np.floor(threshold * 10**digits)) / 10**digits, digits)
             if self.row_of(rounded) == row:
                 return rounded
         return threshold

@@ -26,11 +26,11 @@ class Labels:
 
     @property
     def sure(self) -> Ints:
-        return self.rows[self.verdicts != UNSURE]
+        return self.rows.compress(self.verdicts != UNSURE)
 
     @property
     def matches(self) -> Ints:
-        return self.rows[self.verdicts == MATCH]
+        return self.rows.compress(self.verdicts == MATCH)
 
 
 def counted(rows: Ints, waves: Ints, verdicts: Ints, in_turn: Bools) -> Labels:

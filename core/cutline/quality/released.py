@@ -32,8 +32,8 @@ def assess_entities(run: Run, entity: Ints, figures: Figures, truth: Truth | Non
     else:
         joined = _with_unkept(kept, max(links - int(inside.sum()), 0))
     found, lost = joined.matches - kept.matches, figures.lost
-    left_over = (np.maximum(count - found, 0) for count in (lost.matches, lost.least, lost.most))
-    still_lost = Tally(lost.pairs, *left_over, np.maximum(lost.low - found, 0), lost.high)
+    matches, low = np.maximum([lost.matches - found, lost.low - found], 0)
+    still_lost = replace(Tally.exact(lost.pairs, matches), low=low, high=lost.high)
     whole = rates(joined, rest, still_lost)
     result = replace(
         rates(kept, rest, lost), precision=whole.precision, recall_overall=whole.recall_overall

@@ -72,7 +72,7 @@ def band(
         # Errors added in quadrature can pass the point where every count is at its limit.
         corner = rate(*limits)
         value = base + side * np.fmin(spread, np.abs(corner - base))
-        return np.clip(np.nan_to_num(value, nan=end), floor, 1)
+        return np.where(np.isnan(value), end, np.minimum(np.maximum(value, floor), 1))
 
     with np.errstate(divide="ignore", invalid="ignore"):
         estimate = np.clip(rate(*(tally.matches for tally in (*gains, *losses))), floor, 1)

@@ -98,7 +98,7 @@ class Labelled:
         """The distinct scores that can win. Taking in only non-matches never raises F1 or MCC."""
         lower = self.non_matches[:1]
         scores = np.concatenate([lower[lower < self.matches.min(initial=np.inf)], self.matches])
-        return scores[np.append(True, scores[1:] > scores[:-1])[: len(scores)]]
+        return scores.compress(np.append(True, scores[1:] > scores[:-1])[: len(scores)])
 
 
 def non_match_weight(labelled_share: float, true_share: float) -> float:

@@ -69,8 +69,11 @@ def tune(
     as_json: AsJson = False,
 ) -> None:
     """Find the threshold with the best MCC or F1."""
+    import numpy as np
+
     from cutline.quality.assessment import Estimate
     from cutline.quality.tuning import even_grid, probability_grid
+    from cutline.scoring.pairs import probability
 
     with open_project(folder) as project:
         weights = None
@@ -84,7 +87,9 @@ def tune(
             whole = {"f1": Estimate(estimate=tuned.f1), "mcc": Estimate(estimate=tuned.mcc)}
             found = found.model_copy(update=whole)
         if not as_json:
-            say(f"The best {metric.upper()} is at {tuned.threshold!r} bits.")
+            bits = project.quality.figures().roundest(tuned.threshold)
+            chance = probability(np.array(bits - project.quality.run.model.even_odds))
+            say(f"The best {metric.upper()} is at {bits!r} bits, a probability of {chance:.4g}.")
             counts = map(formatting.count, (tuned.tp, tuned.fp, tuned.fn, tuned.tn))
             row = [*counts, formatting.percent(tuned.accuracy)]
             print_table(["TP", "FP", "FN", "TN", "Accuracy"], [row])

@@ -52,7 +52,7 @@ class CurvesTab(Panel):
     def follow(self, snapshot: Snapshot, accept: float, reject: float) -> None:
         self.histogram.set_thresholds(accept, reject)
         self.rates.set_thresholds(accept, reject)
-        self.trade_off.mark(snapshot.figures.assess(accept))
+        self.trade_off.mark(snapshot.assess(accept))
 
     def _list_at_accept(self) -> None:
         self._list_pairs(self.session.accept)

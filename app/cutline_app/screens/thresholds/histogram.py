@@ -4,8 +4,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from cutline_app import formatting
+from cutline.arrays import Floats
 from cutline_app.charts.plot import pen
+from cutline_app.evidence_text import threshold
 from cutline_app.screens.thresholds.live_plot import WeightPlot
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.theme import colours
@@ -15,10 +16,15 @@ _BASE = -0.3
 """Below log10(1), so that a bar of one pair shows."""
 
 
+def _exact(weight: float) -> str:
+    return threshold(weight).removesuffix(" bits")
+
+
 class Histogram(WeightPlot):
     def __init__(self) -> None:
         super().__init__("Weight distribution", "match weight (bits)", "pairs (log scale)")
-        self._edges, self._heights = np.zeros(1), np.zeros(0)
+        self._edges: Floats = np.zeros(1)
+        self._heights: Floats = np.zeros(0)
         self._in_force: float | None = None
 
     def fill(self, snapshot: Snapshot) -> None:
@@ -52,7 +58,7 @@ class Histogram(WeightPlot):
             x, top = self.line_at(self._in_force), area.top() + painter.fontMetrics().height() + 2
             painter.setPen(pen(theme.muted, 1, dashed=True))
             painter.drawLine(QLineF(x, top, x, area.bottom()))
-            text = f"in force: {formatting.number(self._in_force)}"
+            text = f"in force: {_exact(self._in_force)}"
             self.write(painter, text, QPointF(x, top), theme.muted)
         self._paint_lines(painter, reject, accept)
 
@@ -60,8 +66,8 @@ class Histogram(WeightPlot):
         theme, area = colours(), self.area
         painter.setPen(pen(theme.text, 2))
         painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in (reject, accept)])
-        rejecting = f"reject below {formatting.number(self.reject)}"
-        accepting = f"accept from {formatting.number(self.accept)}"
+        rejecting = f"reject below {_exact(self.reject)}"
+        accepting = f"accept from {_exact(self.accept)}"
         # Near an edge, one label gives way to the other.
         reject = min(reject, area.right() - painter.fontMetrics().horizontalAdvance(accepting) - 8)
         box = self.write(painter, rejecting, QPointF(reject, 0), theme.text, leftwards=True)

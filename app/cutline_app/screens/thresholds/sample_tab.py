@@ -16,6 +16,7 @@ from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
 
+_USUAL_SIZE = 1000
 _WHY = (
     "A model’s own error rates can be tens of points off. "
     "A blind review of a random sample gives the real ones, with 95% intervals."
@@ -33,7 +34,9 @@ class SampleTab(Panel):
         self._margin = number_box("Wanted margin", 2, 0.1, 20, suffix=" points")
         self._margin.setPrefix("± ")
         self._advice = Label("", "muted", wrap=True)
-        self._size = count_box("Sample size", 500, 1, MOST_LABELS, suffix=" pairs")
+        targets = session.project.governance.state.targets
+        size = (targets and targets[-1].action.sample_size) or _USUAL_SIZE
+        self._size = count_box("Sample size", size, 1, MOST_LABELS, suffix=" pairs")
         self._seed = count_box("Seed", -1, -1, 2**31 - 1)
         self._seed.setSpecialValueText("random")
         self._seed.setGroupSeparatorShown(False)
@@ -85,7 +88,8 @@ class SampleTab(Panel):
 
     def _show_strata(self, snapshot: Snapshot, sample: Sample) -> None:
         strata, weight = sample.design.strata, snapshot.figures.weight
-        used = sorted(np.flatnonzero(strata.sizes), key=lambda stratum: strata.rows(stratum)[0])
+        used: list[int] = np.flatnonzero(strata.sizes).tolist()
+        used.sort(key=lambda stratum: strata.rows(stratum)[0])
         ends = [map(formatting.number, weight[strata.rows(stratum)[[0, -1]]]) for stratum in used]
         sure, picked = strata.count(sample.labels.sure)[used], sample.design.picked[used]
         found = strata.count(sample.labels.matches)[used] / np.where(sure, sure, np.nan)

@@ -134,7 +134,7 @@ class ThresholdsScreen(Screen):
 
     def _show_tiles(self, snapshot: Snapshot, accept: float, reject: float) -> None:
         figures = snapshot.figures
-        found, first = figures.assess(accept), figures.row_of(accept)
+        found, first = snapshot.assess(accept), figures.row_of(accept)
         if snapshot.in_force is None:
             against = f"of {formatting.plural(len(figures.weight), 'kept pair')}"
         elif change := figures.row_of(snapshot.in_force) - first:

@@ -1,12 +1,15 @@
 """All that the screen shows of a project, gathered off the window's thread."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from cutline.arrays import Floats, Ints
 from cutline.project import Project
 from cutline.quality.acceptance import Trial
+from cutline.quality.assessment import Assessment
 from cutline.quality.calibration import Calibration
 from cutline.quality.figures import Figures
 from cutline.quality.sample import Sample
@@ -41,6 +44,8 @@ class Snapshot:
     run: Run
     figures: Figures
     claim: Figures
+    assess: Callable[[float], Assessment]
+    """`figures.assess`, worked out once for all that shows one threshold."""
     bars: Bars
     best_f1: float
     calibration: Calibration
@@ -59,6 +64,7 @@ class Snapshot:
             run=run,
             figures=figures,
             claim=claim,
+            assess=lru_cache(maxsize=4)(figures.assess),
             bars=Bars.of(figures),
             best_f1=Best("f1").suggest(figures).accept,
             calibration=quality.calibration(),

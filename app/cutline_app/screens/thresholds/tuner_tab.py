@@ -2,11 +2,14 @@
 
 from typing import Literal
 
+import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from cutline.arrays import Floats
 from cutline.quality.tuning import Metric, Tuned, even_grid, probability_grid
+from cutline.scoring.pairs import probability
 from cutline_app import failures, formatting
+from cutline_app.evidence_text import threshold
 from cutline_app.screens.thresholds.controls import BitsBox, labelled
 from cutline_app.screens.thresholds.panel import Panel
 from cutline_app.screens.thresholds.snapshot import Snapshot
@@ -81,8 +84,9 @@ class TunerTab(Panel):
     def _show(self, tuned: Tuned) -> None:
         self._threshold = self.snapshot.figures.roundest(tuned.threshold)
         self._use.setEnabled(True)
-        self._best.setText(f"Accept from {self._threshold:g} bits".replace("-", "−"))
-        note = "The lowest of equally good thresholds wins."
+        self._best.setText(f"Accept from {threshold(self._threshold)}")
+        chance = probability(np.array(tuned.threshold - self.snapshot.run.model.even_odds))
+        note = f"That is a match probability of {chance:.4g}. The lowest of equals wins."
         if tuned.non_match_weight != 1:
             note += f" In the rates, each non-match counts {tuned.non_match_weight:,.4g} times."
         self._note.setText(note)
