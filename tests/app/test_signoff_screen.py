@@ -120,6 +120,14 @@ def test_overview_leads_to_naming_an_owner_and_registering_targets(ui, team):
     assert [e.action.precision for e in team.owner.governance.state.targets] == [0.98, 0.95]
 
 
+def test_overview_asks_for_a_sample_and_then_for_its_review(ui, team):
+    ui.open(team.owner, "overview")
+    assert "Draw a quality sample" in ui.text()
+    team.owner.quality.draw_sample(80, 1)
+    ui.go("overview")
+    assert "80 to go" in ui.text() and "Draw a quality sample" not in ui.text()
+
+
 def test_a_looser_right_waits_for_an_approver(ui, team):
     ui.open(team.owner)
     ui.go("signoff", "rights")

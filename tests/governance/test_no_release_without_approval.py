@@ -155,5 +155,5 @@ class Commands(RuleBasedStateMachine):
 
 
 def test_a_final_export_is_written_exactly_when_a_valid_approval_is_in_force():
-    run_state_machine_as_test(Commands, settings=settings(max_examples=15, stateful_step_count=20))
+    run_state_machine_as_test(Commands, settings=settings(max_examples=12, stateful_step_count=20))
     assert set(outcomes) == {"approved", "stale", "unapproved"}

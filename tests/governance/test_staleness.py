@@ -5,7 +5,11 @@ import pytest
 from cutline.errors import Cancelled, Refused
 from cutline.governance.drift import Drift
 from cutline.governance.events import DriftMeasured
+from cutline.governance.identity import Identity
+from cutline.model.model import Parameter
+from cutline.project import Project
 from cutline.store import clock
+from cutline.synthetic.people import people
 from tests.support.signoff import adopt_pairs, pass_time
 
 
@@ -52,6 +56,18 @@ def test_m_and_u_age_and_reloading_them_does_not_make_them_young(team, monkeypat
     )
     with pytest.raises(Refused, match="Re-estimate"):
         team.sign_off()
+
+
+def test_editing_one_value_does_not_make_m_and_u_young(tmp_path, monkeypatch):
+    with Project.create(tmp_path, Identity.generate("Owner")) as project:
+        model = project.runs.link(people(300).records()).run.model
+        estimated_at = project.governance.state.version.estimated_at
+        pass_time(monkeypatch, 100)
+        prior = Parameter(value=0.001, origin="fixed")
+        project.runs.link(model=model.model_copy(update={"prior": prior}), reason="Known")
+        assert project.governance.state.version.estimated_at == estimated_at
+        project.runs.link(re_estimate=True)
+        assert project.governance.state.version.estimated_at > estimated_at + timedelta(days=99)
 
 
 def test_a_later_claim_cannot_revive_an_approval(team, monkeypatch):

@@ -28,7 +28,7 @@ def print_evidence(evidence: Evidence) -> None:
 
     table = evidence_text.comparison(evidence)
     print_table(list(table), zip(*table.values(), strict=True))
-    say(f"The figures rest on {evidence.quality.rests_on()}, for {evidence.data}.")
+    say(f"Data: {evidence.data}. Basis: {evidence.quality.rests_on()}.")
     if in_force := evidence.in_force:
         say(f"Links gained: {in_force.gained:,}. Links lost: {in_force.lost:,}.")
     work = evidence.workload

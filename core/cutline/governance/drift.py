@@ -58,7 +58,7 @@ class Drift:
         if run is None or not run.can_score:
             raise Refused("m and u can be estimated only from records with their fields.")
         model = run.model
-        fresh = fit(run.records, model.spec, progress=progress)
+        fresh = fit(run.records, run.spec, progress=progress)
         changes = [
             WeightChange(comparison.name, comparison.level(gamma).title, now.weight, then.weight)
             for comparison in model.spec.comparisons

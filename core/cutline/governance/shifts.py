@@ -54,9 +54,8 @@ class Release:
     def weights(self) -> Floats:
         """Without frequency adjustments, which grow with the size of a file."""
         pairs, model = self.run.pairs, self.run.model
-        if model.levels and set(model.levels) <= set(pairs.gammas):
-            return weigh_gammas(model, pairs.gammas)
-        return pairs.weight
+        # Imported weights may have moved for reasons that their gammas do not show.
+        return pairs.weight if self.run.scored.imported else weigh_gammas(model, pairs.gammas)
 
     def rows(self, source: int) -> slice:
         starts = self.run.records.starts
@@ -156,7 +155,7 @@ def _weight_shifts(old: Release, new: Release) -> Iterator[Shift]:
     )
     before, after = (float(has.mean()) for has in linked)
     # Drawing twice as many records from one population finds up to twice as many partners each.
-    by_size = float(np.clip(after, *sorted((before, before * growth))))
+    by_size = sorted((before, after, before * growth))[1]
     allowed = float(
         jensen_shannon(np.array([before, 1 - before]), np.array([by_size, 1 - by_size]))
     )

@@ -3,12 +3,11 @@
 import getpass
 import sys
 from enum import StrEnum
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
 from cutline.errors import InputError
-from cutline.store.events import Role
 from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
 from cutline_app.cli.output import note, print_json, print_table, say
 from cutline_app.cli.signing import Reason
@@ -84,7 +83,7 @@ def grant(
     """Give somebody a role. Only an owner can."""
     with open_project(folder) as project:
         alone = project.governance.state.self_approval
-        project.governance.grant(key, name, *(cast(Role, role.value) for role in roles))
+        project.governance.grant(key, name, *(role.value for role in roles))
         if alone and not project.governance.state.self_approval:
             note("Self-approval has ended, because somebody else now holds a role.")
     say(f"Granted {name}: {', '.join(roles)}.")
@@ -99,7 +98,7 @@ def revoke_role(
 ) -> None:
     """Take roles away. What the person has signed stays valid."""
     with open_project(folder) as project:
-        revoked = [cast(Role, role.value) for role in roles or ()]
+        revoked = [role.value for role in roles or ()]
         project.governance.revoke_roles(who, revoked, reason=reason)
     say("Revoked.")
 

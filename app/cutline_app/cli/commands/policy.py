@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -78,7 +78,7 @@ def rights(
             approvals=approvals,
             review_months=review_months,
         )
-        subjects = [cast("Subject", decision.value) for decision in decisions or Decision]
+        subjects: list[Subject] = [decision.value for decision in decisions or Decision]
         if governance.set_right(subjects, reason=reason, **changes):
             say("The decision rights are changed.")
         _report_waiting(governance)

@@ -1,4 +1,4 @@
-"""The Overview screen. It reads only the ledger, so it shows at once on a project of any size."""
+"""The Overview screen. It draws from the ledger, so it shows at once on a project of any size."""
 
 from functools import partial
 
@@ -8,11 +8,13 @@ from cutline.governance import flags, staleness
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import Status
+from cutline.progress import Progress
+from cutline.project import Project
 from cutline.store import clock
 from cutline_app import formatting
 from cutline_app.evidence_text import threshold
 from cutline_app.screens.base import Screen
-from cutline_app.screens.overview.steps import next_steps
+from cutline_app.screens.overview.steps import Testing, next_steps
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Rule, StatTile
 from cutline_app.widgets.controls import Button
@@ -24,12 +26,13 @@ RECENT = 6
 
 class OverviewScreen(Screen):
     title = "Overview"
-    help_page = "governance"
+    help_page = "methodologist"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._data = ElidedLabel("", "quiet")
         self.header.addWidget(self._data)
+        self._testing: Testing | None = None
         self._verdict = Banner()
         self._thresholds = StatTile("Thresholds in force")
         self._approver = StatTile("Approved by")
@@ -56,9 +59,11 @@ class OverviewScreen(Screen):
         else:
             self._verdict.set("Only drafts can be exported.", lead="Not approved.")
         self._show_tiles(governance, status)
-        for layout in (self._steps, self._flags, self._signed, self._recent):
+        for layout in (self._flags, self._signed, self._recent):
             clear(layout)
-        self._show_steps(governance)
+        self._show_steps(self._testing)
+        if run and status.state != "approved":
+            self.load(partial(_testing, self.session.project), self._show_steps)
         self._show_flags(governance, status)
         self._show_recent(governance)
         self._show_evidence(governance, status)
@@ -96,8 +101,10 @@ class OverviewScreen(Screen):
                 "red" if staleness.too_old(state, version, now) else "",
             )
 
-    def _show_steps(self, governance: Governance) -> None:
-        for place, step in enumerate(next_steps(governance)):
+    def _show_steps(self, testing: Testing | None) -> None:
+        self._testing = testing
+        clear(self._steps)
+        for place, step in enumerate(next_steps(self.session.project.governance, testing)):
             go = partial(self.session.go_to, step.screen, step.request)
             button = Button(step.button, go, "plain" if place else "primary")
             button.setMinimumWidth(150)
@@ -129,6 +136,11 @@ class OverviewScreen(Screen):
             add(self._signed, row(Label(name, "quiet"), STRETCH, Label(str(value))))
         basis = f"Resting on {quality.rests_on()}. “{approval.proposal.action.reason}”"
         add(self._signed, Label(basis, "muted", wrap=True))
+
+
+def _testing(project: Project, _: Progress) -> Testing:
+    basis, sample = project.quality.figures().basis, project.quality.sample()
+    return Testing(basis == "model", sample.left if sample and basis != "truth" else 0)
 
 
 def _list(layout: QVBoxLayout, heading: Label, sentences: tuple[str, ...]) -> None:

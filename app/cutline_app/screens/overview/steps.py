@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from cutline.governance import flags, quorum, staleness
 from cutline.governance.governance import Governance
 from cutline.governance.state import State
-from cutline.quality.events import SampleDrawn, TruthSet
 from cutline.store import clock
 
 
@@ -21,15 +20,23 @@ class Step:
     request: str | int | None = None
 
 
-def next_steps(governance: Governance) -> list[Step]:
+@dataclass(frozen=True)
+class Testing:
+    """How far the figures of the current run have been tested."""
+
+    model_only: bool
+    unreviewed: int
+
+
+def next_steps(governance: Governance, testing: Testing | None) -> list[Step]:
     state = governance.state
     if state.run is None:
         why = "Choose one file to deduplicate, or several to link."
         return [Step("Link your records", why, "Go to Data", "data"), *_set_up(state)]
-    return [*_towards_release(governance), *_set_up(state)]
+    return [*_towards_release(governance, testing), *_set_up(state)]
 
 
-def _towards_release(governance: Governance) -> Iterator[Step]:
+def _towards_release(governance: Governance, testing: Testing | None) -> Iterator[Step]:
     state, status, now = governance.state, governance.status(), clock.now()
     old = staleness.too_old(state, state.versions[-1], now)
     drifted = staleness.drifted(state)
@@ -47,14 +54,12 @@ def _towards_release(governance: Governance) -> Iterator[Step]:
         why = old[0] if old else "Weights from other data may misjudge these pairs."
         yield Step("Re-estimate m and u", why, "Go to Model", "model")
     elif not state.open_proposals and (status.state != "approved" or due):
-        run, sample = state.runs[-1].sequence, governance.store.latest(SampleDrawn)
-        if governance.store.latest(TruthSet) is None:
-            if sample and sample.action.run == run:
-                why = "Every decision narrows the intervals on precision and recall."
-                yield Step("Review the quality sample", why, "Go to Review", "review")
-            else:
-                why = "Without one, precision and recall are only what the model claims."
-                yield Step("Draw a quality sample", why, "Draw a sample", "thresholds", "Sample")
+        if testing and testing.unreviewed:
+            why = f"{testing.unreviewed:,} to go. Every decision narrows the intervals."
+            yield Step("Review the quality sample", why, "Go to Review", "review")
+        elif testing and testing.model_only:
+            why = "Without one, precision and recall are only what the model claims."
+            yield Step("Draw a quality sample", why, "Draw a sample", "thresholds", "Sample")
         why = status.reasons[0] if status.reasons else "The approval is nearly due for review."
         yield Step("Choose and propose thresholds", why, "Go to Thresholds", "thresholds")
     if status.state == "approved":

@@ -37,7 +37,7 @@ class ApproveDialog(Form):
             doubts = Label(
                 "\n".join(f"• {doubt}" for doubt in evidence.doubts), tone="orange", wrap=True
             )
-            self.add("", scrolling(doubts)).setFixedHeight(min(44 * len(evidence.doubts), 170))
+            self.add("", scrolling(doubts)).setFixedHeight(min(24 + 22 * len(evidence.doubts), 170))
             self.add("", self._acknowledged)
 
     def submit(self) -> None:

@@ -27,8 +27,10 @@ class DriftTab(Tab):
         self._changes = ArrowTable(
             "Re-estimated weights",
             formats={"Change": lambda change: formatting.number(change, 2, signed=True)},
+            stretch="Level",
             empty="A trial estimate shows how each weight would move. It changes nothing.",
         )
+        self._changes.setMaximumWidth(720)
         self._tried_on = 0
         trial = Card("What re-estimating would change", (self._changes, 1))
         trial.header.addWidget(

@@ -97,12 +97,12 @@ class ProposalTab(Tab):
 
     def _show_proposal(self, proposal: Proposal) -> None:
         signoff, people = self.session.project.signoff, self.state.people
-        event = proposal.event
+        event, proposer = proposal.event, people.name_of(proposal.event.actor)
         cuts = evidence_text.thresholds(proposal.accept, proposal.reject)
         self._heading.setText(f"Proposal {proposal.id}: {cuts}")
         signed = "".join(f" Signed by {people.name_of(s.actor)}." for s in proposal.signatures)
         self._detail.setText(
-            f"“{event.action.reason}” – {people.name_of(event.actor)}, {formatting.when(event.time)}."
+            f"“{event.action.reason}” – {proposer}, {formatting.when(event.time)}."
             f"{signed} Needs {'; '.join(signoff.lacking(proposal)) or 'a signature to complete'}."
         )
         mine = people.get(self.governance.identity.public_key) == people[event.actor]

@@ -56,7 +56,10 @@ class Summary(QWidget):
         self._workload.set(
             formatting.count(work.undecided), hours if work.undecided else "none left"
         )
-        self._figures.hint.setText(f"resting on {quality.rests_on()}")
+        doubts = f"; see {formatting.plural(len(evidence.doubts), 'doubt')} below"
+        self._figures.hint.setText(
+            f"resting on {quality.rests_on()}{doubts * bool(evidence.doubts)}"
+        )
         self._doubts.setText("\n".join(f"• {doubt}" for doubt in evidence.doubts))
         self._to_acknowledge.setVisible(bool(evidence.doubts))
         notes = (evidence_text.estimates(evidence), *evidence.notes)

@@ -86,7 +86,7 @@ class LinksView(View):
         def work() -> tuple[Pairs, pa.Table]:
             pairs = brief.changes.gained if gained else brief.changes.lost
             if len(pairs):
-                # The first explanation of a run builds its indexes, which must not hold up the window.
+                # A run's first explanation builds its indexes, which would hold up the window.
                 brief.run.explain(int(pairs.left[0]), int(pairs.right[0]))
             table = pair_table(brief.run, pairs)
             shown = {"Left": "id_l", "Right": "id_r", "Weight": "match_weight"}
@@ -124,7 +124,7 @@ class FiguresView(View):
         }
         super().__init__(session, ArrowTable("Published figures", formats=formats, stretch="Group"))
         self._total: Choice[str | None] = Choice("Figure", {"Count of entities": None})
-        self._by: Choice[str | None] = Choice("Group by", {"in all": None})
+        self._by: Choice[str | None] = Choice("Group by")
         self._linked = QCheckBox("Linked entities only")
         self._total.currentIndexChanged.connect(self.recompute)
         self._by.currentIndexChanged.connect(self.recompute)
@@ -149,7 +149,8 @@ class FiguresView(View):
         self._note.setText(note)
 
     def compute(self, brief: Brief) -> None:
-        by, total, linked = self._by.value, self._total.value, self._linked.isChecked()
+        by = self._by.value if self._by.count() else None
+        total, linked = self._total.value, self._linked.isChecked()
 
         def work() -> pa.Table:
             table = impact.published(brief, by, total, linked_only=linked)
