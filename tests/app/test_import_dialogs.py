@@ -58,7 +58,8 @@ def test_the_pilot_study_starts_a_project_from_the_welcome_page(ui, file, tmp_pa
     assert ui.field("Truth").value == "is_match"
     assert "4,000 pairs" in finish(ui)
     assert ui.session.project.folder == tmp_path / "pilot-project"
-    assert "505" in ui.text()
+    ui.session.set_thresholds(0, 0)
+    ui.wait_until(lambda: "505" in ui.text())
 
 
 def test_a_faulty_file_keeps_the_dialog_open_and_makes_no_project(ui, file, tmp_path):

@@ -19,7 +19,9 @@ def expressible(spec, frequency):
         exact, *others = comparison.levels
         levels = (exact, *(level.model_copy(update={"frequency_weight": 0.0}) for level in others))
         kind = "none" if comparison.frequency == "none" else frequency
-        return comparison.model_copy(update={"levels": levels, "frequency": kind, "personal": False})
+        return comparison.model_copy(
+            update={"levels": levels, "frequency": kind, "personal": False}
+        )
 
     comparisons = tuple(map(plain, spec.comparisons))
     return spec.model_copy(update={"comparisons": comparisons, "refine": False})
@@ -50,5 +52,11 @@ def test_the_export_names_what_splink_cannot_express(tmp_path):
     with Project.create(tmp_path / "project") as project:
         project.runs.link(records, spec=spec.model_copy(update={"interactions": (names,)}))
         notes = " ".join(project.exports.write("splink-model", tmp_path / "model.json").notes)
-    for term in ("does not clean", "inexact levels", "two-way corrections", "rivals", "look-alikes"):
+    for term in (
+        "does not clean",
+        "inexact levels",
+        "two-way corrections",
+        "rivals",
+        "look-alikes",
+    ):
         assert term in notes

@@ -76,6 +76,14 @@ LIBRARY = {
         ),
         sql("3 > levenshtein(surname_r, surname_l)"),
     ),
+    "shortened": custom(
+        "forename",
+        cll.NullLevel("forename"),
+        sql("starts_with(forename_l, forename_r) OR starts_with(forename_r, forename_l)"),
+    ),
+    "later": custom(
+        "born", cll.NullLevel("born"), sql("EPOCH(born_r) - EPOCH(born_l) BETWEEN 0 AND 864000")
+    ),
     "one-sided": custom(
         "swap", cll.NullLevel("forename"), cll.ColumnsReversedLevel("forename", "surname")
     ),

@@ -98,4 +98,7 @@ def _import_pairs(folder: Path, files: "PairFiles") -> "Imported":
         read = read_pairs(files, project.runs.current if project else None, progress)
         # Only now, so that bad input leaves no project behind.
         project = project or stack.enter_context(Project.create(folder))
-        return project.imports.pairs(read, progress)
+        imported = project.imports.pairs(read, progress)
+        if (status := project.governance.status()).state == "stale":
+            note(f"The approval is now stale. {' '.join(status.reasons)}")
+        return imported

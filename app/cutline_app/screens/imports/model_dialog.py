@@ -94,7 +94,6 @@ class SplinkModelDialog(ImportDialog):
 
         def work(target: Target, progress: Progress) -> Imported:
             from cutline.runs.linking import link_records
-            from cutline.runs.plans import choose_plan
 
             progress("Reading", 0.0)
             splink, notes = SplinkModel.read(path), tuple[str, ...]()
@@ -104,7 +103,7 @@ class SplinkModelDialog(ImportDialog):
                 loaded = load_records(files, splink.id_column, known=splink.model.spec.columns)
                 records, notes = loaded.records, loaded.notes
             records = splink.arrange(records)
-            outcome = link_records(records, choose_plan(records, splink.model), progress=progress)
+            outcome = link_records(records, splink.model, progress=progress)
             runs = target.project().runs
             scored = runs.keep(outcome, f"imported from {path.name}", progress=progress).run.scored
             summary = f"Scored {scored.candidates:,} candidates and kept {scored.kept:,}."

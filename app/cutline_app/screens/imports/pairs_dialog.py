@@ -35,9 +35,10 @@ class ColumnChoices(QWidget):
         self._choices: list[Choice[str | None]] = [Choice(name, {"None": None}) for name in names]
         self._scale = Choice("Score is", _SCALES)
         self.two_sources = QCheckBox("Left and right ids are from two files")
-        grid = QGridLayout(self, horizontalSpacing=10, verticalSpacing=6)
+        grid = QGridLayout(self)
+        grid.setSpacing(8)
         grid.setContentsMargins(0, 0, 0, 0)
-        controls = [*self._choices[:5], self._scale, self._choices[5]]
+        controls: list[QWidget] = [*self._choices[:5], self._scale, self._choices[5]]
         for place, control in enumerate(controls):
             column, line = divmod(place, 2)
             control.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -11,8 +11,8 @@ from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.fields import Field
 from cutline.records.headers import counted, header_key
-from cutline.records.numbers import Mark, to_numbers
-from cutline.records.reading import Reading
+from cutline.records.numbers import to_numbers
+from cutline.records.reading import Mark, Reading
 from cutline.records.typed import as_text
 
 YES = ("1", "true", "t", "yes", "y", "match", "m")
@@ -64,7 +64,7 @@ def words_in(reading: Reading, column: str, meanings: Mapping[str, int], remedy:
         meanings.get(word.strip(), -1) if _is_figure(word) else known.get(header_key(word), -1)
         for word in (word or "" for word in words)
     ]
-    codes = np.array([*found, -1], np.int8)[np.asarray(pc.fill_null(encoded.indices, -1))]
+    codes: Ints = np.array([*found, -1], np.int8)[np.asarray(pc.fill_null(encoded.indices, -1))]
     refuse_rows(reading, column, (codes < 0) & ~is_blank(reading, column), remedy)
     return codes
 

@@ -11,8 +11,7 @@ from cutline.exchange.elsewhere import MOST_LEVELS, compared_elsewhere
 from cutline.exchange.readers.cells import is_blank, numbers_in, refuse_rows
 from cutline.model.spec import Spec
 from cutline.records.headers import find_column, listed
-from cutline.records.numbers import Mark
-from cutline.records.reading import Reading
+from cutline.records.reading import Mark, Reading
 
 BANDS = (0.7, 0.9, 1.0)
 """Where a similarity between 0 and 1 is cut into levels."""

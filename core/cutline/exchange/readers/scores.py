@@ -13,8 +13,7 @@ from cutline.exchange.readers.columns import Scale
 from cutline.model.model import Model, Parameter
 from cutline.model.spec import Spec
 from cutline.records.headers import counted, find_column
-from cutline.records.numbers import Mark
-from cutline.records.reading import Reading
+from cutline.records.reading import Mark, Reading
 from cutline.scoring.pairs import probability
 
 CERTAIN = 20.0
@@ -81,4 +80,4 @@ def _prior_left_out(reading: Reading, weight: Floats, decimal: Mark | None) -> P
     gaps = bits[precise] - weight[precise]
     if len(gaps) < 2 or not np.ptp(gaps) < 1e-3 or not 0.01 < abs(gaps[0]) < 50:
         return None
-    return Parameter(value=float(f"{probability(np.median(gaps)):.9g}"), origin="fixed")
+    return Parameter(value=float(f"{np.median(probability(gaps)):.9g}"), origin="fixed")

@@ -17,8 +17,8 @@ from cutline.model.model import Model
 from cutline.model.spec import Spec
 from cutline.records import text
 from cutline.records.headers import listed
-from cutline.records.numbers import Mark, number_share
-from cutline.records.reading import Reading
+from cutline.records.numbers import number_share
+from cutline.records.reading import Mark, Reading
 from cutline.records.records import Records
 from cutline.scoring.weigh import weigh_gammas
 

@@ -12,21 +12,22 @@ import sqlglot
 from sqlglot import exp
 
 from cutline.blocking.rules import Rule
-from cutline.compare.levels import METRICS, Condition
+from cutline.compare.levels import Condition
+from cutline.exchange.splink.measures import read_cut, read_difference, read_measure, require_form
 from cutline.exchange.splink.operands import (
     Operand,
     Unsupported,
-    name_of,
     number,
-    read_as,
     read_operand,
+    sql_of,
     text_field,
 )
-from cutline.exchange.splink.sql import SECONDS_A_DAY, STRING_FUNCTIONS, km_sql, relative_gap_sql, unsigned_gap_sql
+from cutline.exchange.splink.sql import (
+    SECONDS_A_DAY,
+    start_sql,
+)
 from cutline.records.fields import Field, Key
 
-_METRIC_OF = {function: metric for metric, function in STRING_FUNCTIONS.items()}
-_COUNTS = ("levenshtein", "damerau", "shared")
 _RELATIONS: dict[type, str] = {exp.GTE: "≥", exp.GT: ">", exp.LTE: "≤", exp.LT: "<"}
 _MIRRORED = {"≥": "≤", ">": "<", "≤": "≥", "<": ">"}
 _MOST_ALTERNATIVES = 256
@@ -77,6 +78,9 @@ class Translator:
 
     def _condition(self, node: exp.Expr) -> Condition:
         node = node.unnest()
+        if isinstance(node, exp.Or) and isinstance(first := node.this, exp.StartsWith):
+            require_form(node, start_sql(1, sql_of(first.this), sql_of(first.expression)))
+            return self._test(node, "start", 1, *map(read_operand, first.iter_expressions()))
         if isinstance(node, exp.Or):
             return Condition(any=tuple(self._condition(part) for part in node.flatten()))
         if isinstance(node, exp.And):
@@ -86,16 +90,18 @@ class Translator:
             if left.field.kind == "date":
                 return self._test(node, "gap", 0.0, left, right)
             return self._test(node, "exact", None, left, right)
+        if isinstance(node, exp.Between) and number(node.args["low"]) == 0:
+            later, earlier = read_difference(node.this)
+            cut = _in_units(later, number(node.args["high"]), "≤")
+            return self._test(node, "rise" if later.side == "r" else "fall", cut, later, earlier)
         if type(node) not in _RELATIONS:
             raise Unsupported(node)
-        measure, cut, relation = node.this.unnest(), node.expression, _RELATIONS[type(node)]
+        measure, bound, relation = node.this.unnest(), node.expression, _RELATIONS[type(node)]
         if measure.is_number:
-            measure, cut, relation = cut.unnest(), measure, _MIRRORED[relation]
-        metric, left, right = _measure(measure)
-        value = _cut(node, metric, relation, number(cut))
-        if left.field.kind == "date":
-            value = value / SECONDS_A_DAY + (_DAY_ROUNDING if relation == "≤" else -_DAY_ROUNDING)
-        return self._test(node, metric, value, left, right)
+            measure, bound, relation = bound.unnest(), measure, _MIRRORED[relation]
+        metric, left, right = read_measure(measure)
+        cut = _in_units(left, read_cut(node, metric, relation, number(bound)), relation)
+        return self._test(node, metric, cut, left, right)
 
     def _all(self, node: exp.And) -> Condition:
         """A test fails on a missing value anyway, so a NOT NULL beside it adds nothing."""
@@ -117,81 +123,20 @@ class Translator:
         if left.steps != right.steps or left.field.kind != right.field.kind:
             raise Unsupported(node)
         field, other = self.use(left.field), self.use(right.field)
-        steps = (*left.steps, "letters") if metric == "jaccard" else left.steps
         return Condition(
             metric=metric,
             cut=cut,
             field=field,
             other=None if other == field else other,
-            steps=steps,
+            steps=left.steps,
         )
 
 
-def _measure(node: exp.Expr) -> tuple[str, Operand, Operand]:
-    """The metric that a number in SQL stands for, and the two values that it measures."""
-    match node:
-        case exp.ArraySize(this=exp.ArrayIntersect(expressions=[a, b])):
-            return "shared", read_as(a, "list"), read_as(b, "list")
-        case exp.Abs() if isinstance(gap := node.this.unnest(), exp.Sub):
-            a, b = gap.this.unnest(), gap.expression.unnest()
-            if isinstance(a, exp.TimeToUnix) and isinstance(b, exp.TimeToUnix):
-                return "gap", read_as(a.this, "date"), read_as(b.this, "date")
-            return "gap", read_as(a, "number"), read_as(b, "number")
-        case exp.Div(this=exp.Abs(this=exp.Sub(this=a, expression=b))):
-            forms = (form(_sql(a), _sql(b)) for form in (relative_gap_sql, unsigned_gap_sql))
-            _require_form(node, *forms)
-            return "relative_gap", read_as(a, "number"), read_as(b, "number")
-        case exp.Cast() if node.find(exp.Sub):
-            return "km", *_points(node)
-        case exp.Func() if name_of(node) in _METRIC_OF:
-            values = [read_operand(value) for value in node.iter_expressions()]
-            if len(values) == 2 and values[0].field.kind == "text":
-                return _METRIC_OF[name_of(node)], values[0], values[1]
-    raise Unsupported(node)
-
-
-def _points(node: exp.Expr) -> tuple[Operand, Operand]:
-    columns = list(dict.fromkeys(node.find_all(exp.Column, bfs=False)))
-    if len(columns) != 4:
-        raise Unsupported(node)
-    lat_l, lat_r, lon_r, lon_l = columns
-    _require_form(node, km_sql(_sql(lat_l), _sql(lon_l), _sql(lat_r), _sql(lon_r)))
-
-    def point(latitude: Operand, longitude: Operand) -> Operand:
-        if latitude.side != longitude.side:
-            raise Unsupported(node)
-        names = (latitude.field.name, longitude.field.name)
-        field = Field(name=", ".join(names), kind="point", columns=names, clean=False, decimal=".")
-        return Operand(latitude.side, field)
-
-    return (
-        point(read_operand(lat_l), read_operand(lon_l)),
-        point(read_operand(lat_r), read_operand(lon_r)),
-    )
-
-
-def _cut(node: exp.Expr, metric: str, relation: str, cut: float) -> float:
-    """The cut that gives the same test under the metric's own relation."""
-    counts = metric in _COUNTS
-    match METRICS[metric].relation + relation:
-        case "≥≥" | "≤≤" | "<<":
-            return cut
-        case "≥>":
-            return math.floor(cut) + 1 if counts else math.nextafter(cut, math.inf)
-        case "≤<":
-            return math.ceil(cut) - 1 if counts else math.nextafter(cut, -math.inf)
-        case "<≤":
-            return math.nextafter(cut, math.inf)
-    raise Unsupported(node)
-
-
-def _sql(node: exp.Expr) -> str:
-    return node.sql(dialect="duckdb")
-
-
-def _require_form(node: exp.Expr, *forms: str) -> None:
-    if all(_sql(node) != _sql(sqlglot.parse_one(sql, read="duckdb").unnest()) for sql in forms):
-        raise Unsupported(node)
+def _in_units(operand: Operand, cut: float, relation: str) -> float:
+    """Splink measures time in seconds, and Cutline in days."""
+    if operand.field.kind != "date":
+        return cut
+    return cut / SECONDS_A_DAY + (_DAY_ROUNDING if relation == "≤" else -_DAY_ROUNDING)
 
 
 def _left_and_right(node: exp.Expr, a: Operand, b: Operand) -> tuple[Operand, Operand]:
@@ -210,7 +155,7 @@ def _equated(node: exp.Expr) -> tuple[Operand, Operand]:
 
 
 def _is_true(node: exp.Expr) -> bool:
-    return _sql(node) in ("TRUE", "1 = 1")
+    return sql_of(node) in ("TRUE", "1 = 1")
 
 
 def _absent(node: exp.Expr) -> Operand:
@@ -218,7 +163,7 @@ def _absent(node: exp.Expr) -> Operand:
     match node:
         case exp.Is(expression=exp.Null()) if not node.args.get("negate"):
             return read_operand(node.this)
-        case exp.EQ(this=exp.Column()) if _sql(node.expression) == "''":
+        case exp.EQ(this=exp.Column()) if sql_of(node.expression) == "''":
             return read_operand(node.this)
     raise Unsupported(node)
 

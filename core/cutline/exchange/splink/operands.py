@@ -18,7 +18,7 @@ class Unsupported(Exception):
     """A piece of SQL that Cutline cannot follow exactly."""
 
     def __init__(self, node: exp.Expr) -> None:
-        sql = " ".join(node.sql(dialect="duckdb").split())
+        sql = " ".join(sql_of(node).split())
         super().__init__(sql if len(sql) <= 160 else f"{sql[:160]}…")
 
 
@@ -96,9 +96,13 @@ def read_as(
     return Operand(operand.side, field)
 
 
+def sql_of(node: exp.Expr) -> str:
+    return node.sql(dialect="duckdb")
+
+
 def name_of(node: exp.Expr) -> str:
     """A function's name as DuckDB spells it."""
-    return node.sql(dialect="duckdb").partition("(")[0].lower()
+    return sql_of(node).partition("(")[0].lower()
 
 
 def string(node: exp.Expr) -> str:

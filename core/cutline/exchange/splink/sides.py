@@ -28,6 +28,8 @@ def is_one_sided(spec: Spec) -> bool:
 
 
 def _form(condition: Condition, subject: str, direction: int) -> Hashable:
+    if condition.metric in ("rise", "fall"):
+        return direction
     if condition.metric:
         return condition.metric, condition.cut, condition.keys(subject)[::direction]
     parts = condition.all or condition.any

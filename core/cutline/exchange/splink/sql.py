@@ -29,3 +29,20 @@ def km_sql(lat_l: str, lon_l: str, lat_r: str, lon_r: str) -> str:
     )
     held = f"CASE WHEN {cosine} > 1 THEN 1 WHEN {cosine} < -1 THEN -1 ELSE {cosine} END"
     return f"CAST(acos({held}) * 6371 AS FLOAT)"
+
+
+def set_score_sql(metric: str, a: str, b: str) -> str:
+    """The metrics of two lists: `shared`, `jaccard` and `overlap`."""
+    shared = f"array_length(list_intersect({a}, {b}))"
+    sizes = f"list_unique({a})", f"list_unique({b})"
+    if metric == "jaccard":
+        return f"{shared} / greatest({' + '.join(sizes)} - {shared}, 1)"
+    return f"{shared} / greatest(least({', '.join(sizes)}), 1)" if metric == "overlap" else shared
+
+
+def start_sql(cut: float, a: str, b: str) -> str:
+    """At least this share of the shorter value begins the other."""
+    if cut == 1:
+        return f"starts_with({a}, {b}) OR starts_with({b}, {a})"
+    length = f"CAST(ceil({cut!r} * least(length({a}), length({b})) - 1e-9) AS BIGINT)"
+    return f"left({a}, {length}) = left({b}, {length})"

@@ -16,7 +16,14 @@ from cutline.compare.levels import METRICS, Comparison, Condition
 from cutline.errors import InputError
 from cutline.exchange.splink.columns import Columns, Form, is_as_typed, literal
 from cutline.exchange.splink.sides import is_one_sided
-from cutline.exchange.splink.sql import SECONDS_A_DAY, STRING_FUNCTIONS, km_sql, unsigned_gap_sql
+from cutline.exchange.splink.sql import (
+    SECONDS_A_DAY,
+    STRING_FUNCTIONS,
+    km_sql,
+    set_score_sql,
+    start_sql,
+    unsigned_gap_sql,
+)
 from cutline.model.census import is_plain_exact
 from cutline.records.fields import Key
 from cutline.records.headers import listed
@@ -205,13 +212,15 @@ class _Writer:
 
         if condition.metric == "exact":
             return " = ".join(sides())
+        if condition.metric == "start":
+            return start_sql(cut, *sides())
         if metric.reads == "text":
             return f"{STRING_FUNCTIONS[condition.metric]}({', '.join(sides())}) {relation} {cut!r}"
         if condition.metric == "jaccard" and condition.steps[-1:] == ("letters",):
             keys = condition.model_copy(update={"steps": condition.steps[:-1]}).keys(subject)
             return f"jaccard({', '.join(sides())}) >= {cut!r}"
         if metric.reads == "items":
-            return f"{_set_score(condition.metric, *sides('items'))} >= {cut!r}"
+            return f"{set_score_sql(condition.metric, *sides('items'))} >= {cut!r}"
         if metric.reads == "point":
             (lat_l, lat_r), (lon_l, lon_r) = sides("latitude"), sides("longitude")
             return f"{km_sql(lat_l, lon_l, lat_r, lon_r)} <= {cut!r}"
@@ -226,14 +235,6 @@ class _Writer:
         if is_as_typed(field) and field.date_format:
             return f"try_strptime({value}, {literal(field.date_format)})"
         return f"TRY_CAST({value} AS TIMESTAMP)"
-
-
-def _set_score(metric: str, a: str, b: str) -> str:
-    shared = f"array_length(list_intersect({a}, {b}))"
-    sizes = f"list_unique({a})", f"list_unique({b})"
-    if metric == "jaccard":
-        return f"{shared} / greatest({' + '.join(sizes)} - {shared}, 1)"
-    return f"{shared} / greatest(least({', '.join(sizes)}), 1)" if metric == "overlap" else shared
 
 
 def _gap(metric: str, a: str, b: str, cut: float) -> str:
