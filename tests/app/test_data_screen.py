@@ -1,3 +1,4 @@
+import pyarrow as pa
 import pytest
 import xlsxwriter
 from PySide6.QtCore import Qt
@@ -5,6 +6,7 @@ from PySide6.QtCore import Qt
 from cutline.errors import Cancelled
 from cutline.estimation.draft import draft_spec
 from cutline.model.spec import Spec
+from cutline.project import Project
 from cutline.records.write import write_table
 from cutline.synthetic.people import linked_people, people
 from cutline_app.screens.data.scoring import Job
@@ -220,3 +222,11 @@ def test_fixed_width_text_is_read_by_a_chosen_layout(ui, screen, drop, tmp_path)
     ui.will_choose(tmp_path / "layout.csv")
     ui.click("Choose a layout…")
     assert screen.files.table.table.to_pydict() == {"id": ["01", "02"], "name": ["Ann", "Bo"]}
+
+
+def test_pairs_imported_without_records_show_their_ids(ui, cli, tmp_path):
+    write_table(pa.table({"id_l": ["a"], "id_r": ["b"], "match_weight": [3.0]}), tmp_path / "p.csv")
+    assert cli("import", tmp_path / "project", "pairs", tmp_path / "p.csv").code == 0
+    screen = ui.open(Project.open(tmp_path / "project"), "data")
+    assert screen.files.table.cell(0, "id") == "a"
+    assert "Imported just now" in screen.banner.text()

@@ -231,3 +231,10 @@ def test_columns_past_the_limit_are_refused(read):
     line = ",".join(f"c{n}" for n in range(MAX_COLUMNS + 1)) + "\n"
     with pytest.raises(InputError, match="1,001 columns and the limit is 1,000"):
         read(line * 2)
+
+
+def test_a_long_irregular_file_is_read_whole_and_its_rows_keep_their_numbers(read):
+    body = "id,name\n" + "".join(f"{n},Ann\n" for n in range(30_000))
+    assert read(body + "\nThat is all\n").table["id"].to_pylist() == list(map(str, range(30_000)))
+    with pytest.raises(InputError, match="Row 25002 "):
+        read(body.replace("\n25000,Ann", "\n25000"))

@@ -9,6 +9,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -187,19 +188,20 @@ def _has_swallowed_rows(table: pa.Table, delimiter: str) -> bool:
     )
 
 
-def _all_rows(name: str, data: bytes, delimiter: str) -> list[list[str]]:
-    lines = io.StringIO(data.decode(), newline="")
-    rows: list[list[str]] = []
+def _all_rows(name: str, data: bytes, delimiter: str) -> Iterator[Row]:
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    number = 1
     try:
-        rows.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+        for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
+            yield row
+            number += 1
     except csv.Error as error:
         if "limit" in str(error):
-            raise too_long(name, f"row {len(rows) + 1}") from None
+            raise too_long(name, f"row {number}") from None
         raise InputError(
-            f"Row {len(rows) + 1} of {name} opens a quotation mark that does not close at the end "
+            f"Row {number} of {name} opens a quotation mark that does not close at the end "
             "of a cell. Close it, and double any quotation mark inside a value."
         ) from None
-    return rows
 
 
 def _trim_padding(reading: Reading, quoted: bool) -> Reading:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, zip_longest
 
 import pyarrow as pa
 
@@ -16,6 +16,7 @@ Row = Sequence[str]
 HEAD_ROWS = 100
 """The header is looked for among this many rows."""
 
+_BATCH = 10_000
 _VALUE = re.compile(r"[-+]?\d[\d.,/: -]*|\S+@\S+\.\w+")
 
 
@@ -80,26 +81,36 @@ def title_notes(rows: Sequence[Row], above: int) -> tuple[str, ...]:
     return (f"Skipped {counted(above - 1, 'row')} above the header{shown}.",)
 
 
-def from_rows(
-    name: str, rows: Sequence[Row], options: ReadOptions, form: str, *, ragged: bool = False
-) -> Reading:
-    """The table in these rows. Unless `ragged`, a row of the wrong length is an error."""
-    above = find_header(name, rows, options)
-    body = rows[above:]
-    header = rows[above - 1] if above else [""] * max(map(len, body[:HEAD_ROWS]))
+def from_rows(name: str, rows: Iterable[Row], options: ReadOptions, form: str) -> Reading:
+    """The table in these rows. A row of the wrong length is an error."""
+    rest = iter(rows)
+    head = list(islice(rest, HEAD_ROWS + (options.header_row or 0)))
+    above = find_header(name, head, options)
+    header = head[above - 1] if above else [""] * max(map(len, head))
     check_width(name, len(header))
-    if not ragged:
-        _check_lengths(name, body, header, above)
-    columns = [pa.array(cells, pa.string()) for cells in zip_longest(*body)][: len(header)]
-    columns += [pa.nulls(len(body), pa.string())] * (len(header) - len(columns))
-    table = pa.Table.from_arrays(columns, names=list(header))
-    return Reading(name, table, title_notes(rows, above), form, first_row=above + 1)
+    parts, done = [], above
+    for body, is_last in _batches(chain(head[above:], rest)):
+        footer = footer_length(body[-HEAD_ROWS:]) if is_last else 0
+        _check_lengths(name, body[: len(body) - footer], header, done)
+        columns = [pa.array(cells, pa.string()) for cells in zip_longest(*body)][: len(header)]
+        columns += [pa.nulls(len(body), pa.string())] * (len(header) - len(columns))
+        parts.append(pa.Table.from_arrays(columns, names=list(header)))
+        done += len(body)
+    return Reading(name, pa.concat_tables(parts), title_notes(head, above), form, above + 1)
+
+
+def _batches(rows: Iterator[Row]) -> Iterator[tuple[list[Row], bool]]:
+    """Rows, a few at a time to spare memory. The last batch is long enough to hold any footer."""
+    batch = list(islice(rows, _BATCH))
+    while len(following := list(islice(rows, _BATCH))) == _BATCH:
+        yield batch, False
+        batch = following
+    yield batch + following, True
 
 
 def _check_lengths(name: str, body: Sequence[Row], header: Row, above: int) -> None:
     named = max((n + 1 for n, cell in enumerate(header) if cell.strip()), default=len(header))
-    end = len(body) - footer_length(body[-HEAD_ROWS:])
-    for number, row in enumerate(body[:end]):
+    for number, row in enumerate(body):
         if named <= len(row) <= len(header):
             continue
         if filled(row[len(header) :]) or (len(row) < named and filled(row)):

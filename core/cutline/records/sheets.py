@@ -28,8 +28,8 @@ def read_sheet(path: Path, options: ReadOptions) -> Reading:
         check_width(path.name, sheet.width)
         cells = sheet.to_python(skip_empty_area=False) if sheet.height else []
         others = [other for other in book.sheet_names if other != name]
-    rows = [[cell if isinstance(cell, str) else _text(cell) for cell in row] for row in cells]
-    reading = from_rows(path.name, rows, options, f"Workbook, sheet “{name}”", ragged=True)
+    rows = ([cell if isinstance(cell, str) else _text(cell) for cell in row] for row in cells)
+    reading = from_rows(path.name, rows, options, f"Workbook, sheet “{name}”")
     notes = list(reading.notes)
     if others:
         notes.append(f"Read the sheet “{name}” and not {listed(others)}.")

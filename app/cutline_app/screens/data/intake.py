@@ -83,7 +83,7 @@ def take_in(
 
 def snapshot(records: Records) -> Intake:
     """A project's own records."""
-    table = records.table.add_column(0, records.id_column or "row", records.ids)
+    table = records.to_table().rename_columns([records.id_column or "id", *records.columns])
     sources = (
         Shown(source.name, reading=Reading(source.name, table.slice(start, source.size)))
         for source, start in zip(records.sources, records.starts.tolist(), strict=False)

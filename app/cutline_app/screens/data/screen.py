@@ -22,6 +22,7 @@ from cutline_app.screens.imports import actions
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
+from cutline_app.widgets.dialogs import confirm
 from cutline_app.widgets.layouts import add
 from cutline_app.widgets.reading_options import without_flags
 
@@ -47,13 +48,12 @@ class DataScreen(Screen):
         self.tabs.addTab(self.spec_tab, "3  How to compare")
         self.banner = Banner()
         add(self.body, self.banner, (self.tabs, 1))
-        self._discard = Button("Discard changes", self._revert)
+        self._discard = Button("Discard changes", self._ask_to_revert)
         self._estimate = Button("Re-estimate and score…", partial(self._ask, estimate=True))
         self._go = Button("", self._ask, "primary")
         add(self.header, self._import_button(), self._discard, self._estimate, self._go)
-        self.empty.buttons.addWidget(
-            Button("Import scored pairs…", lambda: actions.import_pairs(session, self))
-        )
+        self._pairs = Button("Import scored pairs…", lambda: actions.import_pairs(session, self))
+        self.empty.buttons.addWidget(self._pairs)
         self.files.changed.connect(self._read)
         self.files.one_to_one.clicked.connect(self._set_one_to_one)
         self.editor.changed.connect(self._show_state)
@@ -65,7 +65,8 @@ class DataScreen(Screen):
             self._run_id = run.id
             if not self._shown.intake.sources:
                 self.show_empty("Loading the records…", "")
-            self.load(lambda _: stored(run), self._follow_project)
+                self._pairs.hide()
+            self.load(lambda _: stored(run), self._follow_project, on_error=self._not_loaded)
         elif self._shown.intake.sources:
             self._show_state()
 
@@ -113,6 +114,19 @@ class DataScreen(Screen):
             self._read()
         elif not self._is_edited:
             self._show(proposal)
+
+    def _not_loaded(self, error: BaseException) -> None:
+        self._run_id = None
+        self.show_empty(
+            "The records cannot be shown", failures.describe(error), "Try again", self.refresh
+        )
+
+    def _ask_to_revert(self) -> None:
+        if self._is_edited:
+            text = "Your changes to the spec are lost, unless you save it first."
+            confirm(self, "Discard the changes?", text, "Discard", self._revert)
+        else:
+            self._revert()
 
     def _revert(self) -> None:
         self.files.clear()
@@ -268,7 +282,5 @@ class DataScreen(Screen):
         self.refresh()
 
     def _not_scored(self, error: BaseException) -> None:
-        if isinstance(error, Cancelled):
-            self.session.show_error(error)
-        else:
-            self.session.show_error(without_flags(failures.describe(error)))
+        is_fault = not isinstance(error, Cancelled)
+        self.session.show_error(without_flags(failures.describe(error)) if is_fault else error)
