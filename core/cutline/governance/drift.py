@@ -9,6 +9,7 @@ from cutline.errors import Refused
 from cutline.governance.events import DriftMeasured
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import past_limits
+from cutline.model.model import Model
 from cutline.progress import Progress, silent
 from cutline.runs.runs import Runs
 
@@ -57,14 +58,15 @@ class Drift:
         run = self._runs.current
         if run is None or not run.can_score:
             raise Refused("m and u can be estimated only from records with their fields.")
-        model = run.model
-        fresh = fit(run.records, run.spec, progress=progress)
-        changes = [
-            WeightChange(comparison.name, comparison.level(gamma).title, now.weight, then.weight)
-            for comparison in model.spec.comparisons
-            for gamma, (now, then) in enumerate(
-                zip(model.levels[comparison.name], fresh.levels[comparison.name], strict=True)
-            )
-        ]
-        changes.append(WeightChange("prior", "", model.prior_bits, fresh.prior_bits))
+        now, fresh = _weights(run.model), _weights(fit(run.records, run.spec, progress=progress))
+        # Estimation merges the levels that the data cannot tell apart, so not all are in both.
+        changes = [WeightChange(*key, now[key], fresh[key]) for key in now if key in fresh]
         return sorted(changes, key=lambda change: -abs(change.re_estimated - change.now))
+
+
+def _weights(model: Model) -> dict[tuple[str, str], float]:
+    return {("prior", ""): model.prior_bits} | {
+        (comparison.name, comparison.level(gamma).title): fit.weight
+        for comparison in model.spec.comparisons
+        for gamma, fit in enumerate(model.levels[comparison.name])
+    }

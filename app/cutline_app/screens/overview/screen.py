@@ -14,11 +14,11 @@ from cutline.store import clock
 from cutline_app import formatting
 from cutline_app.evidence_text import threshold
 from cutline_app.screens.base import Screen
-from cutline_app.screens.overview.steps import Testing, next_steps
+from cutline_app.screens.overview.steps import Step, Testing, next_steps
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Rule, StatTile
 from cutline_app.widgets.controls import Button
-from cutline_app.widgets.layouts import STRETCH, add, clear, column, row, scrolling
+from cutline_app.widgets.layouts import STRETCH, add, clear, column, holder, row, scrolling
 from cutline_app.widgets.text import ElidedLabel, Label
 
 RECENT = 6
@@ -33,6 +33,7 @@ class OverviewScreen(Screen):
         self._data = ElidedLabel("", "quiet")
         self.header.addWidget(self._data)
         self._testing: Testing | None = None
+        self._shown: list[Step] = []
         self._verdict = Banner()
         self._thresholds = StatTile("Thresholds in force")
         self._approver = StatTile("Approved by")
@@ -103,13 +104,20 @@ class OverviewScreen(Screen):
 
     def _show_steps(self, testing: Testing | None) -> None:
         self._testing = testing
+        steps = next_steps(self.session.project.governance, testing)
+        # Drawing the same steps again would take the keyboard focus from their buttons.
+        if steps == self._shown:
+            return
+        self._shown = steps
         clear(self._steps)
-        for place, step in enumerate(next_steps(self.session.project.governance, testing)):
+        for place, step in enumerate(steps):
             go = partial(self.session.go_to, step.screen, step.request)
             button = Button(step.button, go, "plain" if place else "primary")
             button.setMinimumWidth(150)
             text = column(Label(step.title), Label(step.why, "muted", wrap=True), gap=2)
-            add(self._steps, Rule(), row((text, 1), button))
+            entry = holder(column(Rule(), row((text, 1), button), gap=10))
+            self._steps.addWidget(entry)
+            entry.show()
 
     def _show_flags(self, governance: Governance, status: Status) -> None:
         warnings = flags.warnings(governance.state, clock.now())
