@@ -121,6 +121,7 @@ class TableDialog(ImportDialog):
 
     def add_preview(self) -> None:
         self.preview.setMinimumHeight(150)
+        self.reading.setMaximumWidth(280)
         side = column(self.reading, STRETCH)
         self.body.addWidget(self.caption)
         self.body.addLayout(row((self.preview, 1), side), 1)

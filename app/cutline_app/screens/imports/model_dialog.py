@@ -14,12 +14,17 @@ from cutline_app.screens.imports.file_box import FileBox
 from cutline_app.session import Session
 from cutline_app.widgets.reading_options import TABLE_FILES
 from cutline_app.widgets.table import ArrowTable
-from cutline_app.widgets.text import Label
+from cutline_app.widgets.text import ElidedLabel
 
 _INTRO = (
     "Cutline scores the records with the model's own levels, blocking rules, m, u and prior, and "
     "gives the pairs the weights that Splink would."
 )
+_JOBS = {
+    "dedupe_only": "Deduplicates",
+    "link_only": "Links",
+    "link_and_dedupe": "Links and deduplicates",
+}
 
 
 class SplinkModelDialog(ImportDialog):
@@ -34,18 +39,19 @@ class SplinkModelDialog(ImportDialog):
         self.add_folder()
         self.levels = ArrowTable(
             "Levels",
-            formats={"m": "{:.3g}".format, "u": "{:.3g}".format, "Bits": formatting.bits},
+            formats={"m": "{:.3g}".format, "u": "{:.3g}".format, "Weight": formatting.bits},
             stretch="Level",
             empty="Choose the file that save_model_to_json wrote to see its levels.",
             sortable=False,
         )
-        self.levels.setMinimumHeight(220)
-        self.summary = Label("", "muted", wrap=True)
+        self.levels.setMinimumHeight(180)
+        self.summary = ElidedLabel("", "muted")
         self.body.addWidget(self.levels, 1)
         self.body.addWidget(self.summary)
         self.model.changed.connect(self._load)
         self.records.changed.connect(lambda: self.suggest_folder(self.records.path))
         self.model.setFocus()
+        self.resize(820, 600)
 
     def _load(self) -> None:
         path = self.model.path
@@ -78,13 +84,14 @@ class SplinkModelDialog(ImportDialog):
                 "Level": [title for _, title, _ in rows],
                 "m": [fit.m.value for _, _, fit in rows],
                 "u": [fit.u.value for _, _, fit in rows],
-                "Bits": [fit.weight for _, _, fit in rows],
+                "Weight": [fit.weight for _, _, fit in rows],
                 "Trained": ["default" not in (fit.m.origin, fit.u.origin) for _, _, fit in rows],
             }
         )
         self.summary.setText(
-            f"{splink.settings.link_type} · id column {splink.id_column} · prior "
-            f"{model.prior_bits:.1f} bits · {counted(len(model.spec.blocking), 'blocking rule')}"
+            f"{_JOBS[splink.settings.link_type]} · id column {splink.id_column} · prior "
+            f"{formatting.bits(model.prior_bits)} · "
+            f"{counted(len(model.spec.blocking), 'blocking rule')}"
         )
 
     def submit(self) -> None:

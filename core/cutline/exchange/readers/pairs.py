@@ -153,7 +153,9 @@ def _records(
         alone = earlier is not None and len(earlier.sources) == 1
         name = earlier.sources[0].name if earlier and alone else source_names([files.path])[0]
         sides = [side.within(name) for side in sides]
-        notes.append("Took all ids to be from one source. If they are not, use --two-sources.")
+        notes.append(
+            "Took all ids to be from one file. If they are from two, say so (--two-sources)."
+        )
     records, located = rebuild(reading, sides, fields)
     if columns.source_l is None and (same := np.equal(*located.numbers)).any():
         raise InputError(
