@@ -7,8 +7,10 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from pydantic import ValidationError
+
 from cutline.document import Document
-from cutline.errors import Refused
+from cutline.errors import InputError, Refused
 from cutline.store.atomic import atomic, file_mode
 
 if TYPE_CHECKING:
@@ -63,7 +65,13 @@ class Artifacts:
         return pq.ParquetFile(pa.BufferReader(self.bytes(digest))).read()
 
     def document(self, digest: str, kind: type[D]) -> D:
-        return kind.model_validate_json(self.bytes(digest))
+        try:
+            return kind.model_validate_json(self.bytes(digest))
+        except ValidationError:
+            raise InputError(
+                f"This version of Cutline cannot read the artifact {digest}. "
+                "If a newer one wrote it, upgrade."
+            ) from None
 
     def bytes(self, digest: str) -> builtins.bytes:
         data = self.path(digest).read_bytes()

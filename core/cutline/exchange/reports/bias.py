@@ -40,7 +40,7 @@ def _contrasts(contrasts: list[impact.Contrast]) -> Grid:
             disclosure.rate(contrast.missing_unlinked, contrast.unlinked),
         ]
         hidden = next((share for share in shares if not share.endswith("%")), None)
-        rows.append([contrast.column, *shares, hidden or f"{contrast.difference:+z.1f}"])
+        rows.append([contrast.column, *shares, hidden or f"{contrast.difference:+z.2f}"])
     titles = ("Empty among linked", "Empty among unlinked", "Standardised difference")
     return Grid(
         [words("Column", 1), *map(Column, titles)],

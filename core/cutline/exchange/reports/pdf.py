@@ -1,6 +1,7 @@
 """A sheet as an A4 PDF."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from reportlab.lib.colors import HexColor
@@ -24,6 +25,8 @@ from cutline.progress import Progress
 MARGIN = 50
 WIDTH = A4[0] - 2 * MARGIN - 12
 """Inside the frame's own padding."""
+SHORT = 12
+"""A table of no more rows stays on one page with its caption."""
 ROWS_AT_ONCE = 400
 """Splitting a table over pages takes time that grows with the square of its length."""
 
@@ -34,7 +37,7 @@ BODY = ParagraphStyle("body", fontName=REGULAR, fontSize=8.5, leading=12.5, text
 TITLE = ParagraphStyle("title", BODY, fontName=BOLD, fontSize=19, leading=26)
 SUBTITLE = ParagraphStyle("subtitle", BODY, textColor=MUTED, spaceAfter=10)
 HEADING = ParagraphStyle(
-    "heading", BODY, fontName=BOLD, fontSize=11, leading=15, spaceBefore=12, spaceAfter=4
+    "heading", BODY, fontName=BOLD, fontSize=11, leading=15, spaceBefore=9, spaceAfter=4
 )
 TEXT = ParagraphStyle("text", BODY, spaceAfter=6)
 LEAD = ParagraphStyle("lead", BODY, fontName=BOLD)
@@ -49,15 +52,19 @@ _LINES = [
     ("LINEBELOW", (0, 0), (-1, -1), 0.4, RULE),
     ("LEFTPADDING", (0, 0), (0, -1), 0),
     ("RIGHTPADDING", (-1, 0), (-1, -1), 0),
-    ("TOPPADDING", (0, 0), (-1, -1), 2.5),
-    ("BOTTOMPADDING", (0, 0), (-1, -1), 2.5),
+    ("TOPPADDING", (0, 0), (-1, -1), 2),
+    ("BOTTOMPADDING", (0, 0), (-1, -1), 2),
 ]
 
 
 def write_pdf(sheet: parts.Sheet, path: Path, progress: Progress) -> None:
     register()
     story = [_text(sheet.title, TITLE), _text(sheet.subtitle, SUBTITLE)]
-    for block in sheet.blocks:
+    for block, following in zip_longest(sheet.blocks, sheet.blocks[1:]):
+        if isinstance(block, parts.Heading):
+            # A heading needs room for the start of what it heads, or all of a short table.
+            rows = len(following.rows) if isinstance(following, parts.Grid) else 0
+            story.append(CondPageBreak(90 + 15 * min(rows, SHORT)))
         for flowable in _flowables(block):
             progress("Laying out the pages", 0)
             story.append(flowable)
@@ -90,7 +97,6 @@ def _table(cells: Sequence[Sequence[object]], shares: Sequence[float], **options
 def _flowables(block: parts.Block) -> Iterator[Flowable]:
     match block:
         case parts.Heading():
-            yield CondPageBreak(110)
             yield _text(block.text, HEADING)
         case parts.Text():
             yield _text(block.text, TEXT)
@@ -109,14 +115,14 @@ def _flowables(block: parts.Block) -> Iterator[Flowable]:
             cells = [[_text(label, LABEL), _text(value, CELL)] for label, value in block.rows]
             yield _table(cells, [1, 3], style=_LINES)
         case parts.Grid():
-            yield from _grid(block)
+            pieces = _grid(block)
+            yield from [KeepTogether(list(pieces))] if len(block.rows) <= SHORT else pieces
         case parts.Chart():
             yield KeepTogether([block.drawing, _text(block.caption, CAPTION)])
 
 
 def _grid(grid: parts.Grid) -> Iterator[Flowable]:
     styles = [FIGURE if column.figures else CELL for column in grid.columns]
-    yield CondPageBreak(70)
     for start in range(0, max(len(grid.rows), 1), ROWS_AT_ONCE):
         header = [_text(c.title, FIGURE_LABEL if c.figures else LABEL) for c in grid.columns]
         body = [list(map(_text, row, styles)) for row in grid.rows[start : start + ROWS_AT_ONCE]]

@@ -175,7 +175,7 @@ def _governance(job: Job) -> Iterator[Block]:
     yield Heading("Governance")
     rows = [
         [
-            SUBJECTS[subject],
+            SUBJECTS[subject].removeprefix("the "),
             right.team or "No owner",
             right.mandate or "No mandate",
             str(right.approvals),

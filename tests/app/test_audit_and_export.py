@@ -1,0 +1,154 @@
+import socket
+from contextlib import closing
+
+import pytest
+from PySide6.QtCore import Qt
+
+from cutline.governance.identity import Identity
+from cutline.project import Project
+from cutline_app.screens.audit import actions
+from tests.store.postgres import Server, programs
+from tests.store.support import sql
+from tests.support.releasing import approved_team, rows_of
+from tests.support.signoff import adopt_pairs
+
+
+@pytest.fixture
+def team(tmp_path):
+    with closing(approved_team(tmp_path / "project")) as team:
+        yield team
+
+
+@pytest.fixture
+def own(tmp_path):
+    """The current user's project, with nothing approved."""
+    with Project.create(tmp_path / "own") as project:
+        adopt_pairs(project)
+        yield project
+
+
+def pick(ui, name, text):
+    ui.qtbot.keyClicks(ui.field(name), text)
+    ui.wait()
+
+
+def test_the_log_is_filtered_read_and_exported(ui, team, tmp_path):
+    screen = ui.open(team.owner, "audit")
+    assert screen.table.cell(0, "Who") == "Approver"
+    ui.type("Search", "van")
+    ui.wait()
+    assert len(screen.table.table) == 1
+    screen.table.setFocus()
+    ui.press(Qt.Key.Key_Down)
+    assert "Owner decided firms r0 and firms r1 as a match: Same van" in ui.text()
+    ui.click("Clear")
+    pick(ui, "Person", "Approver")
+    ui.click("Export log…")
+    pick(ui, "Format", "CSV")
+    ui.will_choose(tmp_path / "log.csv")
+    ui.click("Choose a file…")
+    assert [row["kind"] for row in rows_of(tmp_path / "log.csv")] == ["thresholds.approved"]
+
+
+def test_verify_passes_and_then_names_the_edited_event(ui, team):
+    screen = ui.open(team.owner, "audit")
+    ui.click("Verify")
+    assert str(team.owner.store.head) in screen.verdict.text()
+    ui.click("Verify a copy…")
+    ui.type("Against a head", f"2:{'0' * 64}")
+    ui.click("Verify")
+    assert "rewritten" in ui.dialog.error.text()
+    ui.click("Cancel")
+    sql(team.owner.store, "UPDATE {events} SET payload = replace(payload, 'van', 'car')")
+    ui.click("Verify")
+    assert "event 6" in screen.verdict.text()
+
+
+def test_both_questions_are_answered(ui, team):
+    ui.open(team.owner, "audit")
+    ui.click("In force on a date…")
+    assert "Accepting from 3 bits" in ui.text()
+    ui.field("Date").setDate(ui.field("Date").date().addDays(-2))
+    ui.wait()
+    assert "did not exist" in ui.text()
+    ui.click("Close")
+    ui.click("Why linked?…")
+    ui.type("First record", "r0")
+    ui.type("Second record", "r2")
+    ui.press(Qt.Key.Key_Return)
+    assert "chain of 2 links" in ui.text() and "signed by Approver" in ui.text()
+    ui.click("Close")
+
+
+def test_a_release_is_listed_and_derives_again(ui, team, tmp_path):
+    screen = ui.open(team.owner, "export")
+    ui.will_choose(tmp_path / "links.csv")
+    ui.click("Release…")
+    assert screen.releases.cell(0, "File") == "links.csv"
+    ui.will_choose(tmp_path / "links.csv")
+    ui.click("Check a file…")
+    assert "byte for byte" in screen.proof.text()
+    pick(ui, "What to export", "Sign")
+    ui.will_choose(tmp_path / "certificate.pdf")
+    ui.click("Export…")
+    assert (tmp_path / "certificate.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_without_an_approval_the_window_offers_only_a_draft(ui, own, tmp_path):
+    ui.open(own, "export")
+    assert not ui.button("Release…").isEnabled()
+    ui.field("Draft threshold").setValue(15)
+    ui.will_choose(tmp_path / "draft.csv")
+    ui.click("Export a draft…")
+    assert len(rows_of(tmp_path / "draft.csv")) == (own.runs.current.pairs.weight >= 15).sum()
+
+
+def test_a_backup_is_restored_and_opened(ui, own, tmp_path):
+    ui.open(own, "export")
+    ui.will_choose(tmp_path / "saved.zip")
+    ui.click("Back up…")
+    ui.will_choose(tmp_path / "saved.zip")
+    ui.will_choose(tmp_path)
+    actions.restore_backup(ui.session, ui.window)
+    ui.wait()
+    assert ui.session.project.folder == tmp_path / "saved"
+    assert ui.session.project.store.head == own.store.head
+
+
+def test_a_cut_log_opens_only_once_it_is_trusted(ui, own):
+    sql(own.store, "DELETE FROM {events} WHERE sequence > 1")
+    ui.window.projects.open(own.folder)
+    ui.wait()
+    assert "The log was cut" in ui.text() and not ui.session.has_project
+    ui.click("Trust this log")
+    assert ui.session.project.store.head.sequence == 1
+
+
+def test_a_lock_left_by_another_computer_is_removed(ui, own, monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "elsewhere")
+    screen = ui.open(Project.open(own.folder), "audit")
+    ui.click("Unlock…")
+    ui.click("Unlock")
+    assert ui.session.project.store.read_only is None and not screen.lock.isVisible()
+
+
+@pytest.mark.skipif(not programs(), reason="PostgreSQL is not installed")
+def test_after_sharing_a_colleague_appears_live_and_another_logs_in(ui, own, monkeypatch, tmp_path):
+    with Server() as server:
+        ui.open(own, "export")
+        ui.click("Share with a team…")
+        ui.type("Database", server.address.replace(f":{server.password}", ""))
+        ui.type("Password", server.password)
+        ui.click("Share")
+        screen, colleague = ui.go("audit"), Identity.generate("Colleague")
+        own.governance.grant(colleague.public_key, "Colleague", "analyst")
+        with Project.open(own.folder, colleague) as theirs:
+            theirs.review.decide(theirs.runs.current, 0, 1, "match")
+        ui.wait_until(lambda: screen.table.cell(0, "Who") == "Colleague")
+        monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "another home"))
+        ui.window.projects.open(own.folder)
+        ui.wait()
+        ui.type("Password", server.password)
+        ui.click("Log in")
+        assert ui.session.project is not own and ui.session.project.store.head == own.store.head
+        ui.session.close()

@@ -1,0 +1,190 @@
+import json
+import socket
+from contextlib import closing
+from dataclasses import replace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from cutline.errors import InputError, Refused
+from cutline.exchange import releases
+from cutline.exchange.audit import Filter
+from cutline.exchange.export import Options
+from cutline.exchange.manifest import content_hash
+from cutline.exchange.result import Result, input_names
+from cutline.exchange.verification import verify
+from cutline.governance.events import Exported
+from cutline.store import clock
+from cutline.store.chain import Head
+from tests.store.support import sql
+from tests.support.releasing import approved_team, rows_of
+from tests.support.signoff import SIZE, Team, adopt_pairs, pass_time
+
+
+@pytest.fixture
+def team(tmp_path):
+    with closing(approved_team(tmp_path / "project")) as team:
+        yield team
+
+
+@pytest.fixture
+def out(tmp_path):
+    (tmp_path / "out").mkdir()
+    return tmp_path / "out"
+
+
+def test_links_are_the_accepted_pairs_and_the_decided_matches(team, out):
+    project, run = team.owner, team.owner.runs.current
+    project.review.decide(run, SIZE - 2, SIZE - 1, "non-match")
+    project.exports.write("links", out / "links.csv")
+    links = {(row["id_l"], row["id_r"]): row for row in rows_of(out / "links.csv")}
+    accepted = {(f"r{n}", f"r{n + 1}") for n in run.pairs.left[run.pairs.weight >= 3][:-1]}
+    assert {pair for pair, row in links.items() if row["basis"] == "threshold"} == accepted
+    assert set(links) - accepted == {("r0", "r1"), ("r1", "r2")}
+    assert links["r1", "r2"]["match_weight"] == ""
+    assert {row["approval"] for row in links.values()} == {project.governance.in_force().id}
+
+
+def test_entities_and_records_list_every_record_once(team, out):
+    team.owner.exports.write("entities", out / "entities.csv")
+    team.owner.exports.write("records", out / "records.parquet")
+    rows, records = rows_of(out / "entities.csv"), pq.read_table(out / "records.parquet")
+    assert list(rows[0]) == ["source", "id", "entity"]
+    assert [row["id"] for row in rows] == [f"r{n}" for n in range(SIZE)]
+    assert [row["entity"] for row in rows[:4]] == ["1", "1", "1", "2"]
+    assert records.column_names == ["source", "id", "entity", "region", "staff"]
+    assert records["staff"].equals(team.owner.runs.current.records.table["staff"])
+
+
+def test_an_input_column_never_takes_the_name_of_an_added_one():
+    names = input_names(["Entity", "input_entity", "city"], {"entity"})
+    assert list(names.values()) == ["input_input_Entity", "input_entity", "city"]
+
+
+@pytest.mark.parametrize("what", ["links", "entities", "records"])
+def test_without_an_approval_only_a_marked_draft_leaves(tmp_path, out, what):
+    with closing(Team(tmp_path / "project")) as team:
+        with pytest.raises(Refused, match="No valid approval"):
+            team.owner.exports.write(what, out / "a.csv")
+        assert not list(out.iterdir())
+        team.owner.exports.write(what, out / "a.csv", Options(draft=True))
+        assert {row["draft"] for row in rows_of(out / "a.csv")} == {"true"}
+        logged = team.owner.store.latest(Exported).action
+        assert (logged.draft, logged.accept) == (True, 0)
+
+
+def test_a_stale_approval_releases_nothing(team, out, monkeypatch):
+    pass_time(monkeypatch, 400)
+    with pytest.raises(Refused, match="review date"):
+        team.owner.exports.write("links", out / "links.csv")
+
+
+def test_a_release_verifies_even_the_decisions(team, out):
+    sql(team.owner.store, "UPDATE {events} SET payload = replace(payload, 'van', 'car')")
+    with pytest.raises(Refused, match="fails at event 6"):
+        team.owner.exports.write("links", out / "links.csv")
+    assert not list(out.iterdir())
+
+
+def test_a_revocation_during_the_export_leaves_no_file(team, out):
+    def revoke_once(step, share):
+        if step == "Forming entities":
+            team.approver.signoff.revoke(reason="Second thoughts")
+
+    with pytest.raises(Refused, match="revoked"):
+        team.owner.exports.write("links", out / "links.csv", progress=revoke_once)
+    assert not list(out.iterdir())
+
+
+def test_a_past_release_derives_again_after_the_project_has_moved_on(team, out):
+    project = team.owner
+    project.exports.write("links", out / "links.xlsx")
+    manifest = json.loads((out / "links.xlsx.manifest.json").read_text())
+    verify(project.folder, heads=[Head.parse(manifest["head"])])
+    project.review.undo(6)
+    project.review.decide(project.runs.current, SIZE - 2, SIZE - 1, "non-match")
+    adopt_pairs(project, seed=1, version=1)
+    team.sign_off(8.0)
+    project.exports.write("links", out / "later.csv")
+    answer = project.exports.releases.rederive(file=out / "links.xlsx")
+    assert f"identically: {manifest['rows']} rows" in answer and "byte for byte" in answer
+    (out / "later.csv").write_text((out / "later.csv").read_text().replace(",r3", ",r9"))
+    with pytest.raises(Refused, match="not the file"):
+        project.exports.releases.rederive(file=out / "later.csv")
+
+
+def test_a_release_made_at_another_threshold_is_found_out(team, out, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(releases, "Result", lambda *parts: replace(Result(*parts), accept=-5))
+        team.owner.exports.write("entities", out / "entities.csv")
+    with pytest.raises(Refused, match="NOT what"):
+        team.owner.exports.releases.rederive()
+
+
+def test_the_content_hash_tells_apart_what_a_naive_one_would_not():
+    columns = [["ab", "c"], ["a", "bc"], ["abc", ""], ["abc", None], [0.0, 1.0], [None, 1.0]]
+    assert len({content_hash(pa.table({"x": column})) for column in columns}) == len(columns)
+    chunked = pa.table({"x": pa.chunked_array([["ab"], ["c"]])})
+    assert content_hash(chunked) == content_hash(pa.table({"x": ["ab", "c"]}))
+
+
+def test_only_an_untouched_export_of_the_same_kind_is_replaced_unasked(team, out):
+    write, path = team.owner.exports.write, out / "links.csv"
+    for options in (Options(draft=True), Options(), Options()):
+        write("links", path, options)
+    for what, options in (("links", Options(draft=True)), ("pairs", Options())):
+        with pytest.raises(InputError, match="already exists"):
+            write(what, path, options)
+    path.write_text("somebody's work")
+    with pytest.raises(InputError, match="already exists"):
+        write("links", path)
+    assert path.read_text() == "somebody's work"
+    with pytest.raises(InputError, match="belongs to the project"):
+        write("model", team.folder / "project.json", Options(overwrite=True))
+
+
+def test_a_queue_is_blind_undecided_and_comes_back_as_decisions(team, out):
+    project = team.owner
+    project.quality.draw_sample(30, 1)
+    project.exports.write("queue", out / "queue.csv")
+    rows = rows_of(out / "queue.csv")
+    assert len(rows) == 30 and not any("weight" in name for name in rows[0])
+    assert {row["decision"] for row in rows} == {""} and "region_l" in rows[0]
+    queue = project.quality.sample_queue()
+    project.review.decide(queue.run, queue.left[0], queue.right[0], "unsure", comment="=1+1")
+    project.exports.write("queue", out / "queue.csv")
+    assert rows_of(out / "queue.csv") == rows[1:]
+    project.exports.write("decisions", out / "decisions.csv")
+    last = rows_of(out / "decisions.csv")[-1]
+    assert (last["decision"], last["reviewer"], last["comment"]) == ("unsure", "Owner", "'=1+1")
+
+
+def test_the_log_filters_by_person_kind_time_and_text(team):
+    log = team.owner.exports.log.table()
+
+    def kinds(**chosen):
+        return Filter(**chosen).apply(log)["kind"].to_pylist()
+
+    assert kinds(person="Approver") == kinds(text="APPROVED checked") == ["thresholds.approved"]
+    assert kinds(kind="thresholds") == ["thresholds.proposed", "thresholds.approved"]
+    assert kinds(before=log["time"][1].as_py()) == ["project.created"]
+    assert kinds(since=clock.now()) == []
+
+
+def test_an_exported_log_verifies_alone_and_vouches_for_later_ones(team, out):
+    length = team.owner.store.head.sequence
+    for name in ("first.jsonl", "second.jsonl"):
+        team.owner.exports.write("audit", out / name)
+    assert verify(out / "second.jsonl", out / "first.jsonl").head.sequence == length + 1
+    with pytest.raises(Refused, match="cut"):
+        verify(out / "first.jsonl", out / "second.jsonl")
+
+
+def test_a_read_only_project_gives_its_log_but_no_data(team, out, monkeypatch):
+    monkeypatch.setattr(socket, "gethostname", lambda: "elsewhere")
+    exports = team.open(team.owner.governance.identity).exports
+    assert "not logged" in exports.write("audit", out / "audit.csv").notes[0]
+    with pytest.raises(Refused, match="read-only"):
+        exports.write("pairs", out / "pairs.csv")
+    assert [path.name for path in out.iterdir()] == ["audit.csv"]
