@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 
 from cutline.errors import Cancelled
 from cutline.estimation.draft import draft_spec
+from cutline.governance.identity import Identity
 from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.records.write import write_table
@@ -230,3 +231,17 @@ def test_pairs_imported_without_records_show_their_ids(ui, cli, tmp_path):
     screen = ui.open(Project.open(tmp_path / "project"), "data")
     assert screen.files.table.cell(0, "id") == "a"
     assert "Imported just now" in screen.banner.text()
+
+
+def test_a_new_model_is_said_to_make_the_approval_stale(ui, linked):
+    approver = Identity.generate("Approver")
+    linked.governance.grant(approver.public_key, approver.name, "approver")
+    linked.signoff.propose(0.0, 0.0, reason="Even odds")
+    with Project.open(linked.folder, approver) as theirs:
+        theirs.signoff.approve(dossier=theirs.signoff.open(), reason="Agreed", acknowledge=True)
+    screen = ui.open(linked, "data")
+    turn_to(ui, screen, 2)
+    ui.click("Compare this column")
+    ui.click("Estimate and score")
+    ui.click("Estimate and score")
+    assert "The approval is stale." in screen.banner.text()

@@ -178,3 +178,8 @@ def test_a_date_order_that_the_column_contradicts_is_refused():
     values = [f"12/{day}/1990" for day in range(20, 30)]
     with pytest.raises(InputError, match=r"day first.*12/20/1990.*--month-first"):
         texts(values, "date", day_first=True)
+
+
+def test_a_first_of_january_among_many_is_no_placeholder():
+    dates = [f"{year}-{day}" for year in range(1890, 1910) for day in ("01-01", "03-04", "05-06")]
+    assert find_placeholders(pa.array(dates), np.array([50, 1, 2] * 20)) == ()

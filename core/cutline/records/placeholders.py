@@ -50,6 +50,9 @@ def find_placeholders(values: pa.Array, counts: Ints | pa.Array) -> tuple[str, .
     titled = text.flags(pc.ascii_is_title(typed))
     unlike_names = (seen >= MANY_ROWS) & ~titled & (seen[titled].sum() > 0.8 * seen.sum())
     stands_out = (seen >= MANY_ROWS) & (seen >= STANDS_OUT * np.median(counts[counts > 0]))
+    if len(seen) >= 10:
+        # Where only birth years are known, every 1 January is common, and 1900's is no exception.
+        stands_out &= seen >= 2 * np.partition(seen, -10)[-10]
     found = text.matches(lower, f"^({_NEVER_REAL})$")
     for pattern, common in ((_WORDS, many | unlike_names), (_FILLERS, stands_out)):
         found[common] |= text.matches(lower.filter(pa.array(common)), f"^({pattern})$")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QTabWidget
 from cutline.errors import Cancelled
 from cutline.project import Project
 from cutline.records.reading import stem_of
+from cutline.runs.run import Run
 from cutline.workshop.edits import fixed_values, revise
 from cutline_app import failures, formatting
 from cutline_app.screens.base import Screen
@@ -233,13 +234,25 @@ class DataScreen(Screen):
         elif self._is_edited:
             self.banner.set("Estimate and score to use it.", "info", lead="The spec has changed.")
         elif run := self.session.run:
-            verb = "Imported" if run.scored.imported else "Scored"
+            self._describe(run)
+
+    def _describe(self, run: Run) -> None:
+        verb = "Imported" if run.scored.imported else "Scored"
+        lead = f"{verb} {formatting.ago(run.event.time)}."
+        kept = f"{formatting.plural(run.scored.kept, 'pair')} kept from {run.scored.data}."
+        status, go_to = self.session.project.governance.status(), self.session.go_to
+        if status.state == "stale":
+            text = " ".join([kept, "The approval is stale.", *status.reasons])
             self.banner.set(
-                f"{formatting.plural(run.scored.kept, 'pair')} kept from {run.scored.data}.",
+                text, lead=lead, action="Go to Sign-off", on_click=lambda: go_to("signoff")
+            )
+        else:
+            self.banner.set(
+                kept,
                 "success",
-                lead=f"{verb} {formatting.ago(run.event.time)}.",
+                lead=lead,
                 action="Choose thresholds",
-                on_click=lambda: self.session.go_to("thresholds"),
+                on_click=lambda: go_to("thresholds"),
             )
 
     def _job_in_words(self) -> str:
