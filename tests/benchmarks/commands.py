@@ -21,6 +21,7 @@ from cutline_app.cli.output import print_table
 
 NOT_TIMED = {
     "open": "see tests.benchmarks.window",
+    "login": "needs a database server",
     "share": "needs a database server",
     "passphrase": "needs a terminal",
 }
@@ -72,7 +73,7 @@ def whole_job(watch):
     queue = watch.folder / "queue.csv"
     queue.write_text(filled_in(queue), encoding="utf-8")
     run("import p decisions queue.csv")
-    for line in ("quality p --threshold 0", "acceptance p", "levels p", "simplify p"):
+    for line in ("quality p --threshold 0", "acceptance p --band 0 99", "levels p", "simplify p"):
         run(line)
     run("independence p")
     run("import p truth data/truth.csv")
@@ -86,13 +87,14 @@ def whole_job(watch):
         f"in-force p {datetime.now(UTC):%Y-%m-%d}",
     ):
         run(line)
-    run("verify p")
+    for line in ("log p", "releases p", "verify p"):
+        run(line)
     run("verify audit.jsonl")
     run("backup p --out p.zip")
     run("restore p.zip restored")
     run("import imported pairs pairs.parquet")
     run("link later/register.parquet --project p")
-    run("drift p")
+    run("drift p", expect=1)
     run("link later/register.parquet --project p --re-estimate")
     run("compare p --version 1")
     run("unlock p")
