@@ -35,6 +35,7 @@ from cutline.scoring.pairs import pair_keys
 from cutline.synthetic.workload import workload
 from cutline_app.cli.output import print_table
 from tests.benchmarks import splink_models
+from tests.benchmarks.accuracy import pair_counts
 from tests.benchmarks.processes import CUTLINE, Timed, timed
 
 CASES = ("wide", "wide-jw", "tight", "historical")
@@ -68,12 +69,9 @@ def run_splink(records, model, job, out):
     return Lap(done, json.loads(done.out.splitlines()[-1])["score"])
 
 
-def f1(labels, truth):
-    def pairs(groups):
-        sizes = np.unique(groups, return_counts=True)[1]
-        return (sizes * (sizes - 1) // 2).sum()
-
-    return 2 * pairs(labels.astype(np.int64) * len(truth) + truth) / (pairs(labels) + pairs(truth))
+def f1(records, labels, truth):
+    both, found, true = pair_counts(records, labels, truth)
+    return 2 * both / (found + true)
 
 
 def components(left, right, size):
@@ -111,16 +109,16 @@ def race(case, job, records, truth_file, folder, options):
     with Project.open(project) as opened:
         run = opened.runs.current
         truth = read_truth(truth_file, run.records).truth.entities
-        score = f1(run.entities(run.suggested).labels, truth)
+        score = f1(run.records, run.entities(run.suggested).labels, truth)
         candidates = f"{run.scored.candidates:,}"
         rows = [["Cutline", *ours.cells(), candidates, f"{len(run.pairs):,}", f"{score:.4f}"]]
         remarks = []
         if theirs:
             left, right, weight = predictions(out, run.records)
-            scores = {
-                bits: f1(components(left[weight >= bits], right[weight >= bits], len(truth)), truth)
-                for bits in range(-6, 11)
-            }
+            scores = {}
+            for bits in range(-6, 11):
+                labels = components(left[weight >= bits], right[weight >= bits], len(truth))
+                scores[bits] = f1(run.records, labels, truth)
             kept = [candidates if shared else "–", f"{len(weight):,}", f"{scores[0]:.4f}"]
             rows.append(["Splink", *theirs.cells(), *kept])
             best = max(scores, key=scores.get)

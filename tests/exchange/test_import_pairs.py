@@ -168,6 +168,19 @@ def test_an_id_that_is_not_among_the_records_is_named(file):
         read_pairs(PairFiles(path, [records]))
 
 
+def test_row_numbers_are_not_taken_for_ids_unasked(file):
+    path, records = file("id_l,id_r,weight / 1,2,5"), [file("name / Ann / Bo / Cy", "people.csv")]
+    with pytest.raises(InputError, match="counted from 1"):
+        read_pairs(PairFiles(path, records))
+    assert read_pairs(PairFiles(path, records, id_column="")).pairs.left.tolist() == [0]
+
+
+def test_fields_called_id_and_source_do_not_displace_splinks_ids(file):
+    header = "match_weight,match_probability,nhs_l,nhs_r,id_l,id_r,source_l,source_r"
+    records = read_pairs(PairFiles(file(f"{header} / 0,0.5,a,b,7,7,GP,hospital"))).records
+    assert (records.key(1), records.row(1)) == (("pairs", "b"), {"id": "7", "source": "hospital"})
+
+
 def test_sources_under_other_names_are_not_guessed_when_both_ways_fit(file):
     path = file("source_l,id_l,source_r,id_r,weight / x,1,y,2,5")
     records = [file("id,name / 1,Ann / 2,Bo", f"{name}.csv") for name in "ab"]

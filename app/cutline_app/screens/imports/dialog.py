@@ -20,6 +20,7 @@ from cutline_app.widgets.layouts import STRETCH, column, row
 from cutline_app.widgets.reading_options import TABLE_FILES, ReadingOptions
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel, Label
+from cutline_app.window.task_bar import TaskBar
 
 if TYPE_CHECKING:
     from cutline.exchange.imports import Imported
@@ -37,6 +38,12 @@ class ImportDialog(FormDialog):
         self.session = session
         self.folder = text_box("Project folder", placeholder="A new or empty folder")
         self.buttons.insertWidget(0, Button("Help", lambda: session.show_help(page), "link"))
+        # The dialog may cover the window's own progress bar.
+        progress = TaskBar(session.tasks)
+        for repeated in (progress.title, progress.cancel):
+            repeated.hide()
+        progress.setStyleSheet("TaskBar { background: none; border: none }")
+        self.buttons.insertWidget(1, progress, 100)
         self.setMinimumWidth(820)
 
     def add_folder(self) -> None:

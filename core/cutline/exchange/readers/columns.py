@@ -26,7 +26,6 @@ _IDS = (
     ("__index_level_0__", "__index_level_1__"),
     ("column_1", "column_2"),
 )
-_SOURCES = (("source_l", "source_r"), ("source_dataset_l", "source_dataset_r"))
 _SUFFIXES = (("_l", "_r"), ("_1", "_2"), ("_a", "_b"), ("_left", "_right"))
 _SCORES: dict[str, Scale] = {
     "match_weight": "weight",
@@ -60,14 +59,19 @@ class PairColumns:
         cls, names: Sequence[str], id_name: str | None = None, source_name: str | None = None
     ) -> "PairColumns":
         """`id_name` and `source_name` are what a model or the records call those columns."""
-        sources = _first_pair(names, [*_both(source_name), *_SOURCES])
+        # In Splink's predictions the ids come first, and a later `id` or `source` is a mere field.
+        splink = list(names[:2]) == ["match_weight", "match_probability"]
+        usual = _both("source_dataset") + ([] if splink else _both("source"))
+        sources = _first_pair(names, _both(source_name) + usual)
         paired = [
             (name, name.removesuffix(left) + right)
             for left, right in _SUFFIXES
             for name in names
             if name.endswith(left) and name not in sources and not name.startswith("gamma_")
         ]
-        ids = _first_pair(names, [*_both(id_name), *_IDS, *paired])
+        ids = _first_pair(
+            names, [*_both(id_name), *(_both("unique_id") if splink else _IDS), *paired]
+        )
         columns = cls(*ids, *sources, truth=first_column(names, _TRUTHS))
         for name, scale in _SCORES.items():
             if score := find_column(names, name):

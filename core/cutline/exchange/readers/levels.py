@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
 from cutline.errors import InputError
@@ -90,7 +91,11 @@ def _cuts(values: Floats) -> list[float]:
 
 
 def _gammas(reading: Reading, column: str, levels: int) -> Ints:
-    values = np.where(is_blank(reading, column), -1, numbers_in(reading, column))
+    cells = reading.table[column]
+    if pa.types.is_signed_integer(cells.type):
+        values = np.asarray(cells.fill_null(-1))
+    else:
+        values = np.where(is_blank(reading, column), -1, numbers_in(reading, column))
     refuse_rows(
         reading,
         column,

@@ -11,6 +11,7 @@ from cutline.errors import InputError
 from cutline.exchange.readers.cells import answers_in
 from cutline.exchange.readers.columns import PairColumns, Scale
 from cutline.exchange.readers.mentions import SIDES, Located, Mentions, locate, read_sides, rebuild
+from cutline.exchange.readers.preview import preview
 from cutline.exchange.readers.repeats import without_repeats
 from cutline.exchange.readers.weighing import (
     Weighed,
@@ -25,7 +26,7 @@ from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.quality.truth import PairTruth
 from cutline.records.headers import counted, find_column
-from cutline.records.read import load_records, read_table, source_names
+from cutline.records.read import Loaded, load_records, read_table, source_names
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
 from cutline.runs.run import Run
@@ -132,10 +133,7 @@ def _records(
 ) -> tuple[Records, Located]:
     fields = columns.fields(reading.table.column_names)
     if files.records:
-        # The mapping, sheet and header row describe the file of pairs.
-        options = ReadOptions(encoding=files.options.encoding)
-        id_column = files.id_column or _id_of_records(files.records[0], options, sides[0].column)
-        loaded = load_records(files.records, id_column, options, fields)
+        loaded = _load(files, sides[0].column, fields)
         located = locate(sides, loaded.records)
         return loaded.records, replace(located, notes=(*loaded.notes, *located.notes))
     if earlier is not None and not fields and not files.two_sources:
@@ -166,12 +164,23 @@ def _records(
     return records, replace(located, notes=tuple(notes))
 
 
-def _id_of_records(path: Path, options: ReadOptions, left_id: str) -> str | None:
-    """Pairs with `person_l` are about records with `person`."""
-    stem = left_id.rpartition("_")[0]
-    if stem in ("", "id", "unique_id"):
-        return None
-    return find_column(read_table(path, options).table.column_names, stem)
+def _load(files: PairFiles, left_id: str, fields: list[str]) -> Loaded:
+    """Of the reading options, only the encoding and `source:column` mappings are for records."""
+    sources = tuple(f"{name}:" for name in source_names(files.records))
+    mapping = {old: new for old, new in files.options.mapping.items() if old.startswith(sources)}
+    options = ReadOptions(encoding=files.options.encoding, mapping=mapping)
+    id_column, stem = files.id_column, left_id.rpartition("_")[0]
+    if id_column is None and stem:
+        # Pairs with `person_l` are about records with `person`.
+        id_column = find_column(preview(files.records[0], options).table.column_names, stem)
+    loaded = load_records(files.records, id_column, options, fields)
+    if id_column is None and loaded.records.id_column is None:
+        # Row numbers that start from 0 in the other tool would point at the wrong records.
+        raise InputError(
+            f"No column of {files.records[0].name} looks like an id. Name the one that the pairs "
+            "use (--id), or give --id '' if they use row numbers counted from 1."
+        )
+    return loaded
 
 
 def _usable(reading: Reading, pairs: Pairs, answers: Ints) -> tuple[Ints | slice, list[str]]:
