@@ -15,7 +15,7 @@ from cutline.quality.assessment import Basis
 from cutline.quality.gamma import lower_limit, upper_limit
 from cutline.quality.labels import Labels
 from cutline.quality.strata import Strata
-from cutline.quality.tally import Tally
+from cutline.quality.tally import Tally, combined
 from cutline.review.log import MATCH, UNSURE
 
 _TAIL = 0.015
@@ -105,5 +105,5 @@ class SampleEvidence:
         rise = np.minimum(np.ceil(most), unlabelled @ more) - unseen @ more
         fall = unseen @ ~more - np.floor(fewest)
         estimate, certain = expanded.sum(axis=1), matches.sum(axis=1)
-        limit = estimate + side * np.hypot(rise, fall)
+        limit = estimate + side * combined([rise, fall])
         return estimate, np.clip(limit, certain, certain + unlabelled.sum(axis=1))

@@ -1,8 +1,8 @@
 """How many matches some sets of pairs hold, and the interval of a rate made from such counts.
 
 A rate that rises with some counts and falls with others is first taken to its worst case over
-what nobody knows. The distance that each count's own limit moves it is then added in quadrature
-(the method of variance estimates recovery), so a skewed count gives a skewed interval.
+what nobody knows. The distances that each count's own limit moves it are then combined (the method
+of variance estimates recovery), so a skewed count gives a skewed interval.
 """
 
 from collections.abc import Callable, Sequence
@@ -60,6 +60,17 @@ class Band:
         )
 
 
+_POWER = 1.25
+
+
+def combined(distances: Sequence[Floats]) -> Floats:
+    """The margin of a sum of independent errors, from their own margins.
+
+    Squares would be right for normal errors, but let a skewed count hide the errors of the others.
+    """
+    return np.asarray((np.abs(distances) ** _POWER).sum(axis=0) ** (1 / _POWER))
+
+
 def band(
     rate: Callable[..., Floats], gains: Sequence[Tally], losses: Sequence[Tally], floor: float = 0
 ) -> Band:
@@ -68,8 +79,8 @@ def band(
     def limit(worst: list[Floats], limits: list[Floats], side: int, end: float) -> Floats:
         base = rate(*worst)
         moved = [rate(*worst[:i], count, *worst[i + 1 :]) for i, count in enumerate(limits)]
-        spread = np.sqrt(sum((value - base) ** 2 for value in moved))
-        # Errors added in quadrature can pass the point where every count is at its limit.
+        spread = combined([value - base for value in moved])
+        # Combined distances can pass the point where every count is at its limit.
         corner = rate(*limits)
         value = base + side * np.fmin(spread, np.abs(corner - base))
         return np.where(np.isnan(value), end, np.minimum(np.maximum(value, floor), 1))

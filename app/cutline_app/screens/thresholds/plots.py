@@ -115,9 +115,10 @@ class TradeOffPlot(LivePlot):
         self.viewport().update()
 
     def paint_live(self, painter: QPainter) -> None:
-        theme, area, taken = colours(), self.area, QRectF()
+        theme, area = colours(), self.area
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        dots = []
+        dots: list[tuple[QPointF, str]] = []
+        labels: list[QRectF] = []
         for found, text, colour in (
             (self._in_force, "in force", theme.muted),
             (self._best, "best F1", theme.orange),
@@ -127,10 +128,14 @@ class TradeOffPlot(LivePlot):
                 continue
             at = self.pixel(found.recall.estimate, found.precision.estimate)
             at = QPointF(max(at.x(), area.left()), min(at.y(), area.bottom()))
-            label = QRectF(at.x() - 80, at.y() + 6, 80, painter.fontMetrics().height())
-            if label.intersects(taken):
-                label.moveTop(taken.bottom())
-            taken |= self.write(painter, text, label.topRight(), colour, leftwards=True)
+            size = painter.fontMetrics().size(0, text)
+            label = QRectF(at.x() - size.width() - 9, at.y() + 4, size.width() + 4, size.height())
+            for other in sorted(labels, key=QRectF.top):
+                if label.intersects(other):
+                    label.moveTop(other.bottom())
+            labels.append(
+                self.write(painter, text, QPointF(at.x(), label.top()), colour, leftwards=True)
+            )
             dots.append((at, colour))
         painter.setPen(pen(theme.card, 1.5))
         for at, colour in dots:
