@@ -174,7 +174,7 @@ class ColumnsTab(Page):
 
     def _set_compared(self) -> None:
         if not self._compared.isChecked():
-            self._edit_readers(lambda spec, field: edits.without_field(spec, field.name))
+            self._edit_readers(_leave_out)
             return
         field = _field_of(self.start, self._column)
         comparison = draft_comparison(field)
@@ -191,6 +191,21 @@ class ColumnsTab(Page):
 
 def _readers(spec: Spec, name: str) -> list[Field]:
     return [field for field in edits.all_fields(spec) if name in field.inputs]
+
+
+def _leave_out(spec: Spec, field: Field) -> Spec:
+    """Without the field, its comparison, and any level of another that reads it, such as a swap."""
+    for comparison in spec.comparisons:
+        if comparison.subject == field.name:
+            spec = edits.without_comparison(spec, comparison.name)
+        elif field.name in comparison.fields:
+            levels = [
+                level
+                for level in comparison.levels
+                if all(field.name not in (test.field, test.other) for test in level.tests())
+            ]
+            spec = edits.with_comparison(spec, edits.revise(comparison, levels=levels))
+    return edits.without_field(spec, field.name)
 
 
 def _field_of(spec: Spec, name: str) -> Field:
