@@ -73,21 +73,22 @@ def test_levels_are_removed_down_to_two(ui, editor):
     ui.click("Personal")
     assert (editor.spec.comparisons[0].frequency, editor.spec.comparisons[0].personal) == (
         "sqrt",
-        True,
+        False,
     )
 
 
 def test_a_compound_level_keeps_its_tests(ui, editor):
-    both = Level(all=(Condition(metric="exact"), Condition(metric="exact", field="city")))
+    both = Level(all=(Condition(metric="exact"), Condition(metric="jaro", cut=0.8, field="city")))
     editor.load(
         editor.draft.records, with_comparison(CLUMSY, Comparison(name="first_name", levels=(both,)))
     )
     ui.click("Edit…")
-    assert "same and city: same" in ui.text()
+    assert "same and city: Jaro ≥ 0.8" in ui.text()
+    ui.type("city: Jaro ≥ 0.8", "0.7")
     ui.type("Fix u at", "1e-9")
     ui.click("Apply")
     level = editor.spec.comparisons[0].levels[0]
-    assert (level.all, level.u) == (both.all, 1e-9)
+    assert (level.describe(), level.u) == ("same and city: Jaro ≥ 0.7", 1e-9)
 
 
 def test_a_new_column_becomes_a_field_and_a_comparison(ui, editor, tmp_path):

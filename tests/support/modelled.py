@@ -11,7 +11,9 @@ from cutline.synthetic.people import people
 
 def _comparison(name, metric=None, *cuts):
     levels = (Level(metric="exact"), *(Level(metric=metric, cut=cut) for cut in cuts))
-    return Comparison(name=name, levels=levels, frequency="full")
+    return Comparison(
+        name=name, levels=levels, frequency="full", personal=name in ("first_name", "dob")
+    )
 
 
 CLUMSY = Spec(

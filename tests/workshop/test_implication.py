@@ -1,7 +1,7 @@
 from itertools import combinations_with_replacement, product
 
 import pytest
-from rapidfuzz.distance import DamerauLevenshtein, Jaro, JaroWinkler, Levenshtein
+from rapidfuzz.distance import DamerauLevenshtein, Jaro, JaroWinkler, Levenshtein, Prefix
 
 from cutline.compare.levels import Condition
 from cutline.workshop.implication import implies
@@ -49,6 +49,10 @@ def test_no_claimed_implication_has_a_counterexample():
     for name, metric in (("levenshtein", Levenshtein), ("damerau", DamerauLevenshtein)):
         for c in (1, 2, 3):
             passing[cut(name, c)] = {pair for pair in pairs if metric.distance(*pair) <= c}
+    for c in (0.5, 1):
+        passing[cut("start", c)] = {
+            (a, b) for a, b in pairs if Prefix.similarity(a, b) >= c * min(len(a), len(b))
+        }
     claimed = [(a, b) for a, b in product(passing, repeat=2) if a != b and implies(a, b, "name")]
     assert len(claimed) > 30
     assert all(passing[a] <= passing[b] for a, b in claimed)

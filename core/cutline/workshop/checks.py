@@ -7,7 +7,7 @@ from cutline.model.spec import Spec
 from cutline.workshop.edits import all_fields
 from cutline.workshop.implication import implies
 
-SIMILARITIES = ("jaro", "jaro_winkler", "jaccard", "overlap")
+SIMILARITIES = ("jaro", "jaro_winkler", "start", "jaccard", "overlap")
 """The metrics that run from 0 to 1."""
 
 _KINDS = {"number": ("number", "date"), "point": ("point",)}

@@ -14,6 +14,7 @@ _SHARES = [n / 20 for n in range(2, 21)]
 _GRIDS: dict[str, list[float]] = {
     "jaro": _SIMILAR,
     "jaro_winkler": _SIMILAR,
+    "start": [0.5, 0.6, 0.7, 0.8, 0.9, 1],
     "shared": [1, 2, 3, 4, 5, 6],
     "jaccard": _SHARES,
     "overlap": _SHARES,

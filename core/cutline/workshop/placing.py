@@ -6,6 +6,7 @@ present cuts have no say in the new ones.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from math import sqrt
 
 import numpy as np
@@ -25,6 +26,7 @@ from cutline.records.values import Values
 from cutline.runs.run import Run
 from cutline.scoring.pairs import probability
 from cutline.scoring.weigh import weigh_gammas
+from cutline.threads import in_order
 from cutline.workshop.cuts import best_cuts, ladder_evidence
 from cutline.workshop.edits import comparison_named, revise, rule_fields, with_comparison
 from cutline.workshop.ladders import Ladder, find_ladders
@@ -77,15 +79,12 @@ def place_levels(
     spec, used = run.spec, run.model.spec
     chosen = [comparison_named(used, name) for name in dict.fromkeys(only)] or used.comparisons
     progress("Finding matches", 0.0)
-    study, placements = _Study(run), []
-    for done, comparison in enumerate(chosen):
-        progress("Placing cuts", done / len(chosen))
-        for position in range(len(find_ladders(comparison))):
-            ladder = find_ladders(comparison)[position]
-            placements.append(placement := study.place(ladder, cuts or len(ladder.cuts)))
-            if placement.after != placement.before:
-                comparison = ladder.with_cuts(placement.after)
-                spec = with_comparison(spec, comparison)
+    study, placements = _Study(run), list[Placement]()
+    for done, (comparison, found) in enumerate(in_order(partial(study.recut, cuts=cuts), chosen)):
+        progress("Placing cuts", (done + 1) / len(chosen))
+        placements += found
+        if comparison != chosen[done]:
+            spec = with_comparison(spec, comparison)
     return Placed(spec, tuple(placements))
 
 
@@ -103,7 +102,17 @@ class _Study:
             RANDOM_SAMPLE, rng
         )
 
-    def place(self, ladder: Ladder, count: int) -> Placement:
+    def recut(self, comparison: Comparison, cuts: int | None) -> tuple[Comparison, list[Placement]]:
+        """Place the ladders from the strongest down, each below the new cuts of those above."""
+        placements = []
+        for position in range(len(find_ladders(comparison))):
+            ladder = find_ladders(comparison)[position]
+            placements.append(placement := self._place(ladder, cuts or len(ladder.cuts)))
+            if placement.after != placement.before:
+                comparison = ladder.with_cuts(placement.after)
+        return comparison, placements
+
+    def _place(self, ladder: Ladder, count: int) -> Placement:
         grid = ladder.grid(self.values.field(ladder.field), count)
         fine = revise(
             ladder.comparison, levels=(*ladder.earlier, *map(ladder.at, grid)), frequency="none"

@@ -62,7 +62,7 @@ class Simplified:
         sampled = f" ({self.sampled:,} compared)" if self.sampled < self.candidates else ""
         return (
             f"{counted(self.merges, 'merge')} on {self.candidates:,} candidates{sampled} and "
-            f"{self.expected_matches:,.0f} expected matches. A packed pattern takes "
+            f"{self.expected_matches:,.0f} expected matches. A pattern packs into "
             f"{self.pattern_bits_before} bits before and {self.pattern_bits_after} after."
         )
 

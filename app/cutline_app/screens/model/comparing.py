@@ -73,6 +73,8 @@ class ComparePanel(Panel):
         )
 
     def show_run(self, run: Run) -> None:
+        if self.trial is not None and self.trial.run.id == run.id:
+            return  # It finished while another screen was shown.
         self.trial = self._found = None
         self.show_empty(
             "Nothing to compare yet",

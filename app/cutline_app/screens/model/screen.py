@@ -51,7 +51,7 @@ class ModelScreen(Screen):
         self.explore = Sections(
             {"Bayes picture": self.bayes, "Patterns": self.patterns, "Fields": self.fields}
         )
-        improve = Sections(
+        self.improve = Sections(
             {"Levels": self.levels, "Simplify": self.simplify, "Independence": self.independence}
         )
         self.tabs = QTabWidget()
@@ -60,7 +60,7 @@ class ModelScreen(Screen):
             "Weights": self.weights,
             "Estimation": self.estimation,
             "Explore": self.explore,
-            "Improve": improve,
+            "Improve": self.improve,
             "Draft": self.draft,
             "Compare": self.compare,
             "Versions": self.versions,

@@ -60,9 +60,7 @@ class SimplifyPanel(StudyPanel):
         self._notes = [
             level.against_next.note if level.against_next else "" for level in found.levels
         ]
-        self.summary.setText(
-            found.summary() + (" The result needs re-estimation." if found.merges else "")
-        )
+        self.summary.setText(found.summary() + (" It needs re-estimation." if found.merges else ""))
         table = merges_table(found)
         self.table.set_table(table)
         self.table.select_row(next((n for n, note in enumerate(self._notes) if note), 0))

@@ -43,10 +43,13 @@ class StudyPanel(Panel):
         self.propose(run.spec, "")
 
     def study(self, work: Callable[[Progress], T], show: Callable[[T], object]) -> None:
+        studied = self.run.id
+
         def done(found: T) -> None:
-            self._intro.hide()
-            self._results.show()
-            show(found)
+            if self.run.id == studied:
+                self._intro.hide()
+                self._results.show()
+                show(found)
 
         self.session.run_task(work, done, self.action)
 

@@ -9,7 +9,7 @@ from cutline.compare.levels import METRICS, Comparison, Level
 from cutline.errors import InputError
 from cutline.model.spec import Spec
 from cutline.workshop.checks import SIMILARITIES, faults_of_test, metrics_for
-from cutline.workshop.edits import all_fields, revise
+from cutline.workshop.edits import all_fields, revise, with_cuts
 from cutline_app.widgets.controls import Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.spec_editor.inputs import NumberEntry, StepsBox, options
@@ -17,7 +17,7 @@ from cutline_app.widgets.text import Label
 
 
 class LevelDialog(FormDialog):
-    """A level with several tests keeps them: only its name, m and u can be changed."""
+    """A level with several tests keeps them: only their cuts can be changed."""
 
     def __init__(
         self,
@@ -35,6 +35,8 @@ class LevelDialog(FormDialog):
         self._on_done = on_done
         if level.metric is None:
             self.add("Test", Label(level.describe(), wrap=True))
+            cut = (test for test in level.tests() if test.cut is not None)
+            self.cuts = [self.add(test.describe(), NumberEntry("", test.cut)) for test in cut]
         else:
             self._add_test(level)
         self.label = self.add("Name", text_box("", level.label or "", "Named after its test"))
@@ -75,7 +77,10 @@ class LevelDialog(FormDialog):
         self.cut.setEnabled(metric != "exact")
 
     def submit(self) -> None:
-        level = self._level if self._level.metric is None else revise(self._level, **self._test())
+        if self._level.metric is None:
+            level = with_cuts(self._level, (entry.value() for entry in self.cuts))
+        else:
+            level = revise(self._level, **self._test())
         label = self.label.text().strip() or None
         if label == self._level.label and level.describe() != self._level.describe():
             label = None  # The old name described the old test.
