@@ -2,10 +2,12 @@ import json
 import socket
 from contextlib import closing
 from dataclasses import replace
+from importlib.resources import files
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from cryptography.exceptions import InvalidSignature
 
 from cutline.errors import InputError, Refused
 from cutline.exchange import releases
@@ -188,3 +190,15 @@ def test_a_read_only_project_gives_its_log_but_no_data(team, out, monkeypatch):
     with pytest.raises(Refused, match="read-only"):
         exports.write("pairs", out / "pairs.csv")
     assert [path.name for path in out.iterdir()] == ["audit.csv"]
+
+
+def test_the_manuals_own_check_accepts_an_exported_log_and_not_an_edit(team, out):
+    page = (files("cutline_resources") / "manual" / "security.md").read_text(encoding="utf-8")
+    example = {}
+    exec(page.partition("```python")[2].partition("```")[0], example)
+    team.owner.exports.write("audit", out / "audit.jsonl")
+    lines = (out / "audit.jsonl").read_text().splitlines()
+    for line in lines:
+        example["check"](line)
+    with pytest.raises(InvalidSignature):
+        example["check"](lines[0].replace("Owner", "Other"))

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -23,6 +24,22 @@ def test_events_survive_reopening_exactly(store, reopen):
     assert again.head == (3, event.hash)
     assert json.loads(again.rows(Noted)[0].payload)["text"] == event.action.text
     assert again.rows(Noted, after=3) == []
+
+
+def test_rows_are_the_same_whether_held_in_memory_or_read_again(store, reopen, monkeypatch):
+    monkeypatch.setattr("cutline.store.store.RECENT", 4)
+    monkeypatch.setattr("cutline.store.tail.LONGEST", 7)
+    other, chance = reopen(store), random.Random(0)
+    for _ in range(40):
+        size = chance.choice([1, 2, 9])
+        actions = chance.choices([Noted(text="x"), Admitted(key="y")], [9, 1], k=size)
+        chance.choice([store, other]).record_all(actions)
+        if chance.random() < 0.5:
+            store.refresh()
+        for kind in (Noted, Admitted) * 2:
+            head = store.head.sequence
+            after = chance.randint(0, head)
+            assert store.rows(kind, after) == store.ledger.rows(kind.kind, after, head)
 
 
 def test_a_refused_batch_leaves_neither_events_nor_rights(store):

@@ -89,7 +89,14 @@ def test_an_event_from_a_key_without_the_right_never_counts(store, reopen, once_
         reopen(store)
 
 
-def test_opening_notices_a_revocation_disguised_as_routine(store, reopen):
+def test_opening_notices_a_recent_routine_event_that_was_edited(store, reopen):
+    sql(store, "UPDATE {events} SET payload = replace(payload, '1', '2') WHERE sequence = 4")
+    with pytest.raises(Tampered, match="event 4"):
+        reopen(store)
+
+
+def test_opening_notices_a_revocation_disguised_as_routine(store, reopen, monkeypatch):
+    monkeypatch.setattr("cutline.store.store.RECENT", 1)
     sql(store, "UPDATE {events} SET kind = :kind WHERE sequence = 5", kind=Noted.kind)
     Memory(store.folder).forget()
     with pytest.raises(Tampered):

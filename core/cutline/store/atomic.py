@@ -11,7 +11,7 @@ from cutline.errors import InputError
 
 
 @contextmanager
-def atomic(path: Path, *, mode: int | None = None, durable: bool = True) -> Iterator[Path]:
+def atomic(path: Path, *, mode: int | None = None) -> Iterator[Path]:
     """Yield a scratch path with the same extension, which replaces `path` if the block succeeds.
 
     `mode` sets the permissions before anything is written.
@@ -22,12 +22,10 @@ def atomic(path: Path, *, mode: int | None = None, durable: bool = True) -> Iter
         if mode is not None:
             scratch.chmod(mode)
         yield scratch
-        if durable:
-            with scratch.open("r+b") as file:
-                os.fsync(file.fileno())
+        with scratch.open("r+b") as file:
+            os.fsync(file.fileno())
         scratch.replace(path)
-        if durable:
-            sync_folder(path.parent)
+        sync_folder(path.parent)
     except OSError as error:
         raise unwritable(path, error) from error
     finally:

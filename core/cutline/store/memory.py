@@ -5,13 +5,11 @@ Heads are kept by folder, so a copy or a restored backup elsewhere starts afresh
 """
 
 import hashlib
-import json
 import os
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from cutline.errors import InputError
-from cutline.store.atomic import atomic
 from cutline.store.chain import Head, Tampered
 from cutline.store.home import home
 
@@ -32,21 +30,24 @@ class Memory:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()
-        self._path = home() / "heads" / f"{name}.json"
+        self._path = home() / "heads" / name
 
     def recall(self) -> Head | None:
         try:
-            sequence, digest = json.loads(self._path.read_bytes())
+            line = self._path.read_bytes()
+            head = Head(int(line[:12]), line[13:77].decode())
         except (OSError, ValueError):
             return None
-        return Head(sequence, digest)
+        return head if line == _line(head) else None
 
     def keep(self, head: Head) -> None:
         # The event is already safe, so a full home disk must not report it as lost.
-        with suppress(OSError, InputError):
-            self._path.parent.mkdir(exist_ok=True)
-            with atomic(self._path, durable=False) as scratch:
-                scratch.write_text(json.dumps(head))
+        with suppress(OSError):
+            if not self._path.exists():
+                self._path.parent.mkdir(exist_ok=True)
+                self._path.touch()
+            with self._path.open("r+b") as file:
+                file.write(_line(head))
 
     def forget(self) -> None:
         self._path.unlink(missing_ok=True)
@@ -60,3 +61,9 @@ class Memory:
             return Unfamiliar(length + 1, cause, self._folder)
         cause = f"The log was rewritten at or before event {seen.sequence}, the last that you saw."
         return Unfamiliar(seen.sequence, cause, self._folder)
+
+
+def _line(head: Head) -> bytes:
+    """It is overwritten in place after each decision, so it has one width and a checksum."""
+    text = f"{head.sequence:012d}:{head.hash}".encode()
+    return b"%s %08x\n" % (text, zlib.crc32(text))

@@ -14,11 +14,12 @@ from cutline.errors import InputError, Refused
 from cutline.store.artifacts import Artifacts
 from cutline.store.atomic import new_folder
 from cutline.store.chain import Chain, Entry, Head, Rules, Signer, Tampered, latest_believable
-from cutline.store.events import Action, Event
+from cutline.store.events import KINDS, Action, Event
 from cutline.store.lease import Lease
 from cutline.store.ledger import LEDGER, Disconnected, Ledger, Row
 from cutline.store.memory import Memory
 from cutline.store.settings import SETTINGS, Settings
+from cutline.store.tail import Tail
 
 if TYPE_CHECKING:
     from sqlalchemy import Connection
@@ -61,6 +62,7 @@ class Store:
         self._lock = threading.RLock()
         self._state = _State(Chain(new_rules()))
         self._head = self._state.chain.head
+        self._tail = Tail()
         self._spoilt = False
         """True while the rules may hold an event that was never committed."""
         self._in_doubt: list[Event[Action]] = []
@@ -117,8 +119,8 @@ class Store:
 
     def rows(self, kind: type[Action], after: int = 0) -> list[Row]:
         """Like `events`, but unparsed, for kinds that come in hundreds of thousands."""
-        until = self._head.sequence
-        return self.ledger.rows(kind.kind, after, until) if after < until else []
+        tail = self._tail
+        return tail.rows(self.ledger, kind.kind, after, self._head.sequence)
 
     def pages(self, after: int = 0) -> Iterator[list[Entry]]:
         """Every entry up to the head, exactly as stored."""
@@ -187,24 +189,26 @@ class Store:
         with self.ledger.reading() as connection:
             self._catch_up(connection, RECENT)
 
-    def _catch_up(self, connection: Connection, recent: int) -> None:
+    def _catch_up(self, connection: Connection, checked: int) -> None:
         state = _State(Chain(self.new_rules())) if self._spoilt else self._state
         chain = state.chain
         seen = self._head if self._head.sequence else self._memory.recall()
-        entries = self.ledger.landmarks(
-            connection, chain.head.sequence, seen.sequence if seen else 0, recent
-        )
+        known = seen.sequence if seen else 0
+        entries = self.ledger.landmarks(connection, chain.head.sequence, known, RECENT)
         if seen is not None and not any((e.sequence, e.hash) == seen for e in entries):
             raise self._memory.alarm(seen, self.ledger.length(connection))
         if not entries:
             raise Tampered(1, "it is missing, and the ledger is empty.")
-        latest = latest_believable()
+        latest, unchecked = latest_believable(), entries[-1].sequence - checked
         for entry in entries:
-            if entry.sequence > chain.head.sequence:
+            routine = entry.kind in KINDS and KINDS[entry.kind].routine
+            skipped = routine and entry.sequence <= unchecked and entry.sequence != known
+            if entry.sequence > chain.head.sequence and not skipped:
                 event = entry.proven()
                 chain.follow(entry, event, latest)
                 if not event.action.routine:
                     state.events.append(event)
+        self._tail = self._tail.extended(entries)
         self._state, self._head, self._spoilt = state, chain.head, False
 
     def _write(self, actions: Sequence[K], signer: Signer, check: Check | None) -> list[Event[K]]:
@@ -235,6 +239,7 @@ class Store:
                 self._read()
             raise
         self._state.events.extend(event for event in events if not event.action.routine)
+        self._tail = self._tail.extended(entries)
         self._head, self._spoilt, self._in_doubt = self._state.chain.head, False, []
         self._memory.keep(self._head)
         return cast(list[Event[K]], events)
