@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from cutline.errors import InputError
+from cutline.store.events import Role
 from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
 from cutline_app.cli.output import note, print_json, print_table, say
 from cutline_app.cli.signing import Reason
@@ -98,7 +99,7 @@ def revoke_role(
 ) -> None:
     """Take roles away. What the person has signed stays valid."""
     with open_project(folder) as project:
-        revoked = [role.value for role in roles or ()]
+        revoked: list[Role] = [role.value for role in roles or ()]
         project.governance.revoke_roles(who, revoked, reason=reason)
     say("Revoked.")
 
