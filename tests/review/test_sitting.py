@@ -86,6 +86,14 @@ def test_a_claim_can_be_released_and_expires(project, run, other, monkeypatch):
     assert sit(project).position == 0
 
 
+def test_a_reviewer_with_nothing_left_to_ask_holds_nothing(project, run):
+    sitting = sit(project, Queue.of_rows(run, np.arange(2), "two", "Two pairs"))
+    sitting.skip()
+    assert len(project.review.claims.mine(run)) == 2
+    sitting.decide("match")
+    assert project.review.claims.active(run) == []
+
+
 def test_bulk_leaves_out_what_a_colleague_holds(project, run, other):
     sit(other)
     assert sit(project).decide_in_bulk(np.arange(60), "non-match") == 60 - BATCH

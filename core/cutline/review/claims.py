@@ -43,12 +43,12 @@ class Claims:
         after, claims = self._read
         if rows := self._store.rows(Claimed, after=after):
             claims = dict(claims)
-            for _, time, actor, payload in {row[2]: row for row in rows}.values():
+            for _, time, actor, payload in {row.actor: row for row in rows}.values():
                 action = Claimed.model_validate_json(payload)
                 keys = pair_keys(*np.array(action.pairs, np.int64).reshape(-1, 2).T)
                 expires = datetime.fromisoformat(time) + timedelta(minutes=action.minutes)
                 claims[actor] = Claim(actor, action.records, keys, expires)
-            self._read = (rows[-1][0], claims)
+            self._read = (rows[-1].sequence, claims)
         now = clock.now()
         return [
             claim

@@ -27,7 +27,7 @@ def fingerprints(records: Records, numbers: Ints, columns: Sequence[str], salt: 
     digests = b"".join(
         blake2b(text, digest_size=8, key=salt).digest() for text in joined.to_pylist()
     )
-    return (np.frombuffer(digests, "<u8") >> 16).astype(np.int64)[places]
+    return np.asarray(np.frombuffer(digests, "<u8")[places] >> 16, np.int64)
 
 
 def take(table: pa.Table, rows: Ints) -> pa.Table:

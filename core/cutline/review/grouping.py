@@ -37,7 +37,7 @@ class Grouping:
         asked = marked(len(labels), first, second)
         near = asked[a] & asked[b] & (outcomes.outcome != MATCH)
         between = places(pair_keys(first, second), np.sort(pair_keys(a[near], b[near]))) >= 0
-        return np.logical_or(standing.group[left] == standing.group[right], between)
+        return between | np.equal(standing.group[left], standing.group[right])
 
     def groups(self, standing: Standing, left: int, right: int) -> list[Ints]:
         """The group of each record, or their one group."""
@@ -47,13 +47,13 @@ class Grouping:
 
     def _work_out(self, standing: Standing) -> Ints:
         labels, outcomes = self._start.copy(), standing.outcomes
-        parting = (outcomes.outcome == NON_MATCH) | (outcomes.outcome == DISPUTED)
-        left, right = outcomes.left[parting], outcomes.right[parting]
-        inside = (labels[left] == labels[right]) & (standing.revised[left] > self._since)
-        loose = np.flatnonzero(marked(len(labels), labels[left[inside]])[labels])
+        recent = np.flatnonzero(standing.revised[outcomes.left] > self._since)
+        parting = recent[np.isin(outcomes.outcome[recent], (NON_MATCH, DISPUTED))]
+        a, b = labels[outcomes.left[parting]], labels[outcomes.right[parting]]
+        loose = np.flatnonzero(marked(len(labels), a[a == b]).take(labels))
         labels[loose] = loose
         a, b = (labels[side] for side in outcomes.pairs(MATCH))
         joined, lowest = components(a[a != b], b[a != b])
         merged = np.arange(len(labels), dtype=np.int32)
         merged[joined] = lowest
-        return merged[labels]
+        return merged.take(labels)

@@ -93,7 +93,7 @@ class Log:
         undos = store.rows(Undone, after=self.last_undo)
         decided = store.rows(Decided, after=self.last_decision)
         if until is not None:
-            undos, decided = ([r for r in rows if r[0] <= until] for rows in (undos, decided))
+            undos, decided = ([r for r in rows if r.sequence <= until] for rows in (undos, decided))
         log = self._with_decisions(decided) if decided else self
         return log._with_undos(undos) if undos else log
 
@@ -129,7 +129,7 @@ class Log:
             target = self.rows_of(json.loads(payload)["decision"])
             if target.start < target.stop and self.actor(target.start) == actor:
                 undone[target] = True
-        return replace(self, undone=undone, last_undo=rows[-1][0])
+        return replace(self, undone=undone, last_undo=rows[-1].sequence)
 
 
 def _codes(column: pa.ChunkedArray, names: Sequence[str]) -> Ints:
@@ -138,19 +138,19 @@ def _codes(column: pa.ChunkedArray, names: Sequence[str]) -> Ints:
 
 def _parse(rows: Sequence[Row]) -> pa.Table:
     """The verdicts in raw `Decided` events. Arrow reads them many times faster than pydantic."""
-    sequences, times, actors, payloads = ([row[place] for row in rows] for place in range(4))
+    payloads = [row.payload for row in rows]
     text = "\n".join(payloads).encode()
     events = pyarrow.json.read_json(
         io.BytesIO(text),
-        pyarrow.json.ReadOptions(block_size=max(1 << 22, 4 * max(map(len, payloads)))),
+        pyarrow.json.ReadOptions(block_size=max(1 << 22, 4 * max(map(len, payloads)) + 1)),
         pyarrow.json.ParseOptions(explicit_schema=_PAYLOAD, unexpected_field_behavior="ignore"),
     ).combine_chunks()
     pairs = events["pairs"].chunk(0)
     acts = (
         events.drop_columns("pairs")
-        .append_column("sequence", pa.array(sequences, pa.int64()))
-        .append_column("time", pa.array(times).cast(pa.timestamp("us", "UTC")))
-        .append_column("actor", pa.array(actors, pa.string()))
+        .append_column("sequence", pa.array([row.sequence for row in rows], pa.int64()))
+        .append_column("time", pa.array([row.time for row in rows]).cast(pa.timestamp("us", "UTC")))
+        .append_column("actor", pa.array([row.actor for row in rows], pa.string()))
         .take(pc.list_parent_indices(pairs))
     )
     verdicts = pa.Table.from_struct_array(pairs.flatten())

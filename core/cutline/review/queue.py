@@ -18,8 +18,7 @@ Done = Callable[[Standing, Ints, Ints], Bools]
 
 def settled(standing: Standing, left: Ints, right: Ints) -> Bools:
     """Somebody has answered, or earlier decisions imply the answer."""
-    answered = standing.outcome(left, right) != UNDECIDED
-    return np.logical_or(answered, standing.implied(left, right) != UNDECIDED)
+    return np.maximum(standing.outcome(left, right), standing.implied(left, right)) > UNDECIDED
 
 
 def judged(after: int = 0) -> Done:

@@ -118,7 +118,7 @@ def contradictions(review: Review, run: Run) -> Queue:
 
     def consistent(standing: Standing, left: Ints, right: Ints) -> Bools:
         parted = standing.group[left] != standing.group[right]
-        return np.logical_or(parted, standing.outcome(left, right) != NON_MATCH)
+        return np.asarray(parted | (standing.outcome(left, right) != NON_MATCH))
 
     standing = review.standing(run)
     left, right = standing.outcomes.pairs(NON_MATCH)

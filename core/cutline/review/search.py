@@ -94,4 +94,4 @@ class Search:
         for place in order[2:]:
             starts = starts[self._bytes[starts + place] == word[place]]
         records = np.searchsorted(self._offsets, starts, side="right") - 1
-        return records[np.diff(records, prepend=-1) != 0]
+        return np.extract(np.diff(records, prepend=-1) != 0, records)

@@ -42,6 +42,7 @@ class Sitting:
         self._batch: Ints = np.empty(0, np.int64)
         self._answers: list[tuple[int, int | None]] = []
         self._shown = time.monotonic()
+        self._seconds: float | None = None
 
     @property
     def pair(self) -> tuple[int, int]:
@@ -85,7 +86,7 @@ class Sitting:
         touched = standing.revised > seen.log.version
         if queue.grouping is not None:
             labels = queue.grouping.labels(standing)
-            touched = marked(len(labels), labels[touched])[labels]
+            touched = marked(len(labels), labels[touched]).take(labels)
         rows = np.flatnonzero(touched[queue.left] | touched[queue.right])
         self.open[rows] = ~queue.done(standing, queue.left[rows], queue.right[rows])
         self.standing = standing
@@ -99,7 +100,10 @@ class Sitting:
             keys = pair_keys(self.queue.left[batch], self.queue.right[batch])
             batch = batch[np.isin(keys, self.review.claims.mine(self.run))]
         self._batch = batch if self.claiming and len(batch) else self._next_batch()
-        self._take_up(int(self._batch[0]) if len(self._batch) else None)
+        if len(self._batch):
+            self._take_up(int(self._batch[0]))
+        else:
+            self.release()
 
     def decide(self, verdict: Verdict, comment: str = "") -> None:
         """Answer for the pair in hand. An adjudicator who is unsure leaves the matter open."""
@@ -168,11 +172,12 @@ class Sitting:
             self.review.claims.release(self.run)
 
     def _take_up(self, position: int | None) -> None:
-        self.position, self._shown = position, time.monotonic()
+        self.position, self._shown, self._seconds = position, time.monotonic(), None
 
     def _record(self, said: Sequence[Statement], how: How, comment: str) -> None:
         if said:
-            seconds = time.monotonic() - self._shown
+            # An answer repeated after a lost connection must be the same action, or it is doubled.
+            seconds = self._seconds = self._seconds or time.monotonic() - self._shown
             event = self.review.decide(
                 self.run,
                 np.array([statement.left for statement in said]),

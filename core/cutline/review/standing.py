@@ -39,16 +39,16 @@ class Outcomes:
     judged: Ints
     """The last event in which somebody judged this very pair by itself, or 0."""
 
-    @property
+    @cached_property
     def left(self) -> Ints:
         return self.key >> 32
 
-    @property
+    @cached_property
     def right(self) -> Ints:
         return self.key & 0xFFFFFFFF
 
     def pairs(self, outcome: int) -> tuple[Ints, Ints]:
-        keys = self.key[self.outcome == outcome]
+        keys = np.compress(self.outcome == outcome, self.key)
         return keys >> 32, keys & 0xFFFFFFFF
 
 
@@ -114,7 +114,8 @@ class Standing:
         moved = np.append(log.undone[:old] != self.log.undone, np.ones(len(log) - old, bool))
         moved &= grown.left >= 0
         touched = marked(len(self.group), grown.left[moved], grown.right[moved])
-        rows = np.flatnonzero(touched[grown.left] & touched[grown.right] & (grown.left >= 0))
+        rows = np.flatnonzero(touched[grown.left])
+        rows = rows[touched[grown.right[rows]] & (grown.left[rows] >= 0)]
         live = np.append(self.live, np.zeros(len(log) - old, bool))
         live[rows] = False
         rows = rows[grown.intact[rows] & ~log.undone[rows]]
@@ -123,11 +124,12 @@ class Standing:
 
         stale = touched[self.outcomes.left] & touched[self.outcomes.right]
         outcomes = _merged(self.outcomes, ~stale, _outcomes(log, grown.key, rows))
-        affected = marked(len(self.group), self.group[touched])[self.group]
+        affected = marked(len(self.group), self.group[touched]).take(self.group)
         group = self.group.copy()
         group[affected] = np.flatnonzero(affected)
         left, right = outcomes.pairs(MATCH)
-        members, lowest = components(left[affected[left]], right[affected[left]])
+        near = affected[left]
+        members, lowest = components(left[near], right[near])
         group[members] = lowest
         revised = self.revised.copy()
         revised[affected] = log.version
@@ -146,7 +148,8 @@ def _unsuperseded(log: Log, key: Ints, rows: Ints) -> Ints:
     rows = rows[np.lexsort((-rows, log.reviewer[rows], key[rows]))]
     starts = _starts(key[rows])
     ruling = np.maximum.reduceat(np.where(log.adjudicates[rows], rows, 0), np.flatnonzero(starts))
-    return rows[(starts | _starts(log.reviewer[rows])) & (rows >= ruling[np.cumsum(starts) - 1])]
+    latest = starts | _starts(log.reviewer[rows])
+    return np.extract(latest & (rows >= ruling[np.cumsum(starts) - 1]), rows)
 
 
 def _outcomes(log: Log, key: Ints, rows: Ints) -> Outcomes:

@@ -144,6 +144,7 @@ class Desk(QWidget):
                 action(self.sitting)
             except BaseException:
                 if self.sitting.position != before:
+                    self.bar.reset()
                     self.moved.emit()
                 raise
             self.bar.reset()

@@ -56,7 +56,8 @@ class DisplayDialog(FormDialog):
         super().__init__(parent, "Fields and preset comments", "These are yours alone.", "Save")
         self._folder, self._preferences, self._keep = folder, preferences, keep
         place = preferences.place(folder)
-        self.fields = QListWidget(accessibleName="Fields shown")
+        self.fields = QListWidget()
+        self.fields.setAccessibleName("Fields shown")
         self.fields.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         names = [subject.name for subject in subjects(run)]
         for name in dict.fromkeys([*(name for name in place.order if name in names), *names]):

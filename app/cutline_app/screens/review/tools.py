@@ -29,7 +29,7 @@ class Tools(Button):
         self._screen, self._session, self._desk, self._keep = screen, screen.session, desk, keep
         self._index: tuple[str, Search] | None = None
         menu = QMenu(self)
-        for group in (
+        groups: tuple[list[tuple[str, str, Callable[[], object]]], ...] = (
             [
                 ("Filter pairs into a queue…", "F", self._filter),
                 ("Decide like pairs in a grid…", "G", self._bulk),
@@ -47,7 +47,8 @@ class Tools(Button):
                 ("Smaller text", "Ctrl+-", partial(self._resize, -2)),
                 ("Keys…", "?", lambda: show_keys(self)),
             ],
-        ):
+        )
+        for group in groups:
             menu.addSeparator()
             for title, key, action in group:
                 menu.addAction(f"{title}\t{key}", partial(self._guarded, action))
