@@ -125,6 +125,18 @@ def test_the_waterfall_adds_up_and_a_sample_is_blind(ui, linked):
     assert linked.review.labels(run, queue.left[:1], queue.right[:1]).tolist() == [0]
 
 
+def test_a_new_sample_is_offered_first_but_only_once(ui, project):
+    separate_pairs(project, 200)
+    screen = ui.open(project, "review")
+    ui.go("signoff")
+    project.quality.draw_sample(40, 0)
+    assert ui.go("review").desk.sitting.queue.blind
+    pick(ui, "Borderline pairs")
+    ui.go("signoff")
+    ui.go("review")
+    assert screen.queues.value == "borderline"
+
+
 def test_entities_are_rearranged_and_joined_by_keys(ui, project):
     weights = dict.fromkeys([(0, 1), (0, 2), (1, 2), (3, 4)], 9.0) | {(0, 3): -1.0, (1, 4): -1.0}
     run = adopt(project, records(["ann", "ann", "bo", "anne", "anne"]), weights)

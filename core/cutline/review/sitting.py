@@ -142,11 +142,7 @@ class Sitting:
     def skip(self) -> None:
         """Leave the question in hand for later. Nothing is recorded."""
         if self.position is not None:
-            queue = self.queue
-            if queue.grouping is not None:
-                subjects = queue.subjects(self.standing, queue.left, queue.right)
-                self._skipped |= subjects == subjects[self.position]
-            self._skipped[self.position] = True
+            self._put_off(self.position)
             self.advance()
 
     def revisit(self) -> None:
@@ -175,6 +171,7 @@ class Sitting:
         self.position, self._shown, self._seconds = position, time.monotonic(), None
 
     def _record(self, said: Sequence[Statement], how: How, comment: str) -> None:
+        position = self.position
         if said:
             # An answer repeated after a lost connection must be the same action, or it is doubled.
             seconds = self._seconds = self._seconds or time.monotonic() - self._shown
@@ -189,13 +186,20 @@ class Sitting:
                 seconds=seconds if seconds < _BREAK_SECONDS and how != "bulk" else None,
                 adjudicates=self.queue.adjudicates,
             )
-            self._answers.append((event.sequence, self.position))
-            self.catch_up()
-        if how != "bulk" and self.position is not None and self.open[self.position]:
+            self._answers.append((event.sequence, position))
+        # Whatever fails from here on, the answered question is no longer in hand.
+        self.position = None
+        self.catch_up()
+        if how != "bulk" and position is not None and self.open[position]:
             # The answer did not settle it, as when it disputes a colleague's: do not ask again.
-            self.skip()
-        else:
-            self.advance()
+            self._put_off(position)
+        self.advance()
+
+    def _put_off(self, position: int) -> None:
+        self._skipped[position] = True
+        if self.queue.grouping is not None:
+            subjects = self.queue.subjects(self.standing, self.queue.left, self.queue.right)
+            self._skipped |= subjects == subjects[position]
 
     def _next_batch(self) -> Ints:
         while True:

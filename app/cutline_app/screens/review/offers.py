@@ -8,6 +8,7 @@ from cutline.review import queues
 from cutline.review.partition import is_one_to_one
 from cutline.review.queue import Queue
 from cutline.runs.run import Run
+from cutline_app.screens.review.preferences import Place
 
 NEAR = 2.0
 """Bits either side of a single threshold that count as borderline when there is no band."""
@@ -26,6 +27,8 @@ class Offer:
     banded: bool = False
     """True when the thresholds decide what it holds."""
     empty: bool = False
+    sample: str = ""
+    """For a sample, text that changes when it is drawn again or gains a wave."""
 
     @classmethod
     def of(
@@ -48,6 +51,10 @@ def offers(project: Project, run: Run, reject: float, accept: float) -> list[Off
     widen = "Widen the band on the Thresholds screen, or choose another queue."
     pairs = queues.borderline(run, low, high)
     listed = [
+        *(
+            replace(Offer.of(project, queue), sample=f"{queue.name} of {len(queue)}")
+            for queue in project.quality.queues()
+        ),
         replace(Offer.of(project, pairs, widen), banded=True),
         Offer(
             "entities",
@@ -57,7 +64,6 @@ def offers(project: Project, run: Run, reject: float, accept: float) -> list[Off
             banded=True,
             empty=not len(pairs),
         ),
-        *(Offer.of(project, queue) for queue in project.quality.queues()),
     ]
     for build, when_empty in (
         (
@@ -80,7 +86,14 @@ def offers(project: Project, run: Run, reject: float, accept: float) -> list[Off
     return listed
 
 
-def choose(listed: list[Offer], wanted: str, *, resuming: bool) -> Offer:
-    """The queue with that name, or else the first with work. An empty one is not resumed."""
-    named = [offer for offer in listed if offer.name == wanted and not (resuming and offer.empty)]
-    return (named or [offer for offer in listed if offer.waiting] or listed)[0]
+def choose(listed: list[Offer], wanted: str, resuming: Place | None) -> Offer:
+    """The queue with that name, or else the first with work.
+
+    When the analyst is only `resuming`, a new sample comes first and an empty queue is passed over.
+    """
+    busy = [offer for offer in listed if offer.waiting]
+    named = [offer for offer in listed if offer.name == wanted]
+    if resuming is not None:
+        new = [offer for offer in busy if offer.sample and offer.sample not in resuming.samples]
+        named = new + [offer for offer in named if not offer.empty]
+    return (named or busy or [offer for offer in listed if offer.banded])[0]

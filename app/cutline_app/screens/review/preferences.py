@@ -19,6 +19,8 @@ class Place(Document):
     """What is remembered of one project."""
 
     queue: str = ""
+    samples: tuple[str, ...] = ()
+    """The samples that the analyst has been shown. A new one comes before the last queue."""
     order: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
 

@@ -114,14 +114,18 @@ class ReviewScreen(Screen):
         claiming = (
             self._may_decide() and len(project.governance.state.people.holding("analyst")) > 1
         )
+        place = self._preferences.place(project.folder) if resuming else None
         self.desk.sitting = None
         self._rest("Preparing the queue…", "")
 
         def work(_: object) -> tuple[list[Offer], Offer, Sitting]:
             listed = offers(project, run, reject, accept)
-            if received is not None:
+            # The project's own samples are listed afresh; any other queue is as it was passed.
+            if received is not None and not any(
+                o.sample and o.name == received.name for o in listed
+            ):
                 listed = [offer for offer in listed if offer.name != received.name] + [received]
-            offer = choose(listed, name, resuming=resuming)
+            offer = choose(listed, name, place)
             sitting = Sitting(project.review, offer.build(), claiming=claiming)
             _warm_up(run, sitting.queue)
             return listed, offer, sitting
@@ -149,10 +153,10 @@ class ReviewScreen(Screen):
             # Somebody moving down the sidebar by key keeps the focus there.
             if (focus := self.window().focusWidget()) is None or self.isAncestorOf(focus):
                 self.desk.take_focus()
-            if self._preferences.place(self._project.folder).queue != self._wanted:
-                self._change_preferences(
-                    self._preferences.at(self._project.folder, queue=self._wanted)
-                )
+            samples = tuple(offer.sample for offer in listed if offer.sample)
+            now = self._preferences.at(self._project.folder, queue=self._wanted, samples=samples)
+            if now != self._preferences:
+                self._change_preferences(now)
 
     def _list_queues(self, listed: list[Offer]) -> None:
         titles = {}
