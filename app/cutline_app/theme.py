@@ -79,7 +79,7 @@ def translucent(colour: str, opacity: float) -> QColor:
 
 
 def apply_theme(name: str) -> None:
-    """Style the whole application as `light` or `dark`."""
+    """Use the `light` or `dark` colours and font from now on."""
     application = _application()
     if application.property("theme") == name:
         return
@@ -92,8 +92,12 @@ def apply_theme(name: str) -> None:
         application.setWindowIcon(QIcon(str(FOLDER / "icon.svg")))
     application.setProperty("theme", name)
     application.setPalette(_palette(colours()))
+
+
+def style_sheet() -> str:
+    """For the main window. On the application, it would restyle a widget at each nesting."""
     sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(asdict(colours()), folder=FOLDER.as_posix()))
+    return sheet.substitute(asdict(colours()), folder=FOLDER.as_posix())
 
 
 def _palette(theme: Colours) -> QPalette:

@@ -1,3 +1,4 @@
+import gc
 import json
 import math
 import subprocess
@@ -41,6 +42,7 @@ def test_bad_usage_exits_2(cli):
 def test_a_bug_is_logged_without_its_message(monkeypatch, capsys, home):
     fail_with(monkeypatch, KeyError("Margaret Okafor"))
     monkeypatch.setattr(sys, "argv", ["cutline", "open", "anywhere"])
+    monkeypatch.setattr(gc, "set_threshold", lambda threshold: None)
     with pytest.raises(SystemExit) as stop:
         main.main()
     told = capsys.readouterr().err + (home / "errors.log").read_text()

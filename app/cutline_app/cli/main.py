@@ -3,6 +3,8 @@
 Exit 0 is success, 1 a "no", 2 bad input or usage, 3 a bug, and 130 an interruption.
 """
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -85,6 +87,10 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    # Importing makes many objects that live to the end. Looking them over, as they are made and
+    # again at exit, would cost a quick command a third of its time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # A name that the console's code page lacks must not fail a finished command.
         if isinstance(stream, io.TextIOWrapper):

@@ -57,11 +57,11 @@ class FormDialog(QDialog):
     def add(self, label: str, field: W, hint: str = "") -> W:
         """Add a field, with any hint under it. With no label it spans the form."""
         if label:
-            field.ensurePolished()
             field.setAccessibleName(label)
             caption = Label(label)
-            caption.setMinimumHeight(min(field.sizeHint().height(), 32))
             self.form.addRow(caption, field)
+            field.ensurePolished()
+            caption.setMinimumHeight(min(field.sizeHint().height(), 32))
         else:
             self.form.addRow(field)
         if hint:

@@ -10,7 +10,7 @@ from cutline.store.settings import is_project
 from cutline_app import failures
 from cutline_app.screens.base import Screen
 from cutline_app.session import Session
-from cutline_app.theme import apply_theme
+from cutline_app.theme import apply_theme, style_sheet
 from cutline_app.widgets.layouts import column, holder, row, scrolling
 from cutline_app.window.bug_dialog import BugDialog
 from cutline_app.window.manual import Manual
@@ -48,6 +48,7 @@ class MainWindow(QMainWindow):
         work = column((stage, 1), self.task_bar, gap=0)
         self.setCentralWidget(holder(row(self.sidebar, (work, 1), gap=0)))
         self.setMenuBar(self.menus)
+        self.setStyleSheet(style_sheet())
         self.setAcceptDrops(True)
         if not self.restoreGeometry(self.preferences.geometry):
             self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
@@ -155,6 +156,7 @@ class MainWindow(QMainWindow):
             self.session.tasks.abandon_all()
             self.pages.discard()
             apply_theme(self.preferences.shade)
+            self.setStyleSheet(style_sheet())
             if was_shown:
                 self.show_screen(self.pages.name)
 
