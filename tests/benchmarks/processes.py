@@ -1,6 +1,7 @@
 """Time and peak memory of a whole process. Peak memory needs Linux or macOS."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -26,9 +27,10 @@ class Timed:
 
 
 def timed(*command):
-    done = subprocess.run(
-        [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)], capture_output=True, text=True
-    )
+    # An installed package has its bytecode, so a checkout must be allowed to keep its own.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    watched = [sys.executable, "-S", "-c", _STOPWATCH, *map(str, command)]
+    done = subprocess.run(watched, capture_output=True, text=True, env=environment)
     if done.returncode:
         raise SystemExit(done.stderr)
     return Timed(*json.loads(done.stdout))
