@@ -10,12 +10,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from cutline.entities.entities import Entities
-from cutline.entities.grouping import find_entities
-from cutline.estimation.draft import draft_spec
 from cutline.records.read import read_records
-from cutline.runs.linking import link_records
 from cutline.synthetic.cases import CASES
+from tests.support.engine import link_unaided, pair_counts
 
 PUBLIC = {
     "historical_50k": ["historical_50k.parquet"],
@@ -37,18 +34,9 @@ def public_set(folder, name):
     return records, entities
 
 
-def pair_counts(records, found, truth):
-    """Pairs that are in both groupings, in the one found, and in the true one."""
-    groupings = (found.astype(np.int64) * (truth.max() + 1) + truth, found, truth)
-    dense = (np.unique(labels, return_inverse=True)[1] for labels in groupings)
-    return [Entities(labels).pairs(records).size for labels in dense]
-
-
 def measure(records, truth):
-    spec = draft_spec(records, one_to_one=len(records.sources) > 1)
-    outcome = link_records(records, spec)
-    model, pairs = outcome.scorer.model, outcome.pairs
-    entities = find_entities(records, model, pairs, model.even_odds)
+    outcome, entities = link_unaided(records)
+    pairs = outcome.pairs
     both, found, true = pair_counts(records, entities.labels, truth)
     lost = true - int((truth[pairs.left] == truth[pairs.right]).sum())
     f1 = 2 * both / (found + true) if found + true else 1.0

@@ -18,7 +18,7 @@ EXHAUSTIVE = 30_000_000
 PAIRS_PER_RECORD = 40
 MAX_RULES = 24
 MAX_KEYS = 4
-WORTH = 0.01
+WORTH = 0.004
 """The share of the matches that is worth the whole budget of pairs."""
 OVERHEAD = 3
 """What a rule costs for each record, in pairs, even if it finds none."""
@@ -131,19 +131,25 @@ class RuleChooser:
 
 
 def _cover(finds: Words, worth: Floats, shares: Floats) -> list[int]:
-    """Greedy cover within one budget. If that runs out early, pairs are given a higher price."""
-    best: tuple[float, list[int]] = (-1.0, [])
-    for rate in (WORTH, 5 * WORTH, 25 * WORTH):
-        missing, chosen, covered = ~np.zeros(finds.shape[1], np.uint64), [], 0.0
+    """Greedy cover within one budget, bargains first: the price of pairs falls step by step."""
+
+    def missed_by(rules: list[int]) -> Words:
+        return np.asarray(~np.bitwise_or.reduce(finds[rules], axis=0))
+
+    def gains(options: Words, rules: list[int]) -> Floats:
+        return np.asarray(np.bitwise_count(options & missed_by(rules)) @ worth)
+
+    chosen: list[int] = []
+    for rate in WORTH * np.array([256, 64, 16, 4, 1]):
         while len(chosen) < MAX_RULES:
-            gains = np.bitwise_count(finds & missing) @ worth
             fits = shares <= 1 - shares[chosen].sum()
-            net = np.where(fits, gains - rate * shares, -1.0)
-            pick = int(net.argmax())
-            if chosen and net[pick] <= 0:
+            net = np.where(fits, gains(finds, chosen) - rate * shares, 0.0)
+            if net.max() <= 0:
                 break
-            chosen.append(pick)
-            missing &= ~finds[pick]
-            covered += gains[pick]
-        best = max(best, (covered - WORTH * shares[chosen].sum(), chosen))
-    return best[1]
+            chosen.append(int(net.argmax()))
+            # A new rule can make earlier ones needless.
+            for rule in chosen[:-1]:
+                rest = [other for other in chosen if other != rule]
+                if gains(finds[rule], rest) < rate * shares[rule]:
+                    chosen = rest
+    return chosen or [int(shares.argmin())]

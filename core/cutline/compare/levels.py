@@ -114,6 +114,8 @@ class Level(Condition):
     """How much of the comparison's frequency adjustment this level takes."""
     frequency_field: str | None = None
     """Adjust by this field's plain value frequencies, as Splink does, whatever the level tests."""
+    frequency_u: Probability | None = None
+    """With `frequency_field`: the u that a share is set against, if not the exact level's."""
     frequency_floor: float = pydantic.Field(default=0.0, ge=0, le=1)
     """No value counts as rarer than this share of the records."""
 

@@ -1,7 +1,7 @@
 """From scored pairs to entities.
 
 Reviewers' matches are joined first, and their non-matches never share an entity. Accepted pairs
-then join groups, the heaviest first, but only while the two groups are alike on average: one
+then join groups, the best supported first, but only while the two groups are alike on average: one
 stray link cannot chain two large groups. Each record may then move to the linked group that it
 fits best. Every entity stays connected by accepted pairs and decided matches.
 """
@@ -10,7 +10,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.entities.entities import Entities
-from cutline.entities.kernels import Graph, Groups, fill_graph, merge, move
+from cutline.entities.kernels import HASHES, Graph, Groups, count_agreeing, fill_graph, merge, move
 from cutline.entities.verdicts import Verdicts
 from cutline.model.model import Model
 from cutline.records.records import Records
@@ -21,7 +21,6 @@ COHESION = 0.15
 FAINT = 6.0
 """Pairs this many bits below even odds add too little to be worth visiting."""
 PASSES = 2
-SOFT = 1.0
 
 
 def find_entities(
@@ -32,19 +31,20 @@ def find_entities(
     average = spec.clustering == "average"
     # A high threshold limits which pairs are links; it does not make the others less alike.
     even = min(accept, model.even_odds)
-    near = pairs.take(slice(pairs.first_at(even - FAINT * SOFT) if average else len(pairs), None))
+    near = pairs.take(slice(pairs.first_at(even - FAINT) if average else len(pairs), None))
     graph = _graph(
         size,
         np.append(near.left, verdicts.left),
         np.append(near.right, verdicts.right),
-        np.append(
-            probability((near.weight - even) / SOFT), np.where(verdicts.is_match, 1.0, -np.inf)
-        ),
+        np.append(probability(near.weight - even), np.where(verdicts.is_match, 1.0, -np.inf)),
         np.append(near.weight >= accept, verdicts.is_match),
     )
     matches = verdicts.left[verdicts.is_match], verdicts.right[verdicts.is_match]
     first = pairs.first_at(accept)
     accepted = pairs.left[first:][::-1], pairs.right[first:][::-1]
+    moving = average and not spec.one_to_one
+    if moving:
+        accepted = _best_supported_first(*accepted, size)
 
     sources, most = np.zeros(size, np.int64), size
     if spec.one_to_one and len(records.sources) > 1:
@@ -56,7 +56,7 @@ def find_entities(
     _merge(matches, graph, groups, 0.0, 0)
     pinned = groups.size[groups.label] > 1
     _merge(accepted, graph, groups, cohesion, most)
-    for _ in range(PASSES if average and not spec.one_to_one else 0):
+    for _ in range(PASSES if moving else 0):
         label = groups.label.copy()
         move(graph, label, groups.size, pinned, cohesion, np.zeros(size))
         # Rebuilding from links splits a group that a move has cut in two.
@@ -65,6 +65,15 @@ def find_entities(
         _merge((accepted[0][inside], accepted[1][inside]), graph, groups, 0.0, 0)
         _merge((accepted[0][~inside], accepted[1][~inside]), graph, groups, cohesion, most)
     return Entities(_in_order(groups.label))
+
+
+def _best_supported_first(left: Ints, right: Ints, size: int) -> tuple[Ints, Ints]:
+    """Links by the share of neighbours that their records have in common, then as they came."""
+    left, right, agreeing = np.array(left, np.int32), np.array(right, np.int32), np.empty(len(left), np.int8)
+    hashes = np.random.default_rng(0).integers(1 << 15, size=(size, HASHES), dtype=np.int16)
+    count_agreeing(left, right, hashes, hashes.copy(), agreeing)
+    order = np.argsort(-agreeing, kind="stable")
+    return left[order], right[order]
 
 
 def _graph(size: int, left: Ints, right: Ints, affinity: Floats, linked: Bools) -> Graph:

@@ -7,6 +7,8 @@ import numpy as np
 from cutline.arrays import Bools, Floats, Ints
 from cutline.jit import helper, kernel
 
+HASHES = 8
+
 
 class Graph(NamedTuple):
     """Record r's neighbours are `others[starts[r] : starts[r + 1]]`.
@@ -43,6 +45,23 @@ def fill_graph(left: Ints, right: Ints, affinity: Floats, linked: Bools, graph: 
             graph.starts[record] -= 1
             at = graph.starts[record]
             graph.others[at], graph.affinity[at], graph.linked[at] = other, affinity[p], linked[p]
+
+
+@kernel
+def count_agreeing(left: Ints, right: Ints, hashes: Ints, least: Ints, agreeing: Ints) -> None:
+    """MinHash: for each link, in how many hashes its two neighbourhoods have the same least one.
+
+    `least` must come in as a copy of `hashes`.
+    """
+    for p in range(len(left)):
+        for k in range(HASHES):
+            least[left[p], k] = min(least[left[p], k], hashes[right[p], k])
+            least[right[p], k] = min(least[right[p], k], hashes[left[p], k])
+    for p in range(len(left)):
+        count = 0
+        for k in range(HASHES):
+            count += least[left[p], k] == least[right[p], k]
+        agreeing[p] = count
 
 
 @helper

@@ -7,11 +7,12 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.entities.entities import Entities
 from cutline.entities.grouping import find_entities
+from cutline.scoring.index import PairIndex
 from cutline.scoring.pairs import Pairs, probability
 from cutline.scoring.rivals import with_rivals
 from cutline.scoring.scorer import Scorer
 
-COUNTED = 60_000
+COUNTED = 1_000_000
 """The most pairs of large entities that m is counted from."""
 FAINT = 6.0
 """Pairs this many bits below even odds are not counted as matches at all."""
@@ -30,7 +31,7 @@ class Expected:
         return self.matches.left[sure], self.matches.right[sure]
 
 
-def expect(scorer: Scorer, sifted: Pairs) -> Expected:
+def expect(scorer: Scorer, sifted: Pairs, index: PairIndex) -> Expected:
     """Weigh the sifted pairs afresh, and group them."""
     model, records, spec = scorer.model, scorer.records, scorer.model.spec
     weight = scorer.weigher.weights(sifted.left, sifted.right, sifted.gammas)
@@ -51,5 +52,7 @@ def expect(scorer: Scorer, sifted: Pairs) -> Expected:
     left, right = larger.sample(COUNTED, np.random.default_rng(spec.seed))
 
     counts = np.append(chances, np.full(len(left), larger.size / max(len(left), 1)))
-    matches = Pairs.join([sifted.take(rows[alone]), scorer.score_pairs(left, right)])
+    known = index.rows_of(left, right)
+    others = scorer.score_pairs(left[known < 0], right[known < 0])
+    matches = Pairs.join([sifted.take(np.append(rows[alone], known[known >= 0])), others])
     return Expected(replace(matches, weight=counts), entities)

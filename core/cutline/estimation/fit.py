@@ -30,11 +30,13 @@ from cutline.model.model import Model, Round
 from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
+from cutline.scoring.index import PairIndex
 from cutline.scoring.scorer import Scorer, prepare
 
-STAGES = (3, 12)
-"""The most rounds of EM in each stage."""
-SETTLED = 0.03
+STAGES = (3, 10, 6, 6)
+"""The most rounds of EM in each stage. The last two run only while matches keep turning up."""
+GROWING = 1.1
+SETTLED = 0.05
 """Bits by which the weight of a typical match may still move."""
 FLOOR = -10.0
 LEAST_LEFT = 0.05
@@ -85,8 +87,11 @@ class Estimator:
             self._census.of(c)
         model = self._start(spec)
         for stage in range(len(STAGES)):
+            found = self._rounds[-1].matches if self._rounds else 0.0
             model, expected = self._stage(stage, model)
             model = model.model_copy(update={"spec": self._blocked(model.spec, expected.likely)})
+            if stage and self._rounds[-1].matches <= GROWING * found:
+                break
         if spec.refine:
             model = self._pruned(model, expected)
         rare = model.lookalikes and model.lookalikes.count < max(3, self._rounds[-1].matches / 200)
@@ -99,16 +104,17 @@ class Estimator:
 
     def _stage(self, stage: int, model: Model) -> tuple[Model, Expected]:
         def report(share: float) -> None:
-            self._progress("Estimating m and u", (stage + share) / len(STAGES))
+            self._progress("Estimating m and u", 1 - (2 - share) / 2 ** (stage + 1))
 
         sifted = (
             self._scorer(model)
             .sift(FLOOR + model.even_odds, lambda _, share: report(share / 2))
             .pairs
         )
+        index = PairIndex(sifted)
         for step in range(STAGES[stage]):
             report(0.5 + step / STAGES[stage] / 2)
-            expected = expect(self._scorer(model), sifted)
+            expected = expect(self._scorer(model), sifted, index)
             before, model = model, self._maximise(model, expected)
             change = largest_change(before, model)
             self._rounds.append(Round(matches=expected.matches.weight.sum(), change=change))
@@ -195,7 +201,7 @@ class Estimator:
 
     def _degenerate(self) -> tuple[str, ...]:
         doubts, last = [], self._rounds[-1]
-        if last.change > 5 * SETTLED and last.matches >= 20:
+        if last.change > 4 * SETTLED and last.matches >= 20:
             doubts.append(
                 f"Estimation did not settle: weights still moved by {last.change:.1f} bits in "
                 f"round {len(self._rounds)}."

@@ -62,7 +62,7 @@ def infer_kind(sample: Sample) -> Kind:
     if sample.share(r"(?s)\[.*\]") >= MOST or sample.share(r"(?s).+[;|].+") >= 0.3:
         return "list"
     digits = sample.share(r"(?s).*\d.*")
-    if digits >= MOST and date_share(pa.array(values)) >= MOST:
+    if digits >= MOST and date_share(pa.array(values), sample.name) >= MOST:
         return "date"
     if sample.share(_POSTCODE) >= 0.6 or (
         digits >= MOST and _POSTAL_NAME.search(sample.name.lower())

@@ -9,12 +9,12 @@ from cutline.arrays import Floats, Ints
 from cutline.compare.levels import Comparison
 from cutline.model.fixed import fixed_shares
 from cutline.model.model import LevelFit, Model, Origin, Parameter
+from cutline.model.revise import TINY, with_fixed
 from cutline.model.spec import Spec
 
 PRIOR_PAIRS = 5.0
 """The default m counts for as much as this many matches."""
 FEW_MATCHES = 20
-TINY = 1e-15
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class Tally:
 def default_m(depth: int) -> Floats:
     """Most matches agree fully, and a tenth not at all."""
     if depth <= 2:
-        return np.array([0.1, 0.9][-depth:]) if depth == 2 else np.ones(1)
+        return np.array([0.1, 0.9] if depth == 2 else [1.0])
     return np.array([0.1, *[0.2 / (depth - 2)] * (depth - 2), 0.7])
 
 
@@ -68,19 +68,12 @@ def _fit_levels(comparison: Comparison, matches: Floats, others: Floats) -> tupl
 
 
 def _parameters(shares: Floats, counts: Floats, fixed: Sequence[float | None]) -> list[Parameter]:
-    """The free levels divide what the fixed ones leave."""
-    free = np.array([value is None for value in fixed])
-    scale = (1 - sum(value or 0 for value in fixed)) / max(shares[free].sum(), TINY)
-    return [
-        Parameter(value=value, origin="fixed")
-        if value is not None
-        else Parameter(
-            value=min(max(share * scale, TINY), 1.0),
-            origin="estimated" if counts.sum() >= 0.5 else "default",
-            count=round(count, 3),
-        )
-        for share, count, value in zip(shares.tolist(), counts.tolist(), fixed, strict=True)
+    origin: Origin = "estimated" if counts.sum() >= 0.5 else "default"
+    found = [
+        Parameter(value=max(share, TINY), origin=origin, count=round(count, 3))
+        for share, count in zip(shares.tolist(), counts.tolist(), strict=True)
     ]
+    return with_fixed(found, fixed)
 
 
 def largest_change(before: Model, after: Model) -> float:

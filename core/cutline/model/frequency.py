@@ -69,7 +69,8 @@ def _bits(
     if comparison.frequency == "sqrt":
         return square_root_bits(counts)
     if level.frequency_field:
-        u, shares = fits[_exact_gamma(comparison, key.field, gamma)].u.value, counts / size
+        u = level.frequency_u or fits[_exact_gamma(comparison, key.field, gamma)].u.value
+        shares = counts / size
     elif is_plain_exact(level):
         u, shares = max((counts * (counts - 1.0)).sum(), 1.0) / (size * (size - 1.0)), counts / size
     elif (headcount := census.of(c)).near is not None:

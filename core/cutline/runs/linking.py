@@ -9,10 +9,13 @@ from cutline.errors import InputError
 from cutline.estimation.fit import Estimator
 from cutline.estimation.lost import estimate_lost
 from cutline.model.model import Model
+from cutline.model.revise import revise
 from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
+from cutline.runs.run import Run
 from cutline.scoring.pairs import Pairs
+from cutline.scoring.reweigh import most_lift, reweigh
 from cutline.scoring.scorer import Scorer, prepare
 
 
@@ -27,6 +30,8 @@ class Outcome:
     candidates: int
     lost: float
     seconds: dict[str, float]
+    caveat: str = ""
+    """Set when only the earlier run's pairs were weighed, and others might now reach the floor."""
 
 
 def link_records(
@@ -42,19 +47,51 @@ def link_records(
     started = time.perf_counter()
     if isinstance(plan, Spec):
         scorer = Estimator(records, plan, matches, threads, progress).run()
-    elif not plan.levels:
+        return score_all(plan, scorer, scheduler, progress, time.perf_counter() - started)
+    if not plan.levels:
         raise InputError("The current pairs came without a model. Give a spec, or re-estimate.")
-    estimated = time.perf_counter()
-    if isinstance(plan, Model):
-        progress("Preparing values", 0.0)
-        scorer = Scorer(records, plan, prepare(records, plan.spec, threads))
+    progress("Preparing values", 0.0)
+    scorer = Scorer(records, plan, prepare(records, plan.spec, threads))
+    return score_all(None, scorer, scheduler, progress, 0.0, time.perf_counter() - started)
+
+
+def score_all(
+    spec: Spec | None,
+    scorer: Scorer,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    estimating: float = 0.0,
+    preparing: float = 0.0,
+) -> Outcome:
+    """Score every candidate. The last two are seconds already spent."""
+    started = time.perf_counter()
     scored = scorer.score(progress, scheduler)
     finished = time.perf_counter()
-    entities = find_entities(records, scorer.model, scored.pairs, scorer.model.even_odds)
+    entities = find_entities(scorer.records, scorer.model, scored.pairs, scorer.model.even_odds)
     lost = estimate_lost(scorer, scored.pairs, entities)
-    seconds = {
-        "estimate": estimated - started + time.perf_counter() - finished,
-        "score": finished - estimated,
-    }
-    spec = plan if isinstance(plan, Spec) else None
+    estimating += time.perf_counter() - finished
+    seconds = {"estimate": estimating, "score": preparing + finished - started}
     return Outcome(spec, scorer, scored.pairs, scored.candidates, lost, seconds)
+
+
+def reweigh_run(run: Run, spec: Spec) -> Outcome | None:
+    """The run under a spec that only fixes some m, u or the prior; None for any other spec."""
+    model = None if run.scored.imported else revise(run.model, run.spec, spec)
+    if model is None:
+        return None
+    started = time.perf_counter()
+    scorer = Scorer(run.records, model, run.scorer.census)
+    lift, caveat = most_lift(run.scorer.weigher, scorer.weigher), ""
+    if spec.one_to_one and spec.rivals:
+        caveat = "Pairs that were not kept may now be rivals, or over the floor."
+    elif lift > 1e-9:
+        caveat = (
+            f"The change could lift pairs that were not kept by up to {lift:.1f} bits, so figures "
+            f"below {spec.floor + lift:.1f} bits may lack some."
+        )
+    pairs = reweigh(scorer, run.pairs)
+    seconds = {"estimate": 0.0, "score": time.perf_counter() - started}
+    caveat += caveat and " Adopting it scores every candidate again."
+    return Outcome(
+        spec, scorer, pairs, run.scored.candidates, run.scored.lost or 0.0, seconds, caveat
+    )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from cutline.model.model import Model
     from cutline.model.spec import Spec
     from cutline.records.records import Records
-    from cutline.runs.index import PairIndex
+    from cutline.scoring.index import PairIndex
     from cutline.scoring.explain import Term
     from cutline.scoring.pairs import Pairs
     from cutline.scoring.scorer import Scorer
@@ -129,7 +129,7 @@ class Run:
 
     @property
     def _index(self) -> PairIndex:
-        from cutline.runs.index import PairIndex
+        from cutline.scoring.index import PairIndex
 
         return self._part("index", lambda: PairIndex(self.pairs))
 

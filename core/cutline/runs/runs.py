@@ -117,7 +117,11 @@ class Runs:
         decisions_used: int = 0,
         progress: Progress = silent,
     ) -> Linked:
-        """Store a run that `link_records` has made."""
+        """Store a run that `link_records` or `reweigh_run` has made."""
+        if outcome.caveat:
+            from cutline.runs.linking import score_all
+
+            outcome = score_all(outcome.spec, outcome.scorer, progress=progress)
         progress("Storing", 0.0)
         started, scorer = time.perf_counter(), outcome.scorer
         estimated = outcome.spec is not None and bool(scorer.model.rounds)

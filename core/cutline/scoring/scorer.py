@@ -51,7 +51,7 @@ class Scorer:
 
     def score(self, progress: Progress = silent, scheduler: str | None = None) -> Scored:
         """The kept pairs, in rising order of weight."""
-        scored = self.sift(self.model.spec.floor, progress, scheduler)
+        scored = self.sift(self.model.spec.floor - self.model.unrivalled_bits, progress, scheduler)
         return Scored(self.finish(scored.pairs), scored.candidates)
 
     def finish(self, pairs: Pairs) -> Pairs:

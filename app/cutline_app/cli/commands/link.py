@@ -54,6 +54,7 @@ def link(
     from cutline.model.model import Model
     from cutline.model.spec import Spec
     from cutline.project import Project
+    from cutline.records.findings import findings
     from cutline.records.read import load_records
     from cutline.runs.linking import link_records
     from cutline.runs.plans import choose_plan, expected_columns
@@ -74,6 +75,8 @@ def link(
             splink = SplinkModel.read(splink_model)
             given, id_column = splink.model, id_column or splink.id_column
 
+        if current and id_column is None:
+            id_column = current.records.id_column
         progress("Reading", 0.0)
         started = time.perf_counter()
         loaded = load_records(files, id_column, options, expected_columns(given, current))
@@ -95,6 +98,8 @@ def link(
         linked = project.runs.keep(outcome, method, progress=progress)
 
     scored = linked.run.scored
+    for sentence in findings(outcome.scorer.values, linked.run.model.spec.fields):
+        note(sentence)
     for doubt in linked.run.model.doubts:
         note(f"Doubt: {doubt}")
     if as_json:

@@ -1,0 +1,48 @@
+import pytest
+
+from cutline.project import Project
+from cutline.synthetic.people import linked_people, people
+
+
+def test_link_reports_counts_and_seconds_as_one_json_object(cli, tmp_path):
+    files = linked_people(300).write(tmp_path)
+    done = cli("link", *files, "--project", tmp_path / "p", "--id", "ID", "--one-to-one", "--json")
+    assert (done.json["records"], done.json["candidates"]) == (600, 90_000)
+    assert list(done.json["seconds"]) == ["read", "estimate", "score", "store"]
+    with Project.open(tmp_path / "p") as project:
+        run = project.runs.current
+        assert len(run.pairs) == done.json["kept"]
+        assert run.entities(run.suggested).sizes.max() == 2
+
+
+def test_a_written_spec_is_honoured(cli, tmp_path):
+    (file,) = people(300).write(tmp_path)
+    spec = tmp_path / "spec.toml"
+    names = ("first_name", "surname", "dob")
+    levels = "".join(
+        f'[[comparisons]]\nname = "{n}"\nlevels = [{{metric = "exact"}}]\n' for n in names
+    )
+    spec.write_text('blocking = [{keys = ["region"]}]\n' + levels)
+    done = cli("link", file, "--project", tmp_path / "p", "--spec", spec, "--json")
+    sizes = people(300).table["region"].value_counts().field("counts").to_pylist()
+    assert done.json["candidates"] == sum(size * (size - 1) // 2 for size in sizes)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (None, (), "in.csv"),
+        ("", (), "empty"),
+        ('id,a\n1,"x\n2,y,z,"\n3,q,r,s\n', (), "in.csv"),
+        ("id,a\n7,x\n7,y\n", (), "7"),
+        ("id,a\n1,x\n2,y\n", ("--ignore", "b"), "no column “b”"),
+        ("id,a\n1,x\n2,y\n", ("--ignore", "a"), "can tell records apart"),
+        ("id,a\n1,x\n2,y\n", ("--spec", "absent.toml"), "absent.toml"),
+    ],
+)
+def test_bad_input_names_its_cause_and_leaves_no_project(cli, tmp_path, text, options, cause):
+    if text is not None:
+        (tmp_path / "in.csv").write_text(text)
+    done = cli("link", tmp_path / "in.csv", "--project", tmp_path / "p", "--id", "id", *options)
+    assert (done.code, (tmp_path / "p").exists()) == (2, False)
+    assert cause in done.err

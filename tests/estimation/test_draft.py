@@ -1,0 +1,98 @@
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+
+from cutline.errors import InputError
+from cutline.estimation.draft import draft_spec
+from cutline.model.spec import Spec
+from cutline.synthetic.businesses import businesses
+from cutline.synthetic.cases import cryptic_columns, mostly_empty, split_date
+from cutline.synthetic.people import people
+from tests.support.engine import records_of
+
+
+def kinds(spec):
+    return {field.name: field.kind for field in spec.fields}
+
+
+def personal(spec):
+    return [comparison.name for comparison in spec.comparisons if comparison.personal]
+
+
+def with_columns(**columns):
+    def add(table):
+        for name, make in columns.items():
+            table = table.append_column(name, pa.array(make(table), pa.string()))
+        return table
+
+    return people(600).reshaped(add).records()
+
+
+def test_contents_settle_kinds_when_headers_say_nothing():
+    spec = draft_spec(cryptic_columns(2000).records())
+    found = list(kinds(spec).values())
+    assert found[:7] == ["name", "name", "date", "postcode", "name", "email", "category"]
+    assert personal(spec) == ["V01", "V03"]
+
+
+def test_a_business_name_is_words_and_a_phone_number_is_a_code():
+    spec = draft_spec(businesses(600).records())
+    assert (kinds(spec)["business_name"], kinds(spec)["phone"]) == ("text", "code")
+    assert personal(spec) == ["business_name"]
+
+
+def test_a_date_in_three_columns_is_one_field():
+    (date,) = (f for f in draft_spec(split_date(600).records()).fields if f.kind == "date")
+    assert date.columns == ("birth_year", "birth_month", "birth_day")
+
+
+def test_points_and_lists_are_found():
+    rng = np.random.default_rng(0)
+    records = with_columns(
+        x=lambda t: [f"{v:.5f}" for v in rng.uniform(-120, -70, len(t))],
+        y=lambda t: [f"{v:.5f}" for v in rng.uniform(30, 50, len(t))],
+        tags=lambda t: [f"t{a}; t{b}" for a, b in rng.integers(50, size=(len(t), 2))],
+    )
+    found = kinds(draft_spec(records))
+    assert (found["y_x"], found["tags"]) == ("point", "list")
+
+
+def test_columns_that_repeat_others_or_number_the_rows_are_left_out():
+    def joined(table):
+        return pc.binary_join_element_wise(table["first_name"], table["surname"], " ").to_pylist()
+
+    records = with_columns(
+        whole=joined,
+        full=lambda t: [
+            name and name.replace(" ", f" m{i % 40}x ", 1) for i, name in enumerate(joined(t))
+        ],
+        town=lambda t: t["city"].to_pylist(),
+        line=lambda t: map(str, range(len(t))),
+    )
+    spec = draft_spec(records)
+    assert set(kinds(spec)) - set(records.columns) == {"full_rest"}
+    assert not {"whole", "line"} & set(kinds(spec))
+    assert len({"town", "city"} & set(kinds(spec))) == 1
+
+
+def test_swapped_names_placeholders_and_empty_columns_are_noticed():
+    spec = draft_spec(mostly_empty(1000).records())
+    assert "fax" not in kinds(spec)
+    assert (spec.field("dob").missing, spec.field("city").missing) == (
+        ("1900-01-01",),
+        ("unknown",),
+    )
+    assert spec.comparisons[1].levels[-2].title == "swapped with first_name"
+
+
+def test_a_draft_survives_a_trip_through_toml(tmp_path):
+    spec = draft_spec(people(300).records(), ignore=["Weekly Hours"])
+    (tmp_path / "spec.toml").write_text(spec.to_toml(), encoding="utf-8")
+    assert Spec.read(tmp_path / "spec.toml") == spec
+    assert "weekly_hours" not in kinds(spec)
+
+
+def test_records_with_nothing_to_compare_are_refused():
+    with pytest.raises(InputError, match="can tell records apart"):
+        draft_spec(records_of(a=[None, None]))

@@ -1,0 +1,59 @@
+"""Scoring on real Dask worker processes, on loopback."""
+
+import psutil
+import pytest
+from distributed import LocalCluster
+
+from cutline.errors import InputError
+from cutline.project import Project
+from cutline.scoring import scorer as scoring
+from cutline.synthetic.people import people
+from tests.support.engine import link_unaided
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        scheduler_port=0,
+        dashboard_address=None,
+        local_directory=tmp_path_factory.mktemp("dask"),
+    ) as running:
+        yield running
+
+
+def test_link_on_a_cluster_stores_the_same_pairs_as_a_local_run(cluster, cli, tmp_path):
+    (file,) = people(800).write(tmp_path)
+    stored = []
+    for name, where in (
+        ("here", ("--threads", 1)),
+        ("there", ("--scheduler", cluster.scheduler_address)),
+    ):
+        assert cli("link", file, "--project", tmp_path / name, *where).code == 0
+        with Project.open(tmp_path / name) as project:
+            stored.append(project.runs.current.scored)
+    assert stored[0] == stored[1]
+
+
+def test_a_worker_killed_midway_changes_nothing(cluster, monkeypatch):
+    monkeypatch.setattr(scoring, "CHUNK_PAIRS", 2_000)
+    outcome, _ = link_unaided(people(1000).records())
+    killed = []
+
+    def kill_one(step, share):
+        if step == "Scoring" and share > 0.1 and not killed:
+            killed.append(cluster.workers[0].pid)
+            psutil.Process(killed[0]).kill()
+
+    scored = outcome.scorer.score(kill_one, cluster.scheduler_address)
+    assert killed
+    assert scored.pairs.to_table().equals(outcome.pairs.to_table())
+    assert scored.candidates == outcome.candidates
+
+
+def test_an_address_that_is_no_scheduler_is_named():
+    outcome, _ = link_unaided(people(50).records())
+    with pytest.raises(InputError, match="Cannot reach the Dask scheduler at nonsense://"):
+        outcome.scorer.score(scheduler="nonsense://127.0.0.1")
