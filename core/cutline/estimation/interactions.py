@@ -23,8 +23,9 @@ from cutline.scoring.pairs import Pairs
 
 SUPPORT = 3.0
 """Pairs that independence is credited with in every cell."""
+
 FULL = 10.0
-STRONG = 1.0
+STRONG = 0.5
 """Estimation adds a correction that moves the weight of a typical match by this many bits."""
 
 
@@ -101,4 +102,5 @@ class _NonMatches:
         if second in self._agreeing:
             joint = _joint(self._model, self._agreeing[second], first, second)
             seen, expected = seen + joint, expected + np.outer(u_first, joint.sum(axis=0))
-        return np.asarray(np.log2((seen + SUPPORT) / (expected + SUPPORT)))
+        support = SUPPORT**2 / (SUPPORT + seen)
+        return np.asarray(np.log2((seen + support) / (expected + support)))
