@@ -9,6 +9,9 @@ from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.synthetic.pilot import pilot_pairs, pilot_spec
 from cutline.workshop.edits import revise
+from cutline_app.screens.model.independence import IndependencePanel
+from cutline_app.screens.model.patterns import PatternsPanel
+from cutline_app.screens.model.versions import VersionsPanel
 from cutline_app.widgets.sections import Sections
 from tests.support.modelled import CLUMSY, linked_project
 from tests.support.planted import SPEC, planted
@@ -33,11 +36,9 @@ def visit_everything(ui, screen):
     texts = []
     for position in range(screen.tabs.count()):
         go(ui, screen, screen.tabs.tabText(position))
-        page = screen.tabs.currentWidget()
-        switches = page.findChildren(
-            QAbstractButton, options=Qt.FindChildOption.FindDirectChildrenOnly
-        )
-        for switch in switches if isinstance(page, Sections) else [None]:
+        page, own = screen.tabs.currentWidget(), Qt.FindChildOption.FindDirectChildrenOnly
+        sections = page.findChild(Sections, options=own)
+        for switch in sections.findChildren(QAbstractButton, options=own) if sections else [None]:
             if switch:
                 ui.click(switch)
             assert not screen.grab().isNull() and screen.height() < ui.window.height()
@@ -80,9 +81,9 @@ def test_the_bayes_picture_follows_a_level_a_slider_and_a_pair(ui, screen):
 
 def test_a_pattern_has_examples_and_a_picture(ui, screen):
     go(ui, screen, "Explore", "Patterns")
-    counts = screen.patterns.table.table["Pairs"].to_pylist()
+    counts = screen.findChild(PatternsPanel).table.table["Pairs"].to_pylist()
     assert sum(counts) == ui.session.run.scored.kept
-    assert screen.patterns.examples.table.num_rows == min(counts[0], 50)
+    assert screen.findChild(PatternsPanel).examples.table.num_rows == min(counts[0], 50)
     ui.click("Picture this pattern")
     assert screen.bayes.choice.currentText() == f"A pattern of {counts[0]:,} pairs"
 
@@ -104,9 +105,9 @@ def test_proposed_cuts_change_nothing_until_they_are_adopted(ui, screen):
     ui.click("Adopt")
     assert ui.session.run.spec == proposed != CLUMSY and screen.weights.isVisible()
     go(ui, screen, "Versions")
-    assert screen.versions.table.table["No."].to_pylist() == [2, 1]
+    assert screen.findChild(VersionsPanel).table.table["No."].to_pylist() == [2, 1]
     assert "surname: Jaro-Winkler ≥ 0.99 →" in ui.text()
-    screen.versions.table.select_row(1)
+    screen.findChild(VersionsPanel).table.select_row(1)
     ui.click("Compare with the current model")
     assert screen.compare.trial.spec.comparisons == CLUMSY.comparisons
 
@@ -156,7 +157,7 @@ def test_the_heat_map_leads_to_a_remedy(ui, tmp_path):
     screen = ui.open(linked_project(tmp_path / "p", spec=SPEC, dataset=planted("matches")), "model")
     go(ui, screen, "Improve", "Independence")
     ui.click("Measure dependence")
-    panel = screen.independence
+    panel = screen.findChild(IndependencePanel)
     assert panel.table.cell(0, "Comparisons") == "d and e"
     other = ui.session.project.workshop.independence().couples[5]
     spot = panel.maps[0].cell(other).center().toPoint()

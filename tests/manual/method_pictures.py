@@ -27,20 +27,22 @@ def settle(window):
 def draw(window):
     screen = window.show_screen("model")
     settle(window)
-    for name, sections, panel, part in (
-        ("bayes", screen.explore, screen.bayes, screen.bayes),
-        ("frequency", screen.explore, screen.fields, screen.fields.frequency),
-        ("levels", screen.improve, screen.levels, screen.levels),
-        ("simplify", screen.improve, screen.simplify, screen.simplify),
-        ("independence", screen.improve, screen.independence, screen.independence),
+    for name, tab, position in (
+        ("bayes", "Explore", 0),
+        ("frequency", "Explore", 2),
+        ("levels", "Improve", 0),
+        ("simplify", "Improve", 1),
+        ("independence", "Improve", 2),
     ):
-        screen.tabs.setCurrentWidget(sections)
-        sections.show_page(panel)
+        screen.show_tab(tab)
+        sections = screen.improve if tab == "Improve" else screen.explore
+        sections.show_page(part := sections.stack.widget(position))
         settle(window)
-        if sections is screen.improve:
-            panel.start()
-        elif panel is screen.fields:
-            panel.table.select_row(1)
+        if tab == "Improve":
+            part.start()
+        elif name == "frequency":
+            part.table.select_row(1)
+            part = part.frequency
         settle(window)
         if focused := QApplication.focusWidget():
             focused.clearFocus()

@@ -16,6 +16,7 @@ from cutline.runs.index import PairIndex
 from cutline.runs.linking import Outcome
 from cutline.runs.run import Run
 from cutline.scoring.pairs import probability
+from cutline.workshop.changes import spec_changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,12 @@ class Trial:
     @property
     def spec(self) -> Spec:
         return self.outcome.spec or self.outcome.scorer.model.spec
+
+    @property
+    def changes(self) -> list[str]:
+        """Like with like: a spec against the one chosen, a model against the one in use."""
+        before = self.run.spec if self.outcome.spec else self.run.model.spec
+        return spec_changes(before, self.spec)
 
     @property
     def shift(self) -> float:

@@ -32,7 +32,7 @@ class Patterns:
     def examples(self, index: int, limit: int = 50) -> Ints:
         """Rows of the pattern's pairs, spread evenly from its highest weight to its lowest."""
         rows = np.flatnonzero(self.of_row == index)[::-1]
-        return rows[np.linspace(0, len(rows) - 1, min(limit, len(rows))).astype(int)]
+        return rows.take(np.linspace(0, len(rows) - 1, min(limit, len(rows))).astype(np.intp))
 
 
 def find_patterns(pairs: Pairs) -> Patterns:

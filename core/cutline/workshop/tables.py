@@ -53,7 +53,8 @@ def _origin(fit: LevelFit) -> str:
 
 def changes_table(before: Model, after: Model) -> pa.Table:
     def row(old: LevelFit | None, new: LevelFit | None) -> list[float | None]:
-        return [old and old.m.value, new and new.m.value, old and old.u.value, new and new.u.value]
+        m = [fit.m.value if fit else None for fit in (old, new)]
+        return m + [fit.u.value if fit else None for fit in (old, new)]
 
     return table_of(
         ["Comparison", "Level", "Change", "Weight", "m before", "m", "u before", "u"],

@@ -156,7 +156,6 @@ def compare(
 ) -> None:
     """Compare the current model with another on the same records."""
     from cutline.records.write import check_destination, write_table
-    from cutline.workshop.changes import spec_changes
     from cutline.workshop.tables import moved_table, rates_table
 
     if out:
@@ -164,15 +163,14 @@ def compare(
     with open_project(folder) as project, show_progress() as progress:
         trial = project.workshop.trial(_other(project, spec, version), progress)
         found = project.workshop.compare(trial, threshold)
-        changes = spec_changes(trial.run.spec, trial.spec)
         if out:
             write_table(moved_table(trial.run.records, found), out, overwrite)
     if as_json:
         sides = {"current": found.current.to_json(), "other": found.other.to_json()}
-        moved = {"gained": len(found.gained), "lost": len(found.lost), "changes": changes}
+        moved = {"gained": len(found.gained), "lost": len(found.lost), "changes": trial.changes}
         print_json({"threshold": found.threshold} | sides | moved)
         return
-    say("\n".join(changes) or "The two specs are the same.")
+    say("\n".join(trial.changes) or "The two specs are the same.")
     say(f"\nAccepting from {formatting.bits(found.threshold)}. {found.basis}")
     _print(rates_table(found))
     say(f"\nThe other model gains {found.gained.describe()} and loses {found.lost.describe()}.")

@@ -58,7 +58,9 @@ class BayesPanel(Panel):
         add(self.body, (row((picture, 3), (controls, 2)), 1))
 
     def _slider(self, name: str) -> QSlider:
-        slider = QSlider(Qt.Orientation.Horizontal, pageStep=_STEPS, minimumHeight=18)
+        slider = QSlider(Qt.Orientation.Horizontal)
+        slider.setPageStep(_STEPS)
+        slider.setMinimumHeight(18)
         slider.setAccessibleName(_TITLES[name])
         slider.valueChanged.connect(
             lambda at: self._draw(

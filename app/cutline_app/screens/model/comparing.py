@@ -10,7 +10,6 @@ from cutline.arrays import Floats, Ints
 from cutline.quality.figures import Curve
 from cutline.review.queues import listed
 from cutline.runs.run import Run
-from cutline.workshop.changes import spec_changes
 from cutline.workshop.contrast import Contrast, Trial
 from cutline.workshop.tables import pairs_table
 from cutline_app import formatting
@@ -87,8 +86,7 @@ class ComparePanel(Panel):
     def show_trial(self, trial: Trial, title: str) -> None:
         self.trial, self._title = trial, title
         self.show_body()
-        changes = spec_changes(trial.run.spec, trial.spec)
-        self.heading.setText(f"{title}: {'; '.join(changes) or 'the same spec'}")
+        self.heading.setText(f"{title}: {'; '.join(trial.changes) or 'the same spec'}")
         self.threshold.setValue(self.session.accept)
         self._compare()
 

@@ -1,6 +1,10 @@
 """The Model screen: its tabs, and the ways between them."""
 
-from PySide6.QtWidgets import QTabWidget
+from collections.abc import Callable
+from functools import cached_property
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from cutline.model.spec import Spec
 from cutline.runs.run import Run
@@ -24,8 +28,22 @@ from cutline_app.screens.model.weights import WeightsPanel
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
-from cutline_app.widgets.layouts import add
+from cutline_app.widgets.layouts import add, column
 from cutline_app.widgets.sections import Sections
+
+
+class _Later(QWidget):
+    """A tab that is built when it is first seen, since all the charts at once are slow to build."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self._layout = column(parent=self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._layout.count():
+            self._layout.addWidget(page := self._build())
+            page.show()
 
 
 class ModelScreen(Screen):
@@ -41,31 +59,21 @@ class ModelScreen(Screen):
         self.re_estimate.hide()
         self.header.addWidget(self.re_estimate)
 
-        self.weights, self.estimation = WeightsPanel(bench), EstimationPanel(bench)
-        self.bayes, self.patterns = BayesPanel(bench), PatternsPanel(bench)
-        self.fields = FieldsPanel(bench)
-        self.levels, self.simplify = LevelsPanel(bench), SimplifyPanel(bench)
-        self.independence = IndependencePanel(bench)
-        self.draft, self.compare = DraftPanel(bench), ComparePanel(bench)
-        self.versions = VersionsPanel(bench)
-        self.explore = Sections(
-            {"Bayes picture": self.bayes, "Patterns": self.patterns, "Fields": self.fields}
-        )
-        self.improve = Sections(
-            {"Levels": self.levels, "Simplify": self.simplify, "Independence": self.independence}
-        )
+        self.weights = WeightsPanel(bench)
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Parts of the model")
-        for name, page in {
+        self._pages: dict[str, QWidget] = {
             "Weights": self.weights,
-            "Estimation": self.estimation,
-            "Explore": self.explore,
-            "Improve": self.improve,
-            "Draft": self.draft,
-            "Compare": self.compare,
-            "Versions": self.versions,
-        }.items():
+            "Estimation": _Later(lambda: EstimationPanel(bench)),
+            "Explore": _Later(lambda: self.explore),
+            "Improve": _Later(lambda: self.improve),
+            "Draft": _Later(lambda: self.draft),
+            "Compare": _Later(lambda: self.compare),
+            "Versions": _Later(lambda: VersionsPanel(bench)),
+        }
+        for name, page in self._pages.items():
             self.tabs.addTab(page, name)
+        self._has_draft = False
         self.doubts = Banner()
         add(self.body, self.doubts, (self.tabs, 1))
         self.tabs.currentChanged.connect(self._show_doubts)
@@ -73,6 +81,36 @@ class ModelScreen(Screen):
         bench.adopted.connect(self._adopted)
         bench.tried.connect(self._open_trial)
         bench.explained.connect(self._explain)
+
+    @cached_property
+    def bayes(self) -> BayesPanel:
+        return BayesPanel(self.bench)
+
+    @cached_property
+    def explore(self) -> Sections:
+        patterns, fields = PatternsPanel(self.bench), FieldsPanel(self.bench)
+        return Sections({"Bayes picture": self.bayes, "Patterns": patterns, "Fields": fields})
+
+    @cached_property
+    def improve(self) -> Sections:
+        panels = {
+            "Levels": LevelsPanel,
+            "Simplify": SimplifyPanel,
+            "Independence": IndependencePanel,
+        }
+        return Sections({name: panel(self.bench) for name, panel in panels.items()})
+
+    @cached_property
+    def draft(self) -> DraftPanel:
+        self._has_draft = True
+        return DraftPanel(self.bench)
+
+    @cached_property
+    def compare(self) -> ComparePanel:
+        return ComparePanel(self.bench)
+
+    def show_tab(self, name: str) -> None:
+        self.tabs.setCurrentWidget(self._pages[name])
 
     def refresh(self) -> None:
         run = self.session.run
@@ -89,7 +127,7 @@ class ModelScreen(Screen):
             ask_to_re_estimate(self, self.bench, "review")
 
     def unsaved(self) -> str:
-        return "changes to the draft spec" if self.draft.unsaved else ""
+        return "changes to the draft spec" if self._has_draft and self.draft.unsaved else ""
 
     def _show(self, run: Run) -> None:
         self.bench.run = run
@@ -108,23 +146,23 @@ class ModelScreen(Screen):
             doubts[0],
             lead=f"{formatting.plural(len(doubts), 'doubt')} for the approver.",
             action="See all" if len(doubts) > 1 else "",
-            on_click=lambda: self.tabs.setCurrentWidget(self.estimation),
+            on_click=lambda: self.show_tab("Estimation"),
         )
 
     def _open_draft(self, spec: Spec | None, title: str) -> None:
-        self.tabs.setCurrentWidget(self.draft)
+        self.show_tab("Draft")
         if spec is not None:
             self.draft.open_spec(spec, title)
 
     def _adopted(self) -> None:
-        self.tabs.setCurrentWidget(self.weights)
+        self.show_tab("Weights")
         self.session.notify("The model was adopted.")
 
     def _open_trial(self, trial: Trial, title: str) -> None:
-        self.tabs.setCurrentWidget(self.compare)
+        self.show_tab("Compare")
         self.compare.show_trial(trial, title)
 
     def _explain(self, evidence: Bayes, title: str) -> None:
-        self.tabs.setCurrentWidget(self.explore)
+        self.show_tab("Explore")
         self.explore.show_page(self.bayes)
         self.bayes.show_evidence(evidence, title)

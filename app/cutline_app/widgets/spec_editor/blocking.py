@@ -60,7 +60,7 @@ class BlockingPage(Page):
         self.take_over.setVisible(not rules)
 
         def count(progress: Progress) -> list[int]:
-            counts = []
+            counts: list[int] = []
             for rule in rules:
                 progress("Counting pairs", len(counts) / len(rules))
                 counts.append(cost(values, rule, within))
