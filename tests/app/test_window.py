@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 
 import pytest
@@ -6,7 +8,7 @@ from PySide6.QtGui import QDropEvent
 
 from cutline.governance.identity import Identity
 from cutline.project import Project
-from cutline.store.store import Disconnected
+from cutline.store.store import Disconnected, Store
 from cutline.synthetic.people import people
 from cutline_app.screens.registry import SCREENS
 from cutline_app.theme import colours
@@ -96,6 +98,34 @@ def test_a_dropped_connection_is_shown_until_it_returns(ui, folder, monkeypatch)
     ui.window.watcher.poll()
     ui.wait()
     assert not ui.window.watcher.isVisible()
+
+
+def test_a_read_only_project_says_so(ui, folder, monkeypatch):
+    monkeypatch.setattr(Store, "read_only", "Ann has it open on another computer.")
+    ui.open(Project.open(folder), "overview")
+    assert ui.window.watcher.text() == "Read-only. Ann has it open on another computer."
+
+
+def test_the_real_program_opens_a_project_and_exits_cleanly(folder, home):
+    script = """
+from PySide6.QtCore import QTimer
+from cutline_app.cli.main import main
+from cutline_app.window import launch
+
+def start_and_close(project, start=launch.start):
+    window = start(project)
+    print(window.pages.current.title, flush=True)
+    QTimer.singleShot(1000, window.close)
+    return window
+
+launch.start = start_and_close
+main()
+"""
+    command = [sys.executable, "-c", script, "open", folder]
+    assert subprocess.check_output(command, text=True, timeout=180) == "Overview\n"
+    assert not (home / "errors.log").exists()
+    assert Preferences().recent == [folder]
+    assert not Preferences().geometry.isEmpty()
 
 
 def test_the_theme_changes_at_once_and_is_remembered(ui, folder):

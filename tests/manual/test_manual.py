@@ -9,7 +9,8 @@ README = Path(__file__).parents[2] / "README.md"
 
 
 def links_in(text):
-    return re.findall(r"\]\((?!https?:)([^)#]+)", text)
+    prose = re.sub(r"```.*?```|`[^`]*`", "", text, flags=re.S)
+    return re.findall(r"\]\((?!https?:)([^)#]+)", prose)
 
 
 def test_every_command_and_option_is_documented():
