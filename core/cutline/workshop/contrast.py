@@ -12,7 +12,6 @@ from cutline.quality.figures import Figures
 from cutline.quality.quality import Quality
 from cutline.quality.tally import Tally
 from cutline.records.headers import counted
-from cutline.runs.index import PairIndex
 from cutline.runs.linking import Outcome
 from cutline.runs.run import Run
 from cutline.scoring.pairs import probability
@@ -97,8 +96,10 @@ def start_trial(run: Run, outcome: Outcome, quality: Quality) -> Trial:
         lost, current = np.array([outcome.lost]), quality.claim()
         claim = ModelEvidence(probability(weight - model.even_odds))
         other = Figures(weight, claim, Tally.exact(lost, lost))
-    row_in_other = PairIndex(pairs).rows_of(run.pairs.left, run.pairs.right)
-    return Trial(run, outcome, current, other, run.rows_of(pairs.left, pairs.right), row_in_other)
+    row_in_run, row_in_other = run.rows_of(pairs.left, pairs.right), np.full(len(run.pairs), -1)
+    shared = np.flatnonzero(row_in_run >= 0)
+    row_in_other[row_in_run[shared]] = shared
+    return Trial(run, outcome, current, other, row_in_run, row_in_other)
 
 
 def contrast(trial: Trial, threshold: float, evidence: Figures) -> Contrast:
