@@ -32,8 +32,10 @@ def pick(ui, name, text):
     ui.wait()
 
 
-def test_the_log_is_filtered_read_and_exported(ui, team, tmp_path):
+def test_the_log_is_filtered_read_and_exported(ui, team, tmp_path, monkeypatch):
+    monkeypatch.setattr("cutline_app.screens.audit.screen.FIRST_SCREENFUL", 3)
     screen = ui.open(team.owner, "audit")
+    assert len(screen.table.table) == team.owner.store.head.sequence
     assert screen.table.cell(0, "Who") == "Approver"
     ui.type("Search", "van")
     ui.wait()
@@ -76,6 +78,7 @@ def test_both_questions_are_answered(ui, team):
     ui.type("First record", "r0")
     ui.type("Second record", "r2")
     ui.press(Qt.Key.Key_Return)
+    ui.wait()
     assert "chain of 2 links" in ui.text() and "signed by Approver" in ui.text()
     ui.click("Close")
 

@@ -128,11 +128,14 @@ def test_a_log_rewritten_from_its_first_event_is_noticed(store, reopen, tmp_path
 
 def test_an_event_from_the_future_is_not_accepted(store, monkeypatch):
     tomorrow = clock.now() + timedelta(days=1)
+    forge(store, Noted(text="on time"), store.signer)
     with monkeypatch.context() as patch:
         patch.setattr(clock, "now", lambda: tomorrow)
         forge(store, Noted(text="early"), store.signer)
     with pytest.raises(Tampered, match="future"):
         store.refresh()
+    monkeypatch.setattr(clock, "now", lambda: tomorrow)
+    assert store.refresh()
 
 
 def test_a_backdated_event_fails(store):

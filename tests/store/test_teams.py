@@ -48,6 +48,7 @@ def test_a_failed_share_changes_nothing_and_shows_no_password(local, server, reo
         Team(wrong),
         Team(wrong.replace("hunter2", "x@hunter2")),
         Team(wrong.replace("postgresql", "mysql")),
+        Team(f"{server.address}_misspelt"),
         Team(server.address, group="no such group"),
         Team(server.address, role="no such role"),
     ]

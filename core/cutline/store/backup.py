@@ -7,7 +7,8 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from typing import cast
+from zipfile import BadZipFile, ZipExtFile, ZipFile
 
 from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
@@ -113,7 +114,7 @@ def _verify(
         found = set()
         for name in (name for name in names if name.startswith(digest)):
             with archive.open(FOLDER + name) as file:
-                found.add(hashlib.file_digest(file, "sha256").hexdigest())  # type: ignore[arg-type]
+                found.add(hashlib.file_digest(cast(ZipExtFile, file), "sha256").hexdigest())
         if found != {digest}:
             raise Refused(f"The artifact {digest} is missing or was altered.")
 

@@ -8,6 +8,7 @@ import json
 import os
 import socket
 import sys
+import threading
 import weakref
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -42,13 +43,16 @@ class Lease:
         self._folder = project / LEASES
         self._path = self._folder / f"{os.urandom(8).hex()}.json"
         self._name = name
+        self._lock = threading.Lock()
         self._open: list[TextIO] = []
         weakref.finalize(self, _release, self._path, self._open)
 
     def take(self) -> str | None:
         """Hold the lease, or say why the project is read-only."""
-        if self._path.exists():
-            return None
+        with self._lock:
+            return None if self._path.exists() else self._apply()
+
+    def _apply(self) -> str | None:
         host = socket.gethostname()
         me = Holder(self._name, host, os.getpid(), f"{clock.now():%Y-%m-%d %H:%M} UTC")
         try:

@@ -205,6 +205,8 @@ class Ledger:
                 f"The database at {self.place} did not accept the login. Check the user name and "
                 "password. In a shared project, give your own with `cutline login`."
             )
+        if "does not exist" in cause and isinstance(error, OperationalError):
+            return InputError(f"There is no database at {self.place} ({cause}). Check its name.")
         if error.connection_invalidated or isinstance(error, OperationalError | InterfaceError):
             return Disconnected(
                 f"The database at {self.place} cannot be reached ({cause}). "

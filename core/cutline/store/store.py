@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -36,15 +36,6 @@ RECENT = 500
 colleagues are waiting for the lock. `verify` checks them all."""
 
 
-@dataclass
-class _State:
-    """The ledger as far as it has been read and checked."""
-
-    chain: Chain
-    events: list[Event[Action]] = field(default_factory=list)
-    """Those that are not routine."""
-
-
 class Store:
     """Reads answer from the ledger as last caught up; `refresh` and every write catch up."""
 
@@ -60,11 +51,11 @@ class Store:
         self._memory = Memory(self.folder)
         self._lease: Lease | None = None
         self._lock = threading.RLock()
-        self._state = _State(Chain(new_rules()))
-        self._head = self._state.chain.head
+        self._chain = Chain(new_rules())
+        self._head = self._chain.head
+        self._events: list[Event[Action]] = []
+        """Those that are not routine."""
         self._tail = Tail()
-        self._spoilt = False
-        """True while the rules may hold an event that was never committed."""
         self._in_doubt: list[Event[Action]] = []
         """A write whose commit was sent and never answered."""
 
@@ -92,7 +83,7 @@ class Store:
     @property
     def rules(self) -> Rules:
         """The rules after the latest event. Keep no reference: a failed write replaces them."""
-        return self._state.chain.rules
+        return self._chain.rules
 
     @property
     def head(self) -> Head:
@@ -109,7 +100,7 @@ class Store:
     def events(self, kind: type[K], after: int = 0) -> list[Event[K]]:
         """The events of one kind after a sequence number, oldest first."""
         if not kind.routine:
-            found = [e for e in self._state.events if isinstance(e.action, kind)]
+            found = [e for e in self._events if isinstance(e.action, kind)]
             return cast(list[Event[K]], [event for event in found if event.sequence > after])
         entries = self.ledger.of_kind(kind.kind, after, self._head.sequence)
         return cast(list[Event[K]], [entry.event() for entry in entries])
@@ -119,8 +110,8 @@ class Store:
 
     def rows(self, kind: type[Action], after: int = 0) -> list[Row]:
         """Like `events`, but unparsed, for kinds that come in hundreds of thousands."""
-        tail = self._tail
-        return tail.rows(self.ledger, kind.kind, after, self._head.sequence)
+        until = self._head.sequence
+        return self._tail.rows(self.ledger, kind.kind, after, until)
 
     def pages(self, after: int = 0) -> Iterator[list[Entry]]:
         """Every entry up to the head, exactly as stored."""
@@ -175,7 +166,8 @@ class Store:
                 self._lease = None
 
     def _obstacle(self) -> str | None:
-        return None if self.ledger.shared or self._lease is None else self._lease.take()
+        lease = self._lease
+        return None if self.ledger.shared or lease is None else lease.take()
 
     def _follow_move(self) -> None:
         """Switch to the team's database if the project was shared while it was open here."""
@@ -190,11 +182,10 @@ class Store:
             self._catch_up(connection, RECENT)
 
     def _catch_up(self, connection: Connection, checked: int) -> None:
-        state = _State(Chain(self.new_rules())) if self._spoilt else self._state
-        chain = state.chain
+        """Follow every new event that is not routine, and the last `checked` of any kind."""
         seen = self._head if self._head.sequence else self._memory.recall()
         known = seen.sequence if seen else 0
-        entries = self.ledger.landmarks(connection, chain.head.sequence, known, RECENT)
+        entries = self.ledger.landmarks(connection, self._head.sequence, known, RECENT)
         if seen is not None and not any((e.sequence, e.hash) == seen for e in entries):
             raise self._memory.alarm(seen, self.ledger.length(connection))
         if not entries:
@@ -203,18 +194,18 @@ class Store:
         for entry in entries:
             routine = entry.kind in KINDS and KINDS[entry.kind].routine
             skipped = routine and entry.sequence <= unchecked and entry.sequence != known
-            if entry.sequence > chain.head.sequence and not skipped:
+            if entry.sequence > self._chain.head.sequence and not skipped:
                 event = entry.proven()
-                chain.follow(entry, event, latest)
-                if not event.action.routine:
-                    state.events.append(event)
-        self._tail = self._tail.extended(entries)
-        self._state, self._head, self._spoilt = state, chain.head, False
+                self._chain.follow(entry, event, latest)
+                if not routine:
+                    self._events.append(event)
+        self._publish(entries)
 
     def _write(self, actions: Sequence[K], signer: Signer, check: Check | None) -> list[Event[K]]:
         self._follow_move()
         if obstacle := self._obstacle():
             raise Refused(obstacle)
+        before = None
         try:
             with self.ledger.writing() as connection:
                 if not self.ledger.shared and Settings.read(self.folder) != self.settings:
@@ -224,25 +215,32 @@ class Store:
                     return cast(list[Event[K]], landed)
                 if check is not None:
                     check()
-                entries, events = [], []
-                for action in actions:
-                    entry, event = self._state.chain.seal(action, signer)
-                    self._spoilt = True
-                    entries.append(entry)
-                    events.append(event)
+                before = replace(self._chain)
+                sealed = [self._chain.seal(action, signer) for action in actions]
+                entries, events = [entry for entry, _ in sealed], [event for _, event in sealed]
                 self.ledger.append(connection, entries)
                 self._in_doubt = events
-        except Disconnected:
-            raise
         except BaseException:
-            if self._spoilt:
-                self._read()
+            if before is not None and before.head != self._chain.head:
+                self._roll_back(before)
             raise
-        self._state.events.extend(event for event in events if not event.action.routine)
-        self._tail = self._tail.extended(entries)
-        self._head, self._spoilt, self._in_doubt = self._state.chain.head, False, []
+        self._in_doubt = []
+        self._events.extend(event for event in events if not event.action.routine)
+        self._publish(entries)
         self._memory.keep(self._head)
         return cast(list[Event[K]], events)
+
+    def _publish(self, entries: Sequence[Entry]) -> None:
+        # The head moves last, so that a reader on another thread finds every row up to it.
+        self._tail = self._tail.extended(entries)
+        self._head = self._chain.head
+
+    def _roll_back(self, chain: Chain) -> None:
+        """The rules have applied events that were not committed, and they have no undo."""
+        rules = self.new_rules()
+        for event in self._events:
+            rules.admit(event)
+        self._chain = replace(chain, rules=rules)
 
     def _landed(
         self, connection: Connection, actions: Sequence[Action], signer: Signer

@@ -80,8 +80,12 @@ def share(session: Session, parent: QWidget) -> None:
     )
 
     def submit() -> None:
-        names = (box.text().strip() or None for box in (group, role))
-        team = sharing.Team(address.text(), *names, password=password.text() or None)
+        team = sharing.Team(
+            address.text(),
+            group.text().strip() or None,
+            role.text().strip() or None,
+            password.text() or None,
+        )
         form.run_task(
             session, lambda progress: sharing.share(store, team, progress), done, "Sharing"
         )

@@ -11,7 +11,7 @@ from cutline.exchange.why import Answer, Step
 from cutline_app import failures, formatting
 from cutline_app.screens.audit.filters import day_box, midnight
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner, Card
+from cutline_app.widgets.cards import Banner, BannerTone, Card
 from cutline_app.widgets.controls import Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import STRETCH, add, clear, column, scrolling
@@ -88,7 +88,7 @@ class WhyDialog(Question):
 
     def _show(self, answer: Answer) -> None:
         clear(self.answer)
-        tone = "success" if answer.linked else "info"
+        tone: BannerTone = "success" if answer.linked else "info"
         verdict = Banner(answer.authority, tone, lead=answer.verdict)
         add(self.answer, verdict, *map(_step, answer.steps), STRETCH)
 

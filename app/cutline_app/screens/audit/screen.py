@@ -88,10 +88,16 @@ class AuditScreen(Screen):
     def refresh(self) -> None:
         project = self.session.project
         if self._page is None and project.store.head.sequence > FIRST_SCREENFUL:
-            self._show(Page.of(project.exports.log.latest(FIRST_SCREENFUL), self.filters.value))
-            self.card.hint.setText("Reading earlier events…")
-        self._fill()
+            log = project.exports.log
+            self.load(lambda _: Page.of(log.latest(FIRST_SCREENFUL), Filter()), self._show_first)
+        else:
+            self._fill()
         self.load(lambda _: project.store.read_only, self._show_lock, key="lock")
+
+    def _show_first(self, page: Page) -> None:
+        self._show(page)
+        self.card.hint.setText("Reading earlier events…")
+        self._fill()
 
     def _fill(self) -> None:
         log, chosen = self.session.project.exports.log, self.filters.value
@@ -106,11 +112,9 @@ class AuditScreen(Screen):
         total = formatting.plural(page.total, "event")
         shown = len(page.events)
         self.card.hint.setText(total if shown == page.total else f"{shown:,} of {total}")
-        if (
-            selected is not None
-            and (row := pc.index(page.events["sequence"], selected).as_py()) >= 0
-        ):
-            self.table.select_row(row)
+        place = -1 if selected is None else pc.index(page.events["sequence"], selected).as_py()
+        if place >= 0:
+            self.table.select_row(place)
 
     def _show_lock(self, obstacle: str | None) -> None:
         self.lock.set(
