@@ -6,7 +6,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from cutline.estimation.draft import draft_spec
+from cutline.exchange.splink.model import SplinkModel
 from cutline.project import Project
+from cutline.records.read import read_records
+from cutline.scoring.scorer import Scorer
 from cutline.synthetic.cases import CASES
 from cutline.synthetic.people import linked_people, people
 from tests.support import splink
@@ -31,7 +34,7 @@ def expressible(spec, frequency):
     ("make", "frequency"),
     [(people, "full"), (linked_people, "sqrt"), (CASES["businesses"], "full")],
 )
-def test_splink_scores_an_exported_model_alike(make, frequency, tmp_path):
+def test_an_exported_model_scores_alike_in_splink_and_when_read_back(make, frequency, tmp_path):
     records = make(150, 1).records()
     with Project.create(tmp_path / "project") as project:
         run = project.runs.link(records, spec=expressible(draft_spec(records), frequency)).run
@@ -43,6 +46,15 @@ def test_splink_scores_an_exported_model_alike(make, frequency, tmp_path):
     ours = splink.weights_of_cutline(records, run.pairs)
     assert len(ours) > 10
     assert ours == pytest.approx(splink.weights_of_splink(theirs, name, "id"), abs=1e-6)
+    again = SplinkModel.read(tmp_path / "model.json")
+    prepared = pq.read_table(tmp_path / "records.parquet")
+    tables = {
+        source.name: prepared.slice(start, source.size)
+        for source, start in zip(records.sources, records.starts, strict=False)
+    }
+    reread = again.arrange(read_records(tables, again.id_column))
+    pairs = Scorer(reread, again.model).score().pairs
+    assert ours == pytest.approx(splink.weights_of_cutline(reread, pairs), abs=1e-6)
 
 
 def test_the_export_names_what_splink_cannot_express(tmp_path):

@@ -26,24 +26,31 @@ def with_parameters(spec: Spec, settings: Settings) -> Model:
     return Model(spec=spec, prior=prior, levels=levels, doubts=tuple(doubts))
 
 
-def _fits(comparison: SplinkComparison) -> tuple[LevelFit, ...]:
-    top = len(comparison.levels) - 1
-    fits = []
-    for gamma, level in enumerate(reversed(comparison.levels)):
+def values_in_use(comparison: SplinkComparison) -> list[tuple[float, float]]:
+    """Each level's m and u as Splink takes them, from the strongest level down."""
+    top, values = len(comparison.levels) - 1, []
+    for gamma, level in zip(range(top, -1, -1), comparison.levels, strict=True):
         m, bits = (0.95, 10.0) if gamma == top else (0.05 / top, -5 + 8 * gamma / max(top - 1, 1))
-        # Splink's default u exceeds 1 for the last of two levels. Only the ratio counts.
-        u = m / 2**bits
-        excess = max(u, 1.0) if level.u_probability is None else 1.0
+        values.append((level.m_probability or m, level.u_probability or m / 2**bits))
+    return values
+
+
+def _fits(comparison: SplinkComparison) -> tuple[LevelFit, ...]:
+    fits = []
+    for level, (m, u) in zip(comparison.levels, values_in_use(comparison), strict=True):
+        # Splink's default u exceeds 1 on the last of two levels, and so may an m that Cutline
+        # exported. Only their ratio counts.
+        excess = max(m, u, 1.0)
         fits.append(
             LevelFit(
-                m=_parameter(level.m_probability, level.fix_m_probability, m, excess),
-                u=_parameter(level.u_probability, level.fix_u_probability, u, excess),
+                m=_parameter(m / excess, level.m_probability, level.fix_m_probability),
+                u=_parameter(u / excess, level.u_probability, level.fix_u_probability),
             )
         )
-    return tuple(fits)
+    return tuple(reversed(fits))
 
 
-def _parameter(value: float | None, fixed: bool, default: float, excess: float) -> Parameter:
-    if value is None:
-        return Parameter(value=default / excess, origin="default")
-    return Parameter(value=value / excess, origin="fixed" if fixed else "estimated")
+def _parameter(value: float, given: float | None, fixed: bool) -> Parameter:
+    if given is None:
+        return Parameter(value=value, origin="default")
+    return Parameter(value=value, origin="fixed" if fixed else "estimated")

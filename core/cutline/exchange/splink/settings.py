@@ -22,7 +22,7 @@ class SplinkLevel(_Part):
     sql_condition: str
     label_for_charts: str | None = None
     is_null_level: bool = False
-    m_probability: float | None = pydantic.Field(default=None, gt=0, le=1)
+    m_probability: float | None = pydantic.Field(default=None, gt=0)
     u_probability: float | None = pydantic.Field(default=None, gt=0, le=1)
     fix_m_probability: bool = False
     fix_u_probability: bool = False
@@ -44,6 +44,11 @@ class SplinkComparison(_Part):
     def _check(self) -> Self:
         if not 2 <= len(self.levels) <= MOST_LEVELS:
             raise ValueError(f"a comparison needs 2 to {MOST_LEVELS} levels besides its null level")
+        adjusted = [level for level in self.levels if level.tf_adjustment_column]
+        own_u = adjusted and all(level.disable_tf_exact_match_detection for level in adjusted)
+        # Only there does Cutline's own export put a constant into m.
+        if not own_u and any((level.m_probability or 0) > 1 for level in self.levels):
+            raise ValueError("an m_probability is over 1")
         return self
 
     @property

@@ -12,9 +12,10 @@ from cutline.errors import InputError
 from cutline.exchange.elsewhere import compared_elsewhere
 from cutline.exchange.splink.conditions import Translator
 from cutline.exchange.splink.operands import Unsupported, text_field
+from cutline.exchange.splink.parameters import values_in_use
 from cutline.exchange.splink.settings import Settings, SplinkComparison, SplinkLevel, SplinkRule
 from cutline.model.spec import Spec, explain
-from cutline.records.fields import Field, Key
+from cutline.records.fields import Key
 
 _REMEDY = (
     "Work it out as a column of the records and compare that, or score in Splink and import its "
@@ -92,12 +93,10 @@ def _assembled(
     needs: tuple[tuple[Key, ...], ...],
 ) -> Comparison:
     subject = next(conditions[0].tests()).field
-    levels = [
-        _level(translator, _about(condition, subject), level)
-        for condition, level in zip(conditions, comparison.levels, strict=False)
-    ]
-    last = comparison.levels[-1].model_copy(update={"tf_adjustment_column": None})
-    levels.append(_level(translator, Condition(), last))
+    parts = zip(
+        [*conditions, Condition()], comparison.levels, values_in_use(comparison), strict=True
+    )
+    levels = [_level(translator, _about(test, subject), level, u) for test, level, (_, u) in parts]
     adjusted = any(level.frequency_field for level in levels)
     return Comparison(
         name=comparison.name,
@@ -120,24 +119,21 @@ def _about(condition: Condition, subject: str | None) -> Condition:
     return condition
 
 
-def _level(translator: Translator, condition: Condition, level: SplinkLevel) -> Level:
+def _level(translator: Translator, condition: Condition, level: SplinkLevel, u: float) -> Level:
     plain = Level(
         **condition.model_dump(),
         label=level.label_for_charts,
         m=level.m_probability if level.fix_m_probability else None,
         u=level.u_probability if level.fix_u_probability else None,
     )
-    if level.tf_adjustment_column is None:
+    if level.tf_adjustment_column is None or level.is_else:
         return plain
-    column = level.tf_adjustment_column.strip('"`')
-    field = text_field(column)
-    if level.disable_tf_exact_match_detection:
-        # No level is an exact test of this second name, so the level's own u is the reference.
-        field = Field(name=f"{column} (frequency)", columns=(column,), clean=False)
+    field = text_field(level.tf_adjustment_column.strip('"`'))
     return plain.model_copy(
         update={
             "frequency_field": translator.use(field),
             "frequency_weight": level.tf_adjustment_weight or 1.0,  # Splink reads 0 as 1.
+            "frequency_u": u if level.disable_tf_exact_match_detection else None,
             "frequency_floor": level.tf_minimum_u_value,
         }
     )

@@ -183,7 +183,8 @@ class _Writer:
             for other in comparison.levels
             if is_plain_exact(other)
         )
-        if comparison.frequency == "full" and level.frequency_field in set(exact):
+        as_splink = level.frequency_field in set(exact) and level.frequency_u is None
+        if comparison.frequency == "full" and as_splink:
             return settings
         fit, counts = self._model.levels[comparison.name][gamma], scorer.values.column(key).counts
         if comparison.frequency == "sqrt":
