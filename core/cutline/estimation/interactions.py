@@ -103,4 +103,10 @@ class _NonMatches:
             joint = _joint(self._model, self._agreeing[second], first, second)
             seen, expected = seen + joint, expected + np.outer(u_first, joint.sum(axis=0))
         support = SUPPORT**2 / (SUPPORT + seen)
-        return np.asarray(np.log2((seen + support) / (expected + support)))
+        lift = (seen + support) / (expected + support)
+        # Few drawn pairs agree nearly, so near agreement is taken to behave like full agreement.
+        usual = np.ones_like(lift)
+        most = 1 / np.maximum.outer(u_first, u_second)
+        usual[1:, 1:] = np.clip(lift[-1, -1], 1, most)[1:, 1:]
+        usual[-1, -1] = 1
+        return np.asarray(np.log2((seen + support) / (expected + support / usual)))

@@ -84,7 +84,9 @@ def _is_quantity(sample: Sample) -> bool:
     if sample.share(r"\d+(\.0)?") < 0.9:
         return sample.share(r"\+?[\d ()-]+") < 0.5
     named = bool(_QUANTITY_NAME.search(sample.name.lower()))
-    return named or sample.whole_numbers(1600, 2100)
+    # Codes have a fixed width; counts start small.
+    counted = len(set(map(len, sample.values))) > 1 and sample.share(r"\d") >= 0.3
+    return named or counted or sample.whole_numbers(1600, 2100)
 
 
 def is_event_date(field: Field, sample: Sample) -> bool:
