@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton
 from cutline.governance.identity import Identity
 from cutline.model.spec import Spec
 from cutline.project import Project
+from cutline.synthetic.people import people
 from cutline.synthetic.pilot import pilot_pairs, pilot_spec
 from cutline.workshop.edits import revise
 from cutline_app.screens.model.independence import IndependencePanel
@@ -193,3 +194,15 @@ def test_pairs_scored_elsewhere_say_what_is_missing(ui, cli, tmp_path):
 def test_an_empty_project_points_to_the_data(ui, tmp_path):
     ui.open(Project.create(tmp_path / "p", Identity.generate("Methodologist")), "model")
     assert ui.button("Go to Data").isEnabled()
+
+
+def test_imported_scores_with_records_are_compared_with_a_model_made_here(ui, cli, tmp_path):
+    dataset = people(200)
+    (records,) = dataset.write(tmp_path)
+    first, second = dataset.table["id"][:2].to_pylist()
+    (tmp_path / "pairs.csv").write_text(f"id_l,id_r,match_weight\n{first},{second},3\n")
+    cli("import", tmp_path / "p", "pairs", tmp_path / "pairs.csv", "--records", records)
+    screen = ui.open(Project.open(tmp_path / "p"), "model")
+    go(ui, screen, "Draft")
+    ui.click("Fit and compare")
+    assert set(screen.compare.pairs.table["Side"].to_pylist()) == {"gained", "lost"}
