@@ -24,9 +24,12 @@ OPEN = """
 import sys, time
 started = time.perf_counter()
 from cutline.project import Project
+import cutline.review.review
+print(f"imports in a new process: {time.perf_counter() - started:.2f} s")
 with Project.open(sys.argv[1]) as project:
     count = len(project.review.standing(project.runs.current).log)
-    print(f"open with {count:,} decisions: {time.perf_counter() - started:.2f} s (target 2 s)")
+    print(f"open, {count:,} decisions, with imports: {time.perf_counter() - started:.2f} s")
+    print("(target 2 s)")
 """
 
 

@@ -34,7 +34,7 @@ from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import row
 from cutline_app.widgets.pair_view import record_name
 from cutline_app.widgets.table import Index
-from cutline_app.widgets.text import Label
+from cutline_app.widgets.text import ElidedLabel
 
 _MOST_CANDIDATES = 12
 _Listed = list[tuple[Candidate, str]]
@@ -83,7 +83,7 @@ class Evidence(QWidget):
         self.candidates.setItemDelegate(_TwoLines(self.candidates))
         self.candidates.setMinimumHeight(40)
         self.candidates.itemActivated.connect(self._open)
-        self.joins = Label("", "muted", wrap=True)
+        self.joins = ElidedLabel("", "muted")
         self.others = Card(
             "Other candidates for these records",
             (self.candidates, 1),
@@ -169,10 +169,10 @@ def _describe(run: Run, found: list[Candidate]) -> _Listed:
 def _joins(run: Run, standing: Standing, grouping: Grouping, pair: tuple[int, int]) -> str:
     groups = grouping.groups(standing, *pair)
     if len(groups) == 1:
-        return f"They are now in one entity of {len(groups[0]):,}. Not a match would split it."
+        return f"Both are in an entity of {len(groups[0]):,}, which a non-match splits."
     sources = [set(run.records.source_of(group).tolist()) for group in groups]
     if is_one_to_one(run) and sources[0] & sources[1]:
-        return "One of them is already linked to another record, and this job is one to one."
+        return "One is already linked, and this job is one to one."
     if len(groups[0]) == len(groups[1]) == 1:
         return "Matching joins two records that have no other link."
     return f"Matching joins two entities of {len(groups[0]):,} and {len(groups[1]):,} records."
