@@ -5,6 +5,7 @@ import time
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QMenu
 
 from cutline.governance.identity import Identity
 from cutline.project import Project
@@ -126,6 +127,19 @@ main()
     assert not (home / "errors.log").exists()
     assert Preferences().recent == [folder]
     assert not Preferences().geometry.isEmpty()
+
+
+def test_every_import_in_the_file_menu_asks_for_a_file(ui, linked):
+    ui.open(linked, "overview")
+    (imports,) = (m for m in ui.window.menus.findChildren(QMenu) if m.title() == "&Import")
+    for action in imports.actions():
+        ui.will_choose()
+        action.trigger()
+        ui.wait()
+        assert ui.dialog is not None or not ui.files, action.text()
+        ui.files.clear()
+        if ui.dialog is not None:
+            ui.press(Qt.Key.Key_Escape)
 
 
 def test_the_theme_changes_at_once_and_is_remembered(ui, folder):

@@ -1,6 +1,5 @@
 """The menu bar and its shortcuts."""
 
-import importlib
 from collections.abc import Callable
 from functools import partial
 
@@ -47,12 +46,12 @@ class Menus(QMenuBar):
         menu.addSeparator()
         imports = menu.addMenu("&Import")
         _add(imports, "Scored &pairs…", projects.import_pairs)
-        _add(imports, "&Splink model…", self._late("imports", "import_splink_model"))
+        _add(imports, "&Splink model…", projects.import_splink_model)
         self._need_project += [
-            _add(imports, "&Truth…", self._late("imports", "import_truth")),
-            _add(imports, "&Decisions…", self._late("imports", "import_decisions")),
-            _add(menu, "&Share with a team…", self._late("audit", "share")),
-            _add(menu, "&Back up…", self._late("audit", "back_up")),
+            _add(imports, "&Truth…", projects.import_truth),
+            _add(imports, "&Decisions…", projects.import_decisions),
+            _add(menu, "&Share with a team…", projects.share),
+            _add(menu, "&Back up…", projects.back_up),
         ]
         _add(menu, "R&estore a backup…", projects.restore)
         menu.addSeparator()
@@ -80,15 +79,6 @@ class Menus(QMenuBar):
         _add(menu, "&Keyboard shortcuts", partial(self._session.show_help, "window"))
         menu.addSeparator()
         _add(menu, "&About Cutline", self._about)
-
-    def _late(self, screen: str, function: str) -> Callable[[], None]:
-        """A function of a screen's `actions` module, which is imported when it is first used."""
-
-        def call() -> None:
-            module = importlib.import_module(f"cutline_app.screens.{screen}.actions")
-            vars(module)[function](self._session, self._projects.pages)
-
-        return call
 
     def _enable(self) -> None:
         for action in self._need_project:

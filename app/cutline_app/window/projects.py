@@ -86,6 +86,31 @@ class Projects(QObject):
 
         import_pairs(self.session, self.pages)
 
+    def import_splink_model(self) -> None:
+        from cutline_app.screens.imports.actions import import_splink_model
+
+        import_splink_model(self.session, self.pages)
+
+    def import_truth(self) -> None:
+        from cutline_app.screens.imports.actions import import_truth
+
+        import_truth(self.session, self.pages)
+
+    def import_decisions(self) -> None:
+        from cutline_app.screens.imports.actions import import_decisions
+
+        import_decisions(self.session, self.pages)
+
+    def share(self) -> None:
+        from cutline_app.screens.audit.actions import share
+
+        share(self.session, self.pages)
+
+    def back_up(self) -> None:
+        from cutline_app.screens.audit.actions import back_up
+
+        back_up(self.session, self.pages)
+
     def restore(self) -> None:
         from cutline_app.screens.audit.actions import restore_backup
 
