@@ -28,8 +28,6 @@ class _Plot:
         self.x.valueMin, self.x.valueMax, self.x.maximumTicks = *span, 12
         self.y.valueMin, self.y.valueMax, self.y.valueSteps = steps[0], steps[-1], list(steps)
         self.y.labelTextFormat = labels
-        self.y.visibleGrid, self.y.gridStrokeColor = True, HexColor(RULE)
-        self.y.gridStart, self.y.gridEnd = LEFT, WIDTH - 8
         self.x.setPosition(LEFT, BOTTOM, WIDTH - LEFT - 8)
         self.y.setPosition(LEFT, BOTTOM, HEIGHT - BOTTOM - TOP)
         for axis in (self.y, self.x):
@@ -38,6 +36,10 @@ class _Plot:
             axis.labels.fillColor = HexColor(MUTED)
             axis.configure([[0]])
             self.drawing.add(axis)
+        for y in map(self.y.scale, steps[1:]):
+            self.drawing.add(
+                Line(LEFT, y, WIDTH - 8, y, strokeColor=HexColor(RULE), strokeWidth=0.4)
+            )
         self._keyed = float(LEFT)
         self.write((LEFT + WIDTH) / 2, 4, "match weight (bits)", MUTED, "middle")
 
@@ -83,7 +85,7 @@ def histogram(weights: Floats, thresholds: Thresholds) -> Drawing:
             bar.fillColor = HexColor(BLUE if middle >= thresholds.accept else side)
             bar.strokeColor = None
             plot.drawing.add(bar)
-    for text, colour in (("rejected", GREY), ("reviewed", AMBER), ("accepted", BLUE)):
+    for text, colour in (("rejected", GREY), ("borderline", AMBER), ("accepted", BLUE)):
         plot.key(text, colour)
     plot.mark(thresholds.accept)
     return plot.drawing

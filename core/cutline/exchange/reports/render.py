@@ -24,5 +24,6 @@ def render(sheet: Sheet, path: Path, progress: Progress) -> None:
 
 def _picture(drawing: Drawing) -> str:
     """A chart inside the page, so that the report is one file and fetches nothing."""
-    svg = renderSVG.drawToString(drawing).encode()
+    # ReportLab leaves lines with SVG's default fill, which is black.
+    svg = renderSVG.drawToString(drawing).replace("<svg ", '<svg fill="none" ', 1).encode()
     return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
