@@ -1,9 +1,11 @@
+import pyarrow.csv
 import pytest
 from PySide6.QtCore import Qt
 
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.quality.truth import EntityTruth
+from cutline.synthetic.pilot import pilot_pairs, pilot_spec
 from cutline_app.screens.thresholds.screen import TABS
 from tests.support.sampling import Population
 from tests.support.scored import adopt, answer, true_entities
@@ -140,3 +142,29 @@ def test_propose_opens_the_form(ui, screen):
     ui.click("Propose for sign-off…")
     assert "Propose" in ui.dialog.windowTitle()
     ui.click("Cancel")
+
+
+def test_a_verdict_given_in_review_counts_for_the_sample(ui, screen, project):
+    open_tab(ui, screen, "Sample")
+    ui.click("Draw a sample")
+    ui.click("Review the sample")
+    ui.click("Match")
+    ui.go("thresholds")
+    assert project.quality.assess(0).labels == 1
+    assert "count as unknown" in ui.text()
+
+
+def test_the_pilot_study_shows_its_reference_values(ui, cli, tmp_path):
+    pairs, spec, folder = tmp_path / "pilot.csv", tmp_path / "pilot.toml", tmp_path / "pilot"
+    pyarrow.csv.write_csv(pilot_pairs(), pairs)
+    spec.write_text(pilot_spec())
+    cli("import", folder, "pairs", pairs, "--spec", spec)
+    screen = ui.open(Project.open(folder), "thresholds")
+    for threshold, shown in [
+        ("0", ["505", "77.6%", "98.0%"]),
+        ("4", ["386", "95.3%", "92.0%"]),
+        ("8", ["338", "99.1%", "83.8%"]),
+    ]:
+        set_number(ui, "Accept from", threshold)
+        tiles = (screen.accepted, screen.precision, screen.recall)
+        assert [tile.value.text() for tile in tiles] == shown

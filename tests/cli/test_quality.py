@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pyarrow.csv
 import pytest
 
@@ -102,3 +104,17 @@ def test_a_run_with_no_pairs_has_undefined_rates_and_no_sample(cli, folder):
     assert cli("quality", folder, "--threshold", 0, "--json").json["precision"]["estimate"] == 0
     assert cli("tune", folder, "--json").json["accepted"] == 0
     assert cli("sample", folder, "--size", 10).code == 2
+
+
+def test_a_filled_in_queue_counts_for_its_sample(cli, folder, tmp_path):
+    file = tmp_path / "queue.csv"
+    cli("sample", folder, "--size", 200, "--seed", 1)
+    assert cli("export", folder, "queue", "--out", file).code == 0
+    queue = pd.read_csv(file, dtype=str)
+    same = PAIRS.is_match[queue["id_l"].astype(int) // 2]
+    queue["decision"] = np.where(same, "match", "non-match")
+    queue[:120].to_csv(file, index=False)
+    assert cli("import", folder, "decisions", file).code == 0
+    result = cli("quality", folder, "--threshold", 0)
+    assert "clerical sample of 120" in result.out
+    assert "skipped" not in result.err

@@ -17,7 +17,7 @@ _BASE = -0.3
 
 
 def _exact(weight: float) -> str:
-    return threshold(weight).removesuffix(" bits")
+    return threshold(round(weight, 6)).removesuffix(" bits")
 
 
 class Histogram(WeightPlot):

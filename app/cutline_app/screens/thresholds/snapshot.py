@@ -15,6 +15,7 @@ from cutline.quality.figures import Figures
 from cutline.quality.sample import Sample
 from cutline.quality.suggest import Best
 from cutline.runs.run import Run
+from cutline_app.formatting import plural
 
 _MOST_BARS = 110
 _BAR_WIDTHS = (0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 25.0)
@@ -80,7 +81,7 @@ class Snapshot:
         """What the figures rest on, in a few words."""
         return {
             "truth": "from the truth",
-            "sample": f"from {self.figures.evidence.labels:,} sampled pairs",
+            "sample": f"from {plural(self.figures.evidence.labels, 'sampled pair')}",
             "model": "only the model’s claim",
         }[self.figures.basis]
 
