@@ -34,7 +34,7 @@ from cutline.workshop.sampling import some_rows
 
 KEPT_SAMPLE = 100_000
 RANDOM_SAMPLE = 30_000
-NEAR_PAIRS = 1_000_000
+NEAR_PAIRS = 400_000
 """A self-join that would find more pairs of near values than this is sampled down to it."""
 FEWEST_MATCHES = 30
 LEAST_GAIN = 0.01

@@ -10,7 +10,7 @@ from cutline_app.screens.model.charts import line, whole_ticks
 from cutline_app.screens.model.panel import Bench, Panel
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card, StatTile
-from cutline_app.widgets.layouts import STRETCH, add, column, row, scrolling
+from cutline_app.widgets.layouts import STRETCH, add, column, holder, row, scrolling
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
 
@@ -22,10 +22,9 @@ class EstimationPanel(Panel):
         self.kept, self.lost = StatTile("Pairs kept"), StatTile("Matches lost")
         self.matches = Plot("Expected matches by round", "round", "matches")
         self.change = Plot("Largest change of weight by round", "round", "bits")
-        self.convergence = [
-            Card("Expected matches", (self.matches, 1), hint="level once EM has converged"),
-            Card("Largest change in a weight", (self.change, 1), hint="near 0 once it has"),
-        ]
+        matches = Card("Expected matches", (self.matches, 1), hint="level once EM has converged")
+        change = Card("Largest change in a weight", (self.change, 1), hint="near 0 once it has")
+        self.convergence = holder(row((matches, 1), (change, 1)))
         self.rules = ArrowTable("Blocking rules in use", stretch="Records agree on")
         self.doubts = Label(wrap=True, selectable=True)
         self.blocking = Card("Blocking", (self.rules, 1))
@@ -33,7 +32,7 @@ class EstimationPanel(Panel):
         add(
             self.body,
             row(*((tile, 1) for tile in (self.prior, self.candidates, self.kept, self.lost))),
-            (row(*((card, 1) for card in self.convergence)), 1),
+            (self.convergence, 1),
             (row((self.blocking, 1), (doubts, 1)), 1),
         )
 
@@ -42,10 +41,8 @@ class EstimationPanel(Panel):
         rounds = run.model.rounds
         numbers = range(1, len(rounds) + 1)
         series = [each.matches for each in rounds], [each.change for each in rounds]
-        for card, plot, values in zip(
-            self.convergence, (self.matches, self.change), series, strict=True
-        ):
-            card.setVisible(bool(rounds))
+        self.convergence.setVisible(bool(rounds))
+        for plot, values in zip((self.matches, self.change), series, strict=True):
             plot.plotItem.clear()
             line(plot, numbers, values, colours().blue, symbol="o")
             plot.set_ticks("bottom", whole_ticks(len(rounds)))
