@@ -18,9 +18,8 @@ def fingerprints(records: Records, numbers: Ints, columns: Sequence[str], salt: 
     """One fingerprint for each record number. A column that is gone counts as empty."""
     distinct, places = np.unique(numbers, return_inverse=True)
     shown = take(records.table, distinct)
-    parts = [
-        shown[name] if name in records.columns else pa.nulls(len(distinct)) for name in columns
-    ]
+    present = set(records.columns)
+    parts = [shown[name] if name in present else pa.nulls(len(distinct)) for name in columns]
     texts = [part.cast(pa.large_binary()) for part in (records.ids.take(distinct), *parts)]
     separator = pa.scalar(b"\x1e", pa.large_binary())
     joined = pc.binary_join_element_wise(*texts, separator, null_handling="replace")

@@ -103,6 +103,8 @@ class Log:
         reviewers = {reviewer: code for code, reviewer in enumerate(self.reviewers)}
         reviewer = np.empty(len(new), np.int64)
         for column, chosen in (("actor", how != IMPORTED), ("claimed", how == IMPORTED)):
+            if not chosen.any():
+                continue
             names = new[column].filter(chosen).combine_chunks().dictionary_encode()
             people = (
                 Reviewer(key=name) if column == "actor" else Reviewer(claimed=name)
@@ -140,9 +142,11 @@ def _parse(rows: Sequence[Row]) -> pa.Table:
     """The verdicts in raw `Decided` events. Arrow reads them many times faster than pydantic."""
     payloads = [row.payload for row in rows]
     text = "\n".join(payloads).encode()
+    # A block must hold the longest event, whose characters take up to four bytes each.
+    block = max(1 << 22, 4 * max(map(len, payloads)) + 1)
     events = pyarrow.json.read_json(
         io.BytesIO(text),
-        pyarrow.json.ReadOptions(block_size=max(1 << 22, 4 * max(map(len, payloads)) + 1)),
+        pyarrow.json.ReadOptions(use_threads=len(text) > block, block_size=block),
         pyarrow.json.ParseOptions(explicit_schema=_PAYLOAD, unexpected_field_behavior="ignore"),
     ).combine_chunks()
     pairs = events["pairs"].chunk(0)

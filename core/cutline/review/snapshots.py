@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -13,12 +14,16 @@ from cutline.review.standing import Placed
 from cutline.runs.run import Run
 from cutline.store.store import Store
 
+_LEFT, _RIGHT = ("source_l", "id_l", "left", "print_l"), ("source_r", "id_r", "right", "print_r")
+_FIELDS = (*_LEFT, *_RIGHT, "verdict", "comment", "claimed")
+
 
 class Snapshots:
     """The snapshots that have been reviewed in one project."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._salt = cache(store.artifacts.bytes)
         self._opened: dict[int, ReviewOpened] = {}
 
     def open(self, run: Run) -> int:
@@ -45,14 +50,22 @@ class Snapshots:
         """Verdicts as the ledger holds them."""
         sequence = self.open(run)
         opened, records = self._known()[sequence], run.records
-        left, right = np.minimum(left, right), np.maximum(left, right)
-        columns = {"left": left, "right": right, "verdict": verdicts}
-        for side, numbers in (("l", left), ("r", right)):
-            columns[f"source_{side}"] = records.source_names(numbers)
-            columns[f"id_{side}"] = records.ids.take(numbers)
-            columns[f"print_{side}"] = self._fingerprints(run, numbers, opened)
-        table = pa.table(columns | {"comment": comments, "claimed": claimed})
-        return tuple(PairVerdict(**row) for row in table.to_pylist())
+        numbers = np.concatenate([np.minimum(left, right), np.maximum(left, right)])
+        names = [source.name for source in records.sources]
+        sides = list(
+            zip(
+                [names[source] for source in records.source_of(numbers).tolist()],
+                records.ids.take(numbers).to_pylist(),
+                numbers.tolist(),
+                self._fingerprints(run, numbers, opened).tolist(),
+                strict=True,
+            )
+        )
+        rows = zip(sides[: len(left)], sides[len(left) :], verdicts, comments, claimed, strict=True)
+        return tuple(
+            PairVerdict.model_validate(dict(zip(_FIELDS, (*first, *second, *rest), strict=True)))
+            for first, second, *rest in rows
+        )
 
     def place(self, run: Run, rows: pa.Table) -> Placed:
         """Find logged verdicts among a run's records, by source and id where those differ."""
@@ -79,8 +92,7 @@ class Snapshots:
         return Placed(np.where(gone, -1, left), np.where(gone, -1, right), intact & ~gone)
 
     def _fingerprints(self, run: Run, numbers: Ints, opened: ReviewOpened) -> Ints:
-        salt = self._store.artifacts.bytes(opened.salt)
-        return fingerprints(run.records, numbers, opened.columns, salt)
+        return fingerprints(run.records, numbers, opened.columns, self._salt(opened.salt))
 
     def _known(self) -> dict[int, ReviewOpened]:
         known = self._opened

@@ -69,7 +69,7 @@ class Desk(QWidget):
             "so that your answer is independent evidence.",
         )
         # In a short window the fields come first, and these make do with their least height.
-        below = {self.evidence: 190, self.editor: 230, self.blind: 100}
+        below = {self.evidence: 220, self.editor: 230, self.blind: 100}
         for panel, height in below.items():
             panel.setMinimumHeight(height)
             panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
