@@ -30,9 +30,19 @@ def expressible(spec, frequency):
     return spec.model_copy(update={"comparisons": comparisons, "refine": False})
 
 
+def awkwardly_named(size, seed):
+    names = {
+        "first_name": "First name",
+        "surname": "order",
+        "city": "Ville (née)",
+        "dob": "1st-day",
+    }
+    return people(size, seed).reshaped(lambda table: table.rename_columns(names))
+
+
 @pytest.mark.parametrize(
     ("make", "frequency"),
-    [(people, "full"), (linked_people, "sqrt"), (CASES["businesses"], "full")],
+    [(awkwardly_named, "full"), (linked_people, "sqrt"), (CASES["businesses"], "full")],
 )
 def test_an_exported_model_scores_alike_in_splink_and_when_read_back(make, frequency, tmp_path):
     records = make(150, 1).records()
@@ -45,7 +55,8 @@ def test_an_exported_model_scores_alike_in_splink_and_when_read_back(make, frequ
     theirs = splink.predict(settings, {name: pq.read_table(tmp_path / "records.parquet")})
     ours = splink.weights_of_cutline(records, run.pairs)
     assert len(ours) > 10
-    assert ours == pytest.approx(splink.weights_of_splink(theirs, name, "id"), abs=1e-6)
+    theirs = splink.weights_of_splink(theirs, name, records.id_column)
+    assert ours == pytest.approx(theirs, abs=1e-6)
     again = SplinkModel.read(tmp_path / "model.json")
     prepared = pq.read_table(tmp_path / "records.parquet")
     tables = {

@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from sqlglot.dialects import DuckDB
 
 from cutline.model.spec import Spec
 from cutline.records.fields import Field, Key
@@ -72,6 +73,14 @@ class Columns:
         name = re.sub(r"[^\w ]+", "_", "_".join(words))
         if form != "text" or name not in self.used:
             self.used[name] = Prepared(key, form)
+        return name
+
+    def frequency_name(self, key: Key) -> str:
+        """Splink fails on a term-frequency column whose name needs quotes, so that gets a copy."""
+        name = self.name(key)
+        if name[0].isdigit() or name.lower() in DuckDB.generator_class.RESERVED_KEYWORDS:
+            name = f"counted_{name}"
+            self.used[name] = Prepared(key, "text")
         return name
 
     def read(self, key: Key, place: str, form: Form = "text") -> str:
