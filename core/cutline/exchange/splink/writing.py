@@ -4,6 +4,7 @@ Splink adds w·log2(u / f) for a value of share f. On an exact level, both of Cu
 are that plus a constant, which goes into m.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -141,7 +142,9 @@ class _Writer:
                 {"sql_condition": null, "label_for_charts": "missing", "is_null_level": True}
             )
         levels += [self._level(comparison, g) for g in reversed(range(len(comparison.levels)))]
-        return {"output_column_name": comparison.name, "comparison_levels": levels}
+        # Splink puts the name into its SQL without quotes.
+        name = re.sub(r"\W+", "_", comparison.name)
+        return {"output_column_name": name, "comparison_levels": levels}
 
     def _present(self, key: Key, side: str) -> str:
         field = self._spec.field(key.field)
