@@ -21,6 +21,8 @@ from cutline.review.log import MATCH, UNSURE
 _TAIL = 0.015
 """The limits are approximate. Aiming inside 2.5% keeps their real coverage above 95%."""
 
+_ROUNDING = 1e-6
+
 _PRIOR_LABELS = 4
 """How many labels the model is worth in naming a stratum's usual verdict. It moves no estimate."""
 
@@ -105,5 +107,5 @@ class SampleEvidence:
         rise = np.minimum(np.ceil(most), unlabelled @ more) - unseen @ more
         fall = unseen @ ~more - np.floor(fewest)
         estimate, certain = expanded.sum(axis=1), matches.sum(axis=1)
-        limit = estimate + side * combined([rise, fall])
+        limit = side * np.ceil(side * estimate + combined([rise, fall]) - _ROUNDING)
         return estimate, np.clip(limit, certain, certain + unlabelled.sum(axis=1))
