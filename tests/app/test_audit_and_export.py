@@ -129,10 +129,11 @@ def test_a_cut_log_opens_only_once_it_is_trusted(ui, own):
 
 def test_a_lock_left_by_another_computer_is_removed(ui, own, monkeypatch):
     monkeypatch.setattr(socket, "gethostname", lambda: "elsewhere")
-    screen = ui.open(Project.open(own.folder), "audit")
+    ui.open(Project.open(own.folder), "audit")
+    assert "read-only here" in ui.text()
     ui.click("Unlock…")
     ui.click("Unlock")
-    assert ui.session.project.store.read_only is None and not screen.lock.isVisible()
+    assert ui.session.project.store.read_only is None and "read-only" not in ui.text()
 
 
 @pytest.mark.skipif(not programs(), reason="PostgreSQL is not installed")

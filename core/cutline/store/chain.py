@@ -16,8 +16,8 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from nacl.exceptions import BadSignatureError
+from nacl.signing import VerifyKey
 
 from cutline.errors import InputError, Refused
 from cutline.store import clock
@@ -92,8 +92,8 @@ class Entry(NamedTuple):
 
     def is_signed(self) -> bool:
         try:
-            _key(self.actor).verify(bytes.fromhex(self.signature), self.message())
-        except (InvalidSignature, ValueError, TypeError):
+            _key(self.actor).verify(self.message(), bytes.fromhex(self.signature))
+        except (BadSignatureError, ValueError, TypeError):
             return False
         return True
 
@@ -116,8 +116,9 @@ class Entry(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _key(public_key: str) -> Ed25519PublicKey:
-    return Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key)[:32])
+def _key(public_key: str) -> VerifyKey:
+    # These checks are most of a long ledger's verification, and libsodium's beat OpenSSL's.
+    return VerifyKey(bytes.fromhex(public_key)[:32])
 
 
 @dataclass

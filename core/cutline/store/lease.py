@@ -31,7 +31,7 @@ class Holder:
     def sentence(self) -> str:
         return (
             f"{self.name} has had this project open on {self.host} since {self.since}, so it is "
-            "read-only here. If that program crashed, unlock the project on the Audit log screen "
+            "read-only here. If that program crashed, unlock the project in the window "
             "or with `cutline unlock`."
         )
 

@@ -13,7 +13,6 @@ from cutline.exchange.registry import find
 from cutline.progress import Progress
 from cutline.store.verify import Verified, verify_store
 from cutline_app import failures, formatting
-from cutline_app.screens.audit import actions
 from cutline_app.screens.audit.filters import Filters, kind_title
 from cutline_app.screens.audit.questions import InForceDialog, WhyDialog
 from cutline_app.screens.audit.verify_dialog import VerifyDialog
@@ -67,7 +66,7 @@ class AuditScreen(Screen):
             Button("Verify", self._verify, "primary", tip="Check every signature and artifact"),
         ):
             self.header.addWidget(button)
-        self.lock, self.verdict = Banner(), Banner()
+        self.verdict = Banner()
         self.filters = Filters(session.project.governance.state.history[0].time)
         self.table = ArrowTable(
             "Events",
@@ -78,7 +77,6 @@ class AuditScreen(Screen):
         self.detail = Label("Select an event to read it in full.", wrap=True, selectable=True)
         self.proof = ElidedLabel("", "muted")
         self.card = Card("Events", self.filters, (self.table, 1), Rule(), self.detail, self.proof)
-        self.body.addWidget(self.lock)
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.card, 1)
         self._page: Page | None = None
@@ -92,7 +90,6 @@ class AuditScreen(Screen):
             self.load(lambda _: Page.of(log.latest(FIRST_SCREENFUL), Filter()), self._show_first)
         else:
             self._fill()
-        self.load(lambda _: project.store.read_only, self._show_lock, key="lock")
 
     def _show_first(self, page: Page) -> None:
         self._show(page)
@@ -115,13 +112,6 @@ class AuditScreen(Screen):
         place = -1 if selected is None else pc.index(page.events["sequence"], selected).as_py()
         if place >= 0:
             self.table.select_row(place)
-
-    def _show_lock(self, obstacle: str | None) -> None:
-        self.lock.set(
-            "Nothing can be recorded from this computer." if obstacle else "",
-            action="Unlock…",
-            on_click=lambda: actions.unlock(self.session, self, self.refresh),
-        )
 
     def _describe(self, row: int) -> None:
         if self._page is not None:
