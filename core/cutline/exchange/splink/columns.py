@@ -71,16 +71,11 @@ class Columns:
         elif form == "items" and (field.kind != "list" or key.steps):
             words.append(form)
         name = re.sub(r"[^\w ]+", "_", "_".join(words))
+        # Splink's own SQL fails on a column whose name needs quotes.
+        if name[0].isdigit() or name.lower() in DuckDB.generator_class.RESERVED_KEYWORDS:
+            name = f"field_{name}"
         if form != "text" or name not in self.used:
             self.used[name] = Prepared(key, form)
-        return name
-
-    def frequency_name(self, key: Key) -> str:
-        """Splink fails on a term-frequency column whose name needs quotes, so that gets a copy."""
-        name = self.name(key)
-        if name[0].isdigit() or name.lower() in DuckDB.generator_class.RESERVED_KEYWORDS:
-            name = f"counted_{name}"
-            self.used[name] = Prepared(key, "text")
         return name
 
     def read(self, key: Key, place: str, form: Form = "text") -> str:

@@ -176,9 +176,8 @@ class _Writer:
             self._unadjusted[comparison.name] = None
             return {}
         key = Key(field=level.frequency_field or comparison.subject)
-        column = self._columns.frequency_name(key)
         settings = {
-            "tf_adjustment_column": column,
+            "tf_adjustment_column": self._columns.name(key),
             "tf_adjustment_weight": level.frequency_weight,
             "tf_minimum_u_value": level.frequency_floor,
         }
@@ -188,7 +187,7 @@ class _Writer:
             if is_plain_exact(other)
         )
         as_splink = level.frequency_field in set(exact) and level.frequency_u is None
-        if comparison.frequency == "full" and as_splink and column == self._columns.name(key):
+        if comparison.frequency == "full" and as_splink:
             return settings
         fit, counts = self._model.levels[comparison.name][gamma], scorer.values.column(key).counts
         if comparison.frequency == "sqrt":
