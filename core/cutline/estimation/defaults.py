@@ -39,7 +39,8 @@ def _levels(kind: Kind) -> tuple[Level, ...]:
         case "postcode":
             return (one, _same("drop_last:2", "same sector"), two, _same("prefix:2", "same area"))
         case "email":
-            return (two, _same("user", "same user"), _test("jaro_winkler", 0.92, "very similar"))
+            # Addresses are made of names, so looser levels would only count the names again.
+            return (one, _same("user", "same user"), two)
         case "date":
             return (
                 one,

@@ -23,6 +23,7 @@ from cutline.estimation.parameters import (
     build_model,
     find_doubts,
     largest_change,
+    with_dissent,
     without_unseen,
 )
 from cutline.model.fixed import fixed_model, is_fixed
@@ -92,6 +93,7 @@ class Estimator:
             model = model.model_copy(update={"spec": self._blocked(model.spec, expected.likely)})
             if stage and self._rounds[-1].matches <= GROWING * found:
                 break
+        model = self._maximise(model, expected, last=True)
         if spec.refine:
             model = self._pruned(model, expected)
         rare = model.lookalikes and model.lookalikes.count < max(3, self._rounds[-1].matches / 200)
@@ -138,12 +140,12 @@ class Estimator:
             return model
         return model.model_copy(update={"lookalikes": fit_lookalikes(model, matches, self._pairs)})
 
-    def _maximise(self, model: Model, expected: Expected) -> Model:
+    def _maximise(self, model: Model, expected: Expected, last: bool = False) -> Model:
         spec, comparer = model.spec, self._census.comparer
         matches = Tally.of(spec, expected.matches.gammas, expected.matches.weight)
         others = self._others(spec, matches)
         if self._known is None:
-            matches = keep_personal(spec, matches)
+            matches = keep_personal(spec, matches if last else with_dissent(matches))
         else:
             gammas = comparer.by_name(comparer.gammas(*self._known))
             known = Tally.of(spec, gammas, np.ones(len(self._known[0])))
@@ -176,7 +178,7 @@ class Estimator:
         self._agreeing = AgreeingPairs(comparer, spec)
         gammas = comparer.by_name(comparer.gammas(matches.left, matches.right))
         expected = replace(expected, matches=replace(matches, gammas=gammas))
-        return self._maximise(model.model_copy(update={"spec": spec}), expected)
+        return self._maximise(model.model_copy(update={"spec": spec}), expected, last=True)
 
     def _others(self, spec: Spec, matches: Tally) -> Tally:
         """All pairs less the matches."""

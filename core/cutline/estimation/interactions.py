@@ -10,6 +10,7 @@ estimation adds by itself form a forest (Chow and Liu, 1968), so no dependence c
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -25,7 +26,10 @@ SUPPORT = 3.0
 """Pairs that independence is credited with in every cell."""
 
 FULL = 10.0
-STRONG = 0.5
+MISSED = 0.1
+"""For each match in a cell, this many of its other pairs are put down to matches not yet found.
+Without that, a missed match would count as dependence, and so cause more to be missed."""
+STRONG = 0.3
 """Estimation adds a correction that moves the weight of a typical match by this many bits."""
 
 
@@ -71,7 +75,7 @@ def find_corrections(
 
 
 def _joint(
-    model: Model, pairs: Pairs, first: str, second: str, weights: Floats | None = None
+    model: Model, pairs: Pairs, first: str, second: str, weights: Floats
 ) -> Floats:
     """Pairs by the gammas of two comparisons, where neither is missing."""
     rows, columns = (len(model.levels[name]) + 1 for name in (first, second))
@@ -85,22 +89,26 @@ class _NonMatches:
     def __init__(self, model: Model, agreeing: AgreeingPairs, entities: Entities) -> None:
         self._model = model
         self._agreeing = {
-            name: pairs.take(np.flatnonzero(~entities.together(pairs.left, pairs.right)))
+            name: replace(pairs, weight=np.where(entities.together(pairs.left, pairs.right), -MISSED, 1.0))
             for name, pairs in agreeing.on.items()
         }
+
+    def _count(self, sample: str | None, first: str, second: str) -> Floats:
+        pairs = self._agreeing[sample]
+        return _joint(self._model, pairs, first, second, pairs.weight).clip(0)
 
     def lift(self, first: str, second: str) -> Floats:
         """log2 of how much commoner each two levels are together than independence would have it."""
         u_first, u_second = (
             np.array([fit.u.value for fit in self._model.levels[name]]) for name in (first, second)
         )
-        seen = _joint(self._model, self._agreeing[None], first, second)
+        seen = self._count(None, first, second)
         expected = np.outer(u_first, u_second) * seen.sum()
         if first in self._agreeing:
-            joint = _joint(self._model, self._agreeing[first], first, second)
+            joint = self._count(first, first, second)
             seen, expected = seen + joint, expected + np.outer(joint.sum(axis=1), u_second)
         if second in self._agreeing:
-            joint = _joint(self._model, self._agreeing[second], first, second)
+            joint = self._count(second, first, second)
             seen, expected = seen + joint, expected + np.outer(u_first, joint.sum(axis=0))
         support = SUPPORT**2 / (SUPPORT + seen)
         lift = (seen + support) / (expected + support)

@@ -15,6 +15,7 @@ from cutline.model.spec import Spec
 PRIOR_PAIRS = 5.0
 """The default m counts for as much as this many matches."""
 FEW_MATCHES = 20
+DISSENT = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,15 @@ def default_m(depth: int) -> Floats:
     if depth <= 2:
         return np.array([0.1, 0.9] if depth == 2 else [1.0])
     return np.array([0.1, *[0.2 / (depth - 2)] * (depth - 2), 0.7])
+
+
+def with_dissent(matches: Tally) -> Tally:
+    """With some matches disagreeing on every comparison, since EM never finds what it rules out."""
+    levels = {
+        name: np.append(max(counts[0], DISSENT * counts.sum()), counts[1:])
+        for name, counts in matches.levels.items()
+    }
+    return Tally(matches.pairs, levels)
 
 
 def build_model(spec: Spec, matches: Tally, others: Tally) -> Model:

@@ -75,11 +75,9 @@ def link(
             splink = SplinkModel.read(splink_model)
             given, id_column = splink.model, id_column or splink.id_column
 
-        if current and id_column is None:
-            id_column = current.records.id_column
         progress("Reading", 0.0)
         started = time.perf_counter()
-        loaded = load_records(files, id_column, options, expected_columns(given, current))
+        loaded = load_records(files, id_column, options, expected_columns(given, current), known_id=current.records.id_column if current else None)
         records = splink.arrange(loaded.records) if splink else loaded.records
         read = time.perf_counter()
         for sentence in loaded.notes:
