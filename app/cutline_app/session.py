@@ -14,9 +14,8 @@ from cutline_app import failures
 from cutline_app.tasks import Task, TaskRunner
 
 if TYPE_CHECKING:
-    from cutline.runs.run import Run
-
     from cutline.project import Project
+    from cutline.runs.run import Run
 
 T = TypeVar("T")
 OnError = Callable[[BaseException], object]

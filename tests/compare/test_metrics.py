@@ -1,13 +1,11 @@
 """Each kernel against an independent implementation."""
 
-import os
-
 import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rapidfuzz.distance import DamerauLevenshtein, Jaro, JaroWinkler, Levenshtein
+from rapidfuzz.distance import DamerauLevenshtein, Jaro, JaroWinkler, Levenshtein, Prefix
 from sklearn.metrics.pairwise import haversine_distances
 
 from cutline.compare.measure import measure
@@ -18,7 +16,7 @@ REFERENCES = {
     "jaro_winkler": JaroWinkler.similarity,
     "levenshtein": Levenshtein.distance,
     "damerau": DamerauLevenshtein.distance,
-    "start": lambda a, b: len(os.path.commonprefix([a, b])) / max(min(len(a), len(b)), 1),
+    "start": lambda a, b: Prefix.similarity(a, b) / max(min(len(a), len(b)), 1),
 }
 texts = st.one_of(
     st.text(max_size=12),
@@ -58,7 +56,9 @@ def test_a_megabyte_of_text_is_measured():
 
 
 @given(
-    st.lists(st.lists(st.sampled_from("a b c d ee".split()), min_size=1), min_size=1, max_size=6)
+    st.lists(
+        st.lists(st.sampled_from(["a", "b", "c", "d", "ee"]), min_size=1), min_size=1, max_size=6
+    )
 )
 def test_set_scores_equal_those_of_python_sets(lists):
     values, sets = [" ".join(words) for words in lists], [set(words) for words in lists]

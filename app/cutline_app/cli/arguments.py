@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cutline.errors import InputError
+from cutline_app.cli.output import note
 
 if TYPE_CHECKING:
     from cutline.project import Project
@@ -24,6 +25,12 @@ def open_project(folder: Path) -> Project:
     from cutline.project import Project
 
     return Project.open(folder)
+
+
+def note_if_stale(project: Project) -> None:
+    """Say so when new data or a new model has overtaken the approval."""
+    if (status := project.governance.status()).state == "stale":
+        note(f"The approval is now stale. {' '.join(status.reasons)}")
 
 
 def ask_passphrase(new: bool = False) -> str:

@@ -20,7 +20,11 @@ class Comparer:
     """Finds the level of every comparison for any two records."""
 
     def __init__(
-        self, values: Values, comparisons: Sequence[Comparison], threads: int | None = None, operands: Operands | None = None
+        self,
+        values: Values,
+        comparisons: Sequence[Comparison],
+        threads: int | None = None,
+        operands: Operands | None = None,
     ) -> None:
         self.values, self.comparisons, self.threads = values, tuple(comparisons), threads
         self._operands = operands or pack_operands(values, comparisons, threads)

@@ -38,8 +38,8 @@ METRICS = {
     "km": Metric("km apart", "≤", "point"),
 }
 """`start` is the share of the shorter value that begins the other, so 1 for an initial or a value
-cut short. Items are a list's entries or a text's words. A date's number is in days. `rise` and `fall` are
-gaps in one direction, from the left record to the right."""
+cut short. Items are a list's entries or a text's words. A date's number is in days. `rise` and
+`fall` are gaps in one direction, from the left record to the right."""
 
 EDIT_METRICS = ("levenshtein", "damerau")
 MAX_EDITS = 255

@@ -103,8 +103,8 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
             cuts.append(0.0)
             tables.append(table.ravel())
         spans.append(len(rows))
-    table = np.array(rows, np.int64).reshape(-1, 6)
-    return Probes(table, np.array(cuts, float), np.array(spans), np.concatenate(tables))
+    packed = np.array(rows, np.int64).reshape(-1, 6)
+    return Probes(packed, np.array(cuts, float), np.array(spans), np.concatenate(tables))
 
 
 @kernel

@@ -69,7 +69,11 @@ def find_entities(
 
 def _best_supported_first(left: Ints, right: Ints, size: int) -> tuple[Ints, Ints]:
     """Links by the share of neighbours that their records have in common, then as they came."""
-    left, right, agreeing = np.array(left, np.int32), np.array(right, np.int32), np.empty(len(left), np.int8)
+    left, right, agreeing = (
+        np.array(left, np.int32),
+        np.array(right, np.int32),
+        np.empty(len(left), np.int8),
+    )
     hashes = np.random.default_rng(0).integers(1 << 15, size=(size, HASHES), dtype=np.int16)
     count_agreeing(left, right, hashes, hashes.copy(), agreeing)
     order = np.argsort(-agreeing, kind="stable")

@@ -1,4 +1,4 @@
-"""Kernels that group records so as to raise Σ (affinity − cohesion) over the pairs inside groups."""
+"""Kernels that group records to raise Σ (affinity − cohesion) over the pairs inside groups."""
 
 from typing import NamedTuple
 

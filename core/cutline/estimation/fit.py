@@ -26,6 +26,7 @@ from cutline.estimation.parameters import (
     with_dissent,
     without_unseen,
 )
+from cutline.estimation.personal import with_personal
 from cutline.model.fixed import fixed_model, is_fixed
 from cutline.model.model import Model, Round
 from cutline.model.spec import Spec
@@ -83,6 +84,7 @@ class Estimator:
         spec = self._blocked(self._spec, self._known)
         if is_fixed(spec) and not spec.interactions:
             return self._scorer(fixed_model(spec))
+        spec = with_personal(spec)
         for c in range(len(spec.comparisons)):
             self._progress("Counting chance agreement", c / len(spec.comparisons))
             self._census.of(c)

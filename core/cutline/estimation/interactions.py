@@ -74,9 +74,7 @@ def find_corrections(
     return tuple(chosen)
 
 
-def _joint(
-    model: Model, pairs: Pairs, first: str, second: str, weights: Floats
-) -> Floats:
+def _joint(model: Model, pairs: Pairs, first: str, second: str, weights: Floats) -> Floats:
     """Pairs by the gammas of two comparisons, where neither is missing."""
     rows, columns = (len(model.levels[name]) + 1 for name in (first, second))
     cells = (pairs.gammas[first].astype(np.int32) + 1) * columns + pairs.gammas[second] + 1
@@ -89,7 +87,9 @@ class _NonMatches:
     def __init__(self, model: Model, agreeing: AgreeingPairs, entities: Entities) -> None:
         self._model = model
         self._agreeing = {
-            name: replace(pairs, weight=np.where(entities.together(pairs.left, pairs.right), -MISSED, 1.0))
+            name: replace(
+                pairs, weight=np.where(entities.together(pairs.left, pairs.right), -MISSED, 1.0)
+            )
             for name, pairs in agreeing.on.items()
         }
 
@@ -98,7 +98,7 @@ class _NonMatches:
         return _joint(self._model, pairs, first, second, pairs.weight).clip(0)
 
     def lift(self, first: str, second: str) -> Floats:
-        """log2 of how much commoner each two levels are together than independence would have it."""
+        """log2 of how much commoner each two levels are together than if they were independent."""
         u_first, u_second = (
             np.array([fit.u.value for fit in self._model.levels[name]]) for name in (first, second)
         )

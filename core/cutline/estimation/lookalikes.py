@@ -69,7 +69,7 @@ def keep_personal(spec: Spec, matches: Tally) -> Tally:
 
 
 def _strongest(comparison: Comparison) -> Bools:
-    return np.arange(len(comparison.levels)) == len(comparison.levels) - 1
+    return np.array([level is comparison.levels[0] for level in reversed(comparison.levels)])
 
 
 def _telling(comparison: Comparison) -> Bools:

@@ -23,7 +23,7 @@ def fit_patterns(spec: Spec, gammas: Mapping[str, Ints]) -> Model:
     patterns, counts = _distinct(spec, gammas)
     nothing = Tally.of(spec, patterns, np.zeros(len(counts)))
     start = Tally(0.1 * counts.sum(), nothing.levels)
-    model, rounds = build_model(spec, start, Tally.of(spec, patterns, counts)), []
+    model, rounds = build_model(spec, start, Tally.of(spec, patterns, counts)), list[Round]()
     while len(rounds) < MAX_ROUNDS and not (rounds and rounds[-1].change < SETTLED):
         matches = counts * probability(weigh_gammas(model, patterns) - model.even_odds)
         tallies = (Tally.of(spec, patterns, weights) for weights in (matches, counts - matches))

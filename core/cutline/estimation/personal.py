@@ -8,11 +8,29 @@ import numpy as np
 from cutline.blocking.blocks import combine
 from cutline.estimation.kinds import Sample, is_event_date
 from cutline.estimation.redundancy import GIVEN
+from cutline.model.spec import Spec
 from cutline.records.fields import Field
 from cutline.records.records import Records
 from cutline.records.values import intern
 
 _NAME = re.compile(r"name|naam|nom\b|company|firm")
+_BIRTH = re.compile(r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)")
+
+
+def with_personal(spec: Spec) -> Spec:
+    """The spec as estimation uses it: if it marks nothing personal, the fields' names decide."""
+    marked = [comparison.name for comparison in spec.comparisons if comparison.personal]
+    if not marked and len(spec.comparisons) >= 3:
+        given, born = (
+            [c.name for c in spec.comparisons if pattern.search(c.subject.lower())]
+            for pattern in (GIVEN, _BIRTH)
+        )
+        marked = given and given[:1] + born[:1]
+    comparisons = tuple(
+        c.model_copy(update={"personal": spec.lookalikes and c.name in marked})
+        for c in spec.comparisons
+    )
+    return spec.model_copy(update={"comparisons": comparisons})
 
 
 def personal_fields(
@@ -23,7 +41,7 @@ def personal_fields(
     if name is None or len(fields) < 3:
         return []
     dates = [f for f in fields if f.kind == "date" and not is_event_date(f, samples[f.inputs[0]])]
-    births = [f for f in dates if re.search(r"birth|dob|born|geb|nais|naci", f.name.lower())]
+    births = [f for f in dates if _BIRTH.search(f.name.lower())]
     return [name.name, *(field.name for field in (births or dates)[:1])]
 
 

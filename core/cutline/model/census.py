@@ -61,7 +61,8 @@ class Census:
         masks, sizes = np.arange(256), np.bincount(present, minlength=256).astype(float)
         total = (sizes @ ((masks[:, None] & masks) > 0) @ sizes - sizes[1:].sum()) / 2
         depth, own = len(comparison.levels), own_levels(comparison)
-        pairs, resolution, near = np.zeros(depth), 1.0, None
+        pairs: Floats = np.zeros(depth)
+        resolution, near = 1.0, None
         if own < depth - 1:
             pairs, resolution = self._join_records(c, np.flatnonzero(present), rng)
         if own:
@@ -129,7 +130,7 @@ def own_levels(comparison: Comparison) -> int:
 
 
 def _sample(counts: Ints, size: int, rng: np.random.Generator) -> tuple[Ints, Floats, float]:
-    """Priority sampling: `size` values, the records that each stands for, and the least of those."""
+    """Priority sampling: `size` values, the records that each stands for, and the least such."""
     if len(counts) <= size:
         return np.arange(len(counts)), counts.astype(float), 1.0
     priority = counts / (1.0 - rng.random(len(counts)))

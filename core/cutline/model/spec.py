@@ -26,6 +26,8 @@ class Spec(Document):
     """Pairs of comparisons whose dependence gets a two-way correction."""
     refine: bool = False
     """Let estimation correct any strong dependence, and drop the levels that no match reaches."""
+    lookalikes: bool = True
+    """Allow for non-matches that share an address, if some comparison is personal."""
     prior: float | None = pydantic.Field(default=None, gt=0, lt=1)
     """Giving it fixes it."""
     weight_includes_prior: bool = True

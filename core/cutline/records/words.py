@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools
+from cutline.arrays import Bools, Ints
 
 
 def split_words(text: pa.Array) -> pa.ListArray:
@@ -20,9 +20,9 @@ def words_found(
     words, *rest = (_plain_words(column) for column in (text, *others))
     vocabulary = pc.unique(words.flatten())
 
-    def tags(lists: pa.ListArray) -> np.ndarray:
+    def tags(lists: pa.ListArray) -> Ints:
         codes = pc.fill_null(pc.index_in(lists.flatten(), value_set=vocabulary), -1)
-        return (np.asarray(pc.list_parent_indices(lists)) << 32) + np.asarray(codes)
+        return np.asarray(pc.add(pc.shift_left(pc.list_parent_indices(lists), 32), codes))
 
     theirs = pa.array(np.concatenate([tags(lists) for lists in rest]))
     return words, np.asarray(pc.is_in(tags(words), value_set=theirs))

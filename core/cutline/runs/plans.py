@@ -37,7 +37,10 @@ def choose_plan(
             raise InputError(f"The spec compares {name}, so it cannot be ignored. Change the spec.")
     if one_to_one and not spec.one_to_one:
         spec = spec.model_copy(update={"one_to_one": True})
-    conventions = {"date": {"day_first": day_first}, "number": {"decimal": decimal}}
+    conventions: dict[str, dict[str, object]] = {
+        "date": {"day_first": day_first},
+        "number": {"decimal": decimal},
+    }
     fields = tuple(
         field.model_copy(
             update={k: v for k, v in conventions.get(field.kind, {}).items() if v is not None}

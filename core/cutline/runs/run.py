@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from cutline.model.model import Model
     from cutline.model.spec import Spec
     from cutline.records.records import Records
-    from cutline.scoring.index import PairIndex
     from cutline.scoring.explain import Term
+    from cutline.scoring.index import PairIndex
     from cutline.scoring.pairs import Pairs
     from cutline.scoring.scorer import Scorer
 

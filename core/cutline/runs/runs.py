@@ -175,7 +175,7 @@ class Runs:
                     spec=chosen, doubts=model.doubts, carried_over=carried, **cited, **origin
                 )
             )
-        sizes = {"size": len(records), "kept": len(pairs), "suggested": model.even_odds}
+        sizes = {"size": len(records), "kept": len(pairs), "suggested": round(model.even_odds, 1)}
         scored = RunScored.model_validate({"pairs": kept} | cited | sizes | figures)
         event = cast(Event[RunScored], self._store.record_all([*actions, scored])[-1])
         run = self.run(event, records=records, model=model, pairs=pairs, **at_hand)

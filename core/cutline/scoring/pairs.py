@@ -72,7 +72,7 @@ class Pairs:
 
 def pair_keys(left: Ints, right: Ints) -> Ints:
     """One integer for each pair, whichever record comes first."""
-    return (np.minimum(left, right).astype(np.int64) << 32) | np.maximum(left, right)
+    return np.asarray(np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right))
 
 
 def probability(bits: Floats) -> Floats:

@@ -58,8 +58,8 @@ def find_ceilings(weigher: Weigher, size: int) -> Ceilings:
         values = adjustment.bits[:-1]
         gains.append(np.append(values.max(initial=0), values).astype(np.float32))
     codes = np.empty((size, len(columns)), np.int32)
-    for column, values in enumerate(columns.values()):
-        codes[:, column] = values
+    for column, each in enumerate(columns.values()):
+        codes[:, column] = each
     adjusted = np.array(rows, np.int64).reshape(-1, 3)
     return Ceilings(bits, slots, adjusted, codes, np.concatenate(gains))
 
@@ -90,16 +90,16 @@ class Chunk(NamedTuple):
 
 
 @helper
-def _ceiling(ceilings: Ceilings, c: int, gamma: int, left: int, right: int) -> float:
+def _ceiling(ceilings: Ceilings, c: int, gamma: int, left: int, right: int) -> np.float32:
     """The most that a level can weigh for these records; `right` is -1 for any record."""
     slot = ceilings.slots[c, gamma]
     if slot < 0:
-        return ceilings.bits[c, gamma]
+        return np.float32(ceilings.bits[c, gamma])
     column, table = ceilings.adjusted[slot, 0], ceilings.adjusted[slot, 1]
     ours = ceilings.gains[table + ceilings.codes[left, column]]
     theirs = ceilings.gains[table + (ceilings.codes[right, column] if right >= 0 else -1)]
     gain = (ours + theirs) * np.float32(0.5) if ceilings.adjusted[slot, 2] else min(ours, theirs)
-    return ceilings.bits[c, gamma] + gain
+    return np.float32(ceilings.bits[c, gamma] + gain)
 
 
 @kernel

@@ -43,7 +43,8 @@ class Weigher:
         total = np.full(len(left), base_bits(self.model))
         for _, bits in self.evidence(left, right, gammas):
             total += bits
-        return total + self.against_lookalikes(total, gammas)
+        total += self.against_lookalikes(total, gammas)
+        return total
 
     def terms(self, left: Ints, right: Ints, gammas: Gammas) -> dict[str, Floats]:
         """The bits of each comparison, of each correction, and of the look-alikes."""

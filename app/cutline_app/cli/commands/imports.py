@@ -9,7 +9,7 @@ import typer
 
 from cutline.errors import InputError
 from cutline.records.reading import ReadOptions
-from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
+from cutline_app.cli.arguments import AsJson, ProjectDir, note_if_stale, open_project
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
 
@@ -99,6 +99,5 @@ def _import_pairs(folder: Path, files: "PairFiles") -> "Imported":
         # Only now, so that bad input leaves no project behind.
         project = project or stack.enter_context(Project.create(folder))
         imported = project.imports.pairs(read, progress)
-        if (status := project.governance.status()).state == "stale":
-            note(f"The approval is now stale. {' '.join(status.reasons)}")
+        note_if_stale(project)
         return imported

@@ -9,7 +9,7 @@ import typer
 
 from cutline.errors import InputError
 from cutline.records.reading import ReadOptions
-from cutline_app.cli.arguments import AsJson
+from cutline_app.cli.arguments import AsJson, note_if_stale
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
 
@@ -77,7 +77,13 @@ def link(
 
         progress("Reading", 0.0)
         started = time.perf_counter()
-        loaded = load_records(files, id_column, options, expected_columns(given, current), known_id=current.records.id_column if current else None)
+        loaded = load_records(
+            files,
+            id_column,
+            options,
+            expected_columns(given, current),
+            known_id=current.records.id_column if current else None,
+        )
         records = splink.arrange(loaded.records) if splink else loaded.records
         read = time.perf_counter()
         for sentence in loaded.notes:
@@ -94,6 +100,7 @@ def link(
         project = project or stack.enter_context(Project.create(folder))
         method = f"imported from {splink_model.name}" if splink_model and not re_estimate else ""
         linked = project.runs.keep(outcome, method, progress=progress)
+        note_if_stale(project)
 
     scored = linked.run.scored
     for sentence in findings(outcome.scorer.values, linked.run.model.spec.fields):
