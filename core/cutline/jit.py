@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic, is_jitted
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -58,3 +60,23 @@ def _bit_count(context: Any, word: Any) -> Any:
 
 bit_count: Callable[[Any], int] = intrinsic(_bit_count)
 """The number of set bits, as one instruction."""
+
+
+def _prefetch(context: Any, table: Any, row: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(table)(context, builder, args[0])
+        index = context.cast(builder, args[1], row, numba.intp)
+        start = builder.bitcast(array.data, cgutils.voidptr_t)
+        address = builder.gep(start, [builder.mul(index, builder.extract_value(array.strides, 0))])
+        hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # for reading, to keep, data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *hints])
+        return context.get_dummy_value()
+
+    return numba.void(table, row), emit
+
+
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
+"""Start fetching a row of a table into the cache. Records are visited in no order, and waiting
+for memory would otherwise cost more than comparing them."""

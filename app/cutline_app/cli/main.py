@@ -3,8 +3,6 @@
 Exit 0 is success, 1 a "no", 2 bad input or usage, 3 a bug, and 130 an interruption.
 """
 
-import atexit
-import gc
 import importlib
 import io
 import pkgutil
@@ -18,7 +16,7 @@ from typer.core import TyperGroup
 from cutline import __version__
 from cutline.errors import Cancelled, Refused
 from cutline_app import failures
-from cutline_app.cli import commands
+from cutline_app.cli import commands, startup
 from cutline_app.cli.display import open_window
 from cutline_app.cli.output import note, say
 
@@ -87,10 +85,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
-    # Importing makes many objects that live to the end. Looking them over, as they are made and
-    # again at exit, would cost a quick command a third of its time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    startup.trim()
     for stream in (sys.stdout, sys.stderr):
         # A name that the console's code page lacks must not fail a finished command.
         if isinstance(stream, io.TextIOWrapper):

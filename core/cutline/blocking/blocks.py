@@ -1,5 +1,6 @@
 """Candidate pairs as ranges, so that they are counted and scored without being listed."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,6 +39,11 @@ class Blocks:
     def size(self) -> int:
         return int(self._ends[-1]) if len(self.lefts) else 0
 
+    @property
+    def member_stops(self) -> Ints:
+        """Where each member's block stops, which names the block."""
+        return np.repeat(self.stops, np.diff(self.stops, prepend=0))
+
     def chunks(self, pairs: int, lefts: int) -> Iterator["Blocks"]:
         """Split into parts of about so many pairs, and at most so many left records."""
         by_pairs = np.searchsorted(self._ends, np.arange(pairs, self.size, pairs))
@@ -63,12 +69,25 @@ def rule_keys(values: Values, rule: Rule) -> tuple[Ints, Ints]:
     """A code for each record as a left and as a right. Equal codes agree on the rule; -1 never."""
     size = len(values.records)
     if not rule.others:
-        codes = combine([values.column(key).codes for key in rule.keys], size)
+        codes = _packed([values.column(key).codes for key in rule.keys], size)
         return codes, codes
     sides = zip(rule.keys, rule.others, strict=True)
     shared = (share_codes([values.column(key), values.column(other)]) for key, other in sides)
-    codes = combine([np.concatenate([a.codes, b.codes]) for a, b in shared], 2 * size)
+    codes = _packed([np.concatenate([a.codes, b.codes]) for a, b in shared], 2 * size)
     return codes[:size], codes[size:]
+
+
+def _packed(columns: Sequence[Ints], size: int) -> Ints:
+    """As `combine`, but by arithmetic while that leaves room for a record number beside it."""
+    spans = [int(column.max(initial=0)) + 1 for column in columns]
+    if len(columns) < 2 or math.prod(spans).bit_length() + size.bit_length() > 62:
+        return combine(columns, size)
+    codes = np.zeros(size, np.int64)
+    for column, span in zip(columns, spans, strict=True):
+        codes *= span
+        codes += column
+    codes[np.logical_or.reduce([column < 0 for column in columns])] = -1
+    return codes
 
 
 def combine(columns: Sequence[Ints], size: int) -> Ints:
@@ -99,39 +118,62 @@ def _first_equal(a: Ints, b: Ints, slots: Ints, out: Ints) -> None:
 
 def find_blocks(records: Records, left: Ints, right: Ints, within_sources: bool) -> Blocks:
     """Pair each record with the later ones whose right code equals its left code."""
-    if within_sources or len(records.sources) == 1:
-        earliest = np.arange(1, len(records) + 1, dtype=np.int32)
-    else:
-        earliest = np.repeat(records.starts[1:], np.diff(records.starts)).astype(np.int32)
-    lefts = _grouped(left)
-    members = lefts if right is left else _grouped(right)
-    out = np.empty((3, len(lefts)), np.int32)
-    found = _find_ranges(lefts, members, earliest, out)
-    return Blocks(members.astype(np.int32), *out[:, :found].copy())
+    across = not within_sources and len(records.sources) > 1
+    shift = len(records).bit_length()
+    lefts = _grouped(left, shift)
+    rights = lefts if right is left else _grouped(right, shift)
+    out = Blocks(np.empty(len(rights), np.int32), *np.empty((3, len(lefts)), np.int32))
+    ends = np.array(records.starts if across else [], np.int64)
+    members, found = _find_ranges(
+        lefts, rights, shift, ends, out.members, out.lefts, out.starts, out.stops
+    )
+    return Blocks(
+        out.members[:members].copy(),
+        *(a[:found].copy() for a in (out.lefts, out.starts, out.stops)),
+    )
 
 
-def _grouped(codes: Ints) -> Ints:
+def _grouped(codes: Ints, shift: int) -> Ints:
     """Code and record number in one integer, sorted, for the records that have a code."""
-    tags = codes.astype(np.int64) << 32 | np.arange(len(codes))
+    tags = codes.astype(np.int64)
+    tags <<= shift
+    tags |= np.arange(len(codes), dtype=np.int32)
     tags.sort()
     return tags[np.searchsorted(tags, 0) :]
 
 
 @kernel
-def _find_ranges(lefts: Ints, members: Ints, earliest: Ints, out: Ints) -> int:
-    found = start = stop = 0
-    for tag in lefts:
-        code, record = tag >> 32, tag & 0xFFFFFFFF
-        while stop < len(members) and members[stop] >> 32 <= code:
+def _find_ranges(
+    tags: Ints,
+    rights: Ints,
+    shift: int,
+    ends: Ints,
+    members: Ints,
+    lefts: Ints,
+    starts: Ints,
+    stops: Ints,
+) -> tuple[int, int]:
+    """`ends` are where the sources end, if partners must come from a later one."""
+    found = listed = start = stop = copied = 0
+    mask = (1 << shift) - 1
+    for tag in tags:
+        while stop < len(rights) and rights[stop] <= tag | mask:
             stop += 1
-        if stop == 0 or members[stop - 1] <= tag:
-            continue
-        while start < stop and members[start] < (code << 32 | earliest[record]):
+        record = tag & mask
+        earliest = record + 1
+        for end in ends[::-1]:
+            earliest = end if end > record else earliest
+        while start < stop and rights[start] < tag - record + earliest:
             start += 1
         if start < stop:
-            out[0, found], out[1, found], out[2, found] = record, start, stop
+            # Only records that are somebody's partner become members.
+            for at in range(max(start, copied), stop):
+                members[listed] = rights[at] & mask
+                listed += 1
+            copied = stop
+            lefts[found], starts[found], stops[found] = record, listed - (stop - start), listed
             found += 1
-    return found
+    return listed, found
 
 
 def rule_blocks(values: Values, rule: Rule, within_sources: bool = False) -> Blocks:

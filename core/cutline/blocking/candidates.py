@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.blocking.blocks import Blocks, find_blocks, rule_keys
+from cutline.blocking.blocks import Blocks, rule_blocks
 from cutline.blocking.rules import Rule
 from cutline.errors import InputError
 from cutline.records.values import Values
@@ -15,7 +15,7 @@ MAX_CANDIDATES = 20_000_000_000
 
 
 class Candidates:
-    """`left_keys[i, r] == right_keys[j, r]` exactly when rule r pairs record i with a later j."""
+    """Rule r pairs record i with a later j when `left_keys[i, r] == right_keys[j, r] > 0`."""
 
     def __init__(
         self,
@@ -27,16 +27,15 @@ class Candidates:
         self.rules = tuple(rules) or (Rule(),)
         values.prepare([key for rule in self.rules for key in rule.keys + rule.others], threads)
         shape = (len(values.records), len(self.rules))
-        self.right_keys = np.empty(shape, np.int32)
+        self.right_keys = np.zeros(shape, np.int32)
         crossed = any(rule.others for rule in self.rules)
-        self.left_keys = np.empty(shape, np.int32) if crossed else self.right_keys
+        self.left_keys = np.zeros(shape, np.int32) if crossed else self.right_keys
 
         def build(r: int) -> Blocks:
-            left, right = rule_keys(values, self.rules[r])
-            self.right_keys[:, r] = right
-            if crossed:
-                self.left_keys[:, r] = left
-            return find_blocks(values.records, left, right, within_sources)
+            blocks = rule_blocks(values, self.rules[r], within_sources)
+            self.left_keys[blocks.lefts, r] = blocks.stops
+            self.right_keys[blocks.members, r] = blocks.member_stops
+            return blocks
 
         self.blocks = list(in_order(build, range(len(self.rules)), threads))
         self.size = sum(blocks.size for blocks in self.blocks)
@@ -52,7 +51,7 @@ class Candidates:
     def found_by(self, left: Ints, right: Ints) -> Bools:
         """Which rules find each pair."""
         keys = self.left_keys[left]
-        return np.asarray((keys == self.right_keys[right]) & (keys >= 0))
+        return np.asarray((keys == self.right_keys[right]) & (keys > 0))
 
     def sample(self, size: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """All distinct candidates, or a uniform sample of at most about `size` of them."""

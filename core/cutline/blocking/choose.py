@@ -18,8 +18,8 @@ EXHAUSTIVE = 30_000_000
 PAIRS_PER_RECORD = 40
 MAX_RULES = 24
 MAX_KEYS = 4
-WORTH = 0.004
-"""The share of the matches that is worth the whole budget of pairs."""
+RATES = (1.0, 0.25, 0.064, 0.016, 0.004)
+"""The share of the matches that the whole budget of pairs would have to find, at each step."""
 OVERHEAD = 3
 """What a rule costs for each record, in pairs, even if it finds none."""
 PRICED_ON = 20_000
@@ -54,12 +54,11 @@ class RuleChooser:
         ]
         self._options: list[tuple[tuple[int, ...], float]] = []
 
-    @property
-    def exhaustive(self) -> bool:
-        return self._pairs <= EXHAUSTIVE
-
-    def choose(self, matches: tuple[Ints, Ints] | None = None) -> tuple[Rule, ...]:
-        if self.exhaustive:
+    def choose(
+        self, matches: tuple[Ints, Ints] | None = None, rough: bool = False
+    ) -> tuple[Rule, ...]:
+        """`rough` takes only the bargains, which find enough matches to estimate from."""
+        if self._pairs <= (EXHAUSTIVE / 6 if rough else EXHAUSTIVE):
             return (Rule(),)
         rng = np.random.default_rng(self._seed)
         agree = self._guessed(rng)
@@ -72,7 +71,7 @@ class RuleChooser:
         prices = np.array([price for _, price in self._options])
         prices += OVERHEAD * len(self._values.records)
         worth = np.repeat(weights, TRIED_ON // 64) / TRIED_ON
-        chosen = _cover(finds, worth, prices / self._budget)
+        chosen = _cover(finds, worth, prices / self._budget, RATES[:2] if rough else RATES)
         options = sorted((self._options[index] for index in chosen), key=lambda option: option[1])
         return tuple(Rule(keys=tuple(self._keys[k] for k in keys)) for keys, _ in options)
 
@@ -130,7 +129,7 @@ class RuleChooser:
         ]
 
 
-def _cover(finds: Words, worth: Floats, shares: Floats) -> list[int]:
+def _cover(finds: Words, worth: Floats, shares: Floats, rates: tuple[float, ...]) -> list[int]:
     """Greedy cover within one budget, bargains first: the price of pairs falls step by step."""
 
     def missed_by(rules: list[int]) -> Words:
@@ -140,7 +139,7 @@ def _cover(finds: Words, worth: Floats, shares: Floats) -> list[int]:
         return np.asarray(np.bitwise_count(options & missed_by(rules)) @ worth)
 
     chosen: list[int] = []
-    for rate in WORTH * np.array([256, 64, 16, 4, 1]):
+    for rate in rates:
         while len(chosen) < MAX_RULES:
             fits = shares <= 1 - shares[chosen].sum()
             net = np.where(fits, gains(finds, chosen) - rate * shares, 0.0)

@@ -1,6 +1,6 @@
 """Cheap upper bounds on a pair's levels, for one record against a tile of others.
 
-Two signatures bound the symbols that two values share: c ≤ min(|a| − only_a, |b| − only_b). Edit
+Two values share at most c symbols: their common bits, and the fewer of those with no bit. Edit
 distance is at least max(|a|, |b|) − c, Jaro at most (c/|a| + c/|b| + 1)/3, and set scores follow
 from c. So the strongest level that a pair could reach is a look-up by (|a|, |b|, c).
 """
@@ -18,11 +18,15 @@ from cutline.compare.lexicon import initial_of, length_of
 from cutline.compare.metrics import CODES, gap_of, passes, set_score
 from cutline.compare.operands import Operands
 from cutline.compare.program import Program
-from cutline.jit import bit_count, helper, kernel
+from cutline.jit import bit_count, helper, kernel, prefetch
 
-TILE = 1024
+TILE = 512
+AHEAD = 8
+"""How many records ahead their rows are prefetched."""
 _LONG = 64
 """Values this long or longer are not bounded."""
+_EQUAL = 1
+"""No two values have the look-up's second place, one symbol shared with none, so equals take it."""
 METRIC, LEFT, RIGHT, GAMMA, TABLE, SIDE = range(6)
 
 
@@ -45,9 +49,11 @@ class Tile(NamedTuple):
     codes: Ints
     signatures: Ints
     numbers: Floats
-    shapes: Words
+    shapes: Ints
+    """A value's length, the symbols that its signature has no bit for, and its initial."""
     present: Words
     bounds: Ints
+    places: Ints
 
     @classmethod
     def of(cls, program: Program) -> "Tile":
@@ -57,9 +63,10 @@ class Tile(NamedTuple):
             np.empty(operands, np.int32),
             signatures,
             signatures.view(np.float64),
-            np.empty(operands, np.uint16),
+            np.empty(operands, np.int32),
             np.empty(comparisons, np.uint8),
             np.empty(comparisons, np.int8),
+            np.empty(TILE, np.uint32),
         )
 
 
@@ -94,10 +101,11 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
                 cuts.append(cut)
         for sides, tests in by_sides.items():
             fuzzy = [test for test in tests if test[1] != metrics.EXACT]
-            side = min(operands.shelves[sides[0]].longest, _LONG) + 1 if fuzzy else 0
+            side = min(max(operands.shelves[sides[0]].longest, 1), _LONG) + 1 if fuzzy else 0
             table = np.zeros((side, 2, side, side), np.int8)
             for gamma, metric, cut in fuzzy:
                 _mark_reachable(table, gamma, metric, float(cut))
+            table[:, :1, :1, _EQUAL : _EQUAL + 1] = tests[-1][0]
             kind = metrics.JARO if fuzzy else metrics.EXACT
             rows.append((kind, *sides, tests[-1][0], sum(map(len, tables)), side))
             cuts.append(0.0)
@@ -129,14 +137,30 @@ def _mark_reachable(table: Ints, gamma: int, metric: int, cut: float) -> None:
 
 
 @helper
-def _shape(place: int) -> int:
-    return initial_of(place) << 8 | min(length_of(place), _LONG)
+def _shape(signature: int, place: int) -> int:
+    length = min(length_of(place), _LONG)
+    return initial_of(place) << 16 | (length - bit_count(signature)) << 8 | length
+
+
+@helper
+def prefetch_record(program: Program, record: int) -> None:
+    prefetch(program.codes, record)
+    prefetch(program.codes, record + 1)  # where the row's end may be
+    prefetch(program.present, record)
+
+
+@helper
+def prefetch_values(program: Program, record: int) -> None:
+    for k in range(program.codes.shape[1]):
+        prefetch(program.lexicon.cells, program.codes[record, k])
 
 
 @helper
 def gather(program: Program, probes: Probes, members: Ints, tile: Tile) -> None:
     """Copy what the probes read of `members` into the tile."""
     for j in range(len(members)):
+        prefetch_record(program, members[min(j + 2 * AHEAD, len(members) - 1)])
+        prefetch_values(program, members[min(j + AHEAD, len(members) - 1)])
         for k in range(program.codes.shape[1]):
             tile.codes[k, j] = program.codes[members[j], k]
         for c in range(program.present.shape[1]):
@@ -150,7 +174,7 @@ def gather(program: Program, probes: Probes, members: Ints, tile: Tile) -> None:
         for j in range(len(members)):
             cell = np.uint32(tile.codes[k, j])
             tile.signatures[k, j] = program.lexicon.cells[cell, 0]
-            tile.shapes[k, j] = _shape(program.lexicon.cells[cell, 1])
+            tile.shapes[k, j] = _shape(tile.signatures[k, j], program.lexicon.cells[cell, 1])
 
 
 @helper
@@ -180,16 +204,19 @@ def bound(
                 near = passes(metric, gap_of(metric, number, numbers[j]), cut)
                 bounds[j] = max(bounds[j], np.int8(top if near else 0))
         else:
-            signature, shape = program.lexicon.cells[x, 0], _shape(program.lexicon.cells[x, 1])
-            signatures, shapes = tile.signatures[k, lo:hi], tile.shapes[k, lo:hi]
-            la, side = shape & 255, probes.rows[p, SIDE]
-            table = probes.tables[probes.rows[p, TABLE] + la * 2 * side * side :]
+            signature = program.lexicon.cells[x, 0]
+            shape, side = _shape(signature, program.lexicon.cells[x, 1]), probes.rows[p, SIDE]
+            signatures, shapes, places = (
+                tile.signatures[k, lo:hi],
+                tile.shapes[k, lo:hi],
+                tile.places,
+            )
+            # Two loops, because the first has no look-up and so runs on vectors.
             for j in range(len(bounds)):
-                lb = shapes[j] & 255
-                common = min(
-                    la - bit_count(signature & ~signatures[j]),
-                    lb - bit_count(signatures[j] & ~signature),
-                )
-                row = lb + side * (shapes[j] >> 8 == shape >> 8)
-                gamma = table[np.uint32(row * side + common)]
-                bounds[j] = max(bounds[j], np.int8(top) if codes[j] == x else gamma)
+                spare = min(shape >> 8 & 255, shapes[j] >> 8 & 255)
+                row = (shapes[j] & 255) + (side if shapes[j] >> 16 == shape >> 16 else 0)
+                place = row * side + bit_count(signature & signatures[j]) + spare
+                places[j] = _EQUAL if codes[j] == x else place
+            table = probes.tables[probes.rows[p, TABLE] + (shape & 255) * 2 * side * side :]
+            for j in range(len(bounds)):
+                bounds[j] = max(bounds[j], table[places[j]])

@@ -27,57 +27,61 @@ def find_entities(
     records: Records, model: Model, pairs: Pairs, accept: float, verdicts: Verdicts | None = None
 ) -> Entities:
     """Group the records. `pairs` must be in rising order of weight."""
-    spec, size, verdicts = model.spec, len(records), verdicts or Verdicts.none()
+    spec, verdicts = model.spec, verdicts or Verdicts.none()
     average = spec.clustering == "average"
     # A high threshold limits which pairs are links; it does not make the others less alike.
     even = min(accept, model.even_odds)
-    near = pairs.take(slice(pairs.first_at(even - FAINT) if average else len(pairs), None))
-    graph = _graph(
-        size,
-        np.append(near.left, verdicts.left),
-        np.append(near.right, verdicts.right),
-        np.append(probability(near.weight - even), np.where(verdicts.is_match, 1.0, -np.inf)),
-        np.append(near.weight >= accept, verdicts.is_match),
-    )
-    matches = verdicts.left[verdicts.is_match], verdicts.right[verdicts.is_match]
-    first = pairs.first_at(accept)
-    accepted = pairs.left[first:][::-1], pairs.right[first:][::-1]
-    moving = average and not spec.one_to_one
-    if moving:
-        accepted = _best_supported_first(*accepted, size)
+    near = pairs.take(slice(pairs.first_at(even - FAINT if average else accept), None))
+    left, right = np.append(near.left, verdicts.left), np.append(near.right, verdicts.right)
+    linked = np.append(near.weight >= accept, verdicts.is_match)
+    affinity = np.append(probability(near.weight - even), np.where(verdicts.is_match, 1, -np.inf))
 
-    sources, most = np.zeros(size, np.int64), size
+    # Most records of a large file have no pair at all, so the rest are numbered afresh.
+    places = np.zeros(len(records), np.int32)
+    places[left] = places[right] = 1
+    numbers = np.flatnonzero(places)
+    places[numbers] = np.arange(len(numbers))
+    left, right = places[left], places[right]
+
+    sources, most = np.zeros(len(numbers), np.int64), len(numbers)
     if spec.one_to_one and len(records.sources) > 1:
-        sources = np.int64(1) << records.source_of(np.arange(size)) % 64
+        sources = np.int64(1) << records.source_of(numbers) % 64
     elif spec.one_to_one:
         most = 2
-    cohesion = COHESION if average else 0.0
+    rows = np.flatnonzero(linked)
+    decided, accepted = rows[rows >= len(near)], rows[rows < len(near)][::-1]
+    passes = PASSES if average and not spec.one_to_one else 0
+    if passes:
+        accepted = accepted[_best_supported_first(left[accepted], right[accepted], len(numbers))]
+    graph, cohesion = _graph(len(numbers), left, right, affinity, linked), COHESION * average
+    refused = np.empty((1 << 12, 2), np.int64)
+
+    def join(groups: Groups, rows: Ints, cohesion: float = 0.0, most: int = 0) -> None:
+        refused[:] = -1
+        merge(left[rows], right[rows], graph, groups, cohesion, most, refused)
+
     groups = Groups.apart(sources)
-    _merge(matches, graph, groups, 0.0, 0)
+    join(groups, decided)
     pinned = groups.size[groups.label] > 1
-    _merge(accepted, graph, groups, cohesion, most)
-    for _ in range(PASSES if moving else 0):
+    join(groups, accepted, cohesion, most)
+    for _ in range(passes):
         label = groups.label.copy()
-        move(graph, label, groups.size, pinned, cohesion, np.zeros(size))
+        move(graph, label, groups.size, pinned, cohesion, np.zeros(len(numbers)))
+        if np.array_equal(label, groups.label):
+            break
         # Rebuilding from links splits a group that a move has cut in two.
-        inside, groups = label[accepted[0]] == label[accepted[1]], Groups.apart(sources)
-        _merge(matches, graph, groups, 0.0, 0)
-        _merge((accepted[0][inside], accepted[1][inside]), graph, groups, 0.0, 0)
-        _merge((accepted[0][~inside], accepted[1][~inside]), graph, groups, cohesion, most)
-    return Entities(_in_order(groups.label))
+        inside, groups = label[left[accepted]] == label[right[accepted]], Groups.apart(sources)
+        join(groups, np.append(decided, accepted[inside]))
+        join(groups, accepted[~inside], cohesion, most)
+    return Entities(_in_order(groups.label, numbers, len(records)))
 
 
-def _best_supported_first(left: Ints, right: Ints, size: int) -> tuple[Ints, Ints]:
-    """Links by the share of neighbours that their records have in common, then as they came."""
-    left, right, agreeing = (
-        np.array(left, np.int32),
-        np.array(right, np.int32),
-        np.empty(len(left), np.int8),
-    )
+def _best_supported_first(left: Ints, right: Ints, size: int) -> Ints:
+    """An order for links: by the share of neighbours that they have in common, then as they came."""
     hashes = np.random.default_rng(0).integers(1 << 15, size=(size, HASHES), dtype=np.int16)
+    agreeing = np.empty(len(left), np.int8)
     count_agreeing(left, right, hashes, hashes.copy(), agreeing)
-    order = np.argsort(-agreeing, kind="stable")
-    return left[order], right[order]
+    return np.argsort(-agreeing, kind="stable")
 
 
 def _graph(size: int, left: Ints, right: Ints, affinity: Floats, linked: Bools) -> Graph:
@@ -86,19 +90,16 @@ def _graph(size: int, left: Ints, right: Ints, affinity: Floats, linked: Bools) 
     graph = Graph(
         ends, np.empty(edges, np.int32), np.empty(edges, np.float32), np.empty(edges, bool)
     )
-    fill_graph(left.astype(np.int32), right.astype(np.int32), affinity, linked, graph)
+    fill_graph(left, right, affinity, linked, graph)
     return graph
 
 
-def _merge(
-    links: tuple[Ints, Ints], graph: Graph, groups: Groups, cohesion: float, most: int
-) -> None:
-    left, right = (np.array(side, np.int32) for side in links)
-    merge(left, right, graph, groups, cohesion, most, np.full((1 << 14, 2), -1, np.int64))
-
-
-def _in_order(labels: Ints) -> Ints:
-    first = np.full(len(labels), len(labels), np.int32)
-    np.minimum.at(first, labels, np.arange(len(labels), dtype=np.int32))
-    opens = first[labels] == np.arange(len(labels))
-    return np.asarray(np.cumsum(opens, dtype=np.int32)[first[labels]] - 1)
+def _in_order(groups: Ints, numbers: Ints, size: int) -> Ints:
+    """Entity numbers for all records, given the groups of those in `numbers`."""
+    heads = np.full(len(numbers), size)
+    np.minimum.at(heads, groups, numbers)
+    heads, opens = heads[groups], np.ones(size, np.int32)
+    opens[numbers] = heads == numbers
+    labels = np.cumsum(opens, dtype=np.int32) - 1
+    labels[numbers] = labels[heads]
+    return labels

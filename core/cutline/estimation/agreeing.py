@@ -4,6 +4,8 @@ Random pairs hardly ever agree twice, and blocking keeps only the pairs that sui
 are independent of both the blocking rules and the model.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +13,27 @@ import numpy as np
 from cutline.blocking.blocks import rule_blocks
 from cutline.blocking.rules import Rule
 from cutline.compare.comparer import Comparer
+from cutline.compare.levels import Comparison
 from cutline.model.spec import Spec
 from cutline.records.fields import Key
 from cutline.scoring.pairs import Pairs
 from cutline.threads import in_order
 
 DRAWN = 12_000
+
+
+def regraded(pairs: Pairs, comparer: Comparer, before: Sequence[Comparison]) -> Pairs:
+    """With the gammas of a comparer that has dropped some levels. Only their pairs are compared."""
+    gammas, unplaced = dict(pairs.gammas), np.zeros(len(pairs), bool)
+    for old, new in zip(before, comparer.comparisons, strict=True):
+        kept = new.levels[::-1]
+        moves = [kept.index(level) if level in kept else -2 for level in old.levels[::-1]]
+        gammas[new.name] = np.array([*moves, -1], np.int8)[gammas[new.name]]
+        unplaced |= gammas[new.name] == -2
+    found = comparer.by_name(comparer.gammas(pairs.left[unplaced], pairs.right[unplaced]))
+    for name, column in gammas.items():
+        column[unplaced] = found[name]
+    return replace(pairs, gammas=gammas)
 
 
 class AgreeingPairs:
@@ -51,6 +68,11 @@ class AgreeingPairs:
                     (codes[pairs.left] == codes[pairs.right]) & (codes[pairs.left] >= 0)
                 )
         return Pairs(pairs.left, pairs.right, 1 / chance, pairs.gammas)
+
+    def narrow(self, comparer: Comparer, before: Sequence[Comparison]) -> None:
+        """Keep the samples for a comparer that has dropped some levels."""
+        self.on = {name: regraded(pairs, comparer, before) for name, pairs in self.on.items()}
+        self.pooled = replace(Pairs.join(list(self.on.values())), weight=self.pooled.weight)
 
     def _draw(self, name: str | None) -> Pairs:
         comparer, rule = self._comparer, Rule(keys=() if name is None else (self._keys[name],))

@@ -7,6 +7,8 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.entities.entities import Entities
 from cutline.entities.grouping import find_entities
+from cutline.estimation.parameters import Tally
+from cutline.model.spec import Spec
 from cutline.scoring.index import PairIndex
 from cutline.scoring.pairs import Pairs, probability
 from cutline.scoring.rivals import with_rivals
@@ -24,6 +26,11 @@ class Expected:
 
     matches: Pairs
     entities: Entities
+    accepted: int
+    """How many pairs are at even odds or better."""
+
+    def tally(self, spec: Spec) -> Tally:
+        return Tally.of(spec, self.matches.gammas, self.matches.weight)
 
     @property
     def likely(self) -> tuple[Ints, Ints]:
@@ -55,4 +62,6 @@ def expect(scorer: Scorer, sifted: Pairs, index: PairIndex) -> Expected:
     known = index.rows_of(left, right)
     others = scorer.score_pairs(left[known < 0], right[known < 0])
     matches = Pairs.join([sifted.take(np.append(rows[alone], known[known >= 0])), others])
-    return Expected(replace(matches, weight=counts), entities)
+    return Expected(
+        replace(matches, weight=counts), entities, len(pairs) - pairs.first_at(model.even_odds)
+    )

@@ -2,19 +2,21 @@
 
 u comes from a census of all pairs. m and the prior come from EM in which the expected matches are
 the pairs inside entities, not every pair that looks alike: a few fields that agree by coincidence
-cannot then pull the model after them. EM starts from a low prior and runs in stages. Each scores
-the candidates once and ends by choosing blocking rules and corrections from the matches found.
+cannot then pull the model after them. EM starts from a low prior, on the candidates of a few cheap
+rules. The matches that it finds then choose the final rules, unless the spec has its own.
 """
 
-from dataclasses import replace
+import time
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cutline.arrays import Ints
 from cutline.blocking.blocks import all_pairs
 from cutline.blocking.choose import RuleChooser
+from cutline.blocking.rules import Rule
 from cutline.errors import InputError
-from cutline.estimation.agreeing import AgreeingPairs
+from cutline.estimation.agreeing import AgreeingPairs, regraded
 from cutline.estimation.expectation import Expected, expect
 from cutline.estimation.interactions import find_corrections
 from cutline.estimation.lookalikes import find_lookalikes, fit_lookalikes, keep_personal
@@ -32,18 +34,29 @@ from cutline.model.model import Model, Round
 from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
+from cutline.scoring.chunks import Scored
 from cutline.scoring.index import PairIndex
 from cutline.scoring.scorer import Scorer, prepare
 
-STAGES = (3, 10, 6, 6)
-"""The most rounds of EM in each stage. The last two run only while matches keep turning up."""
-GROWING = 1.1
+STAGES = 3
+GROWING = 1.15
+"""Estimation runs again when the final rules accept this many times the pairs that it saw."""
+ROUNDS = 12
 SETTLED = 0.05
 """Bits by which the weight of a typical match may still move."""
-FLOOR = -10.0
+FLOOR = -8.0
 LEAST_LEFT = 0.05
 """Matches may take no more than the rest of a level's pairs, in case some are wrong."""
 LEAST_UNPAIRED = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A scorer for the fitted model, its pairs, and the seconds that scoring them took."""
+
+    scorer: Scorer
+    scored: Scored
+    seconds: float
 
 
 def fit(
@@ -53,7 +66,7 @@ def fit(
     progress: Progress = silent,
 ) -> Model:
     """The model of a spec. Known `matches` settle m; the rest is estimated as without them."""
-    return Estimator(records, spec, matches, None, progress).run().model
+    return Estimator(records, spec, matches, None, progress).run().scorer.model
 
 
 class Estimator:
@@ -71,6 +84,7 @@ class Estimator:
             raise InputError("The spec has no comparisons. Add one for each field to compare.")
         self._records, self._spec, self._known, self._progress = records, spec, known, progress
         self._pairs = all_pairs(records, spec.within_sources)
+        self._latest: Scorer | None = None
         self._rounds: list[Round] = []
         progress("Preparing values", 0.0)
         self._census = prepare(records, spec, threads)
@@ -79,45 +93,37 @@ class Estimator:
         values = self._census.comparer.values
         self._chooser = RuleChooser(values, fields, spec.within_sources, spec.seed)
 
-    def run(self) -> Scorer:
-        """A scorer for the fitted model."""
-        spec = self._blocked(self._spec, self._known)
-        if is_fixed(spec) and not spec.interactions:
-            return self._scorer(fixed_model(spec))
-        spec = with_personal(spec)
-        for c in range(len(spec.comparisons)):
-            self._progress("Counting chance agreement", c / len(spec.comparisons))
+    def run(self, scheduler: str | None = None) -> Fitted:
+        if is_fixed(self._spec) and not self._spec.interactions:
+            return self._score(fixed_model(self._blocked(self._spec, self._known)), scheduler)
+        for c in range(len(self._spec.comparisons)):
+            self._progress("Counting chance agreement", c / len(self._spec.comparisons))
             self._census.of(c)
-        model = self._start(spec)
-        for stage in range(len(STAGES)):
-            found = self._rounds[-1].matches if self._rounds else 0.0
-            model, expected = self._stage(stage, model)
-            model = model.model_copy(update={"spec": self._blocked(model.spec, expected.likely)})
-            if stage and self._rounds[-1].matches <= GROWING * found:
+        model, matches = self._start(with_personal(self._spec)), self._known
+        for stage in range(STAGES):
+            rules = self._chooser.choose(matches, rough=stage == 0)
+            model, expected = self._settle(model, rules)
+            matches = expected.likely
+            fitted = self._score(self._finish(model, expected), scheduler)
+            model, pairs = fitted.scorer.model, fitted.scored.pairs
+            if len(pairs) - pairs.first_at(model.even_odds) <= GROWING * expected.accepted + 5:
                 break
-        model = self._maximise(model, expected, last=True)
-        if spec.refine:
-            model = self._pruned(model, expected)
-        rare = model.lookalikes and model.lookalikes.count < max(3, self._rounds[-1].matches / 200)
-        final = {
-            "lookalikes": None if rare else model.lookalikes,
-            "rounds": tuple(self._rounds),
-            "doubts": find_doubts(model) + self._degenerate(),
-        }
-        return self._scorer(model.model_copy(update=final))
+        return fitted
 
-    def _stage(self, stage: int, model: Model) -> tuple[Model, Expected]:
-        def report(share: float) -> None:
-            self._progress("Estimating m and u", 1 - (2 - share) / 2 ** (stage + 1))
-
+    def _settle(self, model: Model, rules: tuple[Rule, ...]) -> tuple[Model, Expected]:
+        """EM on the candidates of these rules."""
+        model = model.model_copy(update={"spec": model.spec.model_copy(update={"blocking": rules})})
         sifted = (
             self._scorer(model)
-            .sift(FLOOR + model.even_odds, lambda _, share: report(share / 2))
+            .sift(
+                FLOOR + model.even_odds,
+                lambda _, share: self._progress("Finding likely matches", share),
+            )
             .pairs
         )
         index = PairIndex(sifted)
-        for step in range(STAGES[stage]):
-            report(0.5 + step / STAGES[stage] / 2)
+        for step in range(ROUNDS):
+            self._progress("Estimating m and u", 1 - 0.7**step)
             expected = expect(self._scorer(model), sifted, index)
             before, model = model, self._maximise(model, expected)
             change = largest_change(before, model)
@@ -126,8 +132,41 @@ class Estimator:
                 break
         return model, expected
 
+    def _finish(self, model: Model, expected: Expected) -> Model:
+        comparisons = model.spec.comparisons
+        if model.spec.refine:
+            comparisons = without_unseen(model.spec, expected.tally(model.spec))
+        spec = self._blocked(model.spec, expected.likely).model_copy(
+            update={"comparisons": comparisons}
+        )
+        if comparisons != model.spec.comparisons:
+            self._census, self._latest = self._census.narrowed(comparisons), None
+            comparer = self._census.comparer
+            self._agreeing.narrow(comparer, model.spec.comparisons)
+            expected = replace(
+                expected, matches=regraded(expected.matches, comparer, model.spec.comparisons)
+            )
+        model = self._maximise(model.model_copy(update={"spec": spec}), expected, last=True)
+        rare = model.lookalikes and model.lookalikes.count < max(3, self._rounds[-1].matches / 200)
+        final = {
+            "lookalikes": None if rare else model.lookalikes,
+            "rounds": tuple(self._rounds),
+            "doubts": find_doubts(model) + self._degenerate(),
+        }
+        return model.model_copy(update=final)
+
+    def _score(self, model: Model, scheduler: str | None) -> Fitted:
+        started, scorer = time.perf_counter(), self._scorer(model)
+        return Fitted(
+            scorer, scorer.score(self._progress, scheduler), time.perf_counter() - started
+        )
+
     def _scorer(self, model: Model) -> Scorer:
-        return Scorer(self._records, model, self._census)
+        latest = self._latest
+        self._latest = (
+            latest.with_model(model) if latest else Scorer(self._records, model, self._census)
+        )
+        return self._latest
 
     def _blocked(self, spec: Spec, matches: tuple[Ints, Ints] | None) -> Spec:
         blocking = self._spec.blocking or self._chooser.choose(matches)
@@ -144,7 +183,7 @@ class Estimator:
 
     def _maximise(self, model: Model, expected: Expected, last: bool = False) -> Model:
         spec, comparer = model.spec, self._census.comparer
-        matches = Tally.of(spec, expected.matches.gammas, expected.matches.weight)
+        matches = expected.tally(spec)
         others = self._others(spec, matches)
         if self._known is None:
             matches = keep_personal(spec, matches if last else with_dissent(matches))
@@ -168,19 +207,6 @@ class Estimator:
             return model
         alike = find_lookalikes(self._scorer(model), self._agreeing.pooled, expected.entities)
         return model.model_copy(update={"lookalikes": fit_lookalikes(model, alike, self._pairs)})
-
-    def _pruned(self, model: Model, expected: Expected) -> Model:
-        """Without the levels at which no match was seen."""
-        comparisons = without_unseen(model)
-        if comparisons == model.spec.comparisons:
-            return model
-        spec = model.spec.model_copy(update={"comparisons": comparisons})
-        self._census = self._census.narrowed(comparisons)
-        comparer, matches = self._census.comparer, expected.matches
-        self._agreeing = AgreeingPairs(comparer, spec)
-        gammas = comparer.by_name(comparer.gammas(matches.left, matches.right))
-        expected = replace(expected, matches=replace(matches, gammas=gammas))
-        return self._maximise(model.model_copy(update={"spec": spec}), expected, last=True)
 
     def _others(self, spec: Spec, matches: Tally) -> Tally:
         """All pairs less the matches."""

@@ -16,6 +16,7 @@ from cutline.model.model import Lookalikes, Model
 from cutline.model.spec import Spec
 from cutline.scoring.pairs import Pairs, probability
 from cutline.scoring.scorer import Scorer
+from cutline.scoring.weigh import base_bits
 
 NEIGHBOURS = 2
 MOST_AGREEING = 0.05
@@ -27,12 +28,16 @@ MATCHES_SAME = 0.4
 
 
 def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
-    """The non-matches whose other comparisons agree as only a few pairs for each record do."""
+    """The non-matches whose other comparisons agree as only a few pairs for each record do.
+
+    The scorer's model must have no look-alikes yet.
+    """
     spec = scorer.model.spec
     apart = sample.take(np.flatnonzero(~entities.together(sample.left, sample.right)))
     hidden = {c.name: np.full(len(apart), -1) for c in spec.comparisons if c.personal}
-    evidence = scorer.weigher.evidence(apart.left, apart.right, apart.gammas | hidden)
-    shared = sum((bits for _, bits in evidence), np.zeros(len(apart)))
+    shared = scorer.weigher.weights(apart.left, apart.right, apart.gammas | hidden) - base_bits(
+        scorer.model
+    )
     rare = np.log2(
         all_pairs(scorer.records, spec.within_sources) / len(scorer.records) / NEIGHBOURS
     )

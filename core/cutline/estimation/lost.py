@@ -41,7 +41,7 @@ class _Hands:
 
     def __init__(self, scorer: Scorer, matches: Pairs) -> None:
         self._model, left, right = scorer.model, matches.left, matches.right
-        terms = dict(scorer.weigher.evidence(left, right, matches.gammas))
+        terms = scorer.weigher.terms(left, right, matches.gammas)
         self._bits = [(c.subject, terms[c.name]) for c in self._model.spec.comparisons]
         self._rules: list[list[tuple[str, Bools]]] = []
         found_by = scorer.candidates.found_by(left, right)

@@ -14,6 +14,7 @@ from cutline.model.spec import Spec
 
 PRIOR_PAIRS = 5.0
 """The default m counts for as much as this many matches."""
+SEEN = 0.5
 FEW_MATCHES = 20
 DISSENT = 0.01
 
@@ -95,23 +96,18 @@ def largest_change(before: Model, after: Model) -> float:
     return max(changes)
 
 
-def without_unseen(model: Model) -> tuple[Comparison, ...]:
+def without_unseen(spec: Spec, matches: Tally) -> tuple[Comparison, ...]:
     """The comparisons less any middle level that no match reached, given enough matches to tell."""
     comparisons = []
-    for comparison in model.spec.comparisons:
-        fits = model.levels[comparison.name][::-1]
-        enough = sum(fit.m.count or 0 for fit in fits) >= FEW_MATCHES
-        levels = [
-            level
-            for level, fit in zip(comparison.levels, fits, strict=True)
-            if not (enough and _unseen(fit)) or level.always or level is comparison.levels[0]
-        ]
+    for comparison in spec.comparisons:
+        counts = matches.levels[comparison.name][::-1]
+        keep = (counts >= SEEN) | (counts.sum() < FEW_MATCHES)
+        keep[[0, -1]] = True
+        levels = (
+            level for level, kept in zip(comparison.levels, keep, strict=True) if kept or level.m
+        )
         comparisons.append(comparison.model_copy(update={"levels": tuple(levels)}))
     return tuple(comparisons)
-
-
-def _unseen(fit: LevelFit) -> bool:
-    return fit.m.origin != "fixed" and (fit.m.count or 0) < 0.5
 
 
 def find_doubts(model: Model) -> tuple[str, ...]:
@@ -127,7 +123,7 @@ def find_doubts(model: Model) -> tuple[str, ...]:
         unseen = [
             f"“{comparison.level(gamma).title}”"
             for gamma, fit in reversed(list(enumerate(levels)))
-            if _unseen(fit)
+            if fit.m.origin != "fixed" and (fit.m.count or 0) < SEEN
         ]
         if unseen and not few:
             doubts.append(

@@ -15,9 +15,9 @@ from cutline.compare.comparer import Comparer
 from cutline.compare.levels import Comparison, Condition
 from cutline.records.fields import Key
 
-JOIN_SIDE = 8_000
+JOIN_SIDE = 4_000
 """A self-join compares at most the square of this many values."""
-SAMPLE_SIDE = 3_000
+SAMPLE_SIDE = 2_000
 MAX_ADJUSTED = 100_000
 """Past this many distinct values, too little is known of each to adjust fuzzy levels by it."""
 
@@ -102,14 +102,20 @@ class Census:
             return pairs, 1.0, None
 
         each = comparison.frequency == "full" and len(counts) <= MAX_ADJUSTED
-        side = JOIN_SIDE if len(counts) <= MAX_ADJUSTED else JOIN_SIDE // 2
-        lefts, left_weights, left_step = _sample(counts, len(counts) if each else side, rng)
-        others, weights, step = _sample(counts, side**2 // max(len(lefts), 1), rng)
-        near = self.comparer.tally(c, holder[lefts], holder[others], weights, weakest)
-        pairs += (left_weights[:, None] * near).sum(axis=0) / 2
-        if each:
-            near[repeated, own_gamma] += twins
-        return pairs, left_step * step, near if each else None
+        lefts, left_weights, left_step = _sample(counts, len(counts) if each else JOIN_SIDE, rng)
+        others, weights, step = _sample(counts, JOIN_SIDE**2 // max(len(lefts), 1), rng)
+        certain, drawn = (
+            self.comparer.tally(c, holder[lefts], holder[others[part]], weights[part], weakest)
+            for part in (counts[others] >= step, counts[others] < step)
+        )
+        pairs += left_weights @ (certain + drawn) / 2
+        if not each:
+            return pairs, left_step * step, None
+        # What the sample found of each value's rarer neighbours is drawn towards their mean.
+        mean = counts @ drawn / counts.sum()
+        certain += (drawn + step / 2) * mean / (mean + step / 2)
+        certain[repeated, own_gamma] += twins
+        return pairs, step, certain
 
 
 def is_plain_exact(level: Condition) -> bool:

@@ -27,14 +27,9 @@ class Adjustment:
     gamma: int
     codes: Ints
     bits: Floats
-    """By value code. The last entry, which a missing value's -1 reads, is infinite."""
+    """By value code."""
     averaged: bool = False
     """The mean of the two sides, not the lesser."""
-
-    def of(self, left: Ints, right: Ints) -> Floats:
-        ours, theirs = self.bits[self.codes[left]], self.bits[self.codes[right]]
-        bits = (ours + theirs) / 2 if self.averaged else np.minimum(ours, theirs)
-        return np.where(np.isinf(bits), 0.0, bits)
 
 
 def square_root_bits(counts: Ints) -> Floats:
@@ -52,7 +47,7 @@ def find_adjustments(model: Model, census: Census) -> list[Adjustment]:
             bits = _bits(c, gamma, key, model.levels[comparison.name], census)
             if bits is not None:
                 codes = census.comparer.values.column(key).codes
-                bits = np.append(bits * level.frequency_weight, np.inf)
+                bits = bits * level.frequency_weight
                 averaged = not (level.frequency_field or is_plain_exact(level))
                 found.append(Adjustment(comparison.name, gamma, codes, bits, averaged))
     return found
@@ -74,10 +69,10 @@ def _bits(
     elif is_plain_exact(level):
         u, shares = max((counts * (counts - 1.0)).sum(), 1.0) / (size * (size - 1.0)), counts / size
     elif (headcount := census.of(c)).near is not None:
-        mean = 2 * headcount.pairs[gamma] / size
-        # A sample misses some neighbours, so rare values are drawn towards the mean.
-        unseen = max(0.5, min(headcount.resolution, mean) / 2)
-        u, shares = (mean + unseen) / size, (headcount.near[:, gamma] + unseen) / size
+        u, shares = (
+            (2 * headcount.pairs[gamma] / size + 0.5) / size,
+            (headcount.near[:, gamma] + 0.5) / size,
+        )
     else:
         return None
     if fits[gamma].u.origin == "fixed" and not level.frequency_field:

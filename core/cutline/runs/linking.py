@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cutline.arrays import Ints
 from cutline.entities.grouping import find_entities
 from cutline.errors import InputError
-from cutline.estimation.fit import Estimator
+from cutline.estimation.fit import Estimator, Fitted
 from cutline.estimation.lost import estimate_lost
 from cutline.model.model import Model
 from cutline.model.revise import revise
@@ -46,32 +46,29 @@ def link_records(
     """Score the records with a model, or with the one estimated for a spec."""
     started = time.perf_counter()
     if isinstance(plan, Spec):
-        scorer = Estimator(records, plan, matches, threads, progress).run()
-        return score_all(plan, scorer, scheduler, progress, time.perf_counter() - started)
+        fitted = Estimator(records, plan, matches, threads, progress).run(scheduler)
+        return _outcome(plan, fitted, started)
     if not plan.levels:
         raise InputError("The current pairs came without a model. Give a spec, or re-estimate.")
     progress("Preparing values", 0.0)
     scorer = Scorer(records, plan, prepare(records, plan.spec, threads))
-    return score_all(None, scorer, scheduler, progress, 0.0, time.perf_counter() - started)
-
-
-def score_all(
-    spec: Spec | None,
-    scorer: Scorer,
-    scheduler: str | None = None,
-    progress: Progress = silent,
-    estimating: float = 0.0,
-    preparing: float = 0.0,
-) -> Outcome:
-    """Score every candidate. The last two are seconds already spent."""
-    started = time.perf_counter()
     scored = scorer.score(progress, scheduler)
-    finished = time.perf_counter()
-    entities = find_entities(scorer.records, scorer.model, scored.pairs, scorer.model.even_odds)
-    lost = estimate_lost(scorer, scored.pairs, entities)
-    estimating += time.perf_counter() - finished
-    seconds = {"estimate": estimating, "score": preparing + finished - started}
-    return Outcome(spec, scorer, scored.pairs, scored.candidates, lost, seconds)
+    return _outcome(None, Fitted(scorer, scored, time.perf_counter() - started), started)
+
+
+def rescored(outcome: Outcome, progress: Progress = silent) -> Outcome:
+    """A reweighed outcome with every candidate scored again."""
+    started, scorer = time.perf_counter(), outcome.scorer
+    scored = scorer.score(progress)
+    return _outcome(outcome.spec, Fitted(scorer, scored, time.perf_counter() - started), started)
+
+
+def _outcome(spec: Spec | None, fitted: Fitted, started: float) -> Outcome:
+    scorer, pairs = fitted.scorer, fitted.scored.pairs
+    entities = find_entities(scorer.records, scorer.model, pairs, scorer.model.even_odds)
+    lost = estimate_lost(scorer, pairs, entities)
+    seconds = {"estimate": time.perf_counter() - started - fitted.seconds, "score": fitted.seconds}
+    return Outcome(spec, scorer, pairs, fitted.scored.candidates, lost, seconds)
 
 
 def reweigh_run(run: Run, spec: Spec) -> Outcome | None:

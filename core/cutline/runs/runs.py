@@ -119,9 +119,9 @@ class Runs:
     ) -> Linked:
         """Store a run that `link_records` or `reweigh_run` has made."""
         if outcome.caveat:
-            from cutline.runs.linking import score_all
+            from cutline.runs.linking import rescored
 
-            outcome = score_all(outcome.spec, outcome.scorer, progress=progress)
+            outcome = rescored(outcome, progress)
         progress("Storing", 0.0)
         started, scorer = time.perf_counter(), outcome.scorer
         estimated = outcome.spec is not None and bool(scorer.model.rounds)

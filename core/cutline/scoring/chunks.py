@@ -8,9 +8,10 @@ from cutline.arrays import Ints
 from cutline.blocking.blocks import Blocks
 from cutline.compare.probes import Probes, Tile
 from cutline.compare.program import Program
+from cutline.scoring.ceilings import Ceilings
 from cutline.scoring.pairs import Pairs
-from cutline.scoring.sieve import Ceilings, Chunk, Space, sieve
-from cutline.scoring.weigh import Weigher, base_bits
+from cutline.scoring.sieve import Chunk, Found, Space, sieve
+from cutline.scoring.weigh import Weigher
 
 
 @dataclass(frozen=True)
@@ -36,27 +37,25 @@ class Job:
 
 
 def score_chunk(job: Job, rule: int, blocks: Blocks) -> Scored:
-    names = [comparison.name for comparison in job.weigher.model.spec.comparisons]
-    # Room for every candidate is only reserved: pages that no survivor touches cost nothing.
-    pairs, gammas = (
-        np.empty((blocks.size, 2), np.int32),
-        np.empty((blocks.size, len(names)), np.int8),
+    weigher, size = job.weigher, blocks.size
+    # Room for every candidate is only reserved: pages that no kept pair touches cost nothing.
+    out = Found(
+        np.empty((size, 2), np.int32), np.empty((size, len(weigher.names)), np.int8), np.empty(size)
     )
     ranges = blocks.members, blocks.lefts, blocks.starts, blocks.stops
     found, candidates = sieve(
         job.program,
         job.probes,
+        weigher.tables,
+        weigher.rarity,
         job.ceilings,
-        job.floor - base_bits(job.weigher.model),
+        float(job.floor),
         Chunk(*ranges, rule, job.left_keys, job.right_keys),
         Tile.of(job.program),
-        Space.of(job.ceilings, rule),
+        Space.of(rule, len(weigher.term_names)),
         job.program.scratch(job.longest),
-        pairs,
-        gammas,
+        out,
     )
-    left, right = pairs[:found].T
-    levels = dict(zip(names, gammas[:found].T.copy(), strict=True))
-    weight = job.weigher.weights(left, right, levels)
-    kept = Pairs(left, right, weight, levels).take(np.flatnonzero(weight >= job.floor))
-    return Scored(kept, candidates)
+    left, right = out.pairs[:found].T.copy()
+    gammas = dict(zip(weigher.names, out.gammas[:found].T.copy(), strict=True))
+    return Scored(Pairs(left, right, out.weights[:found].copy(), gammas), candidates)

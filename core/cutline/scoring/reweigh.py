@@ -6,7 +6,7 @@ import numpy as np
 
 from cutline.scoring.pairs import Pairs
 from cutline.scoring.scorer import Scorer
-from cutline.scoring.weigh import Weigher, base_bits, level_bits
+from cutline.scoring.weigh import Weigher
 
 
 def reweigh(scorer: Scorer, pairs: Pairs) -> Pairs:
@@ -20,18 +20,14 @@ def most_lift(before: Weigher, after: Weigher) -> float:
 
     Pairs that were not kept can reach no higher than this above the floor.
     """
-    old, new = before.model, after.model
-    shifts = {
-        (ours.comparison, ours.gamma): float((ours.bits[:-1] - theirs.bits[:-1]).max())
-        for theirs, ours in zip(before.adjustments, after.adjustments, strict=True)
-    }
-    plain = alike = base_bits(new) - base_bits(old)
-    for name, fits in new.levels.items():
-        change = level_bits(new, name) - level_bits(old, name)
-        shift = np.array([shifts.get((name, gamma), 0.0) for gamma in range(len(change))])
-        plain += float((change + shift.clip(0)).max())
-        ratios = [
-            fit.m.value / was.m.value for fit, was in zip(fits, old.levels[name], strict=True)
-        ]
-        alike += float(np.log2(max(1.0, *ratios)))
-    return max(plain, alike if new.lookalikes else 0.0, 0.0)
+    old, new = before.tables, after.tables
+    used = np.isfinite(old.bits)
+    change = np.zeros(used.shape)
+    change[used] = new.bits[used] - old.bits[used]
+    for theirs, ours in zip(before.adjustments, after.adjustments, strict=True):
+        level = after.names.index(ours.comparison), ours.gamma
+        change[level] += (ours.bits - theirs.bits).max(initial=0)
+    # Against look-alikes only the prior and m count.
+    alike_change = old.alike - new.alike
+    gain = max(each.max(axis=1).clip(0).sum() for each in (change, alike_change))
+    return max(float(gain) + new.base - old.base, 0.0)

@@ -17,14 +17,14 @@ from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
 from cutline.records.values import Values
+from cutline.scoring.ceilings import Ceilings, find_ceilings
 from cutline.scoring.chunks import Job, Scored, score_chunk
 from cutline.scoring.pairs import Pairs
 from cutline.scoring.rivals import with_rivals
-from cutline.scoring.sieve import Ceilings, find_ceilings
 from cutline.scoring.weigh import Weigher, base_bits
 from cutline.threads import in_order, slices
 
-CHUNK_PAIRS = 1 << 20
+CHUNK_PAIRS = 400_000
 CHUNK_RECORDS = 1 << 16
 MAX_KEPT = 200_000_000
 
@@ -37,12 +37,26 @@ def prepare(records: Records, spec: Spec, threads: int | None = None) -> Census:
 class Scorer:
     """Scores the candidates of the model's blocking rules, or any pairs at all."""
 
-    def __init__(self, records: Records, model: Model, census: Census | None = None) -> None:
+    def __init__(
+        self,
+        records: Records,
+        model: Model,
+        census: Census | None = None,
+        weigher: Weigher | None = None,
+    ) -> None:
         self.records, self.model = records, model
         self.census = census or prepare(records, model.spec)
         self.comparer = self.census.comparer
         self.values = self.comparer.values
-        self.weigher = Weigher(model, find_adjustments(model, self.census))
+        self.weigher = weigher or Weigher(model, find_adjustments(model, self.census))
+
+    def with_model(self, model: Model) -> "Scorer":
+        """For new estimates of the same levels, without working out value frequencies again."""
+        levels = (level for comparison in model.spec.comparisons for level in comparison.levels)
+        follows_u = any(level.frequency_field for level in levels)
+        return Scorer(
+            self.records, model, self.census, None if follows_u else self.weigher.with_model(model)
+        )
 
     @cached_property
     def candidates(self) -> Candidates:
@@ -109,7 +123,7 @@ class Scorer:
     def frequency_bits(self, comparison: str) -> Floats | None:
         """What each distinct value adds at the comparison's strongest adjusted level."""
         mine = [a for a in self.weigher.adjustments if a.comparison == comparison]
-        return mine[-1].bits[:-1] if mine else None
+        return mine[-1].bits if mine else None
 
     def _plausible(self, record: int, others: Ints, limit: int) -> Ints:
         """Those of `others` for which the evidence is on balance for a match, or nearly."""
@@ -129,7 +143,7 @@ class Scorer:
 
     @cached_property
     def _ceilings(self) -> Ceilings:
-        return find_ceilings(self.weigher, len(self.records))
+        return find_ceilings(self.weigher)
 
     def _run(
         self, job: Job, chunks: list[tuple[int, Blocks]], scheduler: str | None

@@ -1,90 +1,93 @@
-"""The weight of a pair, term by term. Every score and every waterfall comes from here.
+"""A model and its frequency adjustments, packed for weighing pairs whose levels are known."""
 
-weight = prior + Σ (log2(m/u) + frequency adjustment) + Σ two-way corrections
-
-Where the model has look-alikes, the pair must also be likelier a match than one of those: the odds
-against it are the sum of the two, which adds one last term that is never positive.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from cutline.arrays import Floats, Ints
 from cutline.model.frequency import Adjustment
-from cutline.model.model import Correction, Model
+from cutline.model.model import Model
+from cutline.scoring.terms import Rarity, Tables, weigh_pairs
 
 Gammas = Mapping[str, Ints]
 LOOKALIKES = "look-alikes"
-
-
-def level_bits(model: Model, comparison: str) -> Floats:
-    """Weights by gamma. The last entry, which a missing value's -1 reads, is 0."""
-    return np.array([*(fit.weight for fit in model.levels[comparison]), 0.0])
-
-
-def correction_name(correction: Correction) -> str:
-    return f"{correction.first} × {correction.second}"
 
 
 def base_bits(model: Model) -> float:
     return model.prior_bits if model.spec.weight_includes_prior else 0.0
 
 
-@dataclass(frozen=True, eq=False)
 class Weigher:
-    """A model, with the frequency adjustments of one snapshot."""
+    """With no `adjustments`, weights follow from the levels alone."""
 
-    model: Model
-    adjustments: Sequence[Adjustment] = ()
+    def __init__(self, model: Model, adjustments: Sequence[Adjustment] = ()) -> None:
+        self.model, self.adjustments = model, adjustments
+        self.names = [comparison.name for comparison in model.spec.comparisons]
+        self._shape = len(self.names), max(map(len, model.levels.values()), default=1)
+
+    def with_model(self, model: Model) -> "Weigher":
+        """For other values of the same levels, with the same frequency adjustments."""
+        weigher = Weigher(model, self.adjustments)
+        weigher.rarity = self.rarity
+        return weigher
+
+    @cached_property
+    def tables(self) -> Tables:
+        model, lookalikes = self.model, self.model.lookalikes
+        bits, alike = np.full(self._shape, -np.inf), np.zeros(self._shape)
+        for c, name in enumerate(self.names):
+            fits = model.levels[name]
+            bits[c, : len(fits)] = [fit.weight for fit in fits]
+            if lookalikes is not None:
+                m = [fit.m.value for fit in fits]
+                alike[c, : len(fits)] = np.log2(np.divide(lookalikes.levels[name], m))
+        corrected = np.zeros((len(model.corrections), 2), np.int64)
+        corrections = np.zeros((len(corrected), self._shape[1], self._shape[1], 2))
+        for k, each in enumerate(model.corrections):
+            corrected[k] = self.names.index(each.first), self.names.index(each.second)
+            cells = corrections[k, : len(each.bits), : len(each.bits[0])]
+            cells[..., 0], cells[..., 1] = each.bits, each.absorbed or 0.0
+        base = base_bits(model)
+        alike_base = -np.inf if lookalikes is None else float(np.log2(lookalikes.share)) - base
+        return Tables(base, bits, corrected, corrections, alike_base, alike)
+
+    @cached_property
+    def rarity(self) -> Rarity:
+        slots = np.full((*self._shape, 3), -1, np.int64)
+        columns = {id(each.codes): each.codes for each in self.adjustments}
+        gains = [np.zeros(0)]
+        for each in self.adjustments:
+            slot = list(columns).index(id(each.codes)), sum(map(len, gains)) + 1, each.averaged
+            slots[self.names.index(each.comparison), each.gamma] = slot
+            gains += [np.array([np.inf]), each.bits]
+        codes = np.stack(list(columns.values()), 1) if columns else np.zeros((0, 0))
+        return Rarity(slots, codes.astype(np.int32, copy=False), np.concatenate(gains))
+
+    @property
+    def term_names(self) -> list[str]:
+        corrections = (f"{each.first} × {each.second}" for each in self.model.corrections)
+        return [*self.names, *corrections, LOOKALIKES]
 
     def weights(self, left: Ints, right: Ints, gammas: Gammas) -> Floats:
-        total = np.full(len(left), base_bits(self.model))
-        for _, bits in self.evidence(left, right, gammas):
-            total += bits
-        total += self.against_lookalikes(total, gammas)
-        return total
+        return self._weigh(left, right, gammas, np.empty((1, len(self.term_names))))
 
     def terms(self, left: Ints, right: Ints, gammas: Gammas) -> dict[str, Floats]:
         """The bits of each comparison, of each correction, and of the look-alikes."""
-        terms = dict(self.evidence(left, right, gammas))
-        if self.model.lookalikes is not None:
-            plain = sum(terms.values(), np.full(len(left), base_bits(self.model)))
-            terms[LOOKALIKES] = self.against_lookalikes(plain, gammas)
-        return terms
+        terms = np.empty((len(left), len(self.term_names)))
+        self._weigh(left, right, gammas, terms)
+        return dict(zip(self.term_names, terms.T, strict=True))
 
-    def evidence(self, left: Ints, right: Ints, gammas: Gammas) -> Iterator[tuple[str, Floats]]:
-        """The bits of each comparison, then of each correction."""
-        rarity = {}
-        for comparison in self.model.spec.comparisons:
-            name, gamma = comparison.name, gammas[comparison.name]
-            rarity[name] = np.zeros(len(gamma))
-            for adjustment in self.adjustments:
-                if adjustment.comparison == name:
-                    rows = np.flatnonzero(gamma == adjustment.gamma)
-                    rarity[name][rows] = adjustment.of(left[rows], right[rows])
-            yield name, level_bits(self.model, name).take(gamma) + rarity[name]
-        for correction in self.model.corrections:
-            cells = gammas[correction.first], gammas[correction.second]
-            bits = np.pad(correction.bits, (0, 1))[cells]
-            if correction.absorbed:
-                bits -= np.pad(correction.absorbed, (0, 1))[cells] * rarity[correction.second]
-            yield correction_name(correction), bits
-
-    def against_lookalikes(self, plain: Floats, gammas: Gammas) -> Floats:
-        """What it costs pairs of weight `plain` that they might be look-alikes instead."""
-        model, lookalikes = self.model, self.model.lookalikes
-        if lookalikes is None:
-            return np.zeros(len(plain))
-        bits = plain + (np.log2(lookalikes.share) - base_bits(model))
-        for name, h in lookalikes.levels.items():
-            m = [fit.m.value for fit in model.levels[name]]
-            bits += np.append(np.log2(np.divide(h, m)), 0.0).take(gammas[name])
-        return np.asarray(-np.log2(1 + np.exp2(np.minimum(bits, 1000))))
+    def _weigh(self, left: Ints, right: Ints, gammas: Gammas, terms: Floats) -> Floats:
+        levels, weights = np.empty((len(left), len(self.names)), np.int8), np.empty(len(left))
+        for c, name in enumerate(self.names):
+            levels[:, c] = gammas[name]
+        sides = np.array(left, np.int32), np.array(right, np.int32)
+        weigh_pairs(self.tables, self.rarity, *sides, levels, terms, weights)
+        return weights
 
 
 def weigh_gammas(model: Model, gammas: Gammas) -> Floats:
     """Weights from levels alone, with no frequency adjustment."""
-    unused = np.zeros(len(next(iter(gammas.values()))), np.int8)
+    unused = np.zeros(len(next(iter(gammas.values()))), np.int32)
     return Weigher(model).weights(unused, unused, gammas)

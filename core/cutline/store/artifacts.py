@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,7 +12,7 @@ from pydantic import ValidationError
 
 from cutline.document import Document
 from cutline.errors import InputError, Refused
-from cutline.store.atomic import atomic, file_mode
+from cutline.store.atomic import commit, file_mode, scratch_file
 
 if TYPE_CHECKING:
     import builtins
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 D = TypeVar("D", bound=Document)
 
+ROW_GROUP = 1 << 17
 SUFFIXES = (".parquet", ".json", ".bin")
 DIGEST = re.compile("[0-9a-f]{64}")
 FILE_NAME = re.compile(rf"{DIGEST.pattern}({'|'.join(map(re.escape, SUFFIXES))})")
@@ -37,26 +39,25 @@ class Artifacts:
         self.folder = project / "artifacts"
 
     def put_table(self, table: pa.Table) -> str:
-        import pyarrow as pa
         import pyarrow.parquet as pq
 
-        sink = pa.BufferOutputStream()
         # Chunk boundaries would move page boundaries, and so the hash. Dictionaries and
         # statistics cost more time than they save on a file that is always read whole.
-        pq.write_table(
-            table.combine_chunks(),
-            sink,
-            compression="lz4",
-            use_dictionary=False,
-            write_statistics=False,
-        )
-        return self._put(memoryview(sink.getvalue()), ".parquet")
+        options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
+
+        def write(path: Path) -> None:
+            with pq.ParquetWriter(path, table.schema, **options) as writer:
+                for start in range(0, len(table), ROW_GROUP):
+                    writer.write_table(table.slice(start, ROW_GROUP).combine_chunks())
+
+        return self._put(write, ".parquet")
 
     def put_document(self, document: Document) -> str:
-        return self._put(memoryview(document.model_dump_json().encode()), ".json")
+        data = document.model_dump_json().encode()
+        return self._put(lambda path: path.write_bytes(data), ".json")
 
     def put_bytes(self, data: builtins.bytes) -> str:
-        return self._put(memoryview(data), ".bin")
+        return self._put(lambda path: path.write_bytes(data), ".bin")
 
     def table(self, digest: str) -> pa.Table:
         import pyarrow as pa
@@ -89,12 +90,14 @@ class Artifacts:
                     return path
         raise Refused(f"The artifact {digest} is missing. Restore the project from a backup.")
 
-    def _put(self, data: memoryview, suffix: str) -> str:
-        digest = hashlib.sha256(data).hexdigest()
-        path = self.folder / f"{digest}{suffix}"
-        if not (path.exists() and file_hash(path) == digest):
-            with atomic(path, mode=file_mode(self.folder)) as scratch:
-                scratch.write_bytes(data)
+    def _put(self, write: Callable[[Path], object], suffix: str) -> str:
+        """Written to disk first and named afterwards, so that no copy is held in memory."""
+        with scratch_file(self.folder / f"artifact{suffix}", file_mode(self.folder)) as scratch:
+            write(scratch)
+            digest = file_hash(scratch)
+            path = self.folder / f"{digest}{suffix}"
+            if not (path.exists() and file_hash(path) == digest):
+                commit(scratch, path)
         return digest
 
 

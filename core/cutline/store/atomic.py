@@ -16,16 +16,28 @@ def atomic(path: Path, *, mode: int | None = None) -> Iterator[Path]:
 
     `mode` sets the permissions before anything is written.
     """
+    with scratch_file(path, mode) as scratch:
+        yield scratch
+        commit(scratch, path)
+
+
+def commit(scratch: Path, path: Path) -> None:
+    """Put a finished scratch file in place, durably."""
+    with scratch.open("r+b") as file:
+        os.fsync(file.fileno())
+    scratch.replace(path)
+    sync_folder(path.parent)
+
+
+@contextmanager
+def scratch_file(path: Path, mode: int | None) -> Iterator[Path]:
+    """An empty file beside `path`, which is removed afterwards unless it was committed."""
     scratch = path.with_name(f".{os.urandom(8).hex()}.partial{path.suffix}")
     try:
         scratch.touch(0o666 if mode is None else mode, exist_ok=False)
         if mode is not None:
             scratch.chmod(mode)
         yield scratch
-        with scratch.open("r+b") as file:
-            os.fsync(file.fileno())
-        scratch.replace(path)
-        sync_folder(path.parent)
     except OSError as error:
         raise unwritable(path, error) from error
     finally:

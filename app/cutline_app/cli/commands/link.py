@@ -12,6 +12,7 @@ from cutline.records.reading import ReadOptions
 from cutline_app.cli.arguments import AsJson, note_if_stale
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
+from cutline_app.cli.startup import import_numba
 
 app = typer.Typer()
 
@@ -51,6 +52,7 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Deduplicate one file or link several, and store the scored pairs."""
+    import_numba()
     from cutline.model.model import Model
     from cutline.model.spec import Spec
     from cutline.project import Project
