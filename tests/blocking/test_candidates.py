@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -45,7 +47,7 @@ def test_one_value_on_half_the_rows_is_priced_and_refused_at_once():
         Candidates(values, [Rule(keys=["a"])])
 
 
-def test_chosen_rules_find_nearly_every_match_within_the_budget(monkeypatch):
+def test_chosen_rules_lose_far_fewer_matches_than_hand_written_ones_within_the_budget(monkeypatch):
     monkeypatch.setattr(choose, "EXHAUSTIVE", 300_000)
     data = people(5000, 3)
     records = data.records()
@@ -57,4 +59,7 @@ def test_chosen_rules_find_nearly_every_match_within_the_budget(monkeypatch):
     chooser = choose.RuleChooser(values, [field.name for field in spec.fields], False, 0)
     candidates = Candidates(values, chooser.choose((left[::2], right[::2])))
     assert candidates.size < 330_000
-    assert candidates.found_by(left[1::2], right[1::2]).any(axis=1).mean() > 0.99
+    pairs = combinations(("first_name", "surname", "dob", "postcode"), 2)
+    by_hand = Candidates(values, [Rule(keys=["email"]), *(Rule(keys=keys) for keys in pairs)])
+    ours, theirs = (~c.found_by(left[1::2], right[1::2]).any(axis=1) for c in (candidates, by_hand))
+    assert ours.mean() < min(0.02, theirs.mean() / 4)

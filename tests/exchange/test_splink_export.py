@@ -22,12 +22,10 @@ def expressible(spec, frequency):
         exact, *others = comparison.levels
         levels = (exact, *(level.model_copy(update={"frequency_weight": 0.0}) for level in others))
         kind = "none" if comparison.frequency == "none" else frequency
-        return comparison.model_copy(
-            update={"levels": levels, "frequency": kind, "personal": False}
-        )
+        return comparison.model_copy(update={"levels": levels, "frequency": kind})
 
     comparisons = tuple(map(plain, spec.comparisons))
-    return spec.model_copy(update={"comparisons": comparisons, "refine": False})
+    return spec.model_copy(update={"comparisons": comparisons, "refine": False, "lookalikes": False})
 
 
 def awkwardly_named(size, seed):

@@ -29,6 +29,8 @@ FULL = 10.0
 MISSED = 0.1
 """For each match in a cell, this many of its other pairs are put down to matches not yet found.
 Without that, a missed match would count as dependence, and so cause more to be missed."""
+MISSED_PERSONAL = 1.0
+"""Non-matches seldom share a personal field and another, so that needs stronger proof."""
 STRONG = 0.3
 """Estimation adds a correction that moves the weight of a typical match by this many bits."""
 
@@ -86,16 +88,14 @@ class _NonMatches:
 
     def __init__(self, model: Model, agreeing: AgreeingPairs, entities: Entities) -> None:
         self._model = model
-        self._agreeing = {
-            name: replace(
-                pairs, weight=np.where(entities.together(pairs.left, pairs.right), -MISSED, 1.0)
-            )
-            for name, pairs in agreeing.on.items()
-        }
+        self._agreeing = agreeing.on
+        self._together = {name: entities.together(p.left, p.right) for name, p in agreeing.on.items()}
+        self._personal = {c.name for c in model.spec.comparisons if c.personal}
 
     def _count(self, sample: str | None, first: str, second: str) -> Floats:
-        pairs = self._agreeing[sample]
-        return _joint(self._model, pairs, first, second, pairs.weight).clip(0)
+        missed = MISSED_PERSONAL if self._personal & {first, second} else MISSED
+        weights = np.where(self._together[sample], -missed, 1.0)
+        return _joint(self._model, self._agreeing[sample], first, second, weights).clip(0)
 
     def lift(self, first: str, second: str) -> Floats:
         """log2 of how much commoner each two levels are together than if they were independent."""

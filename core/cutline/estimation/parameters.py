@@ -16,7 +16,7 @@ PRIOR_PAIRS = 5.0
 """The default m counts for as much as this many matches."""
 SEEN = 0.5
 FEW_MATCHES = 20
-DISSENT = 0.01
+DISSENT = 0.03
 
 
 @dataclass(frozen=True, eq=False)
