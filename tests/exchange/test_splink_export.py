@@ -25,7 +25,9 @@ def expressible(spec, frequency):
         return comparison.model_copy(update={"levels": levels, "frequency": kind})
 
     comparisons = tuple(map(plain, spec.comparisons))
-    return spec.model_copy(update={"comparisons": comparisons, "refine": False, "lookalikes": False})
+    return spec.model_copy(
+        update={"comparisons": comparisons, "refine": False, "lookalikes": False}
+    )
 
 
 def awkwardly_named(size, seed):

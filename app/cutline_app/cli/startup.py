@@ -13,7 +13,7 @@ _modules = cast(dict[str, Any], sys.modules)
 class _WithoutPandas(MetaPathFinder):
     """Arrow imports pandas to ask whether a value is one of its frames, which here none can be."""
 
-    def find_spec(self, name: str, *_: object) -> None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> None:
         if name == "pandas":
             raise ModuleNotFoundError("The command does not load pandas.", name=name)
 

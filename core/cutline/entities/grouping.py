@@ -77,7 +77,7 @@ def find_entities(
 
 
 def _best_supported_first(left: Ints, right: Ints, size: int) -> Ints:
-    """An order for links: by the share of neighbours that they have in common, then as they came."""
+    """An order for links: by the share of neighbours that they share, then as they came."""
     hashes = np.random.default_rng(0).integers(1 << 15, size=(size, HASHES), dtype=np.int16)
     agreeing = np.empty(len(left), np.int8)
     count_agreeing(left, right, hashes, hashes.copy(), agreeing)

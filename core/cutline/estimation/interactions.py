@@ -10,7 +10,6 @@ estimation adds by itself form a forest (Chow and Liu, 1968), so no dependence c
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -89,7 +88,9 @@ class _NonMatches:
     def __init__(self, model: Model, agreeing: AgreeingPairs, entities: Entities) -> None:
         self._model = model
         self._agreeing = agreeing.on
-        self._together = {name: entities.together(p.left, p.right) for name, p in agreeing.on.items()}
+        self._together = {
+            name: entities.together(p.left, p.right) for name, p in agreeing.on.items()
+        }
         self._personal = {c.name for c in model.spec.comparisons if c.personal}
 
     def _count(self, sample: str | None, first: str, second: str) -> Floats:
