@@ -172,3 +172,53 @@ def test_ids_that_are_text_order_a_one_sided_test_as_text(tmp_path):
     ids = pa.array([f"p{number}" for number in table["unique_id"].to_pylist()])
     tables = {"people": table.set_column(0, "unique_id", ids)}
     assert_alike(*scored_by_both(splink.settings_of([LIBRARY["one-sided"]]), tables, tmp_path))
+
+
+def with_blanks(table):
+    """Some missing text as the empty string, and some as a space."""
+    for name in ("forename", "surname", "whole_name", "dob", "postcode", "email"):
+        values = table[name].to_pylist()
+        values = [("", "", " ", None)[n % 4] if v is None else v for n, v in enumerate(values)]
+        table = table.set_column(table.column_names.index(name), name, pa.array(values))
+    return table
+
+
+BLANKS = {
+    name: LIBRARY[name]
+    for name in (
+        *("exact", "levenshtein", "jaro", "jaro-winkler", "name", "joined names", "email"),
+        *("postcode", "birth date as text", "functions", "frequency options"),
+    )
+} | {
+    "nullif": cl.ExactMatch(ColumnExpression("surname").nullif("")),
+    "empty is null": custom(
+        "surname",
+        sql(
+            "surname_l IS NULL OR surname_r IS NULL OR surname_l = '' OR surname_r = ''",
+            is_null_level=True,
+        ),
+        cll.ExactMatchLevel("surname"),
+    ),
+    "no exact level": custom(
+        "surname", cll.NullLevel("surname"), cll.JaroWinklerLevel("surname", 0.9)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BLANKS)
+def test_blank_text_is_a_value_as_it_is_in_splink(name, tmp_path):
+    tables = {"people": with_blanks(ONE["people"])}
+    assert_alike(*scored_by_both(splink.settings_of([BLANKS[name]]), tables, tmp_path))
+
+
+def test_blank_text_blocks_and_survives_in_a_project_that_ignored_it(tmp_path):
+    tables = {name: with_blanks(table) for name, table in TWO.items()}
+    settings = splink.settings_of(MIXED, RULES, "link_only")
+    imported = SplinkModel.read(splink.save(settings, tmp_path))
+    with Project.create(tmp_path / "project") as project:
+        project.runs.link(read_records(tables))
+    with Project.open(tmp_path / "project") as project:
+        assert "" not in project.runs.current.records.table["surname"].to_pylist()
+        run = project.runs.link(model=imported.model).run
+        ours = splink.weights_of_cutline(run.records, run.pairs)
+    assert_alike(ours, splink.weights_of_splink(splink.predict(settings, tables), ""))

@@ -10,7 +10,14 @@ from cutline.review.events import Decided, Undone
 from cutline.review.log import MATCH, UNSURE
 from cutline.review.review import Review
 from cutline.review.standing import UNDECIDED
-from tests.support.reviewing import adopt, colleague, pairs_of, records, standing_verdicts
+from tests.support.reviewing import (
+    adopt,
+    colleague,
+    pairs_of,
+    records,
+    separate_pairs,
+    standing_verdicts,
+)
 
 
 def states(project):
@@ -161,3 +168,20 @@ def test_catching_up_step_by_step_equals_a_plain_replay(project, run, other):
         assert project.review.standing(run).group.tolist() == fresh.group.tolist()
 
     check()
+
+
+def test_a_party_to_a_dispute_can_be_kept_from_settling_it(project, run, other):
+    project.review.decide(run, 0, 1, "match")
+    project.review.decide(run, 2, 3, "match")
+    project.review.import_decisions(run, np.array([2]), np.array([3]), ["non-match"])
+    other.review.decide(run, 0, 1, "non-match")
+    assert pairs_of(queues.disagreements(other.review, run, own=False)) == [(2, 3)]
+
+
+def test_one_decision_of_megabytes_is_read_among_small_ones(project):
+    run = separate_pairs(project, 12_000)
+    project.review.decide(run, run.pairs.left[0], run.pairs.right[0], "non-match")
+    project.review.decide(run, run.pairs.left[2:], run.pairs.right[2:], "match", how="bulk")
+    project.review.decide(run, run.pairs.left[1], run.pairs.right[1], "non-match")
+    with Project.open(project.folder, project.governance.identity) as again:
+        assert again.review.log().verdict.tolist() == [0, *[1] * 11_998, 0]

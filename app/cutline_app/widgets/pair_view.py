@@ -164,7 +164,8 @@ class PairView(QWidget):
         tint = (
             theme.muted if abs(line.bits) < 0.05 else theme.blue if line.bits > 0 else theme.orange
         )
-        figure = formatting.number(line.bits, signed=True)
+        is_nil = line.agreement == "missing" and not line.bits
+        figure = "–" if is_nil else formatting.number(line.bits, signed=True)
         self._write(painter, weight, figure, tint, 13, bold=True)
 
     def _paint_value(self, painter: QPainter, box: QRectF, value: Marked | None) -> None:

@@ -62,7 +62,7 @@ def _present(values: pa.Array, field: Field) -> pa.Array:
         lists = pa.ListArray.from_arrays(lists.offsets, pc.fill_null(parts, ""))
         values = pc.binary_join(lists, JOIN)
         return text.without(values, text.matches(values, rf"^[\s{JOIN}]*$"))
-    return text.blank_to_missing(values)
+    return values if field.keep_blanks else text.blank_to_missing(values)
 
 
 def _words(values: pa.Array, field: Field) -> pa.Array:
@@ -76,7 +76,7 @@ def _words(values: pa.Array, field: Field) -> pa.Array:
         values = text.replace_each(values, " ", "")
     else:
         values = pc.ascii_rtrim(values, " .,;")
-    return text.without(values, text.flags(pc.equal(pc.binary_length(values), 0)))
+    return text.empty_to_missing(values)
 
 
 def _lists(values: pa.Array, field: Field) -> pa.Array:

@@ -63,6 +63,7 @@ def read_fixed_width(path: Path, layout: Path, options: ReadOptions) -> Reading:
         text.flat(pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(lines, start, end)))
         for _, start, end in spans
     ]
+    columns = list(map(text.empty_to_missing, columns))
     table = pa.Table.from_arrays(columns, names=[name for name, _, _ in spans])
     last = max(end for _, _, end in spans)
     longer = pc.any(pc.greater(pc.utf8_length(pc.utf8_rtrim_whitespace(lines)), last)).as_py()

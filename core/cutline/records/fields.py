@@ -24,6 +24,8 @@ class Field(Document):
     """Empty means the column called `name`."""
     clean: bool = True
     """False compares the text exactly as typed."""
+    keep_blanks: bool = False
+    """With `clean` off: empty or blank text is a value like any other, as it is in Splink."""
     missing: tuple[str, ...] = ()
     """Placeholders, such as `unknown`, that count as no value."""
     day_first: bool | None = None

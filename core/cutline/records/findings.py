@@ -17,6 +17,10 @@ def findings(values: Values, fields: Iterable[Field]) -> list[str]:
     for field in fields:
         if field.missing:
             sentences.append(f"In “{field.name}”, these count as missing: {listed(field.missing)}.")
+        if field.keep_blanks and field.inputs[0] in values.records.with_blanks:
+            sentences.append(
+                f"“{field.name}” has blank text, which counts as a value, as in Splink."
+            )
         if field.kind not in ("date", "number"):
             continue
         column = values.column(Key(field=field.name))

@@ -8,6 +8,7 @@ from itertools import chain, islice, zip_longest
 import pyarrow as pa
 
 from cutline.errors import InputError
+from cutline.records import text
 from cutline.records.headers import counted, listed
 from cutline.records.reading import Reading, ReadOptions, check_width
 
@@ -17,6 +18,10 @@ HEAD_ROWS = 100
 """The header is looked for among this many rows."""
 
 _BATCH = 10_000
+_TOTALS = (
+    *("total", "totals", "grand total", "sum", "summe", "gesamt", "gesamtergebnis", "totaal"),
+    *("total général", "total general", "totale", "razem", "suma", "итого"),
+)
 _VALUE = re.compile(r"[-+]?\d[\d.,/: -]*|\S+@\S+\.\w+")
 
 
@@ -92,7 +97,8 @@ def from_rows(name: str, rows: Iterable[Row], options: ReadOptions, form: str) -
     for body, is_last in _batches(chain(head[above:], rest)):
         footer = footer_length(body[-HEAD_ROWS:]) if is_last else 0
         _check_lengths(name, body[: len(body) - footer], header, done)
-        columns = [pa.array(cells, pa.string()) for cells in zip_longest(*body)][: len(header)]
+        columns = [text.empty_to_missing(pa.array(c, pa.string())) for c in zip_longest(*body)]
+        del columns[len(header) :]
         columns += [pa.nulls(len(body), pa.string())] * (len(header) - len(columns))
         parts.append(pa.Table.from_arrays(columns, names=list(header)))
         done += len(body)
@@ -134,5 +140,5 @@ def footer_length(rows: Sequence[Row]) -> int:
 
 def _is_total(row: Row) -> bool:
     cells = [cell.strip() for cell in row if cell.strip()]
-    named = cells[0].casefold().rstrip(":") in ("total", "totals", "grand total", "sum")
+    named = cells[0].casefold().rstrip(":") in _TOTALS
     return named and len(cells) < len(row) and all(map(_VALUE.fullmatch, cells[1:]))

@@ -64,6 +64,8 @@ class Reading:
     first_row: int = 1
     kept: Ints | None = None
     """Where rows were skipped, the position of each remaining row among all of them."""
+    with_blanks: Mapping[int, pa.ChunkedArray] = field(default_factory=dict)
+    """By position, the columns that held empty or blank text, as typed and with every row."""
 
     def row(self, index: int) -> int:
         """The number under which a person finds a row of `table` in the file."""

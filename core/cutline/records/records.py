@@ -1,7 +1,8 @@
 """A snapshot of the records to link, as typed."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Ints
+from cutline.records import text
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Source:
 class Records:
     """Every source's rows, one source after another. A record's number is its row.
 
-    All columns are text. An empty cell is null, and a list is its JSON text.
+    All columns are text. A blank cell is null, and a list is its JSON text.
     """
 
     sources: tuple[Source, ...]
@@ -31,6 +33,8 @@ class Records:
     table: pa.Table
     id_column: str | None = None
     """None when the ids are row numbers."""
+    with_blanks: Mapping[str, pa.ChunkedArray] = field(default_factory=dict)
+    """The columns that held empty or blank text, with that text where `table` has null."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -43,6 +47,9 @@ class Records:
     def starts(self) -> Ints:
         """The first record of each source, then the number of records."""
         return np.cumsum([0, *(source.size for source in self.sources)])
+
+    def as_typed(self, column: str) -> pa.ChunkedArray:
+        return self.with_blanks.get(column, self.table[column])
 
     def source_of(self, numbers: Ints) -> Ints:
         """The position in `sources` of each record's source."""
@@ -72,16 +79,24 @@ class Records:
         """Some of the records. `numbers` must rise."""
         sizes = np.diff(np.searchsorted(numbers, self.starts)).tolist()
         sources = tuple(Source(s.name, size) for s, size in zip(self.sources, sizes, strict=True))
-        return Records(sources, self.ids.take(numbers), self.table.take(numbers), self.id_column)
+        return self.rearranged(numbers, sources)
+
+    def rearranged(self, numbers: Ints, sources: tuple[Source, ...]) -> "Records":
+        """The records with these numbers, which make up those sources in turn."""
+        with_blanks = {name: typed.take(numbers) for name, typed in self.with_blanks.items()}
+        ids, table = self.ids.take(numbers), self.table.take(numbers)
+        return Records(sources, ids, table, self.id_column, with_blanks)
 
     def describe(self) -> str:
         return " and ".join(f"{source.name} ({source.size:,} records)" for source in self.sources)
 
     def to_table(self) -> pa.Table:
         """The form in which a snapshot is stored: the ids, then the columns."""
-        header = {"sources": [[s.name, s.size] for s in self.sources], "id": self.id_column}
+        sources = [[source.name, source.size] for source in self.sources]
+        blanks = {"blanks": list(self.with_blanks)} if self.with_blanks else {}
+        header = {"sources": sources, "id": self.id_column, **blanks}
         return pa.Table.from_arrays(
-            [self.ids, *self.table.columns],
+            [self.ids, *map(self.as_typed, self.columns)],
             names=["", *self.columns],
             metadata={"cutline": json.dumps(header)},
         )
@@ -89,9 +104,15 @@ class Records:
     @classmethod
     def from_table(cls, table: pa.Table) -> "Records":
         header = json.loads(table.schema.metadata[b"cutline"])
+        columns = table.remove_column(0).replace_schema_metadata()
+        with_blanks = {name: columns[name] for name in header.get("blanks", ())}
+        for name, typed in with_blanks.items():
+            place = columns.column_names.index(name)
+            columns = columns.set_column(place, name, text.blank_to_missing(text.flat(typed)))
         return cls(
             sources=tuple(Source(name, size) for name, size in header["sources"]),
             ids=table.column(0).combine_chunks(),
-            table=table.remove_column(0).replace_schema_metadata(),
+            table=columns,
             id_column=header["id"],
+            with_blanks=with_blanks,
         )

@@ -66,7 +66,10 @@ def combine(
     empty = [name for name in table.column_names if table[name].null_count == len(table)]
     if empty:
         notes.append(f"There are no values to compare in {listed(empty)}.")
-    records = Records(sources, pa.concat_arrays(ids), table, id_columns[0] if id_columns else None)
+    with_blanks = _with_blanks(files, names, table)
+    records = Records(
+        sources, pa.concat_arrays(ids), table, next(iter(id_columns), None), with_blanks
+    )
     return Loaded(records, (*notes, *rewritten))
 
 
@@ -93,6 +96,28 @@ def suggest_id(table: pa.Table, known_id: str | None = None) -> str | None:
     if named and pc.count_distinct(table[first]).as_py() == len(table):
         return first
     return None
+
+
+def _with_blanks(
+    files: list[Reading], names: list[list[str]], table: pa.Table
+) -> dict[str, pa.ChunkedArray]:
+    """The columns of `table` in which some file had blank text, with that text put back."""
+    typed = [
+        {
+            own[place]: text.flat(column if file.kept is None else column.take(file.kept))
+            for place, column in file.with_blanks.items()
+        }
+        for file, own in zip(files, names, strict=True)
+    ]
+    found = {}
+    for name in table.column_names:
+        if any(name in columns for columns in typed):
+            parts = [
+                columns.get(name, pa.nulls(len(file.table), pa.string()))
+                for file, columns in zip(files, typed, strict=True)
+            ]
+            found[name] = pc.coalesce(table[name], pa.chunked_array(parts))
+    return found
 
 
 def _id_columns(

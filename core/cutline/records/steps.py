@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from cutline.errors import InputError
 from cutline.records.clean import clean
 from cutline.records.fields import Field
+from cutline.records.text import empty_to_missing
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def _regex(text: pa.Array, argument: str, field: Field) -> pa.Array:
     tokens = r"\\.|\[\^?\]?(?:\\.|[^\]])*\]|\((?!\?)"
     named = re.sub(tokens, lambda t: f"(?P<g{t.start()}>" if t[0] == "(" else t[0], pattern)
     found = pc.struct_field(pc.extract_regex(text, f"(?P<all>{named})"), [group])
-    return pc.if_else(pc.equal(found, ""), None, found)
+    return empty_to_missing(found)
 
 
 def _each(derive: Callable[[str], str | None]) -> Callable[[pa.Array, str, Field], pa.Array]:
@@ -89,6 +90,7 @@ STEPS = {
     "lower": Step("lower", "in lower case", lambda t, a, f: pc.utf8_lower(t)),
     "upper": Step("upper", "in upper case", lambda t, a, f: pc.utf8_upper(t)),
     "trim": Step("trim", "without outer spaces", lambda t, a, f: pc.utf8_trim(t, " ")),
+    "not_empty": Step("not_empty", "missing if it is empty", lambda t, a, f: empty_to_missing(t)),
     "first_word": Step("first_word", "the first word", _extract(r"^(?P<key>[^ \x1f]+)")),
     "last_word": Step("last_word", "the last word", _extract(r"(?P<key>[^ \x1f]+)$")),
     "sorted_words": Step(

@@ -78,6 +78,10 @@ def without(values: pa.Array, mask: Bools) -> pa.Array:
     return pc.if_else(pa.array(mask), NO_TEXT, values) if mask.any() else values
 
 
+def empty_to_missing(values: pa.Array) -> pa.Array:
+    return without(values, flags(pc.equal(pc.binary_length(values), 0)))
+
+
 def blank_to_missing(values: pa.Array) -> pa.Array:
     empty = pc.equal(pc.binary_length(values), 0)
     return without(values, flags(pc.or_(empty, pc.utf8_is_space(values))))

@@ -18,7 +18,7 @@ from cutline.records.typed import as_text, is_numeric
 
 def to_text(reading: Reading, keep_numbers: bool) -> Reading:
     """Every column as text, in which a blank is null."""
-    columns, retyped = [], []
+    columns, retyped, with_blanks = list[pa.ChunkedArray](), [], {}
     for name, column in zip(reading.table.column_names, reading.table.columns, strict=True):
         if keep_numbers and is_numeric(column.type):
             columns.append(column)
@@ -26,14 +26,17 @@ def to_text(reading: Reading, keep_numbers: bool) -> Reading:
         if is_numeric(column.type) or pa.types.is_temporal(column.type):
             retyped.append(name)
         try:
-            columns.append(_each_chunk(column, lambda part: text.blank_to_missing(as_text(part))))
+            typed = _each_chunk(column, as_text)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
             raise InputError(
                 f"The column “{name}” of {reading.name} holds {column.type} values that are not "
                 "text. Remove the column or convert it."
             ) from error
+        columns.append(_each_chunk(typed, text.blank_to_missing))
+        if columns[-1].null_count > typed.null_count:
+            with_blanks[len(columns) - 1] = typed
     note = f"Read the typed values in {listed(retyped)} as text, with every digit."
-    return _with(reading, columns, note if retyped else None)
+    return _with(replace(reading, with_blanks=with_blanks), columns, note if retyped else None)
 
 
 def restore_formula_text(reading: Reading) -> Reading:
@@ -100,7 +103,9 @@ def name_columns(reading: Reading) -> Reading:
             f"{reading.name} has more than one column called {listed(repeated)}. "
             "Give each column a name of its own."
         )
-    return replace(reading, table=table.select(keep).rename_columns(names), notes=tuple(notes))
+    with_blanks = {keep.index(n): typed for n, typed in reading.with_blanks.items() if n in keep}
+    table = table.select(keep).rename_columns(names)
+    return replace(reading, table=table, notes=tuple(notes), with_blanks=with_blanks)
 
 
 def check_cells(reading: Reading) -> None:

@@ -135,4 +135,4 @@ class Values:
                 f"The field {field.name} needs a column {name!r}, but the records have only "
                 f"{', '.join(self.records.columns) or 'ids'}. Map the column or change the spec."
             )
-        return self.records.table[name]
+        return self.records.as_typed(name) if field.keep_blanks else self.records.table[name]

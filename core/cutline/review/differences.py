@@ -49,13 +49,20 @@ def align(left: str, right: str) -> tuple[Marked, Marked]:
             left, right = "…" + left[cut:], "…" + right[cut:]
     left, right = one_line(left), one_line(right)
     matcher = SequenceMatcher(None, _folded(left), _folded(right), autojunk=False)
-    if matcher.ratio() < _ALIKE:
+    short, long = sorted((left.casefold(), right.casefold()), key=len)
+    if matcher.ratio() < _ALIKE and not _abbreviates(short, long):
         return Marked(left, ((0, len(left)),)), Marked(right, ((0, len(right)),))
     edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
     return (
         Marked(left, tuple(_at_word(left, a, b, c == d) for _, a, b, c, d in edits if a < b)),
         Marked(right, tuple(_at_word(right, c, d, a == b) for _, a, b, c, d in edits if c < d)),
     )
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """`T.` does `Thomas`, and `Acme` does `The Acme Trading Company`."""
+    start = short.rstrip(".")
+    return bool(start) and (long.startswith(start) or f" {short} " in f" {long} ")
 
 
 def _at_word(text: str, start: int, end: int, inserted: bool) -> Span:

@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import get_args
 
 import numpy as np
@@ -34,6 +35,9 @@ _PAYLOAD = pa.schema(
     }
 )
 _MOST_CHUNKS = 256
+_BLOCK = 1 << 22
+_LONG = 200_000
+"""Characters in an event, which take up to four bytes each."""
 
 
 @dataclass(frozen=True)
@@ -138,17 +142,22 @@ def _codes(column: pa.ChunkedArray, names: Sequence[str]) -> Ints:
     return np.asarray(pc.index_in(column, value_set=pa.array(names)))
 
 
-def _parse(rows: Sequence[Row]) -> pa.Table:
-    """The verdicts in raw `Decided` events. Arrow reads them many times faster than pydantic."""
-    payloads = [row.payload for row in rows]
+def _events(payloads: list[str], long: bool) -> pa.Table:
+    """Arrow's own parser is many times faster, but refuses a document of a megabyte."""
+    if long:
+        return pa.Table.from_pylist(list(map(json.loads, payloads)), _PAYLOAD)
     text = "\n".join(payloads).encode()
-    # A block must hold the longest event, whose characters take up to four bytes each.
-    block = max(1 << 22, 4 * max(map(len, payloads)) + 1)
-    events = pyarrow.json.read_json(
+    return pyarrow.json.read_json(
         io.BytesIO(text),
-        pyarrow.json.ReadOptions(use_threads=len(text) > block, block_size=block),
+        pyarrow.json.ReadOptions(use_threads=len(text) > _BLOCK, block_size=_BLOCK),
         pyarrow.json.ParseOptions(explicit_schema=_PAYLOAD, unexpected_field_behavior="ignore"),
-    ).combine_chunks()
+    )
+
+
+def _parse(rows: Sequence[Row]) -> pa.Table:
+    """The verdicts in raw `Decided` events, which pydantic would be too slow for."""
+    runs = groupby((row.payload for row in rows), lambda payload: len(payload) > _LONG)
+    events = pa.concat_tables(_events(list(run), long) for long, run in runs).combine_chunks()
     pairs = events["pairs"].chunk(0)
     acts = (
         events.drop_columns("pairs")

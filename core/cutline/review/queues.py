@@ -60,9 +60,14 @@ def listed(review: Review, run: Run, left: Ints, right: Ints, title: str) -> Que
     return Queue(run, "listed", title, left, right, judged(review.log().last_decision))
 
 
-def disagreements(review: Review, run: Run) -> Queue:
-    """Pairs that one reviewer matched and another did not."""
-    left, right = review.standing(run).outcomes.pairs(DISPUTED)
+def disagreements(review: Review, run: Run, *, own: bool = True) -> Queue:
+    """Pairs that one reviewer matched and another did not. `own` includes this user's disputes."""
+    standing = review.standing(run)
+    left, right = standing.outcomes.pairs(DISPUTED)
+    if not own:
+        mine = standing.key[standing.live & standing.log.by(review.me)]
+        others = ~np.isin(pair_keys(left, right), mine)
+        left, right = left[others], right[others]
     return Queue(run, "disagreements", "Disagreements", left, right, resolved, adjudicates=True)
 
 

@@ -85,7 +85,10 @@ def pair_lines(run: Run, pair: Ints, terms: Sequence[Term]) -> list[Line]:
             continue
         share = next((term.share for term in mine if term.share), None)
         bits = sum(term.bits for term in mine)
-        lines.append(Line(subject.name, cells, *_level(subject.comparison, gamma), share, bits))
+        agreement, detail = _level(subject.comparison, gamma)
+        if subject.columns and agreement == "same" and left is None:
+            detail = "both blank"
+        lines.append(Line(subject.name, cells, agreement, detail, share, bits))
     return lines
 
 

@@ -42,6 +42,7 @@ _STEPS: dict[str, Callable[[str, str], str]] = {
     "lower": lambda value, _: f"lower({value})",
     "upper": lambda value, _: f"upper({value})",
     "trim": lambda value, _: f"trim({value})",
+    "not_empty": lambda value, _: f"NULLIF({value}, '')",
     "user": lambda value, _: _regex(value, "^[^@]+"),
     "year": lambda value, _: f"substr({value}, 1, 4)",
 }
@@ -105,9 +106,10 @@ def _quoted(name: str, place: str) -> str:
 def _column(values: Values, prepared: Prepared) -> pa.Array:
     key, form = prepared.key, prepared.form
     field, raw = values.field(key.field), values.records.table
+    name = field.inputs[0]
     # Several fields may read such a column, and the SQL does for each what that field does.
     if form == "text" and is_as_typed(field) and not key.steps:
-        return flat(raw[field.inputs[0]])
+        return flat(values.records.as_typed(name) if field.keep_blanks else raw[name])
     if form in ("latitude", "longitude") and not field.clean and field.inputs[1:]:
         numbers = to_numbers(raw[field.inputs[form == "longitude"]], field)
         return pa.array(numbers, mask=np.isnan(numbers))

@@ -6,6 +6,7 @@ The SQL is parsed and matched against known forms. It is never executed, and any
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import product
 
 import sqlglot
@@ -164,7 +165,7 @@ def _absent(node: exp.Expr) -> Operand:
         case exp.Is(expression=exp.Null()) if not node.args.get("negate"):
             return read_operand(node.this)
         case exp.EQ(this=exp.Column()) if sql_of(node.expression) == "''":
-            return read_operand(node.this)
+            return replace(read_operand(node.this), steps=("not_empty",))
     raise Unsupported(node)
 
 

@@ -41,7 +41,7 @@ class Operand:
 
 def text_field(column: str) -> Field:
     """Splink compares values as they are."""
-    return Field(name=column, clean=False)
+    return Field(name=column, clean=False, keep_blanks=True)
 
 
 def read_operand(node: exp.Expr) -> Operand:
@@ -59,7 +59,7 @@ def read_operand(node: exp.Expr) -> Operand:
                 raise Unsupported(node)
             return _step(found.this, f"regex:{string(found.expression)}[{group}]")
         case exp.Nullif() if string(node.expression) == "":
-            return _text(node.this)  # An empty cell is missing already.
+            return _step(node.this, "not_empty")
         case exp.Lower() | exp.Upper() | exp.Trim() if not any(
             value for name, value in node.args.items() if name != "this"
         ):

@@ -93,6 +93,7 @@ def _assembled(
     needs: tuple[tuple[Key, ...], ...],
 ) -> Comparison:
     subject = next(conditions[0].tests()).field
+    conditions = [_never_on_empty(test, conditions[:n]) for n, test in enumerate(conditions)]
     parts = zip(
         [*conditions, Condition()], comparison.levels, values_in_use(comparison), strict=True
     )
@@ -110,6 +111,20 @@ def _assembled(
         frequency="full" if adjusted else "none",
         needs=needs,
     )
+
+
+def _never_on_empty(condition: Condition, earlier: list[Condition]) -> Condition:
+    """DuckDB gives two empty strings a Jaro similarity of 0, where Cutline's is 1."""
+    if condition.metric is None:
+        parts = {
+            joint: tuple(_never_on_empty(part, earlier) for part in tests)
+            for joint, tests in (("all", condition.all), ("any", condition.any))
+        }
+        return condition.model_copy(update=parts)
+    is_caught = condition.model_copy(update={"metric": "exact", "cut": None}) in earlier
+    if not condition.metric.startswith("jaro") or is_caught or "not_empty" in condition.steps[-1:]:
+        return condition
+    return condition.model_copy(update={"steps": (*condition.steps, "not_empty")})
 
 
 def _about(condition: Condition, subject: str | None) -> Condition:
