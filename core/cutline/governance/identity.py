@@ -13,16 +13,18 @@ import re
 import secrets
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cryptography.exceptions import InvalidSignature, InvalidTag
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
+from nacl.signing import SigningKey
 
 from cutline.document import Document
 from cutline.errors import InputError, Refused
 from cutline.store.atomic import atomic
+from cutline.store.chain import signature_holds
 from cutline.store.home import home
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 PUBLIC_KEY = re.compile(r"[0-9a-f]{128}")
 
@@ -46,7 +48,7 @@ class Identity:
     def __init__(self, keys: KeyFile, path: Path | None = None) -> None:
         self._keys = keys
         self._path = path
-        self._event_key = Ed25519PrivateKey.from_private_bytes(bytes.fromhex(keys.event_key))
+        self._event_key = SigningKey(bytes.fromhex(keys.event_key))
 
     @classmethod
     def load(cls, folder: Path | None = None) -> Identity:
@@ -93,14 +95,14 @@ class Identity:
         return self._stored().salt is not None
 
     def sign(self, data: bytes) -> bytes:
-        return self._event_key.sign(data)
+        return self._event_key.sign(data).signature
 
     def seal(self, data: bytes, passphrase: str | None) -> str:
         """Sign with the approval key. The first passphrase given becomes the one that locks it."""
         secret = self._unlock(passphrase)
         if self.needs_passphrase and not self.has_passphrase:
             self._lock(secret, passphrase)
-        return Ed25519PrivateKey.from_private_bytes(secret).sign(data).hex()
+        return SigningKey(secret).sign(data).signature.hex()
 
     def change_passphrase(self, old: str | None, new: str) -> None:
         self._lock(self._unlock(old), new)
@@ -116,6 +118,8 @@ class Identity:
         return self._keys if self._path is None else Identity.load(self._path.parent)._keys
 
     def _unlock(self, passphrase: str | None) -> bytes:
+        from cryptography.exceptions import InvalidTag
+
         keys = self._stored()
         secret = bytes.fromhex(keys.seal_key)
         if keys.salt is None:
@@ -150,26 +154,23 @@ def demo_keys() -> frozenset[str]:
 
 def seal_holds(public_key: str, seal: str, data: bytes) -> bool:
     """Whether the approval key within `public_key` made this seal."""
-    try:
-        key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(public_key[64:]))
-        key.verify(bytes.fromhex(seal), data)
-    except (InvalidSignature, ValueError):
-        return False
-    return True
+    return signature_holds(public_key[64:], seal, data)
 
 
 def _keys(name: str, seed: bytes) -> KeyFile:
     halves = (seed[:32], seed[32:])
-    public = (Ed25519PrivateKey.from_private_bytes(h).public_key() for h in halves)
     return KeyFile(
         name=name,
-        public_key="".join(key.public_bytes_raw().hex() for key in public),
+        public_key="".join(bytes(SigningKey(half).verify_key).hex() for half in halves),
         event_key=halves[0].hex(),
         seal_key=halves[1].hex(),
     )
 
 
 def _cipher(passphrase: str, salt: bytes) -> AESGCM:
+    from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+    from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
+
     stretch = Scrypt(salt=salt, length=32, n=2**16, r=8, p=1)
     return AESGCM(stretch.derive(passphrase.encode(errors="surrogateescape")))
 

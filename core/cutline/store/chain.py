@@ -13,11 +13,10 @@ import hashlib
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 from typing import NamedTuple, Protocol
 
+from nacl.bindings import crypto_sign_open
 from nacl.exceptions import BadSignatureError
-from nacl.signing import VerifyKey
 
 from cutline.errors import InputError, Refused
 from cutline.store import clock
@@ -91,11 +90,7 @@ class Entry(NamedTuple):
         return hashlib.sha256(self.message() + signature).hexdigest()
 
     def is_signed(self) -> bool:
-        try:
-            _key(self.actor).verify(self.message(), bytes.fromhex(self.signature))
-        except (BadSignatureError, ValueError, TypeError):
-            return False
-        return True
+        return signature_holds(self.actor[:64], self.signature, self.message())
 
     def proven(self) -> Event[Action]:
         """The event, once the entry's own hash and signature hold."""
@@ -115,10 +110,17 @@ class Entry(NamedTuple):
         return Event(self.sequence, time, self.actor, action, self.hash)
 
 
-@lru_cache(maxsize=1024)
-def _key(public_key: str) -> VerifyKey:
-    # These checks are most of a long ledger's verification, and libsodium's beat OpenSSL's.
-    return VerifyKey(bytes.fromhex(public_key)[:32])
+def signature_holds(key: str, signature: str, data: bytes) -> bool:
+    """Whether this Ed25519 key made the signature. Both are hexadecimal."""
+    try:
+        public, signed = bytes.fromhex(key), bytes.fromhex(signature)
+        if (len(public), len(signed)) != (32, 64):
+            return False
+        # These checks are most of a long ledger's verification, and libsodium's beat OpenSSL's.
+        crypto_sign_open(signed + data, public)
+    except (BadSignatureError, ValueError):
+        return False
+    return True
 
 
 @dataclass

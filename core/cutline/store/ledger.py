@@ -18,6 +18,9 @@ from cutline.store.settings import Settings
 LEDGER = "ledger.sqlite"
 PAGE = 10_000
 """Entries read at once. SQLite makes writers wait for a reader, so no read may be long."""
+RECENT = 500
+"""How many of the latest routine events a read checks. A write checks only the last, because
+colleagues are waiting for the lock. `verify` checks them all."""
 
 
 class Disconnected(Refused):
@@ -51,19 +54,9 @@ class Ledger:
         )
         # Statements on the path of every decision are built once.
         sequence, after = table.c.sequence, sa.bindparam("after", type_=sa.Integer)
-        self._last = sa.select(sa.func.max(sequence))
+        self._last = sa.select(sa.func.max(sequence)).correlate(None)
         self._insert = table.insert()
-        last = self._last.correlate(None).scalar_subquery()
-        self._landmarks = (
-            table.select()
-            .where(
-                sequence >= after,
-                table.c.kind.not_in(sa.bindparam("routine", expanding=True))
-                | (sequence == sa.bindparam("seen"))
-                | (sequence > last - sa.bindparam("recent")),
-            )
-            .order_by(sequence)
-        )
+        self._next = table.select().where(sequence >= after).order_by(sequence).limit(RECENT)
         self._rows = (
             sa.select(*(table.c[field] for field in Row._fields))
             .where(table.c.kind == sa.bindparam("kind"), sequence > after)
@@ -146,15 +139,20 @@ class Ledger:
     def length(self, connection: sa.Connection) -> int:
         return connection.scalar(self._last) or 0
 
-    def landmarks(
-        self, connection: sa.Connection, after: int, seen: int, recent: int
-    ) -> list[Entry]:
+    def landmarks(self, connection: sa.Connection, after: int, seen: int) -> list[Entry]:
         """From `after` on: those that are not routine, the one numbered `seen`, the last few."""
-        routine = [name for name, kind in KINDS.items() if kind.routine]
-        found = connection.execute(
-            self._landmarks, {"after": after, "seen": seen, "routine": routine, "recent": recent}
+        if after and len(found := connection.execute(self._next, {"after": after}).all()) < RECENT:
+            return list(map(Entry._make, found))
+        sequence, kind = self._table.c.sequence, self._table.c.kind
+        routine = [name for name, action in KINDS.items() if action.routine]
+        # Each part reads only an index, which is a small share of the table.
+        wanted = sa.union(
+            sa.select(sequence).where(kind.not_in(routine)),
+            sa.select(sequence).where(sequence == seen),
+            sa.select(sequence).where(sequence > self._last.scalar_subquery() - RECENT),
         )
-        return list(map(Entry._make, found))
+        query = self._table.select().where(sequence.in_(wanted), sequence >= after)
+        return list(map(Entry._make, connection.execute(query.order_by(sequence))))
 
     def entry(self, connection: sa.Connection, sequence: int) -> Entry | None:
         query = self._table.select().where(self._table.c.sequence == sequence)
@@ -186,7 +184,8 @@ class Ledger:
     def rows(self, kind: str, after: int, until: int) -> list[Row]:
         with self.reading() as connection:
             found = connection.execute(self._rows, {"kind": kind, "after": after, "until": until})
-            return list(map(Row._make, found.all()))
+            # In parts, so that the driver's rows die young and cost the collector nothing.
+            return [Row._make(row) for part in found.partitions(200) for row in part]
 
     def close(self) -> None:
         self._engine.dispose()

@@ -10,6 +10,8 @@ from cutline.store.chain import Entry, Tampered
 from cutline.store.ledger import PAGE
 
 _TYPES = (int, *[str] * (len(Entry._fields) - 1))
+_PAIRS = json.JSONDecoder(object_pairs_hook=tuple)
+"""As pairs, because a repeated key would show one value to a reader and another to us."""
 
 
 def write_log(pages: Iterable[Sequence[Entry]], file: IO[bytes]) -> None:
@@ -41,8 +43,7 @@ def open_file(path: Path) -> IO[bytes]:
 
 def _parse(line: bytes) -> Entry | None:
     try:
-        # As pairs, because a repeated key would show one value to a reader and another to us.
-        pairs = json.loads(line, object_pairs_hook=tuple)
+        pairs = _PAIRS.decode(line.decode())
         entry = Entry(**dict(pairs))
     except (ValueError, TypeError, RecursionError):
         return None

@@ -16,7 +16,7 @@ from cutline.store.atomic import new_folder
 from cutline.store.chain import Chain, Entry, Head, Rules, Signer, Tampered, latest_believable
 from cutline.store.events import KINDS, Action, Event
 from cutline.store.lease import Lease
-from cutline.store.ledger import LEDGER, Disconnected, Ledger, Row
+from cutline.store.ledger import LEDGER, RECENT, Disconnected, Ledger, Row
 from cutline.store.memory import Memory
 from cutline.store.settings import SETTINGS, Settings
 from cutline.store.tail import Tail
@@ -31,9 +31,6 @@ Check = Callable[[], None]
 
 PATIENCE = (0.0, 0.1, 0.4, 1.0)
 """Seconds before each new try at a write whose connection dropped."""
-RECENT = 500
-"""How many of the latest routine events a read checks. A write checks only the last, because
-colleagues are waiting for the lock. `verify` checks them all."""
 
 
 class Store:
@@ -100,8 +97,8 @@ class Store:
     def events(self, kind: type[K], after: int = 0) -> list[Event[K]]:
         """The events of one kind after a sequence number, oldest first."""
         if not kind.routine:
-            found = [e for e in self._events if isinstance(e.action, kind)]
-            return cast(list[Event[K]], [event for event in found if event.sequence > after])
+            found = [e for e in self._events if e.sequence > after and type(e.action) is kind]
+            return cast(list[Event[K]], found)
         entries = self.ledger.of_kind(kind.kind, after, self._head.sequence)
         return cast(list[Event[K]], [entry.event() for entry in entries])
 
@@ -130,6 +127,11 @@ class Store:
             if self._head != before:
                 self._memory.keep(self._head)
             return self._head != before
+
+    def forget_rows(self) -> None:
+        """Read rows from the ledger again. Those held may have been read before it was verified."""
+        with self._lock:
+            self._tail = Tail(self._head.sequence)
 
     def record(
         self, action: K, signer: Signer | None = None, check: Check | None = None
@@ -185,7 +187,7 @@ class Store:
         """Follow every new event that is not routine, and the last `checked` of any kind."""
         seen = self._head if self._head.sequence else self._memory.recall()
         known = seen.sequence if seen else 0
-        entries = self.ledger.landmarks(connection, self._head.sequence, known, RECENT)
+        entries = self.ledger.landmarks(connection, self._head.sequence, known)
         if seen is not None and not any((e.sequence, e.hash) == seen for e in entries):
             raise self._memory.alarm(seen, self.ledger.length(connection))
         if not entries:

@@ -1,7 +1,7 @@
 """Checking a whole ledger: every hash, signature and artifact, with the rules replayed afresh."""
 
 import os
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
@@ -74,6 +74,7 @@ def verify_store(store: Store, progress: Progress = silent) -> Verified:
     """Verify an open project, and leave it caught up at least as far."""
     verified = verify_folder(store.folder, store.new_rules, [store.head], progress=progress)
     store.refresh()
+    store.forget_rows()
     return verified
 
 
@@ -117,7 +118,9 @@ def verify_pages(
 ) -> Verified:
     """Raise `Tampered` at the first bad event. `length` only scales the progress."""
     chain, latest = Chain(new_rules()), latest_believable()
-    earlier = dict(against)
+    earlier: defaultdict[int, set[str]] = defaultdict(set)
+    for head in against:
+        earlier[head.sequence].add(head.hash)
     checked: set[str] = set()
     for proofs in _proofs(pages):
         progress("Verifying the ledger", chain.head.sequence / max(length, 1))
@@ -129,7 +132,7 @@ def verify_pages(
             if isinstance(event, Tampered):
                 raise event
             chain.follow(entry, event, latest)
-            if earlier.get(expected, entry.hash) != entry.hash:
+            if expected in earlier and earlier[expected] != {entry.hash}:
                 raise Tampered(expected, "it differs from the earlier copy. The log was rewritten.")
             for digest in event.action.artifacts():
                 if check_artifact is not None and digest not in checked:
