@@ -12,7 +12,7 @@ icons = here.parent / "build" / "icons"
 ours = ("cutline", "cutline_app", "cutline_resources")
 
 analysis = Analysis(
-    [str(here / "launcher.py")],
+    [str(here.parent / "app" / "cutline_app" / "__main__.py")],
     pathex=[str(here.parent / folder) for folder in ("core", "app", "resources")],
     # Commands, screens and database drivers are imported by name.
     hiddenimports=[
@@ -24,10 +24,11 @@ analysis = Analysis(
     datas=collect_data_files("cutline_resources"),
     # Numba caches a kernel only when its source file exists.
     module_collection_mode={package: "py" for package in ours},
-    # Test tools that libraries import if they find them, and the cluster extra.
+    # Libraries import these if they find them. Only Cutline's Python interface uses pandas, and
+    # Dask needs the same Python and packages here as on its workers.
     excludes=[
         *("tkinter", "matplotlib", "IPython", "pytest", "hypothesis", "mypy", "sklearn"),
-        *("splink", "duckdb", "dask", "distributed"),
+        *("splink", "duckdb", "pandas", "dask", "distributed"),
     ],
 )
 archive = PYZ(analysis.pure)

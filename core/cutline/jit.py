@@ -7,13 +7,14 @@ They allocate nothing: callers pass every buffer, so no reference counts are kep
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, event
 from numba.extending import intrinsic, is_jitted
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,13 +24,14 @@ _stamps: dict[str, str] = {}
 
 def kernel(function: F) -> F:
     """Compile on first call, and keep the machine code in the user's cache folder."""
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cutline")
-    # Numba picks the folder while it decorates, so other libraries keep their own setting.
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cutline", False)
+    # Numba picks the folder now, so other libraries keep their own setting.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(Path(root, _stamp(function)))
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = theirs
+    with suppress(RuntimeError):  # No folder can be written, so every run compiles.
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = theirs
+    return cast(F, compiled)
 
 
 def helper(function: F) -> F:
@@ -52,6 +54,23 @@ def _stamp(function: Callable[..., Any]) -> str:
         source = Path(names["__file__"]).read_bytes() + "".join(used).encode()
         _stamps[function.__module__] = hashlib.sha256(source).hexdigest()[:16]
     return _stamps[function.__module__]
+
+
+def when_compiling(tell: Callable[[], object]) -> None:
+    """Call `tell` once, if a kernel turns out not to be in the cache."""
+
+    class Once(event.Listener):  # type: ignore[misc]
+        told = False
+
+        def on_start(self, _: object) -> None:
+            if not self.told:
+                self.told = True
+                tell()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Once())
 
 
 def _bit_count(context: Any, word: Any) -> Any:

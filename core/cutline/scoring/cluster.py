@@ -16,7 +16,8 @@ def score_on_cluster(
         from distributed import Client, KilledWorker
     except ImportError as error:
         raise InputError(
-            "A scheduler needs Dask: install Cutline with its cluster extra."
+            "A scheduler needs Dask. Install Cutline with pip and its cluster extra; "
+            "the desktop bundle has no Dask."
         ) from error
     try:
         client = Client(address, timeout=10, set_as_default=False)

@@ -14,6 +14,7 @@ from cutline_app import formatting
 from cutline_app.cli.arguments import open_project
 from cutline_app.cli.display import has_display, open_window
 from cutline_app.cli.output import note, print_table, say, show_progress
+from cutline_app.cli.startup import import_numba
 
 if TYPE_CHECKING:
     from cutline.project import Project
@@ -51,9 +52,9 @@ def _reopen(folder: Path | None) -> Project | None:
 
 
 def _build(folder: Path | None, pilot: bool) -> Project:
+    import_numba()
     from cutline.demo.build import build_demo
 
-    note("Building the demo. The first run compiles the scoring code, which takes a while.")
     with show_progress() as progress:
         return build_demo(folder, pilot=pilot, progress=progress)
 
