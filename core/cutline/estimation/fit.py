@@ -20,6 +20,7 @@ from cutline.estimation.agreeing import AgreeingPairs, regraded
 from cutline.estimation.expectation import Expected, expect
 from cutline.estimation.interactions import find_corrections
 from cutline.estimation.lookalikes import find_lookalikes, fit_lookalikes, keep_personal
+from cutline.estimation.lost import share_missed
 from cutline.estimation.parameters import (
     Tally,
     build_model,
@@ -150,6 +151,7 @@ class Estimator:
         rare = model.lookalikes and model.lookalikes.count < max(3, self._rounds[-1].matches / 200)
         final = {
             "lookalikes": None if rare else model.lookalikes,
+            "missed": share_missed(self._scorer(model), expected.matches),
             "rounds": tuple(self._rounds),
             "doubts": find_doubts(model) + self._degenerate(),
         }

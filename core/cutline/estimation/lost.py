@@ -1,9 +1,12 @@
 """How many matches never became kept pairs.
 
-Two estimates, each blind to some losses, so the greater is taken. One counts the pairs inside
+Three estimates, each blind to some losses, so the greatest is taken. One counts the pairs inside
 entities that were not kept. The other is capture–recapture between fields: it deals the fields of
 the kept matches into made-up ones, and sees what share would escape every blocking rule or fall
 under the floor. Those go back into the pack, since the kept matches agree more than all do.
+
+Neither sees the loss on a field that every rule reads. The third does: estimation finds matches
+by rules of its own, and notes what share of them the spec's rules and floor would miss.
 """
 
 from collections.abc import Mapping
@@ -11,6 +14,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from cutline.arrays import Bools, Ints
+from cutline.blocking.blocks import rule_keys
 from cutline.entities.entities import Entities
 from cutline.scoring.pairs import Pairs
 from cutline.scoring.scorer import Scorer
@@ -25,15 +29,50 @@ def estimate_lost(scorer: Scorer, pairs: Pairs, entities: Entities) -> float:
     kept = np.flatnonzero(entities.together(pairs.left, pairs.right))
     if not len(kept):
         return 0.0
-    hands = _Hands(scorer, pairs.take(rng.choice(kept, SAMPLE)))
+    matches = pairs.take(rng.choice(kept, SAMPLE))
+    hands = _Hands(scorer, matches)
     dealt = {field: rng.permutation(SAMPLE) for field in hands.fields}
     for _ in range(DEALS):
         lost = ~hands.are_kept(dealt)
         for field, rows in dealt.items():
             dealt[field] = rng.permutation(np.where(lost, rows, rng.permutation(SAMPLE)))
-    share = min(float(lost.mean()), 0.99)
+    missed = scorer.model.missed
+    if missed is None:
+        missed = _missed_by_m(scorer, matches)
+    share = min(max(float(lost.mean()), missed), 0.9999)
     implied = entities.pairs(scorer.records, spec.within_sources).size - len(kept)
     return round(max(implied, len(kept) * share / (1 - share)), 1)
+
+
+def share_missed(scorer: Scorer, matches: Pairs) -> float:
+    """The share that the scorer would not keep, of pairs that each stand for `weight` matches."""
+    spec, total = scorer.model.spec, matches.weight.sum()
+    if not total:
+        return 0.0
+    rows = np.random.default_rng(spec.seed).choice(len(matches), SAMPLE, p=matches.weight / total)
+    sides = np.array([matches.left[rows], matches.right[rows]])
+    numbers, places = np.unique(sides, return_inverse=True)
+    values, found = scorer.values.subset(numbers), np.zeros(SAMPLE, bool)
+    for rule in spec.blocking:
+        left, right = rule_keys(values, rule)
+        found |= (left[places[0]] == right[places[1]]) & (left[places[0]] >= 0)
+    weight = scorer.score_pairs(*sides).weight + scorer.model.unrivalled_bits
+    return float(np.mean(~found | (weight < spec.floor)))
+
+
+def _missed_by_m(scorer: Scorer, kept: Pairs) -> float:
+    """A least share, for a model that was not estimated here.
+
+    If the kept matches agree on a field, or have it, twice as often as all matches can, then at
+    most half of the matches were kept.
+    """
+    excess = [1.0]
+    for c, comparison in enumerate(scorer.model.spec.comparisons):
+        gammas, fits = kept.gammas[comparison.name], scorer.model.levels[comparison.name]
+        if (agree := np.mean(gammas == len(fits) - 1)) > 0:
+            present = min(np.mean(gammas >= 0), np.mean(scorer.comparer.program.present[:, c] > 0))
+            excess.append(float(agree / (present * fits[-1].m.value)))
+    return 1 - 1 / max(excess)
 
 
 class _Hands:

@@ -74,6 +74,8 @@ class Model(Document):
     lookalikes: Lookalikes | None = None
     unrivalled_bits: float = 0.0
     """In a one-to-one job, what a pair gains when neither record has another candidate."""
+    missed: float | None = None
+    """The share of the matches found in estimation that the blocking rules or the floor miss."""
     doubts: tuple[str, ...] = ()
     """Default or degenerate values, a sentence each, which an approver must acknowledge."""
     rounds: tuple[Round, ...] = ()

@@ -3,7 +3,7 @@
 The model says how many were lost for each match that was kept, and the evidence says how many were
 kept. The range is an allowance, not a measurement: from none to three times the estimate, and 2%
 of the kept matches more for records too unlike for the model to suspect. Nothing bounds the loss
-of pairs that were blocked and scored elsewhere.
+to blocking that estimation never saw.
 """
 
 import numpy as np
@@ -26,9 +26,16 @@ def lost_share(run: Run) -> float:
     return max(implied - kept, 0) / max(kept, 1)
 
 
+def is_bounded(run: Run) -> bool:
+    """Whether the run compared all pairs, or its rules were tried on matches found without them."""
+    model = run.model
+    compared_all = any(not rule.keys for rule in model.spec.blocking)
+    return run.scored.lost is not None and (model.missed is not None or compared_all)
+
+
 def lost_matches(run: Run, share: float, evidence: Evidence) -> Tally:
     kept = evidence.between(np.array([0]), np.array([run.scored.kept])).matches
     lost, high = share * kept, (_FACTOR * share + _UNSUSPECTED) * kept
-    if run.scored.lost is None:
+    if not is_bounded(run):
         high = np.array([float(run.scored.size) ** 2])
     return Tally(pairs=high, matches=lost, least=lost, most=lost, low=np.zeros(1), high=high)

@@ -14,7 +14,7 @@ from cutline.quality.estimator import SampleEvidence
 from cutline.quality.events import SampleDrawn, TruthSet
 from cutline.quality.evidence import Evidence, ModelEvidence, TruthEvidence
 from cutline.quality.figures import Curve, Figures
-from cutline.quality.lost import lost_matches, lost_share
+from cutline.quality.lost import is_bounded, lost_matches, lost_share
 from cutline.quality.planner import Planner
 from cutline.quality.released import assess_entities, without
 from cutline.quality.sample import Sample
@@ -110,10 +110,8 @@ class Quality:
                 )
             if sample.unsure:
                 found.append(f"Unsure or skipped pairs ({sample.unsure:,}) count both ways.")
-        if figures.basis != "truth" and run.scored.lost is None:
-            found.append(
-                "Imported pairs may have missed any number of matches: overall recall may be lower."
-            )
+        if figures.basis != "truth" and not is_bounded(run):
+            found.append("Nothing measured what blocking missed: overall recall may be far lower.")
         return found
 
     def assess(self, threshold: float) -> Assessment:

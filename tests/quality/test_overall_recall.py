@@ -1,0 +1,54 @@
+import pytest
+
+from cutline.blocking.rules import Rule
+from cutline.estimation.draft import draft_spec
+from cutline.governance.identity import Identity
+from cutline.project import Project
+from cutline.quality.truth import pairs_sharing
+from cutline.synthetic.people import people
+from cutline.workshop.edits import revise
+
+DATA = people(2000, 1)
+TIGHT = {"blocking": (Rule.model_validate({"keys": ["surname", "dob", "postcode"]}),)}
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project.create(tmp_path / "p", Identity.generate("Methodologist")) as made:
+        yield made
+
+
+def link(project, changes):
+    records = DATA.records()
+    return project.runs.link(records, spec=revise(draft_spec(records), **changes)).run
+
+
+def estimate_and_truth(project):
+    """Overall recall at 0 bits from a simulated review of a sample, and from the truth."""
+    run, entities = project.runs.current, DATA.entities
+    project.quality.draw_sample(300, seed=0, fresh=True)
+    queue = project.quality.sample_queue()
+    same = entities[queue.left] == entities[queue.right]
+    for verdict, rows in (("match", same), ("non-match", ~same)):
+        if rows.any():
+            project.review.decide(run, queue.left[rows], queue.right[rows], verdict, how="imported")
+    accepted = run.pairs.take(slice(run.pairs.first_at(0), None))
+    found = (entities[accepted.left] == entities[accepted.right]).sum()
+    true = found / pairs_sharing(entities, run.records, True)
+    return project.quality.assess(0).recall_overall, true
+
+
+@pytest.mark.parametrize("changes", [TIGHT, {"floor": 20.0}])
+def test_it_sees_what_one_tight_rule_or_a_high_floor_loses(project, changes):
+    link(project, changes)
+    found, true = estimate_and_truth(project)
+    assert true < 0.6 and found.low <= true <= found.high
+    assert found.estimate == pytest.approx(true, abs=0.08)
+
+
+def test_rules_that_estimation_never_tried_leave_it_unbounded(project):
+    model = link(project, TIGHT).model.model_copy(update={"missed": None})
+    project.runs.link(model=model)
+    found, true = estimate_and_truth(project)
+    assert found.low < 0.01 and true <= found.high and found.estimate < 0.75
+    assert "may be far lower" in project.quality.caveats()[-1]
