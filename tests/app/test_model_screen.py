@@ -206,3 +206,29 @@ def test_imported_scores_with_records_are_compared_with_a_model_made_here(ui, cl
     go(ui, screen, "Draft")
     ui.click("Fit and compare")
     assert set(screen.compare.pairs.table["Side"].to_pylist()) == {"gained", "lost"}
+
+
+def test_a_fixed_m_only_weighs_the_kept_pairs_again_until_it_is_adopted(ui, screen):
+    run = ui.session.run
+    go(ui, screen, "Draft")
+    ui.click("Edit…")
+    ui.type("Fix m at", "0.05")
+    ui.click(ui.dialog.ok)
+    ui.click("Fit and compare")
+    tried = screen.compare.trial.outcome
+    assert "weighed again" in ui.text() and "could lift pairs that were not kept" in ui.text()
+    assert tried.scorer.model.levels["first_name"][-1].m.value == 0.05
+    assert tried.scorer.model.levels["surname"] == run.model.levels["surname"]
+    assert (run.rows_of(tried.pairs.left, tried.pairs.right) >= 0).all()
+    assert screen.compare.trial.changes == ["Fixed m of first_name, same at 0.05"]
+
+    ui.click("Estimate the rest afresh")
+    assert "weighed again" not in ui.text() and screen.compare.trial.outcome.scorer.model.rounds
+
+    go(ui, screen, "Draft")
+    ui.click("Fit and compare")
+    ui.click("Adopt")
+    ui.type("Reason", "From an earlier study")
+    ui.click("Adopt")
+    assert ui.session.run.model == tried.scorer.model
+    assert len(ui.session.run.pairs) == len(tried.scorer.score().pairs) > len(tried.pairs)

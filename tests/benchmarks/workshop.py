@@ -2,7 +2,8 @@
 
 python -m tests.benchmarks.workshop [--data DIR] [--set NAME] [--size N]
 
-Each is timed as a whole command, from the start of a new process.
+Each is timed as a whole command, from the start of a new process. The way from a newly fixed m to
+its curves is timed inside one process, as the Model screen takes it.
 """
 
 import argparse
@@ -20,9 +21,10 @@ from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.runs.linking import link_records
 from cutline.synthetic.people import people
+from cutline.workshop.edits import revise, spliced, with_comparison
 from tests.benchmarks.accuracy import pair_counts, public_set
 
-MOST_F1_LOST, MOST_SECONDS = 0.005, 5.0
+MOST_F1_LOST, MOST_SECONDS, MOST_SECONDS_TO_REWEIGH = 0.005, 5.0, 1.0
 COMMANDS = {"simplify": ["--min-gap", "1.0"], "levels": []}
 
 
@@ -41,6 +43,18 @@ def timed(*arguments):
         subprocess.run(command, check=True, capture_output=True)
         seconds.append(time.perf_counter() - started)
     return min(seconds)
+
+
+def reweighing_seconds(project):
+    run = project.runs.current
+    first = run.spec.comparisons[0]
+    levels = spliced(first.levels, 0, revise(first.levels[0], m=0.5))
+    spec = with_comparison(run.spec, revise(first, levels=levels))
+    started = time.perf_counter()
+    trial = project.workshop.trial(spec)
+    _ = project.workshop.compare(trial), trial.current.curve, trial.other.curve
+    assert trial.reweighed
+    return time.perf_counter() - started
 
 
 def size_of(spec):
@@ -67,9 +81,13 @@ def main():
         with Project.create(folder) as project:
             run = project.runs.link(records, one_to_one=len(records.sources) > 1).run
             before = f1(records, run.model, run.pairs, truth)
+            seconds = reweighing_seconds(project)
+            missed = seconds > MOST_SECONDS_TO_REWEIGH
+            print(
+                f"New curves for {len(run.pairs):,} kept pairs after fixing an m: {seconds:.2f} s"
+            )
             print("spec       levels      F1   change  seconds")
             print(f"{'drafted':<10} {size_of(run.spec):>6} {before:>7.4f}", flush=True)
-        missed = False
         for name, extra in COMMANDS.items():
             out = Path(scratch, f"{name}.toml")
             seconds = timed(name, folder, *extra, "--out", out, "--overwrite")

@@ -5,6 +5,7 @@ from cutline.compare.levels import Comparison, Level
 from cutline.errors import InputError
 from cutline.model.spec import Spec
 from cutline.workshop import edits
+from cutline.workshop.changes import spec_changes
 from cutline.workshop.checks import problems
 
 EXACT, CLOSE = Level(metric="exact"), Level(metric="jaro_winkler", cut=0.9)
@@ -61,3 +62,11 @@ def test_levels_that_cannot_work_are_named(levels, words):
 
 def test_an_absent_column_is_named():
     assert "column town" in problems(SPEC, ["name"])[0]
+
+
+def test_a_change_to_any_setting_of_a_spec_is_described():
+    plain = {name: value for name, value in vars(SPEC).items() if not isinstance(value, tuple)}
+    others = {"prior": 0.01, "floor": -5.0, "clustering": "components", "seed": 1}
+    for name, value in plain.items():
+        changed = edits.revise(SPEC, **{name: others.get(name, not value)})
+        assert len(spec_changes(SPEC, changed)) == 1, name

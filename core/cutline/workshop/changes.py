@@ -5,18 +5,16 @@ from dataclasses import dataclass
 from cutline.compare.levels import Comparison
 from cutline.model.model import LevelFit, Model
 from cutline.model.spec import Spec
-from cutline.workshop.edits import all_fields, fixed_values
+from cutline.workshop.edits import all_fields, fixed_values, revise, unfixed
 
 _SETTINGS = {
     "weight_includes_prior": "Prior counted in the weight",
     "refine": "Refined by estimation",
-    "floor": "Floor",
-    "one_to_one": "One to one",
+    "lookalikes": "Look-alikes allowed for",
     "rivals": "Rivals as evidence",
     "within_sources": "Duplicates within each file",
-    "clustering": "Clustering",
-    "seed": "Seed",
 }
+"""The settings whose own names say too little."""
 
 
 @dataclass(frozen=True)
@@ -79,12 +77,12 @@ def spec_changes(before: Spec, after: Spec) -> list[str]:
             lines.append(f"Two-way correction of {' and '.join(pair)} {_verb(was, now)}")
     if before.blocking != after.blocking:
         lines.append(f"Blocking: {'; '.join(map(str, after.blocking)) or 'chosen automatically'}")
-    was_set, now_set = vars(before), vars(after)
-    return lines + [
-        f"{title}: {_word(was_set[name])} → {_word(now_set[name])}"
-        for name, title in _SETTINGS.items()
-        if was_set[name] != now_set[name]
-    ]
+    for name, value in after:
+        earlier = getattr(before, name)
+        if value != earlier and name != "prior" and not isinstance(value, tuple):
+            title = _SETTINGS.get(name, name.replace("_", " ").capitalize())
+            lines.append(f"{title}: {_word(earlier)} → {_word(value)}")
+    return lines
 
 
 def _comparison_changes(before: Comparison, after: Comparison) -> list[str]:
@@ -99,7 +97,11 @@ def _comparison_changes(before: Comparison, after: Comparison) -> list[str]:
         lines.append(f"{after.name}: levels reordered")
     if before.frequency != after.frequency:
         lines.append(f"{after.name}: frequency {before.frequency} → {after.frequency}")
-    return lines or [f"Comparison {after.name} changed"]
+    if before.personal != after.personal:
+        lines.append(f"{after.name}: {'now' if after.personal else 'no longer'} personal")
+    # Fixed values have lines of their own.
+    bare = (revise(each, levels=unfixed(each.levels)) for each in (before, after))
+    return lines or ([f"Comparison {after.name} changed"] if len(set(bare)) > 1 else [])
 
 
 def _verb(was: bool, now: bool) -> str:

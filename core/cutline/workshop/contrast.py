@@ -1,6 +1,6 @@
 """Two models on the same records: their curves, and the pairs that change side."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Trial:
     row_in_run: Ints
     """For each of the other model's kept pairs, its row in the run, or -1."""
     row_in_other: Ints
+    reweighed: bool
+    """Whether the run's kept pairs were only weighed again. See also `outcome.caveat`."""
 
     @property
     def spec(self) -> Spec:
@@ -84,8 +86,14 @@ class Contrast:
         return "The rates are each model’s own claim, so a higher one proves nothing."
 
 
-def start_trial(run: Run, outcome: Outcome, quality: Quality) -> Trial:
+def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -> Trial:
     pairs, model, truth = outcome.pairs, outcome.scorer.model, quality.truth
+    row_in_run, row_in_other = run.rows_of(pairs.left, pairs.right), np.full(len(run.pairs), -1)
+    shared = np.flatnonzero(row_in_run >= 0)
+    row_in_other[row_in_run[shared]] = shared
+    if reweighed:
+        sunk = float(run.probability[row_in_other < 0].sum())
+        outcome = replace(outcome, lost=round(outcome.lost + sunk, 1))
     weight, current = np.asarray(pairs.weight, float), quality.figures()
     if truth is not None and current.basis == "truth":
         evidence = TruthEvidence(*truth.label(pairs.left, pairs.right))
@@ -96,10 +104,7 @@ def start_trial(run: Run, outcome: Outcome, quality: Quality) -> Trial:
         lost, current = np.array([outcome.lost]), quality.claim()
         claim = ModelEvidence(probability(weight - model.even_odds))
         other = Figures(weight, claim, Tally.exact(lost, lost))
-    row_in_run, row_in_other = run.rows_of(pairs.left, pairs.right), np.full(len(run.pairs), -1)
-    shared = np.flatnonzero(row_in_run >= 0)
-    row_in_other[row_in_run[shared]] = shared
-    return Trial(run, outcome, current, other, row_in_run, row_in_other)
+    return Trial(run, outcome, current, other, row_in_run, row_in_other, reweighed)
 
 
 def contrast(trial: Trial, threshold: float, evidence: Figures) -> Contrast:

@@ -13,10 +13,12 @@ from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.quality.quality import Quality
 from cutline.quality.truth import EntityTruth
+from cutline.records.values import Values
 from cutline.review.review import Review
-from cutline.runs.linking import link_records
+from cutline.runs.linking import link_records, reweigh_run
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
+from cutline.threads import in_order
 from cutline.workshop.contrast import Contrast, Trial, contrast, start_trial
 from cutline.workshop.edits import fixed_values
 from cutline.workshop.evidence import FieldEvidence, field_evidence
@@ -47,8 +49,11 @@ class Workshop:
     def blocking(self) -> dict[Rule, int]:
         """The pairs that each rule in use gives by itself."""
         run = self._comparable()
-        spec, values = run.model.spec, run.scorer.values
-        return {rule: cost(values, rule, spec.within_sources) for rule in spec.blocking}
+        spec = run.model.spec
+        values = Values(run.records, spec.fields)
+        values.prepare(key for rule in spec.blocking for key in rule.keys + rule.others)
+        costs = in_order(lambda rule: cost(values, rule, spec.within_sources), spec.blocking)
+        return dict(zip(spec.blocking, costs, strict=True))
 
     def levels(
         self, cuts: int | None = None, only: tuple[str, ...] = (), progress: Progress = silent
@@ -72,12 +77,19 @@ class Workshop:
     def independence(self, progress: Progress = silent) -> Independence:
         return check_independence(self._modelled(), progress)
 
-    def trial(self, plan: Spec | Model, progress: Progress = silent) -> Trial:
-        """Estimate a spec, or take a model as it is, and score the current records with it."""
+    def trial(
+        self, plan: Spec | Model, progress: Progress = silent, *, afresh: bool = False
+    ) -> Trial:
+        """Estimate a spec, or take a model as it is, and score the current records with it.
+
+        A spec that only fixes some m, u or the prior keeps every other estimate, and weighs the
+        kept pairs again, unless `afresh`.
+        """
         run = self._quality.run
-        outcome = link_records(run.records, plan, progress=progress)
+        reweighed = reweigh_run(run, plan) if isinstance(plan, Spec) and not afresh else None
+        outcome = reweighed or link_records(run.records, plan, progress=progress)
         progress("Comparing the models", 0.0)
-        return start_trial(run, outcome, self._quality)
+        return start_trial(run, outcome, self._quality, reweighed is not None)
 
     def compare(self, trial: Trial, threshold: float | None = None) -> Contrast:
         """At `threshold`, or at the run's suggested one."""

@@ -161,7 +161,8 @@ def compare(
     if out:
         check_destination(out, overwrite)
     with open_project(folder) as project, show_progress() as progress:
-        trial = project.workshop.trial(_other(project, spec, version), progress)
+        # Afresh, because `link --spec` adopts a spec by estimating it.
+        trial = project.workshop.trial(_other(project, spec, version), progress, afresh=True)
         found = project.workshop.compare(trial, threshold)
         if out:
             write_table(moved_table(trial.run.records, found), out, overwrite)

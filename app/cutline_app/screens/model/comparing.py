@@ -18,7 +18,7 @@ from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.charts import line
 from cutline_app.screens.model.panel import Bench, Panel
 from cutline_app.theme import colours
-from cutline_app.widgets.cards import Card, StatTile
+from cutline_app.widgets.cards import Banner, Card, StatTile
 from cutline_app.widgets.controls import Button, Choice, number_box, text_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import add, row
@@ -47,7 +47,7 @@ class ComparePanel(Panel):
         self.trial: Trial | None = None
         self._found: _Shown | None = None
         self._title = ""
-        self.heading = ElidedLabel()
+        self.heading, self.caveat = ElidedLabel(), Banner()
         self.threshold = number_box("Compare at", 0, -1000, 1000, suffix=" bits")
         self.threshold.valueChanged.connect(self._compare)
         self.accepted, self.gained = StatTile("Accepted by the other"), StatTile("Gained")
@@ -67,6 +67,7 @@ class ComparePanel(Panel):
         add(
             self.body,
             row((self.heading, 1), Label("Compare at", "quiet"), self.threshold, *actions, gap=8),
+            self.caveat,
             row(*((tile, 1) for tile in (self.accepted, self.gained, self.lost, self.f1))),
             (row((curves, 2), (self.moved, 3)), 1),
         )
@@ -87,6 +88,15 @@ class ComparePanel(Panel):
         self.trial, self._title = trial, title
         self.show_body()
         self.heading.setText(f"{title}: {'; '.join(trial.changes) or 'the same spec'}")
+        self.caveat.clear()
+        if trial.reweighed:
+            self.caveat.set(
+                trial.outcome.caveat,
+                "warning" if trial.outcome.caveat else "info",
+                lead="The kept pairs were weighed again, with every other estimate as it was.",
+                action="Estimate the rest afresh",
+                on_click=lambda: self.bench.try_out(trial.spec, title, afresh=True),
+            )
         self.threshold.setValue(self.session.accept)
         self._compare()
 

@@ -47,6 +47,9 @@ class DraftPanel(Panel):
         self._describe()
         if not self.editor.spec.comparisons:
             self.session.load(self, lambda _: draft_spec(run.records), self._start_from)
+        elif run.can_score:
+            # Ready by the time that a value has been fixed, so that its curves show at once.
+            self.session.load(self, lambda _: run.scorer, lambda _: None)
 
     def open_spec(self, spec: Spec, title: str) -> None:
         """Undo brings back whatever was being edited."""

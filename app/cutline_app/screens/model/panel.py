@@ -38,10 +38,10 @@ class Bench(QObject):
     def workshop(self) -> Workshop:
         return self.session.project.workshop
 
-    def try_out(self, plan: Spec | Model, title: str) -> None:
+    def try_out(self, plan: Spec | Model, title: str, *, afresh: bool = False) -> None:
         workshop = self.workshop
         self.session.run_task(
-            lambda progress: workshop.trial(plan, progress),
+            lambda progress: workshop.trial(plan, progress, afresh=afresh),
             lambda trial: self.tried.emit(trial, title),
             "Trying the other model",
         )
