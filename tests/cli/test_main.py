@@ -1,6 +1,6 @@
-import gc
 import json
 import math
+import os
 import subprocess
 import sys
 
@@ -42,7 +42,7 @@ def test_bad_usage_exits_2(cli):
 def test_a_bug_is_logged_without_its_message(monkeypatch, capsys, home):
     fail_with(monkeypatch, KeyError("Margaret Okafor"))
     monkeypatch.setattr(sys, "argv", ["cutline", "open", "anywhere"])
-    monkeypatch.setattr(gc, "set_threshold", lambda threshold: None)
+    monkeypatch.setattr(main.startup, "trim", lambda: None)
     with pytest.raises(SystemExit) as stop:
         main.main()
     told = capsys.readouterr().err + (home / "errors.log").read_text()
@@ -81,3 +81,44 @@ def test_finding_the_commands_loads_nothing_heavy():
     script = "import sys; from cutline_app.cli.main import build; build(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pyarrow", "pandas", "scipy", "numba", "PySide6"} & set(loaded)
+
+
+def run_python(script, *arguments, **variables):
+    command = [sys.executable, "-c", script, *arguments]
+    return subprocess.run(command, capture_output=True, env=os.environ | variables, timeout=300)
+
+
+MAIN = "from cutline_app.cli.main import main; main()"
+
+
+def test_the_help_lists_every_command_under_a_heading(cli):
+    listed = cli("--help").out
+    assert all(f"\n  {name} " in listed for name in main.build().commands)
+    assert listed.index("The main job:") < listed.index("People:")
+    assert "Other:" not in listed
+
+
+def test_a_window_that_qt_cannot_open_is_refused_in_words():
+    done = run_python(MAIN, QT_QPA_PLATFORM="absent")
+    assert done.returncode == 2
+    assert b"The window cannot open" in done.stderr
+
+
+def test_output_is_utf8_whatever_the_code_page():
+    done = run_python(MAIN, "whoami", "--name", "王 Łukasz", PYTHONIOENCODING="cp1252")
+    assert "王 Łukasz" in done.stdout.decode()
+
+
+def test_a_quick_start_hides_only_pandas_and_says_once_when_it_compiles():
+    script = """
+import importlib.util
+from cutline_app.cli import startup
+startup.trim()
+startup.import_numba()
+import numba, pyarrow, scipy.linalg.cython_blas
+assert importlib.util.find_spec("pandas") is None
+assert pyarrow.array([1, 2]).to_numpy().sum() == 3
+assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
+"""
+    done = run_python(script)
+    assert (done.returncode, done.stderr.count(b"Compiling")) == (0, 1)

@@ -1,5 +1,8 @@
 """Scoring on real Dask worker processes, on loopback."""
 
+import subprocess
+import sys
+
 import psutil
 import pytest
 from distributed import LocalCluster
@@ -24,14 +27,16 @@ def cluster(tmp_path_factory):
         yield running
 
 
-def test_link_on_a_cluster_stores_the_same_pairs_as_a_local_run(cluster, cli, tmp_path):
+def test_link_on_a_cluster_stores_the_same_pairs_as_a_local_run(cluster, tmp_path):
     (file,) = people(800).write(tmp_path)
     stored = []
     for name, where in (
-        ("here", ("--threads", 1)),
+        ("here", ("--threads", "1")),
         ("there", ("--scheduler", cluster.scheduler_address)),
     ):
-        assert cli("link", file, "--project", tmp_path / name, *where).code == 0
+        # A real process, because the command changes how modules are found.
+        command = [sys.executable, "-m", "cutline_app", "link", file, "--project", tmp_path / name]
+        subprocess.run([*command, *where], check=True)
         with Project.open(tmp_path / name) as project:
             stored.append(project.runs.current.scored)
     assert stored[0] == stored[1]

@@ -3,12 +3,12 @@
 Exit 0 is success, 1 a "no", 2 bad input or usage, 3 a bug, and 130 an interruption.
 """
 
-import importlib
 import io
 import pkgutil
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -20,21 +20,33 @@ from cutline_app.cli import commands, startup
 from cutline_app.cli.display import open_window
 from cutline_app.cli.output import note, say
 
-_MAIN_JOB = [
-    "demo",
-    "open",
-    "link",
-    "import",
-    "sample",
-    "quality",
-    "tune",
-    "propose",
-    "approve",
-    "status",
-    "export",
-    "verify",
-]
+_MAIN_JOB = (
+    *("demo", "open", "link", "import", "sample", "quality", "tune"),
+    *("propose", "approve", "status", "export", "verify"),
+)
 """Listed first in the help, in working order."""
+
+_TOPICS = {
+    "Models and thresholds": ("workshop", "quality", "sample"),
+    "Sign-off": ("signoff", "oversight", "policy"),
+    "People": ("people",),
+    "Audit": ("audit", "export"),
+    "Backups and teams": ("keeping",),
+}
+"""The help's other headings, and the modules whose commands they list."""
+
+
+class _Commands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        topic_of = {module: topic for topic, modules in _TOPICS.items() for module in modules}
+        rows: dict[str, list[tuple[str, str]]] = {each: [] for each in ("The main job", *_TOPICS)}
+        for name, command in self.commands.items():
+            module = command.callback.__module__.rpartition(".")[2]
+            topic = "The main job" if name in _MAIN_JOB else topic_of.get(module, "Other")
+            rows.setdefault(topic, []).append((name, (command.help or "").partition("\n\n")[0]))
+        for topic, listed in rows.items():
+            with formatter.section(topic):
+                formatter.write_dl(listed)
 
 
 def _start(
@@ -52,30 +64,33 @@ def _start(
         open_window()
 
 
-def build() -> TyperGroup:
-    """The application, with every command in `cutline_app.cli.commands`."""
+def build(wanted: str = "") -> TyperGroup:
+    """The application, with every command in `cutline_app.cli.commands`.
+
+    If one has the `wanted` name, it alone is prepared, which is quicker.
+    """
     app = typer.Typer(
+        cls=_Commands,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback(invoke_without_command=True)(_start)
-    for module in pkgutil.iter_modules(commands.__path__):
-        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
-    group = typer.main.get_group(app)
-    names = sorted(group.commands, key=lambda name: [*_MAIN_JOB, name].index(name))
-    group.commands = {name: group.commands[name] for name in names}
-    for command in group.commands.values():
-        # Otherwise the list of commands cuts each summary short.
-        command.short_help = (command.help or "").partition("\n\n")[0]
-    return group
+    known = {
+        command.name or typer.main.get_command_name(command.callback.__name__): command
+        for module in pkgutil.iter_modules(commands.__path__)
+        for command in import_module(f"{commands.__name__}.{module.name}").app.registered_commands
+    }
+    names = [wanted] if wanted in known else dict.fromkeys([*_MAIN_JOB, *known])
+    app.registered_commands = [known[name] for name in names]
+    return typer.main.get_group(app)
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit code. Only a bug raises."""
     try:
-        build()(list(arguments), prog_name="cutline")
+        build(*arguments[:1])(list(arguments), prog_name="cutline")
     except SystemExit as stop:
         return int(stop.code or 0)
     except failures.EXPECTED as error:
@@ -87,9 +102,9 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     startup.trim()
     for stream in (sys.stdout, sys.stderr):
-        # A name that the console's code page lacks must not fail a finished command.
+        # Windows would write a pipe in a code page that has no minus sign, and few names.
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         sys.exit(run(sys.argv[1:]))
     except Exception as error:

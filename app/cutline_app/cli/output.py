@@ -68,7 +68,8 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
 @contextmanager
 def show_progress() -> Iterator[Progress]:
     """A progress bar on a terminal, and one line for each step in a log."""
-    if not sys.stderr.isatty():
+    # A program that Windows starts without a console has no streams at all.
+    if not (sys.stderr and sys.stderr.isatty()):
         seen: set[str] = set()
 
         def log_step(step: str, share: float) -> None:
