@@ -21,7 +21,10 @@ analysis = Analysis(
         "psycopg",
         "psycopg_binary",
     ],
-    datas=collect_data_files("cutline_resources"),
+    datas=[
+        *collect_data_files("cutline_resources"),
+        *collect_data_files("reportlab", includes=["fonts/Vera*.ttf", "fonts/*license*"]),
+    ],
     # Numba caches a kernel only when its source file exists.
     module_collection_mode={package: "py" for package in ours},
     # Libraries import these if they find them. Only Cutline's Python interface uses pandas, and
