@@ -1,17 +1,19 @@
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QSize, Qt, QUrl
 from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.store.store import Disconnected, Store
 from cutline.synthetic.people import people
-from cutline_app.screens.registry import SCREENS
+from cutline_app.screens.registry import SCREENS, Entry
 from cutline_app.theme import colours
 from cutline_app.window.bug_dialog import BugDialog
 from cutline_app.window.manual import read_pages
@@ -171,6 +173,10 @@ def test_closing_asks_before_it_stops_running_work(ui):
     ui.window.close()
     assert ui.window.isVisible()
     assert "Linking" in ui.text()
+    ui.dialog.activateWindow()
+    QTest.keyClick(ui.dialog.focusWidget(), Qt.Key.Key_Return)
+    assert ui.dialog is None and not ui.session.tasks.current.cancelled
+    ui.window.close()
     ui.click("Discard")
     assert not ui.window.isVisible()
 
@@ -186,3 +192,40 @@ def test_a_bug_opens_one_dialog_and_logs_no_values(ui, home):
     log = (home / "errors.log").read_text()
     assert "ValueError" in log
     assert surname not in log + ui.text() + ui.field("Details").toPlainText()
+
+
+def test_a_screen_is_imported_off_the_windows_thread(ui, folder, monkeypatch):
+    ui.open(Project.open(folder), "overview")
+    threads, real = [], Entry.screen_class
+
+    def screen_class(entry):
+        threads.append(threading.current_thread())
+        return real(entry)
+
+    monkeypatch.setattr(Entry, "is_imported", False)
+    monkeypatch.setattr(Entry, "screen_class", screen_class)
+    ui.session.go_to("model")
+    ui.session.go_to("audit")
+    assert ui.window.pages.current.title == "Overview"
+    ui.wait()
+    assert ui.window.pages.current.title == "Audit log"
+    assert threads[0] is not threading.main_thread()
+
+
+def test_the_focus_follows_a_change_of_screen_but_stays_in_the_sidebar(ui, linked):
+    ui.open(linked, "overview")
+    for number in range(len(SCREENS), 0, -1):
+        ui.press(str(number), CTRL)
+        assert ui.window.pages.current.isAncestorOf(ui.window.focusWidget())
+    ui.window.sidebar.screens.setFocus()
+    for entry in SCREENS[1:]:
+        ui.press(Qt.Key.Key_Down)
+        assert ui.window.pages.current.title == entry.title
+
+
+def test_a_link_in_the_manual_goes_to_its_heading(ui):
+    ui.session.show_help("index")
+    page = ui.dialog.page
+    page.anchorClicked.emit(QUrl("install.md#the-desktop-bundle"))
+    assert page.toPlainText().startswith("Installing")
+    assert page.verticalScrollBar().value() > 0

@@ -1,6 +1,7 @@
 """The screens, in working order. A new screen is one package and one line here."""
 
 import importlib
+import sys
 from dataclasses import dataclass
 
 from cutline_app.screens.base import Screen
@@ -15,10 +16,17 @@ class Entry:
     class_name: str
     purpose: str
 
+    @property
+    def is_imported(self) -> bool:
+        return hasattr(sys.modules.get(self._module), self.class_name)
+
     def screen_class(self) -> type[Screen]:
-        module = importlib.import_module(f"cutline_app.screens.{self.name}.screen")
-        found: type[Screen] = vars(module)[self.class_name]
+        found: type[Screen] = getattr(importlib.import_module(self._module), self.class_name)
         return found
+
+    @property
+    def _module(self) -> str:
+        return f"cutline_app.screens.{self.name}.screen"
 
 
 SCREENS = (

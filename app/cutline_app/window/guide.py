@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from cutline.demo.roles import act_as
-from cutline.demo.steps import Step, steps_of
+from cutline.demo.steps import Shortcut, Step, steps_of
 from cutline.governance.identity import DEMO_NAMES
 from cutline.project import Project
 from cutline_app.screens.registry import entry_of
@@ -30,8 +30,8 @@ class Guide(QFrame):
         self.bar.setAccessibleName("Steps done")
         self.title = Label("", "heading", wrap=True)
         self.text = Label("", "muted", wrap=True)
-        self.go = Button("", kind="link")
-        self.shortcut = Button("", kind="link")
+        self.go = Button("", kind="primary")
+        self.shortcut = Button("")
         parts = (self.count, self.bar, self.title, self.text, self.go, self.shortcut)
         column(*parts, gap=5, parent=self).setContentsMargins(10, 8, 8, 10)
         self.role: Choice[str | None] = Choice("Demo role")
@@ -62,29 +62,31 @@ class Guide(QFrame):
         self.count.setText(f"Guide · step {number} of {len(steps)}")
         self.title.setText(step.title)
         self.text.setText(step.text)
-        if self.role.value == step.role:
-            go_there = partial(self._go_to, step)
-            self._offer(self.go, f"Go to {entry_of(step.screen).title}", go_there)
-        else:
+        self.shortcut.hide()
+        if self.role.value != step.role:
             become = partial(self._become, step.role, step.screen)
             self._offer(self.go, f"Be the {step.role.removeprefix('Demo ')}", become)
-        if (shortcut := step.shortcut) is None:
-            self.shortcut.hide()
-        else:
-            work = partial(shortcut.work, self._session.project)
-            start = partial(self._session.run_task, work, title=step.title)
-            self._offer(self.shortcut, shortcut.title, start)
+            return
+        self._offer(self.go, f"Go to {entry_of(step.screen).title}", partial(self._go_to, step))
+        if (shortcut := step.shortcut) is not None:
+            button = self.go if shortcut.is_the_step else self.shortcut
+            self._offer(button, shortcut.title, partial(self._do, step, shortcut))
 
     def _go_to(self, step: Step) -> None:
         with self._session.guard():
             self._session.go_to(step.screen, step.request(self._session.project))
+
+    def _do(self, step: Step, shortcut: Shortcut) -> None:
+        if shortcut.is_the_step:
+            self._go_to(step)
+        self._session.run_task(partial(shortcut.work, self._session.project), title=step.title)
 
     def _offer(self, button: Button, text: str, action: Callable[[], object]) -> None:
         def unless_busy() -> None:
             if self._session.tasks.current is None:
                 action()
 
-        button.setText(f"{text} →")
+        button.setText(text)
         button.on_click = unless_busy
         button.show()
 

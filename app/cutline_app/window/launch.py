@@ -9,9 +9,10 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtCore import QEvent, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from cutline_app.cli.output import note
 from cutline_app.screens.registry import SCREENS
 from cutline_app.theme import apply_theme
 from cutline_app.window.main_window import MainWindow
@@ -38,16 +39,21 @@ def start(project: Project | None = None) -> MainWindow:
         window.session.set_project(project)
         window.show_screen("overview")
     window.show()
-    QTimer.singleShot(200, window, threading.Thread(target=_warm, name="warm", daemon=True).start)
+    warming = window.task_bar.warming = threading.Thread(target=_warm, name="warm", daemon=True)
+    QTimer.singleShot(200, window, warming.start)
     return window
 
 
 def launch(project: Project | None = None) -> None:
     """Run the window until it is closed."""
+    qInstallMessageHandler(_explain_failure_to_start)
     application = QApplication(["cutline"])
+    qInstallMessageHandler(None)
     application.setApplicationName("Cutline")
     application.setDesktopFileName("cutline")
     window = start(project)
+    if window.height() >= window.screen().availableSize().height():
+        window.showMaximized()  # The title bar would push the window's foot off the display.
     signal.signal(signal.SIGINT, lambda number, frame: QTimer.singleShot(0, window.close_now))
     window.closed.connect(application.quit)
     application.exec()
@@ -57,6 +63,17 @@ def launch(project: Project | None = None) -> None:
     if any(thread.name == "warm" for thread in threading.enumerate()):
         # The project is closed. Compiling cannot be interrupted, and is not worth waiting for.
         os._exit(0)
+
+
+def _explain_failure_to_start(kind: QtMsgType, context: object, message: str) -> None:
+    """Qt aborts the process as soon as a fatal message has been handled."""
+    if kind == QtMsgType.QtFatalMsg:
+        note(
+            "The window cannot open. Check that the display can be reached, and that the system "
+            "libraries in the manual's page on installing are there."
+        )
+        os._exit(2)
+    note(message)
 
 
 def _collect() -> None:

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
 from cutline.store.settings import is_project
 from cutline_app import failures
 from cutline_app.screens.base import Screen
+from cutline_app.screens.registry import entry_of
 from cutline_app.session import Session
+from cutline_app.tasks import Task
 from cutline_app.theme import apply_theme, style_sheet
 from cutline_app.widgets.layouts import column, holder, row, scrolling
 from cutline_app.window.bug_dialog import BugDialog
@@ -55,27 +57,32 @@ class MainWindow(QMainWindow):
 
         self._folder: Path | None = None
         self._may_close = False
+        self._importing: Task | None = None
         self._landing = QTimer(self, singleShot=True, interval=0)
         self._landing.timeout.connect(self._land)
-        self.session.navigated.connect(self.show_screen)
+        self.session.navigated.connect(self._navigate)
         self.session.notified.connect(self.message.announce)
         self.session.help_requested.connect(self._show_help)
         self.session.project_changed.connect(self._follow_project)
         self.projects.recent_changed.connect(self.welcome.refresh)
         self.projects.left.connect(self._show_welcome)
         self.menus.theme_chosen.connect(self._choose_theme)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._show_welcome()
 
     def show_screen(self, name: str, request: object = None) -> Screen:
         """Show a screen by its package's name, and return it."""
         self._landing.stop()
+        if self._importing is not None:
+            self._importing.abandon()
         if name != self.pages.name:
             self.message.clear_failure()
         self.welcome.hide()
         self.sidebar.show()
         self._frame.show()
         self.sidebar.mark(name)
-        screen = self.pages.show_screen(name)
+        # Somebody moving down the sidebar by key keeps the focus there.
+        screen = self.pages.show_screen(name, take_focus=not self.sidebar.is_steering)
         if request is not None:
             with self.session.guard():
                 screen.receive(request)
@@ -118,7 +125,19 @@ class MainWindow(QMainWindow):
         if is_project(paths[0]):
             self.projects.open(paths[0])
         else:
-            self.show_screen("data", paths)
+            self._navigate("data", paths)
+
+    def _navigate(self, name: str, request: object = None) -> None:
+        """Just after launch a screen may be a second from being imported. Wait off this thread."""
+        entry = entry_of(name)
+        if entry.is_imported:
+            self.show_screen(name, request)
+            return
+        self._landing.stop()
+        self.sidebar.mark(name)
+        self._importing = self.session.load(
+            self, lambda _: entry.screen_class(), lambda _: self.show_screen(name, request)
+        )
 
     def _show_welcome(self) -> None:
         self.setWindowTitle("Cutline")
@@ -147,7 +166,11 @@ class MainWindow(QMainWindow):
 
     def _land(self) -> None:
         if self.session.has_project:
-            self.show_screen(self.pages.name)
+            self._navigate(self.pages.name)
+
+    def _follow_system(self) -> None:
+        if self.preferences.theme == "system" and not self.projects.at_stake():
+            self._choose_theme("system")
 
     def _choose_theme(self, name: str) -> None:
         def change() -> None:
@@ -157,6 +180,8 @@ class MainWindow(QMainWindow):
             self.pages.discard()
             apply_theme(self.preferences.shade)
             self.setStyleSheet(style_sheet())
+            if manual := self.findChild(Manual):
+                manual.redraw()
             if was_shown:
                 self.show_screen(self.pages.name)
 

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import asdict
+from itertools import pairwise
 from pathlib import Path
 from string import Template
 
 from markdown_it import MarkdownIt
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QFontDatabase, QImage, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
@@ -35,12 +36,18 @@ class Page(QTextBrowser):
         super().__init__(openLinks=False)
         self.setAccessibleName("Manual page")
         self.document().setDocumentMargin(20)
+
+    def show_markdown(self, text: str) -> None:
+        markdown = MarkdownIt("js-default")
+        tokens = markdown.parse(text)
+        for token, following in pairwise(tokens):
+            if token.type == "heading_open":
+                words = re.sub(r"[^\w -]", "", following.content.lower())
+                token.attrSet("id", words.replace(" ", "-"))
+        page = markdown.renderer.render(tokens, markdown.options, {})
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
         sheet = Template((THEMES / "manual.css").read_text(encoding="utf-8"))
         self.document().setDefaultStyleSheet(sheet.substitute(asdict(colours()), fixed=fixed))
-
-    def show_markdown(self, text: str) -> None:
-        page = MarkdownIt("js-default").render(text)
         self.setHtml(page.replace("\n</code></pre>", "</code></pre>"))
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
@@ -62,34 +69,35 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Cutline manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(1060, 680)
+        self.resize(QSize(1100, 760).boundedTo(parent.size() - QSize(40, 40)))
         self._pages = read_pages()
         self._names = list(self._pages)
         self.search = text_box("Search the manual", placeholder="Search the manual")
         self.contents = QListWidget()
-        self.contents.setWordWrap(True)
         self.contents.setAccessibleName("Pages")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems([text.split("\n")[0].lstrip("# ") for text in self._pages.values()])
         self.page = Page()
         side = Card("", self.contents)
-        side.setFixedWidth(250)
+        side.setFixedWidth(284)
         layout = row(column(self.search, side), (self.page, 1), parent=self)
         layout.setContentsMargins(14, 14, 14, 14)
         self.search.textChanged.connect(self._filter)
-        self.contents.currentRowChanged.connect(self._show_row)
+        self.contents.currentRowChanged.connect(self.redraw)
         self.page.anchorClicked.connect(self._follow)
 
     def show_page(self, name: str) -> None:
         self.contents.setCurrentRow(self._names.index(name) if name in self._names else 0)
 
-    def _show_row(self, position: int) -> None:
-        self.page.show_markdown(self._pages[self._names[position]])
+    def redraw(self) -> None:
+        self.page.show_markdown(self._pages[self._names[self.contents.currentRow()]])
         self.page.find(self.search.text())
 
     def _follow(self, link: QUrl) -> None:
-        if link.isRelative() and link.path():
-            self.show_page(Path(link.path()).stem)
+        if link.isRelative():
+            if link.path():
+                self.show_page(Path(link.path()).stem)
+            self.page.scrollToAnchor(link.fragment())
 
     def _filter(self, wanted: str) -> None:
         found = [wanted.casefold() in text.casefold() for text in self._pages.values()]

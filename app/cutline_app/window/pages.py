@@ -27,16 +27,22 @@ class Pages(QWidget):
     def current(self) -> Screen | None:
         return self._screens.get(self.name)
 
-    def show_screen(self, name: str) -> Screen:
+    def show_screen(self, name: str, take_focus: bool) -> Screen:
         if name not in self._screens:
             self._screens[name] = entry_of(name).screen_class()(self.session)
             self._layout.addWidget(self._screens[name])
-        if self.current is not None and name != self.name:
-            self.current.hide()
-        self.name = name
-        self._screens[name].show()
+        screen = self._screens[name]
+        previous, self.name = self.current, name
+        if not screen.isVisible():
+            if take_focus:
+                self.setFocus()  # Or hiding the last screen would pass it to some other control.
+            if previous is not None:
+                previous.hide()
+            screen.show()
+            if take_focus:
+                screen.setFocus()
         self._refresh()
-        return self._screens[name]
+        return screen
 
     def heightForWidth(self, width: int) -> int:
         """The least that will do. Given the preferred height, the frame would scroll needlessly."""
@@ -47,6 +53,8 @@ class Pages(QWidget):
         return [work for screen in self._screens.values() if (work := screen.unsaved())]
 
     def discard(self) -> None:
+        if self.isAncestorOf(self.window().focusWidget()):
+            self.setFocus()
         screens, self._screens, self._waiting = self._screens, {}, None
         for screen in screens.values():
             screen.hide()

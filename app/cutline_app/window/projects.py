@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Signal
 
 from cutline.progress import Progress
 from cutline.store.settings import is_project
-from cutline_app.widgets.dialogs import choose_folder, confirm
+from cutline_app.widgets.dialogs import FormDialog, choose_folder
 from cutline_app.window.identity import IdentityDialog
 from cutline_app.window.pages import Pages
 from cutline_app.window.preferences import Preferences
@@ -40,7 +40,10 @@ class Projects(QObject):
         """Do something that discards the screens, asking first if that would lose work."""
         if work := self.at_stake():
             text = "This would be lost:\n" + "\n".join(f"•  {each}" for each in work)
-            confirm(self.pages, "Discard unfinished work?", text, "Discard", action)
+            question = FormDialog(self.pages, "Discard unfinished work?", text, "Discard")
+            question.cancel.setText("Keep working")
+            question.cancel.setFocus()
+            question.ask(action)
         else:
             action()
 

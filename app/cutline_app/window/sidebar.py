@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem
 
 from cutline_app.screens.registry import SCREENS
 from cutline_app.widgets.layouts import add, clear, column
@@ -50,6 +50,11 @@ class Sidebar(QFrame):
         session.project_changed.connect(self._reset)
         session.changed.connect(self._show_user)
         self._reset()
+
+    @property
+    def is_steering(self) -> bool:
+        """Whether the arrow keys are moving through the list of screens."""
+        return self.screens.hasFocus() and QApplication.mouseButtons() == Qt.MouseButton.NoButton
 
     def mark(self, name: str) -> None:
         """Highlight the screen that is shown."""

@@ -1,5 +1,7 @@
 """The strip at the foot of the window that shows the running task."""
 
+from threading import Thread
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
@@ -15,6 +17,8 @@ class TaskBar(QFrame):
     def __init__(self, tasks: TaskRunner) -> None:
         super().__init__()
         self._tasks = tasks
+        self.warming: Thread | None = None
+        """Compiles the kernels after launch, which holds up any task that needs them."""
         self.title = Label("", "heading")
         self.step = ElidedLabel("", "quiet")
         self.bar = QProgressBar()
@@ -38,7 +42,10 @@ class TaskBar(QFrame):
     def _update(self) -> None:
         if (task := self._tasks.current) is not None:
             self.title.setText(task.title)
-            self.step.setText("Stopping…" if task.cancelled else task.step)
+            step = "Stopping…" if task.cancelled else task.step
+            if step and self.warming is not None and self.warming.is_alive():
+                step += " · also readying the scoring code, which is slow only the first time"
+            self.step.setText(step)
             self.bar.setMaximum(1000 if task.share > 0 else 0)
             self.bar.setValue(round(task.share * 1000))
             self.cancel.setEnabled(not task.cancelled)

@@ -16,6 +16,8 @@ class Shortcut:
 
     title: str
     work: Callable[[Project, Progress], object]
+    is_the_step: bool = False
+    """The screen only shows the outcome."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ _SIGN = Step(
 )
 _RELEASE = Step(
     "Release the links",
-    "With a valid approval in force, a final export is allowed. The audit log holds every step.",
+    "With a valid approval in force, a final export is allowed. Choose Release.",
     "export",
     _is_released,
 )
@@ -88,7 +90,9 @@ GUIDED = (
         "overview",
         _has_new_release,
         shortcut=Shortcut(
-            "Score it", lambda project, progress: score_release(project, progress=progress)
+            "Score it",
+            lambda project, progress: score_release(project, progress=progress),
+            is_the_step=True,
         ),
     ),
     Step(
@@ -106,7 +110,7 @@ GUIDED = (
     ),
     Step(
         "Draw a sample",
-        "So far, precision and recall are only the model's claim. A clerical sample measures them.",
+        "So far, precision and recall are only the model’s claim. A clerical sample measures them.",
         "thresholds",
         _has_sample,
         request=lambda _: "Sample",
@@ -121,7 +125,7 @@ GUIDED = (
     ),
     Step(
         "Propose thresholds",
-        "The figures now have error bars. Drag the lines to suit, then propose them for sign-off.",
+        "The old threshold misses most matches. Drag both lines left, then Propose for sign-off.",
         "thresholds",
         _is_proposed,
         request=lambda _: "Curves",
