@@ -80,7 +80,7 @@ def test_a_file_that_cannot_be_read_says_why_and_an_option_mends_it(ui, screen, 
     drop(a=SMALL.encode("cp1252"))
     assert "Line 5 of a.csv is not utf-8" in screen.banner.text()
     assert not ui.button("Estimate and score").isEnabled()
-    pick(ui, "Encoding", "Western (Windows-1252)")
+    pick(ui, "Encoding", "Western (Windows)")
     assert screen.files.table.cell(3, "surname") == "José"
     assert ui.button("Estimate and score").isEnabled()
 
@@ -111,6 +111,9 @@ def test_columns_are_mapped_between_files(ui, screen, drop):
     drop(a=SMALL, b=SMALL.replace("surname", "family"))
     assert "no counterpart" in screen.banner.text()
     ui.click(screen.banner.button)
+    assert ui.field("Read family as").currentText() == "surname"
+    ui.type(ui.field("Read family as").lineEdit(), "other")
+    assert "no counterpart" in ui.text()
     ui.type(ui.field("Read family as").lineEdit(), "surname")
     ui.click("Apply")
     assert screen.editor.draft.records.columns == ["surname", "born"]
@@ -245,3 +248,18 @@ def test_a_new_model_is_said_to_make_the_approval_stale(ui, linked):
     ui.click("Estimate and score")
     ui.click("Estimate and score")
     assert "The approval is stale." in screen.banner.text()
+
+
+def test_the_cores_or_a_scheduler_reach_the_scoring(ui, linked, monkeypatch):
+    ui.open(linked, "data")
+    asked = []
+    monkeypatch.setattr(linked.runs, "link", lambda _, **options: asked.append(options))
+    for cores, address in ((1, ""), (0, "tls://scheduler.invalid:8786")):
+        ui.click("Score on")
+        ui.field("Cores").setValue(cores)
+        ui.type("Dask scheduler", address)
+        ui.click("Apply")
+        ui.click("Re-estimate and score")
+        ui.click("Estimate and score")
+        assert (asked[-1]["threads"], asked[-1]["scheduler"]) == (cores or None, address or None)
+    assert ui.button("Score on a cluster")

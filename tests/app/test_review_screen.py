@@ -239,3 +239,16 @@ def test_the_queue_and_the_display_are_remembered(ui, project):
     screen = ui.open(Project.open(project.folder), "review")
     assert (screen.queues.value, screen.desk.sitting.pair) == ("entities", (2, 3))
     assert [line.name for line in screen.desk.view.lines] == ["town", "name"]
+
+
+def test_a_filtered_queue_resumes_and_its_text_stays_in_the_project(ui, project, home):
+    separate_pairs(project, 8)
+    ui.open(project, "review")
+    ui.press(Key.Key_F)
+    ui.type("Value", "name 1")
+    ui.click("Review these pairs")
+    ui.press(Key.Key_M)
+    screen = ui.open(Project.open(project.folder), "review")
+    assert ui.field("Queue").currentText() == "Filtered pairs"
+    assert screen.count.text().startswith("1 of 4")
+    assert "name 1" not in (home / "review.json").read_text()

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QAbstractButton, QDialog
 
 from cutline.blocking.blocks import cost
 from cutline.blocking.rules import Rule
@@ -83,8 +83,7 @@ def test_a_compound_level_keeps_its_tests(ui, editor):
         editor.draft.records, with_comparison(CLUMSY, Comparison(name="first_name", levels=(both,)))
     )
     ui.click("Edit…")
-    assert "same and city: Jaro ≥ 0.8" in ui.text()
-    ui.type("city: Jaro ≥ 0.8", "0.7")
+    ui.type("Cut", "0.7")
     ui.type("Fix u at", "1e-9")
     ui.click("Apply")
     level = editor.spec.comparisons[0].levels[0]
@@ -127,6 +126,7 @@ def test_a_kind_that_a_level_cannot_measure_is_explained(ui, editor):
 
 def test_blocking_rules_are_priced_as_they_are_edited(ui, editor):
     ui.click("Blocking")
+    assert editor.blocking.list.table.cell(0, "Pairs") and not editor.spec.blocking
     ui.click("Add rule")
     choose(ui, "Field 1", "surname")
     ui.field("Part 1").setEditText("prefix:x")
@@ -153,9 +153,53 @@ def test_an_impossible_prior_is_refused_in_place(ui, editor):
     assert "less than 1" in ui.text() and editor.spec.prior is None
     ui.type("The prior", "0.002")
     ui.press(Qt.Key.Key_Return)
+    ui.click("Allow for different people")
+    assert editor.spec.lookalikes is not CLUMSY.lookalikes
     choose(ui, "Clustering", "By connected components")
     ui.click("Add correction")
     ui.click("Add")
     spec = editor.spec
     assert (spec.prior, spec.clustering) == (0.002, "components")
     assert spec.interactions == (("first_name", "surname"),) and "less than 1" not in ui.text()
+
+
+def test_a_level_for_swapped_columns_is_built_line_by_line(ui, editor):
+    ui.click("Add level")
+    choose(ui, "Against", "surname")
+    choose(ui, "Test", "Damerau ≤")
+    ui.click("Add its mirror image")
+    for _ in range(2):
+        ui.click("Add a test")
+    ui.click([b for b in ui.visible(QAbstractButton) if b.text() == "Remove"][-1])
+    choose(ui, "Joined by", "or")
+    choose(ui, "Field", "dob")
+    ui.click("Add")
+    there = Condition(metric="damerau", cut=1, other="surname")
+    back = Condition(metric="damerau", cut=1, field="surname", other="first_name")
+    expected = Level(any=(Condition(all=(there, back)), Condition(metric="exact", field="dob")))
+    assert expected in editor.spec.comparisons[0].levels
+
+
+def test_a_nested_level_is_unchanged_by_being_opened(ui, editor):
+    either = Condition(any=(Condition(metric="exact"), Condition(metric="jaro", cut=0.8)))
+    level = Level(all=(either, Condition(metric="exact", field="dob")), label="Nested")
+    spec = with_comparison(CLUMSY, Comparison(name="first_name", levels=(level,)))
+    editor.load(editor.draft.records, spec)
+    ui.click("Edit…")
+    ui.click("Apply")
+    assert editor.spec == spec
+
+
+def test_a_blocking_rule_sets_one_field_against_another(ui, editor):
+    ui.click("Blocking")
+    ui.click("Add rule")
+    for line, (field, other) in enumerate(
+        [("first_name", "surname"), ("surname", "first_name")], 1
+    ):
+        choose(ui, f"Field {line}", field)
+        choose(ui, f"Against {line}", f"against {other}")
+    ui.click("Add")
+    ui.click("Edit…")
+    ui.click("Apply")
+    swap = Rule(keys=("first_name", "surname"), others=("surname", "first_name"))
+    assert editor.spec.blocking == (swap,)

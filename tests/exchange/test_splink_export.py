@@ -9,6 +9,7 @@ from cutline.estimation.draft import draft_spec
 from cutline.exchange.splink.model import SplinkModel
 from cutline.project import Project
 from cutline.records.read import read_records
+from cutline.runs.as_splink import as_splink_takes
 from cutline.scoring.scorer import Scorer
 from cutline.synthetic.cases import CASES
 from cutline.synthetic.people import linked_people, people
@@ -63,7 +64,7 @@ def test_an_exported_model_scores_alike_in_splink_and_when_read_back(make, frequ
         source.name: prepared.slice(start, source.size)
         for source, start in zip(records.sources, records.starts, strict=False)
     }
-    reread = again.arrange(read_records(tables, again.id_column))
+    reread = as_splink_takes(read_records(tables, again.id_column), again.model.spec)
     pairs = Scorer(reread, again.model).score().pairs
     assert ours == pytest.approx(splink.weights_of_cutline(reread, pairs), abs=1e-6)
 

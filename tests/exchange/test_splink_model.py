@@ -1,14 +1,20 @@
 """What a Splink model file may hold, and what is refused."""
 
+import pyarrow as pa
 import pytest
 import splink.comparison_level_library as cll
 import splink.comparison_library as cl
 from splink import block_on
 
 from cutline.errors import InputError
-from cutline.exchange.splink.model import SplinkModel, read_splink_model
+from cutline.exchange.splink.model import SplinkModel
 from cutline.records.read import read_records
+from cutline.runs.linking import link_records
 from tests.support import splink
+
+
+def read_splink_model(path):
+    return SplinkModel.read(path).model
 
 
 def with_level(condition):
@@ -90,22 +96,29 @@ def test_a_frequency_weight_of_zero_counts_as_one(tmp_path):
     assert [level.frequency_weight for level in levels[:2]] == [1, 0]
 
 
-def arranged(settings, folder):
+def scored(settings, folder):
     imported = SplinkModel.read(splink.save(settings, folder))
-    return imported.arrange(read_records({"people": splink.typed_people(20, seed=1)}))
+    return link_records(read_records({"people": splink.typed_people(20, seed=1)}), imported.model)
 
 
 def test_a_model_that_links_refuses_a_single_file(tmp_path):
     with pytest.raises(InputError, match="link_only"):
-        arranged(splink.settings_of([cl.ExactMatch("surname")], link_type="link_only"), tmp_path)
+        scored(splink.settings_of([cl.ExactMatch("surname")], link_type="link_only"), tmp_path)
 
 
 def test_a_gap_between_numbers_refuses_a_column_of_dates(tmp_path):
     with pytest.raises(InputError, match="“born” as a number"):
-        arranged(with_level("abs(born_l - born_r) <= 3"), tmp_path)
+        scored(with_level("abs(born_l - born_r) <= 3"), tmp_path)
 
 
 def test_a_percentage_refuses_the_numbers_on_which_splink_goes_astray(tmp_path):
     with pytest.raises(InputError, match="negative"):
         level = cll.PercentageDifferenceLevel("lon", 0.1).get_comparison_level("duckdb")
-        arranged(with_level(level.sql_condition), tmp_path)
+        scored(with_level(level.sql_condition), tmp_path)
+
+
+def test_a_start_refuses_the_empty_strings_that_begin_everything_in_splink(tmp_path):
+    sql = "starts_with(surname_l, surname_r) OR starts_with(surname_r, surname_l)"
+    records = read_records({"people": pa.table({"id": ["a", "b"], "surname": ["", "Lee"]})})
+    with pytest.raises(InputError, match="any empty string"):
+        link_records(records, read_splink_model(splink.save(with_level(sql), tmp_path)))

@@ -1,6 +1,7 @@
 """An imported model against the real Splink, and the same model exported again."""
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import splink.comparison_level_library as cll
 import splink.comparison_library as cl
@@ -10,7 +11,7 @@ from cutline.exchange.splink.model import SplinkModel
 from cutline.exchange.splink.writing import prepared_records, to_splink
 from cutline.project import Project
 from cutline.records.read import read_records
-from cutline.scoring.scorer import Scorer
+from cutline.runs.linking import link_records
 from tests.support import splink
 
 
@@ -114,8 +115,8 @@ MIXED = [LIBRARY[name] for name in ("joined names", "birth date as text", "email
 
 def scored_by_both(settings, tables, folder):
     imported = SplinkModel.read(splink.save(settings, folder))
-    records = imported.arrange(read_records(tables, imported.id_column))
-    ours = splink.weights_of_cutline(records, Scorer(records, imported.model).score().pairs)
+    outcome = link_records(read_records(tables, imported.id_column), imported.model)
+    ours = splink.weights_of_cutline(outcome.scorer.records, outcome.pairs)
     return ours, splink.weights_of_splink(splink.predict(settings, tables), next(iter(tables)))
 
 
@@ -222,3 +223,18 @@ def test_blank_text_blocks_and_survives_in_a_project_that_ignored_it(tmp_path):
         run = project.runs.link(model=imported.model).run
         ours = splink.weights_of_cutline(run.records, run.pairs)
     assert_alike(ours, splink.weights_of_splink(splink.predict(settings, tables), ""))
+
+
+def test_a_later_link_needs_no_option_to_score_as_splink_does(cli, tmp_path):
+    settings, file = splink.settings_of([LIBRARY["one-sided"]]), tmp_path / "people.parquet"
+    pq.write_table(ONE["people"], file)
+    link = ("link", file, "--project", tmp_path / "project")
+    assert cli(*link, "--splink-model", splink.save(settings, tmp_path)).code == 0
+    later = with_blanks(splink.typed_people(60, seed=5))
+    pq.write_table(later, file)
+    assert "blank text, which counts as a value" in cli(*link).err
+    with Project.open(tmp_path / "project") as project:
+        run = project.runs.current
+        ours = splink.weights_of_cutline(run.records, run.pairs)
+    theirs = splink.predict(settings, {"people": later})
+    assert_alike(ours, splink.weights_of_splink(theirs, "people"))

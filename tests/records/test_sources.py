@@ -122,3 +122,25 @@ def test_a_releases_stated_conventions_need_no_change_to_the_model(load):
 def test_a_release_keeps_the_projects_id_column():
     table = pa.table({"name": ["a"], "NHS No": ["7"]})
     assert load_records({"a": table}, known_id="nhs_no").records.key(0) == ("a", "7")
+
+
+def test_zeros_that_a_spreadsheet_dropped_from_one_source_are_put_back():
+    loaded = load_records(
+        {"a": pa.table({"zip": [1067, 50667]}), "b": pa.table({"zip": ["01067", "80331"]})}
+    )
+    assert loaded.records.table["zip"].to_pylist() == ["01067", "50667", "01067", "80331"]
+    assert any("leading zeros in “zip”" in note for note in loaded.notes)
+
+
+def test_a_first_column_that_counts_the_rows_is_the_id_whatever_its_name():
+    names = ["Анна", "Иван", "Ольга"]
+    assert load_records({"a": pa.table({"№": [1, 2, 3], "имя": names})}).records.id_column == "№"
+    assert load_records({"a": pa.table({"№": [1, 3, 2], "имя": names})}).records.id_column is None
+
+
+def test_columns_with_like_values_are_suggested_as_counterparts():
+    ours = {"Ort": ["Köln", "Bonn"], "Geboren": ["04.03.1980", "15.06.1975"]}
+    theirs = {"born": ["1981-01-02", "1975-06-15"], "town": ["BONN", "Koln"], "sex": ["f", "m"]}
+    with pytest.raises(InputError, match=r"--map Ort=town") as refusal:
+        load_records({"a": pa.table(ours), "b": pa.table(theirs)})
+    assert "--map Geboren=born" in str(refusal.value)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutline.errors import InputError
-from cutline.review.differences import LONGEST, align
+from cutline.review.differences import LONGEST, align, align_dates
 from cutline.review.filters import Filter
 from cutline.review.search import Search
 from cutline.review.sheet import group_lines, pair_lines
@@ -26,9 +26,11 @@ def marked(value):
         ("JOSE\u0301", "josé", [[], []]),
         ("王小明", "王晓明", [["小"], ["晓"]]),
         ("henry falkland fenton", "henry fenton", [["falkland "], []]),
+        ("T", "Thomas", [[], ["homas"]]),
+        ("Acme", "The Acme Trading Company", [[], ["The ", " Trading Company"]]),
         ("x" * 10**6 + "a", "x" * 10**6 + "b", [["a"], ["b"]]),
     ],
-    ids=["letter", "digit", "unlike", "case", "chinese", "word", "megabyte"],
+    ids=["letter", "digit", "unlike", "case", "chinese", "word", "initial", "within", "megabyte"],
 )
 def test_only_what_differs_is_marked(left, right, expected):
     both = align(left, right)
@@ -108,3 +110,15 @@ def test_search_and_pattern_filters_use_the_model(linked):
         assert record not in found.records and (np.diff(found.weights) <= 0).all()
     name, gammas = next(iter(run.pairs.gammas.items()))
     assert sorted(Filter(gammas={name: 0}).rows(run)) == np.flatnonzero(gammas == 0).tolist()
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "expected"),
+    [
+        ("1978-09-01", "1.9.1978", [[], []]),
+        ("1978-09-01", "01/09/1987", [["1978"], ["1987"]]),
+        ("1978-09-01", "1978-09-02", [["1"], ["2"]]),
+    ],
+)
+def test_the_spelling_of_a_date_is_no_difference(left, right, expected):
+    assert [marked(value) for value in align_dates(left, right)] == expected

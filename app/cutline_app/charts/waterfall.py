@@ -3,13 +3,14 @@
 It is painted directly, not through pyqtgraph, because it is redrawn after every key in review.
 """
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
-from math import ceil, floor
+from itertools import accumulate, pairwise
+from math import ceil, floor, radians, sin
 
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from cutline.scoring.explain import Term
@@ -20,6 +21,10 @@ from cutline_app.widgets.text import tooltip
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LINE = 15
+_GAP = 6
+_SLANT = 30
+"""Degrees, for names that do not fit side by side."""
+_LONGEST_SLANTED = 130
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 
 
@@ -34,6 +39,32 @@ class Bar:
     def figure(self) -> str:
         return formatting.number(self.end - self.start, signed=True)
 
+    @property
+    def lines(self) -> list[str]:
+        """The name on one line or two, as narrow as it can be."""
+        first, cross, second = self.name.partition(" × ")
+        if cross:
+            return [first, f"× {second}"]
+        words = self.name.split(" ")
+        cuts = ([" ".join(words[:n]), " ".join(words[n:])] for n in range(1, len(words)))
+        return min(cuts, key=lambda lines: max(map(len, lines)), default=words)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Each bar stands between two `edges`, which leave room for its name unless that is slanted."""
+
+    area: QRectF
+    edges: list[float]
+    slanted: bool
+
+    def centre(self, place: int) -> float:
+        return (self.edges[place] + self.edges[place + 1]) / 2
+
+    @property
+    def bar_width(self) -> float:
+        return min(56, 0.72 * min(right - left for left, right in pairwise(self.edges)))
+
 
 class Waterfall(QWidget):
     """A floating bar for each term, then the total, over the review band."""
@@ -47,7 +78,8 @@ class Waterfall(QWidget):
         self._band: tuple[float, float] | None = None
 
     def show_terms(self, terms: Sequence[Term], band: tuple[float, float] | None = None) -> None:
-        """`band` is the reject and accept thresholds."""
+        """`band` is the reject and accept thresholds. A missing value gets no bar."""
+        terms = [term for term in terms if term.bits or term.gamma != -1]
         theme, ends = colours(), [0.0, *accumulate(term.bits for term in terms)]
         self.bars = []
         for term, start, end in zip(terms, ends, ends[1:], strict=False):
@@ -61,15 +93,15 @@ class Waterfall(QWidget):
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        area = self._area()
-        place = floor((event.position().x() - area.left()) / area.width() * len(self.bars))
+        place = bisect(self._layout().edges, event.position().x()) - 1
         bar = self.bars[place] if 0 <= place < len(self.bars) else None
         self.setToolTip(tooltip(f"{bar.name}: {bar.figure} bits") if bar else "")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.bars:
             return
-        theme, area = colours(), self._area()
+        theme, layout = colours(), self._layout()
+        area = layout.area
         reach = [0.0, *(bar.end for bar in self.bars), *(self._band or ())]
         # Room for a figure above the highest bar and below the lowest.
         margin = max(max(reach) - min(reach), 1.0) * _LINE / max(area.height() - 2 * _LINE, _LINE)
@@ -79,9 +111,7 @@ class Waterfall(QWidget):
             return area.bottom() - (bits - low) / (high - low) * area.height()
 
         with QPainter(self) as painter:
-            font = painter.font()
-            font.setPixelSize(12)
-            painter.setFont(font)
+            painter.setFont(self._font())
             if self._band is not None:
                 top = y(self._band[1])
                 band = QRectF(area.left(), top, area.width(), max(y(self._band[0]) - top, 2))
@@ -95,30 +125,56 @@ class Waterfall(QWidget):
                 box = QRectF(0, y(tick) - _LINE / 2, area.left() - 6, _LINE)
                 painter.drawText(box, _RIGHT, formatting.count(tick))
             for place, bar in enumerate(self.bars):
-                self._paint_bar(painter, place, y(bar.start), y(bar.end))
+                self._paint_bar(painter, layout, place, y(bar.start), y(bar.end))
+                _paint_name(painter, layout, place, bar)
 
-    def _paint_bar(self, painter: QPainter, place: int, start: float, end: float) -> None:
-        theme, area, bar = colours(), self._area(), self.bars[place]
-        slot = area.width() / len(self.bars)
-        left, width = area.left() + place * slot, min(slot * 0.62, 56)
+    def _paint_bar(
+        self, painter: QPainter, layout: _Layout, place: int, start: float, end: float
+    ) -> None:
+        theme, bar = colours(), self.bars[place]
+        centre, width = layout.centre(place), layout.bar_width
         top, height = min(start, end), max(abs(end - start), 1.5)
-        painter.fillRect(QRectF(left + (slot - width) / 2, top, width, height), QColor(bar.colour))
+        painter.fillRect(QRectF(centre - width / 2, top, width, height), QColor(bar.colour))
         if place + 1 < len(self.bars):
             painter.setPen(QColor(theme.faint))
-            painter.drawLine(
-                QLineF(left + (slot + width) / 2, end, left + slot * 1.5 - width / 2, end)
-            )
+            following = layout.centre(place + 1) - width / 2
+            painter.drawLine(QLineF(centre + width / 2, end, following, end))
         painter.setPen(QColor(theme.text))
-        figure = QRectF(left - 10, top - _LINE if end <= start else top + height, slot + 20, _LINE)
+        figure = QRectF(centre - 30, top - _LINE if end <= start else top + height, 60, _LINE)
         painter.drawText(figure, _CENTRE, bar.figure)
-        painter.setPen(QColor(theme.muted))
-        metrics, words = painter.fontMetrics(), [bar.name]
-        if metrics.horizontalAdvance(bar.name) > slot - 4:
-            words = bar.name.split(" ", 1)
-        for line, word in enumerate(words):
-            box = QRectF(left, area.bottom() + 3 + line * (_LINE - 2), slot, _LINE)
-            shown = metrics.elidedText(word, Qt.TextElideMode.ElideRight, int(slot) - 2)
-            painter.drawText(box, _CENTRE, shown)
 
-    def _area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(32, 6, 0, -2 * _LINE)
+    def _font(self) -> QFont:
+        font = self.font()
+        font.setPixelSize(12 if len(self.bars) <= 10 else 11)
+        return font
+
+    def _layout(self) -> _Layout:
+        width_of = QFontMetricsF(self._font()).horizontalAdvance
+        area = QRectF(self.rect()).adjusted(32, 6, 0, -2 * _LINE)
+        needs = [max(map(width_of, (*bar.lines, bar.figure))) + _GAP for bar in self.bars]
+        slanted = sum(needs) > area.width()
+        if slanted:
+            longest = min(max(width_of(bar.name) for bar in self.bars), _LONGEST_SLANTED)
+            area.setBottom(self.height() - longest * sin(radians(_SLANT)) - _LINE)
+            needs = [0] * len(needs)
+        # The narrowest slots are widened first, so that slots are equal when there is room.
+        ranked = sorted(needs, reverse=True)
+        shares = ((area.width() - sum(ranked[:n])) / (len(needs) - n) for n in range(len(needs)))
+        least = min(shares, default=0)
+        slots = (max(need, least) for need in needs)
+        return _Layout(area, list(accumulate(slots, initial=area.left())), slanted)
+
+
+def _paint_name(painter: QPainter, layout: _Layout, place: int, bar: Bar) -> None:
+    painter.save()
+    painter.setPen(QColor(colours().muted))
+    painter.translate(layout.centre(place), layout.area.bottom() + 3)
+    if layout.slanted:
+        painter.rotate(-_SLANT)
+        room = int(min(_LONGEST_SLANTED, layout.centre(place) + 8))
+        shown = painter.fontMetrics().elidedText(bar.name, Qt.TextElideMode.ElideMiddle, room)
+        painter.drawText(QRectF(4 - room, -3, room, _LINE), _RIGHT, shown)
+    else:
+        for line, text in enumerate(bar.lines):
+            painter.drawText(QRectF(-200, line * (_LINE - 2), 400, _LINE), _CENTRE, text)
+    painter.restore()

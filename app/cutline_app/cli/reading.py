@@ -17,17 +17,19 @@ _MARKS: dict[str, Mark] = {".": ".", "point": ".", ",": ",", "comma": ","}
 
 def _read_options(
     encoding: Annotated[
-        str, typer.Option(metavar="NAME", help="A text file's encoding, such as cp1252.")
-    ] = "utf-8",
+        list[str] | None,
+        typer.Option(metavar="[SOURCE:]NAME", help="A text file's encoding, if not UTF-8."),
+    ] = None,
     sheet: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The sheet to read in a workbook.")
+        list[str] | None,
+        typer.Option(metavar="[SOURCE:]NAME", help="The sheet to read in a workbook."),
     ] = None,
     delimiter: Annotated[
         str | None, typer.Option(metavar="CHARACTER", help="What separates cells, or 'tab'.")
     ] = None,
     header_row: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=0, help="The row of column names; 0 if there is none."),
+        list[str] | None,
+        typer.Option(metavar="[SOURCE:]N", help="The row of column names; 0 if there is none."),
     ] = None,
     layout: Annotated[
         Path | None,
@@ -51,16 +53,25 @@ def _read_options(
 ) -> ReadOptions:
     if decimal is not None and decimal not in _MARKS:
         raise InputError(f"“{decimal}” is not a decimal mark. Give --decimal . or --decimal ,.")
+    by_source: dict[str, dict[str, Any]] = {"": {}}
+    for name, given in (("encoding", encoding), ("sheet", sheet), ("header_row", header_row)):
+        for source, _, value in (each.rpartition(":") for each in given or ()):
+            by_source.setdefault(source, {})[name] = _row(value) if name == "header_row" else value
     return ReadOptions(
-        encoding=encoding,
-        sheet=sheet,
+        **by_source.pop(""),
+        by_source=by_source,
         delimiter=delimiter and _DELIMITER_NAMES.get(delimiter, delimiter),
         layout=layout,
-        header_row=header_row,
         mapping=dict(map(_renaming, mapping or ())),
         day_first=day_first,
         decimal=_MARKS[decimal] if decimal else None,
     )
+
+
+def _row(given: str) -> int:
+    if not given.isdecimal():
+        raise InputError(f"“{given}” is not a row. Give --header-row a number, or 0 for no header.")
+    return int(given)
 
 
 def _renaming(given: str) -> tuple[str, str]:

@@ -19,15 +19,15 @@ TABLE_FILES = (
 
 _ENCODINGS = {
     "UTF-8": "utf-8",
-    "Western (Windows-1252)": "cp1252",
+    "Western (Windows)": "cp1252",
     "UTF-16": "utf-16",
-    "Central European (Windows-1250)": "cp1250",
-    "Cyrillic (Windows-1251)": "cp1251",
-    "Greek (Windows-1253)": "cp1253",
-    "Turkish (Windows-1254)": "cp1254",
-    "Hebrew (Windows-1255)": "cp1255",
-    "Arabic (Windows-1256)": "cp1256",
-    "Baltic (Windows-1257)": "cp1257",
+    "Central European (1250)": "cp1250",
+    "Cyrillic (1251)": "cp1251",
+    "Greek (1253)": "cp1253",
+    "Turkish (1254)": "cp1254",
+    "Hebrew (1255)": "cp1255",
+    "Arabic (1256)": "cp1256",
+    "Baltic (1257)": "cp1257",
     "Chinese (GB18030)": "gb18030",
     "Chinese (Big5)": "big5",
     "Japanese (Shift JIS)": "cp932",
@@ -139,4 +139,4 @@ class ReadingOptions(QWidget):
 
 def without_flags(message: str) -> str:
     """A reader's message less the command-line options that it names in brackets."""
-    return re.sub(r" \(--[^)]*\)", "", message)
+    return re.sub(r" \(--(?:[^()]|\([^()]*\))*\)", "", message)

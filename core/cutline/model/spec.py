@@ -37,6 +37,8 @@ class Spec(Document):
     """In a one-to-one job, count a record's other candidates as evidence."""
     within_sources: bool = False
     """With several sources, also look for duplicates inside each."""
+    as_splink: bool = False
+    """Order and check the records as the Splink model that this spec came from needs."""
     clustering: Literal["average", "components"] = "average"
     seed: int = pydantic.Field(default=0, ge=0)
 

@@ -62,7 +62,7 @@ def _present(values: pa.Array, field: Field) -> pa.Array:
         lists = pa.ListArray.from_arrays(lists.offsets, pc.fill_null(parts, ""))
         values = pc.binary_join(lists, JOIN)
         return text.without(values, text.matches(values, rf"^[\s{JOIN}]*$"))
-    return values if field.keep_blanks else text.blank_to_missing(values)
+    return values if field.keep_blanks and not field.clean else text.blank_to_missing(values)
 
 
 def _words(values: pa.Array, field: Field) -> pa.Array:

@@ -2,7 +2,8 @@
 
 A field is cleaned across all sources at once, so `04/03/1980` can mean only one thing in it. And a
 new release must be scored without changing the model. So when sources disagree, or the user states
-a release's convention, the values are rewritten in a form that needs no settling.
+a release's convention, the values are rewritten in a form that needs no settling. So are
+codes whose leading zeros a spreadsheet has dropped from one source only.
 """
 
 import numpy as np
@@ -25,6 +26,7 @@ def reconcile(
     if len(tables) == 1 and not any(is_stated.values()):
         return tables, notes
     for column in dict.fromkeys(name for table in tables for name in table.column_names):
+        notes += _restore_zeros(names, tables, column)
         fields = {
             number: field
             for number, table in enumerate(tables)
@@ -39,6 +41,32 @@ def reconcile(
                 form = "YYYY-MM-DD" if field.kind == "date" else "1234.5"
                 notes.append(f"{names[number]}: Rewrote “{column}” in the form {form}.")
     return tables, notes
+
+
+def _restore_zeros(names: list[str], tables: list[pa.Table], column: str) -> list[str]:
+    """Pad a source's `1067`, in `tables`, where another has codes of one width such as `01067`."""
+    samples = {
+        n: text.spread(table[column])
+        for n, table in enumerate(tables)
+        if column in table.column_names
+    }
+    padded = [sample for sample in samples.values() if text.matches(sample, r"^0\d+$").any()]
+    if not padded:
+        return []
+    width, notes = pc.mode(pc.binary_length(padded[0]))[0]["mode"].as_py(), []
+    if width < 3 or text.matches(padded[0], rf"^\d{{{width}}}$").mean() < 0.9:
+        return []
+    for number, sample in samples.items():
+        fits = text.matches(sample, rf"^[1-9]\d{{0,{width - 1}}}$")
+        if any(sample is other for other in padded) or not len(sample) or fits.mean() < 0.9:
+            continue
+        table, values = tables[number], text.flat(tables[number][column])
+        short = text.matches(values, rf"^[1-9]\d{{0,{width - 2}}}$")
+        if short.any():
+            values = text.change(values, short, lambda some: pc.utf8_lpad(some, width, "0"))
+            tables[number] = table.set_column(table.column_names.index(column), column, values)
+            notes.append(f"{names[number]}: Put back the leading zeros in “{column}”.")
+    return notes
 
 
 def _convention(column: str, sample: pa.Array, stated: ReadOptions) -> Field | None:

@@ -8,6 +8,7 @@ import codecs
 import csv
 import io
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,6 +29,7 @@ from cutline.records.reading import (
     Reading,
     ReadOptions,
     check_width,
+    stem_of,
     too_long,
 )
 
@@ -109,15 +111,22 @@ def _utf8(path: Path, encoding: str) -> bytes:
         line = data.count(b"\n", 0, at) + 1
         raise InputError(
             f"Line {line} of {path.name} is not {encoding} text. Name the file's encoding, "
-            "which is often Windows-1252 or UTF-16 (--encoding cp1252, --encoding utf-16)."
+            "which is often Windows-1252 or UTF-16 "
+            f"(--encoding {_for(path, 'cp1252')})."
         ) from None
     if b"\0" in data:
         line = data.count(b"\n", 0, data.index(0)) + 1
         raise InputError(
             f"Line {line} of {path.name} is not {encoding} text: it holds zero bytes. Check the "
-            "file's format, or name its encoding, which may be UTF-16 (--encoding utf-16)."
+            "file's format, or name its encoding, which may be UTF-16 "
+            f"(--encoding {_for(path, 'utf-16')})."
         )
     return data
+
+
+def _for(path: Path, value: str) -> str:
+    """An option's value for this file alone, so that it cannot garble another."""
+    return shlex.quote(f"{stem_of(path)}:{value}")
 
 
 def read_lines(path: Path, encoding: str) -> list[bytes]:

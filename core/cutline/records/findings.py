@@ -17,7 +17,7 @@ def findings(values: Values, fields: Iterable[Field]) -> list[str]:
     for field in fields:
         if field.missing:
             sentences.append(f"In “{field.name}”, these count as missing: {listed(field.missing)}.")
-        if field.keep_blanks and field.inputs[0] in values.records.with_blanks:
+        if field.keep_blanks and not field.clean and field.inputs[0] in values.records.with_blanks:
             sentences.append(
                 f"“{field.name}” has blank text, which counts as a value, as in Splink."
             )

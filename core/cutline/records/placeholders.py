@@ -25,7 +25,22 @@ _NEVER_REAL = (
     r"|0000-00-00|00/00/0000|9999-99-99|99/99/9999"
 )
 _WORDS = "|".join(
-    (*ALSO_NAMES, "nat", "unk", "tbc", "tbd", "x{3,}", "unbekannt", "inconnu", "desconocido")
+    (
+        *(
+            *ALSO_NAMES,
+            "nat",
+            "unk",
+            "tbc",
+            "tbd",
+            "x{3,}",
+            "unbekannt",
+            r"k\. ?a\.",
+            "keine angabe",
+        ),
+        *("inconnue?", "non renseigné", "desconocid[oa]", "sin datos?", "desconhecid[oa]"),
+        *("sconosciut[oa]", "onbekend", "okänd", "ukjent", "ukendt", "brak", "нет", "нет данных"),
+        *("неизвестно", "不明", "不详", "无"),
+    )
 )
 _FILLERS = (
     r"(1900-01-01|1800-01-01|0001-01-01|1753-01-01|1970-01-01|1899-12-3[01]|9999-\d\d-\d\d"
@@ -44,7 +59,7 @@ def find_placeholders(values: pa.Array, counts: Ints | pa.Array) -> tuple[str, .
     if not len(rows):
         return ()
     typed, seen = pc.utf8_trim_whitespace(values.take(rows)), counts[rows]
-    lower = pc.ascii_lower(typed)
+    lower = pc.utf8_lower(typed)
     many = seen >= max(MANY_ROWS, MANY_SHARE * counts.sum())
     # In a column of mixed case, `NULL` or `null` beside `Smith` was not typed as a name.
     titled = text.flags(pc.ascii_is_title(typed))

@@ -48,8 +48,8 @@ def read_table(
     a large table of scores the trip through text. `numbers.to_numbers` takes either form.
     """
     if isinstance(source, Path | str):
-        reading = _read_file(Path(source), options, keep_numbers)
         stem = stem_of(Path(source))
+        reading = _read_file(Path(source), options.of(stem), keep_numbers)
     else:
         reading = tidy.to_text(_in_memory(source), keep_numbers)
         stem = ""
@@ -81,9 +81,13 @@ def load_records(
         sources = dict(zip(names, paths, strict=True))
     if not sources:
         raise InputError("There is nothing to read. Give at least one file.")
+    if unknown := sorted(set(options.by_source) - set(sources)):
+        raise InputError(
+            f"An option names {listed(unknown)}, but the sources are {listed(sources)}."
+        )
     readings, unused = {}, set(options.mapping)
     for name, source in sources.items():
-        reading = read_table(source, replace(options, mapping={}))
+        reading = read_table(source, replace(options.of(name), mapping={}))
         if not isinstance(source, Path | str) or notes:
             reading = replace(reading, name=name)
         unused -= {key for key in unused if _mapped(reading, name, key)}

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from cutline.errors import InputError
 
@@ -45,6 +45,12 @@ class ReadOptions:
     """New names for columns. A key of the form `source:column` applies to that source only."""
     day_first: bool | None = None
     decimal: Mark | None = None
+    by_source: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Options that differ for some sources, such as `{"survey": {"encoding": "cp1252"}}`."""
+
+    def of(self, source: str) -> ReadOptions:
+        """The options for one source."""
+        return replace(self, by_source={}, **self.by_source.get(source, {}))
 
 
 DEFAULTS = ReadOptions()

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.records import text
+from cutline.records.headers import counted
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,9 @@ class Records:
         return Records(sources, ids, table, self.id_column, with_blanks)
 
     def describe(self) -> str:
-        return " and ".join(f"{source.name} ({source.size:,} records)" for source in self.sources)
+        return " and ".join(
+            f"{source.name} ({counted(source.size, 'record')})" for source in self.sources
+        )
 
     def to_table(self) -> pa.Table:
         """The form in which a snapshot is stored: the ids, then the columns."""

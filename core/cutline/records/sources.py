@@ -1,5 +1,6 @@
 """From the tables of one or more sources to records: shared column names and checked ids."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.conventions import reconcile
+from cutline.records.counterparts import suggest_counterparts
 from cutline.records.headers import counted, find_column, header_key, listed, require_column
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records, Source
@@ -98,6 +100,16 @@ def suggest_id(table: pa.Table, known_id: str | None = None) -> str | None:
     return None
 
 
+def _serial(table: pa.Table) -> str | None:
+    """A first column that only counts the rows, whatever it is called."""
+    first, name = table.column(0), str(table.column_names[0])
+    start = first[0].as_py()
+    if start not in ("0", "1") or len(table) < 3 or table.num_columns < 2:
+        return None
+    counted_up = pa.array(np.arange(len(table)) + int(start)).cast(pa.string())
+    return name if text.flat(first).equals(counted_up) else None
+
+
 def _with_blanks(
     files: list[Reading], names: list[list[str]], table: pa.Table
 ) -> dict[str, pa.ChunkedArray]:
@@ -130,6 +142,8 @@ def _id_columns(
         pairs = zip(files, tables, strict=True)
         return [require_column(table.column_names, wanted, file.name) for file, table in pairs]
     found = [suggest_id(table, known_id) for table in tables]
+    serials = [column or _serial(table) for column, table in zip(found, tables, strict=True)]
+    found = serials if all(serials) else found
     if any(found) and not all(found):
         column, other = next(filter(None, found)), files[found.index(None)].name
         raise InputError(
@@ -185,14 +199,23 @@ def _unshared(files: list[Reading], tables: list[pa.Table]) -> list[str]:
     for file, table in zip(files, tables, strict=True):
         others = {name for other in tables if other is not table for name in other.column_names}
         alone = [name for name in table.column_names if name not in others]
+        free = {
+            name: other[name]
+            for other in tables
+            for name in other.column_names
+            if name not in table.column_names
+        }
+        likely = suggest_counterparts({name: table[name] for name in alone}, free) if alone else {}
+        maps = " ".join(f"--map {shlex.quote(f'{old}={new}')}" for old, new in likely.items())
+        maps = maps or "--map OLD=NEW"
         if alone and len(alone) == table.num_columns:
             raise InputError(
                 f"{file.name} shares no column with the other files. It has {listed(alone)} and "
-                f"they have {listed(sorted(others))}. Map them to each other (--map OLD=NEW)."
+                f"they have {listed(sorted(others))}. Map them to each other ({maps})."
             )
         if alone:
             notes.append(
                 f"{file.name}: No other file has {listed(alone)}. To compare such a column, map it "
-                "to its counterpart (--map OLD=NEW)."
+                f"to its counterpart ({maps})."
             )
     return notes

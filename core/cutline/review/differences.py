@@ -1,5 +1,6 @@
 """Which characters of two values differ, for showing them side by side."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -11,6 +12,7 @@ LONGEST = 200
 """Characters shown of one value. A longer one is cut around its first difference."""
 _LEAD = 12
 _ALIKE = 0.5
+_NUMBER = re.compile(r"[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,27 @@ def align(left: str, right: str) -> tuple[Marked, Marked]:
         Marked(left, tuple(_at_word(left, a, b, c == d) for _, a, b, c, d in edits if a < b)),
         Marked(right, tuple(_at_word(right, c, d, a == b) for _, a, b, c, d in edits if c < d)),
     )
+
+
+def align_dates(left: str, right: str) -> tuple[Marked, Marked]:
+    """Dates that are spelt in two ways differ only in the numbers that the other lacks."""
+    left, right = one_line(left), one_line(right)
+    parts = [list(_NUMBER.finditer(text)) for text in (left, right)]
+    shapes = {
+        (_NUMBER.sub("", t), len(p[0][0]) == 4)
+        for t, p in zip((left, right), parts, strict=True)
+        if p
+    }
+    if len(shapes) < 2 or any(len(numbers) != 3 for numbers in parts):
+        return align(left, right)
+    values = [[int(part[0]) for part in numbers] for numbers in parts]
+    first, second = (
+        tuple(
+            part.span() for part in numbers if own.count(int(part[0])) > other.count(int(part[0]))
+        )
+        for numbers, own, other in zip(parts, values, values[::-1], strict=True)
+    )
+    return Marked(left, first), Marked(right, second)
 
 
 def _abbreviates(short: str, long: str) -> bool:

@@ -1,12 +1,11 @@
 """Choosing kept pairs by weight, agreement pattern, field value and source."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-
 import numpy as np
 import pyarrow.compute as pc
+import pydantic
 
 from cutline.arrays import Ints
+from cutline.document import Document
 from cutline.errors import InputError
 from cutline.review.queue import Queue
 from cutline.review.queues import band_rows
@@ -14,14 +13,13 @@ from cutline.review.search import fold, fold_text
 from cutline.runs.run import Run
 
 
-@dataclass(frozen=True)
-class Filter:
+class Filter(Document):
     """A pair passes when every part that is given holds."""
 
-    low: float = -np.inf
-    high: float = np.inf
+    low: float = -1e9
+    high: float = 1e9
     """The weight is at least `low` and below `high`."""
-    gammas: Mapping[str, int] = field(default_factory=dict)
+    gammas: dict[str, int] = pydantic.Field(default_factory=dict)
     """The level of each named comparison; -1 is missing."""
     column: str = ""
     text: str = ""

@@ -36,6 +36,7 @@ _PAYLOAD = pa.schema(
 )
 _MOST_CHUNKS = 256
 _BLOCK = 1 << 22
+_FEW = 32
 _LONG = 200_000
 """Characters in an event, which take up to four bytes each."""
 
@@ -143,8 +144,8 @@ def _codes(column: pa.ChunkedArray, names: Sequence[str]) -> Ints:
 
 
 def _events(payloads: list[str], long: bool) -> pa.Table:
-    """Arrow's own parser is many times faster, but refuses a document of a megabyte."""
-    if long:
+    """Arrow's parser is far faster, but slow to start, and refuses a document of a megabyte."""
+    if long or len(payloads) <= _FEW:
         return pa.Table.from_pylist(list(map(json.loads, payloads)), _PAYLOAD)
     text = "\n".join(payloads).encode()
     return pyarrow.json.read_json(

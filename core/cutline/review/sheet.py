@@ -7,7 +7,8 @@ from typing import Literal
 
 from cutline.arrays import Ints
 from cutline.compare.levels import Comparison
-from cutline.review.differences import Marked, align, one_line
+from cutline.records.fields import Field
+from cutline.review.differences import Marked, align, align_dates, one_line
 from cutline.review.fingerprints import take
 from cutline.runs.run import Run
 from cutline.scoring.explain import Term
@@ -37,6 +38,7 @@ class Subject:
 
     name: str
     columns: tuple[str, ...]
+    field: Field
     comparison: Comparison | None = None
 
 
@@ -49,9 +51,11 @@ def subjects(run: Run) -> list[Subject]:
         if comparison.fields and subject not in comparison.fields:
             subject = comparison.fields[0]
         inputs = tuple(name for name in spec.field(subject).inputs if name in columns)
-        found.append(Subject(comparison.name, inputs, comparison))
+        found.append(Subject(comparison.name, inputs, spec.field(subject), comparison))
     shown = {name for subject in found for name in subject.columns}
-    return found + [Subject(name, (name,)) for name in columns if name not in shown]
+    return found + [
+        Subject(name, (name,), spec.field(name)) for name in columns if name not in shown
+    ]
 
 
 def values(run: Run, numbers: Ints, shown: Sequence[Subject]) -> list[list[str | None]]:
@@ -71,13 +75,7 @@ def pair_lines(run: Run, pair: Ints, terms: Sequence[Term]) -> list[Line]:
     shown = [subject for subject in subjects(run) if subject.columns or terms]
     lines = []
     for subject, (left, right) in zip(shown, values(run, pair, shown), strict=True):
-        cells: tuple[Marked | None, ...] = (Marked(""), Marked(""))
-        if left is not None and right is not None:
-            cells = align(left, right)
-        elif subject.columns:
-            cells = tuple(
-                None if text is None else Marked(one_line(text)) for text in (left, right)
-            )
+        cells = _cells(subject.field, left, right) if subject.columns else (Marked(""), Marked(""))
         mine = [term for term in terms if term.comparison == subject.name]
         gamma = next((term.gamma for term in mine if term.gamma is not None), None)
         if subject.comparison is None or gamma is None:
@@ -106,6 +104,14 @@ def group_lines(run: Run, groups: Sequence[Ints]) -> list[Line]:
         )
         lines.append(Line(subject.name, cells))
     return lines
+
+
+def _cells(field: Field, left: str | None, right: str | None) -> tuple[Marked | None, ...]:
+    """Nothing differs from a blank or from a placeholder."""
+    placeholders = {word.casefold() for word in field.missing}
+    if left is None or right is None or placeholders & {left.casefold(), right.casefold()}:
+        return tuple(None if text is None else Marked(one_line(text)) for text in (left, right))
+    return align_dates(left, right) if field.kind == "date" else align(left, right)
 
 
 def _tally(counts: Counter[str], elsewhere: set[str]) -> Marked | None:

@@ -13,6 +13,7 @@ from cutline.model.revise import revise
 from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
+from cutline.runs.as_splink import as_splink_takes
 from cutline.runs.run import Run
 from cutline.scoring.pairs import Pairs
 from cutline.scoring.reweigh import most_lift, reweigh
@@ -44,7 +45,9 @@ def link_records(
     progress: Progress = silent,
 ) -> Outcome:
     """Score the records with a model, or with the one estimated for a spec."""
-    started = time.perf_counter()
+    started, spec = time.perf_counter(), plan if isinstance(plan, Spec) else plan.spec
+    if spec.as_splink and matches is None:
+        records = as_splink_takes(records, spec)
     if isinstance(plan, Spec):
         fitted = Estimator(records, plan, matches, threads, progress).run(scheduler)
         return _outcome(plan, fitted, started)

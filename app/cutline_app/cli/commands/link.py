@@ -70,7 +70,6 @@ def link(
         project = stack.enter_context(Project.open(folder)) if is_project(folder) else None
         current = project.runs.current if project else None
         given: Spec | Model | None = Spec.read(spec) if spec else None
-        splink = None
         if splink_model:
             from cutline.exchange.splink.model import SplinkModel
 
@@ -86,7 +85,7 @@ def link(
             expected_columns(given, current),
             known_id=current.records.id_column if current else None,
         )
-        records = splink.arrange(loaded.records) if splink else loaded.records
+        records = loaded.records
         read = time.perf_counter()
         for sentence in loaded.notes:
             note(sentence)

@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QWidget
 
+from cutline.records.counterparts import Columns
 from cutline.records.records import Records
 from cutline.records.sources import ROW_NUMBERS
 from cutline_app import formatting
@@ -129,12 +130,17 @@ class FilesTab(QWidget):
     def unmatched(self) -> list[int]:
         """The files with a column that lacks a counterpart while another is left over for it."""
         headers = self._intake.headers(self.known) if self.files else []
-        others = [self._others(number) for number in range(len(headers))]
-        return [
-            number
-            for number, (own, other) in enumerate(zip(headers, others, strict=True))
-            if set(own) - set(other) and set(other) - set(own)
-        ]
+        found, records = [], self._intake.records
+        for number, header in enumerate(headers):
+            own, other = set(header), set(self._others(number))
+            # The ids are not among the records' columns, and need no counterpart.
+            ids = (
+                (own - set(records.columns)) | (other - set(records.columns)) if records else set()
+            )
+            ids -= set(self.current.columns if self.current else ())
+            if own - other - ids and other - own - ids:
+                found.append(number)
+        return found
 
     def ask_for_mapping(self, number: int | None = None) -> None:
         if number is not None:
@@ -150,10 +156,16 @@ class FilesTab(QWidget):
                 lambda mapping: self._edit(options=replace(file.options, mapping=mapping)),
             ).open()
 
-    def _others(self, number: int) -> list[str]:
-        headers = self._intake.headers(self.known)
-        del headers[number]
-        return list(dict.fromkeys([*self.known, *(name for own in headers for name in own)]))
+    def _others(self, number: int) -> Columns:
+        """The columns of the project's records and of the other files."""
+        found = {}
+        if current := self.current:
+            found = {current.id_column: current.ids} if current.id_column else {}
+            found |= {name: current.table[name] for name in current.columns}
+        for place, names in enumerate(self._intake.headers(self.known)):
+            if place != number and (reading := self._intake.sources[place].reading):
+                found |= dict(zip(names, reading.table.columns, strict=True))
+        return found
 
     def _offer_ids(self) -> None:
         headers = [own for own in self._intake.headers(self.known) if own]

@@ -2,13 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
+import pyarrow as pa
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
+from cutline.records.counterparts import Columns, suggest_counterparts
 from cutline.records.read import rename
 from cutline.records.reading import Reading
+from cutline.records.sources import suggest_id
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import STRETCH, column, scrolling
 from cutline_app.widgets.text import ElidedLabel, Label
+
+_INTRO = "Columns are compared when they are read under the same name. Choose or type one."
+_SUGGESTED = " Some are filled in because their values look alike: check them."
 
 
 class MappingDialog(FormDialog):
@@ -19,38 +25,56 @@ class MappingDialog(FormDialog):
         parent: QWidget,
         reading: Reading,
         names: Sequence[str],
-        others: Sequence[str],
+        others: Columns,
         on_done: Callable[[dict[str, str]], object],
     ) -> None:
-        intro = "Columns are compared when they are read under the same name. Choose or type one."
+        table, id_column = reading.table, suggest_id(reading.table[:1000])
+        read_as = dict(zip(table.column_names, names, strict=True))
+        free = {name: values for name, values in others.items() if name not in names}
+        alone = [own for own, name in read_as.items() if name not in others and own != id_column]
+        suggested = suggest_counterparts({own: table[own] for own in alone}, free)
+        intro = _INTRO + _SUGGESTED * bool(suggested)
         super().__init__(parent, f"Map the columns of {reading.name}", intro, "Apply")
-        self._reading, self._on_done = reading, on_done
+        self._reading, self._others, self._on_done = reading, others, on_done
         self._boxes: dict[str, QComboBox] = {}
-        grid = QGridLayout()
-        grid.setHorizontalSpacing(14)
-        grid.setVerticalSpacing(6)
-        grid.setContentsMargins(0, 0, 8, 0)
-        for place, title in enumerate(("Column", "First value", "Read as")):
-            grid.addWidget(Label(title, "muted"), 0, place)
-            grid.setColumnStretch(place, 1)
-        free = [name for name in others if name not in names]
-        pairs = zip(reading.table.column_names, names, strict=True)
-        for line, (own, name) in enumerate(sorted(pairs, key=lambda pair: pair[1] in others), 1):
-            box = self._boxes[own] = QComboBox(editable=True)
-            box.setAccessibleName(f"Read {own} as")
-            box.addItems(list(dict.fromkeys([name, *free, own])))
-            first = next(iter(reading.table[own][:100].drop_null().to_pylist()), "")
-            grid.addWidget(ElidedLabel(own), line, 0)
-            grid.addWidget(ElidedLabel(first[:30], "quiet"), line, 1)
-            grid.addWidget(box, line, 2)
-            if others and name not in others:
-                grid.addWidget(Label("no counterpart", "muted", tone="orange"), line, 3)
-        self.body.addWidget(scrolling(column(grid, STRETCH)), 1)
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(14)
+        self._grid.setVerticalSpacing(6)
+        self._grid.setContentsMargins(0, 0, 8, 0)
+        for place, title in enumerate(("Column", "First value", "Read as", "Its counterpart has")):
+            self._grid.addWidget(Label(title, "muted"), 0, place)
+            self._grid.setColumnStretch(place, 1)
+        for own in sorted(read_as, key=lambda own: own not in alone):
+            name = suggested.get(own, read_as[own])
+            self._add_line(own, [name, *free, own], is_id=own == id_column)
+        self.body.addWidget(scrolling(column(self._grid, STRETCH)), 1)
         next(iter(self._boxes.values())).setFocus()
-        self.resize(680, min(600, 200 + 40 * len(names)))
+        self.resize(760, min(600, 200 + 40 * len(names)))
+
+    def _add_line(self, own: str, names: list[str], is_id: bool) -> None:
+        box = self._boxes[own] = QComboBox(editable=True)
+        box.setAccessibleName(f"Read {own} as")
+        box.addItems(list(dict.fromkeys(names)))
+        example = ElidedLabel("", "quiet")
+        lacking = Label("no counterpart", "muted", tone="orange")
+
+        def show(name: str) -> None:
+            values = self._others.get(name.strip())
+            example.setText("(the record’s id)" * is_id if values is None else _first(values))
+            lacking.setVisible(values is None and bool(self._others) and not is_id)
+
+        first = ElidedLabel(_first(self._reading.table[own]), "quiet")
+        for place, part in enumerate((ElidedLabel(own), first, box, example, lacking)):
+            self._grid.addWidget(part, len(self._boxes), min(place, 3))
+        box.currentTextChanged.connect(show)
+        show(box.currentText())
 
     def submit(self) -> None:
         typed = {own: box.currentText().strip() for own, box in self._boxes.items()}
         mapping = {own: name for own, name in typed.items() if name and name != own}
         rename(self._reading, "", mapping)
         self._on_done(mapping)
+
+
+def _first(values: pa.ChunkedArray) -> str:
+    return str(next(iter(values[:100].drop_null().to_pylist()), ""))[:30]

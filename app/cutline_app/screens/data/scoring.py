@@ -27,6 +27,8 @@ class Job:
     """A spec to estimate. None means the project's own."""
     re_estimate: bool = False
     reason: str = ""
+    threads: int | None = None
+    scheduler: str | None = None
 
     def run(self, project: Project, progress: Progress) -> Project:
         project.runs.link(
@@ -34,6 +36,8 @@ class Job:
             spec=self.spec,
             re_estimate=self.re_estimate,
             reason=self.reason,
+            threads=self.threads,
+            scheduler=self.scheduler,
             progress=progress,
         )
         return project
@@ -41,7 +45,13 @@ class Job:
     def run_in_new(self, folder: Path, progress: Progress) -> Project:
         """Make the project only once there is a run to keep in it."""
         assert self.records is not None and self.spec is not None
-        outcome = link_records(self.records, self.spec, progress=progress)
+        outcome = link_records(
+            self.records,
+            self.spec,
+            threads=self.threads,
+            scheduler=self.scheduler,
+            progress=progress,
+        )
         progress("Storing", 0.0)
         project = Project.create(folder)
         try:

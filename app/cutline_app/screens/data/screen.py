@@ -16,6 +16,7 @@ from cutline_app.screens.base import Screen
 from cutline_app.screens.data.columns_tab import ColumnsTab
 from cutline_app.screens.data.files_tab import FilesTab
 from cutline_app.screens.data.intake import Intake
+from cutline_app.screens.data.machines import Machines
 from cutline_app.screens.data.proposal import Proposal, Request, draft, prepare, stored
 from cutline_app.screens.data.scoring import Job, StartDialog
 from cutline_app.screens.data.spec_tab import SpecTab
@@ -24,7 +25,7 @@ from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import confirm
-from cutline_app.widgets.layouts import add
+from cutline_app.widgets.layouts import add, holder, row
 from cutline_app.widgets.reading_options import without_flags
 
 
@@ -47,6 +48,10 @@ class DataScreen(Screen):
         self.tabs.addTab(self.files, "1  Files")
         self.tabs.addTab(self.columns, "2  Columns")
         self.tabs.addTab(self.spec_tab, "3  How to compare")
+        self._machines = Machines()
+        corner = holder(row(self._machines))
+        corner.setContentsMargins(0, 0, 0, 6)
+        self.tabs.setCornerWidget(corner)
         self.banner = Banner()
         add(self.body, self.banner, (self.tabs, 1))
         self._discard = Button("Discard changes", self._ask_to_revert)
@@ -172,6 +177,8 @@ class DataScreen(Screen):
         self._shown, intake = proposal, proposal.intake
         if intake.records is not None and proposal.start is not None:
             self.columns.start = proposal.start
+            run = self.session.run
+            self.editor.blocking.in_use = run.model.spec.blocking if run else ()
             self.editor.load(intake.records, proposal.start)
             self.editor.draft.set(proposal.edited or proposal.start)
         if intake.sources:
@@ -263,7 +270,12 @@ class DataScreen(Screen):
 
     def _next_step(self) -> str:
         if self._has_model and not self._is_edited:
-            return "They replace the project’s records once you score them."
+            text = "They replace the project’s records once you score them."
+            if self.session.project.governance.status().state == "approved":
+                text += (
+                    " If they have drifted past the policy’s limits, the approval becomes stale."
+                )
+            return text
         compared = formatting.plural(len(self.editor.spec.comparisons), "comparison")
         return (
             f"The spec has {compared}. Check the three steps if you wish, then estimate and score."
@@ -275,6 +287,7 @@ class DataScreen(Screen):
             job = Job(records, re_estimate=estimate)
         else:
             job = Job(records, self.editor.spec)
+        job = replace(job, threads=self._machines.threads, scheduler=self._machines.scheduler)
         if not self.session.has_project:
             first = self.files.files[0].path.resolve()
             StartDialog(self, job, first.with_name(f"{stem_of(first)}-project"), self._score).open()

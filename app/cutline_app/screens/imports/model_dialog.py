@@ -109,7 +109,6 @@ class SplinkModelDialog(ImportDialog):
             else:
                 loaded = load_records(files, splink.id_column, known=splink.model.spec.columns)
                 records, notes = loaded.records, loaded.notes
-            records = splink.arrange(records)
             outcome = link_records(records, splink.model, progress=progress)
             runs = target.project().runs
             scored = runs.keep(outcome, f"imported from {path.name}", progress=progress).run.scored

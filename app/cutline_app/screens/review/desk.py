@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from cutline.errors import InputError
@@ -35,6 +35,14 @@ class FittedArea(QScrollArea):
         self.setWidget(content)
         self.setAccessibleName("Fields")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+        self.verticalScrollBar().rangeChanged.connect(self._fit_bar)
+
+    def _fit_bar(self, least: int, most: int) -> None:
+        """Left to itself, Qt hides a needless bar only after it has been painted."""
+        policy = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOn if most else policy.ScrollBarAlwaysOff
+        )
 
     def sizeHint(self) -> QSize:
         return self._content.sizeHint()

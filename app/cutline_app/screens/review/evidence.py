@@ -90,7 +90,7 @@ class Evidence(QWidget):
             self.joins,
             Button("Search all records   /", search),
         )
-        row((self.why, 5), (self.others, 3), parent=self)
+        row((self.why, 2), (self.others, 1), parent=self)
         self._listed: _Listed = []
         self._sitting: Sitting | None = None
         self._entities: tuple[str, float] | None = None
@@ -158,9 +158,9 @@ def _describe(run: Run, found: list[Candidate]) -> _Listed:
         fields = " · ".join(one_line(column[place] or "missing") for column in columns)
         weight = formatting.bits(candidate.weight, signed=True)
         facts = (
-            record_name(run, candidate.other),
-            f"{weight} with {run.records.key(candidate.own)[1]}",
             candidate.state,
+            f"{weight} with {run.records.key(candidate.own)[1]}",
+            record_name(run, candidate.other),
         )
         listed.append((candidate, f"{fields}\n{one_line(' · '.join(facts))}".strip()))
     return listed

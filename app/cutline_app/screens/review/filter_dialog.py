@@ -1,5 +1,6 @@
 """Making a queue of the kept pairs that pass a filter."""
 
+from collections.abc import Callable
 from math import ceil, floor
 
 from PySide6.QtWidgets import QFormLayout, QWidget
@@ -17,10 +18,12 @@ from cutline_app.widgets.text import Label
 
 
 class FilterDialog(FormDialog):
-    def __init__(self, parent: QWidget, session: Session, run: Run) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, run: Run, remember: Callable[[Filter], object]
+    ) -> None:
         intro = "A pair joins the queue when it passes everything that you set."
         super().__init__(parent, "Filter pairs into a queue", intro, "Review these pairs")
-        self._session, self._run = session, run
+        self._session, self._run, self._remember = session, run, remember
         weights = run.pairs.weight
         low, high = (floor(weights[0]), ceil(weights[-1]) + 1) if len(weights) else (0, 1)
         self.low = number_box("Lowest weight", low, low, high, suffix=" bits")
@@ -54,12 +57,12 @@ class FilterDialog(FormDialog):
     def submit(self) -> None:
         chosen = {name: choice.value for name, choice in self.levels.items()}
         wanted = Filter(
-            self.low.value(),
-            self.high.value(),
-            {name: gamma for name, gamma in chosen.items() if gamma is not None},
-            self.column.value,
-            self.text.text(),
-            self.source.value,
+            low=self.low.value(),
+            high=self.high.value(),
+            gammas={name: gamma for name, gamma in chosen.items() if gamma is not None},
+            column=self.column.value,
+            text=self.text.text(),
+            source=self.source.value,
         )
         session, run = self._session, self._run
 
@@ -68,4 +71,8 @@ class FilterDialog(FormDialog):
                 raise InputError("No kept pair passes this filter. Loosen it.")
             return queue
 
-        self.run_task(session, work, lambda queue: session.go_to("review", queue), "Filtering")
+        def done(queue: Queue) -> None:
+            self._remember(wanted)
+            session.go_to("review", queue)
+
+        self.run_task(session, work, done, "Filtering")

@@ -1,10 +1,14 @@
 """The queues on offer in the Review screen. A new one is one line here."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
+from cutline.errors import CutlineError
 from cutline.project import Project
 from cutline.review import queues
+from cutline.review.filters import Filter
 from cutline.review.partition import is_one_to_one
 from cutline.review.queue import Queue
 from cutline.runs.run import Run
@@ -45,7 +49,7 @@ def band(reject: float, accept: float) -> tuple[float, float]:
     return (reject, accept) if reject < accept else (accept - NEAR, accept + NEAR)
 
 
-def offers(project: Project, run: Run, reject: float, accept: float) -> list[Offer]:
+def offers(project: Project, run: Run, reject: float, accept: float, place: Place) -> list[Offer]:
     """Call this off the window's thread."""
     review, (low, high) = project.review, band(reject, accept)
     widen = "Widen the band on the Thresholds screen, or choose another queue."
@@ -65,6 +69,8 @@ def offers(project: Project, run: Run, reject: float, accept: float) -> list[Off
             empty=not len(pairs),
         ),
     ]
+    # Somebody must be able to settle a dispute in a team of two.
+    is_senior = not {"proposer", "owner"}.isdisjoint(project.governance.roles)
     for build, when_empty in (
         (
             queues.second_opinions,
@@ -72,8 +78,9 @@ def offers(project: Project, run: Run, reject: float, accept: float) -> list[Off
             "Set the share under Tools, Reviewers and agreement.",
         ),
         (
-            queues.disagreements,
-            "Pairs come here when one reviewer matches them and another does not.",
+            partial(queues.disagreements, own=is_senior),
+            "Pairs come here when one reviewer matches them and another does not."
+            + ("" if is_senior else " Somebody else settles those that you judged."),
         ),
         (queues.unsure, "Pairs come here when nobody was sure of them."),
         (queues.changed, "Decided pairs come back here when a new run changes either record."),
@@ -83,6 +90,11 @@ def offers(project: Project, run: Run, reject: float, accept: float) -> list[Off
     if is_one_to_one(run):
         note = "Records come here when two of one source are linked to the same record."
         listed.append(Offer.of(project, queues.conflicts(review, run, accept), note))
+    if place.filter:
+        # A filter that no longer fits the run, or is gone, is simply not offered.
+        with suppress(CutlineError):
+            wanted = project.store.artifacts.document(place.filter, Filter)
+            listed.append(Offer.of(project, wanted.queue(run)))
     return listed
 
 

@@ -21,6 +21,8 @@ class Place(Document):
     queue: str = ""
     samples: tuple[str, ...] = ()
     """The samples that the analyst has been shown. A new one comes before the last queue."""
+    filter: str = ""
+    """The last filter's artifact. It may quote a record, so it stays in the project's folder."""
     order: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
 

@@ -114,18 +114,18 @@ class ReviewScreen(Screen):
         claiming = (
             self._may_decide() and len(project.governance.state.people.holding("analyst")) > 1
         )
-        place = self._preferences.place(project.folder) if resuming else None
+        place = self._preferences.place(project.folder)
         self.desk.sitting = None
         self._rest("Preparing the queue…", "")
 
         def work(_: object) -> tuple[list[Offer], Offer, Sitting]:
-            listed = offers(project, run, reject, accept)
+            listed = offers(project, run, reject, accept, place)
             # The project's own samples are listed afresh; any other queue is as it was passed.
             if received is not None and not any(
                 o.sample and o.name == received.name for o in listed
             ):
                 listed = [offer for offer in listed if offer.name != received.name] + [received]
-            offer = choose(listed, name, place)
+            offer = choose(listed, name, place if resuming else None)
             sitting = Sitting(project.review, offer.build(), claiming=claiming)
             _warm_up(run, sitting.queue)
             return listed, offer, sitting

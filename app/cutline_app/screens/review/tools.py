@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from cutline.errors import InputError
+from cutline.review.filters import Filter
 from cutline.review.search import Search
 from cutline.runs.run import Run
 from cutline_app.screens.base import Screen
@@ -100,7 +101,13 @@ class Tools(Button):
             action()
 
     def _filter(self) -> None:
-        FilterDialog(self, self._session, self._run).open()
+        FilterDialog(self, self._session, self._run, self._remember).open()
+
+    def _remember(self, wanted: Filter) -> None:
+        project = self._session.project
+        if not project.store.read_only:
+            digest = project.store.artifacts.put_document(wanted)
+            self._keep(self.preferences.at(project.folder, filter=digest))
 
     def _bulk(self) -> None:
         sitting = self._desk.sitting

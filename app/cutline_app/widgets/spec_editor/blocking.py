@@ -31,14 +31,16 @@ class BlockingPage(Page):
                 sortable=False,
                 stretch="Records must agree on",
                 formats={"Of all pairs": lambda share: formatting.percent(share, 3)},
-                empty="Cutline chooses the rules when it estimates the model, to reach the most "
-                "matches with the fewest pairs.\nAdd a rule to choose them yourself.",
+                empty="Choosing the rules that reach the most matches with the fewest pairs…",
             )
         )
         self.list.action("Add rule…", lambda: self._ask(len(self.rules)))
         self.list.action("Edit…", self._edit, lambda: bool(self.rules))
         self.list.action("Remove rule", self._remove, lambda: bool(self.rules))
-        self.list.reorder(lambda to: self._set(moved(self.rules, self.list.index, to), to))
+        self.list.reorder(
+            lambda to: self._set(moved(self.rules, self.list.index, to), to),
+            lambda: len(self.rules),
+        )
         self.list.table.row_activated.connect(self._edit)
         self.automatic = Button("Choose automatically", lambda: self._set((), 0), "link")
         self.take_over = Button("Start from Cutline’s choice", self._take_over, "link")
@@ -54,33 +56,39 @@ class BlockingPage(Page):
         return self.draft.spec.blocking
 
     def refresh(self) -> None:
-        rules, values, within = self.rules, self.draft.values, self.draft.spec.within_sources
-        total = all_pairs(values.records, within)
-        self.automatic.setVisible(bool(rules))
-        self.take_over.setVisible(not rules)
+        spec, values, in_use = self.draft.spec, self.draft.values, self.in_use
+        total = all_pairs(values.records, spec.within_sources)
+        self.automatic.setVisible(bool(spec.blocking))
+        self.take_over.setVisible(not spec.blocking)
+        self.card.title.setText(
+            "A pair is scored when any rule holds"
+            if spec.blocking
+            else "Automatic: estimation starts from these rules, and may choose better ones"
+        )
 
-        def count(progress: Progress) -> list[int]:
-            counts: list[int] = []
-            for rule in rules:
-                progress("Counting pairs", len(counts) / len(rules))
-                counts.append(cost(values, rule, within))
+        def price(progress: Progress) -> dict[Rule, int]:
+            counts = {}
+            for rule in spec.blocking or starting_rules(spec, values, in_use):
+                progress("Counting pairs", 0.0)
+                counts[rule] = cost(values, rule, spec.within_sources)
             return counts
 
-        def show(counts: list[int] | None) -> None:
-            blank = [None] * len(rules)
-            shares = [n / max(total, 1) for n in counts] if counts else blank
+        def show(counts: dict[Rule, int]) -> None:
+            rules = spec.blocking or tuple(counts)
+            pairs = [counts.get(rule) for rule in rules]
+            shares = [None if count is None else count / max(total, 1) for count in pairs]
             self.list.show_rows(
                 {
                     "Records must agree on": pa.array(map(str, rules), pa.string()),
-                    "Pairs": pa.array(counts or blank, pa.int64()),
+                    "Pairs": pa.array(pairs, pa.int64()),
                     "Of all pairs": pa.array(shares, pa.float64()),
                 }
             )
-            scored = f"at most {min(sum(counts), total):,} of " if counts else ""
-            self.card.hint.setText("counting…" if counts is None else f"{scored}{total:,} pairs")
+            scored = f"at most {min(sum(counts.values()), total):,} of {total:,} pairs"
+            self.card.hint.setText(scored if counts else "counting…")
 
-        show(None)
-        self.draft.session.load(self, count, show, on_error=self.draft.refuse)
+        show({})
+        self.draft.session.load(self, price, show, on_error=self.draft.refuse)
 
     def _set(self, rules: tuple[Rule, ...], select: int) -> None:
         self.list.index = select
@@ -99,7 +107,8 @@ class BlockingPage(Page):
         self._set(spliced(self.rules, self.list.index), self.list.index)
 
     def _edit(self) -> None:
-        self._ask(self.list.index)
+        if self.rules:
+            self._ask(self.list.index)
 
     def _ask(self, at: int) -> None:
         rule = self.rules[at] if at < len(self.rules) else None
@@ -116,30 +125,47 @@ class RuleDialog(FormDialog):
     ) -> None:
         intro = (
             "Two records are compared when they agree on every key. A key is a field or a part "
-            "of one, such as prefix:3. With no key, all pairs are compared."
+            "of one, such as prefix:3. With no key, all pairs are compared. To catch swapped "
+            "columns, set each of the two fields against the other."
         )
         title, ok = ("Add a blocking rule", "Add") if rule is None else ("Edit the rule", "Apply")
         super().__init__(parent, title, intro, ok)
-        self._spec, self._rule, self._on_done = spec, rule or Rule(), on_done
+        self.setMinimumWidth(720)
+        self._spec, self._on_done = spec, on_done
         names = [field.name for field in all_fields(spec)]
         keys = [Key(field=name) for name in names[:1]] if rule is None else list(rule.keys)
-        self._rows: list[tuple[Choice[str], StepsBox]] = []
+        self._rows: list[tuple[Choice[str], Choice[Key | str], StepsBox]] = []
+        others = rule.others if rule else ()
         for position in range(max(3, len(keys) + 1)):
             key = keys[position] if position < len(keys) else Key(field="")
             field = Choice(f"Field {position + 1}", {"Nothing": ""} | options(names))
             field.choose(key.field)
             steps = StepsBox(f"Part {position + 1}", key.steps)
-            self.add("And" if position else "Agree on", holder(row((field, 1), (steps, 1))))
-            self._rows.append((field, steps))
+            other = others[position] if position < len(others) else key
+            against = _against(position, names, key, other)
+            line = holder(row((field, 1), (steps, 1), (against, 1)))
+            self.add("And" if position else "Agree on", line)
+            self._rows.append((field, against, steps))
         self._rows[0][0].setFocus()
 
     def submit(self) -> None:
-        old = self._rule
-        partners = dict(zip(old.keys, old.others, strict=False))
-        keys = tuple(
-            Key(field=field.value, steps=steps.steps(self._spec.field(field.value)))
-            for field, steps in self._rows
-            if field.value
-        )
-        others = tuple(partners.get(key, key) for key in keys)
-        self._on_done(Rule(keys=keys, others=() if others == keys else others))
+        keys, others = [], []
+        for field, against, steps in self._rows:
+            if field.value:
+                key = Key(field=field.value, steps=steps.steps(self._spec.field(field.value)))
+                other = against.value or key.field
+                keys.append(key)
+                others.append(other if isinstance(other, Key) else revise(key, field=other))
+        self._on_done(Rule(keys=tuple(keys), others=() if others == keys else tuple(others)))
+
+
+def _against(position: int, names: list[str], key: Key, other: Key) -> Choice[Key | str]:
+    """A field's name takes the key's own steps. A loaded spec may give it others."""
+    partners: dict[str, Key | str] = {"against the same field": ""}
+    partners |= {f"against {name}": name for name in names}
+    chosen = other if other.steps != key.steps else "" if other == key else other.field
+    if isinstance(chosen, Key):
+        partners[f"against {other.field} ({', '.join(other.steps) or 'whole'})"] = other
+    choice = Choice(f"Against {position + 1}", partners)
+    choice.choose(chosen)
+    return choice

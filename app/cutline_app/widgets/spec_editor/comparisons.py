@@ -41,7 +41,7 @@ class ComparisonsPage(Page):
         self.levels.action("Add level…", self._ask_level)
         self.levels.action("Edit…", self._edit_level)
         self.levels.action("Remove level", self._remove_level, self._is_test)
-        self.levels.reorder(self._move_level, pinned=1)
+        self.levels.reorder(self._move_level, lambda: len(self.levels), pinned=1)
         self.levels.buttons.addWidget(Button("Default levels", self._reset, "link"))
         self.levels.table.row_activated.connect(self._edit_level)
         self.frequency = Choice("Value frequency", FREQUENCIES)

@@ -38,6 +38,7 @@ class FieldsPage(Page):
                 "Kind": self.kind,
                 "Columns": row(*((box, 1) for box in self.columns), gap=6),
                 "Cleaning": self.clean,
+                "Blank text": self.keep_blanks,
                 "Placeholders": self.missing,
                 "04/03/1980 is": self.day_first,
                 "Decimal mark": self.decimal,
@@ -60,6 +61,8 @@ class FieldsPage(Page):
             box.currentIndexChanged.connect(self._set_columns)
         self.clean = QCheckBox("Ignore case, accents and punctuation")
         self.clean.clicked.connect(lambda: self._set(clean=self.clean.isChecked()))
+        self.keep_blanks = QCheckBox("Is a value, so that two blanks agree, as in Splink")
+        self.keep_blanks.clicked.connect(lambda checked: self._set(keep_blanks=checked))
         self.missing = text_box("Placeholders", "", "Values that mean missing, such as NA; unknown")
         self.missing.editingFinished.connect(self._set_missing)
         self.day_first = Choice("Day first", {_BY_COLUMN: None, "4 March": True, "April 3": False})
@@ -97,6 +100,8 @@ class FieldsPage(Page):
             box.set_options({"and no other": ""} | columns if position else columns)
             box.choose(name)
         self.clean.setChecked(field.clean)
+        self.keep_blanks.setChecked(field.keep_blanks)
+        self.form.setRowVisible(self.keep_blanks, not field.clean)
         self.missing.setText("; ".join(field.missing))
         self.day_first.choose(field.day_first)
         self.decimal.choose(field.decimal)

@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
 
 from cutline.errors import InputError
 from cutline.records.fields import Field
@@ -16,6 +16,7 @@ from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label, tooltip
 
 _THEN = " then "
+_LEAST_ROW = 26
 
 
 class ItemList(QWidget):
@@ -43,12 +44,12 @@ class ItemList(QWidget):
         self.buttons.insertWidget(len(self._rules), button)
         self._rules.append((button, when))
 
-    def reorder(self, move: Callable[[int], object], pinned: int = 0) -> None:
+    def reorder(
+        self, move: Callable[[int], object], size: Callable[[], int], pinned: int = 0
+    ) -> None:
         """Add Up and Down, which pass `move` the new position. The last `pinned` rows stay put."""
-        self.action("Up", lambda: move(self.index - 1), lambda: 0 < self.index < len(self) - pinned)
-        self.action(
-            "Down", lambda: move(self.index + 1), lambda: self.index < len(self) - pinned - 1
-        )
+        self.action("Up", lambda: move(self.index - 1), lambda: 0 < self.index < size() - pinned)
+        self.action("Down", lambda: move(self.index + 1), lambda: self.index < size() - pinned - 1)
 
     def show_rows(self, columns: Mapping[str, Any]) -> None:
         with QSignalBlocker(self.table):
@@ -123,7 +124,9 @@ def form(rows: Mapping[str, Part]) -> QFormLayout:
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for title, part in rows.items():
         label = Label(title, "quiet")
-        label.setMinimumHeight(part.sizeHint().height())
+        if isinstance(part, QCheckBox):
+            part.setMinimumHeight(_LEAST_ROW)
+        label.setMinimumHeight(max(part.sizeHint().height(), _LEAST_ROW))
         layout.addRow(label, part)
     return layout
 

@@ -20,6 +20,7 @@ _SWITCHES = {
     "rivals": "Count a record’s other candidates as evidence",
     "within_sources": "Also look for duplicates inside each file",
     "refine": "Correct strong dependence and drop unused levels",
+    "lookalikes": "Allow for different people at one address",
 }
 _CLUSTERINGS = {"By average link": "average", "By connected components": "components"}
 
@@ -44,6 +45,7 @@ class SettingsPage(Page):
                 "Keep pairs from": self.floor,
                 "Form entities": self.clustering,
                 "Estimation may": self.switches["refine"],
+                "Look-alikes": self.switches["lookalikes"],
                 "One to one": self.switches["one_to_one"],
                 "Rivals": self.switches["rivals"],
                 "Several files": self.switches["within_sources"],
@@ -59,10 +61,7 @@ class SettingsPage(Page):
         )
         row(
             (Card("Linkage", (scrolling(column(settings, STRETCH)), 1)), 4),
-            (
-                Card("Two-way corrections", (self.corrections, 1)),
-                3,
-            ),
+            (Card("Two-way corrections", (self.corrections, 1)), 3),
             parent=self,
         )
 

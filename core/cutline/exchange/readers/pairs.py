@@ -165,10 +165,11 @@ def _records(
 
 
 def _load(files: PairFiles, left_id: str, fields: list[str]) -> Loaded:
-    """Of the reading options, only the encoding and `source:column` mappings are for records."""
+    """Of the reading options, only the encoding and those that name a source are for records."""
     sources = tuple(f"{name}:" for name in source_names(files.records))
     mapping = {old: new for old, new in files.options.mapping.items() if old.startswith(sources)}
-    options = ReadOptions(encoding=files.options.encoding, mapping=mapping)
+    own = {name: o for name, o in files.options.by_source.items() if f"{name}:" in sources}
+    options = ReadOptions(encoding=files.options.encoding, mapping=mapping, by_source=own)
     id_column, stem = files.id_column, left_id.rpartition("_")[0]
     if id_column is None and stem:
         # Pairs with `person_l` are about records with `person`.

@@ -4,13 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cutline.errors import InputError
-from cutline.exchange.splink.numbers import check_numbers
 from cutline.exchange.splink.parameters import with_parameters
 from cutline.exchange.splink.settings import Settings
-from cutline.exchange.splink.sides import in_splink_order, is_one_sided
 from cutline.exchange.splink.spec import described, translate
 from cutline.model.model import Model
-from cutline.records.records import Records
 
 
 @dataclass(frozen=True)
@@ -28,20 +25,6 @@ class SplinkModel:
     @property
     def id_column(self) -> str:
         return self.settings.unique_id_column_name
-
-    def arrange(self, records: Records) -> Records:
-        """The records as Splink would take them, refused if they do not suit the model."""
-        if self.settings.link_type == "link_only" and len(records.sources) < 2:
-            raise InputError(
-                "The Splink model links files to each other (link_only), but there is only one. "
-                "Give each source as a file of its own."
-            )
-        check_numbers(self.model.spec, records)
-        return in_splink_order(records) if is_one_sided(self.model.spec) else records
-
-
-def read_splink_model(path: Path) -> Model:
-    return SplinkModel.read(path).model
 
 
 def model_of_predictions(settings: Settings) -> tuple[Model, tuple[str, ...]]:

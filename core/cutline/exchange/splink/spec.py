@@ -33,6 +33,7 @@ def translate(settings: Settings) -> Spec:
         comparisons=comparisons,
         blocking=blocking or (Rule(),),
         rivals=False,
+        as_splink=True,
         within_sources=settings.link_type != "link_only",
     )
 

@@ -16,7 +16,6 @@ from cutline.blocking.rules import Rule
 from cutline.compare.levels import METRICS, Comparison, Condition
 from cutline.errors import InputError
 from cutline.exchange.splink.columns import Columns, Form, is_as_typed, literal
-from cutline.exchange.splink.sides import is_one_sided
 from cutline.exchange.splink.sql import (
     SECONDS_A_DAY,
     STRING_FUNCTIONS,
@@ -28,6 +27,7 @@ from cutline.exchange.splink.sql import (
 from cutline.model.census import is_plain_exact
 from cutline.records.fields import Key
 from cutline.records.headers import listed
+from cutline.runs.as_splink import is_one_sided
 from cutline.runs.run import Run
 
 Json = dict[str, Any]
