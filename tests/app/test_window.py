@@ -15,6 +15,7 @@ from cutline.store.store import Disconnected, Store
 from cutline.synthetic.people import people
 from cutline_app.screens.registry import SCREENS, Entry
 from cutline_app.theme import colours
+from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.window.bug_dialog import BugDialog
 from cutline_app.window.manual import read_pages
 from cutline_app.window.preferences import Preferences
@@ -163,12 +164,20 @@ def test_f1_opens_the_page_for_the_screen_and_the_manual_can_be_searched(ui, fol
     assert manual.page.toPlainText().startswith("Installing")
 
 
-def test_closing_asks_before_it_stops_running_work(ui):
-    def endless(progress):
-        while True:
-            progress("Scoring", 0.5)
-            time.sleep(0.005)
+def endless(progress):
+    while True:
+        progress("Scoring", 0.5)
+        time.sleep(0.005)
 
+
+def test_discarding_running_work_to_open_a_project_stops_it(ui, folder):
+    ui.session.run_task(endless, title="Linking")
+    ui.window.projects.open(folder)
+    ui.click("Discard")
+    assert ui.session.project.folder == folder
+
+
+def test_closing_asks_before_it_stops_running_work(ui):
     ui.session.run_task(endless, title="Linking")
     ui.window.close()
     assert ui.window.isVisible()
@@ -229,3 +238,13 @@ def test_a_link_in_the_manual_goes_to_its_heading(ui):
     page.anchorClicked.emit(QUrl("install.md#the-desktop-bundle"))
     assert page.toPlainText().startswith("Installing")
     assert page.verticalScrollBar().value() > 0
+
+
+def test_work_started_in_a_dialog_leaves_the_focus_on_the_screen(ui, linked):
+    screen = ui.open(linked, "overview")
+    form = FormDialog(screen, "Work", ok="Start")
+    form.ask(lambda: form.run_task(ui.session, lambda progress: None))
+    form.activateWindow()
+    ui.wait()
+    ui.click("Start")
+    assert screen.isAncestorOf(ui.window.focusWidget())

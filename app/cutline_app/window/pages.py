@@ -1,6 +1,6 @@
 """The stack of screens: builds each when first shown, and keeps the visible one fresh."""
 
-from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from cutline_app import failures
@@ -71,12 +71,12 @@ class Pages(QWidget):
         """Disable the screen that started a task, so that it cannot be started twice."""
         busy = self.session.tasks.current is not None
         if busy and self._waiting is None and self.current is not None:
-            self._waiting, self._focus = self.current, QApplication.focusWidget()
+            self._waiting, self._focus = self.current, self.window().focusWidget()
             if self._focus is not None and self._waiting.isAncestorOf(self._focus):
                 self.setFocus()
             self._waiting.setEnabled(False)
         elif not busy and self._waiting is not None:
             self._waiting.setEnabled(True)
-            if self.hasFocus() and self._focus is not None and isValid(self._focus):
+            if self.window().focusWidget() is self and self._focus and isValid(self._focus):
                 self._focus.setFocus()
             self._waiting = self._focus = None

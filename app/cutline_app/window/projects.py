@@ -38,12 +38,18 @@ class Projects(QObject):
 
     def when_safe(self, action: Callable[[], object]) -> None:
         """Do something that discards the screens, asking first if that would lose work."""
+
+        def discard() -> None:
+            if (task := self.session.tasks.current) is not None:
+                task.abandon()
+            action()
+
         if work := self.at_stake():
             text = "This would be lost:\n" + "\n".join(f"•  {each}" for each in work)
             question = FormDialog(self.pages, "Discard unfinished work?", text, "Discard")
             question.cancel.setText("Keep working")
             question.cancel.setFocus()
-            question.ask(action)
+            question.ask(discard)
         else:
             action()
 
