@@ -2,6 +2,7 @@ import numpy as np
 import pyarrow.compute as pc
 import pytest
 
+from cutline.governance import shifts
 from cutline.governance.identity import Identity
 from cutline.governance.staleness import past_limits
 from cutline.project import Project
@@ -55,6 +56,21 @@ def test_a_shift_among_rare_values_is_seen(project):
         return pc.replace_substring_regex(dates, "^19[3-6]", "200")
 
     assert ("dob", "values") in alarms(project, altered("dob", younger))
+
+
+@pytest.mark.parametrize("change", ["swapped", "cut short"])
+def test_a_small_release_shows_a_column_that_was_swapped_or_cut_short(project, change):
+    def reshape(table):
+        short = pc.utf8_slice_codeunits(table["first_name"], 0, 3)
+        return table.set_column(1, "first_name", table["surname"] if change == "swapped" else short)
+
+    assert ("first_name", "values") in alarms(project, people(500, 8).reshaped(reshape))
+
+
+def test_a_large_release_is_judged_on_a_part_of_its_entities(project, monkeypatch):
+    monkeypatch.setattr(shifts, "MOST_RECORDS", 1000)
+    assert alarms(project, people(5000, 9)) == set()
+    assert ("email", "missing") in alarms(project, changed_register(5000, 9))
 
 
 def test_a_trial_estimate_shows_the_weights_that_would_move_and_records_nothing(project):

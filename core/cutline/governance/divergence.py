@@ -15,6 +15,7 @@ FALSE_ALARMS = 1e-5
 SIGMAS = 4.5
 """The same chance, in standard errors."""
 SHUFFLES = 200
+COMMONEST, FEWEST = 32, 5
 MOST_UNITS = 20_000
 """More than this add nothing: noise is already far below any useful limit."""
 
@@ -57,8 +58,9 @@ def category_gap(old: Sample, new: Sample) -> Gap:
     width = int(max(old.categories.max(), new.categories.max())) + 1
     first, second = _counts(old, width, rng), _counts(new, width, rng)
     pooled = np.vstack([first, second])
-    in_first = np.arange(len(pooled)) < len(first)
-    dealt = np.array([rng.permutation(in_first) for _ in range(SHUFFLES)]) @ pooled
+    draws = rng.integers(1 << 16, size=(SHUFFLES, len(pooled)), dtype=np.uint16)
+    in_first = draws < (1 << 16) * len(first) // len(pooled)
+    dealt = (in_first.astype(np.float32) @ pooled.astype(np.float32)).astype(np.float64)
     null = jensen_shannon(dealt, pooled.sum(0) - dealt)
     noise = float(null.max())
     if null.var() > 1e-24:
@@ -94,9 +96,12 @@ def chance_agreement(sample: Sample) -> tuple[float, float]:
     return float(u), float(np.sqrt(np.square(influence).sum()))
 
 
-def u_gap(old: Sample, new: Sample) -> Gap:
-    """|log2(u_new / u_old)|: how many bits the weight of exact agreement is now out by."""
-    smaller = min(len(old.units), len(new.units))
+def u_gap(old: Sample, new: Sample, shares: tuple[float, float] = (1, 1)) -> Gap:
+    """|log2(u_new / u_old)|: how many bits the weight of exact agreement is now out by.
+
+    `shares` says how much of its file each sample is.
+    """
+    smaller = min(len(old.units) / shares[0], len(new.units) / shares[1])
     if smaller == 0:
         return Gap(0.0, 0.0)
     # Duplicates that were not found agree too, and add about 1/n to u. Below that, a difference
@@ -117,10 +122,11 @@ def category_count(old_units: Ints, new_units: Ints) -> int:
 def coarsen(counts: Ints, size: int) -> Ints:
     """A category for each distinct value, given their counts in sorted order of the values.
 
-    The `size` commonest values each have their own. The rest fall into `size` ranges of equal
-    share, which shows a shift among rare values, such as birth dates or postcodes.
+    The commonest values each have their own, unless they occur only a few times. The rest fall
+    into `size` ranges of equal share, which shows a shift among rare values, such as birth dates.
     """
-    common = np.argsort(-counts, kind="stable")[:size]
+    common = np.argsort(-counts, kind="stable")[:COMMONEST]
+    common = common[counts[common] >= FEWEST]
     rest = counts.copy()
     rest[common] = 0
     categories = (np.cumsum(rest) - rest) * size // (rest.sum() + 1)

@@ -25,10 +25,13 @@ from cutline.records.fields import Key
 from cutline.records.values import Values
 from cutline.runs.run import Run
 from cutline.scoring.weigh import weigh_gammas
+from cutline.threads import in_order
 
 LARGEST_UNIT = 25
 """Drift can chain many records into one entity, which as one unit would pass for noise."""
-MOST_PAIRS = 1_000_000
+MOST_PAIRS = 200_000
+MOST_RECORDS = 60_000
+"""Fields are measured on a random choice of entities, with about this many of the least source."""
 
 
 @dataclass(eq=False)
@@ -38,17 +41,25 @@ class Release:
     run: Run
 
     @cached_property
-    def values(self) -> Values:
-        return Values(self.run.records, self.run.model.spec.fields)
+    def units(self) -> Ints:
+        units = self.run.entities(self.run.model.even_odds).labels.astype(np.int64)
+        large = np.flatnonzero(np.bincount(units)[units] > LARGEST_UNIT)
+        large = large[np.argsort(units[large], kind="stable")]
+        rank = np.arange(len(large)) - np.searchsorted(units[large], units[large])
+        units[large] = units.max() + np.cumsum(rank % LARGEST_UNIT == 0)
+        return units
 
     @cached_property
-    def units(self) -> Ints:
-        labels = self.run.entities(self.run.model.even_odds).labels
-        order = np.argsort(labels, kind="stable")
-        rank = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
-        units = np.empty(len(labels), np.int64)
-        units[order] = np.cumsum(rank % LARGEST_UNIT == 0) - 1
-        return units
+    def chosen(self) -> Ints:
+        """The records whose fields are measured. Every source has the same chance."""
+        share = MOST_RECORDS / min(source.size or 1 for source in self.run.records.sources)
+        luck = np.random.default_rng(0).random(self.units.max() + 1)
+        return np.flatnonzero(luck[self.units] < share)
+
+    @cached_property
+    def values(self) -> Values:
+        """Of the chosen records."""
+        return Values(self.run.records.take(self.chosen), self.run.model.spec.fields)
 
     @cached_property
     def weights(self) -> Floats:
@@ -58,7 +69,7 @@ class Release:
         return pairs.weight if self.run.scored.imported else weigh_gammas(model, pairs.gammas)
 
     def rows(self, source: int) -> slice:
-        starts = self.run.records.starts
+        starts = self.values.records.starts
         return slice(starts[source], starts[source + 1])
 
 
@@ -71,30 +82,37 @@ def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, .
     # Imported weights name no fields, so every column that came with them is watched.
     names = list(used or (name for name in run.records.columns if name in columns))
     names = [name for name in names if set(spec.field(name).inputs) <= columns]
+    progress("Checking for drift", 0)
+    list(in_order(lambda release: release.values, (old, new)))
     shifts: list[Shift] = []
-    for done, name in enumerate(names):
-        progress("Checking for drift", done / (len(names) + 1))
-        shifts += _field_shifts(name, old, new)
-    progress("Checking for drift", len(names) / (len(names) + 1))
+    for done, found in enumerate(in_order(lambda name: list(_field_shifts(name, old, new)), names)):
+        progress("Checking for drift", (done + 1) / (len(names) + 1))
+        shifts += found
     return (*shifts, *_weight_shifts(old, new))
 
 
 def _field_shifts(name: str, old: Release, new: Release) -> Iterator[Shift]:
-    first, second = _shared_codes(name, old, new)
+    first, second, lengths = _shared_codes(name, old, new)
     for source, old_rows, new_rows in _sources(old, new):
         label = f"{name} in {source}" if source else name
-        before = Sample(old.units[old_rows], first[old_rows])
-        after = Sample(new.units[new_rows], second[new_rows])
+        before = Sample(first.units[old_rows], first.categories[old_rows])
+        after = Sample(second.units[new_rows], second.categories[new_rows])
         gaps = [Sample(s.units, (s.categories < 0).astype(np.int8)) for s in (before, after)]
         detail = " → ".join(f"{s.categories.mean():.1%}" for s in gaps if len(s.units))
         yield _shift(label, "missing", category_gap(*gaps), detail)
-        yield _shift(label, "values", _value_gap(_present(before), _present(after)))
-    agreement = u_gap(_present(Sample(old.units, first)), _present(Sample(new.units, second)))
-    yield _shift(name, "u", agreement)
+        present = [_present(before), _present(after)]
+        sized = (Sample(s.units, lengths[s.categories]) for s in present)
+        yield max(
+            _shift(label, "values", _value_gap(*present)),
+            _shift(label, "values", _value_gap(*sized), "in their lengths"),
+            key=lambda shift: shift.excess,
+        )
+    shares = len(old.chosen) / len(old.units), len(new.chosen) / len(new.units)
+    yield _shift(name, "u", u_gap(_present(first), _present(second), shares))
 
 
-def _shared_codes(name: str, old: Release, new: Release) -> tuple[Ints, Ints]:
-    """Each record's value as its rank among the values of both releases, or −1."""
+def _shared_codes(name: str, old: Release, new: Release) -> tuple[Sample, Sample, Ints]:
+    """Each chosen record's value as its rank in both releases, or −1; and each rank's length."""
     columns = [release.values.column(Key(field=name)) for release in (old, new)]
     texts = pa.concat_arrays([column.text.cast(pa.large_string()) for column in columns])
     ranks = np.asarray(pc.rank(texts, tiebreaker="dense")).astype(np.int64) - 1
@@ -102,7 +120,9 @@ def _shared_codes(name: str, old: Release, new: Release) -> tuple[Ints, Ints]:
         np.append(part, -1)[column.codes]
         for part, column in zip(np.split(ranks, [len(columns[0].text)]), columns, strict=True)
     )
-    return first, second
+    lengths = np.zeros(len(ranks), np.int64)
+    lengths[ranks] = pc.utf8_length(texts)
+    return Sample(old.units[old.chosen], first), Sample(new.units[new.chosen], second), lengths
 
 
 def _sources(old: Release, new: Release) -> list[tuple[str, slice, slice]]:
@@ -151,7 +171,10 @@ def _weight_shifts(old: Release, new: Release) -> Iterator[Shift]:
 
     linked = [_touched(r, rows) for r, rows in zip((old, new), likely, strict=True)]
     gap = category_gap(
-        *(Sample(r.units, has.astype(np.int8)) for r, has in zip((old, new), linked, strict=True))
+        *(
+            Sample(r.units[r.chosen], has[r.chosen].astype(np.int8))
+            for r, has in zip((old, new), linked, strict=True)
+        )
     )
     before, after = (float(has.mean()) for has in linked)
     # Drawing twice as many records from one population finds up to twice as many partners each.
