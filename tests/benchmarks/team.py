@@ -95,7 +95,7 @@ def measure(folder, server, reviewers, decisions, pace=None):
     ):
         store = project.store
         set_up(project, reviewers, decisions)
-        share(store, Team(server.address))
+        share(store, Team(server.address, remember=True))
         start, interval = manager.Barrier(reviewers + 1), reviewers / pace if pace else 0
         working = [pool.submit(review, folder, n, start, interval) for n in range(reviewers)]
         start.wait(timeout=600)

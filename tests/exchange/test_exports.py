@@ -1,6 +1,6 @@
 import json
 import socket
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from importlib.resources import files
 
@@ -15,10 +15,15 @@ from cutline.exchange.audit import Filter
 from cutline.exchange.export import Options
 from cutline.exchange.manifest import content_hash
 from cutline.exchange.result import Result, input_names
-from cutline.exchange.verification import verify
+from cutline.exchange.verification import origin, verify
 from cutline.governance.events import Exported
+from cutline.governance.identity import Identity
+from cutline.project import Project
+from cutline.runs.linking import Outcome
 from cutline.store import clock
 from cutline.store.chain import Head
+from cutline.store.ledger import RECENT
+from cutline.synthetic.people import linked_people
 from tests.store.support import sql
 from tests.support.releasing import approved_team, rows_of
 from tests.support.signoff import SIZE, Team, adopt_pairs, pass_time
@@ -89,6 +94,63 @@ def test_a_release_verifies_even_the_decisions(team, out):
     assert not list(out.iterdir())
 
 
+@contextmanager
+def first_decision_reversed(team):
+    """The project as somebody reads it while an old decision is forged, and later put back."""
+    said = team.owner.review.decide(team.owner.runs.current, 8, 9, "match").action
+    team.owner.store.record_all([said] * RECENT)
+    swap = "UPDATE {events} SET payload = replace(payload, :old, :new) WHERE sequence = 6"
+    sql(team.owner.store, swap, old='"match"', new='"unsure"')
+    yield
+    sql(team.owner.store, swap, old='"unsure"', new='"match"')
+
+
+def test_a_release_uses_no_decision_that_was_read_before_it_verified(team, out):
+    with first_decision_reversed(team):
+        project = team.open(team.owner.governance.identity)
+        assert len(project.review.verdicts(project.runs.current)) == 2
+    project.exports.write("links", out / "links.csv")
+    assert ("r0", "r1") in {(row["id_l"], row["id_r"]) for row in rows_of(out / "links.csv")}
+
+
+def test_no_approval_is_signed_on_a_forged_decision(team):
+    team.owner.signoff.propose(5, reason="Stricter")
+    with first_decision_reversed(team):
+        signoff = team.open(team.approver.governance.identity).signoff
+        dossier = signoff.open()
+        with pytest.raises(Refused, match="fails at event 6"):
+            signoff.approve(dossier, reason="Checked")
+    with pytest.raises(Refused, match="does not follow from the verified log"):
+        signoff.approve(dossier, reason="Checked")
+    assert team.status().approval.accept == 3
+
+
+def test_a_release_says_how_many_borderline_pairs_nobody_decided(team, out):
+    weight = team.owner.runs.current.pairs.weight
+    between = ((weight >= -2) & (weight < 3)).sum()
+    notes = team.owner.exports.write("links", out / "links.csv").notes
+    assert notes[-1].endswith(f"not accepted: {between} of {between}.")
+
+
+@pytest.mark.parametrize("one_to_one", [False, True])
+def test_deriving_again_scores_the_records_again(tmp_path, out, one_to_one):
+    with Project.create(tmp_path / "alone", Identity.generate("Alone")) as project:
+        project.governance.allow_self_approval(reason="Alone")
+
+        def release(name):
+            project.signoff.propose(0, reason="Even odds")
+            project.signoff.approve(reason="Checked", acknowledge=True)
+            project.exports.write("links", out / name)
+            return project.exports.releases.rederive()
+
+        run = project.runs.link(linked_people(600).records(), one_to_one=one_to_one).run
+        assert "scored again" in release("honest.csv")
+        raised = replace(run.pairs, weight=run.pairs.weight + 0.01)
+        project.runs.keep(Outcome(None, run.scorer, raised, run.scored.candidates, 0.0, {}))
+        with pytest.raises(Refused, match="records and model do NOT give"):
+            release("raised.csv")
+
+
 def test_a_revocation_during_the_export_leaves_no_file(team, out):
     def revoke_once(step, share):
         if step == "Forming entities":
@@ -131,17 +193,21 @@ def test_the_content_hash_tells_apart_what_a_naive_one_would_not():
     assert content_hash(chunked) == content_hash(pa.table({"x": ["ab", "c"]}))
 
 
-def test_only_an_untouched_export_of_the_same_kind_is_replaced_unasked(team, out):
+def test_nothing_is_overwritten_unasked(team, out):
     write, path = team.owner.exports.write, out / "links.csv"
-    for options in (Options(draft=True), Options(), Options()):
-        write("links", path, options)
-    for what, options in (("links", Options(draft=True)), ("pairs", Options())):
+    path.touch()
+    write("links", path)
+    released = path.read_bytes()
+    team.owner.review.undo(6)
+    for what, options in (("links", Options()), ("links", Options(draft=True))):
         with pytest.raises(InputError, match="already exists"):
             write(what, path, options)
-    path.write_text("somebody's work")
-    with pytest.raises(InputError, match="already exists"):
+    assert path.read_bytes() == released
+    write("links", path, Options(overwrite=True))
+    assert path.read_bytes() != released
+    path.unlink()
+    with pytest.raises(InputError, match=r"manifest\.json already exists"):
         write("links", path)
-    assert path.read_text() == "somebody's work"
     with pytest.raises(InputError, match="belongs to the project"):
         write("model", team.folder / "project.json", Options(overwrite=True))
 
@@ -155,7 +221,7 @@ def test_a_queue_is_blind_undecided_and_comes_back_as_decisions(team, out):
     assert {row["decision"] for row in rows} == {""} and "region_l" in rows[0]
     queue = project.quality.sample_queue()
     project.review.decide(queue.run, queue.left[0], queue.right[0], "unsure", comment="=1+1")
-    project.exports.write("queue", out / "queue.csv")
+    project.exports.write("queue", out / "queue.csv", Options(overwrite=True))
     assert rows_of(out / "queue.csv") == rows[1:]
     project.exports.write("decisions", out / "decisions.csv")
     last = rows_of(out / "decisions.csv")[-1]
@@ -181,6 +247,19 @@ def test_an_exported_log_verifies_alone_and_vouches_for_later_ones(team, out):
     assert verify(out / "second.jsonl", out / "first.jsonl").head.sequence == length + 1
     with pytest.raises(Refused, match="cut"):
         verify(out / "first.jsonl", out / "second.jsonl")
+
+
+def test_a_true_head_does_not_hide_a_false_one_for_the_same_event(team):
+    head = team.owner.store.head
+    with pytest.raises(Refused, match="rewritten"):
+        verify(team.folder, heads=[Head(head.sequence, "0" * 64), head])
+
+
+def test_verifying_says_whose_project_it_is_and_whether_it_is_a_demo(team, tmp_path):
+    assert "created by Owner" in origin(verify(team.folder))
+    with Project.create(tmp_path / "demo", demo=True) as demo:
+        assert "demo project" in origin(verify(demo.folder))
+        assert any("demo project" in flag for flag in demo.governance.flags())
 
 
 def test_a_read_only_project_gives_its_log_but_no_data(team, out, monkeypatch):

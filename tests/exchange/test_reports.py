@@ -72,7 +72,13 @@ def test_self_approval_is_stated_and_any_name_stays_text(tmp_path, read):
 
 
 def test_a_pdf_spells_what_it_cannot_draw():
-    assert markup("<b>é李م") == "&lt;b&gt;é[U+674E][U+0645]"
+    assert markup("<b>éم") == "&lt;b&gt;é[U+0645]"
+
+
+def test_a_pdf_has_a_typeface_for_chinese_and_korean():
+    assert markup("李 김") == (
+        '<font face="STSong-Light">李</font> <font face="HYSMyeongJo-Medium">김</font>'
+    )
 
 
 def test_a_report_holds_no_identifier_and_no_comment(linked, read):

@@ -6,9 +6,10 @@ import pytest
 
 from cutline.errors import InputError, Refused
 from cutline.store import store as store_module
+from cutline.store.home import home
 from cutline.store.lease import unlock
 from cutline.store.ledger import Disconnected
-from cutline.store.share import Team, log_in, share
+from cutline.store.share import Team, log_in, log_out, share
 from cutline.store.verify import verify_folder
 from tests.store.support import Key, Members, Noted, entries, sql
 
@@ -71,11 +72,25 @@ def test_a_colleague_logs_in_and_can_append_but_not_change(
     monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "their home"))
     with pytest.raises(InputError, match="cutline login"):
         reopen(shared)
-    log_in(shared.folder, "colleague", "theirs")
+    log_in(shared.folder, "colleague", "theirs", remember=False)
     theirs = reopen(shared)
     assert theirs.record(Noted(text="hello")).sequence == 3
     with pytest.raises(Refused, match="permission denied"):
         sql(theirs, "DELETE FROM {events}")
+
+
+def test_a_password_is_kept_only_by_choice_and_for_its_owner_alone(shared, server, reopen):
+    def kept():
+        return [p for p in home().rglob("*.json") if server.password in p.read_text()]
+
+    assert not kept()
+    log_in(shared.folder, None, server.password, remember=True)
+    (file,) = kept()
+    assert sys.platform == "win32" or file.stat().st_mode & 0o777 == 0o600
+    log_out(shared.folder)
+    assert not kept()
+    with pytest.raises(InputError, match="cutline login"):
+        reopen(shared)
 
 
 def test_an_outage_is_plain_and_work_resumes_after_it(shared, server, impatient):

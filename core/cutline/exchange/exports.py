@@ -51,7 +51,7 @@ class Exports:
         self._governance, self._runs, self._review = governance, runs, review
         self._quality = quality
         self.log = AuditLog(governance.store)
-        self.releases = Releases(governance, runs, review)
+        self.releases = Releases(governance, runs)
 
     def write(
         self, what: str, path: Path, options: Options = DEFAULTS, progress: Progress = silent
@@ -70,10 +70,7 @@ class Exports:
         # An auditor must be able to take the log from a project that they cannot write to.
         unlogged = store.read_only if isinstance(export, Export) and export.audit else None
 
-        def replaceable(file: Path) -> bool:
-            return options.overwrite or self._is_outdated_copy(file, what, options.draft)
-
-        with staged(path, replaceable) as stage:
+        with staged(path, options.overwrite) as stage:
             action, written = self._prepare(export, stage, options, progress)
             files = stage.ready()
             if not unlogged:
@@ -103,18 +100,6 @@ class Exports:
         until = None if release is None else self.releases.made_at(self.releases.find(release))
         return why(result, first, second, self._governance.state, self._review, until)
 
-    def _is_outdated_copy(self, file: Path, what: str, draft: bool) -> bool:
-        """Whether replacing a file loses nothing: it is an untouched earlier export of this kind.
-
-        A draft never takes the place of a release.
-        """
-        store = self._governance.store
-        known = {e.action.sha256 for e in store.events(Exported) if e.action.what == what}
-        for release in [] if draft else self.releases.history():
-            if release.action.what == what:
-                known |= {release.action.sha256, release.action.manifest}
-        return not file.stat().st_size or file_hash(file) in known
-
     def _prepare(
         self, export: Release | Export, stage: Stage, options: Options, progress: Progress
     ) -> tuple[Released | Exported, Written]:
@@ -141,8 +126,7 @@ class Exports:
                 f"This is a draft at {accept:g} bits. Nobody has approved it.",
             )
         else:
-            released = self.releases.prepare(export, stage, progress)
-            return released, Written(released.rows, (f"Approval: {released.approval}.",))
+            return self.releases.prepare(export, stage, progress)
         action = Exported(
             what=export.name,
             file=stage.path.name,

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 from cutline.errors import InputError
+from cutline.exchange.in_force import moment
+from cutline.governance import flags
 from cutline.governance.rules import Rules
 from cutline.progress import Progress, silent
 from cutline.store.backup import verify_backup
@@ -30,3 +33,12 @@ def verify(
     raise InputError(
         f"{target} is not a project's folder, an audit log (.jsonl) or a backup (.zip)."
     )
+
+
+def origin(verified: Verified) -> str:
+    """Whose ledger it is. Anybody can make one that verifies, so an auditor must know."""
+    state = cast(Rules, verified.chain.rules).state
+    first = state.history[0]
+    creator = f"{state.people.name_of(first.actor)} (key {first.actor[:16]})"
+    said = f"Project {state.project[:12]}, created by {creator} on {moment(first.time)}."
+    return f"{said} {flags.DEMO}" if state.demo else said

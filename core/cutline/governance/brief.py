@@ -9,12 +9,13 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.entities.verdicts import Verdicts
 from cutline.governance import flags, staleness
-from cutline.governance.changes import Changes, Cut, changes
+from cutline.governance.changes import Changes, Cut, borderline, changes
 from cutline.governance.events import Thresholds
 from cutline.governance.evidence import Evidence, InForce, Point, Targets, Workload
 from cutline.governance.governance import Governance
 from cutline.quality.assessment import Assessment
 from cutline.quality.figures import Figures
+from cutline.quality.quality import Quality
 from cutline.quality.rates import rates
 from cutline.review.review import Review
 from cutline.runs.run import Run
@@ -36,6 +37,13 @@ class Brief:
     caveats: tuple[str, ...]
     """About the evidence behind the figures."""
     thresholds: Thresholds
+
+    @classmethod
+    def of(
+        cls, governance: Governance, runs: Runs, review: Review, quality: Quality, cuts: Thresholds
+    ) -> "Brief":
+        caveats = tuple(quality.caveats())
+        return cls(governance, runs, review, quality.run, quality.figures(), caveats, cuts)
 
     @property
     def new(self) -> Cut:
@@ -106,14 +114,9 @@ class Brief:
         )
 
     def _workload(self) -> Workload:
-        pairs = self.run.pairs
-        first, last = pairs.first_at(self.thresholds.reject), pairs.first_at(self.thresholds.accept)
-        decided = self.run.rows_of(self.verdicts.left, self.verdicts.right)
-        return Workload(
-            pairs=last - first,
-            undecided=last - first - int(np.count_nonzero((decided >= first) & (decided < last))),
-            seconds_each=self.review.seconds_per_decision(),
-        )
+        pairs, undecided = borderline(self.run, self.thresholds, self.verdicts)
+        seconds = self.review.seconds_per_decision()
+        return Workload(pairs=pairs, undecided=undecided, seconds_each=seconds)
 
     def _in_force(self) -> InForce | None:
         standing, approval = self.governance.thresholds(), self.governance.in_force()

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
 from cutline.entities.verdicts import Verdicts
+from cutline.governance.events import Thresholds
 from cutline.runs.run import Run
 from cutline.scoring.pairs import Pairs, pair_keys
 
@@ -51,6 +52,13 @@ def changes(old: Cut | None, new: Cut, verdicts: Verdicts) -> Changes:
         return part.take(np.flatnonzero(~np.isin(pair_keys(part.left, part.right), decided)))
 
     return Changes(undecided(gained), undecided(lost))
+
+
+def borderline(run: Run, thresholds: Thresholds, verdicts: Verdicts) -> tuple[int, int]:
+    """How many pairs lie between the thresholds, and how many of those are undecided."""
+    first, last = run.pairs.first_at(thresholds.reject), run.pairs.first_at(thresholds.accept)
+    decided = run.rows_of(verdicts.left, verdicts.right) if first < last else np.empty(0)
+    return last - first, last - first - int(np.count_nonzero((decided >= first) & (decided < last)))
 
 
 def pair_table(run: Run, pairs: Pairs) -> pa.Table:

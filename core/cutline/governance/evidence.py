@@ -3,6 +3,7 @@
 It holds counts and rates, never a record's id or values.
 """
 
+import hashlib
 from datetime import datetime
 from typing import Literal
 
@@ -82,6 +83,11 @@ class Evidence(Document):
     """What the approver must acknowledge."""
     notes: tuple[str, ...]
     """What else they should know."""
+
+    @property
+    def digest(self) -> str:
+        """Its name as an artifact."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
 
     def verdict(self, result: Estimate, target: float) -> Verdict:
         """A target is met only by the truth, or by the lower end of a sample's interval."""

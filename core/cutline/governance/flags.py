@@ -7,6 +7,7 @@ from cutline.governance.staleness import status
 from cutline.governance.state import State
 
 NOTICE = timedelta(days=30)
+DEMO = "This is a demo project. Anybody can sign as its roles, so its approvals prove nothing."
 
 
 def flags(state: State, now: datetime) -> list[str]:
@@ -16,7 +17,7 @@ def flags(state: State, now: datetime) -> list[str]:
 
 def warnings(state: State, now: datetime) -> list[str]:
     """Weaknesses that do not block a release."""
-    found = unowned(state)
+    found = [DEMO] * state.demo + unowned(state)
     current = status(state, now)
     if current.approval:
         found += current.approval.caveats

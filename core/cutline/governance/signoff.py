@@ -1,6 +1,5 @@
 """Proposing thresholds, and signing, rejecting, withdrawing or revoking them."""
 
-import hashlib
 from dataclasses import dataclass
 
 from cutline.errors import InputError, Refused
@@ -16,6 +15,7 @@ from cutline.review.events import Claimed
 from cutline.review.review import Review
 from cutline.runs.runs import Runs
 from cutline.store import clock
+from cutline.store.verify import verify_store
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +52,7 @@ class SignOff:
         """What these thresholds would mean on the current run. Nothing is recorded."""
         with user_input():
             cuts = events.Thresholds(accept=accept, reject=accept if reject is None else reject)
-        run, figures = self._quality.run, self._quality.figures()
-        caveats = tuple(self._quality.caveats())
-        return Brief(self._governance, self._runs, self._review, run, figures, caveats, cuts)
+        return Brief.of(self._governance, self._runs, self._review, self._quality, cuts)
 
     def propose(
         self,
@@ -109,8 +107,7 @@ class SignOff:
         proposal = self.proposal(number)
         seen = self._store.head.sequence
         brief = self.brief(proposal.accept, proposal.reject)
-        digest = hashlib.sha256(brief.evidence.model_dump_json().encode()).hexdigest()
-        return Dossier(proposal, brief, brief.evidence, digest, seen)
+        return Dossier(proposal, brief, brief.evidence, brief.evidence.digest, seen)
 
     def lacking(self, proposal: Proposal) -> list[str]:
         """The signatures that a proposal still needs."""
@@ -145,11 +142,13 @@ class SignOff:
         reason: str,
         acknowledge: bool = False,
         passphrase: str | None = None,
+        progress: Progress = silent,
     ) -> Approval | None:
         """Sign. Returns the approval, or None while it needs other people's signatures too."""
         dossier = dossier or self.open()
         self._store.refresh()
         self.require_ready(dossier, reason=reason, acknowledge=acknowledge)
+        self._require_proven(dossier, progress)
         proposed = dossier.proposal.event.action
         action = events.Approved(
             proposal=dossier.proposal.id,
@@ -165,6 +164,21 @@ class SignOff:
         self._governance.record_sealed(action, passphrase, lambda: self.require_unchanged(dossier))
         approval = self._governance.in_force()
         return approval if approval and approval.proposal == dossier.proposal.event else None
+
+    def _require_proven(self, dossier: Dossier, progress: Progress) -> None:
+        """The dossier's decisions were read unchecked, so verify them all and gather it again."""
+        verify_store(self._store, progress)
+        progress("Checking the evidence", 0.0)
+        self.require_unchanged(dossier)
+        review = Review(self._store, self._runs)
+        quality = Quality(self._store, self._runs, review)
+        brief = Brief.of(self._governance, self._runs, review, quality, dossier.brief.thresholds)
+        if brief.evidence.digest != dossier.digest:
+            self.require_unchanged(dossier)
+            raise Refused(
+                "The evidence shown does not follow from the verified log, so nothing was signed. "
+                "Close the project and open it again."
+            )
 
     def reject(self, number: int | None = None, *, reason: str) -> None:
         require_reason(reason)

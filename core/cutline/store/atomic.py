@@ -72,7 +72,7 @@ def new_folder(folder: Path) -> Iterator[None]:
 
 def refuse_existing(path: Path, overwrite: bool) -> None:
     if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or ask to overwrite it.")
+        raise InputError(f"{path} already exists. Choose another name, or use --overwrite.")
 
 
 def file_mode(folder: Path) -> int:

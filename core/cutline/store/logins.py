@@ -1,4 +1,4 @@
-"""Database addresses and their logins. A password stays in the user's own folder."""
+"""Database addresses and their logins. A password is kept only if its user chooses so."""
 
 import hashlib
 import json
@@ -12,6 +12,8 @@ from cutline.store.atomic import atomic
 from cutline.store.home import home
 
 _SECRETS = ("password", "sslpassword")
+_held: dict[Path, URL] = {}
+"""Logins that last until the program ends."""
 
 
 def parse(address: str) -> URL:
@@ -38,18 +40,34 @@ def public(url: URL) -> str:
     return bare.difference_update_query(_SECRETS).render_as_string()
 
 
-def remember(address: str, login: URL) -> None:
-    """Keep this user's own way in to the database at a project's `address`."""
+def has_secret(url: URL) -> bool:
+    return bool(url.password) or any(name in url.query for name in _SECRETS)
+
+
+def use(address: str, login: URL, *, remember: bool) -> None:
+    """Take this as the user's way in to the database at a project's `address`.
+
+    `remember` keeps it, unencrypted and for its owner alone, in the user's own folder.
+    """
     path = _path(address)
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    with atomic(path, mode=0o600) as scratch:
-        scratch.write_text(json.dumps(login.render_as_string(hide_password=False)))
+    if remember:
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        with atomic(path, mode=0o600) as scratch:
+            scratch.write_text(json.dumps(login.render_as_string(hide_password=False)))
+    else:
+        forget(address)
+    _held[path] = login
+
+
+def forget(address: str) -> None:
+    _held.pop(_path(address), None)
+    _path(address).unlink(missing_ok=True)
 
 
 def recall(address: str) -> URL:
-    """The remembered login, or else the address itself, for which libpq finds the password."""
+    """The user's login, or else the address itself, for which libpq finds the password."""
     path = _path(address)
-    return parse(json.loads(path.read_bytes()) if path.exists() else address)
+    return _held.get(path) or parse(json.loads(path.read_bytes()) if path.exists() else address)
 
 
 def _path(address: str) -> Path:

@@ -19,6 +19,11 @@ from cutline.store.settings import Settings
 from cutline.store.store import Store
 from cutline.store.verify import verify_store
 
+KEPT = (
+    "The password is kept, unencrypted and readable by you alone, in your own settings folder. "
+    "`cutline logout` removes it."
+)
+
 
 @dataclass(frozen=True)
 class Team:
@@ -31,6 +36,8 @@ class Team:
     """Of PostgreSQL, for colleagues who log in under their own names."""
     password: str | None = field(default=None, repr=False)
     """In place of one in the address."""
+    remember: bool = False
+    """Whether to keep the password in the user's own folder."""
 
 
 def share(store: Store, team: Team, progress: Progress = silent) -> str:
@@ -54,24 +61,35 @@ def share(store: Store, team: Team, progress: Progress = silent) -> str:
                 progress("Copying the ledger", min(page[0].sequence / verified.head.sequence, 1))
                 target.append(connection, page)
             group = _open_to(store.folder, team.group)
-        logins.remember(address, url)
+        logins.use(address, url, remember=team.remember)
         settings.write(store.folder)
     store.record(Shared())
     shutil.rmtree(store.folder / LEASES, ignore_errors=True)
     with suppress(OSError):  # Windows keeps a file that another program has open.
         (store.folder / LEDGER).unlink()
-    return f"The ledger is now at {address}, and the folder is open to {group}."
+    said = f"The ledger is now at {address}, and the folder is open to {group}."
+    return f"{said} {KEPT}" if team.remember and logins.has_secret(url) else said
 
 
-def log_in(folder: Path, user: str | None, password: str) -> None:
-    """Try a colleague's own database login, and remember it in their own folder."""
+def log_in(folder: Path, user: str | None, password: str, *, remember: bool) -> None:
+    """Try a colleague's own database login, and use it from now on."""
+    address, table = _database(folder)
+    url = logins.parse(address).set(username=user or None, password=password)
+    with closing(Ledger.at(url, table)) as ledger, ledger.reading() as connection:
+        ledger.length(connection)
+    logins.use(address, url, remember=remember)
+
+
+def log_out(folder: Path) -> None:
+    """Remove the login that this user keeps for a project's database."""
+    logins.forget(_database(folder)[0])
+
+
+def _database(folder: Path) -> tuple[str, str]:
     settings = Settings.read(folder)
     if settings.database is None:
         raise InputError(f"{folder} is not shared, so it needs no login.")
-    url = logins.parse(settings.database).set(username=user or None, password=password)
-    with closing(Ledger.at(url, settings.table)) as ledger, ledger.reading() as connection:
-        ledger.length(connection)
-    logins.remember(settings.database, url)
+    return settings.database, settings.table
 
 
 def _open_to(folder: Path, group: str | None) -> str:

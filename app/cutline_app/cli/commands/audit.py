@@ -38,6 +38,7 @@ def verify(
     with show_progress() as progress:
         verified = verification.verify(target, against, heads, trust=trust, progress=progress)
     say(verified.sentence())
+    say(verification.origin(verified))
     say(f"Head: {verified.head}")
 
 

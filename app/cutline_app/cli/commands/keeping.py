@@ -53,12 +53,16 @@ def share(
     role: Annotated[
         str | None, typer.Option(help="A database role that may read and append to the ledger.")
     ] = None,
+    remember: Annotated[
+        bool, typer.Option(help="Keep a password that the URL holds, in your own settings folder.")
+    ] = True,
 ) -> None:
     """Move the ledger to PostgreSQL, and open the folder to the team."""
     from cutline.store import share
 
     with open_project(folder) as project, show_progress() as progress:
-        done = share.share(project.store, share.Team(database, group, role), progress)
+        team = share.Team(database, group, role, remember=remember)
+        done = share.share(project.store, team, progress)
     say(done)
 
 
@@ -68,13 +72,23 @@ def login(
     user: Annotated[str | None, typer.Option(help="Your name in the database.")] = None,
 ) -> None:
     """Remember your own login to a shared project's database, outside the project."""
-    from cutline.store.share import log_in
+    from cutline.store.share import KEPT, log_in
 
     password = os.environ.get("PGPASSWORD")
     if password is None and not sys.stdin.isatty():
         raise InputError("There is no terminal to ask for the password on. Set PGPASSWORD.")
-    log_in(folder, user, getpass.getpass("Database password: ") if password is None else password)
-    say("The database accepted your login.")
+    password = getpass.getpass("Database password: ") if password is None else password
+    log_in(folder, user, password, remember=True)
+    say(f"The database accepted your login. {KEPT}")
+
+
+@app.command()
+def logout(folder: ProjectDir) -> None:
+    """Remove your remembered login to a shared project's database."""
+    from cutline.store.share import log_out
+
+    log_out(folder)
+    say("No login to this project's database is kept.")
 
 
 @app.command()

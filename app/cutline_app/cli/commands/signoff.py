@@ -128,9 +128,14 @@ def approve(
             note("The evidence has changed since the proposal. The signature covers the above.")
         signoff.require_ready(dossier, reason=reason, acknowledge=acknowledge)
         passphrase = passphrase_of(project.governance)
-        approval = signoff.approve(
-            dossier, reason=reason, acknowledge=acknowledge, passphrase=passphrase
-        )
+        with show_progress() as progress:
+            approval = signoff.approve(
+                dossier,
+                reason=reason,
+                acknowledge=acknowledge,
+                passphrase=passphrase,
+                progress=progress,
+            )
         if approval is None:
             lacking = signoff.lacking(signoff.proposal(dossier.proposal.id))
             say(f"Signed. Proposal {dossier.proposal.id} still needs {'; '.join(lacking)}.")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from cutline.errors import InputError
 from cutline.governance.rules import Rules
@@ -56,22 +56,31 @@ def restore_backup(session: Session, parent: QWidget) -> None:
     session.run_task(work, done, "Restoring")
 
 
-def _password_box() -> QLineEdit:
-    return QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+def _add_password(form: FormDialog) -> tuple[QLineEdit, QCheckBox]:
+    password = form.add("Password", QLineEdit(echoMode=QLineEdit.EchoMode.Password))
+    hint = "Unencrypted, in your own settings folder. Otherwise it is asked for at each start."
+    return password, form.add("Remember", QCheckBox("Keep the password on this computer"), hint)
 
 
 def share(session: Session, parent: QWidget) -> None:
     store = session.project.store
     if store.settings.database:
-        session.notify(f"This project is already shared, at {store.settings.database}.")
+        intro = f"This project’s ledger is at {store.settings.database}."
+        confirm(
+            parent,
+            "Already shared",
+            intro,
+            "Forget my login",
+            lambda: sharing.log_out(store.folder),
+        )
         return
     intro = (
         "The ledger moves to PostgreSQL, so that colleagues can work at once. The folder, with the "
-        "records in it, opens to a group. The password stays in your own settings."
+        "records in it, opens to a group. No password is stored in the project."
     )
     form = FormDialog(parent, "Share with a team", intro, "Share")
     address = form.add("Database", text_box("", placeholder="postgresql://user@host:5432/name"))
-    password = form.add("Password", _password_box())
+    password, remember = _add_password(form)
     group = form.add("Folder’s group", text_box("", placeholder="The group that it has now"))
     role = form.add(
         "Database role",
@@ -85,13 +94,14 @@ def share(session: Session, parent: QWidget) -> None:
             group.text().strip() or None,
             role.text().strip() or None,
             password.text() or None,
+            remember.isChecked(),
         )
         form.run_task(
-            session, lambda progress: sharing.share(store, team, progress), done, "Sharing"
+            session,
+            lambda progress: sharing.share(store, team, progress),
+            session.notify,
+            "Sharing",
         )
-
-    def done(said: str) -> None:
-        session.notify(said)
 
     form.ask(submit)
 
@@ -122,18 +132,16 @@ def open_failed(session: Session, parent: QWidget, folder: Path, error: BaseExce
 
 
 def _offer_login(session: Session, parent: QWidget, folder: Path) -> None:
-    intro = (
-        "This project’s ledger is in the team’s database. Your login stays in your own settings."
-    )
+    intro = "This project’s ledger is in the team’s database."
     form = FormDialog(parent, "Log in to the database", intro, "Log in")
     user = form.add("User", text_box("", placeholder="The one in the project’s address"))
-    password = form.add("Password", _password_box())
+    password, remember = _add_password(form)
 
     def submit() -> None:
-        login = user.text().strip(), password.text()
+        login, keep = (user.text().strip(), password.text()), remember.isChecked()
 
         def work(progress: Progress) -> Project:
-            sharing.log_in(folder, *login)
+            sharing.log_in(folder, *login, remember=keep)
             return Project.open(folder)
 
         form.run_task(session, work, session.set_project, "Logging in")

@@ -10,6 +10,7 @@ from cutline.errors import Cancelled
 from cutline.exchange.audit import Filter
 from cutline.exchange.export import Options
 from cutline.exchange.registry import find
+from cutline.exchange.verification import origin
 from cutline.progress import Progress
 from cutline.store.verify import Verified, verify_store
 from cutline_app import failures, formatting
@@ -134,7 +135,8 @@ class AuditScreen(Screen):
         self.session.run_task(work, self._passed, "Verifying", self._failed)
 
     def _passed(self, verified: Verified) -> None:
-        self.verdict.set(f"The head is {verified.head}", "success", lead=verified.sentence())
+        text = f"{origin(verified)}\nThe head is {verified.head}"
+        self.verdict.set(text, "success", lead=verified.sentence())
 
     def _failed(self, error: BaseException) -> None:
         if not isinstance(error, Cancelled):

@@ -29,7 +29,8 @@ def save(
     path = choose_save_path(parent, f"Export: {export.title}", name, f"{export.title} (*{suffix})")
     if path is None:
         return
-    exports, options = session.project.exports, replace(options, overwrite=True)
+    # The user agreed to replace this file, and so what was written beside it, but no other.
+    exports, options = session.project.exports, replace(options, overwrite=path.exists())
     session.run_task(
         lambda progress: exports.write(export.name, path, options, progress),
         on_done or (lambda receipt: session.notify(receipt.sentence())),

@@ -49,8 +49,12 @@ class ApproveDialog(Form):
         passphrase = self.passphrase()
         self.run_task(
             self.session,
-            lambda _: signoff.approve(
-                dossier, reason=reason, acknowledge=acknowledge, passphrase=passphrase
+            lambda progress: signoff.approve(
+                dossier,
+                reason=reason,
+                acknowledge=acknowledge,
+                passphrase=passphrase,
+                progress=progress,
             ),
             self._report,
             "Signing",

@@ -44,8 +44,7 @@ def report(job: Job) -> Sheet:
         thresholds = Thresholds(accept=approval.accept, reject=approval.reject)
     else:
         thresholds = Thresholds(accept=run.suggested, reject=run.suggested)
-    figures, caveats = job.quality.figures(), tuple(job.quality.caveats())
-    brief = Brief(governance, job.runs, job.review, run, figures, caveats, thresholds)
+    brief = Brief.of(governance, job.runs, job.review, job.quality, thresholds)
     blocks = [
         *_summary(job, brief),
         *_accuracy(job, brief),

@@ -3,9 +3,11 @@
 import unicodedata
 from contextlib import suppress
 from functools import cache
+from itertools import groupby
 from xml.sax.saxutils import escape
 
 from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 REGULAR, BOLD = "Cutline", "Cutline-Bold"
@@ -16,6 +18,8 @@ _SYSTEM = (
     ("Arial.ttf", "Arial Bold.ttf"),
 )
 """Of Linux, Windows and macOS. Each has Greek and Cyrillic, which ReportLab's own Vera lacks."""
+_ASIAN = {"STSong-Light": "gbk", "HeiseiMin-W3": "cp932", "HYSMyeongJo-Medium": "cp949"}
+"""Chinese, Japanese and Korean faces that PDF readers supply, each with its repertoire."""
 
 
 @cache
@@ -26,7 +30,7 @@ def register() -> frozenset[int]:
         with suppress(TTFError):
             fonts = [TTFont(REGULAR, regular), TTFont(BOLD, bold)]
             break
-    for font in fonts:
+    for font in (*fonts, *map(UnicodeCIDFont, _ASIAN)):
         pdfmetrics.registerFont(font)
     return frozenset(fonts[0].face.charToGlyph) & frozenset(fonts[1].face.charToGlyph)
 
@@ -37,13 +41,22 @@ def markup(text: str) -> str:
     A character that cannot be drawn, or that runs right to left and would be drawn backwards,
     is spelt as its code point. Two people's names then never print as the same row of boxes.
     """
-    known = register()
+    if text.isascii() and text.isprintable():
+        return escape(text)
+    parts = []
+    for face, run in groupby(unicodedata.normalize("NFC", text), _face):
+        drawn = escape("".join(c if face else f"[U+{ord(c):04X}]" for c in run))
+        parts.append(f'<font face="{face}">{drawn}</font>' if face in _ASIAN else drawn)
+    return "".join(parts).replace("\n", "<br/>")
 
-    def drawn(character: str) -> str:
-        backwards = unicodedata.bidirectional(character) in ("R", "AL", "RLO", "RLE")
-        fits = character in "\n\t" or (ord(character) in known and not backwards)
-        return character if fits else f"[U+{ord(character):04X}]"
 
-    if not (text.isascii() and text.isprintable()):
-        text = "".join(map(drawn, unicodedata.normalize("NFC", text)))
-    return escape(text).replace("\n", "<br/>")
+@cache
+def _face(character: str) -> str | None:
+    """The typeface that draws this character, if one does."""
+    if unicodedata.bidirectional(character) in ("R", "AL", "RLO", "RLE"):
+        return None
+    if character in "\n\t" or ord(character) in register():
+        return REGULAR
+    wide = unicodedata.east_asian_width(character) in "WF"
+    faces = (face for face, codec in _ASIAN.items() if character.encode(codec, "ignore"))
+    return next(faces, None) if wide else None
