@@ -74,6 +74,13 @@ def f1(records, labels, truth):
     return 2 * both / (found + true)
 
 
+def measure_f1(project, truth_file):
+    with Project.open(project) as opened:
+        run = opened.runs.current
+        truth = read_truth(truth_file, run.records).truth.entities
+        return f1(run.records, run.entities(run.suggested).labels, truth)
+
+
 def components(left, right, size):
     graph = coo_array((np.ones(len(left), np.int8), (left, right)), shape=(size, size))
     return connected_components(graph, directed=False)[1]
@@ -109,7 +116,7 @@ def race(case, job, records, truth_file, folder, options):
     with Project.open(project) as opened:
         run = opened.runs.current
         truth = read_truth(truth_file, run.records).truth.entities
-        score = f1(run.records, run.entities(run.suggested).labels, truth)
+        score = measure_f1(project, truth_file)
         candidates = f"{run.scored.candidates:,}"
         rows = [["Cutline", *ours.cells(), candidates, f"{len(run.pairs):,}", f"{score:.4f}"]]
         remarks = []
