@@ -12,13 +12,27 @@ from cutline.synthetic.cases import CASES
 from cutline.synthetic.people import people
 from tests.support.engine import every_pair, link_unaided, pair_counts, records_of
 
+TESTED_APART = ("few duplicates", "no duplicates", "mailing list")
 
-@pytest.mark.parametrize("case", [name for name in CASES if "duplicates" not in name])
+
+@pytest.mark.parametrize("case", [name for name in CASES if name not in TESTED_APART])
 def test_no_settings_serve_every_kind_of_data(case):
     data = CASES[case](1200, 7)
     _, entities = link_unaided(data.records())
     both, found, true = pair_counts(data.records(), entities.labels, data.entities)
     assert 2 * both / (found + true) > 0.92
+
+
+@pytest.mark.parametrize("columns", ["id first_name surname", "id dob surname", None])
+def test_households_stay_apart_when_little_tells_their_members_apart(columns):
+    data = CASES["mailing list"](2000, 7)
+    if columns:
+        kept = [*columns.split(), "postcode", "city", "region"]
+        data = people(2000, 7).reshaped(lambda table: table.select(kept))
+    _, entities = link_unaided(data.records())
+    both, found, true = pair_counts(data.records(), entities.labels, data.entities)
+    assert both / found > 0.9
+    assert both / true > 0.65
 
 
 @pytest.mark.parametrize("size", [20, 400, 3000])

@@ -68,6 +68,27 @@ def draft_comparison(field: Field, levels: tuple[Level, ...] | None = None) -> C
     return Comparison(name=field.name, levels=(Level(metric="exact"), *levels), frequency="full")
 
 
+def whole_name_levels() -> tuple[Level, ...]:
+    """For a name of several words, where two relatives differ in only the first or the last."""
+
+    def ends(first: tuple[str, float], last: tuple[str, float], label: str) -> Level:
+        tests = zip((first, last), ("first_word", "last_word"), strict=True)
+        alike = (Condition(metric=metric, cut=cut, steps=(step,)) for (metric, cut), step in tests)
+        return Level(all=tuple(alike), label=label)
+
+    _, contained, *looser = _levels("text")
+    slip, start = ("damerau", 1), ("start", 1)
+    return (
+        _test("damerau", 1, "one edit"),
+        contained,
+        ends(slip, slip, "first and last words alike"),
+        ends(start, slip, "first word shortened"),
+        ends(slip, start, "last word shortened"),
+        Level(metric="damerau", cut=1, steps=("sorted_words",), label="one edit, in another order"),
+        *looser,
+    )
+
+
 def close_levels(unit: str, directed: bool) -> tuple[Level, ...]:
     """For values packed so tightly that a typing error is no evidence, but being near is.
 

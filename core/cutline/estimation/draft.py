@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from cutline.compare.levels import Comparison
 from cutline.errors import InputError
-from cutline.estimation.defaults import close_levels, draft_comparison, with_swap
+from cutline.estimation.defaults import close_levels, draft_comparison, whole_name_levels, with_swap
 from cutline.estimation.kinds import (
     Sample,
     find_points,
@@ -73,6 +73,8 @@ def draft_spec(
         comparisons[first] = with_swap(comparisons[first], second, both=False)
         comparisons[second] = with_swap(comparisons[second], first, both=True)
     for name in personal_fields(records, fields, by_name):
+        if (field := next(f for f in fields if f.name == name)).kind == "text":
+            comparisons[name] = draft_comparison(field, whole_name_levels())
         comparisons[name] = comparisons[name].model_copy(update={"personal": True})
     return Spec(
         fields=tuple(fields),

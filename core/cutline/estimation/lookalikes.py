@@ -9,7 +9,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Floats
 from cutline.blocking.blocks import all_pairs
-from cutline.compare.levels import Comparison
+from cutline.compare.levels import Comparison, Level
 from cutline.entities.entities import Entities
 from cutline.estimation.parameters import PRIOR_PAIRS, Tally, default_m
 from cutline.model.model import Lookalikes, Model
@@ -25,6 +25,7 @@ LEAST_SAME = 0.01
 """The least share of look-alikes at a personal comparison's strongest level."""
 MATCHES_AGREEING = 0.7
 MATCHES_SAME = 0.4
+LEAST_ALIKE = 0.88
 
 
 def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
@@ -47,17 +48,34 @@ def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
 def fit_lookalikes(model: Model, found: Tally, pairs: float) -> Lookalikes:
     """h from the pairs `found`, out of so many `pairs` in all."""
     levels = {}
+    alone = sum(comparison.personal for comparison in model.spec.comparisons) == 1
     for comparison in model.spec.comparisons:
-        u = np.array([fit.u.value for fit in model.levels[comparison.name]])
-        usual = (u + default_m(len(u)) * (MOST_AGREEING if comparison.personal else 1.0)) / 2
-        counts = found.levels[comparison.name] + PRIOR_PAIRS * usual
-        h = counts / counts.sum()
-        if comparison.personal and len(h) > 1:
-            telling = _telling(comparison)
-            h = _with_share(h, telling, min(h[telling].sum(), MOST_AGREEING + u[telling].sum()))
-            h = _with_share(h, _strongest(comparison), max(h[-1], LEAST_SAME))
+        fits, counts = model.levels[comparison.name], found.levels[comparison.name]
+        m, u = np.array([(fit.m.value, fit.u.value) for fit in fits]).T
+        if comparison.personal and len(fits) > 1:
+            # With one personal comparison, nothing could show a namesake from a match.
+            h = _personal(comparison, counts, u, LEAST_SAME if alone else MOST_AGREEING)
+        else:
+            h = _shared(counts, m, u)
         levels[comparison.name] = tuple(h.tolist())
     return Lookalikes(share=(found.pairs + 0.5) / (pairs + 1), count=found.pairs, levels=levels)
+
+
+def _shared(counts: Floats, m: Floats, u: Floats) -> Floats:
+    """Like matches until counts say otherwise, and at least as often mistyped."""
+    counts = counts + PRIOR_PAIRS * m
+    mistyped = (counts[-1] - u[-1] * counts.sum()) * m / m[-1]
+    counts[1:] = np.maximum(counts, mistyped)[1:]
+    return np.asarray(counts / counts.sum())
+
+
+def _personal(comparison: Comparison, counts: Floats, u: Floats, most: float) -> Floats:
+    """Agreeing by chance, and at `most` so much more often."""
+    telling = _telling(comparison)
+    counts = counts + PRIOR_PAIRS * np.where(telling, u + most * default_m(len(u)), 1) / 2
+    h = counts / counts.sum()
+    h = _with_share(h, telling, min(h[telling].sum(), most + u[telling].sum()))
+    return _with_share(h, _strongest(comparison), max(h[-1], LEAST_SAME))
 
 
 def keep_personal(spec: Spec, matches: Tally) -> Tally:
@@ -78,11 +96,13 @@ def _strongest(comparison: Comparison) -> Bools:
 
 
 def _telling(comparison: Comparison) -> Bools:
-    """The levels that speak for one person: not the last, nor sharing some words of a name."""
-    levels = reversed(comparison.levels)
-    return np.array(
-        [not (level.always or level.metric in ("shared", "jaccard")) for level in levels]
-    )
+    """The levels that speak for one person: not the last, nor any that a family name can reach."""
+
+    def loose(level: Level) -> bool:
+        partly = level.metric == "jaro_winkler" and (level.cut or 0) < LEAST_ALIKE
+        return level.always or partly or level.metric in ("shared", "jaccard")
+
+    return np.array([not loose(level) for level in reversed(comparison.levels)])
 
 
 def _with_share(shares: Floats, part: Bools, share: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cutline.blocking.blocks import combine
 from cutline.estimation.kinds import Sample, is_event_date
-from cutline.estimation.redundancy import GIVEN
+from cutline.estimation.redundancy import FAMILY, GIVEN
 from cutline.model.spec import Spec
 from cutline.records.fields import Field
 from cutline.records.records import Records
@@ -36,22 +36,25 @@ def with_personal(spec: Spec) -> Spec:
 def personal_fields(
     records: Records, fields: list[Field], samples: Mapping[str, Sample]
 ) -> list[str]:
-    """The given or whole name and the first long-ranging date. Nothing unless there is a name."""
-    name = _own_name(records, fields)
-    if name is None or len(fields) < 3:
+    """The given or whole name, and the date of birth, as far as the records have them."""
+    if len(fields) < 3:
         return []
-    dates = [f for f in fields if f.kind == "date" and not is_event_date(f, samples[f.inputs[0]])]
-    births = [f for f in dates if _BIRTH.search(f.name.lower())]
-    return [name.name, *(field.name for field in (births or dates)[:1])]
+    dates = [field for field in fields if field.kind == "date"]
+    lasting = [field for field in dates if not is_event_date(field, samples[field.inputs[0]])]
+    births = [field for field in lasting if _BIRTH.search(field.name.lower())]
+    name = _own_name(records, fields, events=bool(dates) and not lasting)
+    found = births[:1] if name is None else [name, *(births or lasting)[:1]]
+    return [field.name for field in found]
 
 
-def _own_name(records: Records, fields: list[Field]) -> Field | None:
+def _own_name(records: Records, fields: list[Field], events: bool) -> Field | None:
     worded = [field for field in fields if field.kind in ("name", "text") and not field.without]
     if given := [field for field in worded if GIVEN.search(field.name.lower())]:
         return given[0]
+    worded = [field for field in worded if not FAMILY.search(field.name.lower())]
     named = [field for field in worded if _NAME.search(field.name.lower())]
-    # With no telling header, a name is what a record starts with.
-    leading = (named or [field for field in fields[:2] if field in worded])[:2]
+    # With no telling header, a name is what a record starts with, unless it records an event.
+    leading = (named or [field for field in fields[:2] if field in worded and not events])[:2]
     if len(leading) < 2 or leading[0].kind == "text":
         return next(iter(leading), None)
     others = [intern(records.table[f.inputs[0]]) for f in fields if f not in leading]

@@ -9,7 +9,7 @@ from cutline.estimation.kinds import Sample
 from cutline.records.records import Records
 
 GIVEN = re.compile(r"first|given|fore|christian|vorname|pr[eé]nom|nombre|voornaam")
-_FAMILY = re.compile(r"last|sur|family|nachname|^nom\b|apellido|cognome|achternaam")
+FAMILY = re.compile(r"last|surn|family|nachname|^nom\b|apellido|cognome|achternaam")
 
 
 def is_serial(records: Records, name: str) -> bool:
@@ -60,5 +60,5 @@ def swap_score(first: Sample, second: Sample) -> float:
         len(first.values), len(second.values)
     )
     a, b = first.name.lower(), second.name.lower()
-    named = any(GIVEN.search(x) and _FAMILY.search(y) for x, y in ((a, b), (b, a)))
+    named = any(GIVEN.search(x) and FAMILY.search(y) for x, y in ((a, b), (b, a)))
     return named + (crossed if 0.01 <= crossed <= 0.5 else 0.0)

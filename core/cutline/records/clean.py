@@ -74,8 +74,10 @@ def _words(values: pa.Array, field: Field) -> pa.Array:
         values = text.replace_each(values, " -./_()+", "")
     elif field.kind == "email":
         values = text.replace_each(values, " ", "")
-    else:
+    elif field.kind == "list":
         values = pc.ascii_rtrim(values, " .,;")
+    else:
+        values = text.squeeze(text.replace_each(values, ".,;", " "))
     return text.empty_to_missing(values)
 
 

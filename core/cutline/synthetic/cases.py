@@ -50,6 +50,24 @@ def mostly_empty(size: int = 1000, seed: int = 0) -> Dataset:
     return people(size, seed).reshaped(thin)
 
 
+def no_birth_date(size: int = 1000, seed: int = 0) -> Dataset:
+    """Only the first name tells the members of a household apart."""
+    return people(size, seed).reshaped(lambda table: table.drop_columns("dob"))
+
+
+def mailing_list(size: int = 1000, seed: int = 0) -> Dataset:
+    """The whole name in one column, now and then with the surname first, and no birth date."""
+    rng = np.random.default_rng([seed, 3])
+
+    def join(table: pa.Table) -> pa.Table:
+        first, last = (table[name].combine_chunks() for name in ("first_name", "surname"))
+        names = pc.binary_join_element_wise(first, last, " ")
+        names = noise.replace(rng, names, 0.1, pc.binary_join_element_wise(last, first, ", "))
+        return table.select(["id", "postcode", "city", "email"]).add_column(1, "name", names)
+
+    return people(size, seed).reshaped(join)
+
+
 CASES: dict[str, Callable[[int, int], Dataset]] = {
     "people": people,
     "two files": linked_people,
@@ -61,6 +79,8 @@ CASES: dict[str, Callable[[int, int], Dataset]] = {
     "cryptic columns": cryptic_columns,
     "split date": split_date,
     "mostly empty": mostly_empty,
+    "no birth date": no_birth_date,
+    "mailing list": mailing_list,
     "businesses": businesses,
     "few duplicates": partial(people, duplicates=0.01),
     "no duplicates": partial(people, duplicates=0.0),
