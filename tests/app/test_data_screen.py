@@ -8,6 +8,7 @@ from cutline.estimation.draft import draft_spec
 from cutline.governance.identity import Identity
 from cutline.model.spec import Spec
 from cutline.project import Project
+from cutline.records.read import ReadOptions, load_records
 from cutline.records.write import write_table
 from cutline.synthetic.people import linked_people, people
 from cutline_app.screens.data.scoring import Job
@@ -218,6 +219,11 @@ def test_a_sheet_is_chosen_from_the_workbooks_own(ui, screen, tmp_path):
     assert "“Old”, “New”" in screen.banner.text()
     pick(ui, "Sheet", "“New”")
     assert "among 20 records" in screen.banner.text()
+    ui.click("Add a sheet")
+    sheets = {"New": {"sheet": "New"}, "Old": {"sheet": "Old"}}
+    loaded = load_records([tmp_path / "a.xlsx"], options=ReadOptions(by_source=sheets))
+    for records in (screen.editor.draft.records, loaded.records):
+        assert records.describe() == "New (20 records) and Old (4 records)"
 
 
 def test_fixed_width_text_is_read_by_a_chosen_layout(ui, screen, drop, tmp_path):

@@ -9,6 +9,7 @@ from cutline.errors import InputError
 from cutline.project import Project
 from cutline.records.records import Records, Source
 from cutline.review import queues
+from cutline.scoring.explain import Term
 from cutline_app.charts.waterfall import Waterfall
 from tests.support.reviewing import adopt, colleague, records, separate_pairs, standing_verdicts
 
@@ -252,3 +253,24 @@ def test_a_filtered_queue_resumes_and_its_text_stays_in_the_project(ui, project,
     assert ui.field("Queue").currentText() == "Filtered pairs"
     assert screen.count.text().startswith("1 of 4")
     assert "name 1" not in (home / "review.json").read_text()
+
+
+def test_a_queue_that_others_have_finished_puts_its_question_away(ui, project):
+    run = separate_pairs(project, 2)
+    ui.open(project, "review")
+    project.review.import_decisions(run, run.pairs.left, run.pairs.right, ["match"] * 2)
+    ui.session.sync()
+    ui.wait()
+    assert "This queue is finished" in ui.text()
+
+
+def test_the_waterfall_names_every_bar_in_full_and_leaves_out_missing_values(qtbot):
+    chart = Waterfall()
+    qtbot.addWidget(chart)
+    names = ["surname", "postcode × surname", "dob", "look-alikes"]
+    chart.show_terms([Term("email", 0.0, "email", -1), *(Term(name, 2.0) for name in names)])
+    assert [bar.name for bar in chart.bars] == [*names, "total"]
+    for width, slanted in ((340, False), (150, True)):
+        chart.resize(width, 200)
+        layout = chart._layout()
+        assert (layout.slanted, layout.edges[-1]) == (slanted, pytest.approx(width))

@@ -71,6 +71,7 @@ def load_records(
 
     With no `id_column`, the ids are in `known_id`, in a column such as `id`, or the row numbers.
     `known` are the column names of a spec or an earlier snapshot, whose spelling is kept.
+    A single workbook is several sources if the options give each of them a sheet.
     """
     notes: tuple[str, ...] = ()
     if not isinstance(sources, Mapping):
@@ -79,6 +80,10 @@ def load_records(
         if names != [stem_of(path) for path in paths]:
             notes = (f"Some files have the same name, so the sources are {listed(names)}.",)
         sources = dict(zip(names, paths, strict=True))
+        sheets = [name for name, own in options.by_source.items() if "sheet" in own]
+        if len(paths) == 1 and len(sheets) > 1 and format_of(paths[0]) == "workbook":
+            sources = dict.fromkeys(sheets, paths[0])
+            notes = (f"The sheets of {paths[0].name} are the sources {listed(sheets)}.",)
     if not sources:
         raise InputError("There is nothing to read. Give at least one file.")
     if unknown := sorted(set(options.by_source) - set(sources)):

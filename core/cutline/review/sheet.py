@@ -86,6 +86,8 @@ def pair_lines(run: Run, pair: Ints, terms: Sequence[Term]) -> list[Line]:
         agreement, detail = _level(subject.comparison, gamma)
         if subject.columns and agreement == "same" and left is None:
             detail = "both blank"
+        elif agreement == "missing" and subject.field.without and left and right:
+            detail = "one adds no word to the other fields"
         lines.append(Line(subject.name, cells, agreement, detail, share, bits))
     return lines
 

@@ -20,7 +20,7 @@ app = typer.Typer()
 @app.command()
 @reads_files
 def link(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One file, or several.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="One file, or several.")],
     folder: Annotated[
         Path, typer.Option("--project", metavar="DIR", help="The project, created if missing.")
     ],

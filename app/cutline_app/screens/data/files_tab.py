@@ -9,6 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QWidget
 
 from cutline.records.counterparts import Columns
+from cutline.records.reading import ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import ROW_NUMBERS
 from cutline_app import formatting
@@ -65,6 +66,9 @@ class FilesTab(QWidget):
         self.one_to_one = QCheckBox("One to one: at most one match each")
         self.one_to_one.setToolTip("Tick it when no file has duplicates of its own")
         self._reading = Card("How this file is read", self._release, self._options)
+        tip = "Link this sheet to another of the same workbook"
+        self._another = Button("Add a sheet", self._add_sheet, "link", tip=tip)
+        self._reading.header.addWidget(self._another)
         self._records = Card(
             "Records", _form(self.id_column, self.dates, self.decimal), self.one_to_one
         )
@@ -196,6 +200,7 @@ class FilesTab(QWidget):
         if file is not None:
             self._options.show_for(file.path, file.options, shown.sheets)
             notes += self._offer_sources(shown, file)
+            self._another.setVisible(bool(file.options.sheet and self._unused_sheets()))
         applies = self._options.applies or not self._release.isHidden()
         self._reading.setVisible(file is not None and applies)
         self._note_text.setText("\n".join(map(without_flags, notes)))
@@ -222,6 +227,17 @@ class FilesTab(QWidget):
     def _edit(self, **changes: Any) -> None:
         number = self._list.currentRow()
         self.files[number] = replace(self.files[number], **changes)
+        self.changed.emit()
+
+    def _unused_sheets(self) -> list[str]:
+        number = self._list.currentRow()
+        path = self.files[number].path
+        used = [file.options.sheet for file in self.files if file.path == path]
+        return [sheet for sheet in self._intake.sources[number].sheets if sheet not in used]
+
+    def _add_sheet(self) -> None:
+        path = self.files[self._list.currentRow()].path
+        self.files.append(Chosen(path, ReadOptions(sheet=self._unused_sheets()[0])))
         self.changed.emit()
 
     def _remove_file(self) -> None:

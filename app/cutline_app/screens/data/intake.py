@@ -1,5 +1,6 @@
 """Reading the chosen files for the screen: one that fails does not hide the others."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -64,7 +65,10 @@ def take_in(
 ) -> Intake:
     """Read the files, except those that `earlier` already read in the same way."""
     sources: list[Shown] = []
-    for file, name in zip(files, source_names([file.path for file in files]), strict=True):
+    paths = Counter(file.path for file in files)
+    names = dict(zip(paths, source_names(list(paths)), strict=True))
+    for file in files:
+        name = (paths[file.path] > 1 and file.options.sheet) or names[file.path]
         progress(f"Reading {file.path.name}", len(sources) / len(files))
         sources.append(_read(file, file.source or name, earlier))
     try:

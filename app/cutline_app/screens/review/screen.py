@@ -78,7 +78,11 @@ class ReviewScreen(Screen):
             self._show_sitting()
         elif sitting is not None:
             sitting.catch_up()
-            self._show_progress(sitting)
+            if sitting.remaining:
+                self._show_progress(sitting)
+            else:
+                sitting.advance()
+                self._show_sitting()
 
     def receive(self, request: object) -> None:
         if not isinstance(request, Queue):

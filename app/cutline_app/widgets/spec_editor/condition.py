@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from cutline.compare.levels import METRICS, Condition
@@ -120,6 +121,10 @@ class ConditionEditor(QWidget):
             for place, test in enumerate(group):
                 self._add(test, starts_group=place == 0)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        """Only now do the lines have the height that the style gives them."""
+        self._show_state()
+
     def take_focus(self) -> None:
         self._lines[0].measure.setFocus()
 
@@ -168,8 +173,8 @@ class ConditionEditor(QWidget):
             line.remove.setVisible(several)
         self._mirror.setVisible(bool(self._lines[-1].other.value))
         self._hint.setVisible(len(self._lines) > 2)
-        line = self._lines[0]
-        line.ensurePolished()
         shown = min(len(self._lines), _LINES_SHOWN)
-        self._area.setFixedHeight(shown * (line.sizeHint().height() + self._list.spacing()))
+        self._area.setFixedHeight(
+            shown * (self._lines[0].sizeHint().height() + self._list.spacing())
+        )
         self.resized.emit()
