@@ -261,6 +261,8 @@ def test_a_queue_that_others_have_finished_puts_its_question_away(ui, project):
     project.review.import_decisions(run, run.pairs.left, run.pairs.right, ["match"] * 2)
     ui.session.sync()
     ui.wait()
+    ui.window.sidebar.screens.setFocus()
+    ui.press(Key.Key_M)
     assert "This queue is finished" in ui.text()
 
 
@@ -274,3 +276,20 @@ def test_the_waterfall_names_every_bar_in_full_and_leaves_out_missing_values(qtb
         chart.resize(width, 200)
         layout = chart._layout()
         assert (layout.slanted, layout.edges[-1]) == (slanted, pytest.approx(width))
+
+
+def test_the_smallest_of_many_terms_share_a_bar_and_still_add_up(qtbot):
+    chart = Waterfall()
+    qtbot.addWidget(chart)
+    chart.show_terms([Term(f"field {n}", float(n)) for n in range(1, 41)])
+    assert [bar.name for bar in chart.bars[-3:]] == ["field 40", "23 smaller terms", "total"]
+    assert chart.bars[-2].end == chart.bars[-1].end == 820
+
+
+def test_search_shows_records_that_have_a_weight_of_their_own(ui, project):
+    adopt(project, records(["Ann", "Anna"], weight=["61 kg", "62 kg"]), {(0, 1): 1.0})
+    ui.open(project, "review")
+    ui.press(Key.Key_Slash)
+    ui.type("Holding", "anna")
+    ui.wait()
+    assert ui.field("Records found").cell(0, "Weight (field)") == "62 kg"

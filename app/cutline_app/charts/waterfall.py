@@ -22,6 +22,7 @@ _CENTRE = Qt.AlignmentFlag.AlignCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LINE = 15
 _GAP = 6
+_MOST_TERMS = 18
 _SLANT = 30
 """Degrees, for names that do not fit side by side."""
 _LONGEST_SLANTED = 130
@@ -75,11 +76,12 @@ class Waterfall(QWidget):
         self.setMinimumHeight(110)
         self.setMouseTracking(True)
         self.bars: list[Bar] = []
+        self._folded: list[Term] = []
         self._band: tuple[float, float] | None = None
 
     def show_terms(self, terms: Sequence[Term], band: tuple[float, float] | None = None) -> None:
         """`band` is the reject and accept thresholds. A missing value gets no bar."""
-        terms = [term for term in terms if term.bits or term.gamma != -1]
+        terms, self._folded = _fold([term for term in terms if term.bits or term.gamma != -1])
         theme, ends = colours(), [0.0, *accumulate(term.bits for term in terms)]
         self.bars = []
         for term, start, end in zip(terms, ends, ends[1:], strict=False):
@@ -95,14 +97,19 @@ class Waterfall(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = bisect(self._layout().edges, event.position().x()) - 1
         bar = self.bars[place] if 0 <= place < len(self.bars) else None
-        self.setToolTip(tooltip(f"{bar.name}: {bar.figure} bits") if bar else "")
+        lines = [f"{bar.name}: {bar.figure} bits"] if bar else []
+        if place == len(self.bars) - 2:
+            lines += [f"{t.name}: {formatting.number(t.bits, signed=True)}" for t in self._folded]
+        self.setToolTip(tooltip("\n".join(lines)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.bars:
             return
         theme, layout = colours(), self._layout()
         area = layout.area
-        reach = [0.0, *(bar.end for bar in self.bars), *(self._band or ())]
+        reach = [0.0, *(bar.end for bar in self.bars)]
+        # A distant edge of the band would only flatten the bars.
+        reach += [edge for edge in self._band or () if min(reach) - 5 <= edge <= max(reach) + 5]
         # Room for a figure above the highest bar and below the lowest.
         margin = max(max(reach) - min(reach), 1.0) * _LINE / max(area.height() - 2 * _LINE, _LINE)
         low, high = min(reach) - margin, max(reach) + margin + 1e-9
@@ -115,7 +122,7 @@ class Waterfall(QWidget):
             if self._band is not None:
                 top = y(self._band[1])
                 band = QRectF(area.left(), top, area.width(), max(y(self._band[0]) - top, 2))
-                painter.fillRect(band, QColor(theme.band))
+                painter.fillRect(band.intersected(area), QColor(theme.band))
             least = (high - low) * 28 / area.height()
             step = next((step for step in _STEPS if step >= least), ceil(least))
             for tick in range(ceil(low / step) * step, floor(high) + 1, step):
@@ -163,6 +170,15 @@ class Waterfall(QWidget):
         least = min(shares, default=0)
         slots = (max(need, least) for need in needs)
         return _Layout(area, list(accumulate(slots, initial=area.left())), slanted)
+
+
+def _fold(terms: list[Term]) -> tuple[list[Term], list[Term]]:
+    """The terms to draw, the smallest as one if there are too many; and those smallest."""
+    if len(terms) <= _MOST_TERMS:
+        return terms, []
+    small = sorted(terms, key=lambda term: -abs(term.bits))[_MOST_TERMS - 1 :]
+    rest = Term(f"{len(small)} smaller terms", sum(term.bits for term in small))
+    return [*(term for term in terms if term not in small), rest], small
 
 
 def _paint_name(painter: QPainter, layout: _Layout, place: int, bar: Bar) -> None:

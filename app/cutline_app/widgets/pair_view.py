@@ -129,7 +129,9 @@ class PairView(QWidget):
 
     def _edges(self, weighed: bool) -> list[float]:
         width, count = self.width(), max(len(self.headers), 1)
-        name = min(width * 0.15, 190)
+        advance = QFontMetricsF(self._font(13)).horizontalAdvance
+        longest = max((advance(field_title(line.name)) for line in self.lines), default=0)
+        name = min(max(width * 0.15, longest + 16), width * 0.25)
         tail = [min(width * 0.25, 290), 70] if weighed else []
         widths = [0, name, *[(width - name - sum(tail)) / count] * count, *tail]
         return list(np.cumsum(widths))

@@ -25,6 +25,7 @@ EXACT_BELOW = 2.0**53
 _SPELLINGS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
     | dict.fromkeys("‘’ʼʻ", "'")
+    | dict.fromkeys("«»„“”", '"')
     | dict.fromkeys("‐–—−", "-")
 )
 # Invisible characters, and the Arabic and Hebrew vowel marks that most writers leave out.

@@ -13,7 +13,7 @@ from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import row
 
 PAIR_WORDS = ("Match", "Not a match", "Unsure")
-_KEYS: dict[Verdict, str] = {"match": "M", "non-match": "N", "unsure": "U"}
+KEYS: dict[Verdict, str] = {"match": "M", "non-match": "N", "unsure": "U"}
 
 
 def bind(widget: QWidget, key: str, action: Callable[[], object]) -> None:
@@ -39,7 +39,7 @@ class AnswerBar(QWidget):
     def __init__(self, *extra: QWidget) -> None:
         super().__init__()
         self.buttons = {
-            verdict: Button("", partial(self.answered.emit, verdict)) for verdict in _KEYS
+            verdict: Button("", partial(self.answered.emit, verdict)) for verdict in KEYS
         }
         self.comment = CommentBox(placeholderText="Comment (C)", maxLength=500)
         self.comment.setAccessibleName("Comment")
@@ -51,7 +51,7 @@ class AnswerBar(QWidget):
         presets = Button("Presets ", tip="Preset comments: keys 1 to 9")
         presets.setMenu(self._menu)
         row(*self.buttons.values(), (self.comment, 1), presets, *extra, gap=8, parent=self)
-        for verdict, key in _KEYS.items():
+        for verdict, key in KEYS.items():
             bind(self, key, self.buttons[verdict].click)
         for place in range(MOST_PRESETS):
             bind(self, str(place + 1), partial(self._use_preset, place))
@@ -59,7 +59,7 @@ class AnswerBar(QWidget):
         self.set_words(PAIR_WORDS)
 
     def set_words(self, words: Sequence[str]) -> None:
-        for (verdict, key), word in zip(_KEYS.items(), words, strict=True):
+        for (verdict, key), word in zip(KEYS.items(), words, strict=True):
             self.buttons[verdict].setText(f"{word}   {key}")
 
     def set_presets(self, presets: Sequence[str]) -> None:

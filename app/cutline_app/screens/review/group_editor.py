@@ -29,9 +29,15 @@ def record_table(run: Run, numbers: Ints, place: Place, front: dict[str, object]
     shown = place.arranged(subjects(run))
     columns = [[text and one_line(text) for text in each] for each in values(run, numbers, shown)]
     names = [record_name(run, number) for number in numbers.tolist()]
+    own = [*front, "Record"]
+    # A table formats a column by its title, and the records may have a field called Weight.
+    titles = (field_title(subject.name) for subject in shown)
     return pa.table(
         [*front.values(), *(pa.array(column, pa.string()) for column in (names, *columns))],
-        names=[*front, "Record", *(field_title(subject.name) for subject in shown)],
+        names=[
+            *own,
+            *(f"{title} (field)" if title in {"Weight", *own} else title for title in titles),
+        ],
     )
 
 

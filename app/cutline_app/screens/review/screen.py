@@ -11,7 +11,7 @@ from cutline.review.sitting import Sitting
 from cutline.runs.run import Run
 from cutline_app import formatting
 from cutline_app.screens.base import Screen
-from cutline_app.screens.review.answer_bar import bind
+from cutline_app.screens.review.answer_bar import KEYS, bind
 from cutline_app.screens.review.desk import Desk
 from cutline_app.screens.review.offers import Offer, band, choose, offers
 from cutline_app.screens.review.preferences import Preferences
@@ -62,6 +62,9 @@ class ReviewScreen(Screen):
         self.body.addWidget(self.desk, 1)
         self.body.addWidget(self.finished, 1)
         bind(self, "Ctrl+Z", self.desk.undo)
+        # One answer too many would otherwise reach the sidebar, where M selects Model.
+        for key in KEYS.values():
+            bind(self.finished, key, lambda: None)
         self._apply_preferences()
 
     def refresh(self) -> None:
