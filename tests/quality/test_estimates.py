@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cutline.quality.design import Frame, draw, first_wave, further_wave
+from cutline.quality.design import draw, first_wave, further_wave
 from cutline.quality.estimator import SampleEvidence
+from cutline.quality.figures import Figures
 from cutline.quality.gamma import lower_limit, upper_limit
 from cutline.quality.labels import Labels, counted
 from cutline.quality.planner import Planner
@@ -11,7 +12,7 @@ from cutline.quality.strata import Strata
 from cutline.review.log import MATCH, NON_MATCH, UNSURE
 from cutline.review.standing import UNDECIDED
 from cutline.scoring.pairs import probability
-from tests.support.sampling import Population
+from tests.support.sampling import NOTHING_LOST, Population, frame_at
 
 THRESHOLDS = (-5, 0, 4, 12)
 NONE = np.zeros(0, np.int64)
@@ -136,14 +137,14 @@ def test_the_first_half_of_the_order_takes_half_of_each_stratum(good):
 
 def test_equal_weights_share_a_stratum():
     weight = np.repeat([-8.0, -1.0, 3.0, 9.0], [5000, 300, 200, 500])
-    strata = first_wave(Frame(weight, probability(weight), weight > 0), 900).strata
+    strata = first_wave(frame_at(weight), 900).strata
     assert sorted(strata.sizes) == [200, 300, 500, 5000]
 
 
 def test_a_further_wave_goes_where_the_model_proved_wrong():
     weight = np.repeat([-9.0, 9.0], 20_000)
     is_match = (weight > 0) & (np.arange(40_000) % 2 == 0)
-    population = Population(Frame(weight, probability(weight), weight > 0), is_match)
+    population = Population(frame_at(weight), is_match)
     wave = further_wave(population.frame, next(population.samples(1, 200)), 400)
     assert wave.counts[wave.strata.of_row[-1]] > 350
 
@@ -153,3 +154,14 @@ def test_the_planned_size_gives_about_the_wanted_margin(good):
     plan = planner.plan(0.015)
     widths = good.coverage(good.samples(20, plan.size), [0])[1]
     assert 0.009 < widths[:2].max() < 0.018
+
+
+def test_newly_kept_pairs_are_guessed_at_by_their_own_probability(good):
+    sample, added = next(good.samples(1, 300)), np.repeat([-9.9, 60.0], [50_000, 5_000])
+    order = np.argsort(np.append(good.frame.weight, added), kind="stable")
+    weight = np.append(good.frame.weight, added)[order]
+    before = np.where(order < len(good.is_match), order, -1)
+    design = sample.design.moved(before, probability(weight))
+    evidence = SampleEvidence(design.strata, Labels(design.rows, sample.labels.verdicts))
+    found = Figures(weight, evidence, NOTHING_LOST).match_share(weight == 60)
+    assert (found.estimate, found.low) == (pytest.approx(1), 0)

@@ -7,6 +7,7 @@ from cutline.project import Project
 from cutline.quality.truth import pairs_sharing
 from cutline.synthetic.people import people
 from cutline.workshop.edits import revise
+from tests.support.modelled import review_a_sample
 
 DATA = people(2000, 1)
 TIGHT = {"blocking": (Rule.model_validate({"keys": ["surname", "dob", "postcode"]}),)}
@@ -26,12 +27,7 @@ def link(project, changes):
 def estimate_and_truth(project):
     """Overall recall at 0 bits from a simulated review of a sample, and from the truth."""
     run, entities = project.runs.current, DATA.entities
-    project.quality.draw_sample(300, seed=0, fresh=True)
-    queue = project.quality.sample_queue()
-    same = entities[queue.left] == entities[queue.right]
-    for verdict, rows in (("match", same), ("non-match", ~same)):
-        if rows.any():
-            project.review.decide(run, queue.left[rows], queue.right[rows], verdict, how="imported")
+    review_a_sample(project, entities, 300)
     accepted = run.pairs.take(slice(run.pairs.first_at(0), None))
     found = (entities[accepted.left] == entities[accepted.right]).sum()
     true = found / pairs_sharing(entities, run.records, True)

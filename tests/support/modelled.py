@@ -36,3 +36,12 @@ def linked_project(folder, *, spec=CLUMSY, dataset=None, truth=False, identity=N
     if truth:
         project.quality.set_truth(EntityTruth(dataset.entities))
     return project
+
+
+def review_a_sample(project, entities, size):
+    """Draw a quality sample, with its review simulated from the true entities."""
+    project.quality.draw_sample(size, seed=0, fresh=True)
+    queue = project.quality.sample_queue()
+    same = entities[queue.left] == entities[queue.right]
+    verdicts = ["match" if each else "non-match" for each in same]
+    project.review.decide(queue.run, queue.left, queue.right, verdicts, how="imported")

@@ -19,6 +19,11 @@ NOTHING_LOST = Tally.exact(np.zeros(1), np.zeros(1))
 RATES = ("precision", "recall", "f1", "mcc")
 
 
+def frame_at(weight):
+    """Of pairs that share no record, so that each accepted pair is an entity."""
+    return Frame(weight, probability(weight), weight >= 0, probability(weight))
+
+
 @dataclass(frozen=True, eq=False)
 class Population:
     """Kept pairs in rising order of weight."""
@@ -39,7 +44,7 @@ class Population:
         weight = bits + shift + random.normal(0, noise, size)
         order = np.argsort(weight)
         weight = weight[order]
-        return cls(Frame(weight, probability(weight), weight >= 0), is_match[order])
+        return cls(frame_at(weight), is_match[order])
 
     def truth(self):
         known = np.ones(len(self.is_match), bool)

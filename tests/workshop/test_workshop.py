@@ -10,6 +10,7 @@ from cutline.compare.levels import Comparison, Level
 from cutline.errors import InputError, Refused
 from cutline.records.fields import Field, Key
 from cutline.scoring.pairs import Pairs, probability
+from cutline.synthetic.people import people
 from cutline.workshop import edits
 from cutline.workshop.checks import problems
 from cutline.workshop.counting import level_pairs
@@ -17,7 +18,7 @@ from cutline.workshop.evidence import frequency_curve, pair_evidence
 from cutline.workshop.ladders import find_ladders
 from cutline.workshop.patterns import find_patterns
 from cutline.workshop.synonyms import read_synonyms, with_synonyms
-from tests.support.modelled import CLUMSY, linked_project
+from tests.support.modelled import CLUMSY, linked_project, review_a_sample
 
 
 @pytest.fixture(scope="module")
@@ -155,6 +156,19 @@ def test_the_pairs_that_change_side_are_the_difference_of_the_links(shared):
     assert set(zip(found.gained.left, found.gained.right, strict=True)) == after - before
     assert set(zip(found.lost.left, found.lost.right, strict=True)) == before - after != set()
     assert (found.current.basis, found.other.basis) == ("truth", "truth")
+
+
+def test_with_a_sample_both_models_are_judged_on_it_and_not_on_their_claims(tmp_path):
+    data = people(900, seed=3, duplicates=0.4)
+    with linked_project(tmp_path / "p", dataset=data) as project:
+        review_a_sample(project, data.entities, 400)
+        boastful = project.workshop.trial(edits.revise(CLUMSY, prior=0.5))
+        found = project.workshop.compare(boastful, 0.0)
+    links = boastful.outcome.pairs.take(slice(boastful.other.row_of(0), None))
+    true = np.mean(data.entities[links.left] == data.entities[links.right])
+    assert (found.current.basis, found.other.basis) == ("sample", "sample")
+    assert found.other.precision.low <= true <= found.other.precision.high < 0.9
+    assert found.gained.match_share.high < 0.5
 
 
 def test_leaving_the_prior_out_of_the_weight_moves_no_pair(shared):

@@ -1,9 +1,10 @@
 """Where a sample's labels go.
 
 A pair's guess g is its match probability, moved towards the verdict of the entities, which know
-more than one pair does. Its need is sqrt(g·(1 − g)), with a floor for a model that is wrong.
-Strata are ranges of weight with equal total need, made apart for pairs inside and between
-entities, and labels follow Neyman's allocation. A poor guess widens an interval; it cannot bias it.
+more than one pair does: an unlikely pair between two entities takes the mean probability of all
+pairs between them. Its need is sqrt(g·(1 − g)), with a floor for a model that is wrong. Strata
+are ranges of g with equal total need, made apart for pairs inside and between entities, and labels
+follow Neyman's allocation. A poor guess widens an interval; it cannot bias it.
 """
 
 import heapq
@@ -22,6 +23,7 @@ _PRECISION_PRIORITY = 1.5
 _LIKELY_FLOOR, _UNLIKELY_FLOOR = 0.02, 0.003
 _LABELS_PER_STRATUM = 30
 _MOST_STRATA = 40
+_TINY, _FARTHEST = 1e-30, 1000
 _GUESS_LABELS = 30
 """How many labels the guess is worth when a further wave is allocated."""
 
@@ -34,10 +36,23 @@ class Frame:
     probability: Floats
     together: Bools
     """Whether the pair lies inside one entity."""
+    pooled: Floats
+    """The mean probability of all pairs between the pair's two entities."""
 
     @cached_property
     def likely(self) -> Bools:
         return self.probability >= 0.5
+
+    @cached_property
+    def apart(self) -> Bools:
+        """Whether neither the model nor the entities take the pair for a match."""
+        return ~(self.likely | self.together)
+
+    @cached_property
+    def rank(self) -> Ints:
+        """Rises with the guess, in steps of a sixteenth of a bit."""
+        bits = np.where(self.apart, np.log2(np.maximum(self.pooled, _TINY)), self.weight)
+        return ((bits.clip(-_FARTHEST, _FARTHEST) + _FARTHEST) * 16).astype(np.int16)
 
     @cached_property
     def guess(self) -> Floats:
@@ -45,7 +60,7 @@ class Frame:
         match, other = np.sqrt(self.probability), np.sqrt(1 - self.probability)
         tempered = np.minimum(self.probability, match / (match + other))
         moved = (tempered + 2 * self.together) / 3
-        return np.asarray(np.where(self.likely | self.together, moved, tempered))
+        return np.asarray(np.where(self.apart, self.pooled, moved))
 
     def need(self, share: Floats) -> Floats:
         """How much each pair calls for a label, if it is a match with the chance `share`."""
@@ -62,33 +77,29 @@ class Wave:
     counts: Ints
 
 
-def stratify(frame: Frame, size: int, carried: Strata | None = None) -> Strata:
-    """Strata for `size` labels. With `carried`, only its last stratum is divided, and replaced."""
+def stratify(frame: Frame, size: int) -> Strata:
+    """Strata for `size` labels."""
     guess = frame.guess
     mass = frame.need(guess)
     step = mass.sum() / np.clip(size // _LABELS_PER_STRATUM, 1, _MOST_STRATA)
-    claimed: Floats
-    if carried is None:
-        of_row, claimed = np.zeros(len(guess), np.int16), np.zeros(0)
-    else:
-        of_row, claimed = carried.of_row.copy(), carried.claimed[:-1]
-    open_rows = of_row == len(claimed)
+    claimed: Floats = np.zeros(0)
+    of_row = np.zeros(len(guess), np.int16)
     for together in (frame.together, ~frame.together):
         for side in (frame.likely, ~frame.likely):
-            rows = np.flatnonzero(open_rows & together & side)
+            rows = np.flatnonzero(together & side)
             if len(rows):
-                parts = _divide(frame.weight[rows], mass[rows], step)
+                parts = _divide(frame.rank[rows], mass[rows], step)
                 of_row[rows] = len(claimed) + parts
                 claimed = np.append(claimed, np.bincount(parts, guess[rows]) / np.bincount(parts))
     return Strata(of_row, claimed)
 
 
-def _divide(weight: Floats, mass: Floats, step: float) -> Ints:
-    """Number the ranges that each hold about `step` of mass. Equal weights stay together."""
-    running = np.cumsum(mass)
+def _divide(rank: Ints, mass: Floats, step: float) -> Ints:
+    """Number the ranges that each hold about `step` of mass. Equal ranks stay together."""
+    running = np.cumsum(np.bincount(rank, mass))
     count = max(round(running[-1] / step), 1)
-    cuts = np.unique(weight[np.searchsorted(running, running[-1] * np.arange(1, count) / count)])
-    return np.searchsorted(cuts[cuts > weight[0]], weight, side="right")
+    cuts = np.unique(np.searchsorted(running, running[-1] * np.arange(1, count) / count))
+    return np.searchsorted(cuts[cuts > rank.min()], np.arange(len(running)), side="right")[rank]
 
 
 def first_wave(frame: Frame, size: int) -> Wave:
@@ -98,10 +109,7 @@ def first_wave(frame: Frame, size: int) -> Wave:
 
 def further_wave(frame: Frame, earlier: Sample, size: int) -> Wave:
     """Labels go where the earlier ones leave most doubt, and to any newly kept pairs."""
-    design = earlier.design
-    strata = design.strata
-    if design.carried:
-        strata = stratify(frame, earlier.size + size, strata)
+    design, strata = earlier.design, earlier.design.strata
     needs = frame.need(likely_shares(strata, earlier.labels)[strata.of_row])
     return allocate(strata, needs, strata.count(design.rows), size)
 

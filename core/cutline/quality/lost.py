@@ -8,6 +8,7 @@ to blocking that estimation never saw.
 
 import numpy as np
 
+from cutline.arrays import Floats
 from cutline.quality.evidence import Evidence
 from cutline.quality.tally import Tally
 from cutline.quality.truth import links_within, pairs_sharing
@@ -33,8 +34,12 @@ def is_bounded(run: Run) -> bool:
     return run.scored.lost is not None and (model.missed is not None or compared_all)
 
 
+def kept_matches(evidence: Evidence, pairs: int) -> Floats:
+    return evidence.between(np.array([0]), np.array([pairs])).matches
+
+
 def lost_matches(run: Run, share: float, evidence: Evidence) -> Tally:
-    kept = evidence.between(np.array([0]), np.array([run.scored.kept])).matches
+    kept = kept_matches(evidence, run.scored.kept)
     lost, high = share * kept, (_FACTOR * share + _UNSUSPECTED) * kept
     if not is_bounded(run):
         high = np.array([float(run.scored.size) ** 2])

@@ -27,7 +27,15 @@ from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
+from cutline.scoring.pairs import Pairs
 from cutline.store.store import Store
+
+
+def on_truth(pairs: Pairs, truth: Truth, matches: int) -> Figures:
+    """The figures of some kept pairs, out of so many `matches` in all."""
+    evidence = TruthEvidence(*truth.label(pairs.left, pairs.right))
+    lost = np.array([max(matches - evidence.is_match.sum(), 0)], float)
+    return Figures(np.asarray(pairs.weight, float), evidence, Tally.exact(lost, lost))
 
 
 class Quality:
@@ -227,9 +235,5 @@ class Quality:
         truth = self._truth(run, action)
         if truth is None:
             return None
-        evidence = TruthEvidence(*truth.label(run.pairs.left, run.pairs.right))
-        if evidence.labels == 0:
-            return None
-        matches = truth.matches(run.records, links_within(run))
-        lost = np.array([max(matches - evidence.is_match.sum(), 0)], float)
-        return Figures(np.asarray(run.pairs.weight, float), evidence, Tally.exact(lost, lost))
+        figures = on_truth(run.pairs, truth, truth.matches(run.records, links_within(run)))
+        return figures if figures.evidence.labels else None

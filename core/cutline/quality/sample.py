@@ -10,6 +10,9 @@ from cutline.quality.labels import Labels
 from cutline.quality.strata import Strata
 from cutline.runs.run import Run
 
+_NEW_STRATA = (0.01, 0.1, 0.5, 0.9, 0.99)
+"""Newly kept pairs are divided at these probabilities."""
+
 
 @dataclass(frozen=True, eq=False)
 class Design:
@@ -18,8 +21,6 @@ class Design:
     strata: Strata
     rows: Ints
     waves: Ints
-    carried: bool = False
-    """True when drawn for an earlier run. The last stratum then holds the newly kept pairs."""
 
     @property
     def picked(self) -> Ints:
@@ -43,11 +44,7 @@ class Design:
         )
 
     def carry(self, old: Run, new: Run) -> "Design":
-        """The same design over another run.
-
-        The picks that are still kept are a random sample of their stratum's pairs that are still
-        kept, whatever those weigh now. Newly kept pairs had no chance of being picked.
-        """
+        """The same design over another run."""
         numbers = old.records.find(
             new.records.source_names(np.arange(len(new.records))), new.records.ids
         )
@@ -55,16 +52,23 @@ class Design:
         known = np.flatnonzero((left >= 0) & (right >= 0))
         before = np.full(len(new.pairs), -1)
         before[known] = old.rows_of(left[known], right[known])
-        kept = before >= 0
-        now = np.full(len(old.pairs), -1)
-        now[before[kept]] = np.flatnonzero(kept)
-        claim = new.probability[~kept].sum(dtype=float) / max((~kept).sum(), 1)
-        strata = Strata(
-            np.append(self.strata.of_row, len(self.strata))[before],
-            np.append(self.strata.claimed, claim),
-        )
+        return self.moved(before, new.probability)
+
+    def moved(self, before: Ints, probability: Floats) -> "Design":
+        """The same design over other pairs, each of which was at the row `before`, or is new (-1).
+
+        The picks that are still kept are a random sample of their stratum's pairs that are still
+        kept, whatever those weigh now. Newly kept pairs had no chance of being picked.
+        """
+        new, now = before < 0, np.full(len(self.strata.of_row), -1)
+        now[before[~new]] = np.flatnonzero(~new)
+        parts = np.unique(np.searchsorted(_NEW_STRATA, probability[new]), return_inverse=True)[1]
+        of_row = self.strata.of_row[before]
+        of_row[new] = len(self.strata) + parts
+        claimed = np.bincount(parts, probability[new]) / np.bincount(parts)
         rows = now[self.rows]
-        return Design(strata, rows[rows >= 0], self.waves[rows >= 0], carried=True)
+        strata = Strata(of_row, np.append(self.strata.claimed, claimed))
+        return Design(strata, rows[rows >= 0], self.waves[rows >= 0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,8 +46,13 @@ def decisions_used(runs: Runs, run: Run) -> int:
 
 def frame_of(run: Run) -> Frame:
     """Reviewers' verdicts are left out, so that a seed always gives the same sample."""
-    together = run.entities(run.suggested).together(run.pairs.left, run.pairs.right)
-    return Frame(run.pairs.weight, run.probability, together)
+    entities, pairs = run.entities(run.suggested), run.pairs
+    first, second = entities.labels[pairs.left], entities.labels[pairs.right]
+    between = entities.sizes[first].astype(float) * entities.sizes[second]
+    pooled, rows = run.probability / between, np.flatnonzero((between > 1) & (first != second))
+    couples = pc.dictionary_encode(pa.array(pair_keys(first[rows], second[rows]))).indices
+    pooled[rows] = np.bincount(couples, pooled[rows])[couples]
+    return Frame(pairs.weight, run.probability, first == second, pooled)
 
 
 class Sampling:

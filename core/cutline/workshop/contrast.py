@@ -7,9 +7,12 @@ import numpy as np
 from cutline.arrays import Floats, Ints
 from cutline.model.spec import Spec
 from cutline.quality.assessment import Assessment, Estimate
-from cutline.quality.evidence import ModelEvidence, TruthEvidence
+from cutline.quality.estimator import SampleEvidence
+from cutline.quality.evidence import Evidence, ModelEvidence
 from cutline.quality.figures import Figures
-from cutline.quality.quality import Quality
+from cutline.quality.labels import Labels
+from cutline.quality.lost import kept_matches
+from cutline.quality.quality import Quality, on_truth
 from cutline.quality.tally import Tally
 from cutline.records.headers import counted
 from cutline.runs.linking import Outcome
@@ -26,7 +29,7 @@ class Trial:
     outcome: Outcome
     current: Figures
     other: Figures
-    """Both rest on the truth if there is one, and otherwise each on its own probabilities."""
+    """Both rest on the truth or the clerical sample, or else each on its own probabilities."""
     row_in_run: Ints
     """For each of the other model's kept pairs, its row in the run, or -1."""
     row_in_other: Ints
@@ -65,7 +68,7 @@ class Moved:
         return len(self.left)
 
     def describe(self) -> str:
-        share = "" if self.match_share is None else f" ({self.match_share.text()} true matches)"
+        share = "" if self.match_share is None else f", of which {self.match_share} are matches"
         return counted(len(self), "pair") + share
 
 
@@ -81,9 +84,11 @@ class Contrast:
 
     @property
     def basis(self) -> str:
-        if self.current.basis == "truth":
-            return "The rates rest on the truth."
-        return "The rates are each model’s own claim, so a higher one proves nothing."
+        return {
+            "truth": "The rates rest on the truth.",
+            "sample": "The rates rest on the sample, which says nothing of newly kept pairs.",
+            "model": "The rates are each model’s own claim, so a higher one proves nothing.",
+        }[self.current.basis]
 
 
 def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -> Trial:
@@ -94,21 +99,33 @@ def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -
     if reweighed:
         sunk = float(run.probability[row_in_other < 0].sum())
         outcome = replace(outcome, lost=round(outcome.lost + sunk, 1))
-    weight, current = np.asarray(pairs.weight, float), quality.figures()
+    weight, current, sample = np.asarray(pairs.weight, float), quality.figures(), quality.sample()
+    chance = probability(weight - model.even_odds)
     if truth is not None and current.basis == "truth":
-        evidence = TruthEvidence(*truth.label(pairs.left, pairs.right))
         within = len(run.records.sources) == 1 or model.spec.within_sources
-        lost = np.array([max(truth.matches(run.records, within) - evidence.is_match.sum(), 0.0)])
-        other = Figures(weight, evidence, Tally.exact(lost, lost))
+        other = on_truth(pairs, truth, truth.matches(run.records, within))
+    elif sample is not None and current.basis == "sample":
+        rows, labels = row_in_other[sample.labels.rows], sample.labels
+        strata = sample.design.moved(row_in_run, chance).strata
+        evidence = SampleEvidence(strata, Labels(rows[rows >= 0], labels.verdicts[rows >= 0]))
+        other = Figures(weight, evidence, _lost_by(evidence, len(pairs), current))
     else:
-        lost, current = np.array([outcome.lost]), quality.claim()
-        claim = ModelEvidence(probability(weight - model.even_odds))
-        other = Figures(weight, claim, Tally.exact(lost, lost))
+        lost = np.array([outcome.lost])
+        other = Figures(weight, ModelEvidence(chance), Tally.exact(lost, lost))
     return Trial(run, outcome, current, other, row_in_run, row_in_other, reweighed)
 
 
-def contrast(trial: Trial, threshold: float, evidence: Figures) -> Contrast:
-    """`threshold` is in the run's bits, and `evidence` is the best there is about the run."""
+def _lost_by(other: Evidence, kept: int, current: Figures) -> Tally:
+    """Both models have the same matches to find: those that the current one keeps or loses."""
+    gain = kept_matches(other, kept) - kept_matches(current.evidence, len(current.weight))
+    lost, high = (
+        np.maximum(count - gain, 0) for count in (current.lost.matches, current.lost.high)
+    )
+    return replace(Tally.exact(high, lost), low=np.zeros(1), high=high)
+
+
+def contrast(trial: Trial, threshold: float) -> Contrast:
+    """`threshold` is in the run's bits."""
     ours, theirs = trial.run.pairs, trial.outcome.pairs
     first, other_first = (
         trial.current.row_of(threshold),
@@ -116,14 +133,6 @@ def contrast(trial: Trial, threshold: float, evidence: Figures) -> Contrast:
     )
     lost = first + np.flatnonzero(trial.row_in_other[first:] < other_first)
     gained = other_first + np.flatnonzero(trial.row_in_run[other_first:] < first)
-    known_before = trial.row_in_run[gained]
-
-    gained_share = None
-    if trial.other.basis == "truth":
-        gained_share = _match_share(trial.other, gained)
-    elif (known_before >= 0).all():
-        # A sample of the run's kept pairs says nothing of pairs that the run did not keep.
-        gained_share = _match_share(evidence, known_before)
     return Contrast(
         threshold=threshold,
         current=trial.current.assess(threshold),
@@ -131,16 +140,16 @@ def contrast(trial: Trial, threshold: float, evidence: Figures) -> Contrast:
         gained=_moved(
             theirs.left[gained],
             theirs.right[gained],
-            np.append(ours.weight, np.nan)[known_before],
+            np.append(ours.weight, np.nan)[trial.row_in_run[gained]],
             theirs.weight[gained],
-            gained_share,
+            _match_share(trial.other, gained),
         ),
         lost=_moved(
             ours.left[lost],
             ours.right[lost],
             ours.weight[lost],
             np.append(theirs.weight, np.nan)[trial.row_in_other[lost]],
-            _match_share(evidence, lost),
+            _match_share(trial.current, lost),
         ),
     )
 

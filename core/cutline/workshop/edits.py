@@ -1,6 +1,6 @@
 """Edits to a spec. Each returns a new, validated spec, or raises `InputError` to say why not."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,7 +16,6 @@ from cutline.records.fields import Field
 from cutline.store.atomic import atomic
 from cutline.workshop.implication import implies
 
-C = TypeVar("C", bound=Condition)
 D = TypeVar("D", bound=Document)
 T = TypeVar("T")
 
@@ -176,16 +175,6 @@ def _explicit(condition: Condition, subject: str) -> Condition:
         steps=condition.steps,
         all=tuple(_explicit(part, subject) for part in condition.all),
         any=tuple(_explicit(part, subject) for part in condition.any),
-    )
-
-
-def with_cuts(condition: C, cuts: Iterator[float | None]) -> C:
-    """The condition with the next of `cuts` in each test that takes one."""
-    return revise(
-        condition,
-        cut=None if condition.cut is None else next(cuts),
-        all=tuple(with_cuts(part, cuts) for part in condition.all),
-        any=tuple(with_cuts(part, cuts) for part in condition.any),
     )
 
 

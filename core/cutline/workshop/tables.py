@@ -149,7 +149,7 @@ def rates_table(found: Contrast) -> pa.Table:
         ["Figure", "Current", "Other"],
         [
             ("Accepted pairs", f"{current.accepted:,}", f"{other.accepted:,}"),
-            *((name, ours.text(), theirs.text()) for (name, ours), theirs in rates),
+            *((name, str(ours), str(theirs)) for (name, ours), theirs in rates),
         ],
     )
 

@@ -94,8 +94,7 @@ class Workshop:
     def compare(self, trial: Trial, threshold: float | None = None) -> Contrast:
         """At `threshold`, or at the run's suggested one."""
         self._require_current(trial)
-        threshold = trial.run.suggested if threshold is None else threshold
-        return contrast(trial, threshold, self._quality.figures())
+        return contrast(trial, trial.run.suggested if threshold is None else threshold)
 
     def newly_fixed(self, spec: Spec) -> list[str]:
         """The values that a spec fixes otherwise than the current one does."""

@@ -174,7 +174,7 @@ def compare(
     say("\n".join(trial.changes) or "The two specs are the same.")
     say(f"\nAccepting from {formatting.bits(found.threshold)}. {found.basis}")
     _print(rates_table(found))
-    say(f"\nThe other model gains {found.gained.describe()} and loses {found.lost.describe()}.")
+    say(f"\nThe other model gains {found.gained.describe()}.\nIt loses {found.lost.describe()}.")
 
 
 def _other(project: Project, path: Path | None, version: int | None) -> Spec | Model:

@@ -32,7 +32,7 @@ def line(
         pen=pen(colour, dashed=dashed),
         name=name,
         connect="finite",
-        symbol=symbol,
+        symbol=None if np.isnan(y).all() else symbol,
         symbolSize=7,
         symbolBrush=colour,
         symbolPen=None,

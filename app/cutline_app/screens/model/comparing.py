@@ -115,7 +115,7 @@ class ComparePanel(Panel):
         for tile, moved in ((self.gained, found.gained), (self.lost, found.lost)):
             share = f"{moved.match_share} are matches" if moved.match_share else "pairs"
             tile.set(formatting.count(len(moved)), share)
-        basis = "on the truth" if ours.basis == "truth" else "as each claims"
+        basis = "as each claims" if ours.basis == "model" else f"on the {ours.basis}"
         self.f1.set(theirs.f1.text(), f"current {ours.f1.text()} · {basis}")
         self.basis.setText(found.basis)
         partial = len(shown.left) < len(found.gained) + len(found.lost)
@@ -134,9 +134,9 @@ class ComparePanel(Panel):
             x, y = self._axes(curve, shift)
             line(self.chart, x, y, colour, name, dashed=name == "current")
             at = min(int(np.searchsorted(curve.thresholds, threshold + shift)), len(x) - 1)
-            self.chart.addItem(
-                pg.ScatterPlotItem([x[at]], [y[at]], size=9, brush=colour, pen=pen(theme.card, 1))
-            )
+            if not np.isnan(x[at] + y[at]):
+                dot = {"size": 9, "brush": colour, "pen": pen(theme.card, 1)}
+                self.chart.addItem(pg.ScatterPlotItem([x[at]], [y[at]], **dot))
         self.chart.plotItem.enableAutoRange()
 
     def _axes(self, curve: Curve, shift: float) -> tuple[Floats, Floats]:
