@@ -168,3 +168,14 @@ def test_the_pilot_study_shows_its_reference_values(ui, cli, tmp_path):
         set_number(ui, "Accept from", threshold)
         tiles = (screen.accepted, screen.precision, screen.recall)
         assert [tile.value.text() for tile in tiles] == shown
+
+
+def test_decided_pairs_are_no_longer_counted_as_work(ui, screen, project):
+    set_number(ui, "Reject below", "-2")
+    run = project.runs.current
+    band = run.pairs.take(slice(run.pairs.first_at(-2), run.pairs.first_at(0)))
+    project.review.decide(run, band.left[:7], band.right[:7], "non-match", how="bulk")
+    ui.session.sync()
+    ui.wait()
+    assert screen.to_review.value.text() == f"{len(band) - 7:,}"
+    assert f"of {len(band):,} in the band" in screen.to_review.detail.text()

@@ -29,7 +29,7 @@ def test_levels_writes_a_spec_that_compare_reads(cli, folder, tmp_path):
         == found["gained"] + found["lost"]
         > 0
     )
-    assert "gains 0 pairs and loses 0 pairs" in cli("compare", folder, "--version", 1).out
+    assert "gains 0 pairs.\nIt loses 0 pairs" in cli("compare", folder, "--version", 1).out
 
 
 def test_simplify_shows_every_column_and_writes_the_whole_spec(cli, folder, tmp_path):

@@ -8,7 +8,9 @@ from cutline.quality.figures import Figures
 from cutline.quality.gamma import lower_limit, upper_limit
 from cutline.quality.labels import Labels, counted
 from cutline.quality.planner import Planner
+from cutline.quality.rates import rates
 from cutline.quality.strata import Strata
+from cutline.quality.tally import Tally
 from cutline.review.log import MATCH, NON_MATCH, UNSURE
 from cutline.review.standing import UNDECIDED
 from cutline.scoring.pairs import probability
@@ -165,3 +167,11 @@ def test_newly_kept_pairs_are_guessed_at_by_their_own_probability(good):
     evidence = SampleEvidence(design.strata, Labels(design.rows, sample.labels.verdicts))
     found = Figures(weight, evidence, NOTHING_LOST).match_share(weight == 60)
     assert (found.estimate, found.low) == (pytest.approx(1), 0)
+
+
+def test_a_limit_does_not_stop_just_short_of_counts_that_are_both_possible():
+    def tally(pairs, low, matches, high):
+        return Tally(*np.array([[pairs], [matches], [matches], [matches], [low], [high]], float))
+
+    found = rates(tally(891, 860, 862, 863), tally(527, 11, 11.6, 25), NOTHING_LOST).recall
+    assert found.high[0] == pytest.approx(863 / (863 + 11), abs=1e-12)

@@ -8,7 +8,7 @@ import PySide6  # noqa: F401  pyqtgraph binds to whichever Qt is already importe
 # isort: split
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPen
+from PySide6.QtGui import QGuiApplication, QPen
 
 from cutline_app.theme import colours
 
@@ -17,7 +17,9 @@ pg.setConfigOptions(antialias=True)
 
 def pen(colour: str, width: float = 2, *, dashed: bool = False) -> QPen:
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    result: QPen = pg.mkPen(colour, width=width, style=style)
+    # pyqtgraph's pens are cosmetic, so their width is in the screen's own pixels.
+    scale = QGuiApplication.primaryScreen().devicePixelRatio()
+    result: QPen = pg.mkPen(colour, width=width * scale, style=style)
     return result
 
 

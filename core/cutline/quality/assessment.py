@@ -16,7 +16,9 @@ class Estimate(Document):
     defined: bool = True
 
     def text(self) -> str:
-        """`98.5%`, or a dash."""
+        """`98.5%`, or a dash. A rate that falls short of all is not rounded to it."""
+        if 0.9995 <= self.estimate < 1:
+            return ">99.9%"
         return f"{self.estimate:.1%}" if self.defined else "–"
 
     def interval(self) -> str:

@@ -61,6 +61,7 @@ class Band:
 
 
 _POWER = 1.25
+_NEARLY = 0.95
 
 
 def combined(distances: Sequence[Floats]) -> Floats:
@@ -80,9 +81,11 @@ def band(
         base = rate(*worst)
         moved = [rate(*worst[:i], count, *worst[i + 1 :]) for i, count in enumerate(limits)]
         spread = combined([value - base for value in moved])
-        # Combined distances can pass the point where every count is at its limit.
-        corner = rate(*limits)
-        value = base + side * np.fmin(spread, np.abs(corner - base))
+        # The point where every count is at its limit is the farthest that can be needed. Counts
+        # are whole, so that very point is often the truth: never stop just short of it.
+        corner = np.abs(rate(*limits) - base)
+        reached = np.isnan(spread) | (spread > _NEARLY * corner)
+        value = base + side * np.where(reached, corner, spread)
         return np.where(np.isnan(value), end, np.minimum(np.maximum(value, floor), 1))
 
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -118,9 +118,7 @@ def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -
 def _lost_by(other: Evidence, kept: int, current: Figures) -> Tally:
     """Both models have the same matches to find: those that the current one keeps or loses."""
     gain = kept_matches(other, kept) - kept_matches(current.evidence, len(current.weight))
-    lost, high = (
-        np.maximum(count - gain, 0) for count in (current.lost.matches, current.lost.high)
-    )
+    lost, high = np.maximum([current.lost.matches - gain, current.lost.high - gain], 0)
     return replace(Tally.exact(high, lost), low=np.zeros(1), high=high)
 
 

@@ -139,7 +139,7 @@ class _Study:
         after = tuple(grid[end - 1] for end in best)
         if matches < FEWEST_MATCHES:
             after, gain = ladder.cuts, 0.0
-            note = f"Only {matches} matches are found without this field: too few to place cuts."
+            note = f"Too few matches ({matches}) are found without this field to place cuts."
         # The best of many cuts gains a few bits over the whole sample by chance alone.
         elif len(best) == len(now) and gain < max(LEAST_GAIN, 5 / matches):
             after, gain = ladder.cuts, 0.0

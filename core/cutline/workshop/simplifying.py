@@ -83,7 +83,7 @@ def simplify(
     if matches < 1 or candidates - matches < 1:
         raise InputError(
             "The test needs both matches and non-matches among the candidates, and this run "
-            f"expects {matches:,.0f} matches in {candidates:,}. Link more records, or block less."
+            f"expects {matches:,.1f} matches in {candidates:,}. Link more records, or block less."
         )
     progress("Comparing candidates", 0.0)
     values = Values(run.records, model.spec.fields)

@@ -9,6 +9,7 @@ from cutline.arrays import Ints
 from cutline.compare.levels import METRICS
 from cutline.model.model import LevelFit, Model
 from cutline.records.records import Records
+from cutline.runs.run import Run
 from cutline.workshop.changes import level_changes, level_fits
 from cutline.workshop.contrast import Contrast
 from cutline.workshop.independence import Independence
@@ -31,6 +32,9 @@ def weights_table(model: Model) -> pa.Table:
             for key, fit in level_fits(model).items()
         ),
     )
+    levels = (level for each in model.spec.comparisons for level in each.levels)
+    tests = [level.describe() if level.label and not level.always else None for level in levels]
+    table = table.add_column(2, "Test", pa.array(tests, pa.string()))
     if model.lookalikes is None:
         return table
     shares = model.lookalikes.levels
@@ -39,7 +43,7 @@ def weights_table(model: Model) -> pa.Table:
         for each in model.spec.comparisons
         for share in shares.get(each.name, [None] * len(each.levels))[::-1]
     ]
-    return table.add_column(4, "h, of look-alikes", pa.array(h, pa.float64()))
+    return table.add_column(5, "h, look-alikes", pa.array(h, pa.float64()))
 
 
 def _origin(fit: LevelFit) -> str:
@@ -183,3 +187,8 @@ def pairs_table(records: Records, left: Ints, right: Ints, lead: dict[str, objec
         joined.append(pc.if_else(pc.equal(a, b), a, pc.binary_join_element_wise(a, b, "  |  ")))
     leading = [pa.array(column, from_pandas=True) for column in lead.values()]
     return pa.table([*leading, *joined], names=[*lead, *sides])
+
+
+def kept_pairs_table(run: Run, rows: Ints) -> pa.Table:
+    pairs = run.pairs.take(rows)
+    return pairs_table(run.records, pairs.left, pairs.right, {"Weight": pairs.weight})

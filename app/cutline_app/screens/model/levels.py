@@ -26,7 +26,7 @@ class CutChart(Plot):
 
     def __init__(self) -> None:
         super().__init__("m and u at each cut")
-        self.add_legend()
+        self.add_legend().setBrush(colours().card)
 
     def show_placement(self, found: Placement) -> None:
         self.plotItem.clear()
@@ -60,7 +60,7 @@ class LevelsPanel(StudyPanel):
         self.cuts.setSpecialValueText("as now")
         super().__init__(bench, Label("Cuts for each metric", "quiet"), self.cuts)
         empty = "No level has a cut to place. Add one, such as Jaro-Winkler, on the Draft tab."
-        self.table = ArrowTable("Proposed cuts", formats=FORMATS, empty=empty)
+        self.table = ArrowTable("Proposed cuts", formats=FORMATS, empty=empty, stretch="Proposed")
         self.table.row_selected.connect(self._select)
         self.chart, self.note = CutChart(), Label("", "muted", wrap=True)
         self.card = Card("Cuts", (self.table, 1))

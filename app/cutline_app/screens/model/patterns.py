@@ -9,7 +9,7 @@ from cutline.runs.run import Run
 from cutline.workshop.bayes import Bayes
 from cutline.workshop.evidence import pair_evidence
 from cutline.workshop.patterns import Patterns
-from cutline.workshop.tables import pairs_table, patterns_table
+from cutline.workshop.tables import kept_pairs_table, patterns_table
 from cutline_app import formatting
 from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.panel import Bench, Panel
@@ -76,8 +76,7 @@ class PatternsPanel(Panel):
 
         def find(_: object) -> tuple[Ints, pa.Table]:
             rows = patterns.examples(index)
-            pairs = run.pairs.take(rows)
-            return rows, pairs_table(run.records, pairs.left, pairs.right, {"Weight": pairs.weight})
+            return rows, kept_pairs_table(run, rows)
 
         def show(found: tuple[Ints, pa.Table]) -> None:
             self._rows = found[0]

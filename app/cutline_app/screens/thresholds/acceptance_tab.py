@@ -72,7 +72,7 @@ class AcceptanceTab(Panel):
             self._fix.setEnabled(True)
             self._rule.setText(
                 f"Review {rule.size:,} of its {rule.pairs:,} pairs "
-                f"(about {formatting.duration(rule.size * snapshot.seconds_per_pair)}). "
+                f"(about {snapshot.time_for(rule.size)}). "
                 f"The band passes with at most {formatting.plural(rule.allowed, 'error')}."
             )
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from PySide6.QtWidgets import QWidget
 
 from cutline.arrays import Ints
 from cutline.review.queues import listed
-from cutline.runs.run import Run
+from cutline.workshop.tables import kept_pairs_table
 from cutline_app import formatting
+from cutline_app.model_formats import FORMATS
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Choice
@@ -16,18 +16,6 @@ from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.table import ArrowTable
 
 _MOST_LISTED = 5_000
-_WEIGHT = "Weight (bits)"
-
-
-def _side_by_side(run: Run, rows: Ints) -> pa.Table:
-    """Each field once where the records agree, and as `left | right` where they differ."""
-    records, sides = run.records, (run.pairs.left[rows], run.pairs.right[rows])
-    columns = [run.pairs.weight[rows], *(records.ids.take(side) for side in sides)]
-    for column in records.table.columns:
-        left, right = (pc.fill_null(column.take(side), formatting.DASH) for side in sides)
-        both = pc.binary_join_element_wise(left, right, pa.scalar("  |  ", left.type))
-        columns.append(pc.if_else(pc.equal(left, right), left, both))
-    return pa.table(columns, names=[_WEIGHT, "Left id", "Right id", *records.columns])
 
 
 class PairList(FormDialog):
@@ -39,7 +27,9 @@ class PairList(FormDialog):
         self._bar = self.add("Weights", Choice("Weights", ranges))
         self._bar.choose(bar)
         self._bar.currentIndexChanged.connect(self._load)
-        self.table = ArrowTable("Pairs", empty="No pair has such a weight. Choose another range.")
+        self.table = ArrowTable(
+            "Pairs", formats=FORMATS, empty="No pair has such a weight. Choose another range."
+        )
         self.table.row_activated.connect(self.ok.click)
         self.body.addWidget(self.table, 1)
         self.cancel.setText("Close")
@@ -76,4 +66,4 @@ class PairList(FormDialog):
             )
 
         self.ok.setEnabled(False)
-        self._session.load(self, lambda _: _side_by_side(run, rows), show)
+        self._session.load(self, lambda _: kept_pairs_table(run, rows), show)

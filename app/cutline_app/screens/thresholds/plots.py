@@ -51,7 +51,7 @@ class RatePlot(WeightPlot):
         worth = grid[(rates.precision.high >= 0.4) & (rates.recall.high >= 0.33)]
         ends = [*worth, snapshot.best_f1 - 4, snapshot.best_f1 + 8, snapshot.in_force or 0]
         left, right = max(min(ends) - 1, grid[0]), min(max(ends) + 1, grid[-1] + 0.5)
-        self.setRange(xRange=(left, right), yRange=(0, 1.03), padding=0)
+        self.setRange(xRange=(left, right), yRange=(0, 1.08), padding=0)
 
     def paint_live(self, painter: QPainter) -> None:
         theme, area = colours(), self.area

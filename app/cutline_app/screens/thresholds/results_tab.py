@@ -52,8 +52,8 @@ class ResultsTab(Panel):
     def _assess(self) -> None:
         snapshot, quality = self.snapshot, self.session.project.quality
         accept, reject, figures = self.session.accept, self.session.reject, snapshot.figures
-        band = figures.row_of(accept) - figures.row_of(reject)
-        work = formatting.duration(band * snapshot.seconds_per_pair) if band else "no band"
+        left = snapshot.to_review(accept, reject)
+        work = snapshot.time_for(left) if left else "none to do"
         results = {
             "Accepted pairs": figures.assess(accept),
             f"After review ({work})": figures.after_review(accept, reject),

@@ -14,13 +14,14 @@ from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, count_box, number_box
 from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
 from cutline_app.widgets.table import ArrowTable
-from cutline_app.widgets.text import Label
+from cutline_app.widgets.text import Label, restyle
 
 _USUAL_SIZE = 1000
 _WHY = (
     "A model’s own error rates can be tens of points off. "
     "A blind review of a random sample gives the real ones, with 95% intervals."
 )
+_OVERLAP = "Strata also follow the entities, so their ranges of weight overlap."
 
 
 class SampleTab(Panel):
@@ -57,7 +58,10 @@ class SampleTab(Panel):
             stretch="Weights (bits)",
             empty="The strata show here once a sample is drawn.",
         )
-        design = Card("Strata", (self.strata, 1), hint="shares of matches, expected and found")
+        note = Label(_OVERLAP, "muted", wrap=True)
+        design = Card(
+            "Strata", (self.strata, 1), note, hint="shares of matches, expected and found"
+        )
         row((scrolling(column(progress, (self._planning, 1))), 5), (design, 7), parent=self)
 
     def fill(self, snapshot: Snapshot) -> None:
@@ -70,6 +74,7 @@ class SampleTab(Panel):
         self._draw.setText(
             "Draw a further wave" if begun else "Draw a sample" if sample is None else "Draw again"
         )
+        restyle(self._draw, "kind", "primary" if sample is None else "plain")
         self._advice.setText("For precision and recall at the accept threshold, at 95%.")
         if sample is None:
             self._state.setText(_WHY)
@@ -77,7 +82,7 @@ class SampleTab(Panel):
             return
         self._bar.setRange(0, sample.size)
         self._bar.setValue(sample.size - sample.left)
-        left = formatting.duration(sample.left * snapshot.seconds_per_pair)
+        left = snapshot.time_for(sample.left)
         self._state.setText(
             f"{sample.size - sample.left:,} of {sample.size:,} pairs reviewed"
             + (f"; about {left} to go. " if sample.left else ". ")
@@ -89,7 +94,7 @@ class SampleTab(Panel):
     def _show_strata(self, snapshot: Snapshot, sample: Sample) -> None:
         strata, weight = sample.design.strata, snapshot.figures.weight
         used: list[int] = np.flatnonzero(strata.sizes).tolist()
-        used.sort(key=lambda stratum: strata.rows(stratum)[0])
+        used.sort(key=lambda stratum: strata.claimed[stratum])
         ends = [map(formatting.number, weight[strata.rows(stratum)[[0, -1]]]) for stratum in used]
         sure, picked = strata.count(sample.labels.sure)[used], sample.design.picked[used]
         found = strata.count(sample.labels.matches)[used] / np.where(sure, sure, np.nan)
@@ -110,7 +115,7 @@ class SampleTab(Panel):
 
         def advise(plan: Plan) -> None:
             self._size.setValue(plan.size)
-            time = formatting.duration(plan.size * self.snapshot.seconds_per_pair)
+            time = self.snapshot.time_for(plan.size)
             self._advice.setText(
                 f"{formatting.plural(plan.size, 'more label')} (about {time}) should give "
                 f"precision ± {100 * plan.precision:.1f} and recall ± {100 * plan.recall:.1f} "

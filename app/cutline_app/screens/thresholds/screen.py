@@ -142,13 +142,14 @@ class ThresholdsScreen(Screen):
         else:
             against = "as under the threshold in force"
         self.accepted.set(formatting.count(found.accepted), against)
-        band, pace = first - figures.row_of(reject), snapshot.seconds_per_pair
-        work = f"about {formatting.duration(band * pace)} at {pace:.0f} s a pair"
-        self.to_review.set(formatting.count(band), work if band else "no pair between the lines")
+        band, left = first - figures.row_of(reject), snapshot.to_review(accept, reject)
+        work = f"about {snapshot.time_for(left)} at {snapshot.seconds_per_pair:.0f} s a pair"
+        if left < band:
+            work = f"of {band:,} in the band" + (f" · {snapshot.time_for(left)}" if left else "")
+        self.to_review.set(formatting.count(left), work if band else "no pair between the lines")
 
         def show(tile: StatTile, rate: Estimate, detail: str) -> None:
-            value = formatting.percent(rate.estimate if rate.defined else None)
-            tile.set(value, " · ".join(filter(None, [rate.interval(), detail])))
+            tile.set(rate.text(), " · ".join(filter(None, [rate.interval(), detail])))
 
         show(self.precision, found.precision, snapshot.source)
         overall = f"overall {found.recall_overall.text()}"

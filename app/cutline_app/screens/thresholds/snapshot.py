@@ -14,8 +14,10 @@ from cutline.quality.calibration import Calibration
 from cutline.quality.figures import Figures
 from cutline.quality.sample import Sample
 from cutline.quality.suggest import Best
+from cutline.review.queue import settled
+from cutline.review.standing import Standing
 from cutline.runs.run import Run
-from cutline_app.formatting import plural
+from cutline_app.formatting import duration, plural
 
 _MOST_BARS = 110
 _BAR_WIDTHS = (0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 25.0)
@@ -55,6 +57,8 @@ class Snapshot:
     caveats: list[str]
     in_force: float | None
     seconds_per_pair: float
+    settled: Ints
+    """The rows that need no review, because they are decided or follow from decisions."""
 
     @classmethod
     def of(cls, project: Project) -> "Snapshot":
@@ -74,7 +78,17 @@ class Snapshot:
             caveats=quality.caveats(),
             in_force=None if in_force is None else in_force.accept,
             seconds_per_pair=project.review.seconds_per_decision(),
+            settled=_settled_rows(run, project.review.standing(run)),
         )
+
+    def to_review(self, accept: float, reject: float) -> int:
+        """The pairs between the thresholds that still need a decision."""
+        rows = [self.figures.row_of(reject), self.figures.row_of(accept)]
+        first, last = rows - np.searchsorted(self.settled, rows)
+        return int(last - first)
+
+    def time_for(self, pairs: int) -> str:
+        return duration(pairs * self.seconds_per_pair)
 
     @property
     def source(self) -> str:
@@ -89,3 +103,9 @@ class Snapshot:
     def chart_source(self) -> str:
         sampled = self.figures.basis == "sample"
         return "95% bands from the clerical sample" if sampled else self.source
+
+
+def _settled_rows(run: Run, standing: Standing) -> Ints:
+    left, right, reviewed = run.pairs.left, run.pairs.right, standing.revised > 0
+    rows = np.flatnonzero(reviewed[left] & reviewed[right])
+    return rows.compress(settled(standing, left[rows], right[rows]))

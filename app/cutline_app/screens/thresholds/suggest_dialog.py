@@ -86,11 +86,10 @@ class SuggestDialog(FormDialog):
         except CutlineError as error:
             self._answer.set(str(error))
             return
-        figures = self._snapshot.figures
-        result = figures.after_review(found.accept, found.reject)
-        band = figures.row_of(found.accept) - figures.row_of(found.reject)
-        time = formatting.duration(band * self._snapshot.seconds_per_pair)
-        work = f"After reviewing {band:,} pairs (about {time})" if band else "With no review"
+        result = self._snapshot.figures.after_review(found.accept, found.reject)
+        left = self._snapshot.to_review(found.accept, found.reject)
+        pairs, time = formatting.plural(left, "pair"), self._snapshot.time_for(left)
+        work = f"After reviewing {pairs} (about {time})" if left else "With no more review"
         self._answer.set(
             f"\n{work}: precision {result.precision}, recall among kept pairs {result.recall}.",
             "info",
