@@ -185,3 +185,12 @@ def test_one_decision_of_megabytes_is_read_among_small_ones(project):
     project.review.decide(run, run.pairs.left[1], run.pairs.right[1], "non-match")
     with Project.open(project.folder, project.governance.identity) as again:
         assert again.review.log().verdict.tolist() == [0, *[1] * 11_998, 0]
+
+
+def test_a_verdict_follows_unchanged_records_into_a_file_with_a_new_name(project):
+    weights = {(0, 1): 1.0, (2, 3): 0.5}
+    april = adopt(project, records(["a", "b", "c", "d"], sources=[("april", 4)]), weights)
+    project.review.decide(april, np.array([0, 2]), np.array([1, 3]), "match", how="bulk")
+    may = adopt(project, records(["a", "b", "c", "other"], sources=[("may", 4)]), weights)
+    assert standing_verdicts(project) == {(0, 1): True}
+    assert project.review.decisions(may)["source_l"].to_pylist() == ["may"]

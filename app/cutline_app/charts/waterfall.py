@@ -176,7 +176,7 @@ def _fold(terms: list[Term]) -> tuple[list[Term], list[Term]]:
     """The terms to draw, the smallest as one if there are too many; and those smallest."""
     if len(terms) <= _MOST_TERMS:
         return terms, []
-    small = sorted(terms, key=lambda term: -abs(term.bits))[_MOST_TERMS - 1 :]
+    small = sorted(terms[1:], key=lambda term: -abs(term.bits))[_MOST_TERMS - 2 :]
     rest = Term(f"{len(small)} smaller terms", sum(term.bits for term in small))
     return [*(term for term in terms if term not in small), rest], small
 

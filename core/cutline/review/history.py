@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.arrays import Ints
+from cutline.records.records import Records
 from cutline.review.standing import DISPUTED, Standing
 
 STATES = ("undone", "record gone", "record changed", "superseded", "disputed", "stands")
@@ -58,3 +60,14 @@ def history(standing: Standing, rows: Ints, names: Sequence[str]) -> pa.Table:
     }
     columns = dict(zip(logged.column_names, logged.columns, strict=True)) | worked_out
     return pa.table({name: columns[name] for name in SCHEMA.names}, schema=SCHEMA)
+
+
+def named_as_in(records: Records, table: pa.Table) -> pa.Table:
+    """A history whose records go by their present source, which may have been renamed."""
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    for side, numbers in (("l", np.asarray(table["left"])), ("r", np.asarray(table["right"]))):
+        placed = np.maximum(numbers, 0)
+        now = {"source": records.source_names(placed), "id": records.ids.take(placed)}
+        for name, values in now.items():
+            columns[f"{name}_{side}"] = pc.if_else(numbers < 0, table[f"{name}_{side}"], values)
+    return pa.table(columns, schema=SCHEMA)

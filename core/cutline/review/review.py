@@ -10,7 +10,7 @@ from cutline.entities.verdicts import Verdicts
 from cutline.errors import InputError, Refused
 from cutline.review.claims import Claims
 from cutline.review.events import Decided, DoubleReviewSet, How, Undone, Verdict
-from cutline.review.history import history
+from cutline.review.history import history, named_as_in
 from cutline.review.log import MATCH, SINGLE, UNSURE, VERDICTS, Log, Reviewer
 from cutline.review.snapshots import Snapshots
 from cutline.review.standing import UNDECIDED, Standing
@@ -90,7 +90,8 @@ class Review:
         """The live verdicts, or every verdict ever given. `history` lists the columns."""
         standing = self.standing(run)
         rows = np.flatnonzero((standing.live | everything) & (by is None or standing.log.by(by)))
-        return history(standing, rows, [self.name_of(who) for who in standing.log.reviewers])
+        names = [self.name_of(who) for who in standing.log.reviewers]
+        return named_as_in(run.records, history(standing, rows, names))
 
     def decide(
         self,

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.review.events import PairVerdict, ReviewOpened, Verdict
@@ -85,11 +86,28 @@ class Snapshots:
                     for name in ("source", "id", "print")
                 }
                 numbers = run.records.find(both["source"], both["id"])
+                numbers = np.maximum(numbers, self._renamed(run, opened, both))
                 now = self._fingerprints(run, np.maximum(numbers, 0), opened)
                 intact[mine] = (now == np.asarray(both["print"])).reshape(2, -1).all(axis=0)
                 left[mine], right[mine] = np.sort(numbers.reshape(2, -1), axis=0)
         gone = (left < 0) | (left >= right) | (right >= run.scored.size)
         return Placed(np.where(gone, -1, left), np.where(gone, -1, right), intact & ~gone)
+
+    def _renamed(self, run: Run, opened: ReviewOpened, cited: dict[str, pa.Array]) -> Ints:
+        """For a source that is gone, the one record of a new source with the same id and values."""
+        before = pc.unique(cited["source"]).to_pylist()
+        names = [source.name for source in run.records.sources]
+        found = np.full(len(cited["id"]), -1)
+        gone = ~np.asarray(pc.is_in(cited["source"], pa.array(names)))
+        if not opened.columns or not gone.any():
+            return found
+        hits = np.zeros(len(found), np.int64)
+        for name in set(names) - set(before):
+            numbers = run.records.find(pa.repeat(name, len(found)), cited["id"])
+            prints = self._fingerprints(run, np.maximum(numbers, 0), opened)
+            same = gone & (numbers >= 0) & (prints == np.asarray(cited["print"]))
+            found[same], hits = numbers[same], hits + same
+        return np.where(hits == 1, found, -1)
 
     def _fingerprints(self, run: Run, numbers: Ints, opened: ReviewOpened) -> Ints:
         return fingerprints(run.records, numbers, opened.columns, self._salt(opened.salt))

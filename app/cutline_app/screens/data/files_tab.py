@@ -216,7 +216,7 @@ class FilesTab(QWidget):
         self._source.choose(file.source if file.source in names else None)
         note = (
             f"The project has no source “{shown.source}”. If its ids are those of an earlier "
-            "file, choose that under “New release of”, so that decisions carry over."
+            "file, choose that under “New release of”, so that changed records are reviewed again."
         )
         return [note] if is_new else []
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from cutline.model.spec import Spec
-from cutline.store.atomic import atomic
+from cutline.workshop.edits import write_spec
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import choose_file, choose_save_path
@@ -36,6 +36,5 @@ class SpecTab(QWidget):
     def _save(self) -> None:
         if path := choose_save_path(self, "Save the spec", "spec.toml", _SPECS):
             with self.session.guard():
-                with atomic(path) as scratch:
-                    scratch.write_text(self.editor.spec.to_toml(), encoding="utf-8")
+                write_spec(self.editor.spec, path)
                 self.session.notify(f"Saved the spec as {path.name}.")

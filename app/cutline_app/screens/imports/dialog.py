@@ -17,7 +17,7 @@ from cutline_app.session import Session
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_folder
 from cutline_app.widgets.layouts import STRETCH, column, row
-from cutline_app.widgets.reading_options import TABLE_FILES, ReadingOptions
+from cutline_app.widgets.reading_options import TABLE_FILES, ReadingOptions, without_flags
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel, Label
 from cutline_app.window.task_bar import TaskBar
@@ -54,6 +54,9 @@ class ImportDialog(FormDialog):
     def suggest_folder(self, beside: Path | None) -> None:
         if beside is not None and not self.folder.isModified():
             self.folder.setText(str(beside.with_name(f"{beside.name.partition('.')[0]}-project")))
+
+    def show_error(self, text: str) -> None:
+        super().show_error(without_flags(text))
 
     def show_failure(self, error: BaseException) -> None:
         self.show_error(failures.describe(error))
@@ -184,6 +187,6 @@ def _report(window: QWidget, summary: str, notes: Sequence[str]) -> None:
     if len(notes) > _MOST_NOTES:
         shown.append(f"There are {len(notes) - _MOST_NOTES} more notes like these.")
     for note in shown:
-        report.body.addWidget(Label(note, wrap=True, selectable=True))
+        report.body.addWidget(Label(without_flags(note), wrap=True, selectable=True))
     report.setMinimumWidth(620)
     report.open()

@@ -6,6 +6,7 @@ from cutline.errors import InputError
 from cutline.exchange.imports import Imported
 from cutline.exchange.splink.model import SplinkModel
 from cutline.progress import Progress
+from cutline.records.findings import findings
 from cutline.records.headers import counted
 from cutline.records.read import load_records
 from cutline_app import formatting
@@ -113,6 +114,7 @@ class SplinkModelDialog(ImportDialog):
             runs = target.project().runs
             scored = runs.keep(outcome, f"imported from {path.name}", progress=progress).run.scored
             summary = f"Scored {scored.candidates:,} candidates and kept {scored.kept:,}."
+            notes += tuple(findings(outcome.scorer.values, splink.model.spec.fields))
             return Imported(scored.kept, summary, (*notes, *splink.model.doubts))
 
         self.start(work, "thresholds")

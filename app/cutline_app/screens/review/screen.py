@@ -44,7 +44,7 @@ class ReviewScreen(Screen):
         self.queues.activated.connect(lambda: self._open(self.queues.value))
         self.desk = Desk(session, lambda: self.tools.search())
         self.desk.moved.connect(self._show_sitting)
-        self.tools = Tools(self, self.desk, self._change_preferences)
+        self.tools = Tools(session, self.desk, self._change_preferences)
         self.desk.evidence.pair_opened.connect(self.tools.open_pair)
         self.count = Label("", "muted")
         self.progress = QProgressBar()

@@ -9,7 +9,6 @@ from cutline.errors import InputError
 from cutline.review.filters import Filter
 from cutline.review.search import Search
 from cutline.runs.run import Run
-from cutline_app.screens.base import Screen
 from cutline_app.screens.review.answer_bar import bind
 from cutline_app.screens.review.bulk_dialog import BulkDialog
 from cutline_app.screens.review.desk import Desk
@@ -20,14 +19,15 @@ from cutline_app.screens.review.pair_dialog import PairDialog
 from cutline_app.screens.review.preferences import LARGEST, SMALLEST, Place, Preferences
 from cutline_app.screens.review.search_dialog import SearchDialog
 from cutline_app.screens.review.team_dialog import TeamDialog
+from cutline_app.session import Session
 from cutline_app.widgets.controls import Button
 
 
 class Tools(Button):
-    def __init__(self, screen: Screen, desk: Desk, keep: Callable[[Preferences], None]) -> None:
+    def __init__(self, session: Session, desk: Desk, keep: Callable[[Preferences], None]) -> None:
         super().__init__("Tools ")
         self.preferences = Preferences()
-        self._screen, self._session, self._desk, self._keep = screen, screen.session, desk, keep
+        self._session, self._desk, self._keep = session, desk, keep
         self._index: tuple[str, Search] | None = None
         menu = QMenu(self)
         groups: tuple[list[tuple[str, str, Callable[[], object]]], ...] = (

@@ -56,7 +56,14 @@ class _Line(QWidget):
         self.cut = NumberEntry("Cut", test.cut)
         self.cut.setEnabled(test.cut is not None)
         self.remove = Button("Remove", lambda: remove(self), "link")
-        parts = (self.starts_group, self.field, self.other, self.steps, self.measure, self.cut)
+        parts: tuple[QWidget, ...] = (
+            self.starts_group,
+            self.field,
+            self.other,
+            self.steps,
+            self.measure,
+            self.cut,
+        )
         for part, width in zip(parts, _WIDTHS.values(), strict=True):
             part.setFixedWidth(width)
             if isinstance(part, QComboBox):
