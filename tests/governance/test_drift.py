@@ -37,6 +37,13 @@ def test_a_fresh_sample_of_any_size_raises_no_alarm(project, size, seed):
     assert alarms(project, people(size, seed)) == set()
 
 
+def test_households_with_many_duplicates_raise_no_alarm(tmp_path):
+    with Project.create(tmp_path, Identity.generate("Owner")) as project:
+        project.runs.link(people(500, duplicates=0.7).records())
+        for seed in range(1, 6):
+            assert alarms(project, people(500, seed, duplicates=0.7)) == set()
+
+
 def test_a_changed_register_raises_the_alarm(project):
     assert ("email", "missing") in alarms(project, changed_register(2000, 3))
 
@@ -64,7 +71,7 @@ def test_a_small_release_shows_a_column_that_was_swapped_or_cut_short(project, c
         short = pc.utf8_slice_codeunits(table["first_name"], 0, 3)
         return table.set_column(1, "first_name", table["surname"] if change == "swapped" else short)
 
-    assert ("first_name", "values") in alarms(project, people(500, 8).reshaped(reshape))
+    assert ("first_name", "values") in alarms(project, people(1000, 8).reshaped(reshape))
 
 
 def test_a_large_release_is_judged_on_a_part_of_its_entities(project, monkeypatch):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.errors import InputError
 from cutline.exchange.in_force import moment
@@ -48,7 +49,10 @@ def why(
     start, end = _number(records, first), _number(records, second)
     if start == end:
         raise InputError("That is one record twice. Name two different records.")
-    linked = bool(result.entities.labels[start] == result.entities.labels[end])
+    with ThreadPoolExecutor(1) as pool:
+        # A run's first explanation builds its indexes, which takes as long as forming entities.
+        pool.submit(result.run.explain, start, end)
+        linked = bool(result.entities.labels[start] == result.entities.labels[end])
     path = _path(result, start, end) if linked else []
     names = f"{_name(records, start)} and {_name(records, end)}"
     if not linked:
@@ -69,19 +73,23 @@ def _name(records: Records, number: int) -> str:
 def _number(records: Records, text: str) -> int:
     """Ids and sources may hold colons themselves, so each source is tried in turn."""
     sources = [source.name for source in records.sources]
-    for ids in (
-        [
-            text.removeprefix(f"{name}:") if text.startswith(f"{name}:") else None
-            for name in sources
-        ],
-        [text] * len(sources),
-    ):
-        numbers = records.find(pa.array(sources), pa.array(ids, records.ids.type))
-        found = numbers[numbers >= 0]
-        if len(found) == 1:
-            return int(found[0])
-        if len(found):
-            raise InputError(f"Several sources have the id {text}. Write {sources[0]}:{text}.")
+
+    def numbers(place: int, id_: str) -> list[int]:
+        start, size = int(records.starts[place]), records.sources[place].size
+        row = pc.index(records.ids.slice(start, size), id_).as_py()
+        return [start + row] * (row >= 0)
+
+    named = [
+        number
+        for place, name in enumerate(sources)
+        if text.startswith(f"{name}:")
+        for number in numbers(place, text.removeprefix(f"{name}:"))
+    ]
+    found = named or [number for place in range(len(sources)) for number in numbers(place, text)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"Several sources have the id {text}. Write {sources[0]}:{text}.")
     raise InputError(f"No record has the id {text} in {', '.join(sources)}. Check the id.")
 
 

@@ -15,9 +15,13 @@ FALSE_ALARMS = 1e-5
 SIGMAS = 4.5
 """The same chance, in standard errors."""
 SHUFFLES = 200
-COMMONEST, FEWEST = 32, 5
-MOST_UNITS = 20_000
-"""More than this add nothing: noise is already far below any useful limit."""
+MARGIN = 1.25
+"""Households and missed duplicates make units alike, which dealing them apart overlooks."""
+COMMONEST = 32
+FEWEST_HOLDERS, LEAST_SHARE = 4, 0.0025
+"""A value that fewer units hold may be one household's, which is all in one sample or the other."""
+LOTS = 1000
+"""Many units are dealt in random lots, which is as fair and much quicker."""
 
 
 @dataclass(frozen=True)
@@ -56,27 +60,32 @@ def category_gap(old: Sample, new: Sample) -> Gap:
         return Gap(0.0, 0.0)
     rng = np.random.default_rng(0)
     width = int(max(old.categories.max(), new.categories.max())) + 1
-    first, second = _counts(old, width, rng), _counts(new, width, rng)
+    lot = max(_fewer_units(old.units, new.units) // LOTS, 1)
+    first, second = _counts(old, width, lot, rng), _counts(new, width, lot, rng)
     pooled = np.vstack([first, second])
     draws = rng.integers(1 << 16, size=(SHUFFLES, len(pooled)), dtype=np.uint16)
     in_first = draws < (1 << 16) * len(first) // len(pooled)
-    dealt = (in_first.astype(np.float32) @ pooled.astype(np.float32)).astype(np.float64)
+    dealt = in_first.astype(np.float64) @ pooled
     null = jensen_shannon(dealt, pooled.sum(0) - dealt)
     noise = float(null.max())
     if null.var() > 1e-24:
         scale = null.var() / null.mean()
         noise = max(noise, float(scale * gammainccinv(null.mean() / scale, FALSE_ALARMS)))
-    return Gap(float(jensen_shannon(first.sum(0), second.sum(0))), noise)
+    return Gap(float(jensen_shannon(first.sum(0), second.sum(0))), MARGIN * noise)
 
 
-def _counts(sample: Sample, width: int, rng: np.random.Generator) -> Floats:
-    """A row for each unit, or for a random choice of them, with its count in each category."""
-    present, units = np.unique(sample.units, return_inverse=True)
-    rows = rng.permutation(len(present))[units]
-    kept = rows < MOST_UNITS
-    height = min(len(present), MOST_UNITS)
-    cells = np.bincount(rows[kept] * width + sample.categories[kept], minlength=height * width)
-    return cells.reshape(height, width).astype(np.float64)
+def _counts(sample: Sample, width: int, lot: int, rng: np.random.Generator) -> Floats:
+    """A row for each random lot of this many units, with its count in each category."""
+    present = np.flatnonzero(np.bincount(sample.units))
+    rows = np.zeros(present[-1] + 1, np.int64)
+    rows[present] = rng.permutation(len(present)) // lot
+    cells = rows[sample.units] * width + sample.categories
+    counts = np.bincount(cells, minlength=(rows.max() + 1) * width)
+    return counts.reshape(-1, width).astype(np.float64)
+
+
+def _fewer_units(*samples: Ints) -> int:
+    return min(int(np.count_nonzero(np.bincount(units))) for units in samples)
 
 
 def chance_agreement(sample: Sample) -> tuple[float, float]:
@@ -115,18 +124,17 @@ def u_gap(old: Sample, new: Sample, shares: tuple[float, float] = (1, 1)) -> Gap
 
 def category_count(old_units: Ints, new_units: Ints) -> int:
     """How many categories these samples can fill. Sparse ones would only add noise."""
-    units = min(np.count_nonzero(np.bincount(units)) for units in (old_units, new_units))
-    return int(np.clip(units // 60, 2, 32))
+    return int(np.clip(_fewer_units(old_units, new_units) // 60, 2, 32))
 
 
 def coarsen(counts: Ints, size: int) -> Ints:
-    """A category for each distinct value, given their counts in sorted order of the values.
+    """A category for each distinct value, given how many units hold each, in sorted order.
 
     The commonest values each have their own, unless they occur only a few times. The rest fall
     into `size` ranges of equal share, which shows a shift among rare values, such as birth dates.
     """
-    common = np.argsort(-counts, kind="stable")[:COMMONEST]
-    common = common[counts[common] >= FEWEST]
+    common = np.argsort(-counts, kind="stable")[: min(4 * size, COMMONEST)]
+    common = common[counts[common] >= max(FEWEST_HOLDERS, LEAST_SHARE * counts.sum())]
     rest = counts.copy()
     rest[common] = 0
     categories = (np.cumsum(rest) - rest) * size // (rest.sum() + 1)

@@ -72,9 +72,8 @@ class People:
         if person and person.key != key:
             raise Refused(f"This key of {person.name} was replaced, and can sign nothing more.")
         who = person.name if person else f"The key {key[:12]}"
-        raise Refused(
-            f"{who} does not hold the {' or '.join(roles)} role. A project owner can grant it."
-        )
+        either = " or ".join(filter(None, (", ".join(roles[:-1]), roles[-1])))
+        raise Refused(f"{who} does not hold the {either} role. A project owner can grant it.")
 
     def found(self, key: str, name: str) -> None:
         self._check_new(key)

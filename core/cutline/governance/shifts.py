@@ -145,7 +145,8 @@ def _present(sample: Sample) -> Sample:
 def _value_gap(old: Sample, new: Sample) -> Gap:
     if not (len(old.units) and len(new.units)):
         return Gap(0.0, 0.0)
-    counts = np.bincount(np.concatenate([old.categories, new.categories]))
+    held = [np.asarray(pc.unique(s.units << 32 | s.categories)) for s in (old, new)]
+    counts = np.bincount(np.concatenate(held) & 0xFFFFFFFF)
     coarse = coarsen(counts, category_count(old.units, new.units))
     return category_gap(*(Sample(s.units, coarse[s.categories]) for s in (old, new)))
 
@@ -171,10 +172,7 @@ def _weight_shifts(old: Release, new: Release) -> Iterator[Shift]:
 
     linked = [_touched(r, rows) for r, rows in zip((old, new), likely, strict=True)]
     gap = category_gap(
-        *(
-            Sample(r.units[r.chosen], has[r.chosen].astype(np.int8))
-            for r, has in zip((old, new), linked, strict=True)
-        )
+        *(Sample(r.units, has.astype(np.int8)) for r, has in zip((old, new), linked, strict=True))
     )
     before, after = (float(has.mean()) for has in linked)
     # Drawing twice as many records from one population finds up to twice as many partners each.

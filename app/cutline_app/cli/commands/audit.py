@@ -93,4 +93,4 @@ def why(
     for step in answer.steps:
         say(f"\n{step.left} and {step.right}: {step.basis}")
         if step.terms:
-            print_table(("Term", "Bits"), ((name, f"{bits:+.2f}") for name, bits in step.terms))
+            print_table(("Term", "Bits"), ((name, f"{bits:+z.2f}") for name, bits in step.terms))

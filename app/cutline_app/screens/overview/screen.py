@@ -85,7 +85,8 @@ class OverviewScreen(Screen):
             self._approver.set(approval.approved_by, alone + formatting.when(approval.approved_at))
         elif standing and state.inherited:
             claim = state.inherited.action
-            said = ", ".join(str(part) for part in (claim.set_on, claim.author) if part)
+            day = claim.set_on and f"{claim.set_on.day} {claim.set_on:%b %Y}"
+            said = ", ".join(filter(None, (day, claim.author)))
             self._approver.set("Nobody", f"unverified: {said or 'origin unknown'}", "red")
         else:
             self._approver.set("Nobody")

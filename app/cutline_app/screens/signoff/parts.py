@@ -1,6 +1,7 @@
 """Small pieces that the tabs of the Sign-off screen share."""
 
 from collections.abc import Callable
+from functools import cache
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -9,6 +10,7 @@ from cutline.governance.state import State
 from cutline_app.session import Session
 from cutline_app.widgets.controls import text_box
 from cutline_app.widgets.dialogs import FormDialog, ask_passphrase
+from cutline_app.widgets.layouts import column
 from cutline_app.widgets.table import ArrowTable
 
 
@@ -32,11 +34,28 @@ class Tab(QWidget):
 
 
 class Tabs(QTabWidget):
-    """Tabs that fit the window."""
+    """Tabs that fit the window. Each page is built when it is first asked for."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self._pages: list[Callable[[], QWidget]] = []
+
+    def add_page(self, title: str, build: Callable[[], QWidget]) -> None:
+        frame = QWidget()
+
+        @cache
+        def page() -> QWidget:
+            column(built := build(), parent=frame)
+            built.show()
+            return built
+
+        self._pages.append(page)
+        self.addTab(frame, title)
+
+    def page(self) -> QWidget:
+        """The page of the current tab."""
+        return self._pages[self.currentIndex()]()
 
     def hasHeightForWidth(self) -> bool:
         # With any wrapped label inside, Qt would ask for the tallest page's full height.

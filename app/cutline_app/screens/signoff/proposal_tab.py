@@ -1,5 +1,7 @@
 """The open proposal with its evidence, or the approval in force when none is open."""
 
+from functools import partial
+
 from PySide6.QtGui import QHideEvent
 
 from cutline.errors import Refused
@@ -37,16 +39,15 @@ class ProposalTab(Tab):
         self._revoke = Button("Revoke…", self._ask_revoke, "danger")
         self._banner = Banner()
         self._summary = Summary()
-        pages = {
-            "Summary": self._summary,
-            "Links gained and lost": views.LinksView(session),
-            "Published figures": views.FiguresView(session),
-            "Subgroups": views.SubgroupsView(session),
-            "Linked and unlinked": views.ContrastView(session),
-        }
         self._pages = Tabs("Evidence")
-        for title, page in pages.items():
-            self._pages.addTab(page, title)
+        self._pages.add_page("Summary", lambda: self._summary)
+        for title, view in (
+            ("Links gained and lost", views.LinksView),
+            ("Published figures", views.FiguresView),
+            ("Subgroups", views.SubgroupsView),
+            ("Linked and unlinked", views.ContrastView),
+        ):
+            self._pages.add_page(title, partial(view, session))
         self._pages.currentChanged.connect(self._fill_view)
         buttons = (self._withdraw, self._reject, self._approve, self._revoke, self._release)
         top = Card("", row((self._heading, 1), self._which, *buttons, gap=8), self._detail)
@@ -181,7 +182,7 @@ class ProposalTab(Tab):
         self._fill_view()
 
     def _fill_view(self) -> None:
-        if self._brief and isinstance(view := self._pages.currentWidget(), views.View):
+        if isinstance(view := self._pages.page(), views.View) and self._brief:
             view.show_brief(self._brief)
 
     def _ask_approve(self) -> None:

@@ -1,5 +1,8 @@
 """The Sign-off screen."""
 
+from functools import partial
+from typing import cast
+
 from cutline_app.screens.base import Screen
 from cutline_app.screens.signoff.drift_tab import DriftTab
 from cutline_app.screens.signoff.history_tab import HistoryTab
@@ -12,28 +15,27 @@ from cutline_app.screens.signoff.targets_tab import TargetsTab
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button
 
+TABS: dict[str, tuple[str, type[Tab]]] = {
+    "proposal": ("Proposal", ProposalTab),
+    "rights": ("Decision rights", RightsTab),
+    "people": ("People", PeopleTab),
+    "targets": ("Pre-registration", TargetsTab),
+    "drift": ("Drift", DriftTab),
+    "history": ("History and inherited", HistoryTab),
+}
+
 
 class SignOffScreen(Screen):
-    """`Session.go_to` may pass a proposal's number, or a key of `tabs`."""
+    """`Session.go_to` may pass a proposal's number, or a key of `TABS`."""
 
     title = "Sign-off"
     help_page = "governance"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.proposal = ProposalTab(session)
-        self.tabs: dict[str, Tab] = {}
         self._pages = Tabs("Sign-off pages")
-        for key, title, tab in (
-            ("proposal", "Proposal", self.proposal),
-            ("rights", "Decision rights", RightsTab(session)),
-            ("people", "People", PeopleTab(session)),
-            ("targets", "Pre-registration", TargetsTab(session)),
-            ("drift", "Drift", DriftTab(session)),
-            ("history", "History and inherited", HistoryTab(session)),
-        ):
-            self.tabs[key] = tab
-            self._pages.addTab(tab, title)
+        for title, kind in TABS.values():
+            self._pages.add_page(title, partial(kind, session))
         self._pages.currentChanged.connect(self.refresh)
         self._propose = Button("Propose thresholds…", lambda: ProposeDialog(session, self).open())
         self.header.addWidget(self._propose)
@@ -42,11 +44,11 @@ class SignOffScreen(Screen):
     def refresh(self) -> None:
         governance = self.session.project.governance
         self._propose.setEnabled("proposer" in governance.roles and bool(governance.state.runs))
-        list(self.tabs.values())[self._pages.currentIndex()].refresh()
+        cast(Tab, self._pages.page()).refresh()
 
     def receive(self, request: object) -> None:
+        if isinstance(request, int | str):
+            key = request if isinstance(request, str) else "proposal"
+            self._pages.setCurrentIndex(list(TABS).index(key))
         if isinstance(request, int):
-            self._pages.setCurrentWidget(self.proposal)
-            self.proposal.choose(request)
-        elif isinstance(request, str):
-            self._pages.setCurrentWidget(self.tabs[request])
+            cast(ProposalTab, self._pages.page()).choose(request)
