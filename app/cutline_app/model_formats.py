@@ -21,7 +21,7 @@ def _p_value(value: float) -> str:
 _SIGNED = partial(number, digits=2, signed=True)
 
 FORMATS: dict[str, Callable[[Any], str]] = {
-    **dict.fromkeys(["m", "u", "m before", "u before", "h, look-alikes"], chance),
+    **dict.fromkeys(["m", "u", "m before", "u before", "h"], chance),
     **dict.fromkeys(["Weight", "Stream", "Change", "Before", "After", "Mean weight"], _SIGNED),
     **dict.fromkeys(["Pairs", "Matches", "Non-matches"], count),
     "Bits gained": partial(number, digits=3, signed=True),

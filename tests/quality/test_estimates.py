@@ -169,9 +169,16 @@ def test_newly_kept_pairs_are_guessed_at_by_their_own_probability(good):
     assert (found.estimate, found.low) == (pytest.approx(1), 0)
 
 
-def test_a_limit_does_not_stop_just_short_of_counts_that_are_both_possible():
-    def tally(pairs, low, matches, high):
-        return Tally(*np.array([[pairs], [matches], [matches], [matches], [low], [high]], float))
+def tally(pairs, low, matches, high):
+    return Tally(*np.array([[pairs], [matches], [matches], [matches], [low], [high]], float))
 
-    found = rates(tally(891, 860, 862, 863), tally(527, 11, 11.6, 25), NOTHING_LOST).recall
-    assert found.high[0] == pytest.approx(863 / (863 + 11), abs=1e-12)
+
+def test_a_limit_does_not_stop_just_short_of_whole_counts_that_are_both_possible():
+    found = rates(tally(891, 860, 862, 863), tally(527, 11, 11.6, 25), NOTHING_LOST)
+    assert found.recall.high[0] == pytest.approx(863 / (863 + 11), abs=1e-12)
+    assert found.f1.high[0] == pytest.approx(2 * 863 / (863 + 11 + 891), abs=1e-12)
+
+
+def test_a_rate_estimated_at_zero_allows_for_doubt_about_its_denominator():
+    found = rates(tally(31, 0, 0, 31), tally(130_000, 5000, 10_000, 20_000), NOTHING_LOST)
+    assert found.recall.high[0] > 31 / 9000

@@ -114,7 +114,7 @@ class Quality:
             if sample.unknown:
                 found.append(
                     f"No label speaks for {sample.unknown:,} kept pairs, so they count as unknown. "
-                    + ("Review more of the sample." if sample.left else "Draw a further wave.")
+                    + ("Draw a further wave." if sample.undrawn else "Review more of the sample.")
                 )
             if sample.unsure:
                 found.append(f"Unsure or skipped pairs ({sample.unsure:,}) count both ways.")

@@ -96,3 +96,8 @@ class Sample:
         """Kept pairs in strata that have no label."""
         strata = self.design.strata
         return int(strata.sizes[strata.count(self.labels.rows) == 0].sum())
+
+    @property
+    def undrawn(self) -> int:
+        """Kept pairs in strata that have no pick, such as those that a new run added."""
+        return int(self.design.strata.sizes[self.design.picked == 0].sum())

@@ -61,15 +61,21 @@ class Band:
 
 
 _POWER = 1.25
-_NEARLY = 0.95
 
 
-def combined(distances: Sequence[Floats]) -> Floats:
+def combined(distances: Sequence[Floats] | Floats) -> Floats:
     """The margin of a sum of independent errors, from their own margins.
 
     Squares would be right for normal errors, but let a skewed count hide the errors of the others.
     """
     return np.asarray((np.abs(distances) ** _POWER).sum(axis=0) ** (1 / _POWER))
+
+
+def _moves(
+    rate: Callable[..., Floats], start: list[Floats], end: list[Floats], at: Floats
+) -> Floats:
+    """How far the rate moves from `at` when each count alone goes from `start` to `end`."""
+    return np.abs([rate(*start[:i], count, *start[i + 1 :]) - at for i, count in enumerate(end)])
 
 
 def band(
@@ -78,14 +84,13 @@ def band(
     """`rate` takes the matches of `gains`, which raise it, and then those of `losses`."""
 
     def limit(worst: list[Floats], limits: list[Floats], side: int, end: float) -> Floats:
-        base = rate(*worst)
-        moved = [rate(*worst[:i], count, *worst[i + 1 :]) for i, count in enumerate(limits)]
-        spread = combined([value - base for value in moved])
-        # The point where every count is at its limit is the farthest that can be needed. Counts
-        # are whole, so that very point is often the truth: never stop just short of it.
-        corner = np.abs(rate(*limits) - base)
-        reached = np.isnan(spread) | (spread > _NEARLY * corner)
-        value = base + side * np.where(reached, corner, spread)
+        base, corner = rate(*worst), rate(*limits)
+        # A count may matter only once the others have moved, as a denominator does to a rate of 0.
+        distances = np.fmax(_moves(rate, worst, limits, base), _moves(rate, limits, worst, corner))
+        # Counts are whole, so the limit reaches half a pair further.
+        pairs = np.abs(np.broadcast_arrays(*map(np.subtract, limits, worst)))
+        half_pair = (distances / np.maximum(pairs, 1)).max(axis=0) / 2
+        value = base + side * np.fmin(combined(distances) + half_pair, np.abs(corner - base))
         return np.where(np.isnan(value), end, np.minimum(np.maximum(value, floor), 1))
 
     with np.errstate(divide="ignore", invalid="ignore"):

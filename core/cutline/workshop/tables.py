@@ -43,7 +43,7 @@ def weights_table(model: Model) -> pa.Table:
         for each in model.spec.comparisons
         for share in shares.get(each.name, [None] * len(each.levels))[::-1]
     ]
-    return table.add_column(5, "h, look-alikes", pa.array(h, pa.float64()))
+    return table.add_column(5, "h", pa.array(h, pa.float64()))
 
 
 def _origin(fit: LevelFit) -> str:

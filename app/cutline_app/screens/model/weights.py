@@ -38,10 +38,10 @@ class WeightsPanel(Panel):
         self.provenance = Label("", "quiet", wrap=True, selectable=True)
         self.bars, self.dots = WeightBars(), ChanceDots()
         self.bars_card = Card("Weight", (self.bars, 1))
-        levels = Card("Levels", (self.table, 1), hint="Enter shows a level in the Bayes picture")
+        self.card = Card("Levels", (self.table, 1))
         dots = Card("m and u", (self.dots, 1), hint="● m, of matches    ■ u, of non-matches")
         charts = row((self.bars_card, 1), (dots, 1))
-        add(self.body, self.provenance, (levels, 6), (charts, 5))
+        add(self.body, self.provenance, (self.card, 6), (charts, 5))
         self._levels: list[tuple[int, int]] = []
         bench.changed.connect(lambda: self.provenance.setText(provenance(self.session)))
 
@@ -51,6 +51,8 @@ class WeightsPanel(Panel):
             for position, comparison in enumerate(run.model.spec.comparisons)
             for gamma in reversed(range(len(comparison.levels)))
         ]
+        h = "h is the chance among look-alikes · " if run.model.lookalikes else ""
+        self.card.hint.setText(f"{h}Enter shows a level in the Bayes picture")
         table = weights_table(run.model)
         uncounted = [n for n in table.column_names if table[n].null_count == table.num_rows]
         self.table.set_table(table.drop_columns(uncounted))
