@@ -242,13 +242,29 @@ def test_pairs_imported_without_records_show_their_ids(ui, cli, tmp_path):
     assert "Imported just now" in screen.banner.text()
 
 
-def test_a_new_model_is_said_to_make_the_approval_stale(ui, linked):
+@pytest.fixture
+def approved(linked):
     approver = Identity.generate("Approver")
     linked.governance.grant(approver.public_key, approver.name, "approver")
     linked.signoff.propose(0.0, 0.0, reason="Even odds")
     with Project.open(linked.folder, approver) as theirs:
         theirs.signoff.approve(dossier=theirs.signoff.open(), reason="Agreed", acknowledge=True)
-    screen = ui.open(linked, "data")
+    linked.store.refresh()
+    return linked
+
+
+def test_drifted_data_is_said_to_make_the_approval_stale(ui, approved, tmp_path):
+    screen, table = ui.open(approved, "data"), people(1000, seed=1).table
+    place = table.column_names.index("city")
+    write_table(table.set_column(place, "city", pa.repeat("Leeds", 1000)), tmp_path / "may.csv")
+    ui.go("data", [tmp_path / "may.csv"])
+    assert "the approval becomes stale" in screen.banner.text()
+    ui.click("Score with the current model")
+    assert "The approval is stale. The data has drifted" in screen.banner.text()
+
+
+def test_a_new_model_is_said_to_make_the_approval_stale(ui, approved):
+    screen = ui.open(approved, "data")
     turn_to(ui, screen, 2)
     ui.click("Compare this column")
     ui.click("Estimate and score")

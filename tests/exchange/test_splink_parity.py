@@ -236,5 +236,6 @@ def test_a_later_link_needs_no_option_to_score_as_splink_does(cli, tmp_path):
     with Project.open(tmp_path / "project") as project:
         run = project.runs.current
         ours = splink.weights_of_cutline(run.records, run.pairs)
+    assert cli(*link, "--re-estimate").code == 0
     theirs = splink.predict(settings, {"people": later})
     assert_alike(ours, splink.weights_of_splink(theirs, "people"))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -113,6 +113,8 @@ class ConditionEditor(QWidget):
             label.setFixedWidth(_WIDTHS[title])
         self._list = column(gap=6)
         self._area = scrolling(holder(column(self._list, STRETCH, gap=0)))
+        bar = self._area.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _, end: bar.setValue(end))
         add = Button("Add a test", lambda: self._add(Condition(metric="exact")), "link")
         tip = "Also require the last line’s two fields the other way round"
         self._mirror = Button("Add its mirror image", self._add_mirror, "link", tip=tip)
@@ -154,7 +156,6 @@ class ConditionEditor(QWidget):
         self._lines.append(line)
         self._list.addWidget(line)
         self._show_state()
-        QTimer.singleShot(0, line, lambda: self._area.ensureWidgetVisible(line))
 
     def _add_mirror(self) -> None:
         last = self._lines[-1]
