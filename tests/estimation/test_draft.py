@@ -6,6 +6,7 @@ import pytest
 from cutline.errors import InputError
 from cutline.estimation.draft import draft_spec
 from cutline.model.spec import Spec
+from cutline.scoring.scorer import prepare
 from cutline.synthetic.businesses import businesses
 from cutline.synthetic.cases import cryptic_columns, mostly_empty, split_date
 from cutline.synthetic.people import people
@@ -96,3 +97,29 @@ def test_a_draft_survives_a_trip_through_toml(tmp_path):
 def test_records_with_nothing_to_compare_are_refused():
     with pytest.raises(InputError, match="can tell records apart"):
         draft_spec(records_of(a=[None, None]))
+
+
+def test_dates_with_the_month_first_are_drafted_like_any_others():
+    def american(table):
+        parts = (date and date.split("-") for date in table["dob"].to_pylist())
+        return [part and f"{part[1]}/{part[2]}/{part[0]}" for part in parts]
+
+    records = people(600, mess=0).reshaped(
+        lambda table: table.append_column("born", pa.array(american(table))).drop_columns("dob")
+    )
+    spec = draft_spec(records.records())
+    assert (kinds(spec)["born"], personal(spec)) == ("date", ["first_name", "born"])
+
+
+def test_a_phone_number_agrees_with_and_without_its_country():
+    phones = ["+44 20 7946 0321", "020 7946 0321", "+44 161 496 0877", "0113 496 0145"]
+    records = records_of(phone=phones)
+    spec = draft_spec(records)
+    gamma = prepare(records, spec).comparer.gammas(np.array([0]), np.array([1]))[0, 0]
+    assert spec.comparisons[0].level(gamma).title == "same last 8 digits"
+
+
+def test_a_first_column_is_no_name_without_a_birth_date_or_an_address():
+    words = np.random.default_rng(0).choice([*"abcdefgh"], (4, 200, 6))
+    columns = {f"c{c}": [*map("".join, column)] for c, column in enumerate(words)}
+    assert personal(draft_spec(records_of(**columns))) == []

@@ -133,7 +133,7 @@ def test_a_pairs_picture_gives_its_match_probability(shared):
 def test_the_frequency_chart_shows_the_bits_that_scoring_adds(shared):
     run = shared.runs.current
     curve = frequency_curve(run, edits.comparison_named(CLUMSY, "city"))
-    bits = run.scorer.frequency_bits("city")
+    bits = [a for a in run.scorer.weigher.adjustments if a.comparison == "city"][-1].bits
     assert (curve.full[0], curve.full[-1]) == pytest.approx((bits.min(), bits.max()))
 
 

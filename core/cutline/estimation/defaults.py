@@ -89,6 +89,11 @@ def whole_name_levels() -> tuple[Level, ...]:
     )
 
 
+def phone_levels() -> tuple[Level, ...]:
+    """For numbers that are written with and without their country's code."""
+    return (_same("suffix:8", "same last 8 digits"), *_levels("code"))
+
+
 def close_levels(unit: str, directed: bool) -> tuple[Level, ...]:
     """For values packed so tightly that a typing error is no evidence, but being near is.
 

@@ -10,7 +10,13 @@ import pyarrow.compute as pc
 
 from cutline.compare.levels import Comparison
 from cutline.errors import InputError
-from cutline.estimation.defaults import close_levels, draft_comparison, whole_name_levels, with_swap
+from cutline.estimation.defaults import (
+    close_levels,
+    draft_comparison,
+    phone_levels,
+    whole_name_levels,
+    with_swap,
+)
 from cutline.estimation.kinds import (
     Sample,
     find_points,
@@ -138,4 +144,6 @@ def _comparison(field: Field, sample: Sample, records: Records) -> Comparison:
         return draft_comparison(field, close_levels("year", directed=False)[:3])
     if is_event_date(field, sample):
         return draft_comparison(field, close_levels("day", directed))
+    if field.kind == "code" and sample.share(r"\+\d.*"):
+        return draft_comparison(field, phone_levels())
     return draft_comparison(field)

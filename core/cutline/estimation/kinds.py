@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.records.clean import clean
-from cutline.records.dates import date_share
+from cutline.records.dates import date_order, date_share
 from cutline.records.fields import Field, Kind
 from cutline.records.numbers import number_share
 
@@ -93,8 +93,10 @@ def is_event_date(field: Field, sample: Sample) -> bool:
     """Whether a date field spans a few years at most, unlike dates of birth."""
     if field.kind != "date" or len(field.inputs) > 1:
         return False
-    # Either order of day and month gives much the same span.
-    days = clean(pa.array(sample.values), field.model_copy(update={"day_first": True})).numbers
+    # Where the order of day and month is open, either gives much the same span.
+    values = pa.array(sample.values)
+    order = {"day_first": date_order(values) is not False}
+    days = clean(values, field.model_copy(update=order)).numbers
     days = np.zeros(0) if days is None else days[np.isfinite(days)]
     return bool(len(days) and np.ptp(np.percentile(days, (5, 95))) < 3 * 365)
 

@@ -26,23 +26,31 @@ LEAST_SAME = 0.01
 MATCHES_AGREEING = 0.7
 MATCHES_SAME = 0.4
 LEAST_ALIKE = 0.88
+LEAST_FILLED = 0.25
 
 
 def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
     """The non-matches whose other comparisons agree as only a few pairs for each record do.
 
+    Only pairs with their personal fields filled in are counted, since any other may be a match.
     The scorer's model must have no look-alikes yet.
     """
     spec = scorer.model.spec
-    apart = sample.take(np.flatnonzero(~entities.together(sample.left, sample.right)))
-    hidden = {c.name: np.full(len(apart), -1) for c in spec.comparisons if c.personal}
+    personal = [c.name for c in spec.comparisons if c.personal]
+    counted, share = ~entities.together(sample.left, sample.right), 1.0
+    for name in personal:
+        filled = sample.gammas[name] >= 0
+        if (usually := sample.weight @ filled / max(sample.weight.sum(), 1)) >= LEAST_FILLED:
+            counted, share = counted & filled, share * usually
+    apart = sample.take(np.flatnonzero(counted))
+    hidden = {name: np.full(len(apart), -1) for name in personal}
     shared = scorer.weigher.weights(apart.left, apart.right, apart.gammas | hidden) - base_bits(
         scorer.model
     )
     rare = np.log2(
         all_pairs(scorer.records, spec.within_sources) / len(scorer.records) / NEIGHBOURS
     )
-    return Tally.of(spec, apart.gammas, apart.weight * probability(2 * (shared - rare)))
+    return Tally.of(spec, apart.gammas, apart.weight / share * probability(2 * (shared - rare)))
 
 
 def fit_lookalikes(model: Model, found: Tally, pairs: float) -> Lookalikes:

@@ -13,7 +13,7 @@ from cutline.records.fields import Field
 from cutline.records.records import Records
 from cutline.records.values import intern
 
-_NAME = re.compile(r"name|naam|nom\b|company|firm")
+_NAME = re.compile(r"name|naam|navn|namn|nazw|nome?(?![a-z])|company|firm|имя|фио|назван|姓名|氏名")
 _BIRTH = re.compile(r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)")
 
 
@@ -42,19 +42,25 @@ def personal_fields(
     dates = [field for field in fields if field.kind == "date"]
     lasting = [field for field in dates if not is_event_date(field, samples[field.inputs[0]])]
     births = [field for field in lasting if _BIRTH.search(field.name.lower())]
-    name = _own_name(records, fields, events=bool(dates) and not lasting)
+    of_people = bool(lasting) or any(_is_address(f, samples[f.inputs[0]]) for f in fields)
+    name = _own_name(records, fields, of_people)
     found = births[:1] if name is None else [name, *(births or lasting)[:1]]
     return [field.name for field in found]
 
 
-def _own_name(records: Records, fields: list[Field], events: bool) -> Field | None:
+def _is_address(field: Field, sample: Sample) -> bool:
+    numbered = r"(?s)\d+\w?,? .*\w{3}.*|.*\w{3}.* \d+\w?"
+    return field.kind == "postcode" or (field.kind == "text" and sample.share(numbered) > 0.5)
+
+
+def _own_name(records: Records, fields: list[Field], of_people: bool) -> Field | None:
     worded = [field for field in fields if field.kind in ("name", "text") and not field.without]
     if given := [field for field in worded if GIVEN.search(field.name.lower())]:
         return given[0]
     worded = [field for field in worded if not FAMILY.search(field.name.lower())]
     named = [field for field in worded if _NAME.search(field.name.lower())]
-    # With no telling header, a name is what a record starts with, unless it records an event.
-    leading = (named or [field for field in fields[:2] if field in worded and not events])[:2]
+    # With no telling header, a name is what the record of a person or a business starts with.
+    leading = (named or [field for field in fields[:2] if field in worded and of_people])[:2]
     if len(leading) < 2 or leading[0].kind == "text":
         return next(iter(leading), None)
     others = [intern(records.table[f.inputs[0]]) for f in fields if f not in leading]

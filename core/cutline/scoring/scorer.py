@@ -117,14 +117,6 @@ class Scorer:
         pairs = self.score_pairs(np.minimum(others, record), np.maximum(others, record))
         return pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
 
-    def sample_candidates(self, size: int, seed: int = 0) -> tuple[Ints, Ints]:
-        return self.candidates.sample(size, np.random.default_rng(seed))
-
-    def frequency_bits(self, comparison: str) -> Floats | None:
-        """What each distinct value adds at the comparison's strongest adjusted level."""
-        mine = [a for a in self.weigher.adjustments if a.comparison == comparison]
-        return mine[-1].bits if mine else None
-
     def _plausible(self, record: int, others: Ints, limit: int) -> Ints:
         """Those of `others` for which the evidence is on balance for a match, or nearly."""
         found, no_keys = others[:0], np.zeros((0, 0), np.int32)
