@@ -28,7 +28,7 @@ def comparison(evidence: Evidence) -> dict[str, list[str]]:
         return [*cuts, formatting.count(quality.accepted), *rates, quality.basis]
 
     rows = ["Accept from", "Reject below", "Accepted pairs", *names, "Basis"]
-    table = {"": rows}
+    table = {"Measure": rows}
     if old := evidence.in_force:
         title = "In force" if old.approval else "Inherited"
         table[title if old.same_model else f"{title} (older model)"] = cells(

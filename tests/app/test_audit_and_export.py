@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline_app.screens.audit import actions
+from cutline_app.screens.audit.verify_dialog import VerifyDialog
 from tests.store.postgres import Server, programs
 from tests.store.support import sql
 from tests.support.releasing import approved_team, rows_of
@@ -60,10 +61,21 @@ def test_verify_passes_and_then_names_the_edited_event(ui, team):
     ui.type("Against a head", f"2:{'0' * 64}")
     ui.click("Verify")
     assert "rewritten" in ui.dialog.error.text()
-    ui.click("Cancel")
+    ui.click("Close")
     sql(team.owner.store, "UPDATE {events} SET payload = replace(payload, 'van', 'car')")
     ui.click("Verify")
     assert "event 6" in screen.verdict.text()
+
+
+def test_an_exported_log_is_verified_with_no_project_open(ui, team, tmp_path):
+    team.owner.exports.write("audit", tmp_path / "audit.jsonl")
+    VerifyDialog(ui.window, ui.session).open()
+    ui.click("Verify")
+    assert "Choose an exported log" in ui.text()
+    ui.will_choose(tmp_path / "audit.jsonl")
+    ui.click("Choose…")
+    ui.click("Verify")
+    assert "events verify" in ui.text() and "created by Owner" in ui.text()
 
 
 def test_both_questions_are_answered(ui, team):

@@ -65,6 +65,8 @@ def test_an_approver_acknowledges_doubts_sets_a_passphrase_signs_and_revokes(ui,
     ui.click("Revoke…")
     fill(ui, "Revoke", Reason="A fault")
     assert team.status().state == "unapproved"
+    click_tab(ui, "History and inherited")
+    assert all(f": {reason}" in ui.text() for reason in ("Why", "Agreed", "A fault"))
 
 
 def test_a_change_while_the_approver_reads_stops_the_signature_until_they_look_again(ui, team):

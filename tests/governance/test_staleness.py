@@ -108,7 +108,7 @@ def test_drift_counts_from_the_approved_run_so_that_small_steps_add_up(team):
     team.sign_off()
     states = []
     for step in range(1, 9):
-        adopt_pairs(team.owner, shift=2 * step)
+        adopt_pairs(team.owner, shift=0.2 * step)
         states.append(team.status().state)
     assert (states[0], states[-1]) == ("approved", "stale")
 
@@ -135,3 +135,11 @@ def test_a_run_whose_check_was_interrupted_is_stale_until_it_is_measured(team, m
     assert team.status().reasons == ("The new data has not been checked for drift.",)
     team.owner.drift.check()
     assert team.status().state == "approved"
+
+
+def test_a_model_retrained_elsewhere_shows_in_the_weights_of_unchanged_pairs(team):
+    team.sign_off()
+    adopt_pairs(team.owner, shift=0.1)
+    assert team.status().state == "approved"
+    adopt_pairs(team.owner, shift=1.0)
+    assert "imported weights 1.000 bits" in team.status().reasons[0]

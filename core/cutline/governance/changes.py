@@ -8,6 +8,7 @@ import pyarrow as pa
 from cutline.arrays import Floats, Ints
 from cutline.entities.verdicts import Verdicts
 from cutline.governance.events import Thresholds
+from cutline.records.records import Records
 from cutline.runs.run import Run
 from cutline.scoring.pairs import Pairs, pair_keys
 
@@ -75,18 +76,21 @@ def pair_table(run: Run, pairs: Pairs) -> pa.Table:
     )
 
 
+def find_again(old: Records, numbers: Ints, new: Records) -> Ints:
+    """Where these records are in a later release, by source and id, or -1."""
+    old_names, new_names = ([s.name for s in records.sources] for records in (old, new))
+    # A new release often comes under a new file name.
+    renamed = len(old_names) == len(new_names) and set(old_names) != set(new_names)
+    names = pa.array(new_names if renamed else old_names).take(old.source_of(numbers))
+    return new.find(names, old.ids.take(numbers))
+
+
 def _renumbered(cut: Cut, run: Run) -> Pairs:
     """The accepted pairs whose records are both still in `run`."""
-    accepted, old, new = cut.accepted, cut.run.records, run.records
+    accepted, old = cut.accepted, cut.run.records
     if cut.run.scored.records == run.scored.records:
         return accepted
-    source = old.source_of(np.arange(len(old)))
-    names = pa.array([s.name for s in old.sources]).take(source)
-    old_names, new_names = ([s.name for s in records.sources] for records in (old, new))
-    if len(old_names) == len(new_names) and set(old_names) != set(new_names):
-        # A new release often comes under a new file name.
-        names = pa.array(new_names).take(source)
-    numbers = new.find(names, old.ids)
+    numbers = find_again(old, np.arange(len(old)), run.records)
     left, right = numbers[accepted.left], numbers[accepted.right]
     both = (left >= 0) & (right >= 0)
     return Pairs(

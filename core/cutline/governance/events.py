@@ -17,9 +17,8 @@ Share = Annotated[float, pydantic.Field(gt=0, le=1)]
 
 
 def thresholds_text(accept: float, reject: float) -> str:
-    if accept == reject:
-        return f"accepting from {accept:g} bits"
-    return f"accepting from {accept:g} bits and rejecting below {reject:g}"
+    accepting = f"accepting from {accept:g} bit{'s' * (abs(accept) != 1)}"
+    return accepting if accept == reject else f"{accepting} and rejecting below {reject:g}"
 
 
 class ProjectCreated(Action):

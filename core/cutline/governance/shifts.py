@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
+from cutline.governance.changes import find_again
 from cutline.governance.divergence import (
     Gap,
     Sample,
@@ -88,7 +89,7 @@ def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, .
     for done, found in enumerate(in_order(lambda name: list(_field_shifts(name, old, new)), names)):
         progress("Checking for drift", (done + 1) / (len(names) + 1))
         shifts += found
-    return (*shifts, *_weight_shifts(old, new))
+    return (*shifts, *_weight_shifts(old, new), *_reweighing(trusted, run))
 
 
 def _field_shifts(name: str, old: Release, new: Release) -> Iterator[Shift]:
@@ -183,6 +184,30 @@ def _weight_shifts(old: Release, new: Release) -> Iterator[Shift]:
     # The divergence's square root is a distance, so that is where the two allowances add.
     noise = (gap.noise**0.5 + allowed**0.5) ** 2
     yield _shift("linked records", "weights", Gap(gap.bits, noise), f"{before:.1%} → {after:.1%}")
+
+
+def _reweighing(old: Run, new: Run) -> Iterator[Shift]:
+    """A model that was changed elsewhere shows in the weights of pairs whose records were not."""
+    columns = [name for name in new.records.columns if name in old.records.columns]
+    if not (new.scored.imported and columns and len(old.pairs)):
+        return
+    some = old.pairs.take(slice(None, None, len(old.pairs) // 2000 + 1))
+    before = np.stack([some.left, some.right])
+    after = find_again(old.records, before.ravel(), new.records).reshape(2, -1)
+    rows = np.where((after >= 0).all(axis=0), new.rows_of(*after), -1)
+    kept = rows >= 0
+    then, now = (
+        run.records.table.select(columns).take(numbers[:, kept].ravel()).to_pylist()
+        for run, numbers in ((old, before), (new, after))
+    )
+    same = np.array([a == b for a, b in zip(then, now, strict=True)]).reshape(2, -1).all(axis=0)
+    # If most records differ, the ids have gone to other people.
+    if same.sum() > len(same) / 2:
+        moved = np.abs(new.pairs.weight[rows[kept]] - some.weight[kept])[same].mean()
+        # A rare value weighs a bit more for each doubling of the file, and a match shares a few.
+        by_size = 2 * abs(np.log2(new.scored.size / old.scored.size))
+        detail = "on average, for pairs whose records have not changed"
+        yield _shift("imported weights", "u", Gap(float(moved), float(by_size)), detail)
 
 
 def _touched(release: Release, rows: Ints) -> Bools:

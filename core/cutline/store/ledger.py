@@ -104,7 +104,7 @@ class Ledger:
             )
         except ImportError:
             raise InputError(
-                "A shared project needs the PostgreSQL driver. Install cutline[postgres]."
+                'A shared project needs the PostgreSQL driver: pip install "psycopg[binary]"'
             ) from None
         return cls(engine, name, logins.public(url))
 
@@ -202,7 +202,7 @@ class Ledger:
         if "password" in cause or "authentication" in cause:
             return LoginNeeded(
                 f"The database at {self.place} did not accept the login. Check the user name and "
-                "password. In a shared project, give your own with `cutline login`."
+                "password."
             )
         if "does not exist" in cause and isinstance(error, OperationalError):
             return InputError(f"There is no database at {self.place} ({cause}). Check its name.")

@@ -16,7 +16,7 @@ from cutline.store.atomic import new_folder
 from cutline.store.chain import Chain, Entry, Head, Rules, Signer, Tampered, latest_believable
 from cutline.store.events import KINDS, Action, Event
 from cutline.store.lease import Lease
-from cutline.store.ledger import LEDGER, RECENT, Disconnected, Ledger, Row
+from cutline.store.ledger import LEDGER, RECENT, Disconnected, Ledger, LoginNeeded, Row
 from cutline.store.memory import Memory
 from cutline.store.settings import SETTINGS, Settings
 from cutline.store.tail import Tail
@@ -72,8 +72,10 @@ class Store:
             store.refresh()
             store._lease = Lease(store.folder, store.name_of(signer.public_key))
             store._obstacle()
-        except BaseException:
+        except BaseException as error:
             store.close()
+            if isinstance(error, LoginNeeded):
+                raise LoginNeeded(f"{error} Give your own with `cutline login`.") from None
             raise
         return store
 

@@ -1,6 +1,7 @@
 """Who did what and when, and whether the log is whole."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,13 +11,11 @@ from cutline.errors import Cancelled
 from cutline.exchange.audit import Filter
 from cutline.exchange.export import Options
 from cutline.exchange.registry import find
-from cutline.exchange.verification import origin
-from cutline.progress import Progress
-from cutline.store.verify import Verified, verify_store
+from cutline.store.verify import verify_store
 from cutline_app import failures, formatting
 from cutline_app.screens.audit.filters import Filters, kind_title
 from cutline_app.screens.audit.questions import InForceDialog, WhyDialog
-from cutline_app.screens.audit.verify_dialog import VerifyDialog
+from cutline_app.screens.audit.verify_dialog import VerifyDialog, show_verified
 from cutline_app.screens.base import Screen
 from cutline_app.screens.export.saving import format_options, save
 from cutline_app.session import Session
@@ -63,7 +62,7 @@ class AuditScreen(Screen):
             Button("In force on a date…", lambda: InForceDialog(self, session).open()),
             Button("Why linked?…", self._ask_why),
             Button("Export log…", self._export),
-            Button("Verify a copy…", lambda: VerifyDialog(self, session, self._passed).open()),
+            Button("Verify a copy…", lambda: VerifyDialog(self, session).open()),
             Button("Verify", self._verify, "primary", tip="Check every signature and artifact"),
         ):
             self.header.addWidget(button)
@@ -126,17 +125,9 @@ class AuditScreen(Screen):
             )
 
     def _verify(self) -> None:
-        store = self.session.project.store
-
-        def work(progress: Progress) -> Verified:
-            return verify_store(store, progress)
-
+        work = partial(verify_store, self.session.project.store)
         self.verdict.clear()
-        self.session.run_task(work, self._passed, "Verifying", self._failed)
-
-    def _passed(self, verified: Verified) -> None:
-        text = f"{origin(verified)}\nThe head is {verified.head}"
-        self.verdict.set(text, "success", lead=verified.sentence())
+        self.session.run_task(work, partial(show_verified, self.verdict), "Verifying", self._failed)
 
     def _failed(self, error: BaseException) -> None:
         if not isinstance(error, Cancelled):

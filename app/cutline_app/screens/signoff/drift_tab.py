@@ -28,11 +28,12 @@ class DriftTab(Tab):
             "Re-estimated weights",
             formats={"Change": lambda change: formatting.number(change, 2, signed=True)},
             stretch="Level",
-            empty="A trial estimate shows how each weight would move. It changes nothing.",
         )
         self._changes.setMaximumWidth(720)
+        self._changes.setMinimumHeight(200)
         self._tried_on = 0
         trial = Card("What re-estimating would change", (self._changes, 1))
+        trial.hint.setText("a trial changes nothing")
         trial.header.addWidget(
             Button("Re-estimate on Model", lambda: session.go_to("model"), "link")
         )
@@ -42,7 +43,7 @@ class DriftTab(Tab):
             column(
                 self._verdict,
                 (Card("Drift by field", (self._shifts, 1), hint=hint), 1),
-                (trial, 1),
+                trial,
             )
         )
         self._empty = EmptyState()
@@ -91,7 +92,7 @@ class DriftTab(Tab):
         )
         if self._tried_on != drift.sequence:
             self._tried_on = drift.sequence
-            self._changes.set_table({})
+            self._changes.hide()
 
     def _measure(self) -> None:
         self.session.run_task(self.session.project.drift.check, title="Checking for drift")
@@ -100,6 +101,7 @@ class DriftTab(Tab):
         self.session.run_task(self.session.project.drift.re_estimate, self._show, "Estimating")
 
     def _show(self, changes: list[WeightChange]) -> None:
+        self._changes.show()
         self._changes.set_table(
             {
                 "Comparison": [change.comparison for change in changes],

@@ -1,12 +1,14 @@
 """Every proposal so far, and what was inherited from an older system."""
 
 from datetime import date
+from textwrap import shorten
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from cutline.errors import InputError
-from cutline.governance.events import EstimatesInherited
+from cutline.governance.events import EstimatesInherited, Revoked
 from cutline.governance.state import Proposal
+from cutline.store.events import Event
 from cutline_app import formatting
 from cutline_app.screens.signoff.parts import Form, Tab
 from cutline_app.screens.signoff.propose_dialog import FARTHEST
@@ -21,11 +23,18 @@ from cutline_app.widgets.text import Label
 class HistoryTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._table = ArrowTable("Proposals", empty="No thresholds have been proposed yet.")
+        self._table = ArrowTable(
+            "Proposals",
+            formats={"Proposal": str},
+            stretch="Reason",
+            empty="No thresholds have been proposed yet.",
+        )
         self._claims = Label(wrap=True, selectable=True)
         enter = Button("Enter inherited values…", lambda: InheritDialog(session, self).open())
+        self._story = Label("", "quiet", wrap=True, selectable=True)
+        self._table.row_selected.connect(self._tell)
         inherited = Card("Inherited from an older system", self._claims, row(enter, STRETCH))
-        column((Card("Proposals", (self._table, 1)), 1), inherited, parent=self)
+        column((Card("Proposals", (self._table, 1), self._story), 1), inherited, parent=self)
 
     def refresh(self) -> None:
         state, name_of = self.state, self.state.people.name_of
@@ -41,6 +50,9 @@ class HistoryTab(Tab):
                 "Reason": [p.event.action.reason for p in proposals],
             }
         )
+        self._story.clear()
+        if proposals:
+            self._table.select_row(0)
         estimates = self.governance.store.latest(EstimatesInherited)
         claims = [
             f"{name_of(event.actor)} {event.action.sentence()}. {event.action.source}".strip()
@@ -57,8 +69,31 @@ class HistoryTab(Tab):
         if proposal.closed is None or proposal.outcome == "outdated":
             return proposal.outcome
         approval = self.state.approval
-        in_force = ", in force" if approval and approval.proposal == proposal.event else ""
-        return f"{proposal.outcome} by {self.state.people.name_of(proposal.closed.actor)}{in_force}"
+        in_force = approval and approval.proposal == proposal.event
+        since = ", in force" if in_force else ", revoked" * bool(self._revocations(proposal))
+        return f"{proposal.outcome} by {self.state.people.name_of(proposal.closed.actor)}{since}"
+
+    def _revocations(self, proposal: Proposal) -> list[Event[Revoked]]:
+        ids = [a.id for a in self.state.approvals if a.proposal == proposal.event]
+        return [e for e in self.governance.store.events(Revoked) if e.action.approval in ids]
+
+    def _tell(self, place: int) -> None:
+        """Every step of the selected proposal, with its reason."""
+        proposal = self.state.proposals[self._table.table["Proposal"][place].as_py()]
+        steps = (
+            proposal.event,
+            *proposal.signatures,
+            proposal.closed,
+            *self._revocations(proposal),
+        )
+        told = (
+            f"{formatting.when(e.time)}: {self.state.people.name_of(e.actor)} {e.action.sentence()}"
+            for e in steps
+            if e is not None
+        )
+        self._story.setText(
+            "\n".join(shorten(line, 300, placeholder="…") for line in dict.fromkeys(told))
+        )
 
 
 class InheritDialog(Form):

@@ -29,8 +29,8 @@ class Summary(QWidget):
         self._to_acknowledge = Card("Doubts that an approver acknowledges", self._doubts)
         content = column(
             row(self._precision, self._recall, self._links, self._workload),
-            self._figures,
             self._to_acknowledge,
+            self._figures,
             Card("What else to know", self._notes),
             Card("Sensitivity to the threshold", self._sensitivity),
             STRETCH,
@@ -56,10 +56,7 @@ class Summary(QWidget):
         self._workload.set(
             formatting.count(work.undecided), hours if work.undecided else "none left"
         )
-        doubts = f"; see {formatting.plural(len(evidence.doubts), 'doubt')} below"
-        self._figures.hint.setText(
-            f"resting on {quality.rests_on()}{doubts * bool(evidence.doubts)}"
-        )
+        self._figures.hint.setText(f"resting on {quality.rests_on()}")
         self._doubts.setText("\n".join(f"• {doubt}" for doubt in evidence.doubts))
         self._to_acknowledge.setVisible(bool(evidence.doubts))
         notes = (evidence_text.estimates(evidence), *evidence.notes)

@@ -172,7 +172,10 @@ class SubgroupsView(View):
     def __init__(self, session: Session) -> None:
         shares = dict.fromkeys(("Link rate", "Of linked", "Of unlinked"), formatting.percent)
         empty = "These pairs came without their records’ fields, so there are no groups."
-        super().__init__(session, ArrowTable("Subgroups", formats=shares, empty=empty))
+        super().__init__(
+            session, ArrowTable("Subgroups", formats=shares, empty=empty, stretch="Group")
+        )
+        self.table.setMaximumWidth(900)
         self._by: Choice[str] = Choice("Subgroups of")
         self._by.currentIndexChanged.connect(self.recompute)
         self._basis = Label("", "muted", wrap=True)
@@ -198,12 +201,12 @@ class SubgroupsView(View):
         self.table.set_table(
             {
                 "Group": [group.name for group in groups],
+                "Precision": [str(group.quality.precision) for group in groups],
+                "Recall among kept pairs": [str(group.quality.recall) for group in groups],
                 "Records": records,
                 "Link rate": linked / records,
                 "Of linked": linked / max(linked.sum(), 1),
                 "Of unlinked": (records - linked) / max((records - linked).sum(), 1),
-                "Precision": [str(group.quality.precision) for group in groups],
-                "Recall among kept pairs": [str(group.quality.recall) for group in groups],
             }
         )
         self._basis.setText(
