@@ -14,16 +14,20 @@ from cutline.synthetic.people import people
 from tests.support.engine import link_unaided
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    with LocalCluster(
-        n_workers=2,
+def start(tmp_path_factory, workers):
+    return LocalCluster(
+        n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         scheduler_port=0,
-        dashboard_address=None,
+        dashboard_address="127.0.0.1:0",
         local_directory=tmp_path_factory.mktemp("dask"),
-    ) as running:
+    )
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with start(tmp_path_factory, 2) as running:
         yield running
 
 
@@ -56,6 +60,20 @@ def test_a_worker_killed_midway_changes_nothing(cluster, monkeypatch):
     assert killed
     assert scored.pairs.to_table().equals(outcome.pairs.to_table())
     assert scored.candidates == outcome.candidates
+
+
+def test_a_cluster_that_loses_its_last_worker_is_given_up(tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(scoring, "CHUNK_PAIRS", 2_000)
+    monkeypatch.setattr("cutline.scoring.cluster.PATIENCE", 0.5)
+    outcome, _ = link_unaided(people(300).records())
+    with start(tmp_path_factory, 1) as lone:
+
+        def stop_it(step, share):
+            if step == "Scoring":
+                lone.sync(lone.workers[0].kill)
+
+        with pytest.raises(InputError, match="has no workers"):
+            outcome.scorer.score(stop_it, lone.scheduler_address)
 
 
 def test_an_address_that_is_no_scheduler_is_named():

@@ -4,6 +4,7 @@ Exit 0 is success, 1 a "no", 2 bad input or usage, 3 a bug, and 130 an interrupt
 """
 
 import io
+import logging
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -101,6 +102,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> None:
     startup.trim()
+    # It would print a traceback for a lost scheduler, which is reported in words.
+    logging.getLogger("distributed.client").disabled = True
     for stream in (sys.stdout, sys.stderr):
         # Windows would write a pipe in a code page that has no minus sign, and few names.
         if isinstance(stream, io.TextIOWrapper):

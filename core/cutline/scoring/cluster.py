@@ -1,11 +1,17 @@
 """Running the scoring chunks on a Dask cluster."""
 
-from collections.abc import Iterator, Sequence
+import asyncio
+from collections.abc import Awaitable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from typing import cast
 
 from cutline import __version__
 from cutline.blocking.blocks import Blocks
 from cutline.errors import InputError
 from cutline.scoring.chunks import Job, Scored, score_chunk
+
+PATIENCE = 20
+"""Seconds without a result after which a cluster with no worker left is given up."""
 
 
 def score_on_cluster(
@@ -23,19 +29,38 @@ def score_on_cluster(
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach the Dask scheduler at {address}: {error}") from error
-    with client:
+
+    def require_workers() -> None:
         if not client.nthreads():
-            raise InputError(f"The Dask scheduler at {address} has no workers. Start one.")
+            raise InputError(
+                f"The Dask scheduler at {address} has no workers. Start one that has Cutline."
+            )
+
+    def result_of(future: Awaitable[Scored]) -> Scored:
+        """`Future.result` ignores its timeout when a finished result dies with its worker."""
+        while True:
+            try:
+                return cast(Scored, client.sync(asyncio.wait_for, future, PATIENCE))
+            except TimeoutError:
+                require_workers()
+
+    try:
+        require_workers()
         # Submitted, not scattered: the scheduler can then give the job again to a new worker.
         shared = client.submit(_accept, job, __version__, pure=False)
-        futures = [client.submit(score_chunk, shared, *chunk, pure=False) for chunk in chunks]
-        try:
-            for future in futures:
-                yield future.result()
-        except KilledWorker as error:
-            raise InputError(
-                f"Dask's workers keep dying; give them more memory. {error}"
-            ) from error
+        for future in [client.submit(score_chunk, shared, *chunk, pure=False) for chunk in chunks]:
+            yield result_of(future)
+    except KilledWorker as error:
+        raise InputError(f"Dask's workers keep dying; give them more memory. {error}") from error
+    except (CancelledError, OSError) as error:
+        raise InputError(f"The Dask scheduler at {address} was lost. Nothing is stored.") from error
+    except (ImportError, RuntimeError) as error:
+        raise InputError(
+            f"The cluster at {address} could not run the job. Install Cutline {__version__} on its "
+            "scheduler and on every worker."
+        ) from error
+    finally:
+        client.close()
 
 
 def _accept(job: Job, version: str) -> Job:
