@@ -87,7 +87,7 @@ def set_up(extra: str = "", packages: tuple[str, ...] = ()) -> None:
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     stamp = VENV / f"installed-{extra or 'base'}"
     if not stamp.exists() or stamp.read_text() != wanted:
-        print("Installing Cutline and its Python packages", flush=True)
+        print("Installing Cutline and its Python packages, which takes a minute or two", flush=True)
         target = f".[{extra}]" if extra else "."
         run(
             BIN / "python",
@@ -100,6 +100,8 @@ def set_up(extra: str = "", packages: tuple[str, ...] = ()) -> None:
             target,
         )
         stamp.write_text(wanted)
+    # Where Python may not write bytecode, it would otherwise compile the source at every start.
+    run(BIN / "python", "-m", "compileall", "-q", "core", "app", "resources")
 
 
 def demo(arguments: list[str]) -> None:

@@ -70,3 +70,13 @@ def test_a_choice_keeps_its_title_when_the_options_change(ui):
     choice.choose((2,))
     choice.set_options({"Recall": 0, "F1": 1, "MCC": (3,)})
     assert choice.value == (3,)
+
+
+def test_a_bug_in_a_format_is_reported_after_the_painting(qtbot):
+    table = ArrowTable("Shares", formats={"n": lambda n: str(1 / n)})
+    qtbot.addWidget(table)
+    with qtbot.captureExceptions() as caught:
+        table.set_table({"n": [1, 0]})
+        table.grab()
+        qtbot.waitUntil(lambda: bool(caught))
+    assert (table.cell(0, "n"), caught[0][0]) == ("1.0", ZeroDivisionError)

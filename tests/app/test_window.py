@@ -248,3 +248,9 @@ def test_work_started_in_a_dialog_leaves_the_focus_on_the_screen(ui, linked):
     ui.wait()
     ui.click("Start")
     assert screen.isAncestorOf(ui.window.focusWidget())
+
+
+def test_the_welcome_page_offers_to_verify_a_copy(ui):
+    ui.click("Verify a copy…")
+    ui.click("Verify")
+    assert "Choose an exported log" in ui.text()

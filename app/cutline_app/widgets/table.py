@@ -1,12 +1,21 @@
 """A table over Arrow data. Only the visible cells are ever turned into text."""
 
+import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    QTimer,
+    Signal,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
@@ -86,6 +95,14 @@ class ArrowModel(QAbstractTableModel):
         return self._names[section] if role == _Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> object:
+        try:
+            return self._cell(index, role)
+        except Exception as error:
+            # Raised through Qt's painting, a bug in a format would crash the program.
+            QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
+            return None
+
+    def _cell(self, index: Index, role: int) -> object:
         if role == _Role.TextAlignmentRole:
             return self._alignment(index.column())
         if role not in (_Role.DisplayRole, _Role.ToolTipRole, _Role.ForegroundRole):

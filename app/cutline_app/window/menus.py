@@ -54,6 +54,7 @@ class Menus(QMenuBar):
             _add(menu, "&Back up…", projects.back_up),
         ]
         _add(menu, "R&estore a backup…", projects.restore)
+        _add(menu, "&Verify a copy…", projects.verify_copy)
         menu.addSeparator()
         _add(menu, "&Your name and public key…", projects.show_identity)
         menu.addSeparator()

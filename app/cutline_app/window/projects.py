@@ -125,6 +125,11 @@ class Projects(QObject):
 
         self.when_safe(lambda: restore_backup(self.session, self.pages))
 
+    def verify_copy(self) -> None:
+        from cutline_app.screens.audit.verify_dialog import VerifyDialog
+
+        VerifyDialog(self.pages, self.session).open()
+
     def show_identity(self) -> None:
         with self.session.guard():
             IdentityDialog(self.pages).open()

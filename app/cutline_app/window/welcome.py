@@ -43,6 +43,11 @@ class Welcome(QWidget):
                 projects.import_pairs,
             ),
             _offer("Restore a backup…", "Check a backup file and open it.", projects.restore),
+            _offer(
+                "Verify a copy…",
+                "Check an exported audit log or a backup, without its project.",
+                projects.verify_copy,
+            ),
         )
         demos = Card(
             "Try it on invented data",

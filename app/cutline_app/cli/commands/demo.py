@@ -36,6 +36,8 @@ def demo(
         _summarise(project)
         if has_display() and not no_window:
             open_window(project)
+        else:
+            say(f'\nOpen it on a desktop with: {_command()} open "{project.folder}"')
 
 
 def _reopen(folder: Path | None) -> Project | None:
@@ -85,7 +87,6 @@ def _summarise(project: Project) -> None:
     say("\nThe window guides you through these steps:")
     for step, done in steps_of(project):
         say(f"  [{'x' if done else ' '}] {step.title}")
-    say(f'\nOpen it on a desktop with: {_command()} open "{project.folder}"')
 
 
 def _command() -> str:
