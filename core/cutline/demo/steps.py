@@ -125,7 +125,7 @@ GUIDED = (
     ),
     Step(
         "Propose thresholds",
-        "The old threshold misses most matches. Drag both lines left, then Propose for sign-off.",
+        "The old threshold misses many matches. Drag both lines left, then Propose for sign-off.",
         "thresholds",
         _is_proposed,
         request=lambda _: "Curves",
