@@ -32,4 +32,5 @@ def open_window(project: Project | None = None) -> None:
             f"Qt cannot start: {error}. The manual's page on installing lists the system "
             "libraries that it needs."
         ) from error
+    print(end="", flush=True)  # A log should not wait for the window to close.
     launch(project)
