@@ -80,3 +80,11 @@ def test_a_bug_in_a_format_is_reported_after_the_painting(qtbot):
         table.grab()
         qtbot.waitUntil(lambda: bool(caught))
     assert (table.cell(0, "n"), caught[0][0]) == ("1.0", ZeroDivisionError)
+
+
+def test_a_table_filled_before_it_is_shown_has_room_for_its_headings(ui):
+    table = ArrowTable("Figures")
+    table.set_table({"After the review": ["1"], "Last": ["2"]})
+    table.setParent(ui.window)
+    table.show()
+    assert table.columnWidth(0) >= table.horizontalHeader().sectionSizeHint(0)

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import os
 import sys
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, cast
@@ -27,6 +28,7 @@ def trim() -> None:
     # again at exit, would cost a quick command a third of its time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would search every package.
     sys.meta_path[:] = [_WithoutPandas if each is PathFinder else each for each in sys.meta_path]
 
 

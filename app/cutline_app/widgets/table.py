@@ -16,7 +16,7 @@ from PySide6.QtCore import (
     QTimer,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from cutline_app import formatting
@@ -169,6 +169,7 @@ class ArrowTable(QTableView):
         super().__init__()
         self.setAccessibleName(name)
         self.empty_text, self._stretch = empty, stretch
+        self._fitted = True
         self.rows = ArrowModel(self, formats or {}, tints or {})
         self.setModel(self.rows)
         self.setShowGrid(False)
@@ -203,11 +204,22 @@ class ArrowTable(QTableView):
         if header.sortIndicatorSection() >= 0 and self.isSortingEnabled():
             self.rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         header.setStretchLastSection(self._stretch not in table.column_names)
-        for position, name in enumerate(table.column_names):
-            if name == self._stretch:
-                header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
-            else:
-                header.setSectionResizeMode(position, QHeaderView.ResizeMode.Interactive)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        if self._stretch in table.column_names:
+            position = table.column_names.index(self._stretch)
+            header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
+        self._fit_columns()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._fitted:
+            self._fit_columns()
+        super().showEvent(event)
+
+    def _fit_columns(self) -> None:
+        """Widths measured before the table is shown lack the theme's padding."""
+        header, self._fitted = self.horizontalHeader(), self.isVisible()
+        for position in range(self.table.num_columns):
+            if header.sectionResizeMode(position) == QHeaderView.ResizeMode.Interactive:
                 wanted = max(self._text_width(position), header.sectionSizeHint(position))
                 header.resizeSection(position, min(wanted, _WIDEST_COLUMN))
 

@@ -48,7 +48,9 @@ class Page(QTextBrowser):
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
         sheet = Template((THEMES / "manual.css").read_text(encoding="utf-8"))
         self.document().setDefaultStyleSheet(sheet.substitute(asdict(colours()), fixed=fixed))
-        self.setHtml(page.replace("\n</code></pre>", "</code></pre>"))
+        # Qt pads nothing but a table's cells.
+        page = page.replace("<pre>", '<table width="100%"><tr><td class="code"><pre>')
+        self.setHtml(page.replace("\n</code></pre>", "</code></pre></td></tr></table>"))
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
