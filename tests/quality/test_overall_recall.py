@@ -48,3 +48,14 @@ def test_rules_that_estimation_never_tried_leave_it_unbounded(project):
     found, true = estimate_and_truth(project)
     assert found.low < 0.01 and true <= found.high and found.estimate < 0.75
     assert "may be far lower" in project.quality.caveats()[-1]
+
+
+def test_matches_that_surprise_the_model_near_the_floor_count_as_lost_below_it(project):
+    model = link(project, {}).model
+    timid = revise(model.prior, value=model.prior.value / 2**22)
+    project.runs.link(model=revise(model, prior=timid))
+    review_a_sample(project, DATA.entities, 300)
+    found, pairs = project.quality.assess(-10).recall_overall, project.runs.current.pairs
+    kept = (DATA.entities[pairs.left] == DATA.entities[pairs.right]).sum()
+    true = kept / pairs_sharing(DATA.entities, DATA.records(), True)
+    assert true < 0.9 and found.low <= true and found.estimate < 0.95

@@ -1,10 +1,14 @@
 """Matches that blocking or the floor left out. No sample of kept pairs can see them.
 
 The model says how many were lost for each match that was kept, and the evidence says how many were
-kept. The range is an allowance, not a measurement: from none to three times the estimate, and 2%
-of the kept matches more for records too unlike for the model to suspect. Nothing bounds the loss
-to blocking that estimation never saw.
+kept. Matches that surprise the model just above the floor are taken to have as many fellows below.
+
+The range is an allowance, not a measurement. It runs from none to three times the estimate, plus
+2% of the kept matches for records too unlike to suspect, plus as many as the model misjudged among
+the kept pairs. Nothing bounds the loss to blocking that estimation never saw.
 """
+
+from math import inf
 
 import numpy as np
 
@@ -15,6 +19,7 @@ from cutline.quality.truth import links_within, pairs_sharing
 from cutline.runs.run import Run
 
 _FACTOR, _UNSUSPECTED = 3.0, 0.02
+_NEAR_FLOOR = 3.0
 
 
 def lost_share(run: Run) -> float:
@@ -39,8 +44,20 @@ def kept_matches(evidence: Evidence, pairs: int) -> Floats:
 
 
 def lost_matches(run: Run, share: float, evidence: Evidence) -> Tally:
+    floor, even = run.model.spec.floor, run.model.even_odds
     kept = kept_matches(evidence, run.scored.kept)
-    lost, high = share * kept, (_FACTOR * share + _UNSUSPECTED) * kept
+    lost = share * kept
+    if not run.scored.imported:
+        lost = lost + max(_surprise(run, evidence, floor, floor + _NEAR_FLOOR), 0)
+    misjudged = sum(abs(_surprise(run, evidence, *side)) for side in ((-inf, even), (even, inf)))
+    high = _FACTOR * lost + _UNSUSPECTED * kept + misjudged
     if not is_bounded(run):
         high = np.array([float(run.scored.size) ** 2])
     return Tally(pairs=high, matches=lost, least=lost, most=lost, low=np.zeros(1), high=high)
+
+
+def _surprise(run: Run, evidence: Evidence, low: float, high: float) -> float:
+    """How many more matches than the model expects the evidence finds between two weights."""
+    start, stop = run.pairs.first_at(low), run.pairs.first_at(high)
+    found = evidence.between(np.array([start]), np.array([stop])).matches[0]
+    return float(found - run.probability[start:stop].sum(dtype=np.float64))

@@ -106,6 +106,8 @@ class Quality:
                 f"The truth covers {figures.evidence.labels:,} of {len(run.pairs):,} kept pairs, "
                 "and the rates describe only those."
             )
+        elif figures.basis == "truth" and isinstance(self.truth, PairTruth):
+            found.append("Overall recall counts no match outside the labelled pairs.")
         if figures.basis == "model" and self._sampling.spent(run):
             found.append(
                 "The last sample fed this model’s m, so it cannot test it. Draw a new one."

@@ -132,5 +132,5 @@ class ReviewBudget:
         return Suggestion(
             float(curve.thresholds[best]),
             float(curve.thresholds[reject[best]]),
-            f"the best F1 after {self.hours:g} hours of review",
+            f"the best F1 after {self.hours:g} h of review",
         )

@@ -88,7 +88,7 @@ def tune(
             found = found.model_copy(update=whole)
         if not as_json:
             bits = project.quality.figures().roundest(tuned.threshold)
-            chance = probability(np.array(bits - project.quality.run.model.even_odds))
+            chance = probability(np.array(tuned.threshold - project.quality.run.model.even_odds))
             say(f"The best {metric.upper()} is at {bits!r} bits, a probability of {chance:.4g}.")
             counts = map(formatting.count, (tuned.tp, tuned.fp, tuned.fn, tuned.tn))
             row = [*counts, formatting.percent(tuned.accuracy)]
