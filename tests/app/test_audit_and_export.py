@@ -60,7 +60,7 @@ def test_verify_passes_and_then_names_the_edited_event(ui, team):
     ui.click("Verify a copy…")
     ui.type("Against a head", f"2:{'0' * 64}")
     ui.click("Verify")
-    assert "rewritten" in ui.dialog.error.text()
+    assert "rewritten" in ui.text()
     ui.click("Close")
     sql(team.owner.store, "UPDATE {events} SET payload = replace(payload, 'van', 'car')")
     ui.click("Verify")

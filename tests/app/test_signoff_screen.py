@@ -50,10 +50,12 @@ def test_a_proposer_proposes_but_cannot_approve(ui, team):
 def test_an_approver_acknowledges_doubts_sets_a_passphrase_signs_and_revokes(ui, team):
     team.owner.governance.grant(Identity.load().public_key, "Second", "approver")
     adopt_pairs(team.owner, version=1, doubts=("The m of surname is a default.",))
+    team.owner.governance.register_targets(0.98, 0.9)
     team.owner.signoff.propose(3, 0, reason="Why")
     ui.open(Project.open(team.folder), "signoff")
     ui.will_sign("secret")
     ui.click("Approve…")
+    assert "Precision of 98.0%: not yet shown" in ui.text()
     fill(ui, "Sign and approve", Reason="Agreed")
     assert "Tick the box" in ui.text()
     ui.click("I acknowledge")

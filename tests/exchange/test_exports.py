@@ -125,11 +125,13 @@ def test_no_approval_is_signed_on_a_forged_decision(team):
     assert team.status().approval.accept == 3
 
 
-def test_a_release_says_how_many_borderline_pairs_nobody_decided(team, out):
+def test_a_release_says_what_is_undecided_and_what_was_decided_since_sign_off(team, out):
+    team.owner.review.decide(team.owner.runs.current, SIZE - 2, SIZE - 1, "non-match")
     weight = team.owner.runs.current.pairs.weight
     between = ((weight >= -2) & (weight < 3)).sum()
     notes = team.owner.exports.write("links", out / "links.csv").notes
     assert notes[-1].endswith(f"not accepted: {between} of {between}.")
+    assert "Pairs decided by reviewers: 3. The approvers saw 2." in notes
 
 
 @pytest.mark.parametrize("one_to_one", [False, True])

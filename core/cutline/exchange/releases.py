@@ -18,6 +18,7 @@ from cutline.exchange.staging import Stage
 from cutline.governance import flags
 from cutline.governance.changes import borderline
 from cutline.governance.events import Released
+from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.state import Approval
 from cutline.progress import Progress, silent
@@ -152,6 +153,9 @@ class Releases:
         yield f"Approval: {approval.id}."
         if self.governance.is_demo:
             yield flags.DEMO
+        signed = self.governance.store.artifacts.document(approval.evidence, Evidence).decisions
+        if (decided := len(result.verdicts)) != signed:
+            yield f"Pairs decided by reviewers: {decided:,}. The approvers saw {signed:,}."
         pairs, undecided = borderline(result.run, approval.proposal.action, result.verdicts)
         if undecided:
             yield f"Undecided borderline pairs, so not accepted: {undecided:,} of {pairs:,}."

@@ -62,20 +62,6 @@ def borderline(run: Run, thresholds: Thresholds, verdicts: Verdicts) -> tuple[in
     return last - first, last - first - int(np.count_nonzero((decided >= first) & (decided < last)))
 
 
-def pair_table(run: Run, pairs: Pairs) -> pa.Table:
-    """Pairs as a person reads them: source, id and weight."""
-    records = run.records
-    return pa.table(
-        {
-            "source_l": records.source_names(pairs.left),
-            "id_l": records.ids.take(pairs.left),
-            "source_r": records.source_names(pairs.right),
-            "id_r": records.ids.take(pairs.right),
-            "match_weight": pairs.weight,
-        }
-    )
-
-
 def find_again(old: Records, numbers: Ints, new: Records) -> Ints:
     """Where these records are in a later release, by source and id, or -1."""
     old_names, new_names = ([s.name for s in records.sources] for records in (old, new))

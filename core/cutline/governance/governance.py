@@ -17,7 +17,6 @@ from cutline.governance.policy import Limits, Policy, Right, Subject
 from cutline.governance.rules import Rules
 from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, PolicyChange, State
-from cutline.model.spec import explain
 from cutline.store import clock
 from cutline.store.events import Action, Role
 from cutline.store.store import Store
@@ -29,6 +28,8 @@ def user_input() -> Iterator[None]:
     try:
         yield
     except pydantic.ValidationError as error:
+        from cutline.model.spec import explain
+
         first = error.errors()[0]
         if first["type"] == "string_too_short":
             raise InputError(f"Give a {first['loc'][-1]}. It goes in the audit log.") from error

@@ -1,5 +1,7 @@
 """Verifying an exported log or a backup, or the project against an earlier copy."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
@@ -7,11 +9,12 @@ from cutline.exchange.verification import origin, verify
 from cutline.store.chain import Head
 from cutline.store.verify import Verified
 from cutline_app import failures
+from cutline_app.screens.audit.questions import Question
 from cutline_app.screens.imports.file_box import FileBox
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import text_box
-from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.layouts import STRETCH, add
 
 
 def show_verified(banner: Banner, verified: Verified) -> None:
@@ -19,7 +22,7 @@ def show_verified(banner: Banner, verified: Verified) -> None:
     banner.set(text, "success", lead=verified.sentence())
 
 
-class VerifyDialog(FormDialog):
+class VerifyDialog(Question):
     """It needs no open project, and stays open with its answer."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
@@ -28,14 +31,15 @@ class VerifyDialog(FormDialog):
             "An earlier export can, and so can the head on a certificate or manifest."
         )
         super().__init__(parent, "Verify a copy", intro, "Verify")
-        self.setMinimumWidth(720)
+        self.resize(720, 390)
         self._session = session
         copies, logs = "Logs and backups (*.jsonl *.zip)", "Audit logs (*.jsonl)"
         blank = "This project" if session.has_project else "No file yet"
         self.target = self.add("Verify", FileBox("a log or backup", copies, blank))
         self.against = self.add("Against", FileBox("an earlier log", logs, "No earlier log"))
         self.head = self.add("Against a head", text_box("", placeholder="number:hash (optional)"))
-        self.cancel.setText("Close")
+        self._verdict = Banner()
+        add(self.answer, self._verdict, STRETCH)
         self.ok.on_click = self._verify
 
     def _verify(self) -> None:
@@ -49,17 +53,13 @@ class VerifyDialog(FormDialog):
         except InputError as error:
             self._failed(error)
             return
-        self.error.set("Verifying…", "info")
+        self._verdict.set("Verifying…", "info")
         session.load(
             self,
             lambda progress: verify(target, against, heads, progress=progress),
-            self._passed,
+            partial(show_verified, self._verdict),
             on_error=self._failed,
         )
 
-    def _passed(self, verified: Verified) -> None:
-        show_verified(self.error, verified)
-        self.adjustSize()
-
     def _failed(self, error: BaseException) -> None:
-        self.show_error(failures.describe(error))
+        self._verdict.set(failures.describe(error), "error")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFormLayout
 from cutline.errors import Refused
 from cutline.exchange.export import QUEUES, Export, Options, Release
 from cutline.exchange.exports import Receipt
-from cutline.exchange.groupings import groupings
+from cutline.exchange.printable import printable_columns
 from cutline.governance.approvals import require_releasable
 from cutline.store import clock
 from cutline_app import formatting
@@ -63,7 +63,7 @@ class Panel(Card):
             self._run = run.id
             self.accept.setValue(run.suggested)
         if run is not None and "by" in export.options:
-            session.load(self, lambda _: groupings(run), self._offer_groupings)
+            session.load(self, lambda _: printable_columns(run), self._offer_groupings)
         for field, wanted in (
             (self.queue, "queue" in export.options),
             (self.by, "by" in export.options),

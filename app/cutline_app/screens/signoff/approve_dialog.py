@@ -5,11 +5,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from cutline.errors import InputError
 from cutline.governance.signoff import Dossier
 from cutline.governance.state import Approval
+from cutline_app import formatting
 from cutline_app.evidence_text import thresholds
 from cutline_app.screens.signoff.parts import Form
 from cutline_app.session import Session
 from cutline_app.widgets.layouts import scrolling
-from cutline_app.widgets.text import Label
+from cutline_app.widgets.text import Label, Tone
 
 
 class ApproveDialog(Form):
@@ -29,6 +30,10 @@ class ApproveDialog(Form):
             ("Binds", f"model {evidence.model[:12]}, evidence {dossier.digest[:12]}"),
         ):
             self.form.addRow(Label(name, "quiet"), Label(text))
+        for name, goal, _, verdict in evidence.against_targets():
+            said = f"{name} of {formatting.percent(goal)}: {verdict}"
+            tone: Tone = "" if verdict == "met" else "orange"
+            self.form.addRow(Label("Target", "quiet"), Label(said, tone=tone))
         self._dossier = dossier
         self._reason = self.add_reason()
         self._acknowledged = QCheckBox("I acknowledge these doubts", self)

@@ -48,6 +48,7 @@ class ProposalTab(Tab):
             ("Linked and unlinked", views.ContrastView),
         ):
             self._pages.add_page(title, partial(view, session))
+        self._pages.page()
         self._pages.currentChanged.connect(self._fill_view)
         buttons = (self._withdraw, self._reject, self._approve, self._revoke, self._release)
         top = Card("", row((self._heading, 1), self._which, *buttons, gap=8), self._detail)
@@ -173,8 +174,8 @@ class ProposalTab(Tab):
 
     def _show(self, evidence: Evidence, brief: Brief | None) -> None:
         self._brief = brief
-        self._summary.show_evidence(evidence)
         self._pages.setEnabled(True)
+        self._summary.show_evidence(evidence)
         self._pages.setTabText(0, "Summary" if self.dossier else "Evidence as signed")
         for place in range(1, self._pages.count()):
             # Nothing is gained or lost between an approval and itself.

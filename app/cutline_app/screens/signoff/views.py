@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from cutline.governance import impact
 from cutline.governance.brief import Brief
-from cutline.governance.changes import pair_table
 from cutline.scoring.pairs import Pairs
 from cutline_app import failures, formatting
 from cutline_app.session import Session
@@ -88,9 +87,8 @@ class LinksView(View):
             if len(pairs):
                 # A run's first explanation builds its indexes, which would hold up the window.
                 brief.run.explain(int(pairs.left[0]), int(pairs.right[0]))
-            table = pair_table(brief.run, pairs)
-            shown = {"Left": "id_l", "Right": "id_r", "Weight": "match_weight"}
-            return pairs, pa.table({title: table[name] for title, name in shown.items()})
+            left, right = map(brief.run.records.ids.take, (pairs.left, pairs.right))
+            return pairs, pa.table({"Left": left, "Right": right, "Weight": pairs.weight})
 
         self._pair.hide()
         self.load(work, self._show)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cutline.errors import InputError
-from cutline.exchange.groupings import groupings
+from cutline.exchange.printable import printable_columns
 from cutline.exchange.reports import disclosure
 from cutline.exchange.reports.sheet import Block, Column, Grid, Heading, Text, words
 from cutline.governance import impact
@@ -14,7 +14,7 @@ MOST_GROUPINGS = 3
 
 
 def bias(brief: Brief, by: str | None) -> Iterator[Block]:
-    allowed = groupings(brief.run)
+    allowed = printable_columns(brief.run)
     if by is not None and by not in allowed:
         raise InputError(
             f"A report cannot be broken down by {by!r}: it is no column, or it identifies people. "
