@@ -200,7 +200,8 @@ def _reweighing(old: Run, new: Run) -> Iterator[Shift]:
         run.records.table.select(columns).take(numbers[:, kept].ravel()).to_pylist()
         for run, numbers in ((old, before), (new, after))
     )
-    same = np.array([a == b for a, b in zip(then, now, strict=True)]).reshape(2, -1).all(axis=0)
+    left, right = np.array([a == b for a, b in zip(then, now, strict=True)], bool).reshape(2, -1)
+    same = left & right
     # If most records differ, the ids have gone to other people.
     if same.sum() > len(same) / 2:
         moved = np.abs(new.pairs.weight[rows[kept]] - some.weight[kept])[same].mean()

@@ -85,7 +85,7 @@ class OverviewScreen(Screen):
             self._approver.set(approval.approved_by, alone + formatting.when(approval.approved_at))
         elif standing and state.inherited:
             claim = state.inherited.action
-            day = claim.set_on and f"{claim.set_on.day} {claim.set_on:%b %Y}"
+            day = f"{claim.set_on:%d %b %Y}".lstrip("0") if claim.set_on else ""
             said = ", ".join(filter(None, (day, claim.author)))
             self._approver.set("Nobody", f"unverified: {said or 'origin unknown'}", "red")
         else:
