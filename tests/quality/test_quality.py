@@ -1,4 +1,5 @@
 import numpy as np
+import pyarrow as pa
 import pytest
 from sklearn import metrics
 
@@ -9,6 +10,7 @@ from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.quality.events import SampleDrawn
 from cutline.quality.truth import EntityTruth, PairTruth
+from cutline.records.read import read_records
 from cutline.scoring.pairs import Pairs
 from cutline.synthetic.people import people
 from tests.support.sampling import Population
@@ -200,3 +202,21 @@ def test_a_band_passes_or_fails_by_its_rule(project, low, high, outcome):
     assert tests.trials(run)[0].outcome == outcome
     assert project.quality.queues() == []
     assert project.quality.assess(0).basis == "model"
+
+
+@pytest.mark.parametrize("form", ["entities", "pairs"])
+def test_the_truth_of_a_record_lapses_when_its_id_holds_other_values(empty, form):
+    def adopt(names):
+        records = read_records({"people": pa.table({"id": list("abcd"), "name": names})}, "id")
+        empty.runs.adopt(records, MODEL, pairs, method="invented")
+
+    pairs = Pairs(np.array([0, 2]), np.array([1, 3]), np.array([1.0, 2.0]))
+    adopt(["ann", None, "bo", "cy"])
+    labelled = PairTruth(pairs.left, pairs.right, np.array([True, False]))
+    empty.quality.set_truth(labelled if form == "pairs" else EntityTruth(np.array([0, 0, 1, 2])))
+    adopt(["ann", None, "bo", "dee"])
+    found = empty.quality.assess(0)
+    assert (found.basis, found.labels, found.precision.estimate) == ("truth", 1, 1)
+    adopt(["eve", None, "bo", "dee"])
+    assert empty.quality.assess(0).basis == "model"
+    assert "have changed" in empty.quality.caveats()[0]

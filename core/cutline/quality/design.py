@@ -52,7 +52,7 @@ class Frame:
     def rank(self) -> Ints:
         """Rises with the guess, in steps of a sixteenth of a bit."""
         bits = np.where(self.apart, np.log2(np.maximum(self.pooled, _TINY)), self.weight)
-        return ((bits.clip(-_FARTHEST, _FARTHEST) + _FARTHEST) * 16).astype(np.int16)
+        return np.asarray((bits.clip(-_FARTHEST, _FARTHEST) + _FARTHEST) * 16, np.int16)
 
     @cached_property
     def guess(self) -> Floats:

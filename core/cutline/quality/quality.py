@@ -21,8 +21,9 @@ from cutline.quality.sample import Sample
 from cutline.quality.sampling import MOST_LABELS, Sampling
 from cutline.quality.suggest import Aim, Suggestion
 from cutline.quality.tally import Tally
-from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within
+from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within, unchanged
 from cutline.quality.tuning import Labelled, Metric, Tuned, choose, tune
+from cutline.records.records import Records
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
@@ -108,6 +109,8 @@ class Quality:
             )
         elif figures.basis == "truth" and isinstance(self.truth, PairTruth):
             found.append("Overall recall counts no match outside the labelled pairs.")
+        if figures.basis == "model" and self._store.latest(TruthSet):
+            found.append("The truth covers no kept pair, or its records have changed.")
         if figures.basis == "model" and self._sampling.spent(run):
             found.append(
                 "The last sample fed this model’s m, so it cannot test it. Draw a new one."
@@ -231,6 +234,9 @@ class Quality:
             return None
         form = EntityTruth if action.form == "entities" else PairTruth
         truth = form.from_table(self._store.artifacts.table(action.truth), run.records)
+        if action.records != run.scored.records:
+            before = Records.from_table(self._store.artifacts.table(action.records))
+            truth = truth.only(unchanged(run.records, before))
         return truth if len(truth) else None
 
     def _build_on_truth(self, run: Run, action: TruthSet) -> Figures | None:

@@ -1,6 +1,7 @@
 """Known answers: an entity for each record, or a label for each pair.
 
-They are stored under source and id, so that they follow the records into a new run.
+They are stored under source and id, so that they follow the records into a new run. Like a
+decision, the truth of a record lapses when its values change, since its id may now be another's.
 """
 
 from dataclasses import dataclass
@@ -32,6 +33,16 @@ def pairs_sharing(labels: Ints, records: Records, within_sources: bool) -> int:
     return sharing(labels) - sum(sharing(part) for part in np.split(labels, records.starts[1:-1]))
 
 
+def unchanged(records: Records, before: Records) -> Bools:
+    """Which records were there before, with the same values in every column that both have."""
+    numbers = before.find(records.source_names(np.arange(len(records))), records.ids)
+    same = numbers >= 0
+    for name in set(records.columns) & set(before.columns):
+        sides = records.table[name], before.table[name].take(numbers.clip(0))
+        same &= np.asarray(pc.equal(*(pc.fill_null(side, "") for side in sides)))
+    return same
+
+
 @dataclass(frozen=True, eq=False)
 class EntityTruth:
     """The true entity of each record, as any whole number; −1 where it is not known."""
@@ -54,6 +65,9 @@ class EntityTruth:
     def pairs(self, records: Records, within_sources: bool) -> int:
         """All pairs whose answer is known, kept or not."""
         return pairs_sharing(np.minimum(self.entities, 0), records, within_sources)
+
+    def only(self, records: Bools) -> "EntityTruth":
+        return EntityTruth(np.where(records, self.entities, -1))
 
     def to_table(self, records: Records) -> pa.Table:
         known = np.flatnonzero(self.entities >= 0)
@@ -93,6 +107,10 @@ class PairTruth:
     def pairs(self, records: Records, within_sources: bool) -> int:
         """All pairs of records, taking the labelled matches to be the only ones."""
         return pairs_sharing(np.zeros(len(records), np.int8), records, within_sources)
+
+    def only(self, records: Bools) -> "PairTruth":
+        both = records[self.left] & records[self.right]
+        return PairTruth(self.left[both], self.right[both], self.is_match[both])
 
     def to_table(self, records: Records) -> pa.Table:
         keys = _keys(records, self.left, "_l") | _keys(records, self.right, "_r")

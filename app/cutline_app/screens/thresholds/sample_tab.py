@@ -21,6 +21,7 @@ _WHY = (
     "A model’s own error rates can be tens of points off. "
     "A blind review of a random sample gives the real ones, with 95% intervals."
 )
+_NEEDLESS = "The truth covers every kept pair, so a sample would add nothing to the figures."
 _OVERLAP = "Strata also follow the entities, so their ranges of weight overlap."
 
 
@@ -77,7 +78,8 @@ class SampleTab(Panel):
         restyle(self._draw, "kind", "primary" if sample is None else "plain")
         self._advice.setText("For precision and recall at the accept threshold, at 95%.")
         if sample is None:
-            self._state.setText(_WHY)
+            known = snapshot.figures.evidence.labels == len(snapshot.figures.weight)
+            self._state.setText(_NEEDLESS if known else _WHY)
             self.strata.set_table({})
             return
         self._bar.setRange(0, sample.size)
