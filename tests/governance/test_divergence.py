@@ -14,6 +14,7 @@ from cutline.governance.divergence import (
     jensen_shannon,
     u_gap,
 )
+from cutline.governance.policy import Limits
 
 counts = st.lists(st.integers(0, 50), min_size=4, max_size=4).filter(any).map(np.array)
 
@@ -59,3 +60,14 @@ def test_a_real_change_stands_clear_of_the_noise():
 
 def test_common_values_keep_their_own_category_and_rare_ones_share_ranges():
     assert coarsen(np.array([1, 90, 1, 1, 50, 1, 1]), 2).tolist() == [0, 2, 0, 0, 3, 1, 1]
+
+
+def test_whole_households_in_samples_of_different_sizes_leave_u_within_its_limit():
+    def households(size, seed):
+        members = np.random.default_rng(seed).integers(1, 6, size // 3)
+        addresses = np.repeat(np.arange(len(members)), members)
+        return Sample(np.arange(len(addresses)), addresses)
+
+    for size in (1000, 5000, 50_000):
+        gap = u_gap(households(500, 0), households(size, 1))
+        assert gap.bits - gap.noise < Limits().u

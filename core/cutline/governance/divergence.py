@@ -17,6 +17,7 @@ SIGMAS = 4.5
 SHUFFLES = 200
 MARGIN = 1.25
 """Households and missed duplicates make units alike, which dealing them apart overlooks."""
+HOUSEMATES = 8
 COMMONEST = 32
 FEWEST_HOLDERS, LEAST_SHARE = 4, 0.0025
 """A value that fewer units hold may be one household's, which is all in one sample or the other."""
@@ -110,12 +111,12 @@ def u_gap(old: Sample, new: Sample, shares: tuple[float, float] = (1, 1)) -> Gap
 
     `shares` says how much of its file each sample is.
     """
-    smaller = min(len(old.units) / shares[0], len(new.units) / shares[1])
+    smaller, larger = sorted((len(old.units) / shares[0], len(new.units) / shares[1]))
     if smaller == 0:
         return Gap(0.0, 0.0)
-    # Duplicates that were not found agree too, and add about 1/n to u. Below that, a difference
-    # shows only that the samples have different sizes.
-    floor = 2 / smaller
+    # Duplicates that were not found agree too, and add about 1/n to u; households add a few times
+    # that. Below this floor, a difference shows only that the samples have different sizes.
+    floor = (2 + HOUSEMATES * (1 - smaller / larger)) / smaller
     (first, first_error), (second, second_error) = chance_agreement(old), chance_agreement(new)
     error = np.hypot(first_error / (first + floor), second_error / (second + floor))
     bits = abs(np.log2((second + floor) / (first + floor)))
