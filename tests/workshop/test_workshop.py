@@ -13,6 +13,7 @@ from cutline.scoring.pairs import Pairs, probability
 from cutline.synthetic.people import people
 from cutline.workshop import edits
 from cutline.workshop.checks import problems
+from cutline.workshop.contrast import overall_f1
 from cutline.workshop.counting import level_pairs
 from cutline.workshop.evidence import frequency_curve, pair_evidence
 from cutline.workshop.ladders import find_ladders
@@ -169,6 +170,13 @@ def test_with_a_sample_both_models_are_judged_on_it_and_not_on_their_claims(tmp_
     assert (found.current.basis, found.other.basis) == ("sample", "sample")
     assert found.other.precision.low <= true <= found.other.precision.high < 0.9
     assert found.gained.match_share.high < 0.5
+
+
+def test_keeping_few_matches_does_not_make_a_model_look_better(shared):
+    rule = {"keys": ["surname", "dob", "postcode"]}
+    found = shared.workshop.compare(shared.workshop.trial(edits.revise(CLUMSY, blocking=[rule])))
+    assert found.other.f1.estimate > found.current.f1.estimate
+    assert overall_f1(found.other).estimate < overall_f1(found.current).estimate - 0.2
 
 
 def test_leaving_the_prior_out_of_the_weight_moves_no_pair(shared):

@@ -18,6 +18,11 @@ def _share(part: Floats, whole: Floats) -> Floats:
         return np.where(whole > 0, part / whole, np.nan)
 
 
+def harmonic_mean(precision: Floats, recall: Floats) -> Floats:
+    """F1, for any kind of recall."""
+    return np.where(recall == 0, 0, _share(2 * precision * recall, precision + recall))
+
+
 @dataclass(frozen=True, eq=False)
 class Counts:
     """True and false positives and negatives at one or more thresholds. NaN is undefined."""

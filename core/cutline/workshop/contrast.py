@@ -13,6 +13,7 @@ from cutline.quality.figures import Figures
 from cutline.quality.labels import Labels
 from cutline.quality.lost import kept_matches
 from cutline.quality.quality import Quality, on_truth
+from cutline.quality.rates import harmonic_mean
 from cutline.quality.tally import Tally
 from cutline.records.headers import counted
 from cutline.runs.linking import Outcome
@@ -89,6 +90,12 @@ class Contrast:
             "sample": "The rates rest on the sample, which says nothing of newly kept pairs.",
             "model": "The rates are each model’s own claim, so a higher one proves nothing.",
         }[self.current.basis]
+
+
+def overall_f1(found: Assessment) -> Estimate:
+    """From overall recall. F1 among kept pairs would reward a model for keeping few matches."""
+    f1 = harmonic_mean(*np.array([found.precision.estimate, found.recall_overall.estimate]))
+    return Estimate(estimate=float(f1), defined=found.recall_overall.defined)
 
 
 def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -> Trial:

@@ -11,7 +11,7 @@ from cutline.model.model import LevelFit, Model
 from cutline.records.records import Records
 from cutline.runs.run import Run
 from cutline.workshop.changes import level_changes, level_fits
-from cutline.workshop.contrast import Contrast
+from cutline.workshop.contrast import Contrast, overall_f1
 from cutline.workshop.independence import Independence
 from cutline.workshop.patterns import Patterns
 from cutline.workshop.placing import Placed
@@ -154,6 +154,7 @@ def rates_table(found: Contrast) -> pa.Table:
         [
             ("Accepted pairs", f"{current.accepted:,}", f"{other.accepted:,}"),
             *((name, str(ours), str(theirs)) for (name, ours), theirs in rates),
+            ("Overall F1", overall_f1(current).text(), overall_f1(other).text()),
         ],
     )
 

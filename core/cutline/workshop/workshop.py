@@ -107,7 +107,8 @@ class Workshop:
         fixed = self.newly_fixed(trial.spec)
         if fixed and not reason.strip():
             raise InputError(f"A value fixed by hand needs a reason. Give one for {fixed[0]}.")
-        return self._runs.keep(trial.outcome, reason=reason.strip(), progress=progress).run
+        method = "some values fixed, the others as before" if trial.reweighed else ""
+        return self._runs.keep(trial.outcome, method, reason.strip(), progress=progress).run
 
     def re_estimate(
         self, labels: Labels = "none", reason: str = "", progress: Progress = silent

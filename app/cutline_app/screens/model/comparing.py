@@ -8,9 +8,10 @@ import pyqtgraph as pg
 
 from cutline.arrays import Floats, Ints
 from cutline.quality.figures import Curve
+from cutline.quality.rates import harmonic_mean
 from cutline.review.queues import listed
 from cutline.runs.run import Run
-from cutline.workshop.contrast import Contrast, Trial
+from cutline.workshop.contrast import Contrast, Trial, overall_f1
 from cutline.workshop.tables import pairs_table
 from cutline_app import formatting
 from cutline_app.charts.plot import Plot, pen
@@ -27,7 +28,7 @@ from cutline_app.widgets.text import ElidedLabel, Label
 
 _LISTED = 20_000
 """The most pairs that are listed in each direction."""
-_VIEWS = ("Precision against recall", "F1 by threshold", "Accepted by threshold")
+_VIEWS = ("Precision against recall", "Overall F1 by threshold", "Accepted by threshold")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ class ComparePanel(Panel):
         self.threshold = number_box("Compare at", 0, -1000, 1000, suffix=" bits")
         self.threshold.valueChanged.connect(self._compare)
         self.accepted, self.gained = StatTile("Accepted by the other"), StatTile("Gained")
-        self.lost, self.f1 = StatTile("Lost"), StatTile("F1 of the other")
+        self.lost, self.f1 = StatTile("Lost"), StatTile("Overall F1 of the other")
         self.view = Choice("Curves", {name: name for name in _VIEWS})
         self.view.currentIndexChanged.connect(self._draw)
         self.chart, self.basis = Plot("The two models’ curves"), Label("", "muted", wrap=True)
@@ -116,7 +117,7 @@ class ComparePanel(Panel):
             share = f"{moved.match_share} are matches" if moved.match_share else "pairs"
             tile.set(formatting.count(len(moved)), share)
         basis = "as each claims" if ours.basis == "model" else f"on the {ours.basis}"
-        self.f1.set(theirs.f1.text(), f"current {ours.f1.text()} · {basis}")
+        self.f1.set(overall_f1(theirs).text(), f"current {overall_f1(ours).text()} · {basis}")
         self.basis.setText(found.basis)
         partial = len(shown.left) < len(found.gained) + len(found.lost)
         self.moved.hint.setText(f"the {len(shown.left):,} that move most" if partial else "")
@@ -140,13 +141,15 @@ class ComparePanel(Panel):
         self.chart.plotItem.enableAutoRange()
 
     def _axes(self, curve: Curve, shift: float) -> tuple[Floats, Floats]:
-        rates, view = curve.rates, self.view.value
-        if view == _VIEWS[0]:
+        precision, recall = curve.rates.precision.estimate, curve.rates.recall_overall.estimate
+        if self.view.value == _VIEWS[0]:
             self.chart.set_labels("overall recall", "precision")
-            return rates.recall_overall.estimate, rates.precision.estimate
-        self.chart.set_labels("threshold (bits)", "F1" if view == _VIEWS[1] else "pairs")
-        values = rates.f1.estimate if view == _VIEWS[1] else curve.accepted.astype(float)
-        return curve.thresholds - shift, values
+            return recall, precision
+        if self.view.value == _VIEWS[1]:
+            self.chart.set_labels("threshold (bits)", "overall F1")
+            return curve.thresholds - shift, harmonic_mean(precision, recall)
+        self.chart.set_labels("threshold (bits)", "pairs")
+        return curve.thresholds - shift, curve.accepted.astype(float)
 
     def _edit(self) -> None:
         if self.trial is not None:

@@ -65,7 +65,7 @@ class VersionsPanel(Panel):
             self._models = models
             self.base.set_options({f"since version {n + 1}": n for n in range(len(models))})
             self.table.set_table(
-                table_of(["No.", "When", "By", "Data", "Method", "Reason"], rows[::-1])
+                table_of(["No.", "Estimated", "By", "Data", "Method", "Reason"], rows[::-1])
             )
             self.table.select_row(0)
 
