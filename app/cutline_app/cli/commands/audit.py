@@ -9,6 +9,7 @@ import typer
 from cutline_app.cli.arguments import ProjectDir, open_project
 from cutline_app.cli.audit_filter import DAY, Kind, Person, Since, Text, Until, event_filter
 from cutline_app.cli.output import print_table, say, show_progress
+from cutline_app.cli.startup import import_numba
 
 app = typer.Typer()
 
@@ -86,6 +87,7 @@ def why(
     ] = None,
 ) -> None:
     """Say why two records are linked, or why they are not."""
+    import_numba()
     with open_project(folder) as project:
         answer = project.exports.why(first, second, release)
     say(answer.verdict)

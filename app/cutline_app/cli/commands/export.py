@@ -8,6 +8,7 @@ import typer
 from cutline_app.cli.arguments import ProjectDir, open_project
 from cutline_app.cli.audit_filter import Kind, Person, Since, Text, Until, event_filter
 from cutline_app.cli.output import note, print_table, say, show_progress
+from cutline_app.cli.startup import import_numba
 
 app = typer.Typer()
 
@@ -80,6 +81,7 @@ def rederive(
     ] = None,
 ) -> None:
     """Derive a past release again, and confirm that it is identical."""
+    import_numba()
     with open_project(folder) as project, show_progress() as progress:
         answer = project.exports.releases.rederive(release, file, progress)
     say(answer)
