@@ -6,11 +6,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Ints
-from cutline.compare.levels import METRICS
+from cutline.compare.levels import METRICS, Level
 from cutline.model.model import LevelFit, Model
 from cutline.records.records import Records
 from cutline.runs.run import Run
-from cutline.workshop.changes import level_changes, level_fits
+from cutline.workshop.changes import level_changes
 from cutline.workshop.contrast import Contrast, overall_f1
 from cutline.workshop.independence import Independence
 from cutline.workshop.patterns import Patterns
@@ -28,13 +28,21 @@ def weights_table(model: Model) -> pa.Table:
     table = table_of(
         ["Comparison", "Level", "m", "u", "Weight", "Matches", "Non-matches", "Origin"],
         (
-            (*key, fit.m.value, fit.u.value, fit.weight, fit.m.count, fit.u.count, _origin(fit))
-            for key, fit in level_fits(model).items()
+            (
+                each.name,
+                full_title(x),
+                f.m.value,
+                f.u.value,
+                f.weight,
+                f.m.count,
+                f.u.count,
+                _origin(f),
+            )
+            for each in model.spec.comparisons
+            if each.name in model.levels
+            for x, f in zip(each.levels, model.levels[each.name][::-1], strict=True)
         ),
     )
-    levels = (level for each in model.spec.comparisons for level in each.levels)
-    tests = [level.describe() if level.label and not level.always else None for level in levels]
-    table = table.add_column(2, "Test", pa.array(tests, pa.string()))
     if model.lookalikes is None:
         return table
     shares = model.lookalikes.levels
@@ -43,7 +51,13 @@ def weights_table(model: Model) -> pa.Table:
         for each in model.spec.comparisons
         for share in shares.get(each.name, [None] * len(each.levels))[::-1]
     ]
-    return table.add_column(5, "h", pa.array(h, pa.float64()))
+    return table.add_column(4, "h", pa.array(h, pa.float64()))
+
+
+def full_title(level: Level) -> str:
+    """A level's name, with its test if the name does not give it."""
+    named = level.label and not level.always
+    return f"{level.label} ({level.describe()})" if named else level.title
 
 
 def _origin(fit: LevelFit) -> str:

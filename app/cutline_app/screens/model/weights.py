@@ -32,7 +32,7 @@ class WeightsPanel(Panel):
         super().__init__(bench)
         theme = colours()
         tints = {"Origin": lambda origin: theme.muted if origin == "estimated" else theme.orange}
-        self.table = ArrowTable("Weights", formats=FORMATS, tints=tints, stretch="Test")
+        self.table = ArrowTable("Weights", formats=FORMATS, tints=tints, stretch="Level")
         self.table.row_selected.connect(self._chart)
         self.table.row_activated.connect(self._explain)
         self.provenance = Label("", "quiet", wrap=True, selectable=True)
