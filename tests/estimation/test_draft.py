@@ -123,3 +123,13 @@ def test_a_first_column_is_no_name_without_a_birth_date_or_an_address():
     words = np.random.default_rng(0).choice([*"abcdefgh"], (4, 200, 6))
     columns = {f"c{c}": [*map("".join, column)] for c, column in enumerate(words)}
     assert personal(draft_spec(records_of(**columns))) == []
+
+
+def test_the_personal_columns_are_found_in_any_order_and_beside_a_date_of_entry():
+    def shuffle(table):
+        entered = np.datetime64("2005-01-01") + np.random.default_rng(0).integers(7000, size=2000)
+        table = table.append_column("entered", pa.array(entered.astype(str)))
+        columns = ["id", "postcode", "entered", "city", "surname", "dob", "first_name"]
+        return table.select(columns).rename_columns(["id", *"abcdef"])
+
+    assert sorted(personal(draft_spec(people(2000).reshaped(shuffle).records()))) == ["e", "f"]

@@ -35,6 +35,22 @@ def test_households_stay_apart_when_little_tells_their_members_apart(columns):
     assert both / true > 0.65
 
 
+def test_matches_that_never_agree_exactly_are_not_taken_for_dependence():
+    rng = np.random.default_rng(0)
+    words = ["".join(letters) for letters in rng.choice([*"abcdefghijklmnop"], (300, 6))]
+    titles, authors = ([" ".join(row) for row in rng.choice(words, (1500, n))] for n in (7, 4))
+    venues, years = rng.choice(words[:4], 1500), rng.integers(1990, 2000, 1500).astype(str)
+    records = records_of(
+        title=titles + [f"{title[:20]}x{title[21:]} demo" for title in titles[:700]],
+        by=authors + [f"{name[:6]} and others" for name in authors[:700]],
+        venue=[*venues, *(f"proc {venue}" for venue in venues[:700])],
+        year=[*years, *years[:700]],
+    )
+    truth = np.append(np.arange(1500), np.arange(700))
+    both, found, true = pair_counts(records, link_unaided(records)[1].labels, truth)
+    assert 2 * both / (found + true) > 0.95
+
+
 @pytest.mark.parametrize("size", [20, 400, 3000])
 def test_households_without_duplicates_give_no_matches_and_a_doubt(size):
     outcome, entities = link_unaided(people(size, 7, duplicates=0).records())

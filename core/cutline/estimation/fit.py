@@ -24,6 +24,7 @@ from cutline.estimation.lost import share_missed
 from cutline.estimation.parameters import (
     Tally,
     build_model,
+    default_m,
     find_doubts,
     largest_change,
     with_dissent,
@@ -43,6 +44,8 @@ STAGES = 3
 GROWING = 1.15
 """Estimation runs again when the final rules accept this many times the pairs that it saw."""
 ROUNDS = 12
+INDEPENDENT = 1
+"""Rounds with no corrections. Matches that the default m misses would pass for dependence."""
 SETTLED = 0.05
 """Bits by which the weight of a typical match may still move."""
 FLOOR = -8.0
@@ -129,7 +132,7 @@ class Estimator:
             before, model = model, self._maximise(model, expected)
             change = largest_change(before, model)
             self._rounds.append(Round(matches=expected.matches.weight.sum(), change=change))
-            if change < SETTLED:
+            if change < SETTLED and len(self._rounds) > INDEPENDENT:
                 break
         return model, expected
 
@@ -175,9 +178,17 @@ class Estimator:
         return spec.model_copy(update={"blocking": blocking})
 
     def _start(self, spec: Spec) -> Model:
-        """Default m, and one match and one look-alike for every ten records."""
-        nothing = {c.name: np.zeros(len(c.levels)) for c in spec.comparisons}
-        matches = Tally(min(len(self._records), self._pairs) / 10, nothing)
+        """One match and one look-alike for every ten records.
+
+        m is the default, but a level that few pairs reach is taken to be half matches: two files
+        may write a field so differently that it never agrees exactly.
+        """
+        guess, levels = min(len(self._records), self._pairs) / 10, {}
+        for c, comparison in enumerate(spec.comparisons):
+            pairs = self._census.of(c).pairs
+            rare = np.where(pairs <= len(self._records), np.minimum(pairs, guess) / 2, 0.0)
+            levels[comparison.name] = np.maximum(guess * default_m(len(pairs)), rare)
+        matches = Tally(guess, levels)
         model = build_model(spec, matches, self._others(spec, matches))
         if not any(comparison.personal for comparison in spec.comparisons):
             return model
@@ -196,7 +207,8 @@ class Estimator:
         model = build_model(spec, matches, others)
 
         asked = self._spec.interactions
-        corrections = find_corrections(model, expected, self._agreeing, asked)
+        ready = last or len(self._rounds) >= INDEPENDENT
+        corrections = find_corrections(model, expected, self._agreeing, asked) if ready else ()
         interactions = tuple((each.first, each.second) for each in corrections)
         model = model.model_copy(
             update={

@@ -41,7 +41,7 @@ def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
     for name in personal:
         filled = sample.gammas[name] >= 0
         if (usually := sample.weight @ filled / max(sample.weight.sum(), 1)) >= LEAST_FILLED:
-            counted, share = counted & filled, share * usually
+            counted, share = counted & filled, share * float(usually)
     apart = sample.take(np.flatnonzero(counted))
     hidden = {name: np.full(len(apart), -1) for name in personal}
     shared = scorer.weigher.weights(apart.left, apart.right, apart.gammas | hidden) - base_bits(

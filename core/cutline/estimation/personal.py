@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
+from cutline.arrays import Ints
 from cutline.blocking.blocks import combine
-from cutline.estimation.kinds import Sample, is_event_date
+from cutline.estimation.kinds import MOST, Sample, is_event_date
 from cutline.estimation.redundancy import FAMILY, GIVEN
 from cutline.model.spec import Spec
 from cutline.records.fields import Field
@@ -15,6 +17,10 @@ from cutline.records.values import intern
 
 _NAME = re.compile(r"name|naam|navn|namn|nazw|nome?(?![a-z])|company|firm|имя|фио|назван|姓名|氏名")
 _BIRTH = re.compile(r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)")
+NEAR = 0.1
+"""Of the names shared about as seldom as any, the first column is taken."""
+LASTING = 0.25
+SUPPORT = 5
 
 
 def with_personal(spec: Spec) -> Spec:
@@ -36,40 +42,61 @@ def with_personal(spec: Spec) -> Spec:
 def personal_fields(
     records: Records, fields: list[Field], samples: Mapping[str, Sample]
 ) -> list[str]:
-    """The given or whole name, and the date of birth, as far as the records have them."""
-    if len(fields) < 3:
+    """The given or whole name, and the date of birth, as far as the records have them.
+
+    Headers decide where they can. Otherwise the pairs of records that share a value do.
+    """
+    if len(fields) < 2:
         return []
-    dates = [field for field in fields if field.kind == "date"]
-    lasting = [field for field in dates if not is_event_date(field, samples[field.inputs[0]])]
-    births = [field for field in lasting if _BIRTH.search(field.name.lower())]
-    of_people = bool(lasting) or any(_is_address(f, samples[f.inputs[0]]) for f in fields)
-    name = _own_name(records, fields, of_people)
-    found = births[:1] if name is None else [name, *(births or lasting)[:1]]
-    return [field.name for field in found]
+    sample = {field.name: samples[field.inputs[0]] for field in fields}
+    dates = [f for f in fields if f.kind == "date" and not is_event_date(f, sample[f.name])]
+    places = [field for field in fields if _is_address(field, sample[field.name])]
+    births = [field for field in dates if _BIRTH.search(field.name.lower())]
+    worded = [f for f in fields if f.kind in ("name", "text") and not f.without and f not in places]
+    names = [field for field in worded if GIVEN.search(field.name.lower())][:1]
+    family = [field for field in worded if FAMILY.search(field.name.lower())]
+    names = names or [f for f in worded if _NAME.search(f.name.lower()) and f not in family]
+    if not (names or family) and (dates or places):
+        names = [f for f in worded if sample[f.name].share(r"\D\S*( \S+){0,4}") >= MOST]
+    if not names:
+        return [field.name for field in births[:1]]
+
+    sharing = _Sharing(records)
+    name = names[0]
+    if len(names) > 1 and places:
+        # A family name or a town goes with an address more often than a given name does.
+        rates = [sharing.rate(field, places[:1]) for field in names]
+        name = next(f for f, rate in zip(names, rates, strict=True) if rate <= min(rates) + NEAR)
+    if dates and not births:
+        # A date of birth stays the same from one of a person's records to the next.
+        others = [field for field in places or fields if field not in (name, *dates)]
+        same = [name, *sorted(others, key=lambda field: len(sample[field.name].counts))[-1:]]
+        births = [field for field in dates if sharing.rate(field, same) >= LASTING]
+    return [field.name for field in (name, *births[:1])]
 
 
 def _is_address(field: Field, sample: Sample) -> bool:
-    numbered = r"(?s)\d+\w?,? .*\w{3}.*|.*\w{3}.* \d+\w?"
+    numbered = r"(?s)\d+\w?,? .*\w{3}.*|.*\w{3}.* \d+[\w/-]*(,.*)?"
     return field.kind == "postcode" or (field.kind == "text" and sample.share(numbered) > 0.5)
 
 
-def _own_name(records: Records, fields: list[Field], of_people: bool) -> Field | None:
-    worded = [field for field in fields if field.kind in ("name", "text") and not field.without]
-    if given := [field for field in worded if GIVEN.search(field.name.lower())]:
-        return given[0]
-    worded = [field for field in worded if not FAMILY.search(field.name.lower())]
-    named = [field for field in worded if _NAME.search(field.name.lower())]
-    # With no telling header, a name is what the record of a person or a business starts with.
-    leading = (named or [field for field in fields[:2] if field in worded and of_people])[:2]
-    if len(leading) < 2 or leading[0].kind == "text":
-        return next(iter(leading), None)
-    others = [intern(records.table[f.inputs[0]]) for f in fields if f not in leading]
-    places = [column.codes for column in others if len(column.text) > len(records) / 50]
+class _Sharing:
+    """How often two records that agree on some fields, as typed, agree on another."""
 
-    def shared(field: Field) -> float:
-        codes = intern(records.table[field.name]).codes
-        joints = (np.bincount(combine([codes, place], len(codes)) + 1)[1:] for place in places)
-        return float(sum(counts @ (counts - 1) for counts in joints))
+    def __init__(self, records: Records) -> None:
+        self._size = len(records)
+        self._column = cache(lambda name: intern(records.table[name]).codes)
 
-    # A family name goes with an address more often than a given name does.
-    return min(leading, key=shared)
+    def rate(self, field: Field, given: list[Field]) -> float:
+        """Drawn towards 1, so that a handful of pairs proves nothing."""
+        codes, known = self._codes([field]), self._codes(given)
+        both = combine([codes, known], self._size)
+        return (_pairs(both) + SUPPORT) / (_pairs(known[codes >= 0]) + SUPPORT)
+
+    def _codes(self, fields: list[Field]) -> Ints:
+        return combine([self._column(name) for f in fields for name in f.inputs], self._size)
+
+
+def _pairs(codes: Ints) -> int:
+    counts = np.bincount(codes + 1)[1:]
+    return int(counts @ (counts - 1)) // 2

@@ -77,7 +77,7 @@ def _words(values: pa.Array, field: Field) -> pa.Array:
     elif field.kind == "list":
         values = pc.ascii_rtrim(values, " .,;")
     else:
-        values = text.squeeze(text.replace_each(values, '.,;"«»()', " "))
+        values = text.squeeze(text.replace_each(values, '.,;"()', " "))
     return text.empty_to_missing(values)
 
 
