@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.arrays import Ints
+from cutline.arrays import Floats, Ints
 from cutline.entities.entities import Entities
 from cutline.entities.grouping import find_entities
 from cutline.estimation.parameters import Tally
@@ -31,6 +31,12 @@ class Expected:
 
     def tally(self, spec: Spec) -> Tally:
         return Tally.of(spec, self.matches.gammas, self.matches.weight)
+
+    def chance(self, left: Ints, right: Ints) -> Floats:
+        """That each of these pairs is a match."""
+        rows = PairIndex(self.matches).rows_of(left, right)
+        counted = np.append(self.matches.weight, 1.0)[rows].clip(max=1)
+        return np.where(rows < 0, self.entities.together(left, right), counted)
 
     @property
     def likely(self) -> tuple[Ints, Ints]:

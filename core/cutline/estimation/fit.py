@@ -219,7 +219,7 @@ class Estimator:
         )
         if not any(comparison.personal for comparison in spec.comparisons):
             return model
-        alike = find_lookalikes(self._scorer(model), self._agreeing.pooled, expected.entities)
+        alike = find_lookalikes(self._scorer(model), self._agreeing.pooled, expected)
         return model.model_copy(update={"lookalikes": fit_lookalikes(model, alike, self._pairs)})
 
     def _others(self, spec: Spec, matches: Tally) -> Tally:

@@ -10,7 +10,7 @@ import numpy as np
 from cutline.arrays import Bools, Floats
 from cutline.blocking.blocks import all_pairs
 from cutline.compare.levels import Comparison, Level
-from cutline.entities.entities import Entities
+from cutline.estimation.expectation import Expected
 from cutline.estimation.parameters import PRIOR_PAIRS, Tally, default_m
 from cutline.model.model import Lookalikes, Model
 from cutline.model.spec import Spec
@@ -29,7 +29,7 @@ LEAST_ALIKE = 0.88
 LEAST_FILLED = 0.25
 
 
-def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
+def find_lookalikes(scorer: Scorer, sample: Pairs, expected: Expected) -> Tally:
     """The non-matches whose other comparisons agree as only a few pairs for each record do.
 
     Only pairs with their personal fields filled in are counted, since any other may be a match.
@@ -37,7 +37,8 @@ def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
     """
     spec = scorer.model.spec
     personal = [c.name for c in spec.comparisons if c.personal]
-    counted, share = ~entities.together(sample.left, sample.right), 1.0
+    unmatched = 1 - expected.chance(sample.left, sample.right)
+    counted, share = unmatched > 0, 1.0
     for name in personal:
         filled = sample.gammas[name] >= 0
         if (usually := sample.weight @ filled / max(sample.weight.sum(), 1)) >= LEAST_FILLED:
@@ -50,7 +51,11 @@ def find_lookalikes(scorer: Scorer, sample: Pairs, entities: Entities) -> Tally:
     rare = np.log2(
         all_pairs(scorer.records, spec.within_sources) / len(scorer.records) / NEIGHBOURS
     )
-    return Tally.of(spec, apart.gammas, apart.weight / share * probability(2 * (shared - rare)))
+    return Tally.of(
+        spec,
+        apart.gammas,
+        apart.weight * unmatched[counted] / share * probability(2 * (shared - rare)),
+    )
 
 
 def fit_lookalikes(model: Model, found: Tally, pairs: float) -> Lookalikes:
