@@ -1,10 +1,8 @@
 """Every verdict ever recorded, as columns. A log is immutable: catching up makes a longer one."""
 
-import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from typing import get_args
 
 import numpy as np
@@ -15,6 +13,7 @@ import pyarrow.json
 from cutline.arrays import Bools, Ints
 from cutline.review.events import Decided, How, Undone, Verdict
 from cutline.store.store import Row, Store
+from cutline.threads import in_order, slices
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 NON_MATCH, MATCH, UNSURE = range(3)
@@ -35,7 +34,7 @@ _PAYLOAD = pa.schema(
     }
 )
 _MOST_CHUNKS = 256
-_BLOCK = 1 << 22
+_PART = 2000
 _FEW = 32
 _LONG = 200_000
 """Characters in an event, which take up to four bytes each."""
@@ -143,22 +142,23 @@ def _codes(column: pa.ChunkedArray, names: Sequence[str]) -> Ints:
     return np.asarray(pc.index_in(column, value_set=pa.array(names)))
 
 
-def _events(payloads: list[str], long: bool) -> pa.Table:
+def _events(rows: Sequence[Row]) -> pa.Table:
     """Arrow's parser is far faster, but slow to start, and refuses a document of a megabyte."""
-    if long or len(payloads) <= _FEW:
+    payloads = [row.payload for row in rows]
+    if len(payloads) <= _FEW or max(map(len, payloads)) > _LONG:
         return pa.Table.from_pylist(list(map(json.loads, payloads)), _PAYLOAD)
-    text = "\n".join(payloads).encode()
     return pyarrow.json.read_json(
-        io.BytesIO(text),
-        pyarrow.json.ReadOptions(use_threads=len(text) > _BLOCK, block_size=_BLOCK),
+        pa.BufferReader("\n".join(payloads).encode()),
+        pyarrow.json.ReadOptions(use_threads=False),
         pyarrow.json.ParseOptions(explicit_schema=_PAYLOAD, unexpected_field_behavior="ignore"),
     )
 
 
 def _parse(rows: Sequence[Row]) -> pa.Table:
     """The verdicts in raw `Decided` events, which pydantic would be too slow for."""
-    runs = groupby((row.payload for row in rows), lambda payload: len(payload) > _LONG)
-    events = pa.concat_tables(_events(list(run), long) for long, run in runs).combine_chunks()
+    parts = [rows[part] for part in slices(len(rows), _PART)]
+    parsed = in_order(_events, parts) if len(parts) > 1 else map(_events, parts)
+    events = pa.concat_tables(parsed).combine_chunks()
     pairs = events["pairs"].chunk(0)
     acts = (
         events.drop_columns("pairs")
