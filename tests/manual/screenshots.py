@@ -8,7 +8,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from cutline.demo import registers, roles
@@ -19,11 +19,18 @@ from cutline_app.window.main_window import MainWindow
 from cutline_app.window.manual import FOLDER
 
 
+def pause():
+    # QTest.qWait would hold the interpreter's lock, and starve the tasks that it waits for.
+    loop = QEventLoop()
+    QTimer.singleShot(300, loop.quit)
+    loop.exec()
+
+
 def take(window, screen, path):
     window.show_screen(screen)
-    QTest.qWait(300)
+    pause()
     while not window.session.tasks.idle:
-        QTest.qWait(300)
+        pause()
     if focused := QApplication.focusWidget():
         focused.clearFocus()
     window.grab().save(str(path / f"{screen}.png"))

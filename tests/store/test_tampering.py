@@ -59,7 +59,7 @@ def test_signatures_checked_together_fail_on_any_that_fails_alone(store):
     for place, entry in enumerate(log):
         other = log[place - 1].signature
         spoilt = [entry._replace(signature=bad) for bad in (other, "", "zz", entry.signature[2:])]
-        for bad in (*spoilt, entry._replace(payload="{}"), entry._replace(actor="00" * 32)):
+        for bad in (*spoilt, entry._replace(payload="[]"), entry._replace(actor="00" * 32)):
             assert not bad.is_signed() and not all_signed([*log[:place], bad, *log[place + 1 :]])
 
 
