@@ -7,21 +7,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from cutline.synthetic.people import people
 from cutline_app.theme import apply_theme
 from cutline_app.window.main_window import MainWindow
 from cutline_app.window.manual import FOLDER
+from tests.manual.screenshots import settle
 from tests.support.modelled import linked_project
-
-
-def settle(window):
-    QTest.qWait(200)
-    while not window.session.tasks.idle:
-        QTest.qWait(200)
-    QTest.qWait(1000)  # The charts lay themselves out after their data arrive.
 
 
 def draw(window):

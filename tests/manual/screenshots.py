@@ -26,11 +26,16 @@ def pause():
     loop.exec()
 
 
-def take(window, screen, path):
-    window.show_screen(screen)
+def settle(window):
     pause()
     while not window.session.tasks.idle:
         pause()
+    pause()  # The charts lay themselves out after their data arrive.
+
+
+def take(window, screen, path):
+    window.show_screen(screen)
+    settle(window)
     if focused := QApplication.focusWidget():
         focused.clearFocus()
     window.grab().save(str(path / f"{screen}.png"))

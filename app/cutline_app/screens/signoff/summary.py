@@ -20,7 +20,7 @@ class Summary(QWidget):
         self._precision = StatTile("Precision")
         self._recall = StatTile("Recall among kept pairs")
         self._links = StatTile("Links gained and lost")
-        self._workload = StatTile("To review")
+        self._workload = StatTile("Undecided in the band")
         self._comparison = ArrowTable("Comparison", sortable=False)
         self._sensitivity = ArrowTable("Sensitivity", sortable=False)
         self._doubts = Label(tone="orange", wrap=True, selectable=True)
