@@ -22,6 +22,7 @@ from cutline_app.cli.output import print_table
 NOT_TIMED = {
     "open": "see tests.benchmarks.window",
     "login": "needs a database server",
+    "logout": "needs a database server",
     "share": "needs a database server",
     "passphrase": "needs a terminal",
 }
