@@ -6,11 +6,13 @@ python -m tests.formats.make_fixture
 import os
 import shutil
 import tempfile
+from datetime import UTC, datetime
 from pathlib import Path
 
 from cutline.demo.roles import act_as
 from cutline.governance.identity import Identity
 from cutline.project import Project
+from cutline.store import clock
 from cutline.store.lease import LEASES
 from cutline.store.settings import FORMAT
 from cutline.synthetic.people import people
@@ -45,6 +47,8 @@ def make(folder, scratch):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["CUTLINE_HOME"] = str(Path(scratch) / "home")
+        # An invented date, long past: on a computer with a slow clock, today's would not verify.
+        clock.now = lambda: datetime(2020, 1, 1, tzinfo=UTC)
         make(HERE / f"format-{FORMAT}", Path(scratch))
 
 
