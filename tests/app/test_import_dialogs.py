@@ -3,6 +3,7 @@
 import pyarrow.parquet as pq
 import pytest
 import splink.comparison_library as cl
+import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
@@ -96,6 +97,24 @@ def test_columns_are_chosen_and_then_truth_and_decisions_follow(ui, file):
     finish(ui)
     (decision,) = project.review.decisions(ui.session.run).to_pylist()
     assert (decision["reviewer"], decision["how"]) == ("Outside reviewer (claimed)", "imported")
+
+
+def test_each_file_of_records_has_its_own_sheet_and_encoding(ui, file, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "east.xlsx") as book:
+        for sheet, name in (("Old", "Nobody"), ("New", "Ann")):
+            page = book.add_worksheet(sheet)
+            page.write_row(0, 0, ["id", "name"])
+            page.write_row(1, 0, ["a", name])
+    (tmp_path / "west.csv").write_text("id,name\nb,Анна\n", encoding="cp1251")
+    start(ui, "Scored pairs…")
+    choose(ui, "the pairs", file("p.csv", "source_l,id_l,source_r,id_r,weight / east,a,west,b,3"))
+    choose(ui, "the records", tmp_path / "east.xlsx", tmp_path / "west.csv")
+    ui.click("How to read…")
+    pick(ui, "Sheet", "“New”")
+    pick(ui, "Encoding", "Cyrillic (1251)")
+    ui.click("OK")
+    finish(ui)
+    assert ui.session.run.records.table["name"].to_pylist() == ["Ann", "Анна"]
 
 
 def test_a_splink_model_scores_the_records(ui, tmp_path):

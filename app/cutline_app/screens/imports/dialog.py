@@ -1,6 +1,7 @@
 """What the import dialogs share: the project, the report at the end, and a preview of the file."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from cutline.records.reading import DEFAULTS, Reading
 from cutline.store.settings import is_project
 from cutline_app import failures
 from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.screens.imports.records_box import load_sheets
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_folder
@@ -161,11 +163,6 @@ class TableDialog(ImportDialog):
         self.error.clear()
         self.show_reading(None)
 
-        def sheets(progress: Progress) -> tuple[str, ...]:
-            from cutline.records.read import sheets_of
-
-            return sheets_of(path) if path else ()
-
         def read(progress: Progress) -> Reading | None:
             from cutline.exchange.readers.preview import preview
 
@@ -175,7 +172,7 @@ class TableDialog(ImportDialog):
             if path and names:
                 self.reading.show_for(path, options, names)
 
-        self.session.load(self, sheets, offer, "sheets", self.show_failure)
+        self.session.load(self, partial(load_sheets, path), offer, "sheets", self.show_failure)
         self.session.load(self, read, self.show_reading, "preview", self.show_failure)
 
 

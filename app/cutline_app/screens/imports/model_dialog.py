@@ -9,11 +9,12 @@ from cutline.progress import Progress
 from cutline.records.findings import findings
 from cutline.records.headers import counted
 from cutline.records.read import load_records
+from cutline.records.reading import ReadOptions
 from cutline_app import formatting
 from cutline_app.screens.imports.dialog import ImportDialog, Target
 from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.screens.imports.records_box import RecordsBox
 from cutline_app.session import Session
-from cutline_app.widgets.reading_options import TABLE_FILES
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel
 
@@ -36,7 +37,7 @@ class SplinkModelDialog(ImportDialog):
             "Model", FileBox("the model", "Splink models (*.json)", "No file chosen")
         )
         empty = "The project's records" if session.run else "One file for each source"
-        self.records = self.add("Records", FileBox("the records", TABLE_FILES, empty, several=True))
+        self.records = self.add("Records", RecordsBox(session, empty))
         self.add_folder()
         self.levels = ArrowTable(
             "Levels",
@@ -50,7 +51,7 @@ class SplinkModelDialog(ImportDialog):
         self.body.addWidget(self.levels, 1)
         self.body.addWidget(self.summary)
         self.model.changed.connect(self._load)
-        self.records.changed.connect(lambda: self.suggest_folder(self.records.path))
+        self.records.files.changed.connect(lambda: self.suggest_folder(self.records.files.path))
         self.model.setFocus()
         self.resize(820, 600)
 
@@ -96,7 +97,8 @@ class SplinkModelDialog(ImportDialog):
         )
 
     def submit(self) -> None:
-        path, files, run = self.model.path, self.records.paths, self.session.run
+        path, files, run = self.model.path, self.records.files.paths, self.session.run
+        options = ReadOptions(by_source=self.records.by_source)
         if path is None or not (files or run):
             raise InputError("Choose the model and the records to score with it.")
 
@@ -108,7 +110,9 @@ class SplinkModelDialog(ImportDialog):
             if run is not None and not files:
                 records = run.records
             else:
-                loaded = load_records(files, splink.id_column, known=splink.model.spec.columns)
+                loaded = load_records(
+                    files, splink.id_column, options, known=splink.model.spec.columns
+                )
                 records, notes = loaded.records, loaded.notes
             outcome = link_records(records, splink.model, progress=progress)
             runs = target.project().runs

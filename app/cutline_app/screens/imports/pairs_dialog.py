@@ -1,5 +1,7 @@
 """Importing pairs that were scored or compared elsewhere."""
 
+from dataclasses import replace
+
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 
 from cutline.exchange.imports import Imported
@@ -9,10 +11,10 @@ from cutline.progress import Progress
 from cutline.records.reading import Reading
 from cutline_app.screens.imports.dialog import TableDialog, Target
 from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.screens.imports.records_box import RecordsBox
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Choice, text_box
 from cutline_app.widgets.layouts import row
-from cutline_app.widgets.reading_options import TABLE_FILES
 from cutline_app.widgets.text import Label
 
 _INTRO = (
@@ -70,9 +72,7 @@ class PairsDialog(TableDialog):
         super().__init__(session, parent, "Import scored pairs", _INTRO, "imports")
         self.setMinimumWidth(960)
         self.add_file("Pairs", folders=True)
-        self.records = FileBox(
-            "the records", TABLE_FILES, "Optional: one file for each source", several=True
-        )
+        self.records = RecordsBox(session, "Optional: one file for each source")
         self.id_column = text_box("Id column of the records", placeholder="Id column: automatic")
         self.id_column.setFixedWidth(170)
         self.form.addRow(Label("Records"), row((self.records, 1), self.id_column))
@@ -98,13 +98,13 @@ class PairsDialog(TableDialog):
         is_splink = model is not None and model.suffix.lower() == ".json"
         files = PairFiles(
             self.chosen(),
-            self.records.paths,
+            self.records.files.paths,
             self.id_column.text().strip() or None,
             spec=None if is_splink else model,
             splink_model=model if is_splink else None,
             two_sources=self.choices.two_sources.isChecked(),
             columns=self.choices.columns,
-            options=self.reading.options,
+            options=replace(self.reading.options, by_source=self.records.by_source),
         )
 
         def work(target: Target, progress: Progress) -> Imported:
