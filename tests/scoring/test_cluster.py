@@ -70,7 +70,7 @@ def test_a_cluster_that_loses_its_last_worker_is_given_up(tmp_path_factory, monk
 
         def stop_it(step, share):
             if step == "Scoring":
-                lone.sync(lone.workers[0].kill)
+                lone.sync(lone.workers[0].close)  # Its nanny too, which would start another.
 
         with pytest.raises(InputError, match="has no workers"):
             outcome.scorer.score(stop_it, lone.scheduler_address)
