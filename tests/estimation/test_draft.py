@@ -133,3 +133,13 @@ def test_the_personal_columns_are_found_in_any_order_and_beside_a_date_of_entry(
         return table.select(columns).rename_columns(["id", *"abcdef"])
 
     assert sorted(personal(draft_spec(people(2000).reshaped(shuffle).records()))) == ["e", "f"]
+
+
+def test_an_official_number_is_personal_and_a_street_name_is_not():
+    def change(table):
+        numbers = np.random.default_rng(0).integers(10**8, 10**9, len(table)).astype(str)
+        table = table.select(["id", "first_name", "postcode"])
+        table = table.rename_columns(["id", "street_name", "postcode"])
+        return table.append_column("NHS number", pa.array(numbers))
+
+    assert personal(draft_spec(people(600).reshaped(change).records())) == ["NHS number"]

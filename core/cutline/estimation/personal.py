@@ -17,6 +17,11 @@ from cutline.records.values import intern
 
 _NAME = re.compile(r"name|naam|navn|namn|nazw|nome?(?![a-z])|company|firm|имя|фио|назван|姓名|氏名")
 _BIRTH = re.compile(r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)")
+_PLACE = re.compile(r"add?ress|street|city|town|suburb|county|region")
+_NUMBER = re.compile(
+    r"(?<![a-z])(ssn|nino|nhs|vat|bsn|cpf|dni|pesel)(?![a-z])|soc\w*.?sec|passport|personnummer"
+    r"|(tax|national|company).?(id|no|number)(?![a-z])|инн"
+)
 NEAR = 0.1
 """Of the names shared about as seldom as any, the first column is taken."""
 LASTING = 0.25
@@ -42,17 +47,23 @@ def with_personal(spec: Spec) -> Spec:
 def personal_fields(
     records: Records, fields: list[Field], samples: Mapping[str, Sample]
 ) -> list[str]:
-    """The given or whole name, and the date of birth, as far as the records have them.
-
-    Headers decide where they can. Otherwise the pairs of records that share a value do.
-    """
+    """The given or whole name, the date of birth and an official number, where there are any."""
     if len(fields) < 2:
         return []
+    numbers = [f.name for f in fields if f.kind == "code" and _NUMBER.search(f.name.lower())]
+    return _name_and_birth(records, fields, samples) + numbers[:1]
+
+
+def _name_and_birth(
+    records: Records, fields: list[Field], samples: Mapping[str, Sample]
+) -> list[str]:
+    """Headers decide where they can. Otherwise the pairs of records that share a value do."""
     sample = {field.name: samples[field.inputs[0]] for field in fields}
     dates = [f for f in fields if f.kind == "date" and not is_event_date(f, sample[f.name])]
     places = [field for field in fields if _is_address(field, sample[field.name])]
     births = [field for field in dates if _BIRTH.search(field.name.lower())]
     worded = [f for f in fields if f.kind in ("name", "text") and not f.without and f not in places]
+    worded = [field for field in worded if not _PLACE.search(field.name.lower())]
     names = [field for field in worded if GIVEN.search(field.name.lower())][:1]
     family = [field for field in worded if FAMILY.search(field.name.lower())]
     names = names or [f for f in worded if _NAME.search(f.name.lower()) and f not in family]
