@@ -1,9 +1,8 @@
 """Checking a whole ledger: every hash, signature and artifact, with the rules replayed afresh."""
 
 import os
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ from cutline.store.log import open_file, read_log
 from cutline.store.memory import Memory
 from cutline.store.settings import Settings
 from cutline.store.store import Store
+from cutline.threads import in_order, slices
 
 Pages = Iterable[Sequence[Entry]]
 Proof = tuple[Entry, Event[Action] | Tampered]
@@ -153,19 +153,17 @@ def verify_pages(
 
 def _proofs(pages: Pages) -> Iterator[list[Proof]]:
     """Prove entries on several cores, a little ahead of their reader, and yield them in order."""
-    waiting: deque[Future[list[Proof]]] = deque()
     unreadable = None
-    with ThreadPoolExecutor(THREADS) as pool:
+
+    def chunks() -> Iterator[Sequence[Entry]]:
+        nonlocal unreadable
         try:
             for page in pages:
-                for start in range(0, len(page), CHUNK):
-                    waiting.append(pool.submit(_prove, page[start : start + CHUNK]))
-                    if len(waiting) > 4 * THREADS:
-                        yield waiting.popleft().result()
+                yield from (page[part] for part in slices(len(page), CHUNK))
         except Tampered as failure:
             unreadable = failure  # An earlier event may be bad too, and must be named first.
-        while waiting:
-            yield waiting.popleft().result()
+
+    yield from in_order(_prove, chunks(), THREADS)
     if unreadable:
         raise unreadable
 
