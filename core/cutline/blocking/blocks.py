@@ -100,6 +100,12 @@ def combine(columns: Sequence[Ints], size: int) -> Ints:
     return codes
 
 
+def equal_pairs(codes: Ints) -> int:
+    """The number of pairs of rows with the same code, other than -1."""
+    counts = np.bincount(codes + 1)[1:]
+    return int(counts @ (counts - 1)) // 2
+
+
 @kernel
 def _first_equal(a: Ints, b: Ints, slots: Ints, out: Ints) -> None:
     """Give each row the number of the first row with the same two codes."""

@@ -8,7 +8,7 @@ its price. Guessed matches stand beside the known ones, which earlier rules have
 import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints, Words
-from cutline.blocking.blocks import all_pairs, combine
+from cutline.blocking.blocks import all_pairs, combine, equal_pairs
 from cutline.blocking.rules import Rule
 from cutline.records.fields import Key, Kind
 from cutline.records.values import Values
@@ -107,8 +107,7 @@ class RuleChooser:
             for keys, codes in growing.items():
                 for k in self._extensions(keys):
                     joint = combine([codes, columns[k]], size)
-                    counts = np.bincount(joint + 1)[1:]
-                    price = self._pairs * float(counts @ (counts - 1)) / (size * (size - 1))
+                    price = self._pairs * (2.0 * equal_pairs(joint)) / (size * (size - 1))
                     if price <= self._budget:
                         options.append(((*keys, k), price))
                     if price > cheap:

@@ -4,10 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-import numpy as np
-
 from cutline.arrays import Ints
-from cutline.blocking.blocks import combine
+from cutline.blocking.blocks import combine, equal_pairs
 from cutline.estimation.kinds import MOST, Sample, is_event_date
 from cutline.estimation.redundancy import FAMILY, GIVEN
 from cutline.model.spec import Spec
@@ -87,7 +85,7 @@ def _name_and_birth(
 
 
 def _is_address(field: Field, sample: Sample) -> bool:
-    numbered = r"(?s)\d+\w?,? .*\w{3}.*|.*\w{3}.* \d+[\w/-]*(,.*)?"
+    numbered = r"(?s)\d+\w?,? .*\w{3}.*|(?>.*?\w{3}).* \d+[\w/-]*(,.*)?"
     return field.kind == "postcode" or (field.kind == "text" and sample.share(numbered) > 0.5)
 
 
@@ -102,12 +100,7 @@ class _Sharing:
         """Drawn towards 1, so that a handful of pairs proves nothing."""
         codes, known = self._codes([field]), self._codes(given)
         both = combine([codes, known], self._size)
-        return (_pairs(both) + SUPPORT) / (_pairs(known[codes >= 0]) + SUPPORT)
+        return (equal_pairs(both) + SUPPORT) / (equal_pairs(known[codes >= 0]) + SUPPORT)
 
     def _codes(self, fields: list[Field]) -> Ints:
         return combine([self._column(name) for f in fields for name in f.inputs], self._size)
-
-
-def _pairs(codes: Ints) -> int:
-    counts = np.bincount(codes + 1)[1:]
-    return int(counts @ (counts - 1)) // 2
