@@ -8,7 +8,7 @@ from cutline.estimation.draft import draft_spec
 from cutline.model.spec import Spec
 from cutline.scoring.scorer import prepare
 from cutline.synthetic.businesses import businesses
-from cutline.synthetic.cases import cryptic_columns, mostly_empty, split_date
+from cutline.synthetic.cases import cryptic_columns, mailing_list, mostly_empty, split_date
 from cutline.synthetic.people import people
 from tests.support.engine import records_of
 
@@ -143,3 +143,9 @@ def test_an_official_number_is_personal_and_a_street_name_is_not():
         return table.append_column("NHS number", pa.array(numbers))
 
     assert personal(draft_spec(people(600).reshaped(change).records())) == ["NHS number"]
+
+
+def test_an_addressee_is_a_name_and_no_address():
+    names = ["id", "addressee", "postcode", "city", "email"]
+    data = mailing_list(600).reshaped(lambda table: table.rename_columns(names))
+    assert personal(draft_spec(data.records())) == ["addressee"]

@@ -15,7 +15,7 @@ from cutline.records.values import intern
 
 _NAME = re.compile(r"name|naam|navn|namn|nazw|nome?(?![a-z])|company|firm|имя|фио|назван|姓名|氏名")
 _BIRTH = re.compile(r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)")
-_PLACE = re.compile(r"add?ress|street|city|town|suburb|county|region")
+_PLACE = re.compile(r"add?ress(?!ee)|street|city|town|suburb|county|region")
 _NUMBER = re.compile(
     r"(?<![a-z])(ssn|nino|nhs|vat|bsn|cpf|dni|pesel)(?![a-z])|soc\w*.?sec|passport|personnummer"
     r"|(tax|national|company).?(id|no|number)(?![a-z])|инн"
