@@ -13,10 +13,10 @@ from cutline.progress import Progress
 from cutline.runs.runs import Runs
 
 if TYPE_CHECKING:
-    from cutline.exchange.exports import Exports
-    from cutline.exchange.imports import Imports
+    from cutline.exports.exports import Exports
     from cutline.governance.drift import Drift
     from cutline.governance.signoff import SignOff
+    from cutline.interop.imports import Imports
     from cutline.quality.quality import Quality
     from cutline.review.review import Review
     from cutline.workshop.workshop import Workshop
@@ -78,13 +78,13 @@ class Project:
 
     @cached_property
     def imports(self) -> Imports:
-        from cutline.exchange.imports import Imports
+        from cutline.interop.imports import Imports
 
         return Imports(self.runs, self.review, self.quality)
 
     @cached_property
     def exports(self) -> Exports:
-        from cutline.exchange.exports import Exports
+        from cutline.exports.exports import Exports
 
         return Exports(self.governance, self.runs, self.review, self.quality)
 

@@ -4,14 +4,14 @@ import xlsxwriter
 from PySide6.QtCore import Qt
 
 from cutline.errors import Cancelled
-from cutline.estimation.draft import draft_spec
 from cutline.governance.identity import Identity
-from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.records.read import ReadOptions, load_records
 from cutline.records.write import write_table
+from cutline.spec.draft import draft_spec
+from cutline.spec.spec import Spec
 from cutline.synthetic.people import linked_people, people
-from cutline_app.screens.data.scoring import Job
+from cutline_app.screens.data.scoring import LinkJob
 
 SMALL = "id,surname,born\n" + "".join(
     f"{n},{name},{born}\n"
@@ -176,7 +176,7 @@ def test_cancelling_leaves_no_project(tmp_path):
 
     records = people(100).records()
     with pytest.raises(Cancelled):
-        Job(records, draft_spec(records)).run_in_new(tmp_path / "new", cancel)
+        LinkJob(records, draft_spec(records)).run_in_new(tmp_path / "new", cancel)
     assert not (tmp_path / "new").exists()
 
 
@@ -248,7 +248,9 @@ def approved(linked):
     linked.governance.grant(approver.public_key, approver.name, "approver")
     linked.signoff.propose(0.0, 0.0, reason="Even odds")
     with Project.open(linked.folder, approver) as theirs:
-        theirs.signoff.approve(dossier=theirs.signoff.open(), reason="Agreed", acknowledge=True)
+        theirs.signoff.approve(
+            approval_request=theirs.signoff.open(), reason="Agreed", acknowledge=True
+        )
     linked.store.refresh()
     return linked
 

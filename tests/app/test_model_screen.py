@@ -5,11 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton
 
 from cutline.governance.identity import Identity
-from cutline.model.spec import Spec
 from cutline.project import Project
+from cutline.spec.edits import revise
+from cutline.spec.spec import Spec
 from cutline.synthetic.people import people
 from cutline.synthetic.pilot import pilot_pairs, pilot_spec
-from cutline.workshop.edits import revise
 from cutline_app.screens.model.independence import IndependencePanel
 from cutline_app.screens.model.patterns import PatternsPanel
 from cutline_app.screens.model.versions import VersionsPanel

@@ -5,13 +5,13 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QShortcut
 from PySide6.QtWidgets import QApplication
 
+from cutline.engine.scoring.explain import Term
 from cutline.errors import InputError
 from cutline.project import Project
 from cutline.records.records import Records, Source
 from cutline.review import queues
-from cutline.scoring.explain import Term
 from cutline_app.charts.waterfall import Waterfall
-from tests.support.reviewing import adopt, colleague, records, separate_pairs, standing_verdicts
+from tests.support.reviewing import adopt, colleague, live_verdicts, records, separate_pairs
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -62,7 +62,7 @@ def test_keys_decide_comment_skip_undo_and_finish(ui, project):
     ui.click("Ask them again")
     ui.click("Not a match")
     assert "This queue is finished" in ui.text() and "4 of 4" in ui.text()
-    assert standing_verdicts(project) == {(0, 1): True, (2, 3): False, (4, 5): False, (6, 7): True}
+    assert live_verdicts(project) == {(0, 1): True, (2, 3): False, (4, 5): False, (6, 7): True}
 
 
 def test_a_held_key_decides_one_pair(ui, project):
@@ -71,7 +71,7 @@ def test_a_held_key_decides_one_pair(ui, project):
     ui.press(Key.Key_M)
     repeat = QKeyEvent(QEvent.Type.KeyPress, Key.Key_M, Qt.KeyboardModifier.NoModifier, "m", True)
     QApplication.sendEvent(ui.window.windowHandle(), repeat)
-    assert len(standing_verdicts(project)) == 1
+    assert len(live_verdicts(project)) == 1
     assert not any(shortcut.autoRepeat() for shortcut in screen.findChildren(QShortcut))
 
 
@@ -98,7 +98,7 @@ def test_pairs_without_fields_and_awkward_values_can_be_reviewed(ui, project):
         ui.dialog.grab()
         ui.press(Key.Key_Escape)
     ui.press(Key.Key_M)
-    assert standing_verdicts(project) == {(0, 1): True}
+    assert live_verdicts(project) == {(0, 1): True}
     adopt(project, records(["<b>محمد</b> 😀" + "x" * 10**6, "<b>محمود</b> 😀\n王"]), {(0, 1): 0.5})
     ui.session.sync()
     ui.wait()
@@ -108,7 +108,7 @@ def test_pairs_without_fields_and_awkward_values_can_be_reviewed(ui, project):
 
 def test_the_waterfall_adds_up_and_a_sample_is_blind(ui, linked):
     screen, run = open_band(ui, linked), linked.runs.current
-    left, right = screen.desk.sitting.pair
+    left, right = screen.desk.review_session.pair
     weight = run.pairs.weight[run.rows_of(np.array([left]), np.array([right]))[0]]
     assert ui.visible(Waterfall)[0].bars[-1].end == pytest.approx(weight)
     assert "entit" in ui.text() or "Matching joins" in ui.text()
@@ -116,7 +116,7 @@ def test_the_waterfall_adds_up_and_a_sample_is_blind(ui, linked):
     queue = linked.quality.sample_queue()
     linked.review.decide(run, queue.left[:1], queue.right[:1], "match", how="bulk", comment="hint")
     ui.go("review", queue)
-    assert screen.desk.sitting.pair == (queue.left[0], queue.right[0])
+    assert screen.desk.review_session.pair == (queue.left[0], queue.right[0])
     assert not ui.visible(Waterfall) and "bits" not in ui.text() and "hint" not in ui.text()
     assert "bits" not in screen.desk.view.accessibleDescription()
     for key in (Key.Key_Slash, Key.Key_G):
@@ -131,7 +131,7 @@ def test_a_new_sample_is_offered_first_but_only_once(ui, project):
     screen = ui.open(project, "review")
     ui.go("signoff")
     project.quality.draw_sample(40, 0)
-    assert ui.go("review").desk.sitting.queue.blind
+    assert ui.go("review").desk.review_session.queue.blind
     pick(ui, "Borderline pairs")
     ui.go("signoff")
     ui.go("review")
@@ -162,7 +162,7 @@ def test_a_disagreement_shows_both_verdicts_and_is_adjudicated(ui, project):
     assert "Second analyst: non-match (<i>twins</i>)" in ui.text()
     assert len(project.review.claims.mine(run)) == 1
     ui.press(Key.Key_M)
-    assert standing_verdicts(project) == {(0, 1): True}
+    assert live_verdicts(project) == {(0, 1): True}
     ui.press(Key.Key_R)
     assert ui.field("Reviewers").table["Judged twice"].to_pylist() == [1, 1]
     ui.type("Double review", "20")
@@ -177,7 +177,7 @@ def test_somebody_who_is_no_analyst_can_only_look(ui, project):
     separate_pairs(project, 2)
     ui.open(colleague(project, "Auditor", "auditor"), "review")
     ui.press(Key.Key_M)
-    assert "only an analyst can decide" in ui.text() and standing_verdicts(project) == {}
+    assert "only an analyst can decide" in ui.text() and live_verdicts(project) == {}
 
 
 def test_the_grid_decides_the_ticked_pairs_as_one_event(ui, project):
@@ -189,11 +189,11 @@ def test_the_grid_decides_the_ticked_pairs_as_one_event(ui, project):
     ui.qtbot.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, pos=spot)
     ui.field("Verdict").choose("match")
     ui.click("Decide 2 pairs")
-    assert standing_verdicts(project) == {(0, 1): True, (4, 5): True}
+    assert live_verdicts(project) == {(0, 1): True, (4, 5): True}
     assert project.review.decisions(run)["how"].to_pylist() == ["bulk"] * 2
     assert screen.desk.view.headers[0] == "people · r2"
     ui.press(Key.Key_Z, CTRL)
-    assert standing_verdicts(project) == {}
+    assert live_verdicts(project) == {}
 
 
 def test_search_matches_a_pair_that_was_not_kept_and_history_revises_it(ui, project):
@@ -204,13 +204,13 @@ def test_search_matches_a_pair_that_was_not_kept_and_history_revises_it(ui, proj
     ui.wait()
     for key in (Key.Key_Return, Key.Key_M, Key.Key_Escape):
         ui.press(key)
-    assert standing_verdicts(project) == {(0, 7): True}
+    assert live_verdicts(project) == {(0, 7): True}
     for key in (Key.Key_H, Key.Key_Return, Key.Key_N):
         ui.press(key)
     assert ui.field("Verdicts").table["State"].to_pylist() == ["stands", "superseded"]
     ui.click("Undo this event")
     ui.click("Close")
-    assert standing_verdicts(project) == {(0, 7): True}
+    assert live_verdicts(project) == {(0, 7): True}
 
 
 def test_a_filter_or_another_screen_supplies_the_queue(ui, project):
@@ -238,7 +238,7 @@ def test_the_queue_and_the_display_are_remembered(ui, project):
     ui.session.set_project(None)
     ui.wait()
     screen = ui.open(Project.open(project.folder), "review")
-    assert (screen.queues.value, screen.desk.sitting.pair) == ("entities", (2, 3))
+    assert (screen.queues.value, screen.desk.review_session.pair) == ("entities", (2, 3))
     assert [line.name for line in screen.desk.view.lines] == ["town", "name"]
 
 

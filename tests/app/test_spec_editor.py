@@ -2,12 +2,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QDialog
 
-from cutline.blocking.blocks import cost
-from cutline.blocking.rules import Rule
-from cutline.compare.levels import Comparison, Condition, Level
+from cutline.engine.blocking.blocks import cost
 from cutline.records.fields import Key
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.edits import with_comparison
+from cutline.spec.levels import Comparison, Condition, Level
 from cutline.synthetic.people import people
-from cutline.workshop.edits import with_comparison
 from cutline_app.widgets.layouts import column
 from cutline_app.widgets.spec_editor.editor import SpecEditor
 from tests.support.modelled import CLUMSY
@@ -137,8 +137,8 @@ def test_blocking_rules_are_priced_as_they_are_edited(ui, editor):
     ui.click("Add rule")
     ui.click("Add")
     ui.click("Up")
-    rule = Rule(keys=(Key(field="surname", steps=("prefix:2",)),))
-    assert editor.spec.blocking == (Rule(keys=("dob",)), rule)
+    rule = BlockingRule(keys=(Key(field="surname", steps=("prefix:2",)),))
+    assert editor.spec.blocking == (BlockingRule(keys=("dob",)), rule)
     assert editor.blocking.list.table.cell(1, "Pairs") == f"{cost(editor.draft.values, rule):,}"
     ui.click("Choose automatically")
     assert editor.spec == CLUMSY
@@ -201,5 +201,5 @@ def test_a_blocking_rule_sets_one_field_against_another(ui, editor):
     ui.click("Add")
     ui.click("Edit…")
     ui.click("Apply")
-    swap = Rule(keys=("first_name", "surname"), others=("surname", "first_name"))
+    swap = BlockingRule(keys=("first_name", "surname"), others=("surname", "first_name"))
     assert editor.spec.blocking == (swap,)

@@ -13,7 +13,7 @@ from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.store.store import Disconnected, Store
 from cutline.synthetic.people import people
-from cutline_app.screens.registry import SCREENS, Entry
+from cutline_app.screens.registry import SCREENS, ScreenEntry
 from cutline_app.theme import colours
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.window.bug_dialog import BugDialog
@@ -205,14 +205,14 @@ def test_a_bug_opens_one_dialog_and_logs_no_values(ui, home):
 
 def test_a_screen_is_imported_off_the_windows_thread(ui, folder, monkeypatch):
     ui.open(Project.open(folder), "overview")
-    threads, real = [], Entry.screen_class
+    threads, real = [], ScreenEntry.screen_class
 
     def screen_class(entry):
         threads.append(threading.current_thread())
         return real(entry)
 
-    monkeypatch.setattr(Entry, "is_imported", False)
-    monkeypatch.setattr(Entry, "screen_class", screen_class)
+    monkeypatch.setattr(ScreenEntry, "is_imported", False)
+    monkeypatch.setattr(ScreenEntry, "screen_class", screen_class)
     ui.session.go_to("model")
     ui.session.go_to("audit")
     assert ui.window.pages.current.title == "Overview"

@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from cutline.entities.verdicts import Verdicts
+from cutline.engine.entities.verdicts import Verdicts
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.review import queues
-from cutline.review.sitting import Sitting
+from cutline.review.session import ReviewSession
 from cutline.synthetic.people import people
 from tests.benchmarks.accuracy import pair_counts, public_set
 
@@ -39,25 +39,27 @@ def by_pair(run, truth, reject, accept):
         yield count, f1(run, truth, accept, verdicts)
 
 
-def answer(sitting, truth):
+def answer(review_session, truth):
     """Arrange the groups in hand as the truth has them. Returns the records moved."""
-    groups = sitting.groups
+    groups = review_session.groups
     shown = np.concatenate(groups)
     moved = sum(len(g) - np.unique(truth[g], return_counts=True)[1].max() for g in groups)
-    sitting.arrange([shown[truth[shown] == entity] for entity in np.unique(truth[shown])])
+    review_session.arrange([shown[truth[shown] == entity] for entity in np.unique(truth[shown])])
     return int(moved)
 
 
 def by_entity(project, truth, reject, accept):
     """(questions, decisions, F1) along the way, through the product's own queue and ledger."""
     review, run = project.review, project.runs.current
-    sitting = Sitting(review, queues.by_entity(review, run, reject, accept), claiming=False)
-    sitting.advance()
+    review_session = ReviewSession(
+        review, queues.by_entity(review, run, reject, accept), claiming=False
+    )
+    review_session.advance()
     questions = moved = 0
-    while sitting.position is not None:
-        if questions % max(sitting.total // POINTS, 1) == 0:
+    while review_session.position is not None:
+        if questions % max(review_session.total // POINTS, 1) == 0:
             yield questions, questions + moved, f1(run, truth, accept, review.verdicts(run))
-        moved, questions = moved + answer(sitting, truth), questions + 1
+        moved, questions = moved + answer(review_session, truth), questions + 1
     yield questions, questions + moved, f1(run, truth, accept, review.verdicts(run))
 
 

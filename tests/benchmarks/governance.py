@@ -40,11 +40,11 @@ def main():
         second = project.runs.link(people(size, 1).records()).run
         with timed("drift check"):
             measure_shifts(first, second, silent)
-        brief = project.signoff.brief(0)
+        preview = project.signoff.preview(0)
         with timed("published figures"):
-            impact.published(brief, "region", "weekly_hours")
+            impact.published(preview, "region", "weekly_hours")
         with timed("subgroups"):
-            impact.subgroups(brief, "region")
+            impact.subgroups(preview, "region")
         command = [sys.executable, "-m", "cutline_app", "status", project.folder]
         subprocess.run(command, capture_output=True)
         with timed("status, as a process"):

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cutline.scoring.pairs import probability
+from cutline.engine.scoring.pairs import probability
 from cutline.synthetic.workload import workload
 from cutline_app.cli.output import print_table
 from tests.benchmarks.processes import CUTLINE, timed

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from cutline.exchange.audit import Filter
+from cutline.governance.audit import EventFilter
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.review.events import Decided
@@ -52,7 +52,7 @@ def main():
         with show("open", lambda: Project.open(folder)) as project:
             show("read the decisions", lambda: project.store.rows(Decided))
             table = show("put into sentences", project.exports.log.table)
-            show("search the sentences", lambda: Filter(text="r17 match").apply(table))
+            show("search the sentences", lambda: EventFilter(text="r17 match").apply(table))
             show("export as JSON Lines", lambda: project.exports.write("audit", log))
         for name, target in (("project", folder), ("exported log", log)):
             done = timed(*CUTLINE, "verify", target)

@@ -96,13 +96,13 @@ def time_keys(folder):
         screen.queues.setCurrentIndex(screen.queues.findText(title, Qt.MatchFlag.MatchStartsWith))
         screen.queues.activated.emit(0)
         settle()
-        seconds, sitting = [], screen.desk.sitting
-        while len(seconds) < KEYS and (before := sitting.position) is not None:
+        seconds, review_session = [], screen.desk.review_session
+        while len(seconds) < KEYS and (before := review_session.position) is not None:
             started = time.perf_counter()
             QTest.keyClick(window, Qt.Key.Key_M if len(seconds) % 2 else Qt.Key.Key_N)
             application.processEvents()
             seconds.append(time.perf_counter() - started)
-            assert sitting.position != before, window.session.last_error
+            assert review_session.position != before, window.session.last_error
             settle()
         report(f"{title}, key to next question painted", seconds, 50)
     window.close()

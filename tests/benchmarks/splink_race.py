@@ -29,9 +29,9 @@ import pyarrow.parquet as pq
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from cutline.exchange.readers.truth import read_truth
+from cutline.engine.scoring.pairs import pair_keys
+from cutline.interop.readers.truth import read_truth
 from cutline.project import Project
-from cutline.scoring.pairs import pair_keys
 from cutline.synthetic.workload import workload
 from cutline_app.cli.output import print_table
 from tests.benchmarks import splink_models

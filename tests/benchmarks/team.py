@@ -19,14 +19,14 @@ from pathlib import Path
 
 import numpy as np
 
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import Pairs
 from cutline.governance.identity import Identity
-from cutline.model.model import Model
-from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.review.events import Claimed, Decided
 from cutline.review.queue import Queue
-from cutline.review.sitting import Sitting
-from cutline.scoring.pairs import Pairs
+from cutline.review.session import ReviewSession
+from cutline.spec.spec import Spec
 from cutline.store.ledger import Disconnected
 from cutline.store.share import Team, share
 from cutline.store.verify import verify_store
@@ -50,28 +50,28 @@ def review(folder, number, start, interval):
     with Project.open(folder, Identity.demo(f"Reviewer {number}")) as project:
         run = project.runs.current
         queue = Queue.of_rows(run, np.arange(len(run.pairs)), "all", "All")
-        sitting, waits = Sitting(project.review, queue), {}
+        review_session, waits = ReviewSession(project.review, queue), {}
         start.wait()
         due = time.perf_counter() + random.Random(number).uniform(0, interval)
-        move_on(project, sitting)
-        while sitting.position is not None:
+        move_on(project, review_session)
+        while review_session.position is not None:
             time.sleep(max(due - time.perf_counter(), 0))
-            pair, began = sitting.pair, time.perf_counter()
+            pair, began = review_session.pair, time.perf_counter()
             try:
-                sitting.decide("match")
+                review_session.decide("match")
             except Disconnected:
-                move_on(project, sitting)
+                move_on(project, review_session)
             waits[pair] = waits.get(pair, 0) + time.perf_counter() - began
             due = max(due, began - interval) + interval
         return waits
 
 
-def move_on(project, sitting):
+def move_on(project, review_session):
     """Wait for the server. A pair whose answer never arrived is then asked again."""
     while True:
         try:
             project.store.refresh()
-            return sitting.advance()
+            return review_session.advance()
         except Disconnected:
             time.sleep(0.1)
 

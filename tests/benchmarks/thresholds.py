@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import Pairs
 from cutline.governance.identity import Identity
-from cutline.model.model import Model
-from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.quality.tuning import Labelled, tune
-from cutline.scoring.pairs import Pairs
+from cutline.spec.spec import Spec
 from tests.support.sampling import Population
 from tests.support.scored import numbered_records
 

@@ -16,12 +16,12 @@ from pathlib import Path
 
 import numpy as np
 
-from cutline.entities.grouping import find_entities
-from cutline.model.spec import Spec
+from cutline.engine.entities.grouping import find_entities
 from cutline.project import Project
 from cutline.runs.linking import link_records
+from cutline.spec.edits import revise, spliced, with_comparison
+from cutline.spec.spec import Spec
 from cutline.synthetic.people import people
-from cutline.workshop.edits import revise, spliced, with_comparison
 from tests.benchmarks.accuracy import pair_counts, public_set
 
 MOST_F1_LOST, MOST_SECONDS, MOST_SECONDS_TO_REWEIGH = 0.005, 5.0, 1.0

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from cutline.exchange.registry import EXPORTS
-from cutline.model.model import Model
-from cutline.model.spec import Spec
+from cutline.engine.model.model import Model
+from cutline.exports.registry import EXPORTS
 from cutline.project import Project
+from cutline.spec.spec import Spec
 from cutline.store import clock
 from tests.store.postgres import Server, programs
 from tests.store.support import sql

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from cutline.governance.identity import Identity
-from cutline.model.spec import Spec
+from cutline.spec.spec import Spec
 from tests.support.modelled import CLUMSY, linked_project
 
 

@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from cutline.exchange.verification import verify
 from cutline.governance.identity import Identity
+from cutline.governance.verification import verify
 from cutline.project import Project
 from tests.formats.make_fixture import HERE, make
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 
 from cutline.governance.divergence import (
-    Sample,
+    Observations,
     category_gap,
     chance_agreement,
     coarsen,
@@ -23,7 +23,7 @@ def clustered(rng, units, shares, copies=1):
     """Each unit repeats one value, which is as far from independent as records get."""
     sizes = rng.integers(1, copies + 1, units)
     values = rng.choice(len(shares), units, p=shares / shares.sum())
-    return Sample(np.repeat(np.arange(units), sizes), np.repeat(values, sizes))
+    return Observations(np.repeat(np.arange(units), sizes), np.repeat(values, sizes))
 
 
 @given(counts, counts)
@@ -35,7 +35,7 @@ def test_the_divergence_equals_scipys(first, second):
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 3)), min_size=2, max_size=20))
 def test_u_is_the_share_of_agreeing_pairs_from_different_units(rows):
     agree = [a[1] == b[1] for a, b in itertools.combinations(rows, 2) if a[0] != b[0]]
-    u, _ = chance_agreement(Sample(*np.array(rows).T))
+    u, _ = chance_agreement(Observations(*np.array(rows).T))
     assert u == pytest.approx(np.mean(agree) if agree else 0)
 
 
@@ -66,7 +66,7 @@ def test_whole_households_in_samples_of_different_sizes_leave_u_within_its_limit
     def households(size, seed):
         members = np.random.default_rng(seed).integers(1, 6, size // 3)
         addresses = np.repeat(np.arange(len(members)), members)
-        return Sample(np.arange(len(addresses)), addresses)
+        return Observations(np.arange(len(addresses)), addresses)
 
     for size in (1000, 5000, 50_000):
         gap = u_gap(households(500, 0), households(size, 1))

@@ -7,12 +7,15 @@ from tests.support.signoff import adopt_pairs, key_of
 
 def test_an_approval_binds_the_model_the_run_the_thresholds_and_the_evidence_shown(team):
     team.owner.signoff.propose(3, 0, reason="Best F1")
-    dossier = team.approver.signoff.open()
-    approval = team.approver.signoff.approve(dossier, reason="Agreed")
+    approval_request = team.approver.signoff.open()
+    approval = team.approver.signoff.approve(approval_request, reason="Agreed")
     signed, run = approval.signatures[0].action, team.owner.runs.current
     assert (signed.model, signed.run) == (run.scored.model, run.event.sequence)
-    assert (approval.accept, approval.reject, approval.evidence) == (3, 0, dossier.digest)
-    assert team.owner.store.artifacts.document(approval.evidence, Evidence) == dossier.evidence
+    assert (approval.accept, approval.reject, approval.evidence) == (3, 0, approval_request.digest)
+    assert (
+        team.owner.store.artifacts.document(approval.evidence, Evidence)
+        == approval_request.evidence
+    )
     assert team.status().state == "approved"
     assert (approval.approved_by, approval.caveats) == ("Approver", ())
 
@@ -50,20 +53,25 @@ def test_nobody_approves_their_own_proposal(team):
 )
 def test_a_signature_is_refused_if_anything_changed_after_opening(team, change):
     team.owner.signoff.propose(3, reason="Why")
-    dossier = team.approver.signoff.open()
+    approval_request = team.approver.signoff.open()
     change(team.owner)
     with pytest.raises(Refused, match="changed"):
-        team.approver.signoff.approve(dossier, reason="Agreed")
+        team.approver.signoff.approve(approval_request, reason="Agreed")
     assert team.status().state == "unapproved"
 
 
 def test_opening_again_shows_and_signs_the_newer_evidence(team):
     team.owner.signoff.propose(3, -10, reason="Why")
     team.owner.review.decide(team.owner.runs.current, 0, 1, "match")
-    dossier = team.approver.signoff.open()
-    assert dossier.updated
-    assert dossier.evidence.workload.undecided == dossier.evidence.workload.pairs - 1
-    assert team.approver.signoff.approve(dossier, reason="Agreed").evidence == dossier.digest
+    approval_request = team.approver.signoff.open()
+    assert approval_request.updated
+    assert (
+        approval_request.evidence.workload.undecided == approval_request.evidence.workload.pairs - 1
+    )
+    assert (
+        team.approver.signoff.approve(approval_request, reason="Agreed").evidence
+        == approval_request.digest
+    )
 
 
 def test_doubts_are_listed_and_must_be_acknowledged(team):
@@ -115,12 +123,12 @@ def test_the_past_is_answered_as_it_stood(team):
 def test_targets_show_beside_results_and_amendments_need_a_reason(team):
     governance = team.owner.governance
     governance.register_targets(0.99, 0.9, sample_size=100)
-    assert team.owner.signoff.brief(3).evidence.targets.blind
+    assert team.owner.signoff.preview(3).evidence.targets.blind
     team.owner.review.decide(team.owner.runs.current, 0, 1, "match")
     with pytest.raises(Refused, match="reason"):
         governance.register_targets(0.5, 0.5)
     governance.register_targets(0.5, 0.5, reason="Too ambitious")
-    evidence = team.owner.signoff.brief(3).evidence
+    evidence = team.owner.signoff.preview(3).evidence
     assert (evidence.targets.amendments, evidence.targets.blind) == (1, False)
     # The model's own claim is far above these targets, and still proves nothing.
     assert [row[-1] for row in evidence.against_targets()] == ["not yet shown"] * 2

@@ -2,11 +2,11 @@ from datetime import date, timedelta
 
 import pytest
 
+from cutline.engine.model.model import Parameter
 from cutline.errors import Cancelled, Refused
 from cutline.governance.drift import Drift
 from cutline.governance.events import DriftMeasured
 from cutline.governance.identity import Identity
-from cutline.model.model import Parameter
 from cutline.project import Project
 from cutline.store import clock
 from cutline.synthetic.people import people

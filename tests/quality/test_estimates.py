@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from cutline.engine.scoring.pairs import probability
 from cutline.quality.design import draw, first_wave, further_wave
 from cutline.quality.estimator import SampleEvidence
 from cutline.quality.figures import Figures
@@ -12,8 +13,7 @@ from cutline.quality.rates import rates
 from cutline.quality.strata import Strata
 from cutline.quality.tally import Tally
 from cutline.review.log import MATCH, NON_MATCH, UNSURE
-from cutline.review.standing import UNDECIDED
-from cutline.scoring.pairs import probability
+from cutline.review.state import UNDECIDED
 from tests.support.sampling import NOTHING_LOST, Population, frame_at
 
 THRESHOLDS = (-5, 0, 4, 12)

@@ -1,16 +1,16 @@
 import pytest
 
-from cutline.blocking.rules import Rule
-from cutline.estimation.draft import draft_spec
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.quality.truth import pairs_sharing
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.draft import draft_spec
+from cutline.spec.edits import revise
 from cutline.synthetic.people import people
-from cutline.workshop.edits import revise
 from tests.support.modelled import review_a_sample
 
 DATA = people(2000, 1)
-TIGHT = {"blocking": (Rule.model_validate({"keys": ["surname", "dob", "postcode"]}),)}
+TIGHT = {"blocking": (BlockingRule.model_validate({"keys": ["surname", "dob", "postcode"]}),)}
 
 
 @pytest.fixture

@@ -3,15 +3,15 @@ import pyarrow as pa
 import pytest
 from sklearn import metrics
 
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import Pairs
 from cutline.errors import InputError
 from cutline.governance.identity import Identity
-from cutline.model.model import Model
-from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.quality.events import SampleDrawn
 from cutline.quality.truth import EntityTruth, PairTruth
 from cutline.records.read import read_records
-from cutline.scoring.pairs import Pairs
+from cutline.spec.spec import Spec
 from cutline.synthetic.people import people
 from tests.support.sampling import Population
 from tests.support.scored import adopt, answer, numbered_records, true_entities
@@ -127,7 +127,7 @@ def test_bulk_and_hand_picked_decisions_are_no_sample(project):
     for left in np.setdiff1d(run.pairs.left, queue.left)[-5:]:
         project.review.decide(run, left, left + 1, "non-match")
     assert project.quality.assess(0) == before
-    assert queue.open(project.review.standing(run)).sum() == project.quality.sample().left == 150
+    assert queue.open(project.review.state(run)).sum() == project.quality.sample().left == 150
 
 
 def test_a_second_draw_extends_a_begun_sample_unless_it_is_fresh(project):

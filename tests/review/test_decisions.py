@@ -9,14 +9,14 @@ from cutline.review import queues
 from cutline.review.events import Decided, Undone
 from cutline.review.log import MATCH, UNSURE
 from cutline.review.review import Review
-from cutline.review.standing import UNDECIDED
+from cutline.review.state import UNDECIDED
 from tests.support.reviewing import (
     adopt,
     colleague,
+    live_verdicts,
     pairs_of,
     records,
     separate_pairs,
-    standing_verdicts,
 )
 
 
@@ -35,22 +35,22 @@ def test_a_decision_is_there_after_reopening(project, run):
 def test_a_revision_supersedes_and_its_undo_restores(project, run):
     project.review.decide(run, 0, 1, "match")
     revision = project.review.decide(run, 0, 1, "non-match")
-    assert standing_verdicts(project) == {(0, 1): False}
+    assert live_verdicts(project) == {(0, 1): False}
     assert states(project) == ["superseded", "stands"]
     project.review.undo(revision.sequence)
-    assert standing_verdicts(project) == {(0, 1): True}
+    assert live_verdicts(project) == {(0, 1): True}
     assert states(project) == ["stands", "undone"]
-    assert standing_verdicts(project, until=revision.sequence) == {(0, 1): False}
+    assert live_verdicts(project, until=revision.sequence) == {(0, 1): False}
 
 
 def test_a_disagreement_is_undecided_until_adjudicated(project, run, other):
     project.review.decide(run, 0, 1, "match")
     other.review.decide(run, 0, 1, "non-match")
-    assert standing_verdicts(project) == {}
+    assert live_verdicts(project) == {}
     assert pairs_of(queues.disagreements(project.review, run)) == [(0, 1)]
     assert project.review.labels(run, np.array([0]), np.array([1])).tolist() == [UNSURE]
     project.review.decide(run, 0, 1, "match", adjudicates=True)
-    assert standing_verdicts(other) == {(0, 1): True}
+    assert live_verdicts(other) == {(0, 1): True}
     assert states(other) == ["superseded", "superseded", "stands"]
 
 
@@ -60,7 +60,7 @@ def test_only_its_author_can_undo_a_decision(project, run, other):
     with pytest.raises(Refused, match="Only its author"):
         other.review.undo(event.sequence)
     other.store.record(Undone(decision=event.sequence))
-    assert standing_verdicts(project) == {(0, 1): True}
+    assert live_verdicts(project) == {(0, 1): True}
 
 
 def test_only_an_analyst_can_decide(project, run):
@@ -69,7 +69,7 @@ def test_only_an_analyst_can_decide(project, run):
         pytest.raises(Refused, match="analyst"),
     ):
         auditor.review.decide(run, 0, 1, "match")
-    assert standing_verdicts(project) == {}
+    assert live_verdicts(project) == {}
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_bulk_and_entity_verdicts_count_but_are_no_labels(project, run, other):
     project.review.decide(run, left[:2], right[:2], "non-match", how="bulk")
     project.review.decide(run, 4, 5, "match", how="entity")
     judged = other.review.decide(run, 0, 1, "match")
-    assert standing_verdicts(project) == {(0, 1): True, (2, 3): False, (4, 5): True}
+    assert live_verdicts(project) == {(0, 1): True, (2, 3): False, (4, 5): True}
     assert project.review.labels(run, left, right).tolist() == [MATCH, UNDECIDED, UNDECIDED]
     assert project.review.labels(run, left, right, after=judged.sequence)[0] == UNDECIDED
 
@@ -114,12 +114,12 @@ def test_decisions_follow_their_records_and_changed_ones_come_back(project):
     ids = ["r3", "r2", "r1", "r0", "r4"]
     later = records(["robert", "bo", "anne", "ann", "cy"], ids, added=list("vwxyz"))
     second = adopt(project, later, {(0, 1): 1})
-    assert standing_verdicts(project) == {(2, 3): True}
+    assert live_verdicts(project) == {(2, 3): True}
     assert states(project) == ["stands", "record changed", "record gone"]
     queue = queues.changed(project.review, second)
     assert pairs_of(queue) == [(0, 1)]
     project.review.decide(second, 0, 1, "non-match")
-    assert not queue.open(project.review.standing(second)).any()
+    assert not queue.open(project.review.state(second)).any()
     assert project.review.verdicts(first).is_match.tolist() == [True] * 3
 
 
@@ -156,16 +156,14 @@ def test_catching_up_step_by_step_equals_a_plain_replay(project, run, other):
             elif mine := [each for each in given_so_far if each[0] == who]:
                 review.undo(mine[-1][-1])
                 given_so_far.remove(mine[-1])
-            review.standing(run)
+            review.state(run)
         live = {}
         for who, pair, verdict, adjudicates, _ in given_so_far:
             live[pair] = ({} if adjudicates else live.get(pair, {})) | {who: verdict}
         firm = {pair: set(held.values()) - {"unsure"} for pair, held in live.items()}
-        assert standing_verdicts(project) == {
-            p: v == {"match"} for p, v in firm.items() if len(v) == 1
-        }
-        fresh = Review(project.store, project.runs).standing(run)
-        assert project.review.standing(run).group.tolist() == fresh.group.tolist()
+        assert live_verdicts(project) == {p: v == {"match"} for p, v in firm.items() if len(v) == 1}
+        fresh = Review(project.store, project.runs).state(run)
+        assert project.review.state(run).group.tolist() == fresh.group.tolist()
 
     check()
 
@@ -192,5 +190,5 @@ def test_a_verdict_follows_unchanged_records_into_a_file_with_a_new_name(project
     april = adopt(project, records(["a", "b", "c", "d"], sources=[("april", 4)]), weights)
     project.review.decide(april, np.array([0, 2]), np.array([1, 3]), "match", how="bulk")
     may = adopt(project, records(["a", "b", "c", "other"], sources=[("may", 4)]), weights)
-    assert standing_verdicts(project) == {(0, 1): True}
+    assert live_verdicts(project) == {(0, 1): True}
     assert project.review.decisions(may)["source_l"].to_pylist() == ["may"]

@@ -8,18 +8,18 @@ from scipy.sparse.csgraph import connected_components
 from cutline.errors import InputError
 from cutline.review import queues
 from cutline.review.graph import components
-from cutline.review.sitting import Sitting
-from tests.support.reviewing import adopt, pairs_of, records, standing_verdicts
+from cutline.review.session import ReviewSession
+from tests.support.reviewing import adopt, live_verdicts, pairs_of, records
 
 
-def sit(project, queue):
-    sitting = Sitting(project.review, queue)
-    sitting.advance()
-    return sitting
+def begin(project, queue):
+    review_session = ReviewSession(project.review, queue)
+    review_session.advance()
+    return review_session
 
 
-def shown(sitting):
-    return [group.tolist() for group in sitting.groups]
+def shown(review_session):
+    return [group.tolist() for group in review_session.groups]
 
 
 def entities(project, accept=3):
@@ -29,57 +29,59 @@ def entities(project, accept=3):
 
 
 @pytest.fixture
-def sitting(project):
+def review_session(project):
     """Entities 0-1-2 and 3-4 with six borderline pairs between them, and a borderline 5-6."""
     weights = dict.fromkeys([(0, 1), (0, 2), (1, 2), (3, 4)], 9.0)
     weights |= {(a, b): 1.0 for a in (0, 1, 2) for b in (3, 4)} | {(5, 6): 2.0}
     run = adopt(project, records(list("abcdefg")), weights)
-    return sit(project, queues.by_entity(project.review, run, -2, 3))
+    return begin(project, queues.by_entity(project.review, run, -2, 3))
 
 
-def test_two_entities_are_one_question_and_the_largest_comes_first(project, sitting):
-    assert (sitting.total, shown(sitting)) == (2, [[0, 1, 2], [3, 4]])
-    sitting.arrange([np.arange(5)])
-    assert (sitting.remaining, shown(sitting)) == (1, [[5], [6]])
+def test_two_entities_are_one_question_and_the_largest_comes_first(project, review_session):
+    assert (review_session.total, shown(review_session)) == (2, [[0, 1, 2], [3, 4]])
+    review_session.arrange([np.arange(5)])
+    assert (review_session.remaining, shown(review_session)) == (1, [[5], [6]])
     assert entities(project) == [[0, 1, 2, 3, 4], [5], [6]]
 
 
-def test_a_moved_record_ends_where_it_was_put_and_undo_moves_it_back(project, sitting):
-    sitting.arrange([np.array([0, 1]), np.array([2, 3, 4])])
+def test_a_moved_record_ends_where_it_was_put_and_undo_moves_it_back(project, review_session):
+    review_session.arrange([np.array([0, 1]), np.array([2, 3, 4])])
     assert entities(project) == [[0, 1], [2, 3, 4], [5], [6]]
-    assert shown(sitting) == [[5], [6]]
-    sitting.undo()
-    assert (standing_verdicts(project), sitting.remaining) == ({}, 2)
-    assert shown(sitting) == [[0, 1, 2], [3, 4]]
+    assert shown(review_session) == [[5], [6]]
+    review_session.undo()
+    assert (live_verdicts(project), review_session.remaining) == ({}, 2)
+    assert shown(review_session) == [[0, 1, 2], [3, 4]]
 
 
-@pytest.mark.parametrize("act", [Sitting.skip, lambda sitting: sitting.decide("unsure")])
-def test_the_same_two_entities_are_not_asked_through_another_pair(sitting, act):
-    act(sitting)
-    sitting.arrange(sitting.groups)
-    assert sitting.position is None
+@pytest.mark.parametrize(
+    "act", [ReviewSession.skip, lambda review_session: review_session.decide("unsure")]
+)
+def test_the_same_two_entities_are_not_asked_through_another_pair(review_session, act):
+    act(review_session)
+    review_session.arrange(review_session.groups)
+    assert review_session.position is None
 
 
 def test_a_contradiction_is_settled_by_splitting(project, run, other):
     project.review.decide(run, 0, 1, "match")
     other.review.decide(run, 1, 2, "match")
     project.review.decide(run, 0, 2, "non-match")
-    sitting = sit(project, queues.contradictions(project.review, run))
-    assert shown(sitting) == [[0, 1, 2]]
-    sitting.arrange([np.array([0, 1]), np.array([2])])
-    assert standing_verdicts(project) == {(0, 1): True, (1, 2): False, (0, 2): False}
+    review_session = begin(project, queues.contradictions(project.review, run))
+    assert shown(review_session) == [[0, 1, 2]]
+    review_session.arrange([np.array([0, 1]), np.array([2])])
+    assert live_verdicts(project) == {(0, 1): True, (1, 2): False, (0, 2): False}
     assert not len(queues.contradictions(project.review, run))
 
 
 def test_a_one_to_one_conflict_must_be_parted(project):
     data = records(list("abcde"), sources=[("register", 2), ("survey", 3)])
     run = adopt(project, data, {(0, 2): 9, (0, 3): 8, (1, 4): 9}, one_to_one=True)
-    sitting = sit(project, queues.conflicts(project.review, run, 3))
-    assert (pairs_of(sitting.queue), shown(sitting)) == ([(2, 3)], [[0, 2, 3]])
+    review_session = begin(project, queues.conflicts(project.review, run, 3))
+    assert (pairs_of(review_session.queue), shown(review_session)) == ([(2, 3)], [[0, 2, 3]])
     with pytest.raises(InputError, match="one to one"):
-        sitting.arrange(sitting.groups)
-    sitting.arrange([np.array([0, 3]), np.array([2])])
-    assert sitting.position is None
+        review_session.arrange(review_session.groups)
+    review_session.arrange([np.array([0, 3]), np.array([2])])
+    assert review_session.position is None
     assert entities(project) == [[0, 3], [1, 4], [2]]
     assert not len(queues.conflicts(project.review, run, 3))
 
@@ -94,8 +96,8 @@ def test_components_agree_with_scipy(edges):
 
 def test_an_entity_that_holds_a_borderline_pair_is_asked_about_last(project):
     run = adopt(project, records(list("abcde")), {(0, 1): 9, (1, 2): 9, (0, 2): 1, (3, 4): -1})
-    sitting = sit(project, queues.by_entity(project.review, run, -2, 3))
-    sitting.arrange(sitting.groups)
-    assert shown(sitting) == [[0, 1, 2]]
-    sitting.arrange(sitting.groups)
-    assert (sitting.position, sitting.remaining) == (None, 0)
+    review_session = begin(project, queues.by_entity(project.review, run, -2, 3))
+    review_session.arrange(review_session.groups)
+    assert shown(review_session) == [[0, 1, 2]]
+    review_session.arrange(review_session.groups)
+    assert (review_session.position, review_session.remaining) == (None, 0)

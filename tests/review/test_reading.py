@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from cutline.errors import InputError
 from cutline.review.differences import LONGEST, align, align_dates
-from cutline.review.filters import Filter
+from cutline.review.filters import PairFilter
 from cutline.review.search import Search
 from cutline.review.sheet import group_lines, pair_lines
 from tests.support.reviewing import adopt, pairs_of, records
@@ -77,11 +77,11 @@ def test_search_finds_text_in_any_script(named, text, found):
 
 
 def test_filters_combine(named):
-    assert pairs_of(Filter(low=0).queue(named)) == [(0, 1), (2, 3)]
-    assert pairs_of(Filter(high=5, source="register").queue(named)) == [(2, 3)]
-    assert pairs_of(Filter(column="name", text="иван").queue(named)) == [(2, 3)]
+    assert pairs_of(PairFilter(low=0).queue(named)) == [(0, 1), (2, 3)]
+    assert pairs_of(PairFilter(high=5, source="register").queue(named)) == [(2, 3)]
+    assert pairs_of(PairFilter(column="name", text="иван").queue(named)) == [(2, 3)]
     with pytest.raises(InputError, match="no column 'age'"):
-        Filter(column="age", text="1").rows(named)
+        PairFilter(column="age", text="1").rows(named)
 
 
 def test_groups_mark_the_values_that_the_others_lack(project):
@@ -109,7 +109,7 @@ def test_search_and_pattern_filters_use_the_model(linked):
         assert found.weights[0] == pytest.approx(best)
         assert record not in found.records and (np.diff(found.weights) <= 0).all()
     name, gammas = next(iter(run.pairs.gammas.items()))
-    assert sorted(Filter(gammas={name: 0}).rows(run)) == np.flatnonzero(gammas == 0).tolist()
+    assert sorted(PairFilter(gammas={name: 0}).rows(run)) == np.flatnonzero(gammas == 0).tolist()
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from cutline.engine.scoring.reweigh import most_lift
+from cutline.engine.scoring.scorer import Scorer
 from cutline.errors import Cancelled
 from cutline.project import Project
 from cutline.runs.linking import reweigh_run
-from cutline.scoring.reweigh import most_lift
-from cutline.scoring.scorer import Scorer
 from cutline.synthetic.people import people
 from tests.support.engine import every_pair
 

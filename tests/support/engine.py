@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
-from cutline.entities.entities import Entities
-from cutline.entities.grouping import find_entities
-from cutline.estimation.draft import draft_spec
+from cutline.engine.entities.entities import Entities
+from cutline.engine.entities.grouping import find_entities
 from cutline.records.records import Records, Source
 from cutline.runs.linking import link_records
+from cutline.spec.draft import draft_spec
 
 
 def records_of(sizes=None, **columns):

@@ -1,11 +1,11 @@
 """Small projects for the tests of the workshop."""
 
-from cutline.compare.levels import Comparison, Level
 from cutline.governance.identity import Identity
-from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.quality.truth import EntityTruth
 from cutline.records.fields import Field
+from cutline.spec.levels import Comparison, Level
+from cutline.spec.spec import Spec
 from cutline.synthetic.people import people
 
 

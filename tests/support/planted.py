@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from cutline.compare.levels import Comparison, Level
-from cutline.model.spec import Spec
+from cutline.spec.levels import Comparison, Level
+from cutline.spec.spec import Spec
 from cutline.synthetic.dataset import Dataset
 
 PEOPLE, COPIES = 2500, 1200

@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import Pairs
 from cutline.governance.identity import Identity
-from cutline.model.model import Model
-from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.records.records import Records, Source
-from cutline.scoring.pairs import Pairs
+from cutline.spec.spec import Spec
 
 
 def records(names, ids=None, sources=None, **columns):
@@ -37,7 +37,7 @@ def colleague(project, name, role="analyst"):
     return Project.open(project.folder, identity)
 
 
-def standing_verdicts(project, **options):
+def live_verdicts(project, **options):
     project.store.refresh()
     verdicts = project.review.verdicts(project.runs.current, **options)
     pairs = zip(verdicts.left.tolist(), verdicts.right.tolist(), strict=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cutline.engine.scoring.pairs import probability
 from cutline.quality.design import Frame, draw, first_wave, further_wave
 from cutline.quality.estimator import SampleEvidence
 from cutline.quality.evidence import TruthEvidence
@@ -12,8 +13,7 @@ from cutline.quality.labels import counted
 from cutline.quality.sample import Design, Sample
 from cutline.quality.tally import Tally
 from cutline.review.log import UNSURE
-from cutline.review.standing import UNDECIDED
-from cutline.scoring.pairs import probability
+from cutline.review.state import UNDECIDED
 
 NOTHING_LOST = Tally.exact(np.zeros(1), np.zeros(1))
 RATES = ("precision", "recall", "f1", "mcc")

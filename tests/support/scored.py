@@ -3,10 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
-from cutline.model.model import Model
-from cutline.model.spec import Spec
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import Pairs
 from cutline.records.records import Records, Source
-from cutline.scoring.pairs import Pairs
+from cutline.spec.spec import Spec
 
 
 def numbered_records(numbers, id_column="id"):

@@ -5,12 +5,12 @@ from datetime import timedelta
 import numpy as np
 import pyarrow as pa
 
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import Pairs
 from cutline.governance.identity import Identity
-from cutline.model.model import Model
-from cutline.model.spec import Spec
 from cutline.project import Project
 from cutline.records.records import Records, Source
-from cutline.scoring.pairs import Pairs
+from cutline.spec.spec import Spec
 from cutline.store import clock
 
 SIZE = 400

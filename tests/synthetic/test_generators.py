@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 import pytest
 from rapidfuzz.distance import DamerauLevenshtein
 
-from cutline.model.spec import Spec
+from cutline.spec.spec import Spec
 from cutline.synthetic import noise
 from cutline.synthetic.cases import CASES
 from cutline.synthetic.people import linked_people, people

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
-from cutline.compare.levels import Comparison, Level
+from cutline.engine.model.model import LevelFit, Parameter
 from cutline.errors import InputError
-from cutline.model.model import LevelFit, Parameter
-from cutline.workshop.implication import implies
+from cutline.spec.implication import implies
+from cutline.spec.levels import Comparison, Level
 from cutline.workshop.information import g_squared, p_value
 from cutline.workshop.merging import Criteria, merge_levels, pattern_bits
 

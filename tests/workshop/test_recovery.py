@@ -2,7 +2,7 @@
 
 import pytest
 
-from cutline.workshop.edits import folded, with_correction
+from cutline.spec.edits import folded, with_correction
 from tests.support.modelled import linked_project
 from tests.support.planted import COPIES, FIELDS, PEOPLE, SPEC, planted
 

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from cutline.compare.levels import Comparison, Level
-from cutline.model.fixed import fixed_model
-from cutline.model.spec import Spec
+from cutline.engine.model.fixed import fixed_model
+from cutline.engine.scoring.scorer import Scorer
+from cutline.engine.scoring.weigh import weigh_gammas
 from cutline.records.records import Records, Source
-from cutline.scoring.scorer import Scorer
-from cutline.scoring.weigh import weigh_gammas
+from cutline.spec.levels import Comparison, Level
+from cutline.spec.spec import Spec
 from cutline.synthetic.pilot import FIELDS, pilot_pairs
 
 

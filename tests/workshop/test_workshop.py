@@ -5,20 +5,20 @@ import numpy as np
 import pytest
 from rapidfuzz.distance import JaroWinkler
 
-from cutline.blocking.rules import Rule
-from cutline.compare.levels import Comparison, Level
+from cutline.engine.scoring.pairs import Pairs, probability
 from cutline.errors import InputError, Refused
 from cutline.records.fields import Field, Key
-from cutline.scoring.pairs import Pairs, probability
+from cutline.spec import edits
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.checks import problems
+from cutline.spec.levels import Comparison, Level
+from cutline.spec.synonyms import read_synonyms, with_synonyms
 from cutline.synthetic.people import people
-from cutline.workshop import edits
-from cutline.workshop.checks import problems
 from cutline.workshop.contrast import overall_f1
 from cutline.workshop.counting import level_pairs
 from cutline.workshop.evidence import frequency_curve, pair_evidence
 from cutline.workshop.ladders import find_ladders
 from cutline.workshop.patterns import find_patterns
-from cutline.workshop.synonyms import read_synonyms, with_synonyms
 from tests.support.modelled import CLUMSY, linked_project, review_a_sample
 
 
@@ -98,7 +98,9 @@ def test_a_capped_sample_is_seeded_and_the_same_on_any_threads(shared):
 
 
 def test_the_stream_weight_collapses_on_a_blocking_field(tmp_path):
-    spec = edits.revise(CLUMSY, blocking=(Rule(keys=("surname",)), Rule(keys=("dob",))))
+    spec = edits.revise(
+        CLUMSY, blocking=(BlockingRule(keys=("surname",)), BlockingRule(keys=("dob",)))
+    )
     with linked_project(tmp_path / "p", spec=spec) as project:
         levels = {(x.comparison, x.level): x for x in project.workshop.simplify().levels}
         (placement,) = project.workshop.levels(only=("surname",)).placements

@@ -13,7 +13,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from cutline.scoring.explain import Term
+from cutline.engine.scoring.explain import Term
 from cutline_app import formatting
 from cutline_app.theme import colours
 from cutline_app.widgets.text import tooltip

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from cutline.exchange.audit import Filter
+    from cutline.governance.audit import EventFilter
 
 DAY = ["%Y-%m-%d"]
 
@@ -21,9 +21,9 @@ Text = Annotated[str, typer.Option(help="Only events that contain these words.")
 
 def event_filter(
     person: str | None, kind: str | None, since: datetime | None, until: datetime | None, text: str
-) -> Filter:
-    from cutline.exchange.audit import Filter
+) -> EventFilter:
+    from cutline.governance.audit import EventFilter
 
     first = since.replace(tzinfo=UTC) if since else None
     before = until.replace(tzinfo=UTC) + timedelta(days=1) if until else None
-    return Filter(person, kind, first, before, text)
+    return EventFilter(person, kind, first, before, text)

@@ -8,7 +8,7 @@ from cutline_app.screens.base import Screen
 
 
 @dataclass(frozen=True)
-class Entry:
+class ScreenEntry:
     """A line of the sidebar. Its screen is imported when it is first needed."""
 
     name: str
@@ -30,16 +30,16 @@ class Entry:
 
 
 SCREENS = (
-    Entry("overview", "Overview", "OverviewScreen", "What is in force, and what needs doing"),
-    Entry("data", "Data", "DataScreen", "Choose the records and how to compare them"),
-    Entry("model", "Model", "ModelScreen", "m, u and the weight of each level"),
-    Entry("thresholds", "Thresholds", "ThresholdsScreen", "What each threshold costs"),
-    Entry("review", "Review", "ReviewScreen", "Decide pairs by eye"),
-    Entry("signoff", "Sign-off", "SignOffScreen", "Propose and approve thresholds"),
-    Entry("audit", "Audit log", "AuditScreen", "Who did what, and when"),
-    Entry("export", "Export", "ExportScreen", "Release links, entities and reports"),
+    ScreenEntry("overview", "Overview", "OverviewScreen", "What is in force, and what needs doing"),
+    ScreenEntry("data", "Data", "DataScreen", "Choose the records and how to compare them"),
+    ScreenEntry("model", "Model", "ModelScreen", "m, u and the weight of each level"),
+    ScreenEntry("thresholds", "Thresholds", "ThresholdsScreen", "What each threshold costs"),
+    ScreenEntry("review", "Review", "ReviewScreen", "Decide pairs by eye"),
+    ScreenEntry("signoff", "Sign-off", "SignOffScreen", "Propose and approve thresholds"),
+    ScreenEntry("audit", "Audit log", "AuditScreen", "Who did what, and when"),
+    ScreenEntry("export", "Export", "ExportScreen", "Release links, entities and reports"),
 )
 
 
-def entry_of(name: str) -> Entry:
+def entry_of(name: str) -> ScreenEntry:
     return next(entry for entry in SCREENS if entry.name == name)

@@ -59,7 +59,7 @@ class StatTile(Card):
         self.setAccessibleName(f"{self.caption.text()}: {value}. {detail}")
 
 
-class Rule(QFrame):
+class Divider(QFrame):
     """A thin horizontal line."""
 
     def __init__(self) -> None:

@@ -18,10 +18,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from cutline.engine.scoring.explain import Term
 from cutline.review.differences import Marked
 from cutline.review.sheet import Line, pair_lines
 from cutline.runs.run import Run
-from cutline.scoring.explain import Term
 from cutline_app import formatting
 from cutline_app.theme import colours
 from cutline_app.widgets.text import tooltip

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy
 
 from cutline.demo.roles import act_as
-from cutline.demo.steps import Shortcut, Step, steps_of
+from cutline.demo.steps import GuideStep, Shortcut, steps_of
 from cutline.governance.identity import DEMO_NAMES
 from cutline.project import Project
 from cutline_app.screens.registry import entry_of
@@ -24,7 +24,7 @@ class Guide(QFrame):
     def __init__(self, projects: Projects) -> None:
         super().__init__()
         self._projects, self._session = projects, projects.session
-        self.steps: list[tuple[Step, bool]] = []
+        self.steps: list[tuple[GuideStep, bool]] = []
         self.count = Button("", self._list_steps, "link", tip="See all the steps")
         self.bar = QProgressBar()
         self.bar.setAccessibleName("Steps done")
@@ -46,7 +46,7 @@ class Guide(QFrame):
         self.role.choose(name if name in DEMO_NAMES else None)
         self._session.load(self, lambda progress: steps_of(project), self._show)
 
-    def _show(self, steps: list[tuple[Step, bool]]) -> None:
+    def _show(self, steps: list[tuple[GuideStep, bool]]) -> None:
         self.steps = steps
         self.bar.setMaximum(len(steps))
         self.bar.setValue(sum(done for _, done in steps))
@@ -72,11 +72,11 @@ class Guide(QFrame):
             button = self.go if shortcut.is_the_step else self.shortcut
             self._offer(button, shortcut.title, partial(self._do, step, shortcut))
 
-    def _go_to(self, step: Step) -> None:
+    def _go_to(self, step: GuideStep) -> None:
         with self._session.guard():
             self._session.go_to(step.screen, step.request(self._session.project))
 
-    def _do(self, step: Step, shortcut: Shortcut) -> None:
+    def _do(self, step: GuideStep, shortcut: Shortcut) -> None:
         if shortcut.is_the_step:
             self._go_to(step)
         self._session.run_task(partial(shortcut.work, self._session.project), title=step.title)

@@ -85,7 +85,7 @@ def _collect() -> None:
 def _warm() -> None:
     for entry in SCREENS:
         entry.screen_class()
-    from cutline.estimation.warm import warm
+    from cutline.engine.estimation.warm import warm
 
     warm()
     # Modules and kernels stay for good; looking them over again would stall the window.

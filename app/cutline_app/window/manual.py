@@ -29,7 +29,7 @@ def read_pages() -> dict[str, str]:
     return {name: pages[name] for name in order if name in pages}
 
 
-class Page(QTextBrowser):
+class ManualPage(QTextBrowser):
     """One page. It goes through HTML because Qt's own Markdown cannot be styled."""
 
     def __init__(self) -> None:
@@ -79,7 +79,7 @@ class Manual(QDialog):
         self.contents.setAccessibleName("Pages")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems([text.split("\n")[0].lstrip("# ") for text in self._pages.values()])
-        self.page = Page()
+        self.page = ManualPage()
         side = Card("", self.contents)
         side.setFixedWidth(284)
         layout = row(column(self.search, side), (self.page, 1), parent=self)

@@ -19,7 +19,7 @@ def pairs_left(project: Project, reject: float, accept: float) -> int:
     if (sample := project.quality.sample()) is not None and sample.left:
         return sample.left
     run = project.quality.run
-    return int(borderline(run, reject, accept).open(project.review.standing(run)).sum())
+    return int(borderline(run, reject, accept).open(project.review.state(run)).sum())
 
 
 class ReviewCount(QTimer):

@@ -5,8 +5,8 @@ from itertools import count
 from pathlib import Path
 
 from cutline.demo import registers, roles
-from cutline.exchange.readers.pairs import PairFiles, read_pairs
 from cutline.governance.identity import Identity
+from cutline.interop.readers.pairs import PairFiles, read_pairs
 from cutline.progress import Progress, silent
 from cutline.project import Project
 from cutline.records.write import write_table

@@ -57,7 +57,7 @@ def simulate_review(project: Project, progress: Progress = silent) -> int:
         raise Refused("The simulated reviewer knows only the demo's own registers.")
     progress("Reviewing", 0.0)
     queue = project.quality.sample_queue()
-    undecided = queue.open(project.review.standing(run))
+    undecided = queue.open(project.review.state(run))
     left, right = queue.left[undecided], queue.right[undecided]
     same = np.asarray(data.entities[left] == data.entities[right])
     return project.review.import_decisions(

@@ -21,7 +21,7 @@ class Shortcut:
 
 
 @dataclass(frozen=True)
-class Step:
+class GuideStep:
     title: str
     text: str
     screen: str
@@ -68,7 +68,7 @@ def _is_released(project: Project) -> bool:
     return project.store.latest(Released) is not None
 
 
-_SIGN = Step(
+_SIGN = GuideStep(
     "Get a second signature",
     "Nobody approves their own proposal. Read the evidence as the approver, and sign.",
     "signoff",
@@ -76,7 +76,7 @@ _SIGN = Step(
     APPROVER,
     request=lambda _: "proposal",
 )
-_RELEASE = Step(
+_RELEASE = GuideStep(
     "Release the links",
     "With a valid approval in force, a final export is allowed. Choose Release.",
     "export",
@@ -84,7 +84,7 @@ _RELEASE = Step(
 )
 
 GUIDED = (
-    Step(
+    GuideStep(
         "Score the new register",
         "You inherit a threshold that nobody owns, on old estimates. Now a new release arrives.",
         "overview",
@@ -95,27 +95,27 @@ GUIDED = (
             is_the_step=True,
         ),
     ),
-    Step(
+    GuideStep(
         "Name an owner",
         "The register has drifted, and Export refuses to release it. First, say who decides.",
         "signoff",
         _has_owner,
         request=lambda _: "rights",
     ),
-    Step(
+    GuideStep(
         "Re-estimate m and u",
         "The weights describe a register that no longer exists. Estimate them on this one.",
         "model",
         _is_re_estimated,
     ),
-    Step(
+    GuideStep(
         "Draw a sample",
         "So far, precision and recall are only the model’s claim. A clerical sample measures them.",
         "thresholds",
         _has_sample,
         request=lambda _: "Sample",
     ),
-    Step(
+    GuideStep(
         "Review the sample",
         "Decide a few pairs with M, N and U. A simulated reviewer can do the rest.",
         "review",
@@ -123,7 +123,7 @@ GUIDED = (
         request=lambda project: project.quality.sample_queue(),
         shortcut=Shortcut("Simulate the rest", simulate_review),
     ),
-    Step(
+    GuideStep(
         "Propose thresholds",
         "The old threshold misses many matches. Drag both lines left, then Propose for sign-off.",
         "thresholds",
@@ -135,7 +135,7 @@ GUIDED = (
 )
 
 PILOT = (
-    Step(
+    GuideStep(
         "Choose a threshold",
         "Try accepting from 0, 4 and 8 bits: precision rises as recall falls. Then propose one.",
         "thresholds",
@@ -147,7 +147,7 @@ PILOT = (
 )
 
 
-def steps_of(project: Project) -> list[tuple[Step, bool]]:
+def steps_of(project: Project) -> list[tuple[GuideStep, bool]]:
     """The steps of this demo, and whether each is done."""
     runs = project.governance.state.runs
     steps = PILOT if runs and runs[0].action.imported else GUIDED

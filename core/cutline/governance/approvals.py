@@ -73,8 +73,8 @@ def approve(state: State, event: Event[events.Approved]) -> None:
         raise Refused(CHANGED)
     require_acknowledged(state, signed.acknowledged)
 
-    standing = quorum.standing(state, proposal.signatures)
-    signatures = (*(s for s in standing if s.actor != event.actor), event)
+    valid = quorum.still_valid(state, proposal.signatures)
+    signatures = (*(s for s in valid if s.actor != event.actor), event)
     state.proposals[proposal.id] = proposal = replace(proposal, signatures=signatures)
     if quorum.lacking(state, signatures, quorum.subjects_of_sign_off(state)):
         return

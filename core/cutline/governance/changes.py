@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
-from cutline.entities.verdicts import Verdicts
+from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.scoring.pairs import Pairs, pair_keys
 from cutline.governance.events import Thresholds
 from cutline.records.records import Records
 from cutline.runs.run import Run
-from cutline.scoring.pairs import Pairs, pair_keys
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,7 +26,7 @@ LOTS = 1000
 
 
 @dataclass(frozen=True)
-class Sample:
+class Observations:
     """Observations: the unit that each belongs to, and its category, counted from 0."""
 
     units: Ints
@@ -49,7 +49,7 @@ def jensen_shannon(first: Floats, second: Floats) -> Floats:
     return np.maximum(entropy((p + q) / 2) - (entropy(p) + entropy(q)) / 2, 0.0)
 
 
-def category_gap(old: Sample, new: Sample) -> Gap:
+def category_gap(old: Observations, new: Observations) -> Gap:
     """The Jensen-Shannon divergence of two samples.
 
     Its noise comes from dealing the units into two groups at random. The far tail of those
@@ -75,7 +75,7 @@ def category_gap(old: Sample, new: Sample) -> Gap:
     return Gap(float(jensen_shannon(first.sum(0), second.sum(0))), MARGIN * noise)
 
 
-def _counts(sample: Sample, width: int, lot: int, rng: np.random.Generator) -> Floats:
+def _counts(sample: Observations, width: int, lot: int, rng: np.random.Generator) -> Floats:
     """A row for each random lot of this many units, with its count in each category."""
     present = np.flatnonzero(np.bincount(sample.units))
     rows = np.zeros(present[-1] + 1, np.int64)
@@ -89,7 +89,7 @@ def _fewer_units(*samples: Ints) -> int:
     return min(int(np.count_nonzero(np.bincount(units))) for units in samples)
 
 
-def chance_agreement(sample: Sample) -> tuple[float, float]:
+def chance_agreement(sample: Observations) -> tuple[float, float]:
     """The u of exact agreement, and its standard error.
 
     It is the share of pairs from different units that have the same category:
@@ -106,7 +106,7 @@ def chance_agreement(sample: Sample) -> tuple[float, float]:
     return float(u), float(np.sqrt(np.square(influence).sum()))
 
 
-def u_gap(old: Sample, new: Sample, shares: tuple[float, float] = (1, 1)) -> Gap:
+def u_gap(old: Observations, new: Observations, shares: tuple[float, float] = (1, 1)) -> Gap:
     """|log2(u_new / u_old)|: how many bits the weight of exact agreement is now out by.
 
     `shares` says how much of its file each sample is.

@@ -5,11 +5,11 @@ Drift is measured once, when a run lands, and recorded. `status` then only reads
 
 from dataclasses import dataclass
 
+from cutline.engine.model.model import Model
 from cutline.errors import Refused
 from cutline.governance.events import DriftMeasured
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import past_limits
-from cutline.model.model import Model
 from cutline.progress import Progress, silent
 from cutline.runs.runs import Runs
 
@@ -53,7 +53,7 @@ class Drift:
 
     def re_estimate(self, progress: Progress = silent) -> list[WeightChange]:
         """What estimating m and u afresh would change, largest first. Nothing is recorded."""
-        from cutline.estimation.fit import fit
+        from cutline.engine.estimation.fit import fit
 
         run = self._runs.current
         if run is None or not run.can_score:

@@ -28,7 +28,7 @@ def user_input() -> Iterator[None]:
     try:
         yield
     except pydantic.ValidationError as error:
-        from cutline.model.spec import explain
+        from cutline.spec.spec import explain
 
         first = error.errors()[0]
         if first["type"] == "string_too_short":

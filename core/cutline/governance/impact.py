@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.errors import InputError
-from cutline.governance.brief import Brief
+from cutline.governance.preview import ProposalPreview
 from cutline.quality.assessment import Assessment
 from cutline.records.fields import Field
 from cutline.records.numbers import number_share, to_numbers
@@ -34,7 +34,7 @@ class Subgroup:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class Missingness:
     """How often a column is empty among linked and among unlinked records."""
 
     column: str
@@ -59,7 +59,11 @@ class Contrast:
 
 
 def published(
-    brief: Brief, by: str | None = None, total: str | None = None, *, linked_only: bool = False
+    preview: ProposalPreview,
+    by: str | None = None,
+    total: str | None = None,
+    *,
+    linked_only: bool = False,
 ) -> pa.Table:
     """Entities, or the sum of the column `total` over them, for each value of the column `by`.
 
@@ -78,8 +82,8 @@ def published(
         sums = np.bincount(group.astype(np.int64), amounts, len(names)).astype(float)
         return pa.table({"group": names, name: sums})
 
-    table = figures(brief.run.records, brief.new_entities, "proposed")
-    old, labels = brief.old, brief.old_entities
+    table = figures(preview.run.records, preview.new_entities, "proposed")
+    old, labels = preview.old, preview.old_entities
     if old and labels is not None and {by, total} <= {None, *old.run.records.columns}:
         table = table.join(
             figures(old.run.records, labels, "in_force"), "group", None, "full outer"
@@ -94,33 +98,35 @@ def published(
     return pa.concat_tables([totals, ordered])
 
 
-def subgroups(brief: Brief, by: str) -> list[Subgroup]:
+def subgroups(preview: ProposalPreview, by: str) -> list[Subgroup]:
     """Link rates and errors for the commonest values of a column, the others, and the missing."""
-    codes, values = _groups(brief.run.records, by)
+    codes, values = _groups(preview.run.records, by)
     commonest = np.argsort(-np.bincount(codes, minlength=len(values))[:-1], kind="stable")
     commonest = commonest[:MOST_SUBGROUPS]
     names = [*values.take(commonest).to_pylist(), OTHERS, MISSING]
     places = np.full(len(values), len(commonest), np.int8)
     places[commonest], places[-1] = np.arange(len(commonest)), len(commonest) + 1
-    group, linked = places[codes], _linked(brief.new_entities)
-    left, right = group[brief.run.pairs.left], group[brief.run.pairs.right]
+    group, linked = places[codes], _linked(preview.new_entities)
+    left, right = group[preview.run.pairs.left], group[preview.run.pairs.right]
     return [
         Subgroup(
             name,
             records=int(members.sum()),
             linked=int(linked[members].sum()),
-            quality=brief.figures.assess_rows((left == place) | (right == place), brief.new.accept),
+            quality=preview.figures.assess_rows(
+                (left == place) | (right == place), preview.new.accept
+            ),
         )
         for place, name in enumerate(names)
         if (members := group == place).any()
     ]
 
 
-def linked_against_unlinked(brief: Brief) -> list[Contrast]:
-    records, linked = brief.run.records, _linked(brief.new_entities)
+def linked_against_unlinked(preview: ProposalPreview) -> list[Missingness]:
+    records, linked = preview.run.records, _linked(preview.new_entities)
     empty = {name: np.asarray(pc.is_null(records.table[name])) for name in records.columns}
     return [
-        Contrast(
+        Missingness(
             name,
             linked=int(linked.sum()),
             unlinked=int((~linked).sum()),

@@ -57,7 +57,7 @@ def lacking(
     state: State, signatures: Iterable[Event[Action]], subjects: Sequence[Subject]
 ) -> list[str]:
     """The signatures still needed, a phrase for each decision. Empty when all are there."""
-    signers = {state.people[event.actor].id for event in standing(state, signatures)}
+    signers = {state.people[event.actor].id for event in still_valid(state, signatures)}
     short: dict[tuple[int, tuple[str, ...]], list[str]] = {}
     for subject in subjects:
         right = state.policy.rights[subject]
@@ -74,7 +74,7 @@ def lacking(
     ]
 
 
-def standing(state: State, signatures: Iterable[Event[A]]) -> list[Event[A]]:
+def still_valid(state: State, signatures: Iterable[Event[A]]) -> list[Event[A]]:
     """On an unfinished decision, a signature counts only while its key is an approver's."""
     return [event for event in signatures if "approver" in state.people.roles_of(event.actor)]
 

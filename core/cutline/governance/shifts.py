@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
+from cutline.engine.scoring.weigh import weigh_gammas
 from cutline.governance.changes import find_again
 from cutline.governance.divergence import (
     Gap,
-    Sample,
+    Observations,
     category_count,
     category_gap,
     coarsen,
@@ -25,7 +26,6 @@ from cutline.progress import Progress
 from cutline.records.fields import Key
 from cutline.records.values import Values
 from cutline.runs.run import Run
-from cutline.scoring.weigh import weigh_gammas
 from cutline.threads import in_order
 
 LARGEST_UNIT = 25
@@ -36,7 +36,7 @@ MOST_RECORDS = 60_000
 
 
 @dataclass(eq=False)
-class Release:
+class Extract:
     """One run's records, with the entities that they were sampled in."""
 
     run: Run
@@ -76,7 +76,7 @@ class Release:
 
 def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, ...]:
     """Missingness, value frequencies and u for each field, then the weights."""
-    old, new = Release(trusted), Release(run)
+    old, new = Extract(trusted), Extract(run)
     spec = run.model.spec
     used = dict.fromkeys(name for comparison in spec.comparisons for name in comparison.fields)
     columns = set(trusted.records.columns) & set(run.records.columns)
@@ -92,17 +92,17 @@ def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, .
     return (*shifts, *_weight_shifts(old, new), *_reweighing(trusted, run))
 
 
-def _field_shifts(name: str, old: Release, new: Release) -> Iterator[Shift]:
+def _field_shifts(name: str, old: Extract, new: Extract) -> Iterator[Shift]:
     first, second, lengths = _shared_codes(name, old, new)
     for source, old_rows, new_rows in _sources(old, new):
         label = f"{name} in {source}" if source else name
-        before = Sample(first.units[old_rows], first.categories[old_rows])
-        after = Sample(second.units[new_rows], second.categories[new_rows])
-        gaps = [Sample(s.units, (s.categories < 0).astype(np.int8)) for s in (before, after)]
+        before = Observations(first.units[old_rows], first.categories[old_rows])
+        after = Observations(second.units[new_rows], second.categories[new_rows])
+        gaps = [Observations(s.units, (s.categories < 0).astype(np.int8)) for s in (before, after)]
         detail = " → ".join(f"{s.categories.mean():.1%}" for s in gaps if len(s.units))
         yield _shift(label, "missing", category_gap(*gaps), detail)
         present = [_present(before), _present(after)]
-        sized = (Sample(s.units, lengths[s.categories]) for s in present)
+        sized = (Observations(s.units, lengths[s.categories]) for s in present)
         yield max(
             _shift(label, "values", _value_gap(*present)),
             _shift(label, "values", _value_gap(*sized), "in their lengths"),
@@ -112,7 +112,7 @@ def _field_shifts(name: str, old: Release, new: Release) -> Iterator[Shift]:
     yield _shift(name, "u", u_gap(_present(first), _present(second), shares))
 
 
-def _shared_codes(name: str, old: Release, new: Release) -> tuple[Sample, Sample, Ints]:
+def _shared_codes(name: str, old: Extract, new: Extract) -> tuple[Observations, Observations, Ints]:
     """Each chosen record's value as its rank in both releases, or −1; and each rank's length."""
     columns = [release.values.column(Key(field=name)) for release in (old, new)]
     texts = pa.concat_arrays([column.text.cast(pa.large_string()) for column in columns])
@@ -123,10 +123,14 @@ def _shared_codes(name: str, old: Release, new: Release) -> tuple[Sample, Sample
     )
     lengths = np.zeros(len(ranks), np.int64)
     lengths[ranks] = pc.utf8_length(texts)
-    return Sample(old.units[old.chosen], first), Sample(new.units[new.chosen], second), lengths
+    return (
+        Observations(old.units[old.chosen], first),
+        Observations(new.units[new.chosen], second),
+        lengths,
+    )
 
 
-def _sources(old: Release, new: Release) -> list[tuple[str, slice, slice]]:
+def _sources(old: Extract, new: Extract) -> list[tuple[str, slice, slice]]:
     """Like against like, so that a change in a small file is not lost in a large one."""
     before, after = ([s.name for s in release.run.records.sources] for release in (old, new))
     if len(after) == 1 or len(before) != len(after):
@@ -138,21 +142,21 @@ def _sources(old: Release, new: Release) -> list[tuple[str, slice, slice]]:
     ]
 
 
-def _present(sample: Sample) -> Sample:
+def _present(sample: Observations) -> Observations:
     there = sample.categories >= 0
-    return Sample(sample.units[there], sample.categories[there])
+    return Observations(sample.units[there], sample.categories[there])
 
 
-def _value_gap(old: Sample, new: Sample) -> Gap:
+def _value_gap(old: Observations, new: Observations) -> Gap:
     if not (len(old.units) and len(new.units)):
         return Gap(0.0, 0.0)
     held = [np.asarray(pc.unique(s.units << 32 | s.categories)) for s in (old, new)]
     counts = np.bincount(np.concatenate(held) & 0xFFFFFFFF)
     coarse = coarsen(counts, category_count(old.units, new.units))
-    return category_gap(*(Sample(s.units, coarse[s.categories]) for s in (old, new)))
+    return category_gap(*(Observations(s.units, coarse[s.categories]) for s in (old, new)))
 
 
-def _weight_shifts(old: Release, new: Release) -> Iterator[Shift]:
+def _weight_shifts(old: Extract, new: Extract) -> Iterator[Shift]:
     """Only likely matches count: chance pairs multiply with the square of a file's size."""
     growth = len(new.units) / len(old.units)
     cut = new.run.model.even_odds + abs(np.log2(growth))
@@ -166,14 +170,17 @@ def _weight_shifts(old: Release, new: Release) -> Iterator[Shift]:
         shares = np.linspace(0, 1, min(category_count(*units), 10) * 2 + 1)[1:-1]
         edges = np.quantile(np.concatenate(weights), shares)
         samples = (
-            Sample(u, np.searchsorted(edges, w)) for u, w in zip(units, weights, strict=True)
+            Observations(u, np.searchsorted(edges, w)) for u, w in zip(units, weights, strict=True)
         )
         detail = "median " + " → ".join(f"{np.median(w):.1f}" for w in weights) + " bits"
         yield _shift("likely matches", "weights", category_gap(*samples), detail)
 
     linked = [_touched(r, rows) for r, rows in zip((old, new), likely, strict=True)]
     gap = category_gap(
-        *(Sample(r.units, has.astype(np.int8)) for r, has in zip((old, new), linked, strict=True))
+        *(
+            Observations(r.units, has.astype(np.int8))
+            for r, has in zip((old, new), linked, strict=True)
+        )
     )
     before, after = (float(has.mean()) for has in linked)
     # Drawing twice as many records from one population finds up to twice as many partners each.
@@ -211,7 +218,7 @@ def _reweighing(old: Run, new: Run) -> Iterator[Shift]:
         yield _shift("imported weights", "u", Gap(float(moved), float(by_size)), detail)
 
 
-def _touched(release: Release, rows: Ints) -> Bools:
+def _touched(release: Extract, rows: Ints) -> Bools:
     touched = np.zeros(len(release.units), bool)
     touched[release.run.pairs.left[rows]] = touched[release.run.pairs.right[rows]] = True
     return touched

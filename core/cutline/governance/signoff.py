@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from cutline.errors import InputError, Refused
 from cutline.governance import approvals, events, quorum
-from cutline.governance.brief import Brief
 from cutline.governance.drift import Drift
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance, require_reason, user_input
+from cutline.governance.preview import ProposalPreview
 from cutline.governance.state import Approval, Proposal
 from cutline.progress import Progress, silent
 from cutline.quality.quality import Quality
@@ -19,11 +19,11 @@ from cutline.store.verify import verify_store
 
 
 @dataclass(frozen=True, eq=False)
-class Dossier:
+class ApprovalRequest:
     """A proposal as an approver opened it. Their signature holds for this and nothing later."""
 
     proposal: Proposal
-    brief: Brief
+    preview: ProposalPreview
     evidence: Evidence
     digest: str
     seen: int
@@ -48,11 +48,11 @@ class SignOff:
         self._quality = quality
         self._drift = drift
 
-    def brief(self, accept: float, reject: float | None = None) -> Brief:
+    def preview(self, accept: float, reject: float | None = None) -> ProposalPreview:
         """What these thresholds would mean on the current run. Nothing is recorded."""
         with user_input():
             cuts = events.Thresholds(accept=accept, reject=accept if reject is None else reject)
-        return Brief.of(self._governance, self._runs, self._review, self._quality, cuts)
+        return ProposalPreview.of(self._governance, self._runs, self._review, self._quality, cuts)
 
     def propose(
         self,
@@ -68,10 +68,10 @@ class SignOff:
         state.people.require(key, events.Proposed.roles)
         quorum.require_proposer(state, key, "thresholds")
         require_reason(reason)
-        brief = self.brief(accept, reject)
+        preview = self.preview(accept, reject)
         self._drift.check(progress)
         progress("Gathering the evidence", 0.0)
-        evidence = brief.evidence
+        evidence = preview.evidence
         progress("Gathering the evidence", 1.0)
         event = self._store.record(
             events.Proposed(
@@ -102,12 +102,12 @@ class SignOff:
             raise Refused("No proposal is open. Somebody must propose thresholds first.")
         return waiting[0] if waiting else approvals.open_proposal(state, max(state.proposals))
 
-    def open(self, number: int | None = None) -> Dossier:
+    def open(self, number: int | None = None) -> ApprovalRequest:
         """A proposal with its evidence as it stands now, which may be later than the proposer's."""
         proposal = self.proposal(number)
         seen = self._store.head.sequence
-        brief = self.brief(proposal.accept, proposal.reject)
-        return Dossier(proposal, brief, brief.evidence, brief.evidence.digest, seen)
+        preview = self.preview(proposal.accept, proposal.reject)
+        return ApprovalRequest(proposal, preview, preview.evidence, preview.evidence.digest, seen)
 
     def lacking(self, proposal: Proposal) -> list[str]:
         """The signatures that a proposal still needs."""
@@ -120,24 +120,26 @@ class SignOff:
         current = approvals.open_proposal(state, proposal.id)
         approvals.require_signable(state, current, key, clock.now())
 
-    def require_ready(self, dossier: Dossier, *, reason: str, acknowledge: bool) -> None:
+    def require_ready(
+        self, approval_request: ApprovalRequest, *, reason: str, acknowledge: bool
+    ) -> None:
         """Every check that `approve` makes before it needs the passphrase."""
-        self.require_signable(dossier.proposal)
+        self.require_signable(approval_request.proposal)
         require_reason(reason)
-        self.require_unchanged(dossier)
-        acknowledged = dossier.evidence.doubts if acknowledge else ()
+        self.require_unchanged(approval_request)
+        acknowledged = approval_request.evidence.doubts if acknowledge else ()
         approvals.require_acknowledged(self._governance.state, acknowledged)
 
-    def require_unchanged(self, dossier: Dossier) -> None:
-        """Refuse if the ledger has gained any event that could alter what the dossier shows."""
-        since = self._store.head.sequence - dossier.seen
+    def require_unchanged(self, approval_request: ApprovalRequest) -> None:
+        """Refuse if the ledger has gained any event that could alter what the request shows."""
+        since = self._store.head.sequence - approval_request.seen
         harmless = (*approvals.HARMLESS, Claimed)
-        if since != sum(len(self._store.rows(kind, dossier.seen)) for kind in harmless):
+        if since != sum(len(self._store.rows(kind, approval_request.seen)) for kind in harmless):
             raise Refused(approvals.CHANGED)
 
     def approve(
         self,
-        dossier: Dossier | None = None,
+        approval_request: ApprovalRequest | None = None,
         *,
         reason: str,
         acknowledge: bool = False,
@@ -145,36 +147,42 @@ class SignOff:
         progress: Progress = silent,
     ) -> Approval | None:
         """Sign. Returns the approval, or None while it needs other people's signatures too."""
-        dossier = dossier or self.open()
+        approval_request = approval_request or self.open()
         self._store.refresh()
-        self.require_ready(dossier, reason=reason, acknowledge=acknowledge)
-        self._require_proven(dossier, progress)
-        proposed = dossier.proposal.event.action
+        self.require_ready(approval_request, reason=reason, acknowledge=acknowledge)
+        self._require_proven(approval_request, progress)
+        proposed = approval_request.proposal.event.action
         action = events.Approved(
-            proposal=dossier.proposal.id,
+            proposal=approval_request.proposal.id,
             accept=proposed.accept,
             reject=proposed.reject,
             run=proposed.run,
             model=proposed.model,
-            evidence=self._store.artifacts.put_document(dossier.evidence),
-            seen=dossier.seen,
-            acknowledged=dossier.evidence.doubts,
+            evidence=self._store.artifacts.put_document(approval_request.evidence),
+            seen=approval_request.seen,
+            acknowledged=approval_request.evidence.doubts,
             reason=reason,
         )
-        self._governance.record_sealed(action, passphrase, lambda: self.require_unchanged(dossier))
+        self._governance.record_sealed(
+            action, passphrase, lambda: self.require_unchanged(approval_request)
+        )
         approval = self._governance.in_force()
-        return approval if approval and approval.proposal == dossier.proposal.event else None
+        return (
+            approval if approval and approval.proposal == approval_request.proposal.event else None
+        )
 
-    def _require_proven(self, dossier: Dossier, progress: Progress) -> None:
-        """The dossier's decisions were read unchecked, so verify them all and gather it again."""
+    def _require_proven(self, approval_request: ApprovalRequest, progress: Progress) -> None:
+        """The request's decisions were read unchecked, so verify them all and gather it again."""
         verify_store(self._store, progress)
         progress("Checking the evidence", 0.0)
-        self.require_unchanged(dossier)
+        self.require_unchanged(approval_request)
         review = Review(self._store, self._runs)
         quality = Quality(self._store, self._runs, review)
-        brief = Brief.of(self._governance, self._runs, review, quality, dossier.brief.thresholds)
-        if brief.evidence.digest != dossier.digest:
-            self.require_unchanged(dossier)
+        preview = ProposalPreview.of(
+            self._governance, self._runs, review, quality, approval_request.preview.thresholds
+        )
+        if preview.evidence.digest != approval_request.digest:
+            self.require_unchanged(approval_request)
             raise Refused(
                 "The evidence shown does not follow from the verified log, so nothing was signed. "
                 "Close the project and open it again."

@@ -19,7 +19,7 @@ from cutline.quality.sampling import MOST_LABELS, choose_seed, decisions_used
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.queue import Queue
 from cutline.review.review import Review
-from cutline.review.standing import UNDECIDED
+from cutline.review.state import UNDECIDED
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
@@ -31,7 +31,7 @@ _BAD_PASSES, _GOOD_PASSES, _GOOD_SHARE = 0.05, 0.90, 0.25
 
 
 @dataclass(frozen=True)
-class Rule:
+class AcceptanceRule:
     """Review `size` of a band's pairs, and pass it if at most `allowed` are wrong."""
 
     pairs: int
@@ -39,7 +39,7 @@ class Rule:
     allowed: int
 
 
-def rule_for(pairs: int, tolerance: float) -> Rule:
+def rule_for(pairs: int, tolerance: float) -> AcceptanceRule:
     from scipy.special import gammaln
 
     if not 0.001 <= tolerance <= 0.5:
@@ -63,11 +63,11 @@ def rule_for(pairs: int, tolerance: float) -> Rule:
         allowed += 1
         bad_passes += chance(bad, allowed)
         good_passes += chance(good, allowed)
-    return Rule(pairs, int(sizes[fits.argmax()]), allowed)
+    return AcceptanceRule(pairs, int(sizes[fits.argmax()]), allowed)
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class AcceptanceTrial:
     """A planned rule and where its review stands."""
 
     event: Event[AcceptancePlanned]
@@ -101,7 +101,7 @@ class Acceptance:
         self._runs = runs
         self._review = review
 
-    def rule(self, run: Run, low: float, high: float, tolerance: float) -> Rule:
+    def rule(self, run: Run, low: float, high: float, tolerance: float) -> AcceptanceRule:
         """The rule for the pairs that weigh at least `low` and less than `high`."""
         if not -np.inf < low < high < np.inf:
             raise InputError("A band needs a lower and a higher weight, in that order.")
@@ -135,11 +135,11 @@ class Acceptance:
         self._store.record(action)
         return action
 
-    def trials(self, run: Run) -> list[Trial]:
+    def trials(self, run: Run) -> list[AcceptanceTrial]:
         events = self._store.events(AcceptancePlanned, after=run.event.sequence)
         return [self._trial(run, e) for e in events if e.action.run == run.event.sequence]
 
-    def _trial(self, run: Run, event: Event[AcceptancePlanned]) -> Trial:
+    def _trial(self, run: Run, event: Event[AcceptancePlanned]) -> AcceptanceTrial:
         plan, used = event.action, decisions_used(self._runs, run)
         rows = np.asarray(self._store.artifacts.table(plan.picks)["row"])
         name = f"acceptance-{event.sequence}"
@@ -148,4 +148,4 @@ class Acceptance:
         verdicts = self._review.labels(run, queue.left, queue.right, used)
         reviewed = verdicts[verdicts != UNDECIDED]
         right = MATCH if plan.claim == "match" else NON_MATCH
-        return Trial(event, queue, len(reviewed), int((reviewed != right).sum()))
+        return AcceptanceTrial(event, queue, len(reviewed), int((reviewed != right).sum()))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.arrays import Floats
-from cutline.quality.evidence import Evidence
+from cutline.quality.evidence import MatchCounter
 from cutline.quality.tally import Band, band
 
 _EDGES = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
@@ -20,7 +20,7 @@ class Calibration:
     observed: Band
 
 
-def calibration(probability: Floats, claim: Evidence, evidence: Evidence) -> Calibration:
+def calibration(probability: Floats, claim: MatchCounter, evidence: MatchCounter) -> Calibration:
     inner = np.searchsorted(probability, np.array(_EDGES, probability.dtype))
     edges = np.unique([0, *inner, len(probability)])
     claimed, seen = (source.between(edges[:-1], edges[1:]) for source in (claim, evidence))

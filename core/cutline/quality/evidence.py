@@ -9,7 +9,7 @@ from cutline.quality.assessment import Basis
 from cutline.quality.tally import Tally
 
 
-class Evidence(Protocol):
+class MatchCounter(Protocol):
     """Counts the matches in any set of kept pairs."""
 
     basis: Basis

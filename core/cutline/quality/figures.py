@@ -8,7 +8,7 @@ import numpy as np
 from cutline.arrays import Bools, Floats, Ints
 from cutline.errors import InputError
 from cutline.quality.assessment import Assessment, Basis, Estimate
-from cutline.quality.evidence import Evidence
+from cutline.quality.evidence import MatchCounter
 from cutline.quality.rates import Counts, Rates, rates, rates_after_review
 from cutline.quality.tally import Tally, band
 
@@ -43,7 +43,7 @@ class Figures:
 
     weight: Floats
     """Of every kept pair, rising."""
-    evidence: Evidence
+    evidence: MatchCounter
     lost: Tally
     """The matches that blocking or the floor left out."""
 

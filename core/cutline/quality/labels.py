@@ -11,7 +11,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Ints
 from cutline.review.log import MATCH, UNSURE
-from cutline.review.standing import UNDECIDED
+from cutline.review.state import UNDECIDED
 
 _PASSED_OVER_PER_ANSWER = 4
 """An answer with more open pairs than this before it is a stray, not the front of the review."""

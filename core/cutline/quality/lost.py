@@ -13,7 +13,7 @@ from math import inf
 import numpy as np
 
 from cutline.arrays import Floats
-from cutline.quality.evidence import Evidence
+from cutline.quality.evidence import MatchCounter
 from cutline.quality.tally import Tally
 from cutline.quality.truth import links_within, pairs_sharing
 from cutline.runs.run import Run
@@ -39,11 +39,11 @@ def is_bounded(run: Run) -> bool:
     return run.scored.lost is not None and (model.missed is not None or compared_all)
 
 
-def kept_matches(evidence: Evidence, pairs: int) -> Floats:
+def kept_matches(evidence: MatchCounter, pairs: int) -> Floats:
     return evidence.between(np.array([0]), np.array([pairs])).matches
 
 
-def lost_matches(run: Run, share: float, evidence: Evidence) -> Tally:
+def lost_matches(run: Run, share: float, evidence: MatchCounter) -> Tally:
     floor, even = run.model.spec.floor, run.model.even_odds
     kept = kept_matches(evidence, run.scored.kept)
     lost = share * kept
@@ -56,7 +56,7 @@ def lost_matches(run: Run, share: float, evidence: Evidence) -> Tally:
     return Tally(pairs=high, matches=lost, least=lost, most=lost, low=np.zeros(1), high=high)
 
 
-def _surprise(run: Run, evidence: Evidence, low: float, high: float) -> float:
+def _surprise(run: Run, evidence: MatchCounter, low: float, high: float) -> float:
     """How many more matches than the model expects the evidence finds between two weights."""
     start, stop = run.pairs.first_at(low), run.pairs.first_at(high)
     found = evidence.between(np.array([start]), np.array([stop])).matches[0]

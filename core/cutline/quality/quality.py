@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from cutline.arrays import Bools, Floats
+from cutline.engine.scoring.pairs import Pairs
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.quality.acceptance import Acceptance
@@ -12,7 +13,7 @@ from cutline.quality.assessment import Assessment
 from cutline.quality.calibration import Calibration, calibration
 from cutline.quality.estimator import SampleEvidence
 from cutline.quality.events import SampleDrawn, TruthSet
-from cutline.quality.evidence import Evidence, ModelEvidence, TruthEvidence
+from cutline.quality.evidence import MatchCounter, ModelEvidence, TruthEvidence
 from cutline.quality.figures import Curve, Figures
 from cutline.quality.lost import is_bounded, lost_matches, lost_share
 from cutline.quality.planner import Planner
@@ -28,7 +29,6 @@ from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
-from cutline.scoring.pairs import Pairs
 from cutline.store.store import Store
 
 
@@ -221,7 +221,7 @@ class Quality:
         tests = [trial.queue for trial in trials if trial.outcome == "open"]
         return tests if sample is None else [sample, *tests]
 
-    def _on(self, run: Run, evidence: Evidence) -> Figures:
+    def _on(self, run: Run, evidence: MatchCounter) -> Figures:
         lost = lost_matches(run, self._lost_share(run), evidence)
         return Figures(np.asarray(run.pairs.weight, float), evidence, lost)
 

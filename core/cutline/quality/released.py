@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from cutline.arrays import Ints
-from cutline.entities.verdicts import Verdicts
+from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.quality.assessment import Assessment
 from cutline.quality.figures import Figures
 from cutline.quality.rates import rates
 from cutline.quality.tally import Tally
 from cutline.quality.truth import EntityTruth, Truth, links_within, pairs_sharing
 from cutline.runs.run import Run
-from cutline.scoring.pairs import pair_keys
 
 
 def without(verdicts: Verdicts, run: Run, rows: Ints) -> Verdicts:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.quality.design import Frame, Wave, draw, first_wave, further_wave
@@ -18,10 +19,9 @@ from cutline.quality.strata import Strata
 from cutline.review.log import IMPORTED
 from cutline.review.queue import Queue
 from cutline.review.review import Review
-from cutline.review.standing import UNDECIDED
+from cutline.review.state import UNDECIDED
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
-from cutline.scoring.pairs import pair_keys
 from cutline.store.events import Event
 from cutline.store.store import Store
 
@@ -157,9 +157,9 @@ class Sampling:
 
     def _in_turn(self, run: Run, keys: Ints, drawn: int) -> Bools:
         """Which pairs were answered in the sample's queue, or in a file imported since the draw."""
-        standing = self._review.standing(run)
-        log = standing.log
+        state = self._review.state(run)
+        log = state.log
         if not len(log):
             return np.zeros(len(keys), bool)
         asked = np.asarray(pc.equal(log.table["queue"], QUEUE)) | (log.how == IMPORTED)
-        return np.isin(keys, standing.key[standing.live & asked & (log.sequence > drawn)])
+        return np.isin(keys, state.key[state.live & asked & (log.sequence > drawn)])

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.records.records import Records
 from cutline.runs.run import Run
-from cutline.scoring.pairs import pair_keys
 
 
 def links_within(run: Run) -> bool:

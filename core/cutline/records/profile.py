@@ -29,7 +29,7 @@ class Count:
 
 
 @dataclass(frozen=True)
-class Tally:
+class RowCount:
     """How many rows are of some sort, and the commonest of their values."""
 
     rows: int
@@ -47,8 +47,8 @@ class Profile:
     commonest: tuple[Count, ...]
     placeholders: tuple[Count, ...]
     """Those that the field lists, and those that look like one whether it lists them or not."""
-    changed: Tally
-    unreadable: Tally
+    changed: RowCount
+    unreadable: RowCount
     """Impossible dates, and other text where a date, number or point should be."""
     short_years: bool
     question: str
@@ -88,11 +88,11 @@ def profile(column: pa.Array | pa.ChunkedArray, field: Field) -> Profile:
     )
 
 
-def _tally(typed: pa.Array, cleaned: pa.Array, counts: Ints, among: Bools) -> Tally:
+def _tally(typed: pa.Array, cleaned: pa.Array, counts: Ints, among: Bools) -> RowCount:
     rows = np.flatnonzero(among)
     top = rows[np.argsort(-counts[rows], kind="stable")[:SHOWN]].tolist()
     values = (Count(typed[row].as_py(), int(counts[row]), cleaned[row].as_py()) for row in top)
-    return Tally(int(counts[rows].sum()), tuple(values))
+    return RowCount(int(counts[rows].sum()), tuple(values))
 
 
 def _placeholders(typed: pa.Array, counts: Ints, field: Field) -> tuple[Count, ...]:

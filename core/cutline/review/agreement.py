@@ -11,7 +11,7 @@ import numpy as np
 
 from cutline.arrays import Ints
 from cutline.review.log import BULK, IMPORTED, UNSURE, VERDICTS, Reviewer
-from cutline.review.standing import Standing
+from cutline.review.state import ReviewState
 
 
 @dataclass(frozen=True)
@@ -46,18 +46,18 @@ class Work:
     agreement: Agreement
 
 
-def agreement(standing: Standing) -> Agreement:
+def agreement(state: ReviewState) -> Agreement:
     """Between first and second opinions, over all reviewers."""
-    first, second = _opinions(standing)
-    return Agreement.between(standing.log.verdict[first], standing.log.verdict[second])
+    first, second = _opinions(state)
+    return Agreement.between(state.log.verdict[first], state.log.verdict[second])
 
 
-def work(standing: Standing) -> list[Work]:
+def work(state: ReviewState) -> list[Work]:
     """Each reviewer's counts, pace and agreement with the others."""
-    log = standing.log
+    log = state.log
     if not len(log):
         return []
-    first, second = _opinions(standing)
+    first, second = _opinions(state)
     own, other = np.append(first, second), np.append(second, first)
     acts = ((np.diff(log.sequence, prepend=0) != 0) & (log.how != BULK)) | (log.how == IMPORTED)
     seconds = np.asarray(log.table["seconds"])
@@ -79,11 +79,11 @@ def work(standing: Standing) -> list[Work]:
     return records
 
 
-def _opinions(standing: Standing) -> tuple[Ints, Ints]:
+def _opinions(state: ReviewState) -> tuple[Ints, Ints]:
     """The log's rows of each pair's first verdict, and of the first by somebody else."""
-    log = standing.log
-    rows = np.flatnonzero(standing.intact & ~log.undone & ~log.adjudicates & (log.how <= IMPORTED))
-    _, first, pair = np.unique(standing.key[rows], return_index=True, return_inverse=True)
+    log = state.log
+    rows = np.flatnonzero(state.intact & ~log.undone & ~log.adjudicates & (log.how <= IMPORTED))
+    _, first, pair = np.unique(state.key[rows], return_index=True, return_inverse=True)
     later = np.flatnonzero(log.reviewer[rows] != log.reviewer[rows[first]][pair])
     pairs, second = np.unique(pair[later], return_index=True)
     return rows[first[pairs]], rows[later[second]]

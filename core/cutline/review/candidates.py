@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.review.standing import OUTCOMES, UNDECIDED, Standing
+from cutline.review.state import OUTCOMES, UNDECIDED, ReviewState
 from cutline.runs.run import Run
 
 
@@ -20,7 +20,12 @@ class Candidate:
 
 
 def other_candidates(
-    run: Run, standing: Standing, pair: tuple[int, int], reject: float, accept: float, limit: int
+    run: Run,
+    review_state: ReviewState,
+    pair: tuple[int, int],
+    reject: float,
+    accept: float,
+    limit: int,
 ) -> list[Candidate]:
     """The strongest other partners of either record, each once."""
     rows = np.union1d(*(run.rows_with(record) for record in pair))[::-1]
@@ -28,7 +33,7 @@ def other_candidates(
     found: dict[int, Candidate] = {}
     for left, right, weight, outcome in zip(
         *(column.tolist() for column in (best.left, best.right, best.weight)),
-        standing.outcome(best.left, best.right).tolist(),
+        review_state.outcome(best.left, best.right).tolist(),
         strict=True,
     ):
         own, other = (left, right) if left in pair else (right, left)

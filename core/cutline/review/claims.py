@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from cutline.arrays import Ints
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import Refused
 from cutline.review.events import Claimed
 from cutline.runs.run import Run
-from cutline.scoring.pairs import pair_keys
 from cutline.store import clock
 from cutline.store.store import Store
 

@@ -13,7 +13,7 @@ from cutline.review.search import fold, fold_text
 from cutline.runs.run import Run
 
 
-class Filter(Document):
+class PairFilter(Document):
     """A pair passes when every part that is given holds."""
 
     low: float = -1e9

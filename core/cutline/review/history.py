@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.records.records import Records
-from cutline.review.standing import DISPUTED, Standing
+from cutline.review.state import DISPUTED, ReviewState
 
 STATES = ("undone", "record gone", "record changed", "superseded", "disputed", "stands")
 
@@ -34,18 +34,18 @@ SCHEMA = pa.schema(
 """`state` is one of `STATES`. `left` and `right` are record numbers, -1 when a record is gone."""
 
 
-def history(standing: Standing, rows: Ints, names: Sequence[str]) -> pa.Table:
+def history(review_state: ReviewState, rows: Ints, names: Sequence[str]) -> pa.Table:
     """Some rows of the log in `SCHEMA`. `names` go by the log's reviewers."""
     if not len(rows):
         return SCHEMA.empty_table()
-    log, left, right = standing.log, standing.left[rows], standing.right[rows]
+    log, left, right = review_state.log, review_state.left[rows], review_state.right[rows]
     state = np.select(
         [
             log.undone[rows],
             left < 0,
-            ~standing.intact[rows],
-            ~standing.live[rows],
-            standing.outcome(left, right) == DISPUTED,
+            ~review_state.intact[rows],
+            ~review_state.live[rows],
+            review_state.outcome(left, right) == DISPUTED,
         ],
         range(len(STATES) - 1),
         len(STATES) - 1,

@@ -11,7 +11,7 @@ from cutline.errors import InputError
 from cutline.review.events import Verdict
 from cutline.review.graph import components
 from cutline.review.log import MATCH, NON_MATCH
-from cutline.review.standing import Standing
+from cutline.review.state import ReviewState
 from cutline.runs.run import Run
 
 
@@ -24,14 +24,14 @@ class Statement:
     verdict: Verdict
 
 
-def statements(standing: Standing, groups: Sequence[Ints]) -> list[Statement]:
+def statements(state: ReviewState, groups: Sequence[Ints]) -> list[Statement]:
     """What to record so that each group stands as one entity, apart from the others.
 
     Standing verdicts that say otherwise are contradicted, those that agree are not repeated,
     each group is chained by matches, and each two groups get one non-match.
     """
-    outcomes = standing.outcomes
-    place = np.full(len(standing.group), -1, np.int32)
+    outcomes = state.outcomes
+    place = np.full(len(state.group), -1, np.int32)
     for position, members in enumerate(groups):
         place[members] = position
     shown = (place[outcomes.left] >= 0) & (place[outcomes.right] >= 0)

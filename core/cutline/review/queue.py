@@ -6,29 +6,29 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.arrays import Bools, Ints
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.review.grouping import Grouping
 from cutline.review.log import MATCH, NON_MATCH
-from cutline.review.standing import UNDECIDED, Standing
+from cutline.review.state import UNDECIDED, ReviewState
 from cutline.runs.run import Run
-from cutline.scoring.pairs import pair_keys
 
-Done = Callable[[Standing, Ints, Ints], Bools]
+Done = Callable[[ReviewState, Ints, Ints], Bools]
 """Says which of some pairs need no question."""
 
 
-def settled(standing: Standing, left: Ints, right: Ints) -> Bools:
+def settled(state: ReviewState, left: Ints, right: Ints) -> Bools:
     """Somebody has answered, or earlier decisions imply the answer."""
-    return np.maximum(standing.outcome(left, right), standing.implied(left, right)) > UNDECIDED
+    return np.maximum(state.outcome(left, right), state.implied(left, right)) > UNDECIDED
 
 
 def judged(after: int = 0) -> Done:
     """Somebody has looked at the very pair since the event `after`. A sample needs no less."""
-    return lambda standing, left, right: standing.judged(left, right) > after
+    return lambda state, left, right: state.judged(left, right) > after
 
 
-def resolved(standing: Standing, left: Ints, right: Ints) -> Bools:
+def resolved(state: ReviewState, left: Ints, right: Ints) -> Bools:
     """The pair stands as a match or a non-match."""
-    return np.isin(standing.outcome(left, right), (MATCH, NON_MATCH))
+    return np.isin(state.outcome(left, right), (MATCH, NON_MATCH))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +61,13 @@ class Queue:
     def __len__(self) -> int:
         return len(self.left)
 
-    def open(self, standing: Standing) -> Bools:
+    def open(self, state: ReviewState) -> Bools:
         """Which pairs still need a question."""
-        return ~self.done(standing, self.left, self.right)
+        return ~self.done(state, self.left, self.right)
 
-    def subjects(self, standing: Standing, left: Ints, right: Ints) -> Ints:
+    def subjects(self, state: ReviewState, left: Ints, right: Ints) -> Ints:
         """A key for each pair, which two pairs share when they raise the same question."""
         if self.grouping is None:
             return pair_keys(left, right)
-        labels = self.grouping.labels(standing)
+        labels = self.grouping.labels(state)
         return pair_keys(labels[left], labels[right])

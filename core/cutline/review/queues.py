@@ -3,15 +3,15 @@
 import numpy as np
 
 from cutline.arrays import Bools, Ints
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.review.graph import components, places
 from cutline.review.grouping import Grouping
 from cutline.review.log import IMPORTED, MATCH, NON_MATCH, UNSURE
 from cutline.review.partition import is_one_to_one
 from cutline.review.queue import Queue, judged, resolved
 from cutline.review.review import Review
-from cutline.review.standing import DISPUTED, UNDECIDED, Standing
+from cutline.review.state import DISPUTED, UNDECIDED, ReviewState
 from cutline.runs.run import Run
-from cutline.scoring.pairs import pair_keys
 
 
 def band_rows(run: Run, reject: float, accept: float) -> Ints:
@@ -31,9 +31,9 @@ def by_entity(review: Review, run: Run, reject: float, accept: float) -> Queue:
     match probabilities between the two. Last come the entities that hold a borderline pair,
     largest first, to be confirmed or split.
     """
-    standing, pairs = review.standing(run), run.pairs
-    grouping = Grouping(run.entities(accept, review.verdicts(run)).labels, standing)
-    labels, rows = grouping.labels(standing), band_rows(run, reject, accept)
+    state, pairs = review.state(run), run.pairs
+    grouping = Grouping(run.entities(accept, review.verdicts(run)).labels, state)
+    labels, rows = grouping.labels(state), band_rows(run, reject, accept)
     start = pairs.first_at(reject)
     keys = pair_keys(labels[pairs.left[start:]], labels[pairs.right[start:]])
     subjects, first = np.unique(keys[rows - start], return_index=True)
@@ -62,10 +62,10 @@ def listed(review: Review, run: Run, left: Ints, right: Ints, title: str) -> Que
 
 def disagreements(review: Review, run: Run, *, own: bool = True) -> Queue:
     """Pairs that one reviewer matched and another did not. `own` includes this user's disputes."""
-    standing = review.standing(run)
-    left, right = standing.outcomes.pairs(DISPUTED)
+    state = review.state(run)
+    left, right = state.outcomes.pairs(DISPUTED)
     if not own:
-        mine = standing.key[standing.live & standing.log.by(review.me)]
+        mine = state.key[state.live & state.log.by(review.me)]
         others = ~np.isin(pair_keys(left, right), mine)
         left, right = left[others], right[others]
     return Queue(run, "disagreements", "Disagreements", left, right, resolved, adjudicates=True)
@@ -73,19 +73,19 @@ def disagreements(review: Review, run: Run, *, own: bool = True) -> Queue:
 
 def unsure(review: Review, run: Run) -> Queue:
     """Pairs on which nobody has been sure, for another look."""
-    standing = review.standing(run)
-    left, right = standing.outcomes.pairs(UNSURE)
-    return Queue(run, "unsure", "Unsure pairs", left, right, judged(standing.log.last_decision))
+    state = review.state(run)
+    left, right = state.outcomes.pairs(UNSURE)
+    return Queue(run, "unsure", "Unsure pairs", left, right, judged(state.log.last_decision))
 
 
 def changed(review: Review, run: Run) -> Queue:
     """Pairs whose verdicts lapsed because a record is no longer as the reviewer saw it."""
 
-    def decided_again(standing: Standing, left: Ints, right: Ints) -> Bools:
-        return np.not_equal(standing.outcome(left, right), UNDECIDED)
+    def decided_again(state: ReviewState, left: Ints, right: Ints) -> Bools:
+        return np.not_equal(state.outcome(left, right), UNDECIDED)
 
-    standing = review.standing(run)
-    keys = np.unique(standing.key[~standing.intact & ~standing.log.undone & (standing.left >= 0)])
+    state = review.state(run)
+    keys = np.unique(state.key[~state.intact & ~state.log.undone & (state.left >= 0)])
     return Queue(run, "changed", "Changed records", keys >> 32, keys & 0xFFFFFFFF, decided_again)
 
 
@@ -96,23 +96,23 @@ def second_opinions(review: Review, run: Run) -> Queue:
     """
     me = review.me
 
-    def seen_twice(standing: Standing, left: Ints, right: Ints) -> Bools:
-        log = standing.log
-        rows = standing.intact & ~log.undone & (log.how <= IMPORTED)
-        keys = standing.key[rows]
+    def seen_twice(state: ReviewState, left: Ints, right: Ints) -> Bools:
+        log = state.log
+        rows = state.intact & ~log.undone & (log.how <= IMPORTED)
+        keys = state.key[rows]
         rows[rows] = np.isin(keys, pair_keys(left, right))
-        keys, reviewer = standing.key[rows], log.reviewer[rows]
+        keys, reviewer = state.key[rows], log.reviewer[rows]
         distinct, first, pair = np.unique(keys, return_index=True, return_inverse=True)
         closed = keys[(reviewer != reviewer[first][pair]) | log.by(me)[rows]]
         return places(pair_keys(left, right), np.setdiff1d(distinct, closed)) < 0
 
-    standing = review.standing(run)
-    log, keys = standing.log, np.empty(0, np.int64)
+    state = review.state(run)
+    log, keys = state.log, np.empty(0, np.int64)
     if len(log):
         draw = (np.asarray(log.table["print_l"]) + np.asarray(log.table["print_r"])) % 2**32
-        rows = standing.live & (log.how <= IMPORTED) & ~log.by(me) & ~log.adjudicates
+        rows = state.live & (log.how <= IMPORTED) & ~log.by(me) & ~log.adjudicates
         rows &= draw < review.double_share * 2**32
-        keys, first = np.unique(standing.key[rows], return_index=True)
+        keys, first = np.unique(state.key[rows], return_index=True)
         keys = keys[np.argsort(draw[rows][first])]
     left, right = keys >> 32, keys & 0xFFFFFFFF
     return Queue(run, "double", "Second opinions", left, right, seen_twice, blind=True)
@@ -121,13 +121,13 @@ def second_opinions(review: Review, run: Run) -> Queue:
 def contradictions(review: Review, run: Run) -> Queue:
     """Non-matches between records that a chain of matches connects: A = B, B = C, A ≠ C."""
 
-    def consistent(standing: Standing, left: Ints, right: Ints) -> Bools:
-        parted = standing.group[left] != standing.group[right]
-        return np.asarray(parted | (standing.outcome(left, right) != NON_MATCH))
+    def consistent(state: ReviewState, left: Ints, right: Ints) -> Bools:
+        parted = state.group[left] != state.group[right]
+        return np.asarray(parted | (state.outcome(left, right) != NON_MATCH))
 
-    standing = review.standing(run)
-    left, right = standing.outcomes.pairs(NON_MATCH)
-    inside = ~consistent(standing, left, right)
+    state = review.state(run)
+    left, right = state.outcomes.pairs(NON_MATCH)
+    inside = ~consistent(state, left, right)
     return Queue(
         run,
         "contradictions",
@@ -136,7 +136,7 @@ def contradictions(review: Review, run: Run) -> Queue:
         right[inside],
         consistent,
         adjudicates=True,
-        grouping=Grouping(np.arange(run.scored.size), standing),
+        grouping=Grouping(np.arange(run.scored.size), state),
     )
 
 
@@ -144,10 +144,10 @@ def conflicts(review: Review, run: Run, accept: float) -> Queue:
     """In a one-to-one job, two records of one source that are both linked to the same record."""
     if not is_one_to_one(run):
         return Queue.of_rows(run, np.empty(0, np.int64), "conflicts", "One-to-one conflicts")
-    standing = review.standing(run)
+    state = review.state(run)
     accepted = run.pairs.take(slice(run.pairs.first_at(accept), None))
-    open_ = standing.implied(accepted.left, accepted.right) == UNDECIDED
-    left, right = standing.outcomes.pairs(MATCH)
+    open_ = state.implied(accepted.left, accepted.right) == UNDECIDED
+    left, right = state.outcomes.pairs(MATCH)
     members, lowest = components(
         np.concatenate([left, accepted.left[open_]]), np.concatenate([right, accepted.right[open_]])
     )
@@ -156,10 +156,10 @@ def conflicts(review: Review, run: Run, accept: float) -> Queue:
     # Records are numbered source by source, so a group's rivals are neighbours once sorted.
     members = members[np.argsort(lowest, kind="stable")]
     rivals = (np.diff(labels[members]) == 0) & (np.diff(run.records.source_of(members)) == 0)
-    grouping = Grouping(labels, standing)
+    grouping = Grouping(labels, state)
 
-    def parted(standing: Standing, left: Ints, right: Ints) -> Bools:
-        now = grouping.labels(standing)
+    def parted(state: ReviewState, left: Ints, right: Ints) -> Bools:
+        now = grouping.labels(state)
         return np.not_equal(now[left], now[right])
 
     return Queue(

@@ -6,17 +6,17 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Ints
-from cutline.entities.verdicts import Verdicts
+from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
 from cutline.review.claims import Claims
 from cutline.review.events import Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
 from cutline.review.log import MATCH, SINGLE, UNSURE, VERDICTS, Log, Reviewer
 from cutline.review.snapshots import Snapshots
-from cutline.review.standing import UNDECIDED, Standing
+from cutline.review.state import UNDECIDED, ReviewState
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
-from cutline.scoring.pairs import pair_keys
 from cutline.store.events import Event
 from cutline.store.store import Store
 
@@ -33,7 +33,7 @@ class Review:
         self.claims = Claims(store)
         self._snapshots = Snapshots(store)
         self._log = Log()
-        self._standing: tuple[str, Standing] | None = None
+        self._state: tuple[str, ReviewState] | None = None
 
     @property
     def me(self) -> Reviewer:
@@ -49,24 +49,24 @@ class Review:
         self._log = log = self._log.caught_up(self.store)
         return log
 
-    def standing(self, run: Run, until: int | None = None) -> Standing:
+    def state(self, run: Run, until: int | None = None) -> ReviewState:
         """What stands on a run's records now, or stood at the event `until`."""
-        log, held = self.log(), self._standing
+        log, held = self.log(), self._state
         past = until is not None and until < max(log.last_decision, log.last_undo)
         if past:
             log = Log().caught_up(self.store, until)
         fits = held is not None and held[0] == run.scored.records and not past
-        standing = held[1] if held is not None and fits else Standing.blank(run.scored.size)
-        if len(log) >= len(standing.log) and log.version > standing.log.version:
-            new = self._snapshots.place(run, log.table.slice(len(standing.log)))
-            standing = standing.advanced(log, new)
+        state = held[1] if held is not None and fits else ReviewState.blank(run.scored.size)
+        if len(log) >= len(state.log) and log.version > state.log.version:
+            new = self._snapshots.place(run, log.table.slice(len(state.log)))
+            state = state.advanced(log, new)
         if not past:
-            self._standing = (run.scored.records, standing)
-        return standing
+            self._state = (run.scored.records, state)
+        return state
 
     def verdicts(self, run: Run, until: int | None = None) -> Verdicts:
         """The pairs that stand as matches or non-matches. Unsure and disputed pairs do not."""
-        outcomes = self.standing(run, until).outcomes
+        outcomes = self.state(run, until).outcomes
         firm = outcomes.outcome <= MATCH
         left, right = (side[firm].astype(np.int32) for side in (outcomes.left, outcomes.right))
         return Verdicts(left, right, outcomes.outcome[firm] == MATCH)
@@ -76,22 +76,22 @@ class Review:
 
         Only a pair judged by itself since the event `after` has a label. A dispute is unsure.
         """
-        standing = self.standing(run)
-        outcome = np.minimum(standing.outcome(left, right), UNSURE)
-        return np.where(standing.judged(left, right) > after, outcome, UNDECIDED)
+        state = self.state(run)
+        outcome = np.minimum(state.outcome(left, right), UNSURE)
+        return np.where(state.judged(left, right) > after, outcome, UNDECIDED)
 
     def matches(self, run: Run) -> tuple[Ints, Ints]:
         """The standing matches, from which m can be estimated."""
-        return self.standing(run).outcomes.pairs(MATCH)
+        return self.state(run).outcomes.pairs(MATCH)
 
     def decisions(
         self, run: Run, *, everything: bool = False, by: Reviewer | None = None
     ) -> pa.Table:
         """The live verdicts, or every verdict ever given. `history` lists the columns."""
-        standing = self.standing(run)
-        rows = np.flatnonzero((standing.live | everything) & (by is None or standing.log.by(by)))
-        names = [self.name_of(who) for who in standing.log.reviewers]
-        return named_as_in(run.records, history(standing, rows, names))
+        state = self.state(run)
+        rows = np.flatnonzero((state.live | everything) & (by is None or state.log.by(by)))
+        names = [self.name_of(who) for who in state.log.reviewers]
+        return named_as_in(run.records, history(state, rows, names))
 
     def decide(
         self,
@@ -142,12 +142,12 @@ class Review:
         """
         _check(run, left, right, verdicts)
         comments, reviewers = comments or [""] * len(left), reviewers or [""] * len(left)
-        standing = self.standing(run)
-        log, live = standing.log, np.flatnonzero(standing.live)
+        state = self.state(run)
+        log, live = state.log, np.flatnonzero(state.live)
         held = {
             (key, log.reviewers[who]): VERDICTS[verdict]
             for key, who, verdict in zip(
-                *(column[live].tolist() for column in (standing.key, log.reviewer, log.verdict)),
+                *(column[live].tolist() for column in (state.key, log.reviewer, log.verdict)),
                 strict=True,
             )
         }

@@ -26,7 +26,7 @@ def fold_text(text: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class SearchHits:
     """The best records, with their weights against the record searched for if there is a model."""
 
     records: Ints
@@ -53,7 +53,7 @@ class Search:
         self._bytes = np.frombuffer(data, np.uint8, self._offsets[-1])
         self._counts = np.bincount(self._bytes[::97], minlength=256)
 
-    def find(self, text: str, like: int | None = None, limit: int = 100) -> Found:
+    def find(self, text: str, like: int | None = None, limit: int = 100) -> SearchHits:
         """Records that hold every word of `text`, the likeliest match for `like` first."""
         run, words = self._run, fold_text(text).split()
         hits = self.holding(words) if words else np.empty(0, np.int64)
@@ -62,7 +62,7 @@ class Search:
             if len(run.records.sources) > 1 and not run.model.spec.within_sources:
                 hits = hits[run.records.source_of(hits) != run.records.source_of(np.array(like))]
         if like is None or not run.can_score or (words and not len(hits)):
-            return Found(hits[:limit], None, len(hits))
+            return SearchHits(hits[:limit], None, len(hits))
         if words:
             ranked = hits[:MOST_RANKED].astype(np.int32)
             pairs = run.scorer.score_pairs(np.minimum(ranked, like), np.maximum(ranked, like))
@@ -70,7 +70,7 @@ class Search:
             pairs = run.scorer.rank(like, limit)
         best = pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
         others = np.where(best.left == like, best.right, best.left)
-        return Found(others, best.weight, max(len(hits), len(best)))
+        return SearchHits(others, best.weight, max(len(hits), len(best)))
 
     def holding(self, words: list[str]) -> Ints:
         """The records that hold every one of some folded words."""

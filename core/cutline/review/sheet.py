@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cutline.arrays import Ints
-from cutline.compare.levels import Comparison
+from cutline.engine.scoring.explain import Term
 from cutline.records.fields import Field
 from cutline.review.differences import Marked, align, align_dates, one_line
 from cutline.review.fingerprints import take
 from cutline.runs.run import Run
-from cutline.scoring.explain import Term
+from cutline.spec.levels import Comparison
 
 Agreement = Literal["same", "similar", "differs", "missing", ""]
 

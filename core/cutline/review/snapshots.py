@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from cutline.arrays import Ints
 from cutline.review.events import PairVerdict, ReviewOpened, Verdict
 from cutline.review.fingerprints import fingerprints
-from cutline.review.standing import Placed
+from cutline.review.state import PlacedVerdicts
 from cutline.runs.run import Run
 from cutline.store.store import Store
 
@@ -68,10 +68,10 @@ class Snapshots:
             for first, second, *rest in rows
         )
 
-    def place(self, run: Run, rows: pa.Table) -> Placed:
+    def place(self, run: Run, rows: pa.Table) -> PlacedVerdicts:
         """Find logged verdicts among a run's records, by source and id where those differ."""
         if not len(rows):
-            return Placed(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
+            return PlacedVerdicts(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
         left, right, basis = (np.asarray(rows[name]).copy() for name in ("left", "right", "opened"))
         intact = np.zeros(len(rows), bool)
         for sequence, opened in self._known().items():
@@ -91,7 +91,7 @@ class Snapshots:
                 intact[mine] = (now == np.asarray(both["print"])).reshape(2, -1).all(axis=0)
                 left[mine], right[mine] = np.sort(numbers.reshape(2, -1), axis=0)
         gone = (left < 0) | (left >= right) | (right >= run.scored.size)
-        return Placed(np.where(gone, -1, left), np.where(gone, -1, right), intact & ~gone)
+        return PlacedVerdicts(np.where(gone, -1, left), np.where(gone, -1, right), intact & ~gone)
 
     def _renamed(self, run: Run, opened: ReviewOpened, cited: dict[str, pa.Array]) -> Ints:
         """For a source that is gone, the one record of a new source with the same id and values."""

@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.compare.levels import Comparison, Condition
 from cutline.errors import InputError
-from cutline.model.spec import Spec
 from cutline.records.fields import Field
 from cutline.records.numbers import number_share, to_numbers
 from cutline.records.records import Records
 from cutline.records.values import Values
+from cutline.spec.levels import Comparison, Condition
+from cutline.spec.spec import Spec
 
 _NO_EQUIVALENT = "Cutline has no exact equivalent. Score in Splink and import its predictions."
 

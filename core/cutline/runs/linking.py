@@ -4,20 +4,20 @@ import time
 from dataclasses import dataclass
 
 from cutline.arrays import Ints
-from cutline.entities.grouping import find_entities
+from cutline.engine.entities.grouping import find_entities
+from cutline.engine.estimation.fit import Estimator, Fitted
+from cutline.engine.estimation.lost import estimate_lost
+from cutline.engine.model.model import Model
+from cutline.engine.model.revise import revise
+from cutline.engine.scoring.pairs import Pairs
+from cutline.engine.scoring.reweigh import most_lift, reweigh
+from cutline.engine.scoring.scorer import Scorer, prepare
 from cutline.errors import InputError
-from cutline.estimation.fit import Estimator, Fitted
-from cutline.estimation.lost import estimate_lost
-from cutline.model.model import Model
-from cutline.model.revise import revise
-from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
 from cutline.runs.as_splink import as_splink_takes
 from cutline.runs.run import Run
-from cutline.scoring.pairs import Pairs
-from cutline.scoring.reweigh import most_lift, reweigh
-from cutline.scoring.scorer import Scorer, prepare
+from cutline.spec.spec import Spec
 
 
 @dataclass(frozen=True, eq=False)

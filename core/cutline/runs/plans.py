@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from cutline.engine.model.model import Model
 from cutline.errors import InputError
-from cutline.estimation.draft import draft_spec
-from cutline.model.model import Model
-from cutline.model.spec import Spec
 from cutline.records.headers import require_column
 from cutline.records.records import Records
 from cutline.runs.run import Run
+from cutline.spec.draft import draft_spec
+from cutline.spec.spec import Spec
 
 
 def choose_plan(

@@ -12,15 +12,15 @@ from cutline.store.events import Event
 
 if TYPE_CHECKING:
     from cutline.arrays import Floats, Ints
-    from cutline.entities.entities import Entities
-    from cutline.entities.verdicts import Verdicts
-    from cutline.model.model import Model
-    from cutline.model.spec import Spec
+    from cutline.engine.entities.entities import Entities
+    from cutline.engine.entities.verdicts import Verdicts
+    from cutline.engine.model.model import Model
+    from cutline.engine.scoring.explain import Term
+    from cutline.engine.scoring.index import PairIndex
+    from cutline.engine.scoring.pairs import Pairs
+    from cutline.engine.scoring.scorer import Scorer
     from cutline.records.records import Records
-    from cutline.scoring.explain import Term
-    from cutline.scoring.index import PairIndex
-    from cutline.scoring.pairs import Pairs
-    from cutline.scoring.scorer import Scorer
+    from cutline.spec.spec import Spec
 
 T = TypeVar("T")
 
@@ -50,14 +50,14 @@ class Run:
 
     @property
     def model(self) -> Model:
-        from cutline.model.model import Model
+        from cutline.engine.model.model import Model
 
         return self._part("model", lambda: self._artifacts.document(self.scored.model, Model))
 
     @property
     def spec(self) -> Spec:
         """The spec as it was chosen, before estimation filled in its blocking and corrections."""
-        from cutline.model.spec import Spec
+        from cutline.spec.spec import Spec
 
         digest = self.model_event.action.spec
         return self._part("spec", lambda: self._artifacts.document(digest, Spec))
@@ -72,7 +72,7 @@ class Run:
     @property
     def pairs(self) -> Pairs:
         """The kept pairs, in rising order of weight."""
-        from cutline.scoring.pairs import Pairs
+        from cutline.engine.scoring.pairs import Pairs
 
         table = self._artifacts.table
         return self._part("pairs", lambda: Pairs.from_table(table(self.scored.pairs)))
@@ -80,7 +80,7 @@ class Run:
     @property
     def probability(self) -> Floats:
         """The model's match probability for each kept pair."""
-        from cutline.scoring.pairs import probability
+        from cutline.engine.scoring.pairs import probability
 
         return self._part("chance", lambda: probability(self.pairs.weight - self.model.even_odds))
 
@@ -92,7 +92,7 @@ class Run:
 
     @property
     def scorer(self) -> Scorer:
-        from cutline.scoring.scorer import Scorer
+        from cutline.engine.scoring.scorer import Scorer
 
         return self._part("scorer", lambda: Scorer(self.records, self.model))
 
@@ -108,7 +108,7 @@ class Run:
         """The terms of a pair's weight. A pair that was not kept is scored now, if it can be."""
         import numpy as np
 
-        from cutline.scoring.explain import explain_imported, explain_scored
+        from cutline.engine.scoring.explain import explain_imported, explain_scored
 
         sides = np.array([min(left, right)]), np.array([max(left, right)])
         rows = self.rows_of(*sides)
@@ -123,13 +123,13 @@ class Run:
         return explain_scored(self.scorer, self.pairs.take(rows))
 
     def entities(self, accept: float, verdicts: Verdicts | None = None) -> Entities:
-        from cutline.entities.grouping import find_entities
+        from cutline.engine.entities.grouping import find_entities
 
         return find_entities(self.records, self.model, self.pairs, accept, verdicts)
 
     @property
     def _index(self) -> PairIndex:
-        from cutline.scoring.index import PairIndex
+        from cutline.engine.scoring.index import PairIndex
 
         return self._part("index", lambda: PairIndex(self.pairs))
 

@@ -18,11 +18,11 @@ from cutline.threads import in_order
 
 if TYPE_CHECKING:
     from cutline.arrays import Ints
-    from cutline.model.model import Model
-    from cutline.model.spec import Spec
+    from cutline.engine.model.model import Model
+    from cutline.engine.scoring.pairs import Pairs
     from cutline.records.records import Records
     from cutline.runs.linking import Outcome
-    from cutline.scoring.pairs import Pairs
+    from cutline.spec.spec import Spec
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.store.artifacts import FILE_NAME, Artifacts
 from cutline.store.atomic import atomic, new_folder, refuse_existing
-from cutline.store.chain import Head, Rules
+from cutline.store.chain import EventRules, Head
 from cutline.store.log import open_file, read_log, write_log
 from cutline.store.settings import FORMAT, require_known_format
 from cutline.store.store import Store, lay_out
@@ -47,7 +47,7 @@ def back_up(
 
 def verify_backup(
     path: Path,
-    new_rules: Callable[[], Rules],
+    new_rules: Callable[[], EventRules],
     against: Sequence[Head] = (),
     progress: Progress = silent,
 ) -> Verified:
@@ -56,7 +56,7 @@ def verify_backup(
 
 
 def restore(
-    path: Path, folder: Path, new_rules: Callable[[], Rules], progress: Progress = silent
+    path: Path, folder: Path, new_rules: Callable[[], EventRules], progress: Progress = silent
 ) -> Verified:
     """Make a private SQLite project in a new or empty folder, from a backup that verifies."""
     with _opened(path) as archive, new_folder(folder):
@@ -98,7 +98,7 @@ def _artifact_names(archive: ZipFile) -> list[str]:
 def _verify(
     archive: ZipFile,
     path: Path,
-    new_rules: Callable[[], Rules],
+    new_rules: Callable[[], EventRules],
     against: Sequence[Head],
     progress: Progress,
 ) -> Verified:

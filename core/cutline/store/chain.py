@@ -34,7 +34,7 @@ class Signer(Protocol):
     def sign(self, data: bytes) -> bytes: ...
 
 
-class Rules(Protocol):
+class EventRules(Protocol):
     def admit(self, event: Event[Action]) -> None:
         """Apply an event, or raise `Refused` and change nothing."""
 
@@ -136,7 +136,7 @@ def proof_bytes(key: str, signature: str) -> tuple[bytes, bytes] | None:
 class Chain:
     """A position in the ledger, and the rules as they stand there."""
 
-    rules: Rules
+    rules: EventRules
     head: Head = Head(0, ORIGIN)  # noqa: RUF009 (a tuple is immutable)
     anchor: str = ORIGIN
     time: str = ""

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from cutline.errors import InputError, Refused
 from cutline.store.artifacts import Artifacts
 from cutline.store.atomic import new_folder
-from cutline.store.chain import Chain, Entry, Head, Rules, Signer, Tampered, latest_believable
+from cutline.store.chain import Chain, Entry, EventRules, Head, Signer, Tampered, latest_believable
 from cutline.store.events import KINDS, Action, Event
 from cutline.store.lease import Lease
 from cutline.store.ledger import LEDGER, RECENT, Disconnected, Ledger, LoginNeeded, Row
@@ -24,7 +24,7 @@ from cutline.store.tail import Tail
 if TYPE_CHECKING:
     from sqlalchemy import Connection
 
-__all__ = ["Disconnected", "Head", "Row", "Rules", "Signer", "Store", "Tampered"]
+__all__ = ["Disconnected", "EventRules", "Head", "Row", "Signer", "Store", "Tampered"]
 
 K = TypeVar("K", bound=Action)
 Check = Callable[[], None]
@@ -37,7 +37,7 @@ class Store:
     """Reads answer from the ledger as last caught up; `refresh` and every write catch up."""
 
     def __init__(
-        self, folder: Path, signer: Signer, new_rules: Callable[[], Rules], settings: Settings
+        self, folder: Path, signer: Signer, new_rules: Callable[[], EventRules], settings: Settings
     ) -> None:
         self.folder = folder.absolute()
         self.signer = signer
@@ -58,7 +58,7 @@ class Store:
 
     @classmethod
     def create(
-        cls, folder: Path, signer: Signer, new_rules: Callable[[], Rules], first: Action
+        cls, folder: Path, signer: Signer, new_rules: Callable[[], EventRules], first: Action
     ) -> Store:
         """Start a project in a new or empty folder, which only its owner can read."""
         with new_folder(folder):
@@ -66,7 +66,7 @@ class Store:
             return cls.open(folder, signer, new_rules)
 
     @classmethod
-    def open(cls, folder: Path, signer: Signer, new_rules: Callable[[], Rules]) -> Store:
+    def open(cls, folder: Path, signer: Signer, new_rules: Callable[[], EventRules]) -> Store:
         store = cls(folder, signer, new_rules, Settings.read(folder))
         try:
             store.refresh()
@@ -80,7 +80,7 @@ class Store:
         return store
 
     @property
-    def rules(self) -> Rules:
+    def rules(self) -> EventRules:
         """The rules after the latest event. Keep no reference: a failed write replaces them."""
         return self._chain.rules
 

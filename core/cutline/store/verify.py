@@ -10,7 +10,7 @@ from pathlib import Path
 from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.store.artifacts import Artifacts
-from cutline.store.chain import Chain, Entry, Head, Rules, Tampered, latest_believable
+from cutline.store.chain import Chain, Entry, EventRules, Head, Tampered, latest_believable
 from cutline.store.events import Action, Event
 from cutline.store.ledger import Ledger
 from cutline.store.log import open_file, read_log
@@ -48,7 +48,7 @@ class Verified:
 
 def verify_folder(
     folder: Path,
-    new_rules: Callable[[], Rules],
+    new_rules: Callable[[], EventRules],
     against: Sequence[Head] = (),
     *,
     trust: bool = False,
@@ -82,7 +82,7 @@ def verify_store(store: Store, progress: Progress = silent) -> Verified:
 
 def verify_log(
     path: Path,
-    new_rules: Callable[[], Rules],
+    new_rules: Callable[[], EventRules],
     against: Sequence[Head] = (),
     progress: Progress = silent,
 ) -> Verified:
@@ -112,7 +112,7 @@ def heads_in(path: Path) -> list[Head]:
 
 def verify_pages(
     pages: Pages,
-    new_rules: Callable[[], Rules],
+    new_rules: Callable[[], EventRules],
     check_artifact: Callable[[str], None] | None,
     against: Sequence[Head],
     length: int,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import floor, log2, log10, prod
 
-from cutline.model.model import Model
+from cutline.engine.model.model import Model
 
 
 @dataclass(frozen=True)

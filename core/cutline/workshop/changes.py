@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from cutline.compare.levels import Comparison
-from cutline.model.model import LevelFit, Model
-from cutline.model.spec import Spec
-from cutline.workshop.edits import all_fields, fixed_values, revise, unfixed
+from cutline.engine.model.model import LevelFit, Model
+from cutline.spec.edits import all_fields, fixed_values, revise, unfixed
+from cutline.spec.levels import Comparison
+from cutline.spec.spec import Spec
 
 _SETTINGS = {
     "weight_includes_prior": "Prior counted in the weight",

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cutline.arrays import Floats, Ints
-from cutline.model.spec import Spec
+from cutline.engine.scoring.pairs import probability
 from cutline.quality.assessment import Assessment, Estimate
 from cutline.quality.estimator import SampleEvidence
-from cutline.quality.evidence import Evidence, ModelEvidence
+from cutline.quality.evidence import MatchCounter, ModelEvidence
 from cutline.quality.figures import Figures
 from cutline.quality.labels import Labels
 from cutline.quality.lost import kept_matches
@@ -18,7 +18,7 @@ from cutline.quality.tally import Tally
 from cutline.records.headers import counted
 from cutline.runs.linking import Outcome
 from cutline.runs.run import Run
-from cutline.scoring.pairs import probability
+from cutline.spec.spec import Spec
 from cutline.workshop.changes import spec_changes
 
 
@@ -122,7 +122,7 @@ def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -
     return Trial(run, outcome, current, other, row_in_run, row_in_other, reweighed)
 
 
-def _lost_by(other: Evidence, kept: int, current: Figures) -> Tally:
+def _lost_by(other: MatchCounter, kept: int, current: Figures) -> Tally:
     """Both models have the same matches to find: those that the current one keeps or loses."""
     gain = kept_matches(other, kept) - kept_matches(current.evidence, len(current.weight))
     lost, high = np.maximum([current.lost.matches - gain, current.lost.high - gain], 0)

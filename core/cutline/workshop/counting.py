@@ -1,14 +1,14 @@
 """What the records say of a spec with no model: pairs by level, and rules to start from."""
 
-from cutline.blocking.blocks import all_pairs
-from cutline.blocking.choose import RuleChooser
-from cutline.blocking.rules import Rule
-from cutline.compare.comparer import Comparer
-from cutline.compare.levels import Comparison
-from cutline.model.census import Census
-from cutline.model.spec import Spec
+from cutline.engine.blocking.blocks import all_pairs
+from cutline.engine.blocking.choose import RuleChooser
+from cutline.engine.compare.comparer import Comparer
+from cutline.engine.model.census import Census
 from cutline.records.values import Values
-from cutline.workshop.edits import all_fields, revise, rule_fields
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.edits import all_fields, revise, rule_fields
+from cutline.spec.levels import Comparison
+from cutline.spec.spec import Spec
 
 
 def level_pairs(values: Values, comparison: Comparison, within_sources: bool) -> list[float]:
@@ -20,7 +20,9 @@ def level_pairs(values: Values, comparison: Comparison, within_sources: bool) ->
     return [float(pairs) * share for pairs in pooled[::-1]]
 
 
-def starting_rules(spec: Spec, values: Values, in_use: tuple[Rule, ...]) -> tuple[Rule, ...]:
+def starting_rules(
+    spec: Spec, values: Values, in_use: tuple[BlockingRule, ...]
+) -> tuple[BlockingRule, ...]:
     """The rules in use whose fields the spec still has, or else estimation's first choice."""
     known = {field.name for field in all_fields(spec)}
     if kept := tuple(rule for rule in in_use if rule_fields(rule) <= known):

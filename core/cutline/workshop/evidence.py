@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
-from cutline.compare.levels import Comparison
+from cutline.engine.model.frequency import square_root_bits
+from cutline.engine.scoring.weigh import base_bits
 from cutline.errors import InputError
-from cutline.model.frequency import square_root_bits
 from cutline.records.fields import Key
 from cutline.runs.run import Run
-from cutline.scoring.weigh import base_bits
+from cutline.spec.levels import Comparison
 from cutline.workshop.bayes import Bayes
 from cutline.workshop.information import entropy, expected_evidence
 

@@ -13,13 +13,13 @@ from itertools import combinations
 
 import numpy as np
 
-from cutline.blocking.blocks import rule_blocks
-from cutline.blocking.rules import Rule
 from cutline.document import Document
+from cutline.engine.blocking.blocks import rule_blocks
+from cutline.engine.scoring.pairs import probability
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.runs.run import Run
-from cutline.scoring.pairs import probability
+from cutline.spec.blocking import BlockingRule
 from cutline.workshop.dependence import Dependence, measure_dependence
 from cutline.workshop.sampling import some_rows
 
@@ -65,7 +65,7 @@ def check_independence(run: Run, progress: Progress = silent) -> Independence:
     rows = some_rows(len(run.pairs), SAMPLE, rng)
     others = kept = run.pairs.take(rows)
     if run.can_score:
-        blocks = rule_blocks(run.scorer.values, Rule(), model.spec.within_sources)
+        blocks = rule_blocks(run.scorer.values, BlockingRule(), model.spec.within_sources)
         others = run.scorer.score_pairs(*blocks.sample(SAMPLE, rng))
     chances = run.probability[rows]
     unlikeness = probability(model.even_odds - others.weight)

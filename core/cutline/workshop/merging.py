@@ -12,11 +12,11 @@ from typing import Literal
 
 import numpy as np
 
-from cutline.compare.levels import Comparison, Condition, Level
 from cutline.document import Document
+from cutline.engine.model.model import LevelFit
 from cutline.errors import InputError
-from cutline.model.model import LevelFit
-from cutline.workshop.edits import revise
+from cutline.spec.edits import revise
+from cutline.spec.levels import Comparison, Condition, Level
 from cutline.workshop.information import g_squared, p_value
 
 

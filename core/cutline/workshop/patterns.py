@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Floats, Ints
-from cutline.scoring.pairs import Pairs
+from cutline.engine.scoring.pairs import Pairs
 
 _LEVELS = 64  # more than any comparison has, counting missing
 

@@ -12,23 +12,23 @@ from math import sqrt
 import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
-from cutline.blocking.blocks import rule_blocks, rule_keys
-from cutline.blocking.rules import Rule
-from cutline.compare.comparer import Comparer
-from cutline.compare.levels import Comparison
 from cutline.document import Document
+from cutline.engine.blocking.blocks import rule_blocks, rule_keys
+from cutline.engine.compare.comparer import Comparer
+from cutline.engine.model.census import JOIN_SIDE, Census, LevelCounts
+from cutline.engine.scoring.pairs import probability
+from cutline.engine.scoring.weigh import weigh_gammas
 from cutline.errors import InputError
-from cutline.model.census import JOIN_SIDE, Census, Headcount
-from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.fields import Key
 from cutline.records.values import Values
 from cutline.runs.run import Run
-from cutline.scoring.pairs import probability
-from cutline.scoring.weigh import weigh_gammas
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.edits import comparison_named, revise, rule_fields, with_comparison
+from cutline.spec.levels import Comparison
+from cutline.spec.spec import Spec
 from cutline.threads import in_order
 from cutline.workshop.cuts import best_cuts, ladder_evidence
-from cutline.workshop.edits import comparison_named, revise, rule_fields, with_comparison
 from cutline.workshop.ladders import Ladder, find_ladders
 from cutline.workshop.sampling import some_rows
 
@@ -59,7 +59,7 @@ class Placement(Document):
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedLevels:
     """The proposed spec, which needs re-estimation."""
 
     spec: Spec
@@ -72,7 +72,7 @@ class Placed:
 
 def place_levels(
     run: Run, cuts: int | None = None, only: tuple[str, ...] = (), progress: Progress = silent
-) -> Placed:
+) -> PlacedLevels:
     """Give each ladder `cuts` cuts, or as many as it has. `only` names the comparisons to study."""
     if cuts is not None and cuts < 1:
         raise InputError(f"Ask for at least one cut, not {cuts}.")
@@ -85,7 +85,7 @@ def place_levels(
         placements += found
         if comparison != chosen[done]:
             spec = with_comparison(spec, comparison)
-    return Placed(spec, tuple(placements))
+    return PlacedLevels(spec, tuple(placements))
 
 
 class _Study:
@@ -98,7 +98,7 @@ class _Study:
         self.kept = run.scorer.score_pairs(kept.left, kept.right) if run.scored.imported else kept
         rules = () if run.scored.imported else spec.blocking
         self.found_by = {rule: self._agree(rule) for rule in rules}
-        self.random = rule_blocks(self.values, Rule(), spec.within_sources).sample(
+        self.random = rule_blocks(self.values, BlockingRule(), spec.within_sources).sample(
             RANDOM_SAMPLE, rng
         )
 
@@ -125,9 +125,11 @@ class _Study:
         m /= max(m.sum(), 1.0)
 
         sampled = _joint(comparer, *self.random)
-        headcount = self._count(comparer, ladder.field, sampled[:-1].sum() / max(sampled.sum(), 1))
+        level_counts = self._count(
+            comparer, ladder.field, sampled[:-1].sum() / max(sampled.sum(), 1)
+        )
         # Half a pair keeps a bin that no two records happen to reach from weighing infinitely.
-        totals = headcount.pairs[::-1] + headcount.resolution / 2
+        totals = level_counts.pairs[::-1] + level_counts.resolution / 2
         # Which later level takes a pair is known only from a sample; the matches fill its gaps.
         split = sampled + m + 1e-9
         u = split / split.sum(axis=1, keepdims=True) * totals[:, None] / totals.sum()
@@ -156,7 +158,7 @@ class _Study:
             note=note,
         )
 
-    def _count(self, comparer: Comparer, field: str, near: float) -> Headcount:
+    def _count(self, comparer: Comparer, field: str, near: float) -> LevelCounts:
         """The self-join, or that of a sample where so many values are `near` that it is slow."""
         side = min(len(self.values.column(Key(field=field)).text), JOIN_SIDE)
         spec = self.model.spec
@@ -166,7 +168,7 @@ class _Study:
             comparer = Comparer(Values(records.take(rows), spec.fields), comparer.comparisons[:1])
         return Census(comparer, spec.seed).of(0)
 
-    def _agree(self, rule: Rule) -> Bools:
+    def _agree(self, rule: BlockingRule) -> Bools:
         ours, theirs = rule_keys(self.values, rule)
         left, right = self.kept.left, self.kept.right
         return np.asarray((ours[left] >= 0) & (ours[left] == theirs[right]))

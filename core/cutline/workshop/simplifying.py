@@ -11,19 +11,19 @@ from math import log2
 import numpy as np
 
 from cutline.arrays import Floats, Ints
-from cutline.blocking.candidates import Candidates
-from cutline.compare.comparer import Comparer
-from cutline.compare.levels import METRICS, Comparison
 from cutline.document import Document
+from cutline.engine.blocking.candidates import Candidates
+from cutline.engine.compare.comparer import Comparer
 from cutline.errors import InputError
-from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.records.fields import Key
 from cutline.records.headers import counted
 from cutline.records.values import Values
 from cutline.runs.run import Run
-from cutline.workshop.edits import with_comparison
-from cutline.workshop.implication import implies
+from cutline.spec.edits import with_comparison
+from cutline.spec.implication import implies
+from cutline.spec.levels import METRICS, Comparison
+from cutline.spec.spec import Spec
 from cutline.workshop.merging import Criteria, MergeTest, merge_levels, pattern_bits
 from cutline.workshop.sampling import some_rows
 

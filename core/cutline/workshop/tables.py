@@ -6,15 +6,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Ints
-from cutline.compare.levels import METRICS, Level
-from cutline.model.model import LevelFit, Model
+from cutline.engine.model.model import LevelFit, Model
 from cutline.records.records import Records
 from cutline.runs.run import Run
+from cutline.spec.levels import METRICS, Level
 from cutline.workshop.changes import level_changes
 from cutline.workshop.contrast import Contrast, overall_f1
 from cutline.workshop.independence import Independence
 from cutline.workshop.patterns import Patterns
-from cutline.workshop.placing import Placed
+from cutline.workshop.placing import PlacedLevels
 from cutline.workshop.simplifying import LevelReport, Simplified
 
 
@@ -96,7 +96,7 @@ def patterns_table(model: Model, patterns: Patterns) -> pa.Table:
     return pa.table([pa.array(patterns.pairs), pa.array(patterns.weight), *levels], names=names)
 
 
-def placements_table(placed: Placed) -> pa.Table:
+def placements_table(placed: PlacedLevels) -> pa.Table:
     def cuts(values: tuple[float, ...]) -> str:
         return ", ".join(f"{value:g}" for value in values)
 

@@ -5,11 +5,9 @@ from typing import Literal
 import numpy as np
 
 from cutline.arrays import Ints
-from cutline.blocking.blocks import cost, find_blocks
-from cutline.blocking.rules import Rule
+from cutline.engine.blocking.blocks import cost, find_blocks
+from cutline.engine.model.model import Model
 from cutline.errors import InputError, Refused
-from cutline.model.model import Model
-from cutline.model.spec import Spec
 from cutline.progress import Progress, silent
 from cutline.quality.quality import Quality
 from cutline.quality.truth import EntityTruth
@@ -18,14 +16,16 @@ from cutline.review.review import Review
 from cutline.runs.linking import link_records, reweigh_run
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.edits import fixed_values
+from cutline.spec.spec import Spec
 from cutline.threads import in_order
 from cutline.workshop.contrast import Contrast, Trial, contrast, start_trial
-from cutline.workshop.edits import fixed_values
 from cutline.workshop.evidence import FieldEvidence, field_evidence
 from cutline.workshop.independence import Independence, check_independence
 from cutline.workshop.merging import Criteria
 from cutline.workshop.patterns import Patterns, find_patterns
-from cutline.workshop.placing import Placed, place_levels
+from cutline.workshop.placing import PlacedLevels, place_levels
 from cutline.workshop.simplifying import PAIR_CAP, Simplified, simplify
 
 Labels = Literal["none", "review", "truth"]
@@ -46,7 +46,7 @@ class Workshop:
     def patterns(self) -> Patterns:
         return find_patterns(self._quality.run.pairs)
 
-    def blocking(self) -> dict[Rule, int]:
+    def blocking(self) -> dict[BlockingRule, int]:
         """The pairs that each rule in use gives by itself."""
         run = self._comparable()
         spec = run.model.spec
@@ -57,7 +57,7 @@ class Workshop:
 
     def levels(
         self, cuts: int | None = None, only: tuple[str, ...] = (), progress: Progress = silent
-    ) -> Placed:
+    ) -> PlacedLevels:
         self._modelled()
         return place_levels(self._comparable(), cuts, only, progress)
 

@@ -32,7 +32,7 @@ def verify(
     ] = False,
 ) -> None:
     """Check every hash, signature, rule and artifact, and name the first bad event."""
-    from cutline.exchange import verification
+    from cutline.governance import verification
     from cutline.store.chain import Head
 
     heads = [Head.parse(head)] if head else []
@@ -69,7 +69,7 @@ def in_force(
     day: Annotated[datetime, typer.Argument(formats=DAY, metavar="YYYY-MM-DD")],
 ) -> None:
     """Say what was in force at the end of a day (UTC)."""
-    from cutline.exchange.in_force import in_force_at
+    from cutline.governance.in_force import in_force_at
 
     with open_project(folder) as project:
         facts = in_force_at(project.governance, datetime.combine(day, time.max, UTC))

@@ -47,7 +47,7 @@ def export(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
     """Write results, reports or the audit log. Final results need a valid approval."""
-    from cutline.exchange.export import Options
+    from cutline.releases.export import Options
 
     events = event_filter(person, kind, since, until, text)
     options = Options(draft, accept, reject, queue, by, approval, events, overwrite)

@@ -14,8 +14,8 @@ from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
 
 if TYPE_CHECKING:
-    from cutline.exchange.imports import Imported
-    from cutline.exchange.readers.pairs import PairFiles
+    from cutline.interop.imports import Imported
+    from cutline.interop.readers.pairs import PairFiles
 
 app = typer.Typer()
 
@@ -63,7 +63,7 @@ def import_file(
 
     Importing pairs creates the project if it is missing.
     """
-    from cutline.exchange.readers.pairs import PairFiles
+    from cutline.interop.readers.pairs import PairFiles
 
     if kind != Kind.pairs and any((records, id_column, spec, splink_model, scale, two_sources)):
         raise InputError(f"An option given is for pairs, not {kind}. See cutline import --help.")
@@ -89,7 +89,7 @@ def import_file(
 
 
 def _import_pairs(folder: Path, files: "PairFiles") -> "Imported":
-    from cutline.exchange.readers.pairs import read_pairs
+    from cutline.interop.readers.pairs import read_pairs
     from cutline.project import Project
     from cutline.store.settings import is_project
 

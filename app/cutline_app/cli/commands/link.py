@@ -53,13 +53,13 @@ def link(
 ) -> None:
     """Deduplicate one file or link several, and store the scored pairs."""
     import_numba()
-    from cutline.model.model import Model
-    from cutline.model.spec import Spec
+    from cutline.engine.model.model import Model
     from cutline.project import Project
     from cutline.records.findings import findings
     from cutline.records.read import load_records
     from cutline.runs.linking import link_records
     from cutline.runs.plans import choose_plan, expected_columns
+    from cutline.spec.spec import Spec
     from cutline.store.settings import is_project
 
     if spec and splink_model:
@@ -71,7 +71,7 @@ def link(
         current = project.runs.current if project else None
         given: Spec | Model | None = Spec.read(spec) if spec else None
         if splink_model:
-            from cutline.exchange.splink.model import SplinkModel
+            from cutline.interop.splink.model import SplinkModel
 
             splink = SplinkModel.read(splink_model)
             given, id_column = splink.model, id_column or splink.id_column

@@ -121,9 +121,9 @@ def impact(
     from cutline.governance.impact import published, subgroups
 
     with open_project(folder) as project:
-        brief = project.signoff.brief(accept)
-        figures = published(brief, by, total, linked_only=linked_only)
-        groups = subgroups(brief, by) if by else []
+        preview = project.signoff.preview(accept)
+        figures = published(preview, by, total, linked_only=linked_only)
+        groups = subgroups(preview, by) if by else []
     if as_json:
         print_json({"figures": figures.to_pylist(), "subgroups": groups})
         return

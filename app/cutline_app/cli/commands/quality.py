@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-class Metric(StrEnum):
+class MetricChoice(StrEnum):
     mcc = "mcc"
     f1 = "f1"
 
@@ -52,7 +52,7 @@ def quality(
 @app.command()
 def tune(
     folder: ProjectDir,
-    metric: Annotated[Metric, typer.Option(help="What to maximise.")] = Metric.mcc,
+    metric: Annotated[MetricChoice, typer.Option(help="What to maximise.")] = MetricChoice.mcc,
     match_share: Annotated[
         float | None, typer.Option(metavar="P", help="The share of matches in the real data.")
     ] = None,
@@ -71,9 +71,9 @@ def tune(
     """Find the threshold with the best MCC or F1."""
     import numpy as np
 
+    from cutline.engine.scoring.pairs import probability
     from cutline.quality.assessment import Estimate
     from cutline.quality.tuning import even_grid, probability_grid
-    from cutline.scoring.pairs import probability
 
     with open_project(folder) as project:
         weights = None
@@ -99,7 +99,7 @@ def tune(
 @app.command()
 def suggest(
     folder: ProjectDir,
-    best: Annotated[Metric | None, typer.Option(help="The best of this rate.")] = None,
+    best: Annotated[MetricChoice | None, typer.Option(help="The best of this rate.")] = None,
     precision: Annotated[
         float | None, typer.Option(metavar="P", help="This precision, at its lower limit.")
     ] = None,

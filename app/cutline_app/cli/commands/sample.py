@@ -15,7 +15,7 @@ app = typer.Typer()
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Makes the draw repeatable.")]
 
 
-class Claim(StrEnum):
+class ClaimChoice(StrEnum):
     match = "match"
     non_match = "non-match"
 
@@ -66,7 +66,9 @@ def acceptance(
         tuple[float, float] | None,
         typer.Option(metavar="FROM BELOW", help="Plan a test of these weights."),
     ] = None,
-    claim: Annotated[Claim, typer.Option(help="What the band's pairs should be.")] = Claim.match,
+    claim: Annotated[
+        ClaimChoice, typer.Option(help="What the band's pairs should be.")
+    ] = ClaimChoice.match,
     tolerance: Annotated[
         float, typer.Option(metavar="P", help="The share of errors that must fail.")
     ] = 0.05,

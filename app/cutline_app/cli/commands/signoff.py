@@ -93,15 +93,15 @@ def evidence(folder: ProjectDir, number: Number = None, as_json: AsJson = False)
     from cutline_app.evidence_text import sensitivity
 
     with open_project(folder) as project:
-        dossier = project.signoff.open(number)
+        approval_request = project.signoff.open(number)
     if as_json:
-        shown = {"digest": dossier.digest, "evidence": dossier.evidence}
-        print_json({"proposal": dossier.proposal.id} | shown)
+        shown = {"digest": approval_request.digest, "evidence": approval_request.evidence}
+        print_json({"proposal": approval_request.proposal.id} | shown)
         return
-    print_evidence(dossier.evidence)
-    table = sensitivity(dossier.evidence)
+    print_evidence(approval_request.evidence)
+    table = sensitivity(approval_request.evidence)
     print_table(list(table), zip(*table.values(), strict=True), "\nSensitivity to the threshold")
-    say(f"\nDigest: {dossier.digest}")
+    say(f"\nDigest: {approval_request.digest}")
 
 
 @app.command()
@@ -120,25 +120,27 @@ def approve(
     with open_project(folder) as project:
         signoff = project.signoff
         signoff.require_signable(signoff.proposal(number))
-        dossier = signoff.open(number)
-        if digest is not None and digest != dossier.digest:
+        approval_request = signoff.open(number)
+        if digest is not None and digest != approval_request.digest:
             raise Refused("The evidence has changed since that digest. Read it again, then sign.")
-        print_evidence(dossier.evidence)
-        if dossier.updated:
+        print_evidence(approval_request.evidence)
+        if approval_request.updated:
             note("The evidence has changed since the proposal. The signature covers the above.")
-        signoff.require_ready(dossier, reason=reason, acknowledge=acknowledge)
+        signoff.require_ready(approval_request, reason=reason, acknowledge=acknowledge)
         passphrase = passphrase_of(project.governance)
         with show_progress() as progress:
             approval = signoff.approve(
-                dossier,
+                approval_request,
                 reason=reason,
                 acknowledge=acknowledge,
                 passphrase=passphrase,
                 progress=progress,
             )
         if approval is None:
-            lacking = signoff.lacking(signoff.proposal(dossier.proposal.id))
-            say(f"Signed. Proposal {dossier.proposal.id} still needs {'; '.join(lacking)}.")
+            lacking = signoff.lacking(signoff.proposal(approval_request.proposal.id))
+            say(
+                f"Signed. Proposal {approval_request.proposal.id} still needs {'; '.join(lacking)}."
+            )
             return
         say(f"Approved. Approval {approval.id} is in force.")
         for caveat in approval.caveats:

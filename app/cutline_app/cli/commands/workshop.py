@@ -17,9 +17,9 @@ from cutline_app.model_formats import FORMATS, chance
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from cutline.model.model import Model
-    from cutline.model.spec import Spec
+    from cutline.engine.model.model import Model
     from cutline.project import Project
+    from cutline.spec.spec import Spec
 
 app = typer.Typer()
 
@@ -115,7 +115,7 @@ def independence(
     as_json: AsJson = False,
 ) -> None:
     """Measure the dependence between each two comparisons, and write a spec that remedies it."""
-    from cutline.workshop import edits
+    from cutline.spec import edits
     from cutline.workshop.tables import couples_table
 
     if bool(drop or fold or correct) != bool(out):
@@ -178,8 +178,8 @@ def compare(
 
 
 def _other(project: Project, path: Path | None, version: int | None) -> Spec | Model:
-    from cutline.model.model import Model
-    from cutline.model.spec import Spec
+    from cutline.engine.model.model import Model
+    from cutline.spec.spec import Spec
 
     if path is not None and version is None:
         return Spec.read(path)
@@ -211,7 +211,7 @@ def _check_out(out: Path | None, overwrite: bool) -> None:
 
 
 def _hand_over(spec: Spec, out: Path | None, changed: bool) -> None:
-    from cutline.workshop.edits import write_spec
+    from cutline.spec.edits import write_spec
 
     if out is not None:
         write_spec(spec, out)

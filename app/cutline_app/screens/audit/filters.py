@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from PySide6.QtCore import QDate, QSignalBlocker, Signal
 from PySide6.QtWidgets import QDateEdit, QWidget
 
-from cutline.exchange.audit import Filter
+from cutline.governance.audit import EventFilter
 from cutline_app.widgets.controls import Button, Choice, text_box
 from cutline_app.widgets.layouts import row
 from cutline_app.widgets.text import Label
@@ -52,12 +52,14 @@ class Filters(QWidget):
         self.clear()
 
     @property
-    def value(self) -> Filter:
+    def value(self) -> EventFilter:
         since, before = (
             None if box.date() == box.minimumDate() else midnight(box, days)
             for box, days in ((self.since, 0), (self.until, 1))
         )
-        return Filter(self.person.value, self.kind.value, since, before, self.text.text().strip())
+        return EventFilter(
+            self.person.value, self.kind.value, since, before, self.text.text().strip()
+        )
 
     def offer(self, people: list[str], kinds: list[str]) -> None:
         """Offer the people and kinds that the log holds, and each family of kinds."""

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
 
 from cutline.errors import InputError
-from cutline.exchange.in_force import in_force_at
-from cutline.exchange.why import Answer, Step
+from cutline.governance.in_force import in_force_at
+from cutline.releases.why import Answer, PathStep
 from cutline_app import failures, formatting
 from cutline_app.screens.audit.filters import day_box, midnight
 from cutline_app.session import Session
@@ -93,6 +93,6 @@ class WhyDialog(Question):
         add(self.answer, verdict, *map(_step, answer.steps), STRETCH)
 
 
-def _step(step: Step) -> Card:
+def _step(step: PathStep) -> Card:
     terms = [(name, formatting.bits(bits, signed=True)) for name, bits in step.terms]
     return Card(f"{step.left} and {step.right}", Label(step.basis, wrap=True), _facts(terms))

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.errors import Cancelled
-from cutline.exchange.audit import Filter
-from cutline.exchange.export import Options
-from cutline.exchange.registry import find
+from cutline.exports.registry import find
+from cutline.governance.audit import EventFilter
+from cutline.releases.export import Options
 from cutline.store.verify import verify_store
 from cutline_app import failures, formatting
 from cutline_app.screens.audit.filters import Filters, kind_title
@@ -19,7 +19,7 @@ from cutline_app.screens.audit.verify_dialog import VerifyDialog, show_verified
 from cutline_app.screens.base import Screen
 from cutline_app.screens.export.saving import format_options, save
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner, Card, Rule
+from cutline_app.widgets.cards import Banner, Card, Divider
 from cutline_app.widgets.controls import Button, Choice
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.table import ArrowTable
@@ -37,7 +37,7 @@ COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Page:
+class EventPage:
     """The events that pass the filters, newest first, and what there is to filter by."""
 
     events: pa.Table
@@ -46,7 +46,7 @@ class Page:
     kinds: list[str]
 
     @classmethod
-    def of(cls, log: pa.Table, chosen: Filter) -> "Page":
+    def of(cls, log: pa.Table, chosen: EventFilter) -> "EventPage":
         events = chosen.apply(log)
         people, kinds = (pc.unique(log[name]).to_pylist() for name in ("person", "kind"))
         return cls(events.take(np.arange(len(events))[::-1]), len(log), people, kinds)
@@ -76,10 +76,12 @@ class AuditScreen(Screen):
         )
         self.detail = Label("Select an event to read it in full.", wrap=True, selectable=True)
         self.proof = ElidedLabel("", "muted")
-        self.card = Card("Events", self.filters, (self.table, 1), Rule(), self.detail, self.proof)
+        self.card = Card(
+            "Events", self.filters, (self.table, 1), Divider(), self.detail, self.proof
+        )
         self.body.addWidget(self.verdict)
         self.body.addWidget(self.card, 1)
-        self._page: Page | None = None
+        self._page: EventPage | None = None
         self.filters.changed.connect(self._fill)
         self.table.row_selected.connect(self._describe)
 
@@ -87,20 +89,22 @@ class AuditScreen(Screen):
         project = self.session.project
         if self._page is None and project.store.head.sequence > FIRST_SCREENFUL:
             log = project.exports.log
-            self.load(lambda _: Page.of(log.latest(FIRST_SCREENFUL), Filter()), self._show_first)
+            self.load(
+                lambda _: EventPage.of(log.latest(FIRST_SCREENFUL), EventFilter()), self._show_first
+            )
         else:
             self._fill()
 
-    def _show_first(self, page: Page) -> None:
+    def _show_first(self, page: EventPage) -> None:
         self._show(page)
         self.card.hint.setText("Reading earlier events…")
         self._fill()
 
     def _fill(self) -> None:
         log, chosen = self.session.project.exports.log, self.filters.value
-        self.load(lambda progress: Page.of(log.table(progress), chosen), self._show)
+        self.load(lambda progress: EventPage.of(log.table(progress), chosen), self._show)
 
-    def _show(self, page: Page) -> None:
+    def _show(self, page: EventPage) -> None:
         row = self.table.current_row()
         selected = None if row is None else self.table.table["Event"][row]
         self._page = page
@@ -149,7 +153,7 @@ class AuditScreen(Screen):
         suffix = form.add("Format", Choice("Format", format_options(export)))
 
         def go() -> None:
-            options = Options(events=Filter() if suffix.value == ".jsonl" else chosen)
+            options = Options(events=EventFilter() if suffix.value == ".jsonl" else chosen)
             save(self.session, self, export, suffix.value, options)
 
         form.ask(go)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
-from cutline.exchange.verification import origin, verify
+from cutline.governance.verification import origin, verify
 from cutline.store.chain import Head
 from cutline.store.verify import Verified
 from cutline_app import failures

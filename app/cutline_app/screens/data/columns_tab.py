@@ -6,28 +6,28 @@ from functools import partial, reduce
 import pyarrow as pa
 from PySide6.QtWidgets import QCheckBox
 
-from cutline.estimation.defaults import draft_comparison
-from cutline.model.spec import Spec
 from cutline.progress import Progress
 from cutline.records.fields import Field
 from cutline.records.findings import UNREADABLE
 from cutline.records.profile import Count, Profile, profile
 from cutline.records.records import Records
-from cutline.workshop import edits
+from cutline.spec import edits
+from cutline.spec.defaults import draft_comparison
+from cutline.spec.spec import Spec
 from cutline_app import formatting
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, clear, column, holder, row, scrolling
 from cutline_app.widgets.reading_options import without_flags
-from cutline_app.widgets.spec_editor.draft import Draft, Page
+from cutline_app.widgets.spec_editor.draft import Draft, EditorPage
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
 
 _UNUSED = "not compared"
 
 
-class ColumnsTab(Page):
+class ColumnsTab(EditorPage):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
         self.start = Spec()

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from cutline.errors import InputError
-from cutline.estimation.draft import draft_spec
-from cutline.model.spec import Spec
 from cutline.progress import Progress
 from cutline.records.fields import Field
 from cutline.records.findings import findings
@@ -14,7 +12,9 @@ from cutline.records.records import Records
 from cutline.records.sources import combine
 from cutline.records.values import Values
 from cutline.runs.run import Run
-from cutline.workshop.edits import revise
+from cutline.spec.draft import draft_spec
+from cutline.spec.edits import revise
+from cutline.spec.spec import Spec
 from cutline_app.screens.data.intake import Chosen, Intake, snapshot, take_in
 
 
@@ -35,7 +35,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class DraftedSpec:
     intake: Intake
     start: Spec | None = None
     """The drafted spec, or the project's. None while there is nothing to compare."""
@@ -45,10 +45,10 @@ class Proposal:
     """Why no spec could be drafted, or what a column leaves open under `edited`."""
 
 
-def stored(run: Run) -> Proposal:
+def stored(run: Run) -> DraftedSpec:
     """A project's records and spec. Pairs that were imported may have come with neither."""
     start = run.spec if run.can_score else Spec() if run.records.columns else None
-    return Proposal(snapshot(run.records), start)
+    return DraftedSpec(snapshot(run.records), start)
 
 
 def draft(records: Records, request: Request) -> Spec:
@@ -57,7 +57,7 @@ def draft(records: Records, request: Request) -> Spec:
     )
 
 
-def prepare(request: Request, before: Proposal, progress: Progress) -> Proposal:
+def prepare(request: Request, before: DraftedSpec, progress: Progress) -> DraftedSpec:
     """Read the files, and draft a spec unless the project has one."""
     stack = partial(
         combine,
@@ -71,20 +71,20 @@ def prepare(request: Request, before: Proposal, progress: Progress) -> Proposal:
     if edited and not request.current and _only_one_to_one(edited, before.start):
         edited = None
     if intake.records is None:
-        return Proposal(intake, edited=edited)
+        return DraftedSpec(intake, edited=edited)
     progress("Drafting a spec", 0.9)
     try:
         start = request.current or draft(intake.records, request)
     except InputError as error:
-        return Proposal(intake, edited=edited, question=str(error))
+        return DraftedSpec(intake, edited=edited, question=str(error))
     spec = edited or start
     if not request.known:
         spec = revise(spec, fields=[_told(field, request) for field in spec.fields])
     try:
         findings(Values(intake.records, spec.fields), spec.fields)
     except InputError as error:
-        return Proposal(intake, start, spec, str(error))
-    return Proposal(intake, start, spec)
+        return DraftedSpec(intake, start, spec, str(error))
+    return DraftedSpec(intake, start, spec)
 
 
 def _only_one_to_one(edited: Spec, start: Spec | None) -> bool:

@@ -8,19 +8,19 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
-from cutline.model.spec import Spec
 from cutline.progress import Progress
 from cutline.project import Project
 from cutline.records.records import Records
 from cutline.runs.linking import link_records
-from cutline.workshop.edits import fixed_values
+from cutline.spec.edits import fixed_values
+from cutline.spec.spec import Spec
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_folder
 from cutline_app.widgets.layouts import holder, row
 
 
 @dataclass(frozen=True)
-class Job:
+class LinkJob:
     records: Records | None
     """None means the project's current records."""
     spec: Spec | None = None
@@ -68,9 +68,9 @@ class StartDialog(FormDialog):
     def __init__(
         self,
         parent: QWidget,
-        job: Job,
+        job: LinkJob,
         beside: Path | None,
-        start: Callable[[Job, Path | None], object],
+        start: Callable[[LinkJob, Path | None], object],
     ) -> None:
         if beside is None:
             title, ok = "Estimate a new model", "Estimate and score"

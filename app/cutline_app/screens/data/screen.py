@@ -10,15 +10,15 @@ from cutline.errors import Cancelled
 from cutline.project import Project
 from cutline.records.reading import stem_of
 from cutline.runs.run import Run
-from cutline.workshop.edits import fixed_values, revise
+from cutline.spec.edits import fixed_values, revise
 from cutline_app import failures, formatting
 from cutline_app.screens.base import Screen
 from cutline_app.screens.data.columns_tab import ColumnsTab
 from cutline_app.screens.data.files_tab import FilesTab
 from cutline_app.screens.data.intake import Intake
 from cutline_app.screens.data.machines import Machines
-from cutline_app.screens.data.proposal import Proposal, Request, draft, prepare, stored
-from cutline_app.screens.data.scoring import Job, StartDialog
+from cutline_app.screens.data.proposal import DraftedSpec, Request, draft, prepare, stored
+from cutline_app.screens.data.scoring import LinkJob, StartDialog
 from cutline_app.screens.data.spec_tab import SpecTab
 from cutline_app.screens.imports import actions
 from cutline_app.session import Session
@@ -35,8 +35,8 @@ class DataScreen(Screen):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._shown = Proposal(Intake())
-        self._stored: Proposal | None = None
+        self._shown = DraftedSpec(Intake())
+        self._stored: DraftedSpec | None = None
         """The project's own records and spec."""
         self._run_id: object = None
         self.files = FilesTab()
@@ -113,7 +113,7 @@ class DataScreen(Screen):
             self._stored.start and self._stored.start.comparisons
         )
 
-    def _follow_project(self, proposal: Proposal) -> None:
+    def _follow_project(self, proposal: DraftedSpec) -> None:
         """Show a new run, unless that would lose what the user is preparing."""
         self._stored, self.files.current = proposal, proposal.intake.records
         if self.files.files:
@@ -136,7 +136,7 @@ class DataScreen(Screen):
 
     def _revert(self) -> None:
         self.files.clear()
-        self._show(self._stored or Proposal(Intake()))
+        self._show(self._stored or DraftedSpec(Intake()))
 
     def _request(self) -> Request:
         files = self.files
@@ -173,7 +173,7 @@ class DataScreen(Screen):
     def _set_one_to_one(self, chosen: bool) -> None:
         self.editor.draft.edit(lambda spec: revise(spec, one_to_one=chosen))
 
-    def _show(self, proposal: Proposal) -> None:
+    def _show(self, proposal: DraftedSpec) -> None:
         self._shown, intake = proposal, proposal.intake
         if intake.records is not None and proposal.start is not None:
             self.columns.start = proposal.start
@@ -284,9 +284,9 @@ class DataScreen(Screen):
     def _ask(self, estimate: bool = False) -> None:
         records = self._shown.intake.records if self.files.files else None
         if self._has_model and not self._is_edited:
-            job = Job(records, re_estimate=estimate)
+            job = LinkJob(records, re_estimate=estimate)
         else:
-            job = Job(records, self.editor.spec)
+            job = LinkJob(records, self.editor.spec)
         job = replace(job, threads=self._machines.threads, scheduler=self._machines.scheduler)
         if not self.session.has_project:
             first = self.files.files[0].path.resolve()
@@ -296,13 +296,13 @@ class DataScreen(Screen):
         else:
             self._score(job, None)
 
-    def _score(self, job: Job, folder: Path | None) -> None:
+    def _score(self, job: LinkJob, folder: Path | None) -> None:
         work = partial(job.run_in_new, folder) if folder else partial(job.run, self.session.project)
         self.session.run_task(work, self._scored, "Scoring", self._not_scored)
 
     def _scored(self, project: Project) -> None:
         self.files.clear()
-        self._shown = Proposal(Intake())
+        self._shown = DraftedSpec(Intake())
         self._run_id = None
         self.session.set_project(project)
         self.refresh()

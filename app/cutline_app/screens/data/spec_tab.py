@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from cutline.model.spec import Spec
-from cutline.workshop.edits import write_spec
+from cutline.spec.edits import write_spec
+from cutline.spec.spec import Spec
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import choose_file, choose_save_path

@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout
 
 from cutline.errors import Refused
-from cutline.exchange.export import QUEUES, Export, Options, Release
-from cutline.exchange.exports import Receipt
-from cutline.exchange.printable import printable_columns
+from cutline.exports.exports import Receipt
 from cutline.governance.approvals import require_releasable
+from cutline.releases.export import QUEUES, Export, Options, ReleaseForm
+from cutline.reports.printable import printable_columns
 from cutline.store import clock
 from cutline_app import formatting
 from cutline_app.screens.export.saving import format_options, save
@@ -18,11 +18,11 @@ from cutline_app.widgets.layouts import STRETCH, holder, row
 from cutline_app.widgets.text import Label
 
 
-class Panel(Card):
+class ExportPanel(Card):
     def __init__(self, session: Session) -> None:
         super().__init__("Export")
         self._session = session
-        self._export: Export | Release | None = None
+        self._export: Export | ReleaseForm | None = None
         self._run = ""
         self.description, self.obstacle = Label(wrap=True), Label("", "quiet", wrap=True)
         self.suffix: Choice[str] = Choice("Format")
@@ -46,8 +46,8 @@ class Panel(Card):
         buttons = row(self.go, self._drafting, STRETCH, gap=8)
         self.add(self.description, self._form, buttons, self.obstacle, self.outcome, STRETCH)
 
-    def show_export(self, export: Export | Release) -> None:
-        session, release = self._session, isinstance(export, Release)
+    def show_export(self, export: Export | ReleaseForm) -> None:
+        session, release = self._session, isinstance(export, ReleaseForm)
         if export is not self._export:
             self.outcome.clear()
         self._export = export
@@ -81,14 +81,14 @@ class Panel(Card):
     def _offer_groupings(self, columns: list[str]) -> None:
         self.by.set_options({"The category fields": None} | {name: name for name in columns})
 
-    def _obstacle(self, export: Export | Release) -> str:
+    def _obstacle(self, export: Export | ReleaseForm) -> str:
         """Why the main button is off. The library decides again when the file is written."""
         governance = self._session.project.governance
-        if self._session.run is None and (isinstance(export, Release) or not export.audit):
+        if self._session.run is None and (isinstance(export, ReleaseForm) or not export.audit):
             return "There are no scored pairs yet. Choose the records on the Data screen."
         if "approval" in export.options and not governance.state.approvals:
             return "There is nothing to certify until thresholds are approved."
-        if isinstance(export, Release):
+        if isinstance(export, ReleaseForm):
             if governance.status().state != "approved":
                 return "A release needs a valid approval. A draft is marked as one in every row."
             try:
@@ -101,7 +101,7 @@ class Panel(Card):
         export, session = self._export, self._session
         if export is None:
             return
-        if isinstance(export, Release):
+        if isinstance(export, ReleaseForm):
             options = Options(draft=draft, accept=self._draft_threshold() if draft else None)
         else:
             options = Options(

@@ -5,22 +5,22 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from cutline.exchange.export import Export, Options, Release
-from cutline.exchange.exports import Receipt
+from cutline.exports.exports import Receipt
+from cutline.releases.export import Export, Options, ReleaseForm
 from cutline_app.session import Session
 from cutline_app.widgets.dialogs import choose_save_path
 
 _TITLES = {".xlsx": "Excel", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
 
 
-def format_options(export: Export | Release) -> dict[str, str]:
+def format_options(export: Export | ReleaseForm) -> dict[str, str]:
     return {f"{_TITLES.get(end, end[1:].upper())} ({end})": end for end in export.formats}
 
 
 def save(
     session: Session,
     parent: QWidget,
-    export: Export | Release,
+    export: Export | ReleaseForm,
     suffix: str,
     options: Options,
     on_done: Callable[[Receipt], object] | None = None,

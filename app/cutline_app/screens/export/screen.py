@@ -5,12 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from cutline.exchange.registry import EXPORTS
+from cutline.exports.registry import EXPORTS
 from cutline.governance.events import thresholds_text
 from cutline_app import formatting
 from cutline_app.screens.audit import actions
 from cutline_app.screens.base import Screen
-from cutline_app.screens.export.panel import Panel
+from cutline_app.screens.export.panel import ExportPanel
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card
 from cutline_app.widgets.controls import Button
@@ -27,7 +27,7 @@ class ExportScreen(Screen):
         super().__init__(session)
         self.header.addWidget(Button("Back up…", lambda: actions.back_up(session, self)))
         self.header.addWidget(Button("Share with a team…", lambda: actions.share(session, self)))
-        self.status, self.panel, self.proof = Banner(), Panel(session), Banner()
+        self.status, self.panel, self.proof = Banner(), ExportPanel(session), Banner()
         self.exports = QListWidget()
         self.exports.setAccessibleName("What to export")
         for export in EXPORTS:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from cutline.exchange.readers.columns import first_column
+from cutline.interop.readers.columns import first_column
 from cutline.records.reading import Reading, ReadOptions
 from cutline_app.screens.imports.dialog import TableDialog
 from cutline_app.session import Session

@@ -25,7 +25,7 @@ from cutline_app.widgets.text import ElidedLabel, Label
 from cutline_app.window.task_bar import TaskBar
 
 if TYPE_CHECKING:
-    from cutline.exchange.imports import Imported
+    from cutline.interop.imports import Imported
 
 _MOST_NOTES = 10
 
@@ -164,7 +164,7 @@ class TableDialog(ImportDialog):
         self.show_reading(None)
 
         def read(progress: Progress) -> Reading | None:
-            from cutline.exchange.readers.preview import preview
+            from cutline.interop.readers.preview import preview
 
             return preview(path, options) if path else None
 

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
-from cutline.exchange.imports import Imported
-from cutline.exchange.splink.model import SplinkModel
+from cutline.interop.imports import Imported
+from cutline.interop.splink.model import SplinkModel
 from cutline.progress import Progress
 from cutline.records.findings import findings
 from cutline.records.headers import counted

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 
-from cutline.exchange.imports import Imported
-from cutline.exchange.readers.columns import PairColumns, Scale
-from cutline.exchange.readers.pairs import PairFiles, read_pairs
+from cutline.interop.imports import Imported
+from cutline.interop.readers.columns import PairColumns, Scale
+from cutline.interop.readers.pairs import PairFiles, read_pairs
 from cutline.progress import Progress
 from cutline.records.reading import Reading
 from cutline_app.screens.imports.dialog import TableDialog, Target

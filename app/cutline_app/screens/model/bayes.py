@@ -15,8 +15,8 @@ from cutline.workshop.evidence import pair_evidence
 from cutline_app import formatting
 from cutline_app.model_formats import chance
 from cutline_app.screens.model.bayes_picture import BayesPicture
-from cutline_app.screens.model.panel import Bench, Panel
-from cutline_app.widgets.cards import Card, Rule
+from cutline_app.screens.model.panel import Bench, ModelPanel
+from cutline_app.widgets.cards import Card, Divider
 from cutline_app.widgets.controls import Button, Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import STRETCH, add, column, row
@@ -27,7 +27,7 @@ _STEPS = 10
 """Slider steps to a bit of log odds, so that one in a million and one in two are both in reach."""
 
 
-class BayesPanel(Panel):
+class BayesPanel(ModelPanel):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self.picture = BayesPicture()
@@ -47,7 +47,7 @@ class BayesPanel(Panel):
         for name, title in _TITLES.items():
             caption = row(Label(title, "quiet"), STRETCH, self._figures[name])
             controls.add(column(caption, self.sliders[name], gap=4))
-        controls.add(STRETCH, Rule(), self.formula, self.result, self.odds)
+        controls.add(STRETCH, Divider(), self.formula, self.result, self.odds)
         picture = Card(
             "All pairs", (self.picture, 1), hint="shaded: the pairs that show this evidence"
         )

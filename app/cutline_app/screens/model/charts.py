@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from cutline.arrays import Floats
-from cutline.model.model import LevelFit
+from cutline.engine.model.model import LevelFit
 from cutline_app import formatting
 from cutline_app.charts.plot import Plot, pen
 from cutline_app.theme import colours

@@ -17,7 +17,7 @@ from cutline_app import formatting
 from cutline_app.charts.plot import Plot, pen
 from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.charts import line
-from cutline_app.screens.model.panel import Bench, Panel
+from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Banner, Card, StatTile
 from cutline_app.widgets.controls import Button, Choice, number_box, text_box
@@ -40,7 +40,7 @@ class _Shown:
     table: pa.Table
 
 
-class ComparePanel(Panel):
+class ComparePanel(ModelPanel):
     needs = "columns"
 
     def __init__(self, bench: Bench) -> None:

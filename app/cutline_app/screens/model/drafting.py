@@ -4,13 +4,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox
 
-from cutline.estimation.draft import draft_spec
-from cutline.model.spec import Spec
 from cutline.runs.run import Run
+from cutline.spec.draft import draft_spec
+from cutline.spec.edits import write_spec
+from cutline.spec.spec import Spec
 from cutline.workshop.changes import spec_changes
-from cutline.workshop.edits import write_spec
 from cutline_app import formatting
-from cutline_app.screens.model.panel import Bench, Panel
+from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.widgets.controls import Button, Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_file, choose_save_path
 from cutline_app.widgets.layouts import add, row
@@ -20,7 +20,7 @@ from cutline_app.widgets.text import ElidedLabel, tooltip
 _TOML = "Specs (*.toml)"
 
 
-class DraftPanel(Panel):
+class DraftPanel(ModelPanel):
     needs = "columns"
 
     def __init__(self, bench: Bench) -> None:

@@ -1,13 +1,13 @@
 """How the model was reached: the prior, EM's convergence, blocking and any doubts."""
 
-from cutline.blocking.blocks import all_pairs
-from cutline.blocking.rules import Rule
+from cutline.engine.blocking.blocks import all_pairs
 from cutline.runs.run import Run
+from cutline.spec.blocking import BlockingRule
 from cutline.workshop.tables import table_of
 from cutline_app import formatting
 from cutline_app.charts.plot import Plot
 from cutline_app.screens.model.charts import line, whole_ticks
-from cutline_app.screens.model.panel import Bench, Panel
+from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card, StatTile
 from cutline_app.widgets.layouts import STRETCH, add, column, holder, row, scrolling
@@ -15,7 +15,7 @@ from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
 
 
-class EstimationPanel(Panel):
+class EstimationPanel(ModelPanel):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self.prior, self.candidates = StatTile("Prior"), StatTile("Candidates scored")
@@ -62,7 +62,7 @@ class EstimationPanel(Panel):
             workshop = self.bench.workshop
             self.session.load(self, lambda _: workshop.blocking(), self._show_rules)
 
-    def _show_rules(self, costs: dict[Rule, int]) -> None:
+    def _show_rules(self, costs: dict[BlockingRule, int]) -> None:
         rows = ((str(rule), pairs) for rule, pairs in costs.items())
         self.rules.set_table(table_of(["Records agree on", "Pairs by itself"], rows))
 

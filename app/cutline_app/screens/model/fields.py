@@ -3,13 +3,13 @@
 import numpy as np
 
 from cutline.runs.run import Run
-from cutline.workshop.edits import comparison_named, with_comparison, with_frequency
+from cutline.spec.edits import comparison_named, with_comparison, with_frequency
 from cutline.workshop.evidence import FieldEvidence, FrequencyCurve, frequency_curve
 from cutline.workshop.tables import table_of
 from cutline_app import formatting
 from cutline_app.charts.plot import Plot, pen
 from cutline_app.screens.model.charts import decades, line
-from cutline_app.screens.model.panel import Bench, Panel
+from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, Choice
@@ -48,7 +48,7 @@ class FrequencyChart(Plot):
         self.plotItem.setXRange(0, max(x.max(initial=0), 1), padding=0.04)
 
 
-class FieldsPanel(Panel):
+class FieldsPanel(ModelPanel):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self.table = ArrowTable(

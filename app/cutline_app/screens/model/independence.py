@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from cutline.errors import InputError
-from cutline.model.spec import Spec
 from cutline.runs.run import Run
-from cutline.workshop.edits import folded, with_correction, without_comparison
+from cutline.spec.edits import folded, with_correction, without_comparison
+from cutline.spec.spec import Spec
 from cutline.workshop.independence import Independence
 from cutline.workshop.tables import couples_table
 from cutline_app.model_formats import FORMATS

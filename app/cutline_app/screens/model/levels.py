@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cutline.compare.levels import METRICS
-from cutline.workshop.placing import Placed, Placement
+from cutline.spec.levels import METRICS
+from cutline.workshop.placing import PlacedLevels, Placement
 from cutline.workshop.tables import placements_table
 from cutline_app import formatting
 from cutline_app.charts.plot import Plot, pen
@@ -72,7 +72,7 @@ class LevelsPanel(StudyPanel):
         workshop, cuts = self.bench.workshop, self.cuts.value() or None
         self.study(lambda progress: workshop.levels(cuts, progress=progress), self._show)
 
-    def _show(self, placed: Placed) -> None:
+    def _show(self, placed: PlacedLevels) -> None:
         self._placements = placed.placements
         gains = [placement.gain for placement in placed.placements]
         self.card.hint.setText(f"{formatting.number(sum(gains), 2)} bits gained for the mean match")

@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from cutline.model.model import Model
-from cutline.model.spec import Spec
+from cutline.engine.model.model import Model
 from cutline.runs.run import Run
+from cutline.spec.spec import Spec
 from cutline.workshop.bayes import Bayes
 from cutline.workshop.workshop import Workshop
 from cutline_app.session import Session
@@ -47,7 +47,7 @@ class Bench(QObject):
         )
 
 
-class Panel(QWidget):
+class ModelPanel(QWidget):
     """It does no work until it is seen, and starts afresh with each new run."""
 
     needs: ClassVar[Literal["run", "model", "fields", "columns"]] = "model"

@@ -12,14 +12,14 @@ from cutline.workshop.patterns import Patterns
 from cutline.workshop.tables import kept_pairs_table, patterns_table
 from cutline_app import formatting
 from cutline_app.model_formats import FORMATS
-from cutline_app.screens.model.panel import Bench, Panel
+from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import add
 from cutline_app.widgets.table import ArrowTable
 
 
-class PatternsPanel(Panel):
+class PatternsPanel(ModelPanel):
     needs = "run"
 
     def __init__(self, bench: Bench) -> None:

@@ -6,8 +6,8 @@ from functools import cached_property
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from cutline.model.spec import Spec
 from cutline.runs.run import Run
+from cutline.spec.spec import Spec
 from cutline.workshop.bayes import Bayes
 from cutline.workshop.contrast import Trial
 from cutline_app import formatting

@@ -5,10 +5,10 @@ from typing import ClassVar, TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from cutline.model.spec import Spec
 from cutline.progress import Progress
 from cutline.runs.run import Run
-from cutline_app.screens.model.panel import Bench, Panel
+from cutline.spec.spec import Spec
+from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.widgets.cards import EmptyState
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, Item, add, column, row
@@ -16,7 +16,7 @@ from cutline_app.widgets.layouts import STRETCH, Item, add, column, row
 T = TypeVar("T")
 
 
-class StudyPanel(Panel):
+class StudyPanel(ModelPanel):
     """Results go in `results`, which takes the place of the introduction once there are any."""
 
     action: ClassVar[str]

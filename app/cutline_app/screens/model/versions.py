@@ -3,7 +3,7 @@
 import html
 from itertools import cycle
 
-from cutline.model.model import Model
+from cutline.engine.model.model import Model
 from cutline.runs.run import Run
 from cutline.workshop.changes import level_fits, spec_changes
 from cutline.workshop.tables import changes_table, table_of
@@ -11,7 +11,7 @@ from cutline_app import formatting
 from cutline_app.charts.plot import Plot
 from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.charts import line, whole_ticks
-from cutline_app.screens.model.panel import Bench, Panel
+from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, Choice
@@ -22,7 +22,7 @@ from cutline_app.widgets.text import ElidedLabel
 _SYMBOLS = ("o", "s", "t", "d", "+", "t1", "x")
 
 
-class VersionsPanel(Panel):
+class VersionsPanel(ModelPanel):
     needs = "run"
 
     def __init__(self, bench: Bench) -> None:

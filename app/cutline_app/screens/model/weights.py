@@ -6,7 +6,7 @@ from cutline.workshop.tables import weights_table
 from cutline_app import formatting
 from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.charts import ChanceDots, WeightBars
-from cutline_app.screens.model.panel import Bench, Panel
+from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.session import Session
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
@@ -27,7 +27,7 @@ def provenance(session: Session) -> str:
     )
 
 
-class WeightsPanel(Panel):
+class WeightsPanel(ModelPanel):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         theme = colours()

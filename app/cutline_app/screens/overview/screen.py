@@ -14,9 +14,9 @@ from cutline.store import clock
 from cutline_app import formatting
 from cutline_app.evidence_text import threshold
 from cutline_app.screens.base import Screen
-from cutline_app.screens.overview.steps import Step, Testing, next_steps
+from cutline_app.screens.overview.steps import NextStep, Testing, next_steps
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner, Card, Rule, StatTile
+from cutline_app.widgets.cards import Banner, Card, Divider, StatTile
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, add, clear, column, holder, row, scrolling
 from cutline_app.widgets.text import ElidedLabel, Label
@@ -33,7 +33,7 @@ class OverviewScreen(Screen):
         self._data = ElidedLabel("", "quiet")
         self.header.addWidget(self._data)
         self._testing: Testing | None = None
-        self._shown: list[Step] = []
+        self._shown: list[NextStep] = []
         self._verdict = Banner()
         self._thresholds = StatTile("Thresholds in force")
         self._approver = StatTile("Approved by")
@@ -71,19 +71,19 @@ class OverviewScreen(Screen):
 
     def _show_tiles(self, governance: Governance, status: Status) -> None:
         state, approval, version = governance.state, status.approval, status.version
-        standing, team, now = governance.thresholds(), state.policy.thresholds.team, clock.now()
-        if standing is None:
+        thresholds, team, now = governance.thresholds(), state.policy.thresholds.team, clock.now()
+        if thresholds is None:
             self._thresholds.set("None", "nothing is approved")
         else:
-            band = f"reject below {threshold(standing.reject)}"
-            detail = band if standing.reject < standing.accept else "no review band"
+            band = f"reject below {threshold(thresholds.reject)}"
+            detail = band if thresholds.reject < thresholds.accept else "no review band"
             self._thresholds.set(
-                threshold(standing.accept), detail if approval else f"inherited; {detail}"
+                threshold(thresholds.accept), detail if approval else f"inherited; {detail}"
             )
         if approval:
             alone = "self-approved, " if approval.self_approved else ""
             self._approver.set(approval.approved_by, alone + formatting.when(approval.approved_at))
-        elif standing and state.inherited:
+        elif thresholds and state.inherited:
             claim = state.inherited.action
             day = f"{claim.set_on:%d %b %Y}".lstrip("0") if claim.set_on else ""
             said = ", ".join(filter(None, (day, claim.author)))
@@ -116,7 +116,7 @@ class OverviewScreen(Screen):
             button = Button(step.button, go, "plain" if place else "primary")
             button.setMinimumWidth(150)
             text = column(Label(step.title), Label(step.why, "muted", wrap=True), gap=2)
-            entry = holder(column(Rule(), row((text, 1), button), gap=10))
+            entry = holder(column(Divider(), row((text, 1), button), gap=10))
             self._steps.addWidget(entry)
             entry.show()
 

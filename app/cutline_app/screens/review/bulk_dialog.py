@@ -8,8 +8,8 @@ from cutline.errors import InputError
 from cutline.review.differences import one_line
 from cutline.review.events import Verdict
 from cutline.review.filters import like
+from cutline.review.session import ReviewSession
 from cutline.review.sheet import subjects, values
-from cutline.review.sitting import Sitting
 from cutline_app import formatting
 from cutline_app.screens.review.preferences import Place
 from cutline_app.session import Session
@@ -31,15 +31,17 @@ class _Tick(QStyledItemDelegate):
 
 
 class BulkDialog(FormDialog):
-    def __init__(self, parent: QWidget, session: Session, sitting: Sitting, place: Place) -> None:
+    def __init__(
+        self, parent: QWidget, session: Session, review_session: ReviewSession, place: Place
+    ) -> None:
         super().__init__(
             parent,
             "Decide like pairs",
             "Click a pair, or press Space, to leave it out. "
             "A bulk decision is logged as such and stays out of the estimates.",
         )
-        self._session, self._sitting, self._place = session, sitting, place
-        self._positions = sitting.queue.left[:0]
+        self._session, self._review_session, self._place = session, review_session, place
+        self._positions = review_session.queue.left[:0]
         verdicts: dict[str, Verdict | None] = {
             "Choose…": None,
             "Match": "match",
@@ -53,7 +55,7 @@ class BulkDialog(FormDialog):
             "The same agreement pattern as the pair in hand": 0,
             "That pattern, but for one comparison": 1,
             "That pattern, but for two comparisons": 2,
-            "Any open pair of this queue": len(sitting.run.pairs.gammas),
+            "Any open pair of this queue": len(review_session.run.pairs.gammas),
         }
         self.leeway = self.add("Show", Choice("", leeways))
         self.verdict = self.add("Verdict", Choice("", verdicts))
@@ -69,17 +71,21 @@ class BulkDialog(FormDialog):
         if self.verdict.value is None or not self._chosen():
             raise InputError("Choose a verdict, and leave at least one pair ticked.")
         chosen = self._positions[self._chosen()]
-        count = self._sitting.decide_in_bulk(chosen, self.verdict.value, self.comment.text())
+        count = self._review_session.decide_in_bulk(chosen, self.verdict.value, self.comment.text())
         self._session.notify(f"Decided {formatting.plural(count, 'pair')} in bulk.")
         self._session.sync()
 
     def _find(self) -> None:
-        queue, pair, leeway = self._sitting.queue, self._sitting.pair, self.leeway.value
+        queue, pair, leeway = (
+            self._review_session.queue,
+            self._review_session.pair,
+            self.leeway.value,
+        )
         self._session.load(self, lambda _: like(queue, *pair, leeway), self._show)
 
     def _show(self, positions: Ints) -> None:
-        run, queue = self._sitting.run, self._sitting.queue
-        self._positions = self._sitting.free(positions)[:MOST_SHOWN]
+        run, queue = self._review_session.run, self._review_session.queue
+        self._positions = self._review_session.free(positions)[:MOST_SHOWN]
         left, right = queue.left[self._positions], queue.right[self._positions]
         shown = self._place.arranged(subjects(run))
         sides = [run.records.ids.take(side).to_pylist() for side in (left, right)]

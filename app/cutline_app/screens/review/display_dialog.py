@@ -10,7 +10,12 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWid
 from cutline.errors import InputError
 from cutline.review.sheet import subjects
 from cutline.runs.run import Run
-from cutline_app.screens.review.preferences import LARGEST, MOST_PRESETS, SMALLEST, Preferences
+from cutline_app.screens.review.preferences import (
+    LARGEST,
+    MOST_PRESETS,
+    SMALLEST,
+    ReviewPreferences,
+)
 from cutline_app.widgets.controls import Button, count_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import STRETCH, column, holder, row
@@ -50,8 +55,8 @@ class DisplayDialog(FormDialog):
         parent: QWidget,
         run: Run,
         folder: Path,
-        preferences: Preferences,
-        keep: Callable[[Preferences], None],
+        preferences: ReviewPreferences,
+        keep: Callable[[ReviewPreferences], None],
     ) -> None:
         super().__init__(parent, "Fields and preset comments", "These are yours alone.", "Save")
         self._folder, self._preferences, self._keep = folder, preferences, keep

@@ -14,17 +14,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from cutline.engine.scoring.explain import Term
+from cutline.engine.scoring.pairs import probability
 from cutline.review.candidates import Candidate, other_candidates
 from cutline.review.differences import one_line
 from cutline.review.grouping import Grouping
 from cutline.review.log import VERDICTS
 from cutline.review.partition import is_one_to_one
+from cutline.review.session import ReviewSession
 from cutline.review.sheet import subjects, values
-from cutline.review.sitting import Sitting
-from cutline.review.standing import Standing
+from cutline.review.state import ReviewState
 from cutline.runs.run import Run
-from cutline.scoring.explain import Term
-from cutline.scoring.pairs import probability
 from cutline_app import formatting
 from cutline_app.charts.waterfall import Waterfall
 from cutline_app.session import Session
@@ -40,11 +40,11 @@ _MOST_CANDIDATES = 12
 _Listed = list[tuple[Candidate, str]]
 
 
-def given_verdicts(sitting: Sitting, left: int, right: int) -> list[str]:
+def given_verdicts(review_session: ReviewSession, left: int, right: int) -> list[str]:
     """`Ann: match (twins)`, for each live verdict on a pair."""
-    log, said = sitting.standing.log, []
-    for place in sitting.standing.rows_on(left, right).tolist():
-        name = sitting.review.name_of(log.reviewers[log.reviewer[place]])
+    log, said = review_session.state.log, []
+    for place in review_session.state.rows_on(left, right).tolist():
+        name = review_session.review.name_of(log.reviewers[log.reviewer[place]])
         comment = log.table["comment"][place].as_py()
         said.append(f"{name}: {VERDICTS[log.verdict[place]]}" + f" ({comment})" * bool(comment))
     return said
@@ -65,7 +65,7 @@ class _TwoLines(QStyledItemDelegate):
             box.setBottom(box.bottom() - option.fontMetrics.height() - 1)
 
 
-class Evidence(QWidget):
+class EvidencePane(QWidget):
     """The waterfall is drawn at once. The candidates follow, so that they never delay a key."""
 
     pair_opened = Signal(int, int)
@@ -92,12 +92,14 @@ class Evidence(QWidget):
         )
         row((self.why, 2), (self.others, 1), parent=self)
         self._listed: _Listed = []
-        self._sitting: Sitting | None = None
+        self._review_session: ReviewSession | None = None
         self._entities: tuple[str, float] | None = None
         self._grouping: Grouping | None = None
 
-    def show_pair(self, sitting: Sitting, terms: Sequence[Term], band: tuple[float, float]) -> None:
-        run, weight = sitting.run, sum(term.bits for term in terms)
+    def show_pair(
+        self, review_session: ReviewSession, terms: Sequence[Term], band: tuple[float, float]
+    ) -> None:
+        run, weight = review_session.run, sum(term.bits for term in terms)
         title = "This pair has no weight"
         if terms:
             title = f"Why it scored {formatting.bits(weight, signed=True)}"
@@ -105,33 +107,38 @@ class Evidence(QWidget):
             title += f" ({formatting.percent(chance, 0)})"
         self.why.title.setText(title)
         self.waterfall.show_terms(terms, band)
-        self._sitting = sitting
-        self._load_candidates(sitting)
+        self._review_session = review_session
+        self._load_candidates(review_session)
         if self._entities != (run.id, self._session.accept):
-            self._load_entities(sitting)
+            self._load_entities(review_session)
 
-    def _load_entities(self, sitting: Sitting) -> None:
-        review, run, accept = sitting.review, sitting.run, self._session.accept
+    def _load_entities(self, review_session: ReviewSession) -> None:
+        review, run, accept = review_session.review, review_session.run, self._session.accept
         self._entities, self._grouping = (run.id, accept), None
 
         def work(_: object) -> Grouping:
-            standing = review.standing(run)
-            return Grouping(run.entities(accept, review.verdicts(run)).labels, standing)
+            state = review.state(run)
+            return Grouping(run.entities(accept, review.verdicts(run)).labels, state)
 
         def done(grouping: Grouping) -> None:
             self._grouping = grouping
-            if self._sitting is not None and self._sitting.position is not None:
-                self._load_candidates(self._sitting)
+            if self._review_session is not None and self._review_session.position is not None:
+                self._load_candidates(self._review_session)
 
         self._session.load(self, work, done, "entities")
 
-    def _load_candidates(self, sitting: Sitting) -> None:
-        run, standing, pair, grouping = sitting.run, sitting.standing, sitting.pair, self._grouping
+    def _load_candidates(self, review_session: ReviewSession) -> None:
+        run, state, pair, grouping = (
+            review_session.run,
+            review_session.state,
+            review_session.pair,
+            self._grouping,
+        )
         reject, accept = self._session.reject, self._session.accept
 
         def work(_: object) -> tuple[_Listed, str]:
-            found = other_candidates(run, standing, pair, reject, accept, _MOST_CANDIDATES)
-            joins = "" if grouping is None else _joins(run, standing, grouping, pair)
+            found = other_candidates(run, state, pair, reject, accept, _MOST_CANDIDATES)
+            joins = "" if grouping is None else _joins(run, state, grouping, pair)
             return _describe(run, found), joins
 
         self._session.load(self, work, self._show_candidates, "candidates")
@@ -166,8 +173,8 @@ def _describe(run: Run, found: list[Candidate]) -> _Listed:
     return listed
 
 
-def _joins(run: Run, standing: Standing, grouping: Grouping, pair: tuple[int, int]) -> str:
-    groups = grouping.groups(standing, *pair)
+def _joins(run: Run, state: ReviewState, grouping: Grouping, pair: tuple[int, int]) -> str:
+    groups = grouping.groups(state, *pair)
     if len(groups) == 1:
         return f"Both are in an entity of {len(groups[0]):,}, which a non-match splits."
     sources = [set(run.records.source_of(group).tolist()) for group in groups]

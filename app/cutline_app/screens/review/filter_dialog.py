@@ -6,7 +6,7 @@ from math import ceil, floor
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from cutline.errors import InputError
-from cutline.review.filters import Filter
+from cutline.review.filters import PairFilter
 from cutline.review.queue import Queue
 from cutline.runs.run import Run
 from cutline_app.session import Session
@@ -19,7 +19,7 @@ from cutline_app.widgets.text import Label
 
 class FilterDialog(FormDialog):
     def __init__(
-        self, parent: QWidget, session: Session, run: Run, remember: Callable[[Filter], object]
+        self, parent: QWidget, session: Session, run: Run, remember: Callable[[PairFilter], object]
     ) -> None:
         intro = "A pair joins the queue when it passes everything that you set."
         super().__init__(parent, "Filter pairs into a queue", intro, "Review these pairs")
@@ -56,7 +56,7 @@ class FilterDialog(FormDialog):
 
     def submit(self) -> None:
         chosen = {name: choice.value for name, choice in self.levels.items()}
-        wanted = Filter(
+        wanted = PairFilter(
             low=self.low.value(),
             high=self.high.value(),
             gammas={name: gamma for name, gamma in chosen.items() if gamma is not None},

@@ -9,7 +9,7 @@ from cutline.review.history import SCHEMA
 from cutline.runs.run import Run
 from cutline_app import failures
 from cutline_app.screens.review.pair_dialog import PairDialog
-from cutline_app.screens.review.preferences import Preferences
+from cutline_app.screens.review.preferences import ReviewPreferences
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import FormDialog
@@ -33,7 +33,13 @@ class HistoryDialog(FormDialog):
     """During a blind review it lists the analyst's own verdicts only."""
 
     def __init__(
-        self, parent: QWidget, session: Session, run: Run, preferences: Preferences, *, blind: bool
+        self,
+        parent: QWidget,
+        session: Session,
+        run: Run,
+        preferences: ReviewPreferences,
+        *,
+        blind: bool,
     ) -> None:
         intro = "A revision supersedes your earlier verdict. Undo takes back a whole event."
         super().__init__(parent, "History", intro, "Revise")

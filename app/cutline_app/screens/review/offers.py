@@ -8,7 +8,7 @@ from functools import partial
 from cutline.errors import CutlineError
 from cutline.project import Project
 from cutline.review import queues
-from cutline.review.filters import Filter
+from cutline.review.filters import PairFilter
 from cutline.review.partition import is_one_to_one
 from cutline.review.queue import Queue
 from cutline.runs.run import Run
@@ -38,7 +38,7 @@ class Offer:
     def of(
         cls, project: Project, queue: Queue, when_empty: str = "Choose another queue."
     ) -> "Offer":
-        waiting = int(queue.open(project.review.standing(queue.run)).sum())
+        waiting = int(queue.open(project.review.state(queue.run)).sum())
         return cls(
             queue.name, queue.title, lambda: queue, when_empty, waiting, empty=not len(queue)
         )
@@ -93,7 +93,7 @@ def offers(project: Project, run: Run, reject: float, accept: float, place: Plac
     if place.filter:
         # A filter that no longer fits the run, or is gone, is simply not offered.
         with suppress(CutlineError):
-            wanted = project.store.artifacts.document(place.filter, Filter)
+            wanted = project.store.artifacts.document(place.filter, PairFilter)
             listed.append(Offer.of(project, wanted.queue(run)))
     return listed
 

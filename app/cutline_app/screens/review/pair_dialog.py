@@ -7,7 +7,7 @@ from cutline.runs.run import Run
 from cutline_app import failures, formatting
 from cutline_app.screens.review.answer_bar import AnswerBar
 from cutline_app.screens.review.desk import FittedArea
-from cutline_app.screens.review.preferences import Preferences
+from cutline_app.screens.review.preferences import ReviewPreferences
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.dialogs import FormDialog
@@ -24,7 +24,7 @@ class PairDialog(FormDialog):
         run: Run,
         pair: tuple[int, int],
         queue: str,
-        preferences: Preferences,
+        preferences: ReviewPreferences,
         *,
         blind: bool = False,
     ) -> None:

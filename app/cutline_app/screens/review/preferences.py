@@ -33,7 +33,7 @@ class Place(Document):
         return sorted(shown, key=lambda subject: rank.get(subject.name, len(rank)))
 
 
-class Preferences(Document):
+class ReviewPreferences(Document):
     text_size: int = pydantic.Field(default=TEXT_SIZE, ge=SMALLEST, le=LARGEST)
     presets: tuple[str, ...] = (
         "Typing error",
@@ -44,7 +44,7 @@ class Preferences(Document):
     places: dict[str, Place] = pydantic.Field(default_factory=dict)
 
     @classmethod
-    def load(cls) -> "Preferences":
+    def load(cls) -> "ReviewPreferences":
         """The saved preferences. Unreadable ones are no reason to stop a review."""
         try:
             return cls.model_validate_json((home() / "review.json").read_bytes())
@@ -59,7 +59,7 @@ class Preferences(Document):
     def place(self, folder: Path) -> Place:
         return self.places.get(str(folder), Place())
 
-    def at(self, folder: Path, **changes: object) -> "Preferences":
+    def at(self, folder: Path, **changes: object) -> "ReviewPreferences":
         """With something changed for one project."""
         place = self.place(folder).model_copy(update=changes)
         return self.model_copy(update={"places": self.places | {str(folder): place}})

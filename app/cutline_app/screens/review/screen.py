@@ -1,4 +1,4 @@
-"""The Review screen: choosing a queue, and keeping a sitting on it."""
+"""The Review screen: choosing a queue, and keeping a review session on it."""
 
 from collections.abc import Callable
 
@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QProgressBar
 
 from cutline.errors import CutlineError, InputError
 from cutline.review.queue import Queue
-from cutline.review.sitting import Sitting
+from cutline.review.session import ReviewSession
 from cutline.runs.run import Run
 from cutline_app import formatting
 from cutline_app.screens.base import Screen
 from cutline_app.screens.review.answer_bar import KEYS, bind
 from cutline_app.screens.review.desk import Desk
 from cutline_app.screens.review.offers import Offer, band, choose, offers
-from cutline_app.screens.review.preferences import Preferences
+from cutline_app.screens.review.preferences import ReviewPreferences
 from cutline_app.screens.review.tools import Tools
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, EmptyState
@@ -31,7 +31,7 @@ class ReviewScreen(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._project = session.project
-        self._preferences = Preferences.load()
+        self._preferences = ReviewPreferences.load()
         self._wanted = self._preferences.place(self._project.folder).queue
         self._received: Offer | None = None
         self._offer: Offer | None = None
@@ -43,7 +43,7 @@ class ReviewScreen(Screen):
         self.queues: Choice[str] = Choice("Queue")
         self.queues.activated.connect(lambda: self._open(self.queues.value))
         self.desk = Desk(session, lambda: self.tools.search())
-        self.desk.moved.connect(self._show_sitting)
+        self.desk.moved.connect(self._show_review_session)
         self.tools = Tools(session, self.desk, self._change_preferences)
         self.desk.evidence.pair_opened.connect(self.tools.open_pair)
         self.count = Label("", "muted")
@@ -68,7 +68,7 @@ class ReviewScreen(Screen):
         self._apply_preferences()
 
     def refresh(self) -> None:
-        run, sitting = self.session.run, self.desk.sitting
+        run, review_session = self.session.run, self.desk.review_session
         for widget in (self.queues, self.tools, self.count, self.progress):
             widget.setVisible(run is not None)
         if self.needs_run() or run is None:
@@ -76,16 +76,16 @@ class ReviewScreen(Screen):
         away, self._away = self._away, False
         if away or self._basis != (run.id, self.session.reject, self.session.accept):
             self._open(self._wanted, resuming=True)
-        elif sitting is not None and sitting.position is None:
-            sitting.advance()
-            self._show_sitting()
-        elif sitting is not None:
-            sitting.catch_up()
-            if sitting.remaining:
-                self._show_progress(sitting)
+        elif review_session is not None and review_session.position is None:
+            review_session.advance()
+            self._show_review_session()
+        elif review_session is not None:
+            review_session.catch_up()
+            if review_session.remaining:
+                self._show_progress(review_session)
             else:
-                sitting.advance()
-                self._show_sitting()
+                review_session.advance()
+                self._show_review_session()
 
     def receive(self, request: object) -> None:
         if not isinstance(request, Queue):
@@ -102,9 +102,9 @@ class ReviewScreen(Screen):
             return
         self._away = True
         is_open = self.session.has_project and self.session.project is self._project
-        if is_open and self.desk.sitting is not None:
+        if is_open and self.desk.review_session is not None:
             try:
-                self.desk.sitting.release()
+                self.desk.review_session.release()
             except CutlineError as error:
                 self.session.show_error(error)
 
@@ -122,10 +122,10 @@ class ReviewScreen(Screen):
             self._may_decide() and len(project.governance.state.people.holding("analyst")) > 1
         )
         place = self._preferences.place(project.folder)
-        self.desk.sitting = None
+        self.desk.review_session = None
         self._rest("Preparing the queue…", "")
 
-        def work(_: object) -> tuple[list[Offer], Offer, Sitting]:
+        def work(_: object) -> tuple[list[Offer], Offer, ReviewSession]:
             listed = offers(project, run, reject, accept, place)
             # The project's own samples are listed afresh; any other queue is as it was passed.
             if received is not None and not any(
@@ -133,9 +133,9 @@ class ReviewScreen(Screen):
             ):
                 listed = [offer for offer in listed if offer.name != received.name] + [received]
             offer = choose(listed, name, place if resuming else None)
-            sitting = Sitting(project.review, offer.build(), claiming=claiming)
-            _warm_up(run, sitting.queue)
-            return listed, offer, sitting
+            review_session = ReviewSession(project.review, offer.build(), claiming=claiming)
+            _warm_up(run, review_session.queue)
+            return listed, offer, review_session
 
         def failed(error: BaseException) -> None:
             self.session.show_error(error)
@@ -143,9 +143,9 @@ class ReviewScreen(Screen):
 
         self.load(work, self._begin, "queue", failed)
 
-    def _begin(self, result: tuple[list[Offer], Offer, Sitting]) -> None:
-        listed, self._offer, sitting = result
-        self._wanted, self.desk.sitting = self._offer.name, sitting
+    def _begin(self, result: tuple[list[Offer], Offer, ReviewSession]) -> None:
+        listed, self._offer, review_session = result
+        self._wanted, self.desk.review_session = self._offer.name, review_session
         self._more = any(offer.waiting for offer in listed if offer.name != self._wanted)
         self.desk.bar.allow(self._may_decide())
         self.desk.bar.reset()
@@ -154,9 +154,9 @@ class ReviewScreen(Screen):
         with self.session.guard():
             try:
                 if self.isVisible():
-                    sitting.advance()
+                    review_session.advance()
             finally:
-                self._show_sitting()
+                self._show_review_session()
             # Somebody moving down the sidebar by key keeps the focus there.
             if (focus := self.window().focusWidget()) is None or self.isAncestorOf(focus):
                 self.desk.take_focus()
@@ -190,21 +190,21 @@ class ReviewScreen(Screen):
         else:
             self.notice.clear()
 
-    def _show_sitting(self) -> None:
-        sitting = self.desk.sitting
-        if sitting is None or self._offer is None:
+    def _show_review_session(self) -> None:
+        review_session = self.desk.review_session
+        if review_session is None or self._offer is None:
             return
-        self._show_progress(sitting)
-        if sitting.position is not None:
+        self._show_progress(review_session)
+        if review_session.position is not None:
             self.finished.hide()
             self.desk.show()
             self.desk.show_question()
-        elif sitting.skipped:
-            left = formatting.plural(sitting.skipped, "skipped question")
+        elif review_session.skipped:
+            left = formatting.plural(review_session.skipped, "skipped question")
             self._rest(
                 f"{left} left", "Everything else is saved.", "Ask them again", self.desk.revisit
             )
-        elif sitting.remaining:
+        elif review_session.remaining:
             text = "Their claims lapse after half an hour, or when they leave this screen."
             self._rest(
                 "Colleagues hold the rest of this queue", text, "Look again", self.desk.revisit
@@ -215,7 +215,7 @@ class ReviewScreen(Screen):
                 "Every question is answered, and all answers are saved.",
             )
             title, text = (
-                done if sitting.total else ("Nothing to review here", self._offer.when_empty)
+                done if review_session.total else ("Nothing to review here", self._offer.when_empty)
             )
             if self._more:
                 self._rest(title, text, "Go to a queue with work", lambda: self._open(""))
@@ -224,8 +224,8 @@ class ReviewScreen(Screen):
                     title, text, "Go to Thresholds", lambda: self.session.go_to("thresholds")
                 )
 
-    def _show_progress(self, sitting: Sitting) -> None:
-        total, left = sitting.total, sitting.remaining
+    def _show_progress(self, review_session: ReviewSession) -> None:
+        total, left = review_session.total, review_session.remaining
         self.count.setText(f"{max(total - left, 0):,} of {total:,} · all saved" if total else "")
         self.progress.setVisible(total > 0)
         self.progress.setRange(0, max(total, 1))
@@ -238,13 +238,15 @@ class ReviewScreen(Screen):
         """Put the desk away, and with it the keys that answer."""
         self.desk.hide()
         self.finished.set(title, text, action, on_click)
-        self._undo.setVisible(self.desk.sitting is not None and self.desk.sitting.can_undo)
+        self._undo.setVisible(
+            self.desk.review_session is not None and self.desk.review_session.can_undo
+        )
         self.finished.show()
 
     def _may_decide(self) -> bool:
         return "analyst" in self._project.governance.roles and not self._project.store.read_only
 
-    def _change_preferences(self, preferences: Preferences) -> None:
+    def _change_preferences(self, preferences: ReviewPreferences) -> None:
         self._preferences = preferences
         self._apply_preferences()
         preferences.save()

@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 from PySide6.QtWidgets import QWidget
 
-from cutline.review.search import MOST_RANKED, Found, Search
-from cutline.review.standing import OUTCOMES
+from cutline.review.search import MOST_RANKED, Search, SearchHits
+from cutline.review.state import OUTCOMES
 from cutline.runs.run import Run
 from cutline_app import formatting
 from cutline_app.screens.review.group_editor import record_table
 from cutline_app.screens.review.pair_dialog import PairDialog
-from cutline_app.screens.review.preferences import Preferences
+from cutline_app.screens.review.preferences import ReviewPreferences
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button, Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog
@@ -31,12 +31,12 @@ class SearchDialog(FormDialog):
         run: Run,
         search: Search,
         records: Sequence[int],
-        preferences: Preferences,
+        preferences: ReviewPreferences,
     ) -> None:
         super().__init__(parent, "Search all records", ok="Compare and decide")
         self._session, self._run, self._search = session, run, search
         self._preferences, self._records = preferences, list(records)
-        self._found = Found(np.empty(0, np.int64), None, 0)
+        self._found = SearchHits(np.empty(0, np.int64), None, 0)
         self.words = self.add("Holding", text_box("", placeholder="Any words, or parts of words"))
         self.like: Choice[int | None] = self.add("A match for", Choice(""))
         self.subject = self.add("", ElidedLabel("", "quiet"))
@@ -94,17 +94,17 @@ class SearchDialog(FormDialog):
         row = {} if like is None else run.records.row(like)
         self.subject.setText(" · ".join(filter(None, row.values()))[:400])
 
-        def work(_: object) -> tuple[Found, pa.Table]:
+        def work(_: object) -> tuple[SearchHits, pa.Table]:
             found = self._search.find(text, like)
             front: dict[str, object] = {} if found.weights is None else {"Weight": found.weights}
             if like is not None:
-                outcomes = review.standing(run).outcome(found.records, np.array(like))
+                outcomes = review.state(run).outcome(found.records, np.array(like))
                 front["Decided"] = pa.array([*OUTCOMES, ""]).take(outcomes % (len(OUTCOMES) + 1))
             return found, record_table(run, found.records, place, front)
 
         self._session.load(self, work, self._show, "search")
 
-    def _show(self, result: tuple[Found, pa.Table]) -> None:
+    def _show(self, result: tuple[SearchHits, pa.Table]) -> None:
         self._found, table = result
         self.results.set_table(table)
         summary = f"{len(table):,} of {formatting.plural(self._found.total, 'record')} found"

@@ -38,7 +38,7 @@ class TeamDialog(FormDialog):
         self.cancel.setText("Close")
         self.resize(1000, 520)
         session.load(
-            self, lambda _: (agreement(review.standing(run)), _table(review, run)), self._show
+            self, lambda _: (agreement(review.state(run)), _table(review, run)), self._show
         )
 
     def submit(self) -> None:
@@ -72,6 +72,6 @@ def _table(review: Review, run: Run) -> pa.Table:
                 "Kappa": each.agreement.kappa,
                 "Batch held": held.get(each.reviewer.key, ""),
             }
-            for each in work(review.standing(run))
+            for each in work(review.state(run))
         ]
     )

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from cutline.errors import InputError
-from cutline.review.filters import Filter
+from cutline.review.filters import PairFilter
 from cutline.review.search import Search
 from cutline.runs.run import Run
 from cutline_app.screens.review.answer_bar import bind
@@ -16,7 +16,7 @@ from cutline_app.screens.review.display_dialog import DisplayDialog, show_keys
 from cutline_app.screens.review.filter_dialog import FilterDialog
 from cutline_app.screens.review.history_dialog import HistoryDialog
 from cutline_app.screens.review.pair_dialog import PairDialog
-from cutline_app.screens.review.preferences import LARGEST, SMALLEST, Place, Preferences
+from cutline_app.screens.review.preferences import LARGEST, SMALLEST, Place, ReviewPreferences
 from cutline_app.screens.review.search_dialog import SearchDialog
 from cutline_app.screens.review.team_dialog import TeamDialog
 from cutline_app.session import Session
@@ -24,9 +24,11 @@ from cutline_app.widgets.controls import Button
 
 
 class Tools(Button):
-    def __init__(self, session: Session, desk: Desk, keep: Callable[[Preferences], None]) -> None:
+    def __init__(
+        self, session: Session, desk: Desk, keep: Callable[[ReviewPreferences], None]
+    ) -> None:
         super().__init__("Tools ")
-        self.preferences = Preferences()
+        self.preferences = ReviewPreferences()
         self._session, self._desk, self._keep = session, desk, keep
         self._index: tuple[str, Search] | None = None
         menu = QMenu(self)
@@ -59,9 +61,13 @@ class Tools(Button):
         self.setMenu(menu)
 
     def search(self) -> None:
-        run, sitting = self._run, self._desk.sitting
+        run, review_session = self._run, self._desk.review_session
         self._refuse_if_blind()
-        pair = sitting.pair if sitting is not None and sitting.position is not None else ()
+        pair = (
+            review_session.pair
+            if review_session is not None and review_session.position is not None
+            else ()
+        )
 
         def show(search: Search) -> None:
             self._index = (run.id, search)
@@ -89,8 +95,12 @@ class Tools(Button):
 
     @property
     def _is_blind(self) -> bool:
-        sitting = self._desk.sitting
-        return sitting is not None and sitting.queue.blind and sitting.position is not None
+        review_session = self._desk.review_session
+        return (
+            review_session is not None
+            and review_session.queue.blind
+            and review_session.position is not None
+        )
 
     def _refuse_if_blind(self) -> None:
         if self._is_blind:
@@ -103,17 +113,21 @@ class Tools(Button):
     def _filter(self) -> None:
         FilterDialog(self, self._session, self._run, self._remember).open()
 
-    def _remember(self, wanted: Filter) -> None:
+    def _remember(self, wanted: PairFilter) -> None:
         project = self._session.project
         if not project.store.read_only:
             digest = project.store.artifacts.put_document(wanted)
             self._keep(self.preferences.at(project.folder, filter=digest))
 
     def _bulk(self) -> None:
-        sitting = self._desk.sitting
-        if sitting is None or sitting.position is None or not sitting.allows_bulk:
+        review_session = self._desk.review_session
+        if (
+            review_session is None
+            or review_session.position is None
+            or not review_session.allows_bulk
+        ):
             raise InputError("The grid needs an open pair in a borderline or filtered queue.")
-        dialog = BulkDialog(self, self._session, sitting, self._place)
+        dialog = BulkDialog(self, self._session, review_session, self._place)
         dialog.accepted.connect(self._desk.moved)
         dialog.open()
 

@@ -17,12 +17,12 @@ class GovernanceBanner(Banner):
     def refresh(self) -> None:
         go_to, governance = self._session.go_to, self._session.project.governance
         state, status = governance.state, governance.status()
-        standing, team = governance.thresholds(), state.policy.thresholds.team
+        thresholds, team = governance.thresholds(), state.policy.thresholds.team
         text = ""
-        if standing:
+        if thresholds:
             which = "threshold in force" if status.approval else "inherited threshold"
             owner = f"is owned by {team}" if team else "has no owner"
-            text = f"The {which} ({threshold(standing.accept)}) {owner}."
+            text = f"The {which} ({threshold(thresholds.accept)}) {owner}."
         if state.version and (old := staleness.too_old(state, state.version, clock.now())):
             self.set(text, lead=old[0], action="Re-estimate", on_click=lambda: go_to("model"))
         elif staleness.drifted(state):
@@ -34,7 +34,7 @@ class GovernanceBanner(Banner):
             self.set(
                 text, lead=lead, action="See drift", on_click=lambda: go_to("signoff", "drift")
             )
-        elif status.state == "stale" or (standing and not status.approval):
+        elif status.state == "stale" or (thresholds and not status.approval):
             self.set(text, lead=status.reasons[0])
         else:
             self.clear()

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtGui import QHideEvent
 
 from cutline.errors import Refused
-from cutline.governance.brief import Brief
 from cutline.governance.evidence import Evidence
-from cutline.governance.signoff import Dossier
+from cutline.governance.preview import ProposalPreview
+from cutline.governance.signoff import ApprovalRequest
 from cutline.governance.state import Approval, Proposal
 from cutline_app import evidence_text, formatting
 from cutline_app.screens.signoff import views
@@ -26,8 +26,8 @@ class ProposalTab(Tab):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.dossier: Dossier | None = None
-        self._brief: Brief | None = None
+        self.approval_request: ApprovalRequest | None = None
+        self._preview: ProposalPreview | None = None
         self._heading = ElidedLabel("", "large")
         self._detail = Label("", "quiet", wrap=True, selectable=True)
         self._which: Choice[int] = Choice("Open proposals")
@@ -80,7 +80,7 @@ class ProposalTab(Tab):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self.dossier = None
+            self.approval_request = None
 
     def _show_nothing(self) -> None:
         scored = self.state.run is not None
@@ -110,34 +110,34 @@ class ProposalTab(Tab):
         mine = people.get(self.governance.identity.public_key) == people[event.actor]
         self._withdraw.setVisible(mine or "owner" in self.governance.roles)
         self._reject.setVisible(not mine and "approver" in self.governance.roles)
-        if self.dossier is None or self.dossier.proposal.id != proposal.id:
+        if self.approval_request is None or self.approval_request.proposal.id != proposal.id:
             self._reload()
         else:
-            self._say_if_signable(self.dossier)
+            self._say_if_signable(self.approval_request)
 
     def _reload(self) -> None:
         signoff, number = self.session.project.signoff, self._which.value
-        self.dossier = None
+        self.approval_request = None
         self._approve.setEnabled(False)
         self._pages.setEnabled(False)
         self._banner.clear()
         self.session.load(self, lambda _: signoff.open(number), self._opened)
 
-    def _opened(self, dossier: Dossier) -> None:
-        self.dossier = dossier
-        self._show(dossier.evidence, dossier.brief)
-        self._say_if_signable(dossier)
+    def _opened(self, approval_request: ApprovalRequest) -> None:
+        self.approval_request = approval_request
+        self._show(approval_request.evidence, approval_request.preview)
+        self._say_if_signable(approval_request)
 
-    def _say_if_signable(self, dossier: Dossier) -> None:
+    def _say_if_signable(self, approval_request: ApprovalRequest) -> None:
         signoff = self.session.project.signoff
         self._approve.setEnabled(False)
         try:
-            signoff.require_unchanged(dossier)
+            signoff.require_unchanged(approval_request)
         except Refused as refusal:
             self._banner.set(str(refusal), action="Show it as it is now", on_click=self._reload)
             return
         try:
-            signoff.require_signable(dossier.proposal)
+            signoff.require_signable(approval_request.proposal)
         except Refused as refusal:
             go_to = self.session.go_to
             self._banner.set(
@@ -146,11 +146,11 @@ class ProposalTab(Tab):
             return
         self._approve.setEnabled(True)
         moved = "The evidence has changed since the proposal was made. You sign it as shown here."
-        self._banner.set(moved if dossier.updated else "", "info")
+        self._banner.set(moved if approval_request.updated else "", "info")
 
     def _show_approval(self, approval: Approval) -> None:
         project, status = self.session.project, self.governance.status()
-        self.dossier = None
+        self.approval_request = None
         self._heading.setText(
             f"In force: {evidence_text.thresholds(approval.accept, approval.reject)}"
         )
@@ -165,30 +165,32 @@ class ProposalTab(Tab):
         self._release.setEnabled("approver" in self.governance.roles and not status.reasons)
         same_model = self.state.runs[-1].action.model == approval.version.model
 
-        def work(_: object) -> tuple[Evidence, Brief | None]:
+        def work(_: object) -> tuple[Evidence, ProposalPreview | None]:
             signed = project.store.artifacts.document(approval.evidence, Evidence)
-            brief = project.signoff.brief(approval.accept, approval.reject) if same_model else None
-            return signed, brief
+            preview = (
+                project.signoff.preview(approval.accept, approval.reject) if same_model else None
+            )
+            return signed, preview
 
         self.session.load(self, work, lambda found: self._show(*found))
 
-    def _show(self, evidence: Evidence, brief: Brief | None) -> None:
-        self._brief = brief
+    def _show(self, evidence: Evidence, preview: ProposalPreview | None) -> None:
+        self._preview = preview
         self._pages.setEnabled(True)
         self._summary.show_evidence(evidence)
-        self._pages.setTabText(0, "Summary" if self.dossier else "Evidence as signed")
+        self._pages.setTabText(0, "Summary" if self.approval_request else "Evidence as signed")
         for place in range(1, self._pages.count()):
             # Nothing is gained or lost between an approval and itself.
-            self._pages.setTabVisible(place, bool(self.dossier or (brief and place > 1)))
+            self._pages.setTabVisible(place, bool(self.approval_request or (preview and place > 1)))
         self._fill_view()
 
     def _fill_view(self) -> None:
-        if isinstance(view := self._pages.page(), views.View) and self._brief:
-            view.show_brief(self._brief)
+        if isinstance(view := self._pages.page(), views.View) and self._preview:
+            view.show_preview(self._preview)
 
     def _ask_approve(self) -> None:
-        if self.dossier:
-            ApproveDialog(self.session, self, self.dossier).open()
+        if self.approval_request:
+            ApproveDialog(self.session, self, self.approval_request).open()
 
     def _ask_reject(self) -> None:
         signoff, number = self.session.project.signoff, self._which.value

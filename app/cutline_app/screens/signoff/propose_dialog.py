@@ -56,7 +56,7 @@ class ProposeDialog(Form):
             self._reject.setValue(self._accept.value())
         project, (accept, reject) = self.session.project, self._thresholds()
         self.session.load(
-            self, lambda _: project.signoff.brief(accept, reject).evidence, self._show
+            self, lambda _: project.signoff.preview(accept, reject).evidence, self._show
         )
 
     def _show(self, evidence: Evidence) -> None:

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from cutline.engine.scoring.pairs import Pairs
 from cutline.governance import impact
-from cutline.governance.brief import Brief
-from cutline.scoring.pairs import Pairs
+from cutline.governance.preview import ProposalPreview
 from cutline_app import failures, formatting
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Card
@@ -31,22 +31,22 @@ class View(QWidget):
         self.session = session
         self.table = table
         self._when_empty = table.empty_text
-        self._brief: Brief | None = None
+        self._preview: ProposalPreview | None = None
 
-    def show_brief(self, brief: Brief) -> None:
-        if brief is not self._brief:
-            self._brief = brief
-            self.start(brief)
+    def show_preview(self, preview: ProposalPreview) -> None:
+        if preview is not self._preview:
+            self._preview = preview
+            self.start(preview)
 
-    def start(self, brief: Brief) -> None:
-        """Set up the choices for a new brief."""
+    def start(self, preview: ProposalPreview) -> None:
+        """Set up the choices for a new preview."""
         self.recompute()
 
     def recompute(self) -> None:
-        if self._brief is not None:
-            self.compute(self._brief)
+        if self._preview is not None:
+            self.compute(self._preview)
 
-    def compute(self, brief: Brief) -> None:
+    def compute(self, preview: ProposalPreview) -> None:
         raise NotImplementedError
 
     def load(self, work: Callable[[], T], show: Callable[[T], object]) -> None:
@@ -79,15 +79,15 @@ class LinksView(View):
         listing = Card("", row(self._side, self._count, STRETCH), (self.table, 1))
         row((listing, 1), (Card("", (self._pair, 1)), 2), parent=self)
 
-    def compute(self, brief: Brief) -> None:
+    def compute(self, preview: ProposalPreview) -> None:
         gained = self._side.value
 
         def work() -> tuple[Pairs, pa.Table]:
-            pairs = brief.changes.gained if gained else brief.changes.lost
+            pairs = preview.changes.gained if gained else preview.changes.lost
             if len(pairs):
                 # A run's first explanation builds its indexes, which would hold up the window.
-                brief.run.explain(int(pairs.left[0]), int(pairs.right[0]))
-            left, right = map(brief.run.records.ids.take, (pairs.left, pairs.right))
+                preview.run.explain(int(pairs.left[0]), int(pairs.right[0]))
+            left, right = map(preview.run.records.ids.take, (pairs.left, pairs.right))
             return pairs, pa.table({"Left": left, "Right": right, "Weight": pairs.weight})
 
         self._pair.hide()
@@ -101,9 +101,9 @@ class LinksView(View):
             self.table.select_row(0)
 
     def _show_pair(self, place: int) -> None:
-        if self._brief and self._pairs:
+        if self._preview and self._pairs:
             left, right = int(self._pairs.left[place]), int(self._pairs.right[place])
-            self._pair.show_pair(self._brief.run, left, right)
+            self._pair.show_pair(self._preview.run, left, right)
             self._pair.show()
 
 
@@ -132,26 +132,26 @@ class FiguresView(View):
         self._note = Label("", "muted", wrap=True)
         column(Card("", controls, (self.table, 1), self._note), parent=self)
 
-    def start(self, brief: Brief) -> None:
+    def start(self, preview: ProposalPreview) -> None:
         def offer(columns: tuple[list[str], list[str]]) -> None:
             sums = {f"Sum of {name}": name for name in columns[0]}
             self._total.set_options({"Count of entities": None, **sums})
             self._by.set_options({**{f"by {name}": name for name in columns[1]}, "in all": None})
             self.recompute()
 
-        run = brief.run
+        run = preview.run
         self.load(lambda: (impact.summable(run.records), impact.groupings(run.records)), offer)
         note = "Each entity counts once, with the first value that its records give."
-        if brief.old and brief.old.run.scored.records != brief.run.scored.records:
+        if preview.old and preview.old.run.scored.records != preview.run.scored.records:
             note += " The figures in force are from the earlier data, so the change includes that."
         self._note.setText(note)
 
-    def compute(self, brief: Brief) -> None:
+    def compute(self, preview: ProposalPreview) -> None:
         by = self._by.value if self._by.count() else None
         total, linked = self._total.value, self._linked.isChecked()
 
         def work() -> pa.Table:
-            table = impact.published(brief, by, total, linked_only=linked)
+            table = impact.published(preview, by, total, linked_only=linked)
             new = table["proposed"]
             if "in_force" not in table.column_names:
                 return pa.table({"Group": table["group"], "Proposed": new})
@@ -180,16 +180,16 @@ class SubgroupsView(View):
         controls = row(Label("Subgroups of"), self._by, STRETCH)
         column(Card("", controls, (self.table, 1), self._basis), parent=self)
 
-    def start(self, brief: Brief) -> None:
+    def start(self, preview: ProposalPreview) -> None:
         def offer(columns: list[str]) -> None:
             self._by.set_options({name: name for name in columns})
             self.recompute()
 
-        self.load(lambda: impact.groupings(brief.run.records), offer)
+        self.load(lambda: impact.groupings(preview.run.records), offer)
 
-    def compute(self, brief: Brief) -> None:
+    def compute(self, preview: ProposalPreview) -> None:
         by = self._by.value if self._by.count() else None
-        self.load(lambda: impact.subgroups(brief, by) if by else [], self._show)
+        self.load(lambda: impact.subgroups(preview, by) if by else [], self._show)
 
     def _show(self, groups: list[impact.Subgroup]) -> None:
         if not groups:
@@ -225,10 +225,10 @@ class ContrastView(View):
         self._counts = Label("", "quiet", wrap=True)
         column(Card("", self._counts, (self.table, 1)), parent=self)
 
-    def compute(self, brief: Brief) -> None:
-        self.load(lambda: impact.linked_against_unlinked(brief), self._show)
+    def compute(self, preview: ProposalPreview) -> None:
+        self.load(lambda: impact.linked_against_unlinked(preview), self._show)
 
-    def _show(self, contrasts: list[impact.Contrast]) -> None:
+    def _show(self, contrasts: list[impact.Missingness]) -> None:
         if not contrasts:
             return
         self._counts.setText(

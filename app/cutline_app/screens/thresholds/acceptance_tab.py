@@ -1,9 +1,9 @@
 """Acceptance tests: pass or fail a whole band by a rule fixed beforehand."""
 
-from cutline.quality.acceptance import Claim, Rule
+from cutline.quality.acceptance import AcceptanceRule, Claim
 from cutline_app import failures, formatting
 from cutline_app.screens.thresholds.controls import BitsBox, labelled
-from cutline_app.screens.thresholds.panel import Panel
+from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
 from cutline_app.theme import colours
@@ -16,7 +16,7 @@ from cutline_app.widgets.text import Label
 _BAND = 5.0
 
 
-class AcceptanceTab(Panel):
+class AcceptanceTab(ThresholdsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._low = BitsBox("Band from", session.accept)
@@ -68,7 +68,7 @@ class AcceptanceTab(Panel):
         tests, snapshot = self.session.project.quality.acceptance, self.snapshot
         low, high, tolerance = self._low.value(), self._high.value(), self._tolerance.value() / 100
 
-        def show(rule: Rule) -> None:
+        def show(rule: AcceptanceRule) -> None:
             self._fix.setEnabled(True)
             self._rule.setText(
                 f"Review {rule.size:,} of its {rule.pairs:,} pairs "

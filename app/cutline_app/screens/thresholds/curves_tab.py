@@ -4,7 +4,7 @@ import numpy as np
 
 from cutline_app.screens.thresholds.histogram import Histogram
 from cutline_app.screens.thresholds.pair_list import PairList
-from cutline_app.screens.thresholds.panel import Panel
+from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.plots import RatePlot, Series, TradeOffPlot
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
@@ -14,7 +14,7 @@ from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import column, row
 
 
-class CurvesTab(Panel):
+class CurvesTab(ThresholdsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.histogram = Histogram()

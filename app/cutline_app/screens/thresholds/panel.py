@@ -6,7 +6,7 @@ from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
 
 
-class Panel(QWidget):
+class ThresholdsPanel(QWidget):
     """A tab. Only the one in front is kept up to date."""
 
     def __init__(self, session: Session) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 
 from cutline.quality.assessment import Assessment
 from cutline_app import formatting
-from cutline_app.screens.thresholds.panel import Panel
+from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.plots import CalibrationPlot, RatePlot, Series
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
@@ -17,7 +17,7 @@ _SETTLE = 150
 """Milliseconds without a move before the table, which needs the entities, is made again."""
 
 
-class ResultsTab(Panel):
+class ResultsTab(ThresholdsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table = ArrowTable("Results", sortable=False)

@@ -7,7 +7,7 @@ from cutline.quality.planner import Plan
 from cutline.quality.sample import Sample
 from cutline.quality.sampling import MOST_LABELS
 from cutline_app import formatting
-from cutline_app.screens.thresholds.panel import Panel
+from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Card
@@ -25,7 +25,7 @@ _NEEDLESS = "The truth covers every kept pair, so a sample would add nothing to 
 _OVERLAP = "Strata also follow the entities, so their ranges of weight overlap."
 
 
-class SampleTab(Panel):
+class SampleTab(ThresholdsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._state, self._bar = Label(wrap=True), QProgressBar()

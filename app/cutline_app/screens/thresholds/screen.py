@@ -10,7 +10,7 @@ from cutline_app.screens.signoff.banner import GovernanceBanner
 from cutline_app.screens.thresholds.acceptance_tab import AcceptanceTab
 from cutline_app.screens.thresholds.controls import BitsBox
 from cutline_app.screens.thresholds.curves_tab import CurvesTab
-from cutline_app.screens.thresholds.panel import Panel
+from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.results_tab import ResultsTab
 from cutline_app.screens.thresholds.sample_tab import SampleTab
 from cutline_app.screens.thresholds.snapshot import Snapshot
@@ -22,7 +22,7 @@ from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import add, holder, row
 from cutline_app.widgets.text import ElidedLabel, Label
 
-TABS: dict[str, type[Panel]] = {
+TABS: dict[str, type[ThresholdsPanel]] = {
     "Curves": CurvesTab,
     "Results": ResultsTab,
     "Sample": SampleTab,
@@ -39,7 +39,7 @@ class ThresholdsScreen(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._snapshot: Snapshot | None = None
-        self._panels: dict[str, Panel] = {}
+        self._panels: dict[str, ThresholdsPanel] = {}
         self._reject, self._accept = BitsBox("Reject below"), BitsBox("Accept from")
         self._reject.valueChanged.connect(self._set_reject)
         self._accept.valueChanged.connect(self._set_accept)
@@ -79,7 +79,7 @@ class ThresholdsScreen(Screen):
         session.thresholds_changed.connect(self._present)
 
     @property
-    def panel(self) -> Panel:
+    def panel(self) -> ThresholdsPanel:
         """The tab in front. Each is built when it is first opened."""
         title = self.tabs.tabText(self.tabs.currentIndex())
         if title not in self._panels:

@@ -8,14 +8,14 @@ import numpy as np
 
 from cutline.arrays import Floats, Ints
 from cutline.project import Project
-from cutline.quality.acceptance import Trial
+from cutline.quality.acceptance import AcceptanceTrial
 from cutline.quality.assessment import Assessment
 from cutline.quality.calibration import Calibration
 from cutline.quality.figures import Figures
 from cutline.quality.sample import Sample
 from cutline.quality.suggest import Best
 from cutline.review.queue import settled
-from cutline.review.standing import Standing
+from cutline.review.state import ReviewState
 from cutline.runs.run import Run
 from cutline_app.formatting import duration, plural
 
@@ -53,7 +53,7 @@ class Snapshot:
     best_f1: float
     calibration: Calibration
     sample: Sample | None
-    trials: list[Trial]
+    trials: list[AcceptanceTrial]
     caveats: list[str]
     in_force: float | None
     seconds_per_pair: float
@@ -78,7 +78,7 @@ class Snapshot:
             caveats=quality.caveats(),
             in_force=None if in_force is None else in_force.accept,
             seconds_per_pair=project.review.seconds_per_decision(),
-            settled=_settled_rows(run, project.review.standing(run)),
+            settled=_settled_rows(run, project.review.state(run)),
         )
 
     def to_review(self, accept: float, reject: float) -> int:
@@ -105,7 +105,7 @@ class Snapshot:
         return "95% bands from the clerical sample" if sampled else self.source
 
 
-def _settled_rows(run: Run, standing: Standing) -> Ints:
-    left, right, reviewed = run.pairs.left, run.pairs.right, standing.revised > 0
+def _settled_rows(run: Run, state: ReviewState) -> Ints:
+    left, right, reviewed = run.pairs.left, run.pairs.right, state.revised > 0
     rows = np.flatnonzero(reviewed[left] & reviewed[right])
-    return rows.compress(settled(standing, left[rows], right[rows]))
+    return rows.compress(settled(state, left[rows], right[rows]))

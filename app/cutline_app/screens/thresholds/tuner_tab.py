@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox
 
 from cutline.arrays import Floats
+from cutline.engine.scoring.pairs import probability
 from cutline.quality.tuning import Metric, Tuned, even_grid, probability_grid
-from cutline.scoring.pairs import probability
 from cutline_app import failures, formatting
 from cutline_app.evidence_text import threshold
 from cutline_app.screens.thresholds.controls import BitsBox, labelled
-from cutline_app.screens.thresholds.panel import Panel
+from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Card
@@ -28,7 +28,7 @@ _GRIDS: dict[str, Grid] = {
 }
 
 
-class TunerTab(Panel):
+class TunerTab(ThresholdsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._metric: Choice[Metric] = Choice("Maximise", {"MCC": "mcc", "F1": "f1"})

@@ -5,24 +5,24 @@ from collections.abc import Callable
 import pyarrow as pa
 from PySide6.QtWidgets import QWidget
 
-from cutline.blocking.blocks import all_pairs, cost
-from cutline.blocking.rules import Rule
-from cutline.model.spec import Spec
+from cutline.engine.blocking.blocks import all_pairs, cost
 from cutline.progress import Progress
 from cutline.records.fields import Key
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.edits import all_fields, moved, revise, spliced
+from cutline.spec.spec import Spec
 from cutline.workshop.counting import starting_rules
-from cutline.workshop.edits import all_fields, moved, revise, spliced
 from cutline_app import formatting
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, Choice
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import holder, row
-from cutline_app.widgets.spec_editor.draft import Draft, Page
+from cutline_app.widgets.spec_editor.draft import Draft, EditorPage
 from cutline_app.widgets.spec_editor.inputs import ItemList, StepsBox, options
 from cutline_app.widgets.table import ArrowTable
 
 
-class BlockingPage(Page):
+class BlockingPage(EditorPage):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
         self.list = ItemList(
@@ -44,7 +44,7 @@ class BlockingPage(Page):
         self.list.table.row_activated.connect(self._edit)
         self.automatic = Button("Choose automatically", lambda: self._set((), 0), "link")
         self.take_over = Button("Start from Cutline’s choice", self._take_over, "link")
-        self.in_use: tuple[Rule, ...] = ()
+        self.in_use: tuple[BlockingRule, ...] = ()
         """The rules that estimation last chose, if there has been any."""
         self.list.buttons.addWidget(self.automatic)
         self.list.buttons.addWidget(self.take_over)
@@ -52,7 +52,7 @@ class BlockingPage(Page):
         row(self.card, parent=self)
 
     @property
-    def rules(self) -> tuple[Rule, ...]:
+    def rules(self) -> tuple[BlockingRule, ...]:
         return self.draft.spec.blocking
 
     def refresh(self) -> None:
@@ -66,14 +66,14 @@ class BlockingPage(Page):
             else "Automatic: estimation starts from these rules, and may choose better ones"
         )
 
-        def price(progress: Progress) -> dict[Rule, int]:
+        def price(progress: Progress) -> dict[BlockingRule, int]:
             counts = {}
             for rule in spec.blocking or starting_rules(spec, values, in_use):
                 progress("Counting pairs", 0.0)
                 counts[rule] = cost(values, rule, spec.within_sources)
             return counts
 
-        def show(counts: dict[Rule, int]) -> None:
+        def show(counts: dict[BlockingRule, int]) -> None:
             rules = spec.blocking or tuple(counts)
             pairs = [counts.get(rule) for rule in rules]
             shares = [None if count is None else count / max(total, 1) for count in pairs]
@@ -90,7 +90,7 @@ class BlockingPage(Page):
         show({})
         self.draft.session.load(self, price, show, on_error=self.draft.refuse)
 
-    def _set(self, rules: tuple[Rule, ...], select: int) -> None:
+    def _set(self, rules: tuple[BlockingRule, ...], select: int) -> None:
         self.list.index = select
         self.draft.set(revise(self.draft.spec, blocking=rules))
 
@@ -121,7 +121,11 @@ class RuleDialog(FormDialog):
     """A field and its derivation for each key. A rule with no keys compares all pairs."""
 
     def __init__(
-        self, parent: QWidget, spec: Spec, rule: Rule | None, on_done: Callable[[Rule], object]
+        self,
+        parent: QWidget,
+        spec: Spec,
+        rule: BlockingRule | None,
+        on_done: Callable[[BlockingRule], object],
     ) -> None:
         intro = (
             "Two records are compared when they agree on every key. A key is a field or a part "
@@ -156,7 +160,9 @@ class RuleDialog(FormDialog):
                 other = against.value or key.field
                 keys.append(key)
                 others.append(other if isinstance(other, Key) else revise(key, field=other))
-        self._on_done(Rule(keys=tuple(keys), others=() if others == keys else tuple(others)))
+        self._on_done(
+            BlockingRule(keys=tuple(keys), others=() if others == keys else tuple(others))
+        )
 
 
 def _against(position: int, names: list[str], key: Key, other: Key) -> Choice[Key | str]:

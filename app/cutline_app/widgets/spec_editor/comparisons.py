@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import pyarrow as pa
 from PySide6.QtWidgets import QCheckBox
 
-from cutline.compare.levels import Comparison, Level
-from cutline.estimation.defaults import draft_comparison
-from cutline.workshop import edits
+from cutline.spec import edits
+from cutline.spec.defaults import draft_comparison
+from cutline.spec.levels import Comparison, Level
 from cutline.workshop.counting import level_pairs
 from cutline_app import formatting
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, Choice
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import row
-from cutline_app.widgets.spec_editor.draft import Draft, Page
+from cutline_app.widgets.spec_editor.draft import Draft, EditorPage
 from cutline_app.widgets.spec_editor.inputs import ItemList, options
 from cutline_app.widgets.spec_editor.level_dialog import LevelDialog
 from cutline_app.widgets.table import ArrowTable
@@ -24,7 +24,7 @@ _LEVEL = "Level (the first that holds wins)"
 FREQUENCIES = {"None": "none", "Full": "full", "Square root": "sqrt"}
 
 
-class ComparisonsPage(Page):
+class ComparisonsPage(EditorPage):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
         self.list = ItemList(

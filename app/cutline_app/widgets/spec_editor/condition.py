@@ -8,10 +8,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from cutline.compare.levels import METRICS, Condition
-from cutline.model.spec import Spec
-from cutline.workshop.checks import SIMILARITIES, metrics_for
-from cutline.workshop.edits import all_fields, revise
+from cutline.spec.checks import SIMILARITIES, metrics_for
+from cutline.spec.edits import all_fields, revise
+from cutline.spec.levels import METRICS, Condition
+from cutline.spec.spec import Spec
 from cutline_app.widgets.controls import Button, Choice
 from cutline_app.widgets.layouts import STRETCH, column, holder, row, scrolling
 from cutline_app.widgets.spec_editor.inputs import NumberEntry, StepsBox, options

@@ -8,9 +8,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
-from cutline.model.spec import Spec
 from cutline.records.records import Records
 from cutline.records.values import Values
+from cutline.spec.spec import Spec
 from cutline_app.session import Session
 
 
@@ -67,7 +67,7 @@ class Draft(QObject):
         self.changed.emit()
 
 
-class Page(QWidget):
+class EditorPage(QWidget):
     """One part of the editor. It follows the draft only while it can be seen."""
 
     def __init__(self, draft: Draft) -> None:

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from cutline.model.spec import Spec
 from cutline.records.records import Records
-from cutline.workshop.checks import problems
+from cutline.spec.checks import problems
+from cutline.spec.spec import Spec
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button

@@ -6,17 +6,17 @@ import numpy as np
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
 from cutline.errors import InputError
-from cutline.model.spec import Spec
 from cutline.records.fields import Field, Key, Kind
 from cutline.records.values import Values
-from cutline.workshop.edits import all_fields, revise, with_field, without_field
-from cutline.workshop.synonyms import read_synonyms, with_synonyms
+from cutline.spec.edits import all_fields, revise, with_field, without_field
+from cutline.spec.spec import Spec
+from cutline.spec.synonyms import read_synonyms, with_synonyms
 from cutline_app import formatting
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_file
 from cutline_app.widgets.layouts import STRETCH, column, holder, row, scrolling
-from cutline_app.widgets.spec_editor.draft import Draft, Page
+from cutline_app.widgets.spec_editor.draft import Draft, EditorPage
 from cutline_app.widgets.spec_editor.inputs import ItemList, form, options
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel, Label
@@ -24,7 +24,7 @@ from cutline_app.widgets.text import ElidedLabel, Label
 _BY_COLUMN = "As the column shows"
 
 
-class FieldsPage(Page):
+class FieldsPage(EditorPage):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
         table = ArrowTable("Fields", sortable=False, stretch="Field", empty="Add a field.")

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from cutline.compare.levels import Comparison, Level
 from cutline.errors import InputError
-from cutline.model.spec import Spec
-from cutline.workshop.checks import faults_of_test
-from cutline.workshop.edits import revise
+from cutline.spec.checks import faults_of_test
+from cutline.spec.edits import revise
+from cutline.spec.levels import Comparison, Level
+from cutline.spec.spec import Spec
 from cutline_app.widgets.controls import text_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.spec_editor.condition import ConditionEditor, parts_of

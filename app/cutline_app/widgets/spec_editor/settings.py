@@ -5,12 +5,12 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox
 
-from cutline.workshop.edits import revise, spliced, with_correction
+from cutline.spec.edits import revise, spliced, with_correction
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Choice, number_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
-from cutline_app.widgets.spec_editor.draft import Draft, Page
+from cutline_app.widgets.spec_editor.draft import Draft, EditorPage
 from cutline_app.widgets.spec_editor.inputs import ItemList, NumberEntry, form, options
 from cutline_app.widgets.table import ArrowTable
 
@@ -25,7 +25,7 @@ _SWITCHES = {
 _CLUSTERINGS = {"By average link": "average", "By connected components": "components"}
 
 
-class SettingsPage(Page):
+class SettingsPage(EditorPage):
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
         self.prior = NumberEntry("The prior", placeholder="Estimated")

@@ -1,0 +1,154 @@
+"""Automatic blocking: the rules that find the most matches for the pairs that they cost.
+
+Rules of one to four keys are priced on a sample of records and tried on a sample of matches. A
+greedy cover then takes, again and again, the rule that finds the most matches still missing, less
+its price. Guessed matches stand beside the known ones, which earlier rules have selected.
+"""
+
+import numpy as np
+
+from cutline.arrays import Bools, Floats, Ints, Words
+from cutline.engine.blocking.blocks import all_pairs
+from cutline.records.codes import combine, equal_pairs
+from cutline.records.fields import Key, Kind
+from cutline.records.values import Values
+from cutline.spec.blocking import BlockingRule
+
+EXHAUSTIVE = 30_000_000
+"""Up to this many pairs, all are compared."""
+PAIRS_PER_RECORD = 40
+MAX_RULES = 24
+MAX_KEYS = 4
+RATES = (1.0, 0.25, 0.064, 0.016, 0.004)
+"""The share of the matches that the whole budget of pairs would have to find, at each step."""
+OVERHEAD = 3
+"""What a rule costs for each record, in pairs, even if it finds none."""
+PRICED_ON = 20_000
+TRIED_ON = 8_192
+BEAM = 300
+
+PARTS: dict[Kind, tuple[str, ...]] = {
+    "name": ("prefix:1", "prefix:3", "suffix:3"),
+    "text": ("prefix:3", "prefix:6", "last_word"),
+    "code": ("prefix:4", "suffix:4"),
+    "postcode": ("drop_last:2",),
+    "email": ("prefix:6",),
+    "date": ("year", "month_day"),
+    "number": ("prefix:1",),
+    "point": ("prefix:5",),
+    "list": ("first_word", "last_word"),
+}
+"""Parts of a value that often survive an error in it."""
+
+
+class RuleChooser:
+    """Chooses rules over the given fields of one snapshot."""
+
+    def __init__(self, values: Values, fields: list[str], within_sources: bool, seed: int) -> None:
+        self._values, self._seed = values, seed
+        self._pairs = all_pairs(values.records, within_sources)
+        self._budget = max(EXHAUSTIVE, PAIRS_PER_RECORD * len(values.records))
+        self._keys = [
+            Key(field=name, steps=steps)
+            for name in sorted(fields)
+            for steps in ((), *((step,) for step in PARTS.get(values.field(name).kind, ())))
+        ]
+        self._options: list[tuple[tuple[int, ...], float]] = []
+
+    def choose(
+        self, matches: tuple[Ints, Ints] | None = None, rough: bool = False
+    ) -> tuple[BlockingRule, ...]:
+        """`rough` takes only the bargains, which find enough matches to estimate from."""
+        if self._pairs <= (EXHAUSTIVE / 6 if rough else EXHAUSTIVE):
+            return (BlockingRule(),)
+        rng = np.random.default_rng(self._seed)
+        agree = self._guessed(rng)
+        weights = [1.0]
+        if matches is not None and len(matches[0]) >= 100:
+            agree, weights = np.hstack([agree, self._observed(*matches, rng)]), [0.2, 0.8]
+        bits = np.packbits(agree, axis=1).view(np.uint64)
+        self._options = self._options or self._priced(rng)
+        finds = np.array([np.bitwise_and.reduce(bits[list(keys)]) for keys, _ in self._options])
+        prices = np.array([price for _, price in self._options])
+        prices += OVERHEAD * len(self._values.records)
+        worth = np.repeat(weights, TRIED_ON // 64) / TRIED_ON
+        chosen = _cover(finds, worth, prices / self._budget, RATES[:2] if rough else RATES)
+        options = sorted((self._options[index] for index in chosen), key=lambda option: option[1])
+        return tuple(BlockingRule(keys=tuple(self._keys[k] for k in keys)) for keys, _ in options)
+
+    def _guessed(self, rng: np.random.Generator) -> Bools:
+        """Which keys agree in made-up matches, with each field missing as often as it really is."""
+        rows, whole, present = [], np.zeros(0, bool), np.zeros(0, bool)
+        for key in self._keys:
+            if not key.steps:
+                codes = self._values.column(key).codes
+                present = codes[rng.integers(len(codes), size=TRIED_ON)] >= 0
+                present &= rng.random(TRIED_ON) < np.sqrt(present.mean())
+                whole = present & (rng.random(TRIED_ON) < 0.7)
+            rows.append(whole | (present & (rng.random(TRIED_ON) < 0.4)) if key.steps else whole)
+        return np.array(rows)
+
+    def _observed(self, left: Ints, right: Ints, rng: np.random.Generator) -> Bools:
+        rows = rng.integers(len(left), size=TRIED_ON)
+        numbers, places = np.unique(np.array([left[rows], right[rows]]), return_inverse=True)
+        part = self._values.subset(numbers)
+        sides = (part.column(key).codes[places] for key in self._keys)
+        return np.array([(ours == theirs) & (ours >= 0) for ours, theirs in sides])
+
+    def _priced(self, rng: np.random.Generator) -> list[tuple[tuple[int, ...], float]]:
+        """Affordable sets of keys. A set grows only while it is dear, since a key loses matches."""
+        total = len(self._values.records)
+        size = min(total, PRICED_ON)
+        part = self._values.subset(np.sort(rng.choice(total, size, replace=False)))
+        columns = [part.column(key).codes for key in self._keys]
+        cheap, options = self._budget / 50, []
+        growing: dict[tuple[int, ...], Ints] = {(): np.zeros(size, np.int32)}
+        for _ in range(MAX_KEYS):
+            dear: dict[tuple[int, ...], tuple[float, Ints]] = {}
+            for keys, codes in growing.items():
+                for k in self._extensions(keys):
+                    joint = combine([codes, columns[k]], size)
+                    price = self._pairs * (2.0 * equal_pairs(joint)) / (size * (size - 1))
+                    if price <= self._budget:
+                        options.append(((*keys, k), price))
+                    if price > cheap:
+                        dear[(*keys, k)] = (price, joint)
+            growing = {
+                keys: dear[keys][1] for keys in sorted(dear, key=lambda k: dear[k][0])[:BEAM]
+            }
+        return options or [(keys, 0.0) for keys in list(growing)[:1]]
+
+    def _extensions(self, keys: tuple[int, ...]) -> list[int]:
+        """Later keys of other fields; past two keys, only whole fields."""
+        used = {self._keys[k].field for k in keys}
+        later = range(keys[-1] + 1 if keys else 0, len(self._keys))
+        return [
+            k
+            for k in later
+            if self._keys[k].field not in used and not (len(keys) > 1 and self._keys[k].steps)
+        ]
+
+
+def _cover(finds: Words, worth: Floats, shares: Floats, rates: tuple[float, ...]) -> list[int]:
+    """Greedy cover within one budget, bargains first: the price of pairs falls step by step."""
+
+    def missed_by(rules: list[int]) -> Words:
+        return np.asarray(~np.bitwise_or.reduce(finds[rules], axis=0))
+
+    def gains(options: Words, rules: list[int]) -> Floats:
+        return np.asarray(np.bitwise_count(options & missed_by(rules)) @ worth)
+
+    chosen: list[int] = []
+    for rate in rates:
+        while len(chosen) < MAX_RULES:
+            fits = shares <= 1 - shares[chosen].sum()
+            net = np.where(fits, gains(finds, chosen) - rate * shares, 0.0)
+            if net.max() <= 0:
+                break
+            chosen.append(int(net.argmax()))
+            # A new rule can make earlier ones needless.
+            for rule in chosen[:-1]:
+                rest = [other for other in chosen if other != rule]
+                if gains(finds[rule], rest) < rate * shares[rule]:
+                    chosen = rest
+    return chosen or [int(shares.argmin())]

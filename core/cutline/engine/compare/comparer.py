@@ -1,0 +1,106 @@
+"""Comparisons made ready to run on a snapshot of records."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.engine.compare.operands import Operands, pack_operands
+from cutline.engine.compare.probes import TILE, Probes, Tile, bound, compile_probes, gather
+from cutline.engine.compare.program import Program, compile_program, decide, decide_pairs
+from cutline.engine.compare.strings import Scratch
+from cutline.jit import kernel
+from cutline.records.values import Values
+from cutline.spec.levels import Comparison
+from cutline.threads import in_order, slices
+
+
+class Comparer:
+    """Finds the level of every comparison for any two records."""
+
+    def __init__(
+        self,
+        values: Values,
+        comparisons: Sequence[Comparison],
+        threads: int | None = None,
+        operands: Operands | None = None,
+    ) -> None:
+        self.values, self.comparisons, self.threads = values, tuple(comparisons), threads
+        self._operands = operands or pack_operands(values, comparisons, threads)
+        self.program = compile_program(values, comparisons, self._operands)
+        self.longest = max((shelf.longest for shelf in self._operands.shelves), default=0)
+
+    def narrowed(self, comparisons: Sequence[Comparison]) -> "Comparer":
+        """A comparer for some of these levels, which packs no values again."""
+        return Comparer(self.values, comparisons, self.threads, self._operands)
+
+    @cached_property
+    def probes(self) -> Probes:
+        return compile_probes(self.comparisons, self._operands)
+
+    def gammas(self, left: Ints, right: Ints) -> Ints:
+        """A row of gammas for each pair."""
+        left, right = left.astype(np.int32), right.astype(np.int32)
+        out = np.empty((len(left), len(self.comparisons)), np.int8)
+
+        def work(part: slice) -> None:
+            decide_pairs(
+                self.program, left[part], right[part], self.program.scratch(self.longest), out[part]
+            )
+
+        list(in_order(work, slices(len(left), 1 << 14), self.threads))
+        return out
+
+    def by_name(self, gammas: Ints) -> dict[str, Ints]:
+        columns = np.ascontiguousarray(gammas.T)
+        return {comparison.name: columns[c] for c, comparison in enumerate(self.comparisons)}
+
+    def tally(self, c: int, lefts: Ints, others: Ints, weights: Floats, weakest: int = 1) -> Floats:
+        """For each left record, the weight of the `others` at each gamma from `weakest` up.
+
+        A record is never compared with itself.
+        """
+        lefts, others = lefts.astype(np.int32), others.astype(np.int32)
+        out = np.zeros((len(lefts), len(self.comparisons[c].levels)))
+        # Probes of other comparisons would only be gathered for nothing.
+        rows = slice(*self.probes.spans[c : c + 2])
+        spans = self.probes.spans - rows.start
+        probes = Probes(self.probes.rows[rows], self.probes.cuts[rows], spans, self.probes.tables)
+        program, weights = self.program, weights.astype(np.float64)
+
+        def work(part: slice) -> None:
+            space = Tile.of(program), self.program.scratch(self.longest)
+            _tally(program, probes, c, weakest, lefts[part], others, weights, *space, out[part])
+
+        step = max(256, (1 << 20) // max(len(others), 1))
+        list(in_order(work, slices(len(lefts), step), self.threads))
+        return out
+
+
+@kernel
+def _tally(
+    program: Program,
+    probes: Probes,
+    c: int,
+    weakest: int,
+    lefts: Ints,
+    others: Ints,
+    weights: Floats,
+    tile: Tile,
+    scratch: Scratch,
+    out: Floats,
+) -> None:
+    for start in range(0, len(others), TILE):
+        members = others[start : start + TILE]
+        gather(program, probes, members, tile)
+        for i in range(len(lefts)):
+            left = lefts[i]
+            bound(program, probes, c, left, tile, 0, len(members))
+            bounds = tile.bounds[c]
+            for j in range(len(members)):
+                if bounds[j] >= weakest:
+                    right = members[j]
+                    if right != left and program.present[left, c] & tile.present[c, j]:
+                        at = program.entries[c, bounds[j]]
+                        out[i, decide(program, at, left, right, scratch)] += weights[start + j]

@@ -1,0 +1,157 @@
+"""Distinct values packed for the kernels: symbols, item sets, numbers and signatures.
+
+A signature has a bit for each (symbol, occurrence) of a value. A bit that only one of two values
+has proves a symbol that the other lacks, so two bit counts bound every string metric.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Floats, Ints, Words
+from cutline.engine.compare.strings import ALPHABET
+from cutline.errors import InputError
+from cutline.jit import helper, kernel
+from cutline.records.values import Column
+from cutline.threads import in_order, slices
+
+MAX_LENGTH = (1 << 22) - 1
+_FEATURES = 2048
+
+
+class Lexicon(NamedTuple):
+    """`cells[value]` is a signature and a place, or the bits of one or two floats.
+
+    A place packs where the value starts in `symbols` or `items`, a hash of its first symbol,
+    and its length. Cell 0 stands for a missing value.
+    """
+
+    cells: Ints
+    numbers: Floats
+    symbols: Words
+    items: Ints
+
+
+@helper
+def start_of(place: int) -> int:
+    return place >> 28
+
+
+@helper
+def initial_of(place: int) -> int:
+    return (place >> 22) & 63
+
+
+@helper
+def length_of(place: int) -> int:
+    return place & MAX_LENGTH
+
+
+class Shelf(NamedTuple):
+    """Where one vocabulary lies in a lexicon."""
+
+    first: int
+    longest: int
+
+
+def build_lexicon(
+    vocabularies: list[tuple[Column, str]], threads: int | None = None
+) -> tuple[Lexicon, list[Shelf]]:
+    """Pack each column's values as `text`, `items`, `number` or `point`; `code` needs nothing."""
+    sizes = [0 if reads == "code" else len(column.text) for column, reads in vocabularies]
+    firsts = np.cumsum([1, *sizes]).tolist()
+    cells = np.zeros((firsts[-1], 2), np.int64)
+    numbers = cells.view(np.float64)
+    lengths = [
+        np.asarray(pc.utf8_length(column.text)) if reads == "text" else np.zeros(0, np.int32)
+        for column, reads in vocabularies
+    ]
+    starts = np.cumsum([0, *(int(length.sum()) for length in lengths)]).tolist()
+    symbols = np.empty(starts[-1], np.uint16)
+    items = [np.zeros(0, np.int32)]
+    for index, (column, reads) in enumerate(vocabularies):
+        mine = slice(firsts[index], firsts[index + 1])
+        if reads == "items":
+            found, lengths[index] = _pack_items(column.items, cells[mine], sum(map(len, items)))
+            items.append(found)
+        elif reads in ("number", "point"):
+            assert column.numbers is not None
+            numbers[mine] = column.numbers if reads == "point" else column.numbers[:, None]
+
+    def pack(index: int) -> None:
+        mine = cells[firsts[index] : firsts[index + 1]]
+        _pack_text(vocabularies[index][0].text, lengths[index], mine, symbols, starts[index])
+
+    longest = [int(length.max(initial=0)) for length in lengths]
+    if max(longest, default=0) > MAX_LENGTH:
+        raise InputError(f"A value is over {MAX_LENGTH:,} characters long; leave its column out.")
+    texts = [index for index, (_, reads) in enumerate(vocabularies) if reads == "text"]
+    list(in_order(pack, sorted(texts, key=lambda index: -sizes[index]), threads))
+    shelves = [Shelf(*pair) for pair in zip(firsts, longest, strict=False)]
+    return Lexicon(cells, numbers, symbols, np.concatenate(items)), shelves
+
+
+def _pack_text(text: pa.Array, lengths: Ints, cells: Ints, symbols: Words, start: int) -> None:
+    alphabet = np.zeros(0x110000 + 1, np.int32)
+    seen = np.zeros(ALPHABET, np.int32)
+    bits = np.zeros(_FEATURES, np.int64)
+    for part in slices(len(text), 1 << 14):
+        whole = pa.ListArray.from_arrays([0, len(text[part])], text[part])
+        joined = pc.binary_join(whole, pa.scalar("", text.type))[0].as_py()
+        points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
+        _spell(points, alphabet, symbols[start:])
+        if alphabet[-1] >= ALPHABET:
+            raise InputError(f"A column has over {ALPHABET:,} different characters; leave it out.")
+        sizes, uses = lengths[part].astype(np.int64), np.zeros(_FEATURES, np.int64)
+        if part.start == 0:
+            # The commonest features get a bit each; rarer ones share with the rarest of those.
+            _sign(symbols, start, sizes, bits, seen, uses, cells[part])
+            rank = np.argsort(np.argsort(-uses, kind="stable"))
+            bits = np.int64(1) << np.where(rank < 64, rank, 63 - rank % 48)
+        start = _sign(symbols, start, sizes, bits, seen, uses, cells[part])
+
+
+@kernel
+def _spell(points: Words, alphabet: Ints, symbols: Words) -> None:
+    """Number code points by first appearance. The alphabet's last entry is its size."""
+    for i in range(len(points)):
+        if alphabet[points[i]] == 0:
+            alphabet[-1] += 1
+            alphabet[points[i]] = alphabet[-1]
+        symbols[i] = alphabet[points[i]]
+
+
+@kernel
+def _sign(
+    symbols: Words, start: int, lengths: Ints, bits: Ints, seen: Ints, uses: Ints, cells: Ints
+) -> int:
+    for value in range(len(lengths)):
+        word = symbols[start : start + lengths[value]]
+        signature = 0
+        for symbol in word:
+            feature = (symbol * 8 + min(seen[symbol], 7)) & (_FEATURES - 1)
+            seen[symbol] += 1
+            uses[feature] += 1
+            signature |= bits[feature]
+        for symbol in word:
+            seen[symbol] = 0
+        initial = np.int64(word[0]) & 63 if len(word) else 0
+        cells[value, 0] = signature
+        cells[value, 1] = start << 28 | initial << 22 | len(word)
+        start += len(word)
+    return start
+
+
+def _pack_items(lists: pa.ListArray, cells: Ints, start: int) -> tuple[Ints, Ints]:
+    flat = lists.flatten()
+    codes = np.asarray(pc.dictionary_encode(flat).indices)
+    tags = np.asarray(pc.list_parent_indices(lists)) << 32 | codes
+    tags = np.sort(tags[np.asarray(pc.not_equal(flat, ""))])
+    tags = tags[np.diff(tags, prepend=-1) > 0]
+    owners, items = tags >> 32, tags.astype(np.int32)
+    lengths = np.bincount(owners, minlength=len(lists))
+    np.bitwise_or.at(cells[:, 0], owners, np.int64(1) << (items & 63))
+    cells[:, 1] = (start + np.cumsum(lengths) - lengths) << 28 | lengths
+    return items, lengths

@@ -1,0 +1,46 @@
+"""The raw value of a metric, for studying a field before its levels are cut."""
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.engine.compare.lexicon import Lexicon, build_lexicon
+from cutline.engine.compare.metrics import CODES, metric_of
+from cutline.engine.compare.strings import Scratch
+from cutline.jit import kernel
+from cutline.records.values import Column
+from cutline.spec.levels import MAX_EDITS, METRICS
+from cutline.threads import in_order, slices
+
+
+def measure(column: Column, metric: str, a: Ints, b: Ints, limit: int = MAX_EDITS) -> Floats:
+    """The metric of each two value codes, NaN where one is missing.
+
+    An edit distance over `limit` is given as `limit + 1`.
+    """
+    lexicon, (shelf,) = build_lexicon([(column, METRICS[metric].reads)])
+    a, b, out = a.astype(np.int64), b.astype(np.int64), np.empty(len(a))
+
+    def work(part: slice) -> None:
+        scratch = Scratch.of(shelf.longest, limit)
+        _measure(CODES[metric], a[part], b[part], shelf.first, limit, lexicon, scratch, out[part])
+
+    list(in_order(work, slices(len(a), 1 << 18)))
+    return out
+
+
+@kernel
+def _measure(
+    metric: int,
+    a: Ints,
+    b: Ints,
+    first: int,
+    limit: int,
+    lexicon: Lexicon,
+    scratch: Scratch,
+    out: Floats,
+) -> None:
+    for i in range(len(a)):
+        if a[i] < 0 or b[i] < 0:
+            out[i] = np.nan
+        else:
+            out[i] = metric_of(metric, first + a[i], first + b[i], limit, lexicon, scratch)

@@ -1,0 +1,222 @@
+"""Cheap upper bounds on a pair's levels, for one record against a tile of others.
+
+Two values share at most c symbols: their common bits, and the fewer of those with no bit. Edit
+distance is at least max(|a|, |b|) − c, Jaro at most (c/|a| + c/|b| + 1)/3, and set scores follow
+from c. So the strongest level that a pair could reach is a look-up by (|a|, |b|, c).
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints, Words
+from cutline.engine.compare import metrics
+from cutline.engine.compare.lexicon import initial_of, length_of
+from cutline.engine.compare.metrics import CODES, gap_of, passes, set_score
+from cutline.engine.compare.operands import Operands
+from cutline.engine.compare.program import Program
+from cutline.jit import bit_count, helper, kernel, prefetch
+from cutline.spec.levels import METRICS, Comparison, Condition
+
+TILE = 512
+AHEAD = 8
+"""How many records ahead their rows are prefetched."""
+_LONG = 64
+"""Values this long or longer are not bounded."""
+_EQUAL = 1
+"""No two values have the look-up's second place, one symbol shared with none, so equals take it."""
+METRIC, LEFT, RIGHT, GAMMA, TABLE, SIDE = range(6)
+
+
+class Probes(NamedTuple):
+    """A probe reads two operands. Rows `spans[c]` to `spans[c + 1]` belong to comparison c.
+
+    `GAMMA` is the level that equal values, or a passed number test, could reach. `TABLE` is where
+    a text probe's look-up starts in `tables`, and `SIDE` the number of lengths that it has.
+    """
+
+    rows: Ints
+    cuts: Floats
+    spans: Ints
+    tables: Ints
+
+
+class Tile(NamedTuple):
+    """One thread's contiguous copy of up to `TILE` records, by operand or comparison."""
+
+    codes: Ints
+    signatures: Ints
+    numbers: Floats
+    shapes: Ints
+    """A value's length, the symbols that its signature has no bit for, and its initial."""
+    present: Words
+    bounds: Ints
+    places: Ints
+
+    @classmethod
+    def of(cls, program: Program) -> "Tile":
+        operands, comparisons = (program.codes.shape[1], TILE), (program.present.shape[1], TILE)
+        signatures = np.empty(operands, np.int64)
+        return cls(
+            np.empty(operands, np.int32),
+            signatures,
+            signatures.view(np.float64),
+            np.empty(operands, np.int32),
+            np.empty(comparisons, np.uint8),
+            np.empty(comparisons, np.int8),
+            np.empty(TILE, np.uint32),
+        )
+
+
+def _necessary(condition: Condition) -> Iterator[Condition]:
+    """Single tests of which at least one holds whenever the condition does."""
+    if condition.metric:
+        yield condition
+    for part in condition.all[:1] or condition.any:
+        yield from _necessary(part)
+
+
+def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Probes:
+    rows: list[tuple[int, ...]] = []
+    cuts: list[float] = []
+    spans, tables = [0], [np.zeros(0, np.int8)]
+    for comparison in comparisons:
+        by_sides: dict[tuple[int, int], list[tuple[int, int, float]]] = {}
+        for gamma in range(1, len(comparison.levels)):
+            for test in _necessary(comparison.level(gamma)):
+                assert test.metric is not None
+                metric, cut, sides = (
+                    CODES[test.metric],
+                    test.cut or 0,
+                    operands.of(test, comparison),
+                )
+                if METRICS[test.metric].reads in ("text", "items"):
+                    by_sides.setdefault(sides, []).append((gamma, metric, cut))
+                    continue
+                if metric == metrics.KM:  # no nearer than the gap in latitude
+                    metric, cut = metrics.GAP, math.degrees(cut / metrics.EARTH_KM) + 1e-9
+                rows.append((metric, *sides, gamma, 0, 0))
+                cuts.append(cut)
+        for sides, tests in by_sides.items():
+            fuzzy = [test for test in tests if test[1] != metrics.EXACT]
+            side = min(max(operands.shelves[sides[0]].longest, 1), _LONG) + 1 if fuzzy else 0
+            table = np.zeros((side, 2, side, side), np.int8)
+            for gamma, metric, cut in fuzzy:
+                _mark_reachable(table, gamma, metric, float(cut))
+            table[:, :1, :1, _EQUAL : _EQUAL + 1] = tests[-1][0]
+            kind = metrics.JARO if fuzzy else metrics.EXACT
+            rows.append((kind, *sides, tests[-1][0], sum(map(len, tables)), side))
+            cuts.append(0.0)
+            tables.append(table.ravel())
+        spans.append(len(rows))
+    packed = np.array(rows, np.int64).reshape(-1, 6)
+    return Probes(packed, np.array(cuts, float), np.array(spans), np.concatenate(tables))
+
+
+@kernel
+def _mark_reachable(table: Ints, gamma: int, metric: int, cut: float) -> None:
+    """Set `table[|a|, same initial, |b|, c]` to `gamma` where the test could pass."""
+    for la in range(len(table)):
+        for initial in range(2):
+            for lb in range(len(table)):
+                for common in range(min(la, lb) + 1):
+                    if metric >= metrics.SHARED:
+                        best = set_score(metric, common, la, lb)
+                    elif metric >= metrics.LEVENSHTEIN:
+                        best = max(la, lb) - common
+                    elif metric == metrics.START:
+                        best = initial * common / max(min(la, lb), 1)
+                    else:
+                        best = (common / la + common / lb + 1) / 3 + 1e-9 if common else 0.0
+                        if metric == metrics.JARO_WINKLER and initial and best > 0.7:
+                            best += 0.1 * min(common, 4) * (1 - best)
+                    if max(la, lb) == _LONG or passes(metric, best, cut):
+                        table[la, initial, lb, common] = gamma
+
+
+@helper
+def _shape(signature: int, place: int) -> int:
+    length = min(length_of(place), _LONG)
+    return initial_of(place) << 16 | (length - bit_count(signature)) << 8 | length
+
+
+@helper
+def prefetch_record(program: Program, record: int) -> None:
+    prefetch(program.codes, record)
+    prefetch(program.codes, record + 1)  # where the row's end may be
+    prefetch(program.present, record)
+
+
+@helper
+def prefetch_values(program: Program, record: int) -> None:
+    for k in range(program.codes.shape[1]):
+        prefetch(program.lexicon.cells, program.codes[record, k])
+
+
+@helper
+def gather(program: Program, probes: Probes, members: Ints, tile: Tile) -> None:
+    """Copy what the probes read of `members` into the tile."""
+    for j in range(len(members)):
+        prefetch_record(program, members[min(j + 2 * AHEAD, len(members) - 1)])
+        prefetch_values(program, members[min(j + AHEAD, len(members) - 1)])
+        for k in range(program.codes.shape[1]):
+            tile.codes[k, j] = program.codes[members[j], k]
+        for c in range(program.present.shape[1]):
+            tile.present[c, j] = program.present[members[j], c]
+    done = 0
+    for p in range(len(probes.rows)):
+        k = probes.rows[p, RIGHT]
+        if probes.rows[p, METRIC] == metrics.EXACT or (k < 63 and done >> k & 1):
+            continue
+        done |= 1 << min(k, 63)
+        for j in range(len(members)):
+            cell = np.uint32(tile.codes[k, j])
+            tile.signatures[k, j] = program.lexicon.cells[cell, 0]
+            tile.shapes[k, j] = _shape(tile.signatures[k, j], program.lexicon.cells[cell, 1])
+
+
+@helper
+def bound(
+    program: Program, probes: Probes, c: int, left: int, tile: Tile, lo: int, hi: int
+) -> None:
+    """Set `tile.bounds[c, lo:hi]` to the strongest gamma that `left` could reach with each."""
+    bounds = tile.bounds[c, lo:hi]
+    for j in range(len(bounds)):
+        bounds[j] = 0
+    for p in range(probes.spans[c], probes.spans[c + 1]):
+        metric, k, top = probes.rows[p, METRIC], probes.rows[p, RIGHT], probes.rows[p, GAMMA]
+        x = program.codes[left, probes.rows[p, LEFT]]
+        if x == 0:
+            continue
+        codes = tile.codes[k, lo:hi]
+        if metric == metrics.EXACT:
+            for j in range(len(bounds)):
+                bounds[j] = max(bounds[j], np.int8(top if codes[j] == x else 0))
+        elif metric >= metrics.GAP:
+            number, numbers, cut = (
+                program.lexicon.numbers[x, 0],
+                tile.numbers[k, lo:hi],
+                probes.cuts[p],
+            )
+            for j in range(len(bounds)):
+                near = passes(metric, gap_of(metric, number, numbers[j]), cut)
+                bounds[j] = max(bounds[j], np.int8(top if near else 0))
+        else:
+            signature = program.lexicon.cells[x, 0]
+            shape, side = _shape(signature, program.lexicon.cells[x, 1]), probes.rows[p, SIDE]
+            signatures, shapes, places = (
+                tile.signatures[k, lo:hi],
+                tile.shapes[k, lo:hi],
+                tile.places,
+            )
+            # Two loops, because the first has no look-up and so runs on vectors.
+            for j in range(len(bounds)):
+                spare = min(shape >> 8 & 255, shapes[j] >> 8 & 255)
+                row = (shapes[j] & 255) + (side if shapes[j] >> 16 == shape >> 16 else 0)
+                place = row * side + bit_count(signature & signatures[j]) + spare
+                places[j] = _EQUAL if codes[j] == x else place
+            table = probes.tables[probes.rows[p, TABLE] + (shape & 255) * 2 * side * side :]
+            for j in range(len(bounds)):
+                bounds[j] = max(bounds[j], table[places[j]])

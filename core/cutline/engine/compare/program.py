@@ -1,0 +1,111 @@
+"""Comparisons compiled to a table of tests and jumps, and the kernel that runs it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints, Words
+from cutline.engine.compare.lexicon import Lexicon
+from cutline.engine.compare.metrics import CODES, metric_of, passes
+from cutline.engine.compare.operands import Operands
+from cutline.engine.compare.strings import Scratch
+from cutline.jit import helper, kernel
+from cutline.records.fields import Key
+from cutline.records.values import Values
+from cutline.spec.levels import EDIT_METRICS, Comparison, Condition
+
+METRIC, LEFT, RIGHT, LIMIT, IF_TRUE, IF_FALSE = range(6)
+
+
+class Program(NamedTuple):
+    """A jump is the row of the next test, or `-1 - gamma` once the level is known."""
+
+    tests: Ints
+    cuts: Floats
+    entries: Ints
+    """`entries[comparison, gamma]` starts at that level; the last column, at the strongest."""
+    codes: Ints
+    present: Words
+    """`present[record, comparison]` has a bit for each group of keys that the record has."""
+    lexicon: Lexicon
+
+    def scratch(self, longest: int) -> Scratch:
+        return Scratch.of(longest, int(self.tests[:, LIMIT].max(initial=0)))
+
+
+def compile_program(
+    values: Values, comparisons: Sequence[Comparison], operands: Operands
+) -> Program:
+    tests: list[tuple[int, ...]] = []
+    cuts: list[float] = []
+
+    def emit(condition: Condition, owner: Comparison, if_true: int, if_false: int) -> int:
+        if condition.metric is not None:
+            sides = operands.of(condition, owner)
+            limit = _edit_limit(owner, condition.metric)
+            tests.append((CODES[condition.metric], *sides, limit, if_true, if_false))
+            cuts.append(1.0 if condition.cut is None else condition.cut)
+            return len(tests) - 1
+        for part in reversed(condition.all):
+            if_true = emit(part, owner, if_true, if_false)
+        for part in reversed(condition.any):
+            if_false = emit(part, owner, if_true, if_false)
+        return if_false if condition.any else if_true
+
+    depth = max((len(comparison.levels) for comparison in comparisons), default=1)
+    entries = np.full((len(comparisons), depth), -1, np.int32)
+    present = np.zeros((len(values.records), len(comparisons)), np.uint8)
+    for c, comparison in enumerate(comparisons):
+        for gamma in range(1, len(comparison.levels)):
+            weaker = int(entries[c, gamma - 1])
+            entries[c, gamma:] = emit(comparison.level(gamma), comparison, -1 - gamma, weaker)
+        present[:, c] = _presence(values, comparison)
+    table = np.array(tests, np.int32).reshape(-1, 6)
+    return Program(table, np.array(cuts), entries, operands.codes, present, operands.lexicon)
+
+
+def _edit_limit(comparison: Comparison, metric: str) -> int:
+    tests = (test for level in comparison.levels for test in level.tests())
+    cuts = [test.cut or 0 for test in tests if test.metric == metric and metric in EDIT_METRICS]
+    return int(max(cuts, default=0))
+
+
+def _presence(values: Values, comparison: Comparison) -> Words:
+    groups = comparison.needs or [(Key(field=name),) for name in comparison.fields[:8]]
+    bits = np.zeros(len(values.records), np.uint8)
+    for bit, group in enumerate(groups):
+        has = np.logical_and.reduce([values.column(key).codes >= 0 for key in group])
+        bits |= np.uint8(1 << bit) * has
+    return bits
+
+
+@helper
+def decide(program: Program, at: int, left: int, right: int, scratch: Scratch) -> int:
+    """Run from test `at` until a level holds, and give its gamma."""
+    tests = program.tests
+    last_metric = last_x = last_y = -1
+    value = 0.0
+    while at >= 0:
+        metric = tests[at, METRIC]
+        x, y = program.codes[left, tests[at, LEFT]], program.codes[right, tests[at, RIGHT]]
+        if x == 0 or y == 0:
+            at = tests[at, IF_FALSE]
+            continue
+        # Bands of one metric follow each other, and need it measured only once.
+        if metric != last_metric or x != last_x or y != last_y:
+            value = metric_of(metric, x, y, tests[at, LIMIT], program.lexicon, scratch)
+            last_metric, last_x, last_y = metric, x, y
+        at = tests[at, IF_TRUE if passes(metric, value, program.cuts[at]) else IF_FALSE]
+    return -1 - at
+
+
+@kernel
+def decide_pairs(program: Program, left: Ints, right: Ints, scratch: Scratch, out: Ints) -> None:
+    """Every comparison of every pair, with no shortcuts."""
+    for p in range(len(left)):
+        for c in range(out.shape[1]):
+            if program.present[left[p], c] & program.present[right[p], c]:
+                out[p, c] = decide(program, program.entries[c, -1], left[p], right[p], scratch)
+            else:
+                out[p, c] = -1

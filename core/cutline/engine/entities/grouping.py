@@ -1,0 +1,113 @@
+"""From scored pairs to entities.
+
+Reviewers' matches are joined first, and their non-matches never share an entity. Accepted pairs
+then join groups, the best supported first, but only while the two groups are alike on average: one
+stray link cannot chain two large groups. Each record may then move to the linked group that it
+fits best. Every entity stays connected by accepted pairs and decided matches.
+"""
+
+import numpy as np
+
+from cutline.arrays import Bools, Floats, Ints
+from cutline.engine.entities.entities import Entities
+from cutline.engine.entities.kernels import (
+    HASHES,
+    Graph,
+    Groups,
+    count_agreeing,
+    fill_graph,
+    merge,
+    move,
+)
+from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import Pairs, probability
+from cutline.records.records import Records
+
+COHESION = 0.15
+"""The mean match probability that two groups need."""
+FAINT = 6.0
+"""Pairs this many bits below even odds add too little to be worth visiting."""
+PASSES = 2
+
+
+def find_entities(
+    records: Records, model: Model, pairs: Pairs, accept: float, verdicts: Verdicts | None = None
+) -> Entities:
+    """Group the records. `pairs` must be in rising order of weight."""
+    spec, verdicts = model.spec, verdicts or Verdicts.none()
+    average = spec.clustering == "average"
+    # A high threshold limits which pairs are links; it does not make the others less alike.
+    even = min(accept, model.even_odds)
+    near = pairs.take(slice(pairs.first_at(even - FAINT if average else accept), None))
+    left, right = np.append(near.left, verdicts.left), np.append(near.right, verdicts.right)
+    linked = np.append(near.weight >= accept, verdicts.is_match)
+    affinity = np.append(probability(near.weight - even), np.where(verdicts.is_match, 1, -np.inf))
+
+    # Most records of a large file have no pair at all, so the rest are numbered afresh.
+    places = np.zeros(len(records), np.int32)
+    places[left] = places[right] = 1
+    numbers = np.flatnonzero(places)
+    places[numbers] = np.arange(len(numbers))
+    left, right = places[left], places[right]
+
+    sources, most = np.zeros(len(numbers), np.int64), len(numbers)
+    if spec.one_to_one and len(records.sources) > 1:
+        sources = np.int64(1) << records.source_of(numbers) % 64
+    elif spec.one_to_one:
+        most = 2
+    rows = np.flatnonzero(linked)
+    decided, accepted = rows[rows >= len(near)], rows[rows < len(near)][::-1]
+    passes = PASSES if average and not spec.one_to_one else 0
+    if passes:
+        accepted = accepted[_best_supported_first(left[accepted], right[accepted], len(numbers))]
+    graph, cohesion = _graph(len(numbers), left, right, affinity, linked), COHESION * average
+    refused = np.empty((1 << 12, 2), np.int64)
+
+    def join(groups: Groups, rows: Ints, cohesion: float = 0.0, most: int = 0) -> None:
+        refused[:] = -1
+        merge(left[rows], right[rows], graph, groups, cohesion, most, refused)
+
+    groups = Groups.apart(sources)
+    join(groups, decided)
+    pinned = groups.size[groups.label] > 1
+    join(groups, accepted, cohesion, most)
+    for _ in range(passes):
+        label = groups.label.copy()
+        move(graph, label, groups.size, pinned, cohesion, np.zeros(len(numbers)))
+        if np.array_equal(label, groups.label):
+            break
+        # Rebuilding from links splits a group that a move has cut in two.
+        inside, groups = label[left[accepted]] == label[right[accepted]], Groups.apart(sources)
+        join(groups, np.append(decided, accepted[inside]))
+        join(groups, accepted[~inside], cohesion, most)
+    return Entities(_in_order(groups.label, numbers, len(records)))
+
+
+def _best_supported_first(left: Ints, right: Ints, size: int) -> Ints:
+    """An order for links: by the share of neighbours that they share, then as they came."""
+    hashes = np.random.default_rng(0).integers(1 << 15, size=(size, HASHES), dtype=np.int16)
+    agreeing = np.empty(len(left), np.int8)
+    count_agreeing(left, right, hashes, hashes.copy(), agreeing)
+    return np.argsort(-agreeing, kind="stable")
+
+
+def _graph(size: int, left: Ints, right: Ints, affinity: Floats, linked: Bools) -> Graph:
+    ends = np.cumsum(np.bincount(left, minlength=size + 1) + np.bincount(right, minlength=size + 1))
+    edges = 2 * len(left)
+    graph = Graph(
+        ends, np.empty(edges, np.int32), np.empty(edges, np.float32), np.empty(edges, bool)
+    )
+    fill_graph(left, right, affinity, linked, graph)
+    return graph
+
+
+def _in_order(groups: Ints, numbers: Ints, size: int) -> Ints:
+    """Entity numbers for all records, given the groups of those in `numbers`."""
+    heads = np.full(len(numbers), size)
+    np.minimum.at(heads, groups, numbers)
+    heads, opens = heads[groups], np.ones(size, np.int32)
+    opens[numbers] = heads == numbers
+    labels = np.cumsum(opens, dtype=np.int32) - 1
+    labels[numbers] = labels[heads]
+    return labels

@@ -1,0 +1,1 @@
+"""Estimating a spec's model from unlabelled records."""

@@ -1,0 +1,100 @@
+"""How many matches never became kept pairs.
+
+Three estimates, each blind to some losses, so the greatest is taken. One counts the pairs inside
+entities that were not kept. The other is capture–recapture between fields: it deals the fields of
+the kept matches into made-up ones, and sees what share would escape every blocking rule or fall
+under the floor. Those go back into the pack, since the kept matches agree more than all do.
+
+Neither sees the loss on a field that every rule reads. The third does: estimation finds matches
+by rules of its own, and notes what share of them the spec's rules and floor would miss.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from cutline.arrays import Bools, Ints
+from cutline.engine.blocking.blocks import rule_keys
+from cutline.engine.entities.entities import Entities
+from cutline.engine.scoring.pairs import Pairs
+from cutline.engine.scoring.scorer import Scorer
+from cutline.engine.scoring.weigh import base_bits
+
+SAMPLE = 10_000
+DEALS = 6
+
+
+def estimate_lost(scorer: Scorer, pairs: Pairs, entities: Entities) -> float:
+    spec, rng = scorer.model.spec, np.random.default_rng(scorer.model.spec.seed)
+    kept = np.flatnonzero(entities.together(pairs.left, pairs.right))
+    if not len(kept):
+        return 0.0
+    matches = pairs.take(rng.choice(kept, SAMPLE))
+    hands = _Hands(scorer, matches)
+    dealt = {field: rng.permutation(SAMPLE) for field in hands.fields}
+    for _ in range(DEALS):
+        lost = ~hands.are_kept(dealt)
+        for field, rows in dealt.items():
+            dealt[field] = rng.permutation(np.where(lost, rows, rng.permutation(SAMPLE)))
+    missed = scorer.model.missed
+    if missed is None:
+        missed = _missed_by_m(scorer, matches)
+    share = min(max(float(lost.mean()), missed), 0.9999)
+    implied = entities.pairs(scorer.records, spec.within_sources).size - len(kept)
+    return round(max(implied, len(kept) * share / (1 - share)), 1)
+
+
+def share_missed(scorer: Scorer, matches: Pairs) -> float:
+    """The share that the scorer would not keep, of pairs that each stand for `weight` matches."""
+    spec, total = scorer.model.spec, matches.weight.sum()
+    if not total:
+        return 0.0
+    rows = np.random.default_rng(spec.seed).choice(len(matches), SAMPLE, p=matches.weight / total)
+    sides = np.array([matches.left[rows], matches.right[rows]])
+    numbers, places = np.unique(sides, return_inverse=True)
+    values, found = scorer.values.subset(numbers), np.zeros(SAMPLE, bool)
+    for rule in spec.blocking:
+        left, right = rule_keys(values, rule)
+        found |= (left[places[0]] == right[places[1]]) & (left[places[0]] >= 0)
+    weight = scorer.score_pairs(*sides).weight + scorer.model.unrivalled_bits
+    return float(np.mean(~found | (weight < spec.floor)))
+
+
+def _missed_by_m(scorer: Scorer, kept: Pairs) -> float:
+    """A least share, for a model that was not estimated here.
+
+    If the kept matches agree on a field, or have it, twice as often as all matches can, then at
+    most half of the matches were kept.
+    """
+    excess = [1.0]
+    for c, comparison in enumerate(scorer.model.spec.comparisons):
+        gammas, fits = kept.gammas[comparison.name], scorer.model.levels[comparison.name]
+        if (agree := np.mean(gammas == len(fits) - 1)) > 0:
+            present = min(np.mean(gammas >= 0), np.mean(scorer.comparer.program.present[:, c] > 0))
+            excess.append(float(agree / (present * fits[-1].m.value)))
+    return 1 - 1 / max(excess)
+
+
+class _Hands:
+    """What each field of some kept matches does for the blocking rules and for the weight."""
+
+    def __init__(self, scorer: Scorer, matches: Pairs) -> None:
+        self._model, left, right = scorer.model, matches.left, matches.right
+        terms = scorer.weigher.terms(left, right, matches.gammas)
+        self._bits = [(c.subject, terms[c.name]) for c in self._model.spec.comparisons]
+        self._rules: list[list[tuple[str, Bools]]] = []
+        found_by = scorer.candidates.found_by(left, right)
+        for r, rule in enumerate(scorer.candidates.rules):
+            codes = [(key.field, scorer.values.column(key).codes) for key in rule.keys]
+            tests = [(field, (c[left] == c[right]) & (c[left] >= 0)) for field, c in codes]
+            self._rules.append([(str(rule), found_by[:, r])] if rule.others else tests)
+        parts = [*self._bits, *(test for tests in self._rules for test in tests)]
+        self.fields = list(dict.fromkeys(field for field, _ in parts))
+
+    def are_kept(self, dealt: Mapping[str, Ints]) -> Bools:
+        """For made-up matches that take each field from the match in `dealt[field]`."""
+        found = np.zeros(SAMPLE, bool)
+        for tests in self._rules:
+            found |= np.logical_and.reduce([agrees[dealt[field]] for field, agrees in tests])
+        weight = base_bits(self._model) + sum(bits[dealt[field]] for field, bits in self._bits)
+        return np.asarray(found & (weight >= self._model.spec.floor))

@@ -1,0 +1,49 @@
+"""Classic EM over agreement patterns, for pairs that were compared elsewhere.
+
+With no records to count, u comes from the given pairs too, and the prior is their share of matches.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.engine.estimation.parameters import (
+    ClassCounts,
+    build_model,
+    find_doubts,
+    largest_change,
+)
+from cutline.engine.model.model import Model, Round
+from cutline.engine.scoring.pairs import probability
+from cutline.engine.scoring.weigh import weigh_gammas
+from cutline.records.codes import combine
+from cutline.spec.spec import Spec
+
+MAX_ROUNDS = 500
+SETTLED = 1e-4
+
+
+def fit_patterns(spec: Spec, gammas: Mapping[str, Ints]) -> Model:
+    patterns, counts = _distinct(spec, gammas)
+    nothing = ClassCounts.of(spec, patterns, np.zeros(len(counts)))
+    start = ClassCounts(0.1 * counts.sum(), nothing.levels)
+    model, rounds = build_model(spec, start, ClassCounts.of(spec, patterns, counts)), list[Round]()
+    while len(rounds) < MAX_ROUNDS and not (rounds and rounds[-1].change < SETTLED):
+        matches = counts * probability(weigh_gammas(model, patterns) - model.even_odds)
+        tallies = (
+            ClassCounts.of(spec, patterns, weights) for weights in (matches, counts - matches)
+        )
+        before, model = model, build_model(spec, *tallies)
+        rounds.append(Round(matches=matches.sum(), change=largest_change(before, model)))
+    doubts = find_doubts(model)
+    if len(spec.comparisons) < 3:
+        doubts += ("With fewer than three comparisons, the pairs cannot settle m and u.",)
+    return model.model_copy(update={"rounds": tuple(rounds), "doubts": doubts})
+
+
+def _distinct(spec: Spec, gammas: Mapping[str, Ints]) -> tuple[dict[str, Ints], Floats]:
+    """Each pattern once, with the number of its pairs."""
+    columns = [gammas[comparison.name].astype(np.int32) + 1 for comparison in spec.comparisons]
+    _, rows, counts = np.unique(combine(columns, len(columns[0])), True, return_counts=True)
+    return {c.name: gammas[c.name][rows] for c in spec.comparisons}, counts.astype(float)

@@ -1,0 +1,1 @@
+"""A spec's m and u, and value-frequency adjustment."""

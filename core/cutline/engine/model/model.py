@@ -1,0 +1,90 @@
+"""The model: a spec with its m, u and prior."""
+
+from math import log2
+from typing import Literal
+
+import pydantic
+
+from cutline.document import Document
+from cutline.spec.spec import Spec
+
+Origin = Literal["estimated", "fixed", "default"]
+
+
+class Parameter(Document):
+    """A probability, where it came from, and the number of pairs behind an estimate."""
+
+    value: float = pydantic.Field(gt=0, le=1)
+    origin: Origin = "estimated"
+    count: float | None = None
+
+
+class LevelFit(Document):
+    """A level's probability among matches and among non-matches."""
+
+    m: Parameter
+    u: Parameter
+
+    @property
+    def weight(self) -> float:
+        return log2(self.m.value / self.u.value)
+
+
+class Correction(Document):
+    """Bits added for the dependence of two comparisons, as `bits[gamma_first][gamma_second]`.
+
+    Nothing is added when either is missing.
+    """
+
+    first: str
+    second: str
+    bits: tuple[tuple[float, ...], ...]
+    absorbed: tuple[tuple[float, ...], ...] = ()
+    """The share of the second's frequency adjustment to take back, as agreement on the first
+    explains it: a rare town is no news between two records with one postcode."""
+
+
+class Lookalikes(Document):
+    """Non-matches that share much, such as an address: their share of all pairs, and their h."""
+
+    share: float
+    count: float
+    levels: dict[str, tuple[float, ...]]
+    """For each comparison, the probability of each gamma among look-alikes."""
+
+
+class Round(Document):
+    """One round of estimation: the matches that it expects, and how far any weight moved."""
+
+    matches: float
+    change: float
+
+
+class Model(Document):
+    """All that scoring needs besides the records. Its spec has the blocking rules in use.
+
+    Weights that were scored elsewhere have a model with no comparisons and no prior.
+    """
+
+    spec: Spec
+    prior: Parameter | None = None
+    levels: dict[str, tuple[LevelFit, ...]] = pydantic.Field(default_factory=dict)
+    """For each comparison, its levels indexed by gamma: the last level comes first."""
+    corrections: tuple[Correction, ...] = ()
+    lookalikes: Lookalikes | None = None
+    unrivalled_bits: float = 0.0
+    """In a one-to-one job, what a pair gains when neither record has another candidate."""
+    missed: float | None = None
+    """The share of the matches found in estimation that the blocking rules or the floor miss."""
+    doubts: tuple[str, ...] = ()
+    """Default or degenerate values, a sentence each, which an approver must acknowledge."""
+    rounds: tuple[Round, ...] = ()
+
+    @property
+    def prior_bits(self) -> float:
+        return 0.0 if self.prior is None else log2(self.prior.value / (1 - self.prior.value))
+
+    @property
+    def even_odds(self) -> float:
+        """The weight at which the model holds a match as likely as not."""
+        return 0.0 if self.spec.weight_includes_prior else -self.prior_bits

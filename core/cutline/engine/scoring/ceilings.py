@@ -1,0 +1,60 @@
+"""The most that each comparison can add to a weight, given a bound on its level."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.engine.scoring.weigh import Weigher
+
+
+class Ceilings(NamedTuple):
+    """Single precision, so that they stay in the cache."""
+
+    bits: Floats
+    """By comparison and gamma: the level's weight, and the most that corrections add with it."""
+    reach: Floats
+    """The most for each gamma or any weaker one, with a row for each value of the left record."""
+    rows: Ints
+    """By comparison: the column of `Rarity.codes` that picks the row, or -1; and the row of code
+    0. The row before that serves a missing value."""
+
+
+def find_ceilings(weigher: Weigher) -> Ceilings:
+    bits = weigher.tables.bits + _correction_room(weigher)
+    slots, codes = weigher.rarity.slots, weigher.rarity.codes
+    rows, parts = np.zeros((len(bits), 2), np.int64), [np.zeros((0, bits.shape[1]), np.float32)]
+    for c, name in enumerate(weigher.names):
+        mine = [each for each in weigher.adjustments if each.comparison == name]
+        # Where nearly every value is unique, a row for each would bound no better than one for all.
+        by_value = bool(mine) and len(mine[-1].bits) < max(len(codes) / 4, 1000)
+        column = slots[c, mine[-1].gamma, 0] if by_value else -1
+        part = np.empty((len(mine[-1].bits) + 1 if by_value else 1, bits.shape[1]), np.float32)
+        part[:] = bits[c]
+        for each in mine:
+            most = each.bits.max(initial=0)
+            if slots[c, each.gamma, 0] == column:
+                part[1:, each.gamma] += (each.bits + most) / 2 if each.averaged else each.bits
+                part[0, each.gamma] += most
+            else:
+                part[:, each.gamma] += most
+        for gamma in range(1, part.shape[1]):
+            np.maximum(part[:, gamma], part[:, gamma - 1], out=part[:, gamma])
+        rows[c] = column, sum(map(len, parts)) + 1
+        parts.append(part)
+    return Ceilings(bits.astype(np.float32), np.concatenate(parts), rows)
+
+
+def _correction_room(weigher: Weigher) -> Floats:
+    """Shares for each level, such that the two of any cell cover what its correction can add."""
+    tables, room = weigher.tables, np.zeros_like(weigher.tables.bits)
+    for (first, second), cells in zip(tables.corrected, tables.corrections, strict=True):
+        lowest = np.zeros(len(cells))
+        for each in weigher.adjustments:
+            if each.comparison == weigher.names[second]:
+                lowest[each.gamma] = each.bits.min(initial=0)
+        most = cells[..., 0] - cells[..., 1] * lowest
+        # Most candidates disagree on the first, so that row is the one to fit closely.
+        room[second] += most[0].clip(0)
+        room[first] += (most - most[0].clip(0)).max(axis=1).clip(0)
+    return room

@@ -1,0 +1,147 @@
+"""A model made ready to score one snapshot of records."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.engine.blocking.blocks import Blocks
+from cutline.engine.blocking.candidates import Candidates
+from cutline.engine.compare.comparer import Comparer
+from cutline.engine.model.census import Census
+from cutline.engine.model.frequency import find_adjustments
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.ceilings import Ceilings, find_ceilings
+from cutline.engine.scoring.chunks import Scored, ScoringJob, score_chunk
+from cutline.engine.scoring.pairs import Pairs
+from cutline.engine.scoring.rivals import with_rivals
+from cutline.engine.scoring.weigh import Weigher, base_bits
+from cutline.errors import InputError
+from cutline.progress import Progress, silent
+from cutline.records.records import Records
+from cutline.records.values import Values
+from cutline.spec.spec import Spec
+from cutline.threads import in_order, slices
+
+CHUNK_PAIRS = 400_000
+CHUNK_RECORDS = 1 << 16
+MAX_KEPT = 200_000_000
+
+
+def prepare(records: Records, spec: Spec, threads: int | None = None) -> Census:
+    """The costly part of a scorer, which models with the same fields and levels can share."""
+    return Census(Comparer(Values(records, spec.fields), spec.comparisons, threads), spec.seed)
+
+
+class Scorer:
+    """Scores the candidates of the model's blocking rules, or any pairs at all."""
+
+    def __init__(
+        self,
+        records: Records,
+        model: Model,
+        census: Census | None = None,
+        weigher: Weigher | None = None,
+    ) -> None:
+        self.records, self.model = records, model
+        self.census = census or prepare(records, model.spec)
+        self.comparer = self.census.comparer
+        self.values = self.comparer.values
+        self.weigher = weigher or Weigher(model, find_adjustments(model, self.census))
+
+    def with_model(self, model: Model) -> "Scorer":
+        """For new estimates of the same levels, without working out value frequencies again."""
+        levels = (level for comparison in model.spec.comparisons for level in comparison.levels)
+        follows_u = any(level.frequency_field for level in levels)
+        return Scorer(
+            self.records, model, self.census, None if follows_u else self.weigher.with_model(model)
+        )
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        spec = self.model.spec
+        return Candidates(self.values, spec.blocking, spec.within_sources, self.comparer.threads)
+
+    def score(self, progress: Progress = silent, scheduler: str | None = None) -> Scored:
+        """The kept pairs, in rising order of weight."""
+        scored = self.sift(self.model.spec.floor - self.model.unrivalled_bits, progress, scheduler)
+        return Scored(self.finish(scored.pairs), scored.candidates)
+
+    def finish(self, pairs: Pairs) -> Pairs:
+        """Add the terms that depend on other pairs, apply the floor, and sort."""
+        pairs = with_rivals(self.records, pairs, self.model).sorted()
+        return pairs.take(slice(pairs.first_at(self.model.spec.floor), None))
+
+    def sift(
+        self, floor: float, progress: Progress = silent, scheduler: str | None = None
+    ) -> Scored:
+        """The candidates whose own weight reaches `floor`, in no useful order."""
+        progress("Blocking", 0.0)
+        job = self._job(floor, self.candidates.left_keys, self.candidates.right_keys)
+        chunks = [
+            (rule, chunk)
+            for rule, blocks in enumerate(self.candidates.blocks)
+            for chunk in blocks.chunks(CHUNK_PAIRS, CHUNK_RECORDS)
+        ]
+        nobody = np.zeros(0, np.int32)
+        parts, candidates, kept = [self.score_pairs(nobody, nobody)], 0, 0
+        for scored in self._run(job, chunks, scheduler):
+            parts.append(scored.pairs)
+            candidates, kept = candidates + scored.candidates, kept + len(scored.pairs)
+            if kept > MAX_KEPT:
+                raise InputError(
+                    f"Over {MAX_KEPT:,} pairs weigh {floor:g} bits or more. Raise the floor, "
+                    "tighten the blocking or compare more fields."
+                )
+            progress("Scoring", (len(parts) - 1) / len(chunks))
+        return Scored(Pairs.join(parts), candidates)
+
+    def score_pairs(self, left: Ints, right: Ints) -> Pairs:
+        """These pairs' own weights, in the order given, with no blocking, bound or floor."""
+        gammas = self.comparer.by_name(self.comparer.gammas(left, right))
+        return Pairs(left, right, self.weigher.weights(left, right, gammas), gammas)
+
+    def terms(self, left: Ints, right: Ints) -> dict[str, Floats]:
+        """The bits of each comparison and correction for these pairs."""
+        return self.weigher.terms(left, right, self.score_pairs(left, right).gammas)
+
+    def rank(self, record: int, limit: int) -> Pairs:
+        """The best partners of one record among all that it may match, the best first."""
+        others = np.delete(np.arange(len(self.records), dtype=np.int32), record)
+        if len(self.records.sources) > 1 and not self.model.spec.within_sources:
+            source = int(self.records.source_of(np.array([record]))[0])
+            others = others[self.records.source_of(others) != source]
+        if len(others) > CHUNK_RECORDS:
+            others = self._plausible(record, others, limit)
+        pairs = self.score_pairs(np.minimum(others, record), np.maximum(others, record))
+        return pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
+
+    def _plausible(self, record: int, others: Ints, limit: int) -> Ints:
+        """Those of `others` for which the evidence is on balance for a match, or nearly."""
+        found, no_keys = others[:0], np.zeros((0, 0), np.int32)
+        for lean in (0.0, -8.0):
+            if len(found) < limit:
+                job = self._job(base_bits(self.model) + lean, no_keys, no_keys)
+                chunks = [
+                    (0, Blocks.around(record, others[s])) for s in slices(len(others), 1 << 17)
+                ]
+                found = np.concatenate([s.pairs.right for s in self._run(job, chunks, None)])
+        return found
+
+    def _job(self, floor: float, left_keys: Ints, right_keys: Ints) -> ScoringJob:
+        tables = self.comparer.program, self.comparer.probes, self.weigher, self._ceilings
+        return ScoringJob(*tables, floor, left_keys, right_keys, self.comparer.longest)
+
+    @cached_property
+    def _ceilings(self) -> Ceilings:
+        return find_ceilings(self.weigher)
+
+    def _run(
+        self, job: ScoringJob, chunks: list[tuple[int, Blocks]], scheduler: str | None
+    ) -> Iterator[Scored]:
+        if scheduler is None:
+            return in_order(lambda chunk: score_chunk(job, *chunk), chunks, self.comparer.threads)
+        from cutline.engine.scoring.cluster import score_on_cluster
+
+        return score_on_cluster(scheduler, job, chunks)

@@ -1,0 +1,175 @@
+"""The kernel that finds, among a chunk of candidates, those that reach the floor.
+
+Every candidate gets an upper bound from the probes. Only where that reaches the floor are metrics
+run, one comparison at a time, each replacing its share of the bound until the pair drops out.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.engine.compare.probes import (
+    AHEAD,
+    TILE,
+    Probes,
+    Tile,
+    bound,
+    gather,
+    prefetch_record,
+    prefetch_values,
+)
+from cutline.engine.compare.program import Program, decide
+from cutline.engine.compare.strings import Scratch
+from cutline.engine.scoring.ceilings import Ceilings
+from cutline.engine.scoring.terms import Rarity, Tables, rarity_bits, weigh_pair
+from cutline.jit import helper, kernel, prefetch
+
+SLACK = 1e-2
+"""Covers the rounding of bounds, which are summed in single precision."""
+
+
+class Chunk(NamedTuple):
+    """Some of one rule's blocks, and the keys that tell what earlier rules found."""
+
+    members: Ints
+    lefts: Ints
+    starts: Ints
+    stops: Ints
+    rule: int
+    left_keys: Ints
+    right_keys: Ints
+
+
+class Space(NamedTuple):
+    """One thread's working arrays."""
+
+    keys: Ints
+    totals: Floats
+    rows: Ints
+    terms: Floats
+
+    @classmethod
+    def of(cls, rules: int, terms: int) -> "Space":
+        keys, totals = np.empty((rules, TILE), np.int32), np.empty(TILE, np.float32)
+        return cls(keys, totals, np.empty(terms, np.int64), np.empty(terms))
+
+
+class Survivors(NamedTuple):
+    """Room for the pairs that reach the floor."""
+
+    pairs: Ints
+    gammas: Ints
+    weights: Floats
+
+
+@kernel
+def sieve(
+    program: Program,
+    probes: Probes,
+    tables: Tables,
+    rarity: Rarity,
+    ceilings: Ceilings,
+    floor: float,
+    chunk: Chunk,
+    tile: Tile,
+    space: Space,
+    scratch: Scratch,
+    out: Survivors,
+) -> tuple[int, int]:
+    """Gives the number found, and that of the chunk's candidates that no earlier rule has."""
+    needed = floor - tables.base - SLACK
+    found = candidates = first = 0
+    for start in range(0, len(chunk.members), TILE):
+        members = chunk.members[start : start + TILE]
+        gather(program, probes, members, tile)
+        for j in range(len(members) if chunk.rule else 0):
+            prefetch(chunk.right_keys, members[min(j + 2 * AHEAD, len(members) - 1)])
+            for rule in range(chunk.rule):
+                space.keys[rule, j] = chunk.right_keys[members[j], rule]
+        while first < len(chunk.lefts) and chunk.stops[first] <= start:
+            first += 1
+        for i in range(first, len(chunk.lefts)):
+            lo, hi = max(chunk.starts[i] - start, 0), min(chunk.stops[i] - start, len(members))
+            if lo >= len(members):
+                break
+            left = chunk.lefts[i]
+            _look_ahead(program, rarity, ceilings, chunk, i)
+            new = _skip_found(chunk, left, space, lo, hi)
+            if new == 0:
+                continue
+            candidates += new
+            for c in range(len(ceilings.rows)):
+                if program.present[left, c]:
+                    bound(program, probes, c, left, tile, lo, hi)
+                    space.rows[c] = _reach_row(ceilings, rarity, c, left)
+                    reach = ceilings.reach[space.rows[c]]
+                    _add_reach(reach, c, program.present[left, c], tile, space, lo, hi)
+            for j in range(np.uint64(lo), np.uint64(hi)):
+                total = space.totals[j]
+                if total < needed:
+                    continue
+                right, gammas = members[j], out.gammas[found]
+                for c in range(len(gammas)):
+                    gamma = -1
+                    if program.present[left, c] & tile.present[c, j]:
+                        gamma = tile.bounds[c, j]
+                        if gamma > 0:
+                            total -= ceilings.reach[space.rows[c], gamma]
+                            gamma = decide(program, program.entries[c, gamma], left, right, scratch)
+                            total += ceilings.bits[c, gamma]
+                            total += rarity_bits(rarity, c, gamma, left, right)
+                            if total < needed:
+                                break
+                    gammas[c] = gamma
+                if total >= needed:
+                    out.pairs[found, 0], out.pairs[found, 1] = left, right
+                    out.weights[found] = weigh_pair(
+                        tables, rarity, left, right, gammas, space.terms
+                    )
+                    found += out.weights[found] >= floor
+    return found, candidates
+
+
+@helper
+def _reach_row(ceilings: Ceilings, rarity: Rarity, c: int, left: int) -> int:
+    column = ceilings.rows[c, 0]
+    return int(ceilings.rows[c, 1] + (rarity.codes[left, column] if column >= 0 else -1))
+
+
+@helper
+def _look_ahead(program: Program, rarity: Rarity, ceilings: Ceilings, chunk: Chunk, i: int) -> None:
+    """Prefetch the rows of a later left record, and what those of a nearer one point to."""
+    last = len(chunk.lefts) - 1
+    later, nearer = chunk.lefts[min(i + AHEAD, last)], chunk.lefts[min(i + AHEAD // 2, last)]
+    prefetch_record(program, later)
+    prefetch(rarity.codes, later)
+    prefetch(chunk.left_keys, later)
+    prefetch_values(program, nearer)
+    for c in range(len(ceilings.rows)):
+        prefetch(ceilings.reach, _reach_row(ceilings, rarity, c, nearer))
+
+
+@helper
+def _skip_found(chunk: Chunk, left: int, space: Space, lo: int, hi: int) -> int:
+    """Start each total at 0, or at -inf if an earlier rule found the pair. Counts the others."""
+    totals = space.totals[lo:hi]
+    for j in range(len(totals)):
+        totals[j] = 0.0
+    for rule in range(chunk.rule):
+        key, keys = chunk.left_keys[left, rule], space.keys[rule, lo:hi]
+        if key:
+            for j in range(len(totals)):
+                totals[j] += np.float32(-np.inf) if keys[j] == key else np.float32(0.0)
+    new = 0
+    for j in range(len(totals)):
+        new += totals[j] == 0.0
+    return new
+
+
+@helper
+def _add_reach(reach: Floats, c: int, has: int, tile: Tile, space: Space, lo: int, hi: int) -> None:
+    """Add to each total the most that comparison c can weigh, unless it is missing."""
+    totals, bounds, present = space.totals[lo:hi], tile.bounds[c, lo:hi], tile.present[c, lo:hi]
+    for j in range(len(totals)):
+        totals[j] += reach[np.uint8(bounds[j])] * np.float32(present[j] & has != 0)

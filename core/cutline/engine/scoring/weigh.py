@@ -1,0 +1,93 @@
+"""A model and its frequency adjustments, packed for weighing pairs whose levels are known."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.engine.model.frequency import Adjustment
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.terms import Rarity, Tables, weigh_pairs
+
+Gammas = Mapping[str, Ints]
+LOOKALIKES = "look-alikes"
+
+
+def base_bits(model: Model) -> float:
+    return model.prior_bits if model.spec.weight_includes_prior else 0.0
+
+
+class Weigher:
+    """With no `adjustments`, weights follow from the levels alone."""
+
+    def __init__(self, model: Model, adjustments: Sequence[Adjustment] = ()) -> None:
+        self.model, self.adjustments = model, adjustments
+        self.names = [comparison.name for comparison in model.spec.comparisons]
+        self._shape = len(self.names), max(map(len, model.levels.values()), default=1)
+
+    def with_model(self, model: Model) -> "Weigher":
+        """For other values of the same levels, with the same frequency adjustments."""
+        weigher = Weigher(model, self.adjustments)
+        weigher.rarity = self.rarity
+        return weigher
+
+    @cached_property
+    def tables(self) -> Tables:
+        model, lookalikes = self.model, self.model.lookalikes
+        bits, alike = np.full(self._shape, -np.inf), np.zeros(self._shape)
+        for c, name in enumerate(self.names):
+            fits = model.levels[name]
+            bits[c, : len(fits)] = [fit.weight for fit in fits]
+            if lookalikes is not None:
+                m = [fit.m.value for fit in fits]
+                alike[c, : len(fits)] = np.log2(np.divide(lookalikes.levels[name], m))
+        corrected = np.zeros((len(model.corrections), 2), np.int64)
+        corrections = np.zeros((len(corrected), self._shape[1], self._shape[1], 2))
+        for k, each in enumerate(model.corrections):
+            corrected[k] = self.names.index(each.first), self.names.index(each.second)
+            cells = corrections[k, : len(each.bits), : len(each.bits[0])]
+            cells[..., 0], cells[..., 1] = each.bits, each.absorbed or 0.0
+        base = base_bits(model)
+        alike_base = -np.inf if lookalikes is None else float(np.log2(lookalikes.share)) - base
+        return Tables(base, bits, corrected, corrections, alike_base, alike)
+
+    @cached_property
+    def rarity(self) -> Rarity:
+        slots = np.full((*self._shape, 3), -1, np.int64)
+        columns = {id(each.codes): each.codes for each in self.adjustments}
+        gains = [np.zeros(0)]
+        for each in self.adjustments:
+            slot = list(columns).index(id(each.codes)), sum(map(len, gains)) + 1, each.averaged
+            slots[self.names.index(each.comparison), each.gamma] = slot
+            gains += [np.array([np.inf]), each.bits]
+        codes = np.stack(list(columns.values()), 1) if columns else np.zeros((0, 0))
+        return Rarity(slots, codes.astype(np.int32, copy=False), np.concatenate(gains))
+
+    @property
+    def term_names(self) -> list[str]:
+        corrections = (f"{each.first} × {each.second}" for each in self.model.corrections)
+        return [*self.names, *corrections, LOOKALIKES]
+
+    def weights(self, left: Ints, right: Ints, gammas: Gammas) -> Floats:
+        return self._weigh(left, right, gammas, np.empty((1, len(self.term_names))))
+
+    def terms(self, left: Ints, right: Ints, gammas: Gammas) -> dict[str, Floats]:
+        """The bits of each comparison, of each correction, and of the look-alikes."""
+        terms = np.empty((len(left), len(self.term_names)))
+        self._weigh(left, right, gammas, terms)
+        return dict(zip(self.term_names, terms.T, strict=True))
+
+    def _weigh(self, left: Ints, right: Ints, gammas: Gammas, terms: Floats) -> Floats:
+        levels, weights = np.empty((len(left), len(self.names)), np.int8), np.empty(len(left))
+        for c, name in enumerate(self.names):
+            levels[:, c] = gammas[name]
+        sides = np.array(left, np.int32), np.array(right, np.int32)
+        weigh_pairs(self.tables, self.rarity, *sides, levels, terms, weights)
+        return weights
+
+
+def weigh_gammas(model: Model, gammas: Gammas) -> Floats:
+    """Weights from levels alone, with no frequency adjustment."""
+    unused = np.zeros(len(next(iter(gammas.values()))), np.int32)
+    return Weigher(model).weights(unused, unused, gammas)

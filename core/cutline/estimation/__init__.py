@@ -1,1 +1,0 @@
-"""Drafting a spec and estimating its model from unlabelled records."""

@@ -1,0 +1,49 @@
+"""A queue's undecided pairs for each version of CROW, with its config file beside them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from cutline.arrays import Ints
+from cutline.interop.crow import layouts
+from cutline.records.records import Records
+from cutline.releases.export import Export, ExportJob, Written
+
+Layout = Callable[[Records, Ints, Ints, Path], layouts.Batch]
+
+
+def _write(layout: Layout, config: str, job: ExportJob) -> Written:
+    queue = job.queue
+    undecided = queue.open(job.review.state(job.run))
+    folder = job.destination.resolve().parent
+    batch = layout(job.run.records, queue.left[undecided], queue.right[undecided], folder)
+    job.path.with_name(config).write_text(batch.config, encoding="utf-8")
+    return job.write(
+        batch.table, f"Put {config} beside CROW's script. Import the finished file as decisions."
+    )
+
+
+PAIRS = Export(
+    "crow-pairs",
+    "CROW 1, pairs",
+    "A queue for the pairwise version of the ONS review tool, with its config.",
+    (".csv",),
+    partial(_write, layouts.pairwise, "Config_pairwise.ini"),
+    options=("queue",),
+)
+CLUSTERS = Export(
+    "crow-clusters",
+    "CROW 1, clusters",
+    "A queue for the cluster version of the ONS review tool, with its config.",
+    (".csv",),
+    partial(_write, layouts.clusters, "Config_clusters.ini"),
+    options=("queue",),
+)
+VERSION_2 = Export(
+    "crow2",
+    "CROW 2",
+    "A queue for the web version of the ONS review tool, with its config.",
+    (".parquet",),
+    partial(_write, layouts.flask, "config_flow.ini"),
+    options=("queue",),
+)

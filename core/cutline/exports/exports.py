@@ -1,0 +1,138 @@
+"""Everything that leaves a project, and the questions that an auditor asks of it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from cutline.errors import InputError
+from cutline.exports import registry
+from cutline.governance.audit import AuditLog
+from cutline.governance.events import Exported, Released
+from cutline.progress import Progress, silent
+from cutline.releases.export import Export, ExportJob, Options, ReleaseForm, Written
+from cutline.releases.releases import Releases
+from cutline.releases.staging import Stage, staged
+from cutline.review.result import Result
+from cutline.store.artifacts import file_hash
+
+if TYPE_CHECKING:
+    from cutline.governance.governance import Governance
+    from cutline.quality.quality import Quality
+    from cutline.releases.why import Answer
+    from cutline.review.review import Review
+    from cutline.runs.runs import Runs
+
+DEFAULTS = Options()
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A finished export."""
+
+    files: tuple[Path, ...]
+    rows: int | None
+    notes: tuple[str, ...]
+
+    def sentence(self) -> str:
+        rows = "" if self.rows is None else f"{self.rows:,} row{'s' * (self.rows != 1)} to "
+        beside = "".join(f", and {file.name} beside it" for file in self.files[1:])
+        return f"Wrote {rows}{self.files[0]}{beside}."
+
+
+class Exports:
+    def __init__(
+        self, governance: Governance, runs: Runs, review: Review, quality: Quality
+    ) -> None:
+        self._governance, self._runs, self._review = governance, runs, review
+        self._quality = quality
+        self.log = AuditLog(governance.store)
+        self.releases = Releases(governance, runs)
+
+    def write(
+        self, what: str, path: Path, options: Options = DEFAULTS, progress: Progress = silent
+    ) -> Receipt:
+        """Write one export in the format of `path`'s extension, and log it."""
+        export, store = registry.find(what), self._governance.store
+        if path.suffix.lower() not in export.formats:
+            formats = ", ".join(export.formats)
+            raise InputError(f"The {what} export cannot be {path.name}. End its name in {formats}.")
+        store.require_outside(path)
+        store.refresh()
+        if isinstance(export, ReleaseForm) and not options.draft:
+            if options.accept is not None:
+                raise InputError("A final export takes the approved threshold. Export a draft.")
+            self._governance.require_approval()
+        # An auditor must be able to take the log from a project that they cannot write to.
+        unlogged = store.read_only if isinstance(export, Export) and export.audit else None
+
+        with staged(path, options.overwrite) as stage:
+            action, written = self._prepare(export, stage, options, progress)
+            files = stage.ready()
+            if not unlogged:
+                store.record(action)
+        notes = ("The project is read-only here, so this was not logged.",) if unlogged else ()
+        return Receipt(files, written.rows, written.notes + notes)
+
+    def draft(self, accept: float | None = None) -> Result:
+        """The result at any threshold; by default, the suggested one."""
+        run = self._quality.run
+        accept = run.suggested if accept is None else accept
+        if not math.isfinite(accept):
+            raise InputError(f"A threshold must be a finite number of bits, not {accept}.")
+        return Result(run, accept, self._review.verdicts(run), None)
+
+    def why(self, first: str, second: str, release: int | None = None) -> Answer:
+        """Why two records are linked: in a past release, or under the approval, or in a draft."""
+        from cutline.releases.why import why
+
+        status = self._governance.status()
+        if release is not None:
+            result = self.releases.result(self.releases.find(release))
+        elif status.approval and status.state == "approved":
+            result = replace(self.draft(status.approval.accept), approval=status.approval.id)
+        else:
+            result = self.draft()
+        until = None if release is None else self.releases.made_at(self.releases.find(release))
+        return why(result, first, second, self._governance.state, self._review, until)
+
+    def _prepare(
+        self, export: ReleaseForm | Export, stage: Stage, options: Options, progress: Progress
+    ) -> tuple[Released | Exported, Written]:
+        job = ExportJob(
+            stage.path,
+            stage.destination,
+            options,
+            self._governance,
+            self._runs,
+            self._review,
+            self._quality,
+            self.log,
+            progress,
+        )
+        accept = None
+        if isinstance(export, Export):
+            written = export.write(job)
+        elif options.draft:
+            progress("Forming entities", 0)
+            result = self.draft(options.accept)
+            table, accept = export.derive(result), result.accept
+            written = job.write(
+                table.append_column("draft", pa.repeat(True, len(table))),
+                f"This is a draft at {accept:g} bits. Nobody has approved it.",
+            )
+        else:
+            return self.releases.prepare(export, stage, progress)
+        action = Exported(
+            what=export.name,
+            file=stage.path.name,
+            rows=written.rows,
+            draft=accept is not None,
+            accept=accept,
+            sha256=file_hash(stage.path),
+        )
+        return action, written

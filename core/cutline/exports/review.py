@@ -1,0 +1,44 @@
+"""Pairs to review elsewhere, and the decisions made so far."""
+
+import pyarrow as pa
+
+from cutline.records.write import FORMATS
+from cutline.releases.export import Export, ExportJob, Written
+from cutline.review.result import input_names, pair_columns
+
+
+def _queue(job: ExportJob) -> Written:
+    """It shows no weight, so that a sample stays blind."""
+    queue, records = job.queue, job.run.records
+    undecided = queue.open(job.review.state(job.run))
+    left, right = queue.left[undecided], queue.right[undecided]
+    columns = pair_columns(records, left, right)
+    for column, name in input_names(records.columns, {"source", "id"}).items():
+        columns[f"{name}_l"] = records.table[column].take(left)
+        columns[f"{name}_r"] = records.table[column].take(right)
+    blank = pa.nulls(len(left), pa.string())
+    return job.write(
+        pa.table(columns | dict.fromkeys(("decision", "comment", "reviewer"), blank)),
+        "Fill in each decision as match, non-match or unsure, then import the file as decisions.",
+    )
+
+
+def _decisions(job: ExportJob) -> Written:
+    return job.write(job.review.decisions(job.run).drop_columns(["left", "right"]))
+
+
+QUEUE = Export(
+    "queue",
+    "Review queue",
+    "The undecided pairs of a queue, side by side, with an empty decision to fill in.",
+    FORMATS,
+    _queue,
+    options=("queue",),
+)
+DECISIONS = Export(
+    "decisions",
+    "Decisions",
+    "Each reviewer’s standing verdicts, with their times and comments.",
+    FORMATS,
+    _decisions,
+)

@@ -1,0 +1,102 @@
+"""Known answers from a file: `source, id, entity`, or pairs with `is_match`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cutline.engine.scoring.pairs import pair_keys
+from cutline.errors import InputError
+from cutline.interop.readers.cells import answers_in
+from cutline.interop.readers.columns import PairColumns, first_column
+from cutline.interop.readers.references import RecordReferences, locate, read_sides
+from cutline.interop.readers.repeats import without_repeats
+from cutline.quality.truth import EntityTruth, PairTruth, Truth
+from cutline.records import text
+from cutline.records.headers import counted, listed
+from cutline.records.read import read_table
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions
+from cutline.records.records import Records
+
+_ENTITIES = ("entity", "entity_id", "cluster", "cluster_id")
+
+
+@dataclass(frozen=True)
+class ImportedTruth:
+    truth: Truth
+    notes: tuple[str, ...]
+
+
+def read_truth(path: Path, records: Records, options: ReadOptions = DEFAULTS) -> ImportedTruth:
+    reading = read_table(path, options)
+    if not len(reading.table):
+        raise InputError(f"{reading.name} has a header but no rows. Choose another file.")
+    names = reading.table.column_names
+    columns = PairColumns.guess(names, records.id_column)
+    entity = first_column(names, _ENTITIES)
+    id_column = first_column(names, ("id", records.id_column or "id", "unique_id"))
+    if entity and id_column:
+        imported = _entities(reading, records, id_column, entity)
+    elif columns.truth:
+        imported = _labels(reading, records, columns, columns.truth)
+    elif columns.id_l and not columns.others(names) and not columns.score:
+        imported = _matches(reading, records, columns)
+    else:
+        raise InputError(
+            f"{reading.name} needs the columns “id” and “entity”, or “id_l”, “id_r” and "
+            f"“is_match”. It has {listed(names, 30)}. Map them to those names (--map OLD=NEW)."
+        )
+    if not len(imported.truth):
+        raise InputError(f"{reading.name} holds no answers. Choose another file.")
+    return ImportedTruth(imported.truth, (*reading.notes, *imported.notes))
+
+
+def _entities(reading: Reading, records: Records, id_column: str, entity: str) -> ImportedTruth:
+    source = first_column(reading.table.column_names, ("source", "source_dataset"))
+    sides = [RecordReferences.read(reading, id_column, source)]
+    located = locate(sides, records)
+    (numbers,), notes = located.numbers, list(located.notes)
+    # Records rebuilt from pairs are only some of those that the truth covers, so this is no fault.
+    if not (found := numbers >= 0).any():
+        located.require(reading, sides, records)
+    if not found.all():
+        notes.append(
+            f"Skipped {counted(int((~found).sum()), 'row')} whose id is not among the records, "
+            f"first at row {reading.row(int(found.argmin()))}. Overall recall leaves them out."
+        )
+    names = text.drop_point_zero(text.flat(reading.table[entity]))
+    labels = np.asarray(pc.fill_null(names.dictionary_encode().indices, -1))
+    keep = without_repeats(reading, numbers, found, [labels], "one record different entities")
+    entities = np.full(len(records), -1, np.int64)
+    entities[numbers[keep]] = labels[keep]
+    if unknown := int((entities < 0).sum()):
+        notes.append(f"The entity of {counted(unknown, 'record')} is not known.")
+    return ImportedTruth(EntityTruth(entities), tuple(notes))
+
+
+def _labels(reading: Reading, records: Records, columns: PairColumns, column: str) -> ImportedTruth:
+    sides = read_sides(reading, columns)
+    located = locate(sides, records)
+    left, right = located.require(reading, sides, records)
+    answers = answers_in(reading, column)
+    known = (answers >= 0) & (left != right)
+    keys = pair_keys(left, right)
+    keep = without_repeats(reading, keys, known, [answers], "one pair different answers")
+    left, right = left[keep], right[keep]
+    truth = PairTruth(np.minimum(left, right), np.maximum(left, right), answers[keep] == 1)
+    return ImportedTruth(truth, located.notes)
+
+
+def _matches(reading: Reading, records: Records, columns: PairColumns) -> ImportedTruth:
+    """A bare list of pairs is all the matches, and so labels every other pair too."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    sides = read_sides(reading, columns)
+    located = locate(sides, records)
+    left, right = located.require(reading, sides, records)
+    graph = coo_array((np.ones(len(left)), (left, right)), shape=(len(records), len(records)))
+    note = "Took the listed pairs, and those that they imply, to be all the matches that there are."
+    truth = EntityTruth(connected_components(graph, directed=False)[1])
+    return ImportedTruth(truth, (*located.notes, note))

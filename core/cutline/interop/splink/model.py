@@ -1,0 +1,39 @@
+"""A Splink model as a Cutline model that gives the same pairs the same weights."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cutline.engine.model.model import Model
+from cutline.errors import InputError
+from cutline.interop.splink.parameters import with_parameters
+from cutline.interop.splink.settings import SplinkSettings
+from cutline.interop.splink.spec import described, translate
+
+
+@dataclass(frozen=True)
+class SplinkModel:
+    """The model, and what its file says about the records that it is meant for."""
+
+    model: Model
+    settings: SplinkSettings
+
+    @classmethod
+    def read(cls, path: Path) -> "SplinkModel":
+        settings = SplinkSettings.read(path)
+        return cls(with_parameters(translate(settings), settings), settings)
+
+    @property
+    def id_column(self) -> str:
+        return self.settings.unique_id_column_name
+
+
+def model_of_predictions(settings: SplinkSettings) -> tuple[Model, tuple[str, ...]]:
+    """The model behind pairs that Splink has scored, and notes on it.
+
+    Their levels are known already, so SQL that Cutline cannot follow is no obstacle here.
+    """
+    try:
+        return with_parameters(translate(settings), settings), ()
+    except InputError as error:
+        note = f"This model can explain the pairs but not score others. {error}"
+        return with_parameters(described(settings), settings), (note,)

@@ -1,1 +1,0 @@
-"""The spec, its m and u, and value-frequency adjustment."""

@@ -1,0 +1,40 @@
+"""Records that agree on several coded columns at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutline.arrays import Ints
+from cutline.jit import kernel
+
+
+def combine(columns: Sequence[Ints], size: int) -> Ints:
+    """One code for each distinct row of codes, and -1 for a row in which any is missing."""
+    codes = columns[0] if columns else np.zeros(size, np.int32)
+    for column in columns[1:]:
+        slots = np.full(1 << (2 * size).bit_length(), -1, np.int32)
+        first, codes = np.array(codes), np.empty(size, np.int32)
+        _first_equal(first, np.array(column), slots, codes)
+    return codes
+
+
+def equal_pairs(codes: Ints) -> int:
+    """The number of pairs of rows with the same code, other than -1."""
+    counts = np.bincount(codes + 1)[1:]
+    return int(counts @ (counts - 1)) // 2
+
+
+@kernel
+def _first_equal(a: Ints, b: Ints, slots: Ints, out: Ints) -> None:
+    """Give each row the number of the first row with the same two codes."""
+    mask = len(slots) - 1
+    for i in range(len(a)):
+        if a[i] < 0 or b[i] < 0:
+            out[i] = -1
+            continue
+        slot = ((np.int64(a[i]) << 32 | b[i]) * 0x2545F4914F6CDD1D >> 32) & mask
+        while slots[slot] >= 0 and (a[slots[slot]] != a[i] or b[slots[slot]] != b[i]):
+            slot = (slot + 1) & mask
+        if slots[slot] < 0:
+            slots[slot] = i
+        out[i] = slots[slot]

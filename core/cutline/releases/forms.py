@@ -1,0 +1,62 @@
+"""Links, entities, and the input with its entities: the three forms of the result."""
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.records.write import FORMATS
+from cutline.releases.export import ReleaseForm
+from cutline.review.result import Result, input_names, pair_columns
+
+
+def _links(result: Result) -> pa.Table:
+    links = result.links
+    return pa.table(
+        pair_columns(result.run.records, links.left, links.right)
+        | {
+            "match_weight": pa.array(result.weights, mask=links.rows < 0),
+            "basis": pa.array(["threshold", "decision"]).take(links.decided.astype(np.int8)),
+            "approval": pa.repeat(pa.scalar(result.approval, pa.string()), len(links.rows)),
+        }
+    )
+
+
+def _entities(result: Result) -> pa.Table:
+    records = result.run.records
+    return pa.table(
+        {
+            "source": records.source_names(np.arange(len(records))),
+            "id": records.ids,
+            "entity": result.entities.labels.astype(np.int64) + 1,
+        }
+    )
+
+
+def _records(result: Result) -> pa.Table:
+    table, records = _entities(result), result.run.records
+    for column, name in input_names(records.columns, {*table.column_names, "draft"}).items():
+        table = table.append_column(name, records.table[column])
+    return table
+
+
+LINKS = ReleaseForm(
+    "links",
+    "Links",
+    "Each linked pair, with its weight, its basis (threshold or decision) and the approval.",
+    FORMATS,
+    _links,
+)
+ENTITIES = ReleaseForm(
+    "entities",
+    "Entities",
+    "Every input record once, with the number of its entity.",
+    FORMATS,
+    _entities,
+)
+RECORDS = ReleaseForm(
+    "records",
+    "Records with entities",
+    "The input records as typed, with the number of each one’s entity added.",
+    FORMATS,
+    _records,
+)
+RELEASE_FORMS = {form.name: form for form in (LINKS, ENTITIES, RECORDS)}

@@ -1,0 +1,143 @@
+"""Why two records are in one entity: the shortest path of links, each with its evidence."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cutline.engine.scoring.pairs import pair_keys
+from cutline.errors import InputError
+from cutline.governance.in_force import moment
+from cutline.governance.state import State
+from cutline.records.records import Records
+from cutline.review.history import history
+from cutline.review.result import Result
+
+if TYPE_CHECKING:
+    from cutline.review.review import Review
+
+
+@dataclass(frozen=True)
+class PathStep:
+    """One pair: the records as `source:id`, what joins or parts them, and the weight's terms."""
+
+    left: str
+    right: str
+    basis: str
+    terms: tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Answer:
+    linked: bool
+    verdict: str
+    authority: str
+    """The approval under which the answer holds, or that there is none."""
+    steps: tuple[PathStep, ...]
+
+
+def why(
+    result: Result, first: str, second: str, state: State, review: Review, until: int | None
+) -> Answer:
+    """Records are named by id, or as `source:id`. `until` is the last event that counts."""
+    records = result.run.records
+    start, end = _number(records, first), _number(records, second)
+    if start == end:
+        raise InputError("That is one record twice. Name two different records.")
+    with ThreadPoolExecutor(1) as pool:
+        # A run's first explanation builds its indexes, which takes as long as forming entities.
+        pool.submit(result.run.explain, start, end)
+        linked = bool(result.entities.labels[start] == result.entities.labels[end])
+    path = _path(result, start, end) if linked else []
+    names = f"{_name(records, start)} and {_name(records, end)}"
+    if not linked:
+        verdict = f"{names} are not linked."
+    elif not path:
+        verdict = f"{names} are in one entity, because their groups agree on average."
+    else:
+        how = "directly" if len(path) == 2 else f"through a chain of {len(path) - 1} links"
+        verdict = f"{names} are linked {how}, in entity {result.entities.labels[start] + 1}."
+    steps = (_step(result, a, b, review, until) for a, b in pairwise(path or [start, end]))
+    return Answer(linked, verdict, _authority(result, state), tuple(steps))
+
+
+def _name(records: Records, number: int) -> str:
+    return ":".join(records.key(number))
+
+
+def _number(records: Records, text: str) -> int:
+    """Ids and sources may hold colons themselves, so each source is tried in turn."""
+    sources = [source.name for source in records.sources]
+
+    def numbers(place: int, id_: str) -> list[int]:
+        start, size = int(records.starts[place]), records.sources[place].size
+        row = pc.index(records.ids.slice(start, size), id_).as_py()
+        return [start + row] * (row >= 0)
+
+    named = [
+        number
+        for place, name in enumerate(sources)
+        if text.startswith(f"{name}:")
+        for number in numbers(place, text.removeprefix(f"{name}:"))
+    ]
+    found = named or [number for place in range(len(sources)) for number in numbers(place, text)]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"Several sources have the id {text}. Write {sources[0]}:{text}.")
+    raise InputError(f"No record has the id {text} in {', '.join(sources)}. Check the id.")
+
+
+def _path(result: Result, start: int, end: int) -> list[int]:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import breadth_first_order
+
+    links, labels = result.links, result.entities.labels
+    inside = labels[links.left] == labels[start]
+    edges = (np.ones(inside.sum()), (links.left[inside], links.right[inside]))
+    graph = coo_array(edges, shape=(len(labels), len(labels))).tocsr()
+    _, towards_end = breadth_first_order(graph, end, directed=False)
+    path = [start]
+    while path[-1] != end:
+        if towards_end[path[-1]] < 0:
+            return []
+        path.append(int(towards_end[path[-1]]))
+    return path
+
+
+def _step(result: Result, left: int, right: int, review: Review, until: int | None) -> PathStep:
+    run, sides = result.run, (np.array([left]), np.array([right]))
+    row = int(run.rows_of(*sides)[0])
+    if row < 0:
+        basis = "The pair was not kept: blocking passed it over, or it weighs less than the floor."
+    else:
+        weight = float(run.pairs.weight[row])
+        side = "at or above" if weight >= result.accept else "below"
+        basis = f"It weighs {weight:.2f} bits, {side} the accept threshold of {result.accept:g}."
+    review_state = review.state(run, until)
+    rows = np.flatnonzero(review_state.live & (review_state.key == pair_keys(*sides)[0]))
+    names = [review.name_of(who) for who in review_state.log.reviewers]
+    for said in history(review_state, rows, names).to_pylist():
+        when = f"{moment(said['time'])} (event {said['sequence']})"
+        basis += f" {said['reviewer']} decided “{said['decision']}” on {when}."
+    apart = not result.entities.together(*sides)[0]
+    if apart and row >= 0 and run.pairs.weight[row] >= result.accept and not len(rows):
+        basis += (
+            " It is left out because of the other records in the two entities: a non-match "
+            "between them, the one-to-one rule, or too little agreement on average."
+        )
+    terms = tuple((term.name, term.bits) for term in run.explain(left, right))
+    return PathStep(_name(run.records, left), _name(run.records, right), basis, terms)
+
+
+def _authority(result: Result, state: State) -> str:
+    for approval in state.approvals:
+        if approval.id == result.approval:
+            signed = f"signed by {approval.approved_by} on {moment(approval.approved_at)}"
+            return " ".join((f"Under approval {approval.id}, {signed}.", *approval.caveats))
+    return f"No valid approval is in force. This is a draft at {result.accept:g} bits."

@@ -1,0 +1,104 @@
+"""The sign-off certificate: who approved what, when, why and on what evidence."""
+
+from cutline.errors import InputError, Refused
+from cutline.governance import flags
+from cutline.governance.events import Revoked, thresholds_text
+from cutline.governance.evidence import Evidence
+from cutline.governance.governance import Governance
+from cutline.governance.in_force import estimated, moment
+from cutline.governance.state import Approval
+from cutline.releases.export import ExportJob
+from cutline.reports import common
+from cutline.reports.sheet import Block, Facts, Heading, Notice, Sheet, Text
+from cutline.store.verify import verify_store
+
+
+def certificate(job: ExportJob) -> Sheet:
+    governance = job.governance
+    head = verify_store(governance.store, job.progress).head
+    approval = _chosen(governance, job.options.approval)
+    evidence = governance.store.artifacts.document(approval.evidence, Evidence)
+    then = governance.state_at(approval.approved_at)
+    right, proposal = then.policy.thresholds, approval.proposal
+    blocks: list[Block] = [_status(governance, approval)]
+    if caveats := (*approval.caveats, *flags.unowned(then)):
+        blocks.append(Notice("Read with these caveats.", caveats))
+    blocks += [
+        Heading("The decision"),
+        Facts(
+            [
+                ("Thresholds", thresholds_text(approval.accept, approval.reject).capitalize()),
+                ("Data", evidence.data),
+                ("m and u estimated", f"{estimated(approval.version)}; {evidence.method}"),
+                ("Owner", right.team or "None was named."),
+                ("Mandate", right.mandate or "None was written."),
+                ("Self-approved", common.second_person(approval)),
+            ]
+        ),
+        Heading("Signatures"),
+        Facts(
+            [
+                (
+                    f"{verb} (event {event.sequence})",
+                    f"{name}, {moment(event.time)}, key {event.actor[:16]}\n“{reason}”",
+                )
+                for verb, name, event, reason in (
+                    ("Proposed", approval.proposed_by, proposal, proposal.action.reason),
+                    *(
+                        ("Approved", name, event, event.action.reason)
+                        for name, event in zip(approval.approvers, approval.signatures, strict=True)
+                    ),
+                )
+            ]
+        ),
+        Heading("The evidence that was signed"),
+        *common.accuracy(evidence),
+    ]
+    if doubts := approval.signatures[-1].action.acknowledged:
+        blocks.append(Notice("The approver acknowledged these doubts.", doubts))
+    run = approval.run.action
+    blocks += [
+        Heading("Proof"),
+        Facts(
+            [
+                ("Records", run.records),
+                ("Model", run.model),
+                ("Scored pairs", run.pairs),
+                ("Evidence", approval.evidence),
+                ("Ledger head", str(head)),
+            ]
+        ),
+        Text(
+            "Each value is a SHA-256 hash. The whole ledger verified when this certificate was "
+            "made. To check it, run “cutline verify” on the project or its exported log, with "
+            "--head and the ledger head above."
+        ),
+    ]
+    return common.sheet(job, "Sign-off certificate", head, blocks)
+
+
+def _chosen(governance: Governance, wanted: str | None) -> Approval:
+    approvals = governance.state.approvals
+    if not approvals:
+        raise Refused("No thresholds have been approved, so there is nothing to certify.")
+    for approval in reversed(approvals):
+        if wanted in (None, approval.id):
+            return approval
+    known = ", ".join(approval.id for approval in approvals)
+    raise InputError(f"There is no approval {wanted}. Use one of {known}.")
+
+
+def _status(governance: Governance, approval: Approval) -> Notice:
+    """Whether the approval still holds, which a reader must learn first."""
+    status, name = governance.status(), f"Approval {approval.id}"
+    for event in governance.store.events(Revoked):
+        if event.action.approval == approval.id:
+            who = f"{governance.store.name_of(event.actor)}, {moment(event.time)}"
+            return Notice(f"{name} was revoked.", [f"{who}: {event.action.reason}"])
+    if status.approval is None or status.approval.id != approval.id:
+        return Notice(f"{name} is no longer in force.", ["A later approval replaced it."])
+    if status.reasons:
+        return Notice(f"{name} is stale, and allows no release.", status.reasons)
+    return Notice(
+        f"{name} is in force.", [f"Review is due by {status.review_due:%Y-%m-%d}."], "good"
+    )

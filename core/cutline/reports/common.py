@@ -1,0 +1,55 @@
+"""Parts that several documents share."""
+
+from collections.abc import Iterator
+
+from cutline import __version__
+from cutline.governance.evidence import Evidence
+from cutline.governance.in_force import moment
+from cutline.governance.state import Approval
+from cutline.releases.export import ExportJob
+from cutline.reports import disclosure
+from cutline.reports.sheet import Block, Grid, Notice, Sheet, SheetColumn, words
+from cutline.store import clock
+from cutline.store.chain import Head
+
+
+def sheet(job: ExportJob, title: str, head: Head, blocks: list[Block]) -> Sheet:
+    """A document that carries the ledger's head on every page."""
+    made = f"Made on {moment(clock.now())} by Cutline {__version__}"
+    if job.governance.is_demo:
+        demo = "Anyone can sign as its roles, and its reviews are simulated. It proves nothing."
+        blocks = [Notice("This is a demo project.", [demo]), *blocks]
+    return Sheet(title, f"{job.governance.store.folder.name} · {made}", f"Head {head}", blocks)
+
+
+def second_person(approval: Approval) -> str:
+    if approval.self_approved:
+        return "Yes. The same person proposed and approved, with no second person."
+    return "No. The proposer and the approver signed with different keys."
+
+
+def accuracy(evidence: Evidence) -> Iterator[Block]:
+    """The rates at the accept threshold, and against any targets."""
+    quality = evidence.quality
+    before, after = quality.rates(), evidence.after_review.rates()
+    columns = [words("Measure"), SheetColumn("At the accept threshold", 2)]
+    reviewed = evidence.reject < evidence.accept
+    intervals = ", with 95% intervals" if quality.basis == "sample" else ""
+    caption = f"The figures rest on {quality.rests_on()}{intervals}."
+    if reviewed:
+        columns.append(SheetColumn("Expected after review", 2))
+        caption += " The last column assumes that every borderline pair is decided rightly."
+    few = disclosure.is_small(quality.accepted)
+    rows = [
+        [name, *(disclosure.WITHHELD if few else str(rates[name]) for rates in (before, after))]
+        for name in before
+    ]
+    yield Grid(columns, [row[: len(columns)] for row in rows], caption)
+    if targets := evidence.targets:
+        timing = "before" if targets.blind else "after"
+        yield Grid(
+            [words("Registered target"), SheetColumn("Target"), SheetColumn("Verdict")],
+            [[name, f"{goal:.1%}", said] for name, goal, _, said in evidence.against_targets()],
+            f"Registered on {moment(targets.registered_at)}, {timing} results were in the "
+            f"project. Amendments: {targets.amendments}.",
+        )

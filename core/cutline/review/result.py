@@ -1,0 +1,67 @@
+"""The result of a linkage: a run, a threshold and the decisions that stood at one event."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.arrays import Floats, Ints
+from cutline.records.records import Records
+
+if TYPE_CHECKING:
+    from cutline.engine.entities.entities import Entities, Links
+    from cutline.engine.entities.verdicts import Verdicts
+    from cutline.runs.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    run: Run
+    accept: float
+    verdicts: Verdicts
+    approval: str | None
+    """None for a draft."""
+
+    @cached_property
+    def entities(self) -> Entities:
+        return self.run.entities(self.accept, self.verdicts)
+
+    @cached_property
+    def links(self) -> Links:
+        from cutline.engine.entities.entities import links
+
+        return links(self.run.pairs, self.accept, self.entities, self.verdicts)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each link's weight. NaN for a decided pair that the run did not keep."""
+        rows = self.links.rows
+        weights = np.full(len(rows), np.nan)
+        weights[rows >= 0] = self.run.pairs.weight[rows[rows >= 0]]
+        return weights
+
+
+def pair_columns(records: Records, left: Ints, right: Ints) -> dict[str, pa.Array]:
+    """Pairs of record numbers as every table names them."""
+    return {
+        "source_l": records.source_names(left),
+        "id_l": records.ids.take(left),
+        "source_r": records.source_names(right),
+        "id_r": records.ids.take(right),
+    }
+
+
+def input_names(columns: list[str], reserved: set[str]) -> dict[str, str]:
+    """A name for each input column that clashes with none of an export's own."""
+    taken, names = {name.casefold() for name in (*columns, *reserved)}, {}
+    for column in columns:
+        name = column
+        if column.casefold() in reserved:
+            while name.casefold() in taken:
+                name = f"input_{name}"
+        names[column] = name
+    return names

@@ -1,0 +1,1 @@
+"""What a person chooses: the spec, how it is drafted from the records, and edits to it."""

@@ -1,0 +1,199 @@
+"""Edits to a spec. Each returns a new, validated spec, or raises `InputError` to say why not."""
+
+from collections.abc import Iterable
+from itertools import product
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pydantic
+
+from cutline.document import Document
+from cutline.errors import InputError
+from cutline.records.fields import Field
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.implication import implies
+from cutline.spec.levels import Comparison, Condition, Level
+from cutline.spec.spec import Spec, explain
+from cutline.store.atomic import atomic
+
+D = TypeVar("D", bound=Document)
+T = TypeVar("T")
+
+MOST_LEVELS = 60
+
+
+def revise(document: D, **changes: Any) -> D:
+    """A copy with `changes`, checked as if it had been read from a file."""
+    try:
+        return type(document).model_validate(vars(document) | changes)
+    except pydantic.ValidationError as error:
+        raise InputError(f"That change is not possible: {explain(error)}.") from error
+
+
+def spliced(items: tuple[T, ...], index: int, *new: T) -> tuple[T, ...]:
+    """`items` with the one at `index` replaced by `new`, which may be nothing."""
+    return (*items[:index], *new, *items[index + 1 :])
+
+
+def moved(items: tuple[T, ...], index: int, to: int) -> tuple[T, ...]:
+    rest = spliced(items, index)
+    return (*rest[:to], items[index], *rest[to:])
+
+
+def comparison_named(spec: Spec, name: str) -> Comparison:
+    for comparison in spec.comparisons:
+        if comparison.name == name:
+            return comparison
+    known = ", ".join(comparison.name for comparison in spec.comparisons)
+    raise InputError(f"There is no comparison called {name!r}. Choose from: {known}.")
+
+
+def rule_fields(rule: BlockingRule) -> set[str]:
+    return {key.field for key in (*rule.keys, *rule.others)}
+
+
+def fields_read(comparison: Comparison) -> set[str]:
+    """Every field that a comparison tests, needs or adjusts by."""
+    needed = {key.field for group in comparison.needs for key in group}
+    adjusted = {level.frequency_field for level in comparison.levels if level.frequency_field}
+    return {*comparison.fields, *needed, *adjusted}
+
+
+def all_fields(spec: Spec) -> tuple[Field, ...]:
+    """The listed fields, then those that are used without being listed."""
+    used = set[str]().union(*map(fields_read, spec.comparisons), *map(rule_fields, spec.blocking))
+    names = dict.fromkeys([*(field.name for field in spec.fields), *sorted(used)])
+    return tuple(map(spec.field, names))
+
+
+def with_field(spec: Spec, field: Field) -> Spec:
+    """Add the field, or replace the one of that name."""
+    fields = {each.name: each for each in all_fields(spec)} | {field.name: field}
+    return revise(spec, fields=tuple(fields.values()))
+
+
+def without_field(spec: Spec, name: str) -> Spec:
+    """Remove a field with the comparisons and rules that read nothing else."""
+    for comparison in spec.comparisons:
+        read = fields_read(comparison)
+        if read == {name}:
+            spec = without_comparison(spec, comparison.name)
+        elif name in read:
+            raise InputError(
+                f"The comparison {comparison.name} reads {name} with other fields. "
+                "Remove that comparison first."
+            )
+    return revise(
+        spec,
+        fields=tuple(field for field in spec.fields if field.name != name),
+        blocking=tuple(rule for rule in spec.blocking if name not in rule_fields(rule)),
+    )
+
+
+def with_comparison(spec: Spec, comparison: Comparison) -> Spec:
+    """Add the comparison, or replace the one of that name."""
+    comparisons = {each.name: each for each in spec.comparisons} | {comparison.name: comparison}
+    return revise(spec, comparisons=tuple(comparisons.values()))
+
+
+def with_new_comparison(spec: Spec, comparison: Comparison) -> Spec:
+    if any(each.name == comparison.name for each in spec.comparisons):
+        raise InputError(
+            f"{comparison.name} is already compared, and a second comparison would count it "
+            "twice. Add levels to the first instead."
+        )
+    return with_comparison(spec, comparison)
+
+
+def with_frequency(comparison: Comparison, frequency: str) -> Comparison:
+    """A new mode applies to every level, including those that an imported model left out."""
+    plain = {"frequency_weight": 1.0, "frequency_field": None}
+    levels = tuple(revise(level, **plain) for level in comparison.levels)
+    return revise(comparison, frequency=frequency, levels=levels)
+
+
+def place_for(comparison: Comparison, level: Level) -> int:
+    """Where a new level goes: above the first that would otherwise take all of its pairs."""
+    weaker = (implies(level, other, comparison.subject) for other in comparison.levels)
+    return list(weaker).index(True)
+
+
+def without_comparison(spec: Spec, name: str) -> Spec:
+    gone = comparison_named(spec, name)
+    return revise(
+        spec,
+        comparisons=tuple(each for each in spec.comparisons if each != gone),
+        interactions=tuple(pair for pair in spec.interactions if name not in pair),
+    )
+
+
+def with_correction(spec: Spec, first: str, second: str) -> Spec:
+    """Ask estimation for a two-way correction between two comparisons."""
+    if any({first, second} == set(pair) for pair in spec.interactions):
+        raise InputError(f"{first} and {second} already have a two-way correction.")
+    return revise(spec, interactions=(*spec.interactions, (first, second)))
+
+
+def folded(spec: Spec, first: str, second: str) -> Spec:
+    """Replace two comparisons by one with a level for each combination of theirs.
+
+    In lexicographic order, the first combination that holds is each side's first level that
+    holds, so nothing is lost but the difference between disagreeing and missing on one side.
+    """
+    a, b = comparison_named(spec, first), comparison_named(spec, second)
+    size = len(a.levels) * len(b.levels)
+    if size > MOST_LEVELS:
+        raise InputError(
+            f"Folding {first} and {second} needs {size} levels, and the limit is {MOST_LEVELS}. "
+            "Simplify them first, or add a two-way correction."
+        )
+    levels = []
+    for one, other in product(a.levels, b.levels):
+        sides = [(c, level) for c, level in ((a, one), (b, other)) if not level.always]
+        levels.append(
+            Level(
+                all=tuple(_explicit(level, c.subject) for c, level in sides),
+                label=", ".join(f"{c.name}: {level.title}" for c, level in sides) or None,
+            )
+        )
+    joint = Comparison(
+        name=f"{first}_and_{second}",
+        field=a.subject,
+        levels=tuple(levels),
+        personal=a.personal or b.personal,
+    )
+    return with_comparison(without_comparison(without_comparison(spec, first), second), joint)
+
+
+def _explicit(condition: Condition, subject: str) -> Condition:
+    """The bare condition, with each test naming its field so that it can leave its comparison."""
+    return Condition(
+        metric=condition.metric,
+        cut=condition.cut,
+        field=(condition.field or subject) if condition.metric else None,
+        other=condition.other,
+        steps=condition.steps,
+        all=tuple(_explicit(part, subject) for part in condition.all),
+        any=tuple(_explicit(part, subject) for part in condition.any),
+    )
+
+
+def unfixed(levels: Iterable[Level]) -> tuple[Level, ...]:
+    """The levels with m and u left to estimation."""
+    return tuple(revise(level, m=None, u=None) for level in levels)
+
+
+def fixed_values(spec: Spec) -> dict[str, float]:
+    """Each value that the spec fixes, under a name such as `m of surname, same`."""
+    values = {} if spec.prior is None else {"the prior": spec.prior}
+    for comparison in spec.comparisons:
+        for level in comparison.levels:
+            for letter, value in (("m", level.m), ("u", level.u)):
+                if value is not None:
+                    values[f"{letter} of {comparison.name}, {level.title}"] = value
+    return values
+
+
+def write_spec(spec: Spec, path: Path) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(spec.to_toml(), encoding="utf-8")

@@ -1,0 +1,137 @@
+"""What each column holds, judged by its contents first and its name second."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.records.clean import clean
+from cutline.records.dates import date_order, date_share
+from cutline.records.fields import Field, Kind
+from cutline.records.numbers import number_share
+
+MOST = 0.8
+_POSTCODE = re.compile(r"[a-z]{1,3}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}")
+_POINT = re.compile(r"[(\[]?-?\d{1,2}\.\d{2,}\s*[,; ]\s*-?\d{1,3}\.\d{2,}[)\]]?")
+_POSTAL_NAME = re.compile(r"post.?(al)?.?code|zip|plz|postleitzahl|code.?postal|codigo.?postal")
+_QUANTITY_NAME = re.compile(r"amount|price|total|value|income|salary|turnover|hours|age\b|year")
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnSample:
+    """Some cells of one column by row, in lower case, with placeholders as None."""
+
+    name: str
+    cells: dict[int, str | None]
+
+    @cached_property
+    def values(self) -> list[str]:
+        return [cell for cell in self.cells.values() if cell]
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.values)
+
+    @cached_property
+    def words(self) -> dict[int, frozenset[str]]:
+        return {row: frozenset(c.replace(",", " ").split()) for row, c in self.cells.items() if c}
+
+    def share(self, pattern: str | re.Pattern[str]) -> float:
+        fits = re.compile(pattern).fullmatch
+        return sum(n for value, n in self.counts.items() if fits(value)) / len(self.values)
+
+    def whole_numbers(self, low: int, high: int) -> bool:
+        """Whether nearly all the values are whole numbers in this range."""
+        fits = re.compile(r"(\d{1,4})(\.0)?").fullmatch
+        found = (n for v, n in self.counts.items() if (m := fits(v)) and low <= int(m[1]) <= high)
+        return sum(found) >= 0.95 * len(self.values)
+
+
+def infer_kind(sample: ColumnSample) -> Kind:
+    values = sample.values
+    words = fmean(len(value.split()) for value in values)
+    length = fmean(map(len, values))
+    if sample.share(r"[^@]+@[^@]+") >= MOST:
+        return "email"
+    if sample.share(_POINT) >= MOST:
+        return "point"
+    if sample.share(r"(?s)\[.*\]") >= MOST or sample.share(r"(?s).+[;|].+") >= 0.3:
+        return "list"
+    digits = sample.share(r"(?s).*\d.*")
+    if digits >= MOST and date_share(pa.array(values), sample.name) >= MOST:
+        return "date"
+    if sample.share(_POSTCODE) >= 0.6 or (
+        digits >= MOST and _POSTAL_NAME.search(sample.name.lower())
+    ):
+        return "postcode"
+    common = sum(count for _, count in sample.counts.most_common(12))
+    if common >= 0.9 * len(values) and len(values) >= 5 * min(len(sample.counts), 12):
+        return "category"
+    if digits >= MOST and number_share(pa.array(values)) >= 0.9 and _is_quantity(sample):
+        return "number"
+    numerals = sum(map(str.isdigit, "".join(values))) / (length * len(values))
+    if digits >= MOST and (words < 1.2 or numerals > 0.6):
+        return "code"
+    return "name" if words < 1.5 and digits < 0.2 and length < 16 else "text"
+
+
+def _is_quantity(sample: ColumnSample) -> bool:
+    """Measured, so that near values are alike, rather than assigned like a phone number."""
+    if sample.share(r"\d+(\.0)?") < 0.9:
+        return sample.share(r"\+?[\d ()-]+") < 0.5
+    named = bool(_QUANTITY_NAME.search(sample.name.lower()))
+    # Codes have a fixed width; counts start small.
+    counted = len(set(map(len, sample.values))) > 1 and sample.share(r"\d") >= 0.3
+    return named or counted or sample.whole_numbers(1600, 2100)
+
+
+def is_event_date(field: Field, sample: ColumnSample) -> bool:
+    """Whether a date field spans a few years at most, unlike dates of birth."""
+    if field.kind != "date" or len(field.inputs) > 1:
+        return False
+    # Where the order of day and month is open, either gives much the same span.
+    values = pa.array(sample.values)
+    order = {"day_first": date_order(values) is not False}
+    days = clean(values, field.model_copy(update=order)).numbers
+    days = np.zeros(0) if days is None else days[np.isfinite(days)]
+    return bool(len(days) and np.ptp(np.percentile(days, (5, 95))) < 3 * 365)
+
+
+def find_split_dates(samples: list[ColumnSample]) -> list[Field]:
+    """Neighbouring columns that hold a year, a month and a day, in any order."""
+    found, start = [], 0
+    while start + 3 <= len(samples):
+        three = samples[start : start + 3]
+        years = [s for s in three if s.whole_numbers(1000, 2100)]
+        months = [s for s in three if s.whole_numbers(1, 12) and not s.whole_numbers(1, 6)]
+        days = [s for s in three if s.whole_numbers(1, 31) and not s.whole_numbers(1, 20)]
+        if len(years) == len(months) == len(days) == 1:
+            found.append(_joined("date", years[0], months[0], days[0]))
+            start += 2
+        start += 1
+    return found
+
+
+def find_points(samples: list[ColumnSample]) -> list[Field]:
+    """Neighbouring columns of degrees with several decimals: latitude, then longitude."""
+    found, start = [], 0
+    while start + 2 <= len(samples):
+        lat, lon = samples[start : start + 2]
+        if re.search(r"lon|lng|\bx\b", lat.name.lower()):
+            lat, lon = lon, lat
+        fraction = r"[.,]\d{3,}"
+        degrees = rf"-?[0-8]?\d{fraction}", rf"-?1?\d?\d{fraction}"
+        if lat.share(degrees[0]) >= MOST and lon.share(degrees[1]) >= MOST:
+            found.append(_joined("point", lat, lon))
+            start += 1
+        start += 1
+    return found
+
+
+def _joined(kind: Kind, *parts: ColumnSample) -> Field:
+    names = tuple(part.name for part in parts)
+    return Field(name="_".join(names), kind=kind, columns=names)

@@ -1,0 +1,88 @@
+"""The spec: everything about a linkage that a person chooses."""
+
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Literal, Self
+
+import pydantic
+import tomli_w
+
+from cutline.document import Document
+from cutline.errors import InputError
+from cutline.records.fields import Field
+from cutline.spec.blocking import BlockingRule
+from cutline.spec.levels import Comparison
+
+
+class Spec(Document):
+    """Fields, comparisons and blocking. A field that is used but not listed is plain text."""
+
+    fields: tuple[Field, ...] = ()
+    comparisons: tuple[Comparison, ...] = ()
+    blocking: tuple[BlockingRule, ...] = ()
+    """Empty lets estimation choose the rules."""
+    interactions: tuple[tuple[str, str], ...] = ()
+    """Pairs of comparisons whose dependence gets a two-way correction."""
+    refine: bool = False
+    """Let estimation correct any strong dependence, and drop the levels that no match reaches."""
+    lookalikes: bool = True
+    """Allow for non-matches that share an address, if some comparison is personal."""
+    prior: float | None = pydantic.Field(default=None, gt=0, lt=1)
+    """Giving it fixes it."""
+    weight_includes_prior: bool = True
+    floor: float = -10.0
+    one_to_one: bool = False
+    rivals: bool = True
+    """In a one-to-one job, count a record's other candidates as evidence."""
+    within_sources: bool = False
+    """With several sources, also look for duplicates inside each."""
+    as_splink: bool = False
+    """Order and check the records as the Splink model that this spec came from needs."""
+    clustering: Literal["average", "components"] = "average"
+    seed: int = pydantic.Field(default=0, ge=0)
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        names = [comparison.name for comparison in self.comparisons]
+        for group in (names, [field.name for field in self.fields]):
+            for name, count in Counter(group).items():
+                if count > 1:
+                    raise ValueError(f"the name {name!r} is used twice")
+        for first, second in self.interactions:
+            if first == second or not {first, second} <= set(names):
+                raise ValueError(f"{first!r} and {second!r} are not two of the comparisons")
+        return self
+
+    def field(self, name: str) -> Field:
+        return next((field for field in self.fields if field.name == name), Field(name=name))
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that the comparisons or the blocking rules read."""
+        names = [name for comparison in self.comparisons for name in comparison.fields]
+        names += [key.field for rule in self.blocking for key in rule.keys + rule.others]
+        fields = map(self.field, names)
+        return tuple(dict.fromkeys(column for f in fields for column in f.inputs + f.without))
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.model_dump(mode="json", exclude_defaults=True))
+
+    @classmethod
+    def read(cls, path: Path) -> "Spec":
+        try:
+            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        except pydantic.ValidationError as error:
+            raise InputError(f"{path.name} is not a valid spec: {explain(error)}.") from error
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot read the spec {path}: {error}.") from error
+
+
+def explain(error: pydantic.ValidationError) -> str:
+    """What is wrong with a document and where, in one line."""
+    return "; ".join(
+        f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}".lstrip(
+            ": "
+        )
+        for fault in error.errors()
+    )

@@ -1,0 +1,63 @@
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+
+from cutline.errors import InputError
+from cutline.governance.in_force import in_force_at
+from cutline.store import clock
+from tests.support.releasing import approved_team
+from tests.support.signoff import pass_time
+
+
+@pytest.fixture
+def team(tmp_path):
+    with closing(approved_team(tmp_path / "project")) as team:
+        yield team
+
+
+def test_each_date_has_the_thresholds_that_held_then(team, monkeypatch):
+    start = clock.now()
+    pass_time(monkeypatch, 10)
+    team.sign_off(7.0)
+
+    def on(day):
+        return dict(in_force_at(team.owner.governance, start + timedelta(day)))
+
+    assert "did not exist" in on(-1)["Status"]
+    assert "from 3 bits" in on(5)["Thresholds"] and "from 7 bits" in on(11)["Thresholds"]
+    assert on(11)["Status"] == "Approved." and on(500)["Status"].startswith("Stale.")
+
+
+def test_a_chain_shows_each_link_with_its_decision_and_the_approval(team):
+    answer = team.owner.exports.why("r0", "firms:r2")
+    assert answer.linked and "chain of 2" in answer.verdict
+    assert [(step.left, step.right) for step in answer.steps] == [
+        ("firms:r0", "firms:r1"),
+        ("firms:r1", "firms:r2"),
+    ]
+    assert all("Owner decided “match”" in step.basis for step in answer.steps)
+    assert team.owner.governance.in_force().id in answer.authority
+
+
+def test_a_past_release_answers_with_the_decisions_of_its_time(team, tmp_path):
+    project = team.owner
+    project.exports.write("links", tmp_path / "links.csv")
+    release = project.exports.releases.find().sequence
+    project.review.decide(project.runs.current, 398, 399, "non-match")
+    now, then = (project.exports.why("r398", "r399", when) for when in (None, release))
+    assert not now.linked and "non-match" in now.steps[0].basis
+    assert then.linked and "non-match" not in then.steps[0].basis
+
+
+def test_the_terms_of_a_link_add_up_to_its_weight(linked):
+    run = linked.runs.current
+    ids = (run.records.key(int(side[-1]))[1] for side in (run.pairs.left, run.pairs.right))
+    answer = linked.exports.why(*ids)
+    assert "draft" in answer.authority
+    assert sum(bits for _, bits in answer.steps[0].terms) == pytest.approx(run.pairs.weight[-1])
+
+
+def test_an_unknown_id_is_named(team):
+    with pytest.raises(InputError, match="nobody"):
+        team.owner.exports.why("r0", "nobody")

@@ -1,0 +1,151 @@
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pytest
+
+from cutline.engine.scoring.scorer import prepare
+from cutline.errors import InputError
+from cutline.spec.draft import draft_spec
+from cutline.spec.spec import Spec
+from cutline.synthetic.businesses import businesses
+from cutline.synthetic.cases import cryptic_columns, mailing_list, mostly_empty, split_date
+from cutline.synthetic.people import people
+from tests.support.engine import records_of
+
+
+def kinds(spec):
+    return {field.name: field.kind for field in spec.fields}
+
+
+def personal(spec):
+    return [comparison.name for comparison in spec.comparisons if comparison.personal]
+
+
+def with_columns(**columns):
+    def add(table):
+        for name, make in columns.items():
+            table = table.append_column(name, pa.array(make(table), pa.string()))
+        return table
+
+    return people(600).reshaped(add).records()
+
+
+def test_contents_settle_kinds_when_headers_say_nothing():
+    spec = draft_spec(cryptic_columns(2000).records())
+    found = list(kinds(spec).values())
+    assert found[:7] == ["name", "name", "date", "postcode", "name", "email", "category"]
+    assert personal(spec) == ["V01", "V03"]
+
+
+def test_a_business_name_is_words_and_a_phone_number_is_a_code():
+    spec = draft_spec(businesses(600).records())
+    assert (kinds(spec)["business_name"], kinds(spec)["phone"]) == ("text", "code")
+    assert personal(spec) == ["business_name"]
+
+
+def test_a_date_in_three_columns_is_one_field():
+    (date,) = (f for f in draft_spec(split_date(600).records()).fields if f.kind == "date")
+    assert date.columns == ("birth_year", "birth_month", "birth_day")
+
+
+def test_points_and_lists_are_found():
+    rng = np.random.default_rng(0)
+    records = with_columns(
+        x=lambda t: [f"{v:.5f}" for v in rng.uniform(-120, -70, len(t))],
+        y=lambda t: [f"{v:.5f}" for v in rng.uniform(30, 50, len(t))],
+        tags=lambda t: [f"t{a}; t{b}" for a, b in rng.integers(50, size=(len(t), 2))],
+    )
+    found = kinds(draft_spec(records))
+    assert (found["y_x"], found["tags"]) == ("point", "list")
+
+
+def test_columns_that_repeat_others_or_number_the_rows_are_left_out():
+    def joined(table):
+        return pc.binary_join_element_wise(table["first_name"], table["surname"], " ").to_pylist()
+
+    records = with_columns(
+        whole=joined,
+        full=lambda t: [
+            name and name.replace(" ", f" m{i % 40}x ", 1) for i, name in enumerate(joined(t))
+        ],
+        town=lambda t: t["city"].to_pylist(),
+        line=lambda t: map(str, range(len(t))),
+    )
+    spec = draft_spec(records)
+    assert set(kinds(spec)) - set(records.columns) == {"full_rest"}
+    assert not {"whole", "line"} & set(kinds(spec))
+    assert len({"town", "city"} & set(kinds(spec))) == 1
+
+
+def test_swapped_names_placeholders_and_empty_columns_are_noticed():
+    spec = draft_spec(mostly_empty(1000).records())
+    assert "fax" not in kinds(spec)
+    assert (spec.field("dob").missing, spec.field("city").missing) == (
+        ("1900-01-01",),
+        ("unknown",),
+    )
+    assert spec.comparisons[1].levels[-2].title == "swapped with first_name"
+
+
+def test_a_draft_survives_a_trip_through_toml(tmp_path):
+    spec = draft_spec(people(300).records(), ignore=["Weekly Hours"])
+    (tmp_path / "spec.toml").write_text(spec.to_toml(), encoding="utf-8")
+    assert Spec.read(tmp_path / "spec.toml") == spec
+    assert "weekly_hours" not in kinds(spec)
+
+
+def test_records_with_nothing_to_compare_are_refused():
+    with pytest.raises(InputError, match="can tell records apart"):
+        draft_spec(records_of(a=[None, None]))
+
+
+def test_dates_with_the_month_first_are_drafted_like_any_others():
+    def american(table):
+        parts = (date and date.split("-") for date in table["dob"].to_pylist())
+        return [part and f"{part[1]}/{part[2]}/{part[0]}" for part in parts]
+
+    records = people(600, mess=0).reshaped(
+        lambda table: table.append_column("born", pa.array(american(table))).drop_columns("dob")
+    )
+    spec = draft_spec(records.records())
+    assert (kinds(spec)["born"], personal(spec)) == ("date", ["first_name", "born"])
+
+
+def test_a_phone_number_agrees_with_and_without_its_country():
+    phones = ["+44 20 7946 0321", "020 7946 0321", "+44 161 496 0877", "0113 496 0145"]
+    records = records_of(phone=phones)
+    spec = draft_spec(records)
+    gamma = prepare(records, spec).comparer.gammas(np.array([0]), np.array([1]))[0, 0]
+    assert spec.comparisons[0].level(gamma).title == "same last 8 digits"
+
+
+def test_a_first_column_is_no_name_without_a_birth_date_or_an_address():
+    words = np.random.default_rng(0).choice([*"abcdefgh"], (4, 200, 6))
+    columns = {f"c{c}": [*map("".join, column)] for c, column in enumerate(words)}
+    assert personal(draft_spec(records_of(**columns))) == []
+
+
+def test_the_personal_columns_are_found_in_any_order_and_beside_a_date_of_entry():
+    def shuffle(table):
+        entered = np.datetime64("2005-01-01") + np.random.default_rng(0).integers(7000, size=2000)
+        table = table.append_column("entered", pa.array(entered.astype(str)))
+        columns = ["id", "postcode", "entered", "city", "surname", "dob", "first_name"]
+        return table.select(columns).rename_columns(["id", *"abcdef"])
+
+    assert sorted(personal(draft_spec(people(2000).reshaped(shuffle).records()))) == ["e", "f"]
+
+
+def test_an_official_number_is_personal_and_a_street_name_is_not():
+    def change(table):
+        numbers = np.random.default_rng(0).integers(10**8, 10**9, len(table)).astype(str)
+        table = table.select(["id", "first_name", "postcode"])
+        table = table.rename_columns(["id", "street_name", "postcode"])
+        return table.append_column("NHS number", pa.array(numbers))
+
+    assert personal(draft_spec(people(600).reshaped(change).records())) == ["NHS number"]
+
+
+def test_an_addressee_is_a_name_and_no_address():
+    names = ["id", "addressee", "postcode", "city", "email"]
+    data = mailing_list(600).reshaped(lambda table: table.rename_columns(names))
+    assert personal(draft_spec(data.records())) == ["addressee"]
