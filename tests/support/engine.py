@@ -30,9 +30,10 @@ def pair_counts(records, found, truth):
     return [Entities(labels).pairs(records).size for labels in dense]
 
 
-def link_unaided(records, **options):
+def link_unaided(records, one_to_one=None, **options):
     """The outcome of linking with no settings, and its entities at the suggested threshold."""
-    spec = draft_spec(records, one_to_one=len(records.sources) > 1)
+    one_to_one = len(records.sources) > 1 if one_to_one is None else one_to_one
+    spec = draft_spec(records, one_to_one=one_to_one)
     outcome = link_records(records, spec, **options)
     model = outcome.scorer.model
     return outcome, find_entities(records, model, outcome.pairs, model.even_odds)
