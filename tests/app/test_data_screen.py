@@ -55,17 +55,20 @@ def turn_to(ui, screen, step):
     ui.wait()
 
 
-def test_two_files_become_a_scored_project(ui, screen, tmp_path):
-    ui.will_choose(*linked_people(300).write(tmp_path))
+@pytest.mark.parametrize("many", [False, True])
+def test_two_files_become_a_scored_project(ui, screen, tmp_path, many):
+    files = linked_people(300).write(tmp_path)
+    ui.will_choose(*files)
     ui.click("Choose files…")
-    ui.click("One to one")
+    ui.field("Partners").setCurrentText(f"Many of {files[1].stem} to one" if many else "One to one")
     ui.click("Estimate and score")
     ui.type("Project folder", str(tmp_path / "new"))
     assert not (tmp_path / "new").exists()
     ui.click("Create and score")
     run = ui.session.run
     assert ui.session.project.folder == tmp_path / "new"
-    assert (len(run.records.sources), run.model.spec.one_to_one) == (2, True)
+    assert (len(run.records.sources), run.model.spec.one_to_one) == (2, not many)
+    assert run.model.spec.many_to_one == (files[1].stem if many else None)
     assert f"{run.scored.kept:,} pairs kept" in ui.text()
     assert not screen.unsaved()
 

@@ -15,6 +15,18 @@ def test_link_reports_counts_and_seconds_as_one_json_object(cli, tmp_path):
         assert run.entities(run.suggested).sizes.max() == 2
 
 
+def test_many_records_share_one_partner_and_none_has_two(cli, tmp_path):
+    register, slips = linked_people(200).write(tmp_path)
+    head, *rows = slips.read_text().splitlines()
+    slips.write_text("\n".join([head, *(f"{copy}x{row}" for copy in range(9) for row in rows)]))
+    command = "link", register, slips, "--project", tmp_path / "p", "--id", "id", "--many-to-one"
+    assert "not a source" in cli(*command, "wages").err
+    assert cli(*command, slips.stem).code == 0
+    with Project.open(tmp_path / "p") as project:
+        run = project.runs.current
+        assert set(run.entities(run.suggested).sizes) == {1, 10}
+
+
 def test_a_written_spec_is_honoured(cli, tmp_path):
     (file,) = people(300).write(tmp_path)
     spec = tmp_path / "spec.toml"
@@ -37,6 +49,7 @@ def test_a_written_spec_is_honoured(cli, tmp_path):
         ("id,a\n7,x\n7,y\n", (), "7"),
         ("id,a\n1,x\n2,y\n", ("--ignore", "b"), "no column “b”"),
         ("id,a\n1,x\n2,y\n", ("--ignore", "a"), "can tell records apart"),
+        ("id,a\n1,x\n2,y\n", ("--many-to-one", "in"), "two files"),
         ("id,a\n1,x\n2,y\n", ("--spec", "absent.toml"), "absent.toml"),
     ],
 )

@@ -86,6 +86,17 @@ def test_a_one_to_one_conflict_must_be_parted(project):
     assert not len(queues.conflicts(project.review, run, 3))
 
 
+def test_many_to_one_conflicts_are_only_among_the_single_source(project):
+    data = records(list("abcdef"), sources=[("register", 3), ("slips", 3)])
+    weights = {(0, 3): 9, (0, 4): 8, (1, 5): 9, (2, 5): 8}
+    run = adopt(project, data, weights, many_to_one="slips")
+    assert entities(project) == [[0, 3, 4], [1, 5], [2]]
+    review_session = begin(project, queues.conflicts(project.review, run, 3))
+    assert pairs_of(review_session.queue) == [(1, 2)]
+    with pytest.raises(InputError, match="many to one"):
+        review_session.arrange(review_session.groups)
+
+
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30)), max_size=40))
 def test_components_agree_with_scipy(edges):
     left, right = np.array(edges, int).reshape(-1, 2).T

@@ -129,7 +129,7 @@ def _step(result: Result, left: int, right: int, review: Review, until: int | No
     if apart and row >= 0 and run.pairs.weight[row] >= result.accept and not len(rows):
         basis += (
             " It is left out because of the other records in the two entities: a non-match "
-            "between them, the one-to-one rule, or too little agreement on average."
+            "between them, the limit on partners, or too little agreement on average."
         )
     terms = tuple((term.name, term.bits) for term in run.explain(left, right))
     return PathStep(_name(run.records, left), _name(run.records, right), basis, terms)

@@ -22,8 +22,8 @@ def method(job: ExportJob) -> Iterator[Block]:
         "average": "Groups of records merge while their pairs agree on average.",
         "components": "Records that a chain of links joins form one entity.",
     }[spec.clustering]
-    if spec.one_to_one:
-        grouping += " An entity has at most one record of each source."
+    if spec.cardinality.limited:
+        grouping += f" An entity has {spec.cardinality.rule}."
     facts = [
         ("Method", "Fellegi-Sunter. A pair’s weight adds up log2(m / u) over its comparisons."),
         ("m and u estimated", f"{estimated(version)}; {version.event.action.method}"),

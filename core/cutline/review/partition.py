@@ -55,20 +55,14 @@ def statements(state: ReviewState, groups: Sequence[Ints]) -> list[Statement]:
     return said
 
 
-def is_one_to_one(run: Run) -> bool:
-    """An entity may hold only one record of each source."""
-    return run.model.spec.one_to_one and len(run.records.sources) > 1
-
-
 def check_groups(run: Run, groups: Sequence[Ints]) -> None:
     """Refuse an arrangement that no result could honour."""
     members = np.concatenate(groups)
     if len(np.unique(members)) < len(members):
         raise InputError("A record can be in one group only.")
-    if is_one_to_one(run):
-        for group in groups:
-            if len(np.unique(run.records.source_of(group))) < len(group):
-                raise InputError(
-                    "This job is one to one, so a group can hold one record of each source. "
-                    "Move the record that does not belong to a group of its own."
-                )
+    cardinality = run.model.spec.cardinality
+    if not all(cardinality.allows(run.records, group) for group in groups):
+        raise InputError(
+            f"This job is {cardinality.name}, so a group can hold {cardinality.rule}. "
+            "Move the record that does not belong to a group of its own."
+        )

@@ -7,7 +7,6 @@ from cutline.engine.scoring.pairs import pair_keys
 from cutline.review.graph import components, places
 from cutline.review.grouping import Grouping
 from cutline.review.log import IMPORTED, MATCH, NON_MATCH, UNSURE
-from cutline.review.partition import is_one_to_one
 from cutline.review.queue import Queue, judged, resolved
 from cutline.review.review import Review
 from cutline.review.state import DISPUTED, UNDECIDED, ReviewState
@@ -141,9 +140,11 @@ def contradictions(review: Review, run: Run) -> Queue:
 
 
 def conflicts(review: Review, run: Run, accept: float) -> Queue:
-    """In a one-to-one job, two records of one source that are both linked to the same record."""
-    if not is_one_to_one(run):
-        return Queue.of_rows(run, np.empty(0, np.int64), "conflicts", "One-to-one conflicts")
+    """Two records of one source that are linked together, where the cardinality allows one."""
+    cardinality = run.model.spec.cardinality
+    title = f"{'Many' if cardinality.many_to_one else 'One'}-to-one conflicts"
+    if not cardinality.binds(run.records):
+        return Queue.of_rows(run, np.empty(0, np.int64), "conflicts", title)
     state = review.state(run)
     accepted = run.pairs.take(slice(run.pairs.first_at(accept), None))
     open_ = state.implied(accepted.left, accepted.right) == UNDECIDED
@@ -155,6 +156,7 @@ def conflicts(review: Review, run: Run, accept: float) -> Queue:
     labels[members] = lowest
     # Records are numbered source by source, so a group's rivals are neighbours once sorted.
     members = members[np.argsort(lowest, kind="stable")]
+    members = members[cardinality.singles(run.records)[run.records.source_of(members)]]
     rivals = (np.diff(labels[members]) == 0) & (np.diff(run.records.source_of(members)) == 0)
     grouping = Grouping(labels, state)
 
@@ -165,7 +167,7 @@ def conflicts(review: Review, run: Run, accept: float) -> Queue:
     return Queue(
         run,
         "conflicts",
-        "One-to-one conflicts",
+        title,
         members[:-1][rivals],
         members[1:][rivals],
         parted,

@@ -46,6 +46,7 @@ def link_records(
 ) -> Outcome:
     """Score the records with a model, or with the one estimated for a spec."""
     started, spec = time.perf_counter(), plan if isinstance(plan, Spec) else plan.spec
+    spec.cardinality.singles(records)
     if spec.as_splink and matches is None:
         records = as_splink_takes(records, spec)
     if isinstance(plan, Spec):
@@ -82,7 +83,7 @@ def reweigh_run(run: Run, spec: Spec) -> Outcome | None:
     started = time.perf_counter()
     scorer = Scorer(run.records, model, run.scorer.census)
     lift, caveat = most_lift(run.scorer.weigher, scorer.weigher), ""
-    if spec.one_to_one and spec.rivals:
+    if spec.has_rivals:
         caveat = "Pairs that were not kept may now be rivals, or over the floor."
     elif lift > 1e-9:
         caveat = (

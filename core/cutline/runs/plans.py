@@ -8,6 +8,7 @@ from cutline.errors import InputError
 from cutline.records.headers import require_column
 from cutline.records.records import Records
 from cutline.runs.run import Run
+from cutline.spec.cardinality import Cardinality
 from cutline.spec.draft import draft_spec
 from cutline.spec.spec import Spec
 
@@ -21,22 +22,26 @@ def choose_plan(
     one_to_one: bool = False,
     day_first: bool | None = None,
     decimal: Literal[".", ","] | None = None,
+    many_to_one: str | None = None,
 ) -> Spec | Model:
     """What was given, or else the current run's model, or else a draft."""
-    plan = given
+    if one_to_one and many_to_one is not None:
+        raise InputError("A job is one to one or many to one, not both.")
+    plan, cardinality = given, Cardinality(one_to_one, many_to_one)
     if plan is None and current is not None and current.model.levels:
         plan = current.spec if re_estimate else current.model
     elif isinstance(plan, Model) and re_estimate:
         plan = plan.spec
     if plan is None:
-        return draft_spec(records, ignore, one_to_one, day_first=day_first, decimal=decimal)
+        draft = draft_spec(records, ignore, one_to_one, day_first=day_first, decimal=decimal)
+        return draft.model_copy(update=cardinality.keys)
 
     spec = plan if isinstance(plan, Spec) else plan.spec
     for name in ignore:
         if require_column(records.columns, name, "the records") in spec.columns:
             raise InputError(f"The spec compares {name}, so it cannot be ignored. Change the spec.")
-    if one_to_one and not spec.one_to_one:
-        spec = spec.model_copy(update={"one_to_one": True})
+    if cardinality.limited:
+        spec = spec.model_copy(update=cardinality.keys)
     conventions: dict[str, dict[str, object]] = {
         "date": {"day_first": day_first},
         "number": {"decimal": decimal},

@@ -79,6 +79,7 @@ class Runs:
         re_estimate: bool = False,
         ignore: Iterable[str] = (),
         one_to_one: bool = False,
+        many_to_one: str | None = None,
         matches: tuple[Ints, Ints] | None = None,
         decisions_used: int = 0,
         reason: str = "",
@@ -101,7 +102,9 @@ class Runs:
                 raise InputError("The project has no records yet. Load a file first.")
             records = current.records
         refit = re_estimate or matches is not None
-        plan = choose_plan(records, model or spec, current, refit, ignore, one_to_one)
+        plan = choose_plan(
+            records, model or spec, current, refit, ignore, one_to_one, many_to_one=many_to_one
+        )
         outcome = link_records(
             records, plan, matches=matches, threads=threads, scheduler=scheduler, progress=progress
         )

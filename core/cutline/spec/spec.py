@@ -12,6 +12,7 @@ from cutline.document import Document
 from cutline.errors import InputError
 from cutline.records.fields import Field
 from cutline.spec.blocking import BlockingRule
+from cutline.spec.cardinality import Cardinality
 from cutline.spec.levels import Comparison
 
 
@@ -33,8 +34,10 @@ class Spec(Document):
     weight_includes_prior: bool = True
     floor: float = -10.0
     one_to_one: bool = False
+    many_to_one: str | None = None
+    """The source whose records have one partner at most. Several of them may share it."""
     rivals: bool = True
-    """In a one-to-one job, count a record's other candidates as evidence."""
+    """Where a record has one partner at most, count its other candidates as evidence."""
     within_sources: bool = False
     """With several sources, also look for duplicates inside each."""
     as_splink: bool = False
@@ -52,7 +55,18 @@ class Spec(Document):
         for first, second in self.interactions:
             if first == second or not {first, second} <= set(names):
                 raise ValueError(f"{first!r} and {second!r} are not two of the comparisons")
+        if self.one_to_one and self.many_to_one is not None:
+            raise ValueError("a job is one to one or many to one, not both")
         return self
+
+    @property
+    def cardinality(self) -> Cardinality:
+        return Cardinality(self.one_to_one, self.many_to_one)
+
+    @property
+    def has_rivals(self) -> bool:
+        """Whether a pair's weight depends on its records' other candidates."""
+        return self.rivals and self.cardinality.limited
 
     def field(self, name: str) -> Field:
         return next((field for field in self.fields if field.name == name), Field(name=name))

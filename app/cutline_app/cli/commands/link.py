@@ -34,6 +34,10 @@ def link(
     one_to_one: Annotated[
         bool, typer.Option("--one-to-one", help="A record has at most one partner in each file.")
     ] = False,
+    many_to_one: Annotated[
+        str | None,
+        typer.Option(metavar="SOURCE", help="Each record of this source has at most one partner."),
+    ] = None,
     spec: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Estimate this spec, not a draft.")
     ] = None,
@@ -91,7 +95,14 @@ def link(
             note(sentence)
         conventions = options.day_first, options.decimal
         plan = choose_plan(
-            records, given, current, re_estimate, ignore or (), one_to_one, *conventions
+            records,
+            given,
+            current,
+            re_estimate,
+            ignore or (),
+            one_to_one,
+            *conventions,
+            many_to_one,
         )
         drafting = time.perf_counter() - read
         outcome = link_records(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QListWidget, QWidget
+from PySide6.QtWidgets import QFormLayout, QListWidget, QWidget
 
 from cutline.records.counterparts import Columns
 from cutline.records.reading import ReadOptions
@@ -15,6 +15,7 @@ from cutline.records.sources import ROW_NUMBERS
 from cutline_app import formatting
 from cutline_app.screens.data.intake import Chosen, Intake, Shown
 from cutline_app.screens.data.mapping import MappingDialog
+from cutline_app.widgets.cardinality import CardinalityChoice
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, Choice
 from cutline_app.widgets.dialogs import choose_files
@@ -63,15 +64,13 @@ class FilesTab(QWidget):
         self.dates, self.decimal = date_order_choice(), decimal_choice()
         for choice in (self.id_column, self.dates, self.decimal):
             choice.currentIndexChanged.connect(self.changed)
-        self.one_to_one = QCheckBox("One to one: at most one match each")
-        self.one_to_one.setToolTip("Tick it when no file has duplicates of its own")
+        self.cardinality = CardinalityChoice()
         self._reading = Card("How this file is read", self._release, self._options)
         tip = "Link this sheet to another of the same workbook"
         self._another = Button("Add a sheet", self._add_sheet, "link", tip=tip)
         self._reading.header.addWidget(self._another)
-        self._records = Card(
-            "Records", _form(self.id_column, self.dates, self.decimal), self.one_to_one
-        )
+        choices = _form(self.id_column, self.dates, self.decimal, self.cardinality)
+        self._records = Card("Records", choices)
         self._files = Card("Files", self._list)
         add(self._files.header, self._remove, self._add)
         self._snapshot = Label(_SNAPSHOT, "muted", wrap=True)
@@ -127,7 +126,6 @@ class FilesTab(QWidget):
         for part in (self._remove, self._records, self._map):
             part.setVisible(bool(self.files))
         self._snapshot.setVisible(not self.files)
-        self.one_to_one.setVisible(len(self.files) > 1)
         self._offer_ids()
         self._show_source()
 

@@ -12,6 +12,7 @@ from cutline.records.records import Records
 from cutline.records.sources import combine
 from cutline.records.values import Values
 from cutline.runs.run import Run
+from cutline.spec.cardinality import Cardinality
 from cutline.spec.draft import draft_spec
 from cutline.spec.edits import revise
 from cutline.spec.spec import Spec
@@ -26,7 +27,7 @@ class Request:
     id_column: str | None
     day_first: bool | None
     decimal: Mark | None
-    one_to_one: bool
+    cardinality: Cardinality
     known: tuple[str, ...]
     known_id: str | None
     current: Spec | None
@@ -52,9 +53,12 @@ def stored(run: Run) -> DraftedSpec:
 
 
 def draft(records: Records, request: Request) -> Spec:
-    return draft_spec(
-        records, one_to_one=request.one_to_one, day_first=request.day_first, decimal=request.decimal
+    possible = Cardinality.choices([source.name for source in records.sources])
+    chosen = request.cardinality if request.cardinality in possible else Cardinality()
+    spec = draft_spec(
+        records, one_to_one=chosen.one_to_one, day_first=request.day_first, decimal=request.decimal
     )
+    return revise(spec, **chosen.keys)
 
 
 def prepare(request: Request, before: DraftedSpec, progress: Progress) -> DraftedSpec:
@@ -68,7 +72,7 @@ def prepare(request: Request, before: DraftedSpec, progress: Progress) -> Drafte
     )
     intake = take_in(request.files, stack, before.intake, progress)
     edited = request.edited
-    if edited and not request.current and _only_one_to_one(edited, before.start):
+    if edited and not request.current and _only_cardinality(edited, before.start):
         edited = None
     if intake.records is None:
         return DraftedSpec(intake, edited=edited)
@@ -87,9 +91,9 @@ def prepare(request: Request, before: DraftedSpec, progress: Progress) -> Drafte
     return DraftedSpec(intake, start, spec)
 
 
-def _only_one_to_one(edited: Spec, start: Spec | None) -> bool:
+def _only_cardinality(edited: Spec, start: Spec | None) -> bool:
     """A new draft takes that choice over, so it is no reason to keep an old one."""
-    return start is not None and edited == revise(start, one_to_one=edited.one_to_one)
+    return start is not None and edited == revise(start, **edited.cardinality.keys)
 
 
 def _told(field: Field, request: Request) -> Field:

@@ -61,7 +61,7 @@ class DataScreen(Screen):
         self._pairs = Button("Import scored pairs…", lambda: actions.import_pairs(session, self))
         self.empty.buttons.addWidget(self._pairs)
         self.files.changed.connect(self._read)
-        self.files.one_to_one.clicked.connect(self._set_one_to_one)
+        self.files.cardinality.currentIndexChanged.connect(self._set_cardinality)
         self.editor.changed.connect(self._show_state)
         self._show_state()
 
@@ -146,7 +146,7 @@ class DataScreen(Screen):
             id_column=files.id_column.value,
             day_first=files.dates.value,
             decimal=files.decimal.value,
-            one_to_one=files.one_to_one.isChecked() and len(files.files) > 1,
+            cardinality=files.cardinality.value,
             known=tuple(files.known),
             known_id=files.current.id_column if files.current else None,
             current=self._stored.start if self._stored and self._has_model else None,
@@ -170,8 +170,8 @@ class DataScreen(Screen):
         request, records = self._request(), self.editor.draft.records
         self.session.run_task(lambda _: draft(records, request), self.editor.draft.set, "Drafting")
 
-    def _set_one_to_one(self, chosen: bool) -> None:
-        self.editor.draft.edit(lambda spec: revise(spec, one_to_one=chosen))
+    def _set_cardinality(self) -> None:
+        self.editor.draft.edit(lambda spec: revise(spec, **self.files.cardinality.value.keys))
 
     def _show(self, proposal: DraftedSpec) -> None:
         self._shown, intake = proposal, proposal.intake
@@ -204,9 +204,10 @@ class DataScreen(Screen):
         for button in (self._go, self._estimate):
             button.setEnabled(ready and allowed)
             button.setToolTip("" if allowed else "Scoring needs the proposer role")
-        self.files.one_to_one.setEnabled(usable)
+        sources = [source.name for source in self.editor.draft.records.sources] if usable else []
+        self.files.cardinality.setEnabled(len(sources) > 1)
         if usable:
-            self.files.one_to_one.setChecked(self.editor.spec.one_to_one)
+            self.files.cardinality.offer(sources, self.editor.spec.cardinality)
         if self._shown.intake.sources:
             self.show_body()
             self._advise()

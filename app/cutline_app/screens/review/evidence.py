@@ -20,7 +20,6 @@ from cutline.review.candidates import Candidate, other_candidates
 from cutline.review.differences import one_line
 from cutline.review.grouping import Grouping
 from cutline.review.log import VERDICTS
-from cutline.review.partition import is_one_to_one
 from cutline.review.session import ReviewSession
 from cutline.review.sheet import subjects, values
 from cutline.review.state import ReviewState
@@ -177,9 +176,9 @@ def _joins(run: Run, state: ReviewState, grouping: Grouping, pair: tuple[int, in
     groups = grouping.groups(state, *pair)
     if len(groups) == 1:
         return f"Both are in an entity of {len(groups[0]):,}, which a non-match splits."
-    sources = [set(run.records.source_of(group).tolist()) for group in groups]
-    if is_one_to_one(run) and sources[0] & sources[1]:
-        return "One is already linked, and this job is one to one."
+    cardinality = run.model.spec.cardinality
+    if not cardinality.allows(run.records, np.concatenate(groups)):
+        return f"One is already linked, and this job is {cardinality.name}."
     if len(groups[0]) == len(groups[1]) == 1:
         return "Matching joins two records that have no other link."
     return f"Matching joins two entities of {len(groups[0]):,} and {len(groups[1]):,} records."

@@ -9,7 +9,6 @@ from cutline.errors import CutlineError
 from cutline.project import Project
 from cutline.review import queues
 from cutline.review.filters import PairFilter
-from cutline.review.partition import is_one_to_one
 from cutline.review.queue import Queue
 from cutline.runs.run import Run
 from cutline_app.screens.review.preferences import Place
@@ -87,7 +86,7 @@ def offers(project: Project, run: Run, reject: float, accept: float, place: Plac
         (queues.contradictions, "Groups come here when A matches B, B matches C, and A is not C."),
     ):
         listed.append(Offer.of(project, build(review, run), when_empty))
-    if is_one_to_one(run):
+    if run.model.spec.cardinality.binds(run.records):
         note = "Records come here when two of one source are linked to the same record."
         listed.append(Offer.of(project, queues.conflicts(review, run, accept), note))
     if place.filter:

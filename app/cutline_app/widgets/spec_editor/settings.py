@@ -6,6 +6,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox
 
 from cutline.spec.edits import revise, spliced, with_correction
+from cutline_app.widgets.cardinality import CardinalityChoice
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Choice, number_box
 from cutline_app.widgets.dialogs import FormDialog
@@ -16,7 +17,6 @@ from cutline_app.widgets.table import ArrowTable
 
 _SWITCHES = {
     "weight_includes_prior": "Count the prior in the weight",
-    "one_to_one": "A record matches at most one in each other file",
     "rivals": "Count a record’s other candidates as evidence",
     "within_sources": "Also look for duplicates inside each file",
     "refine": "Correct strong dependence and drop unused levels",
@@ -37,6 +37,10 @@ class SettingsPage(EditorPage):
         self.clustering.currentIndexChanged.connect(
             lambda: self._set(clustering=self.clustering.value)
         )
+        self.cardinality = CardinalityChoice()
+        self.cardinality.currentIndexChanged.connect(
+            lambda: self._set(**self.cardinality.value.keys)
+        )
         self.switches = {name: self._switch(name) for name in _SWITCHES}
         settings = form(
             {
@@ -46,7 +50,7 @@ class SettingsPage(EditorPage):
                 "Form entities": self.clustering,
                 "Estimation may": self.switches["refine"],
                 "Look-alikes": self.switches["lookalikes"],
-                "One to one": self.switches["one_to_one"],
+                "Partners": self.cardinality,
                 "Rivals": self.switches["rivals"],
                 "Several files": self.switches["within_sources"],
             }
@@ -78,10 +82,11 @@ class SettingsPage(EditorPage):
         self.clustering.choose(spec.clustering)
         for name, value in spec.model_dump(include=set(_SWITCHES)).items():
             self.switches[name].setChecked(value)
-        several = len(self.draft.records.sources) > 1
-        self.switches["one_to_one"].setEnabled(several or spec.one_to_one)
-        self.switches["within_sources"].setEnabled(several)
-        self.switches["rivals"].setEnabled(spec.one_to_one)
+        sources = [source.name for source in self.draft.records.sources]
+        self.cardinality.offer(sources, spec.cardinality)
+        self.cardinality.setEnabled(self.cardinality.count() > 1)
+        self.switches["within_sources"].setEnabled(len(sources) > 1)
+        self.switches["rivals"].setEnabled(spec.cardinality.limited)
         self.corrections.show_rows({"Between": [" and ".join(pair) for pair in spec.interactions]})
 
     def _set(self, **changes: Any) -> None:

@@ -52,16 +52,20 @@ def find_entities(
     left, right = places[left], places[right]
 
     sources, most = np.zeros(len(numbers), np.int64), len(numbers)
-    if spec.one_to_one and len(records.sources) > 1:
-        sources = np.int64(1) << records.source_of(numbers) % 64
+    if spec.cardinality.binds(records):
+        source = records.source_of(numbers)
+        sources = spec.cardinality.singles(records)[source].astype(np.int64) << source % 64
     elif spec.one_to_one:
         most = 2
     rows = np.flatnonzero(linked)
     decided, accepted = rows[rows >= len(near)], rows[rows < len(near)][::-1]
-    passes = PASSES if average and not spec.one_to_one else 0
+    passes = PASSES if average and not spec.cardinality.limited else 0
     if passes:
         accepted = accepted[_best_supported_first(left[accepted], right[accepted], len(numbers))]
     graph, cohesion = _graph(len(numbers), left, right, affinity, linked), COHESION * average
+    if spec.many_to_one is not None and not spec.within_sources:
+        # The many are never compared with each other, so they cannot be alike on average.
+        cohesion = 0.0
     refused = np.empty((1 << 12, 2), np.int64)
 
     def join(groups: Groups, rows: Ints, cohesion: float = 0.0, most: int = 0) -> None:

@@ -29,7 +29,7 @@ class Groups(NamedTuple):
     following: Ints
     size: Ints
     sources: Ints
-    """A bit for each source in the group; all zero unless the job is one-to-one."""
+    """A bit for each source in the group that may not be repeated."""
 
     @classmethod
     def apart(cls, sources: Ints) -> "Groups":

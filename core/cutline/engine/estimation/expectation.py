@@ -56,7 +56,7 @@ def expect(scorer: Scorer, sifted: Pairs, index: PairIndex) -> Expected:
 
     # Where other pairs cannot vouch for a pair, it counts by its own probability.
     size = entities.sizes[entities.labels]
-    if spec.one_to_one and spec.rivals:
+    if spec.has_rivals:
         size = np.ones_like(size)
     alone = (size[pairs.left] == 1) & (size[pairs.right] == 1)
     alone |= (size[pairs.left] == 2) & entities.together(pairs.left, pairs.right)

@@ -235,10 +235,13 @@ class Estimator:
 
     def _unrivalled(self, matches: float) -> float:
         """−log2 of the chance that both records of a pair would otherwise have no partner."""
-        if not (self._spec.one_to_one and self._spec.rivals):
+        if not self._spec.has_rivals:
             return 0.0
         sizes = [source.size for source in self._records.sources]
-        if len(sizes) != 2:
+        if self._spec.many_to_one is not None:
+            many = ~self._spec.cardinality.singles(self._records)
+            sizes = [sizes[int(many.argmax())] * (len(sizes) - 1)]
+        elif len(sizes) != 2:
             sizes = [len(self._records) * max(len(sizes) - 1, 1) // 2] * 2
         unpaired = [max(1 - matches / max(size, 1), LEAST_UNPAIRED) for size in sizes]
         return -float(np.log2(unpaired).sum())

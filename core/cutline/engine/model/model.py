@@ -73,7 +73,7 @@ class Model(Document):
     corrections: tuple[Correction, ...] = ()
     lookalikes: Lookalikes | None = None
     unrivalled_bits: float = 0.0
-    """In a one-to-one job, what a pair gains when neither record has another candidate."""
+    """Where partners are limited, what a pair gains when neither record has another candidate."""
     missed: float | None = None
     """The share of the matches found in estimation that the blocking rules or the floor miss."""
     doubts: tuple[str, ...] = ()

@@ -1,4 +1,4 @@
-"""In a one-to-one job, a record's other candidates are evidence, and so is having none.
+"""With one partner at most, a record's other candidates are evidence, and so is having none.
 
 Each pair's odds are divided by 1 + the odds of the other candidates of each of its records, and
 those are found the same way: belief propagation for a matching (Williams and Lau, 2014). A pair
@@ -18,18 +18,23 @@ ROUNDS = 30
 
 def rival_bits(records: Records, pairs: Pairs, model: Model) -> Floats:
     """What the other pairs add to each pair's weight."""
-    # A record has one partner in each other source, so it competes separately in each.
-    sources = len(records.sources)
-    left = pairs.left.astype(np.int64) * sources + records.source_of(pairs.right)
-    right = pairs.right.astype(np.int64) * sources + records.source_of(pairs.left)
+    # A record has one partner in each single source, so it competes separately in each.
+    singles = model.spec.cardinality.singles(records)
+    left, right = (
+        np.where(singles[source], own.astype(np.int64) * len(singles) + source, -1)
+        for own, source in (
+            (pairs.left, records.source_of(pairs.right)),
+            (pairs.right, records.source_of(pairs.left)),
+        )
+    )
     bits = pairs.weight - model.even_odds + model.unrivalled_bits
     odds, free = np.exp2(bits.clip(-200, 200)), np.ones((len(pairs), 2))
-    _propagate(left, right, odds, free, np.zeros((len(records) * sources, 2)))
+    _propagate(left, right, odds, free, np.zeros((len(records) * len(singles) + 1, 2)))
     return np.asarray(model.unrivalled_bits + np.log2(free).sum(axis=1))
 
 
 def with_rivals(records: Records, pairs: Pairs, model: Model) -> Pairs:
-    if not (model.spec.one_to_one and model.spec.rivals):
+    if not model.spec.has_rivals:
         return pairs
     bits = rival_bits(records, pairs, model)
     return Pairs(pairs.left, pairs.right, pairs.weight + bits, pairs.gammas, {"rivals": bits})
@@ -37,7 +42,10 @@ def with_rivals(records: Records, pairs: Pairs, model: Model) -> Pairs:
 
 @kernel
 def _propagate(left: Ints, right: Ints, odds: Floats, free: Floats, sums: Floats) -> None:
-    """`free[p, side]` is the chance that the record on that side is not taken by another pair."""
+    """`free[p, side]` is the chance that the record on that side is not taken by another pair.
+
+    A side that may have any number of partners is -1, and is always free.
+    """
     for step in range(2 * ROUNDS):
         side = step & 1
         ends = right if side else left
@@ -50,5 +58,6 @@ def _propagate(left: Ints, right: Ints, odds: Floats, free: Floats, sums: Floats
                 sums[nodes[p], 0] = max(offer, largest)
                 sums[nodes[p], 1] += min(offer, largest)
         for p in range(len(odds)):
-            offer = odds[p] * free[p, 1 - side]
-            free[p, side] = 1 / (1 + sums[ends[p], 1] + (sums[ends[p], 0] - offer))
+            if ends[p] >= 0:
+                offer = odds[p] * free[p, 1 - side]
+                free[p, side] = 1 / (1 + sums[ends[p], 1] + (sums[ends[p], 0] - offer))

@@ -111,7 +111,7 @@ class _Writer:
                 "Splink cannot express the term for look-alikes, such as members of one household. "
                 "It is left out, so such pairs weigh more there."
             )
-        if spec.one_to_one and spec.rivals:
+        if spec.has_rivals:
             yield "Splink cannot express the evidence from a record's rivals. It is left out."
         if not spec.weight_includes_prior and model.prior:
             yield f"Splink's weights include the prior, which adds {model.prior_bits:.2f} bits."
