@@ -1,8 +1,8 @@
 """A proposal's evidence in words, so that the window and the command line show the same."""
 
-from cutline.governance.events import thresholds_text
 from cutline.governance.evidence import Evidence
 from cutline.quality.assessment import Assessment
+from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.formatting import DASH
 
@@ -12,16 +12,16 @@ def threshold(weight: float) -> str:
     return f"{weight + 0.0} bits".replace("-", "−")
 
 
-def thresholds(accept: float, reject: float) -> str:
-    return thresholds_text(accept, reject).replace("-", "−")
+def thresholds(value: Thresholds) -> str:
+    return value.text().replace("-", "−")
 
 
 def comparison(evidence: Evidence) -> dict[str, list[str]]:
     """Columns that set the proposal beside what is in force and the targets."""
     names = list(evidence.quality.rates())
 
-    def cells(accept: float, reject: float, quality: Assessment | None) -> list[str]:
-        cuts = [threshold(accept), threshold(reject)]
+    def cells(value: Thresholds, quality: Assessment | None) -> list[str]:
+        cuts = [threshold(value.accept), threshold(value.reject)]
         if quality is None:
             return cuts + [DASH] * (len(names) + 2)
         rates = map(str, quality.rates().values())
@@ -31,12 +31,10 @@ def comparison(evidence: Evidence) -> dict[str, list[str]]:
     table = {"Measure": rows}
     if old := evidence.in_force:
         title = "In force" if old.approval else "Inherited"
-        table[title if old.same_model else f"{title} (older model)"] = cells(
-            old.accept, old.reject, old.quality
-        )
-    table["Proposed"] = cells(evidence.accept, evidence.reject, evidence.quality)
+        table[title if old.same_model else f"{title} (older model)"] = cells(old, old.quality)
+    table["Proposed"] = cells(evidence, evidence.quality)
     if evidence.workload.pairs:
-        table["After review"] = ["", "", *cells(0, 0, evidence.after_review)[2:]]
+        table["After review"] = ["", "", *cells(evidence, evidence.after_review)[2:]]
     if targets := evidence.against_targets():
         goals = {name: f"{formatting.percent(goal)}: {met}" for name, goal, _, met in targets}
         table["Target"] = [goals.get(row, "") for row in rows]

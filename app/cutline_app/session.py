@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from cutline.errors import Cancelled, InputError
 from cutline.progress import Progress
+from cutline.thresholds import Thresholds
 from cutline_app import failures
 from cutline_app.tasks import Task, TaskRunner
 
@@ -40,7 +41,7 @@ class Session(QObject):
         self.last_error = ""
         """The latest failure that was shown to the user."""
         self._project: Project | None = None
-        self._chosen: tuple[float, float] | None = None
+        self._chosen: Thresholds | None = None
         self._head: object = None
         self.changed.connect(self._remember_head)
 
@@ -82,32 +83,18 @@ class Session(QObject):
         self._head = None if self._project is None else self._project.store.head
 
     @property
-    def accept(self) -> float:
-        """The working accept threshold: as last set, else proposed, in force or suggested."""
-        return self._thresholds()[0]
+    def thresholds(self) -> Thresholds:
+        """The working thresholds: as last set, else proposed, in force or suggested."""
+        if self._chosen is not None:
+            return self._chosen
+        known = None if self._project is None else self._project.governance.working_thresholds()
+        return known or Thresholds.of(0.0 if self.run is None else self.run.suggested)
 
-    @property
-    def reject(self) -> float:
-        """The working reject threshold, never above `accept`."""
-        return self._thresholds()[1]
-
-    def set_thresholds(self, accept: float, reject: float) -> None:
+    def set_thresholds(self, chosen: Thresholds) -> None:
         """Move the working thresholds. Nothing is recorded until someone proposes them."""
-        chosen = (float(accept), float(min(accept, reject)))
         if chosen != self._chosen:
             self._chosen = chosen
             self.thresholds_changed.emit()
-
-    def _thresholds(self) -> tuple[float, float]:
-        if self._chosen is not None:
-            return self._chosen
-        if self._project is not None:
-            governance = self._project.governance
-            proposals = governance.state.open_proposals
-            if known := (proposals[-1] if proposals else governance.thresholds()):
-                return known.accept, known.reject
-        suggested = 0.0 if self.run is None else self.run.suggested
-        return suggested, suggested
 
     def go_to(self, screen: str, request: object = None) -> None:
         """Show a screen by its package's name, and pass any `request` to its `receive`."""

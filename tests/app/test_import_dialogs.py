@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 
 from cutline.records.write import write_table
 from cutline.synthetic.pilot import pilot_pairs, pilot_spec
+from cutline.thresholds import Thresholds
 from tests.support import splink
 
 
@@ -59,7 +60,7 @@ def test_the_pilot_study_starts_a_project_from_the_welcome_page(ui, file, tmp_pa
     assert ui.field("Truth").value == "is_match"
     assert "4,000 pairs" in finish(ui)
     assert ui.session.project.folder == tmp_path / "pilot-project"
-    ui.session.set_thresholds(0, 0)
+    ui.session.set_thresholds(Thresholds.of(0, 0))
     ui.wait_until(lambda: "505" in ui.text())
 
 

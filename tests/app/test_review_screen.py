@@ -9,7 +9,9 @@ from cutline.engine.scoring.explain import Term
 from cutline.errors import InputError
 from cutline.project import Project
 from cutline.records.records import Records, Source
+from cutline.releases.export import Options
 from cutline.review import queues
+from cutline.thresholds import Thresholds
 from cutline_app.charts.waterfall import Waterfall
 from tests.support.reviewing import adopt, colleague, live_verdicts, records, separate_pairs
 
@@ -32,9 +34,9 @@ def pick(ui, title):
     ui.wait()
 
 
-def open_band(ui, project):
+def open_band(ui, project, accept=2, reject=-2):
     ui.open(project)
-    ui.session.set_thresholds(15, -10)
+    ui.session.set_thresholds(Thresholds.of(accept, reject))
     return ui.go("review")
 
 
@@ -45,7 +47,7 @@ def test_without_a_run_it_says_what_to_do(ui, project):
 
 def test_keys_decide_comment_skip_undo_and_finish(ui, project):
     run = separate_pairs(project, 4)
-    screen = ui.open(project, "review")
+    screen = open_band(ui, project)
     ui.press(Key.Key_M)
     ui.press(Key.Key_Right)
     ui.press(Key.Key_C)
@@ -67,7 +69,7 @@ def test_keys_decide_comment_skip_undo_and_finish(ui, project):
 
 def test_a_held_key_decides_one_pair(ui, project):
     separate_pairs(project, 4)
-    screen = ui.open(project, "review")
+    screen = open_band(ui, project)
     ui.press(Key.Key_M)
     repeat = QKeyEvent(QEvent.Type.KeyPress, Key.Key_M, Qt.KeyboardModifier.NoModifier, "m", True)
     QApplication.sendEvent(ui.window.windowHandle(), repeat)
@@ -80,7 +82,7 @@ def test_a_failed_write_keeps_the_pair_and_the_comment(ui, project, monkeypatch)
         raise InputError("The disk is full.")
 
     separate_pairs(project, 2)
-    screen = ui.open(project, "review")
+    screen = open_band(ui, project)
     ui.press(Key.Key_1)
     monkeypatch.setattr(project.store, "record", full)
     ui.press(Key.Key_M)
@@ -91,7 +93,7 @@ def test_a_failed_write_keeps_the_pair_and_the_comment(ui, project, monkeypatch)
 def test_pairs_without_fields_and_awkward_values_can_be_reviewed(ui, project):
     bare = Records((Source("<b>x</b>", 2),), pa.array(["1", "2"]), pa.table({}), "id")
     adopt(project, bare, {(0, 1): 0.5})
-    screen = ui.open(project, "review")
+    screen = open_band(ui, project)
     assert screen.desk.view.lines == [] and "+0.5 bits" in ui.text()
     for key in (Key.Key_Slash, Key.Key_G, Key.Key_F, Key.Key_D, Key.Key_H, Key.Key_R):
         ui.press(key)
@@ -107,7 +109,7 @@ def test_pairs_without_fields_and_awkward_values_can_be_reviewed(ui, project):
 
 
 def test_the_waterfall_adds_up_and_a_sample_is_blind(ui, linked):
-    screen, run = open_band(ui, linked), linked.runs.current
+    screen, run = open_band(ui, linked, 15, -10), linked.runs.current
     left, right = screen.desk.review_session.pair
     weight = run.pairs.weight[run.rows_of(np.array([left]), np.array([right]))[0]]
     assert ui.visible(Waterfall)[0].bars[-1].end == pytest.approx(weight)
@@ -128,7 +130,7 @@ def test_the_waterfall_adds_up_and_a_sample_is_blind(ui, linked):
 
 def test_a_new_sample_is_offered_first_but_only_once(ui, project):
     separate_pairs(project, 200)
-    screen = ui.open(project, "review")
+    screen = open_band(ui, project)
     ui.go("signoff")
     project.quality.draw_sample(40, 0)
     assert ui.go("review").desk.review_session.queue.blind
@@ -141,7 +143,7 @@ def test_a_new_sample_is_offered_first_but_only_once(ui, project):
 def test_entities_are_rearranged_and_joined_by_keys(ui, project):
     weights = dict.fromkeys([(0, 1), (0, 2), (1, 2), (3, 4)], 9.0) | {(0, 3): -1.0, (1, 4): -1.0}
     run = adopt(project, records(["ann", "ann", "bo", "anne", "anne"]), weights)
-    screen = ui.open(project, "review")
+    screen = open_band(ui, project)
     pick(ui, "Borderline entities")
     assert screen.desk.view.headers == ["Group A · 3 records", "Group B · 2 records"]
     ui.field("Records of the groups").setFocus()
@@ -157,7 +159,7 @@ def test_a_disagreement_shows_both_verdicts_and_is_adjudicated(ui, project):
     with colleague(project, "Second analyst") as other:
         other.review.decide(run, 0, 1, "non-match", comment="<i>twins</i>")
     project.review.decide(run, 0, 1, "match")
-    ui.open(project, "review")
+    open_band(ui, project)
     pick(ui, "Disagreements (1)")
     assert "Second analyst: non-match (<i>twins</i>)" in ui.text()
     assert len(project.review.claims.mine(run)) == 1
@@ -175,14 +177,14 @@ def test_a_disagreement_shows_both_verdicts_and_is_adjudicated(ui, project):
 
 def test_somebody_who_is_no_analyst_can_only_look(ui, project):
     separate_pairs(project, 2)
-    ui.open(colleague(project, "Auditor", "auditor"), "review")
+    open_band(ui, colleague(project, "Auditor", "auditor"))
     ui.press(Key.Key_M)
     assert "only an analyst can decide" in ui.text() and live_verdicts(project) == {}
 
 
 def test_the_grid_decides_the_ticked_pairs_as_one_event(ui, project):
     run = separate_pairs(project, 3)
-    screen = ui.open(project, "review")
+    screen = open_band(ui, project)
     ui.press(Key.Key_G)
     grid = ui.field("Like pairs")
     spot = grid.visualRect(grid.model().index(1, 1)).center()
@@ -198,7 +200,7 @@ def test_the_grid_decides_the_ticked_pairs_as_one_event(ui, project):
 
 def test_search_matches_a_pair_that_was_not_kept_and_history_revises_it(ui, project):
     separate_pairs(project, 4)
-    ui.open(project, "review")
+    open_band(ui, project)
     ui.press(Key.Key_Slash)
     ui.type("Holding", "NAME 7")
     ui.wait()
@@ -215,7 +217,7 @@ def test_search_matches_a_pair_that_was_not_kept_and_history_revises_it(ui, proj
 
 def test_a_filter_or_another_screen_supplies_the_queue(ui, project):
     run = separate_pairs(project, 4)
-    screen = ui.open(project, "review")
+    screen = open_band(ui, project)
     ui.press(Key.Key_F)
     ui.type("Value", "name 5")
     ui.click("Review these pairs")
@@ -228,7 +230,7 @@ def test_a_filter_or_another_screen_supplies_the_queue(ui, project):
 def test_the_queue_and_the_display_are_remembered(ui, project):
     data = records(list("abcd"), town=list("wxyz"), note=list("klmn"))
     adopt(project, data, {(0, 1): -1, (2, 3): -1.5})
-    ui.open(project, "review")
+    open_band(ui, project)
     pick(ui, "Borderline entities")
     ui.press(Key.Key_N)
     ui.press(Key.Key_D)
@@ -237,19 +239,19 @@ def test_the_queue_and_the_display_are_remembered(ui, project):
     ui.click("Save")
     ui.session.set_project(None)
     ui.wait()
-    screen = ui.open(Project.open(project.folder), "review")
+    screen = open_band(ui, Project.open(project.folder))
     assert (screen.queues.value, screen.desk.review_session.pair) == ("entities", (2, 3))
     assert [line.name for line in screen.desk.view.lines] == ["town", "name"]
 
 
 def test_a_filtered_queue_resumes_and_its_text_stays_in_the_project(ui, project, home):
     separate_pairs(project, 8)
-    ui.open(project, "review")
+    open_band(ui, project)
     ui.press(Key.Key_F)
     ui.type("Value", "name 1")
     ui.click("Review these pairs")
     ui.press(Key.Key_M)
-    screen = ui.open(Project.open(project.folder), "review")
+    screen = open_band(ui, Project.open(project.folder))
     assert ui.field("Queue").currentText() == "Filtered pairs"
     assert screen.count.text().startswith("1 of 4")
     assert "name 1" not in (home / "review.json").read_text()
@@ -257,7 +259,7 @@ def test_a_filtered_queue_resumes_and_its_text_stays_in_the_project(ui, project,
 
 def test_a_queue_that_others_have_finished_puts_its_question_away(ui, project):
     run = separate_pairs(project, 2)
-    ui.open(project, "review")
+    open_band(ui, project)
     project.review.import_decisions(run, run.pairs.left, run.pairs.right, ["match"] * 2)
     ui.session.sync()
     ui.wait()
@@ -288,8 +290,18 @@ def test_the_smallest_of_many_terms_share_a_bar_and_still_add_up(qtbot):
 
 def test_search_shows_records_that_have_a_weight_of_their_own(ui, project):
     adopt(project, records(["Ann", "Anna"], weight=["61 kg", "62 kg"]), {(0, 1): 1.0})
-    ui.open(project, "review")
+    open_band(ui, project)
     ui.press(Key.Key_Slash)
     ui.type("Holding", "anna")
     ui.wait()
     assert ui.field("Records found").cell(0, "Weight (field)") == "62 kg"
+
+
+def test_review_and_the_export_hold_the_same_borderline_pairs(ui, project, tmp_path):
+    separate_pairs(project, 5)
+    for accept, reject, pairs in ((0, 0, 0), (2, -2, 5)):
+        screen = open_band(ui, project, accept, reject)
+        options = Options(thresholds=ui.session.thresholds, queue="borderline", overwrite=True)
+        assert project.exports.write("queue", tmp_path / "queue.csv", options).rows == pairs
+        assert screen.desk.review_session.total == pairs
+        ui.go("signoff")

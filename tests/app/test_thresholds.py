@@ -63,14 +63,16 @@ def test_typed_thresholds_give_live_counts(ui, screen):
     assert screen.accepted.value.text() == f"{(weight >= 3).sum():,}"
     assert screen.to_review.value.text() == f"{((weight >= -2.25) & (weight < 3)).sum():,}"
     set_number(ui, "Reject below", "5")
-    assert (ui.session.accept, ui.session.reject) == (5, 5)
+    assert (ui.session.thresholds.accept, ui.session.thresholds.reject) == (5, 5)
 
 
 def test_lines_that_lie_together_part_in_the_direction_of_the_drag(ui, screen):
     drag(ui, screen.panel.histogram, 0, 6)
     drag(ui, screen.panel.histogram, 0, -4)
-    assert (ui.session.accept, ui.session.reject) == pytest.approx((6, -4), abs=0.11)
-    assert ui.field("Accept from").value() == ui.session.accept
+    assert (ui.session.thresholds.accept, ui.session.thresholds.reject) == pytest.approx(
+        (6, -4), abs=0.11
+    )
+    assert ui.field("Accept from").value() == ui.session.thresholds.accept
 
 
 def test_figures_say_what_they_rest_on(ui, screen, project):
@@ -115,8 +117,8 @@ def test_each_suggestion_moves_the_thresholds(ui, screen, project, aim):
         ui.press(Qt.Key.Key_Down)
     shown = ui.text()
     ui.click("Use these thresholds")
-    assert ui.session.accept != 0
-    assert f"Accept from {ui.session.accept:.1f} bits" in shown.replace("−", "-")
+    assert ui.session.thresholds.accept != 0
+    assert f"Accept from {ui.session.thresholds.accept:.1f} bits" in shown.replace("−", "-")
 
 
 def test_the_tuners_threshold_accepts_the_pairs_that_it_counted(ui, screen, project):
@@ -132,7 +134,7 @@ def test_an_acceptance_test_is_fixed_and_then_judged(ui, screen, project):
     tab = open_tab(ui, screen, "Acceptance")
     ui.click("Fix the rule and draw")
     assert tab.table.cell(0, "Outcome") == "open"
-    answer(project, PAIRS, project.quality.queues()[0])
+    answer(project, PAIRS, project.quality.acceptance_queues()[0])
     ui.session.sync()
     ui.wait()
     assert tab.table.cell(0, "Outcome") == "failed"

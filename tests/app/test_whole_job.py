@@ -112,7 +112,7 @@ def test_from_a_file_to_a_signed_release_and_all_there_on_reopening(ui, cli, hom
 
     reopen(ui, folder)
     assert "Approver" in ui.text() and "6.0" in ui.text()
-    assert (ui.session.accept, ui.session.reject) == (6, -8)
+    assert (ui.session.thresholds.accept, ui.session.thresholds.reject) == (6, -8)
     assert ui.session.project.review.decisions(ui.session.run).to_pylist() == decided
     visit(ui, "export")
     ui.will_choose(links)

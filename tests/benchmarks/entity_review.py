@@ -19,6 +19,7 @@ from cutline.project import Project
 from cutline.review import queues
 from cutline.review.session import ReviewSession
 from cutline.synthetic.people import people
+from cutline.thresholds import Thresholds
 from tests.benchmarks.accuracy import pair_counts, public_set
 
 BANDS = [(-2.0, 3.0), (-4.0, 6.0), (-8.0, 10.0)]
@@ -32,7 +33,7 @@ def f1(run, truth, accept, verdicts):
 
 def by_pair(run, truth, reject, accept):
     """(decisions, F1) along the way."""
-    pairs = run.pairs.take(queues.band_rows(run, reject, accept))
+    pairs = run.pairs.take(queues.band_rows(run, Thresholds.of(accept, reject)))
     same = truth[pairs.left] == truth[pairs.right]
     for count in np.linspace(0, len(pairs), POINTS + 1).astype(int):
         verdicts = Verdicts(pairs.left[:count], pairs.right[:count], same[:count])
@@ -52,7 +53,7 @@ def by_entity(project, truth, reject, accept):
     """(questions, decisions, F1) along the way, through the product's own queue and ledger."""
     review, run = project.review, project.runs.current
     review_session = ReviewSession(
-        review, queues.by_entity(review, run, reject, accept), claiming=False
+        review, queues.by_entity(review, run, Thresholds.of(accept, reject)), claiming=False
     )
     review_session.advance()
     questions = moved = 0

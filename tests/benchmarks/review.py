@@ -18,6 +18,7 @@ from cutline.review.events import Decided
 from cutline.review.search import Search
 from cutline.review.snapshots import Snapshots
 from cutline.synthetic.workload import workload
+from cutline.thresholds import Thresholds
 
 KEYS = 100
 OPEN = """
@@ -83,7 +84,7 @@ def time_keys(folder):
     window.show()
     window.activateWindow()
     window.session.set_project(Project.open(folder))
-    window.session.set_thresholds(20, -10)
+    window.session.set_thresholds(Thresholds.of(20, -10))
     screen = window.show_screen("review")
 
     def settle():

@@ -72,7 +72,7 @@ def time_drag(project):
         QTest.mouseMove(plot.viewport(), plot.pixel(weight, 1).toPoint())
         application.processEvents()
         seconds.append(time.perf_counter() - started)
-    assert window.session.accept > 19
+    assert window.session.thresholds.accept > 19
     median, slow = 1000 * np.percentile(seconds, [50, 95])
     print(f"drag, move to repaint: median {median:.1f} ms, 95th percentile {slow:.1f} ms")
     window.close()

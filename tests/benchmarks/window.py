@@ -17,6 +17,8 @@ import time
 from functools import partial
 from pathlib import Path
 
+from cutline.thresholds import Thresholds
+
 
 class Pulse:
     """Runs the event loop around an action until the window has nothing left to load."""
@@ -79,7 +81,9 @@ def drive(folder, started):
             tabs.setCurrentIndex(0)
         pulse.measure("  (a change in the ledger)", window.session.changed.emit)
     window.show_screen("thresholds")
-    pulse.measure("Moving the thresholds", partial(window.session.set_thresholds, 5, -5))
+    pulse.measure(
+        "Moving the thresholds", partial(window.session.set_thresholds, Thresholds.of(5, -5))
+    )
     pulse.measure("Review, with that band", partial(window.show_screen, "review"))
     print_table(["action", "longest stall (ms)", "ready after (s)"], pulse.rows)
     window.close_now()

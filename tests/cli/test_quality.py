@@ -67,7 +67,7 @@ def test_a_reviewed_sample_gives_intervals(cli, folder):
 def test_a_failed_acceptance_test_exits_1(cli, folder):
     assert "open" in cli("acceptance", folder, "--band", -3, 2, "--seed", 1).out
     with Project.open(folder) as project:
-        answer(project, PAIRS, project.quality.queues()[0])
+        answer(project, PAIRS, project.quality.acceptance_queues()[0])
     result = cli("acceptance", folder)
     assert (result.code, "failed" in result.out) == (1, True)
 

@@ -5,6 +5,7 @@ from cutline.demo.build import build_demo
 from cutline.demo.roles import APPROVER, act_as
 from cutline.errors import Cancelled, Refused
 from cutline.governance.identity import DEMO_NAMES, Identity
+from cutline.thresholds import Thresholds
 
 
 def test_the_demo_command_builds_a_flagged_project_that_verifies(cli, tmp_path):
@@ -28,7 +29,7 @@ def test_the_pilot_study_shows_its_reference_values(cli, ui, bits, links, precis
     assert (found["basis"], found["accepted"]) == ("truth", links)
     assert found["precision"]["estimate"] == pytest.approx(precision, abs=5e-4)
     assert found["recall"]["estimate"] == pytest.approx(recall, abs=5e-4)
-    ui.session.set_thresholds(bits, bits)
+    ui.session.set_thresholds(Thresholds.of(bits, bits))
     ui.go("thresholds")
     assert {str(links), f"{precision:.1%}", f"{recall:.1%}"} <= set(ui.text().splitlines())
 

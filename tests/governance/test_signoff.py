@@ -11,7 +11,11 @@ def test_an_approval_binds_the_model_the_run_the_thresholds_and_the_evidence_sho
     approval = team.approver.signoff.approve(approval_request, reason="Agreed")
     signed, run = approval.signatures[0].action, team.owner.runs.current
     assert (signed.model, signed.run) == (run.scored.model, run.event.sequence)
-    assert (approval.accept, approval.reject, approval.evidence) == (3, 0, approval_request.digest)
+    assert (approval.accept, approval.thresholds.reject, approval.evidence) == (
+        3,
+        0,
+        approval_request.digest,
+    )
     assert (
         team.owner.store.artifacts.document(approval.evidence, Evidence)
         == approval_request.evidence

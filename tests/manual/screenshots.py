@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from cutline.demo import registers, roles
 from cutline.demo.build import build_demo
 from cutline.governance.identity import Identity
+from cutline.thresholds import Thresholds
 from cutline_app.theme import apply_theme
 from cutline_app.window.main_window import MainWindow
 from cutline_app.window.manual import FOLDER
@@ -50,7 +51,7 @@ def walk_through(window, out):
         take(window, screen, out)
     project.governance.name_owner("Methods", "Linkage standard, part 4", reason="Nobody owned it")
     project.runs.link(re_estimate=True)
-    window.session.set_thresholds(3, -2)
+    window.session.set_thresholds(Thresholds.of(3, -2))
     window.session.sync()
     for screen in ("model", "review"):
         take(window, screen, out)

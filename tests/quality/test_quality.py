@@ -198,9 +198,9 @@ def test_a_band_passes_or_fails_by_its_rule(project, low, high, outcome):
     tests, run = project.quality.acceptance, project.runs.current
     tests.plan(run, low, high, "match", 0.05, seed=1)
     assert tests.trials(run)[0].outcome == "open"
-    answer(project, PAIRS, project.quality.queues()[0])
+    answer(project, PAIRS, project.quality.acceptance_queues()[0])
     assert tests.trials(run)[0].outcome == outcome
-    assert project.quality.queues() == []
+    assert project.quality.acceptance_queues() == []
     assert project.quality.assess(0).basis == "model"
 
 

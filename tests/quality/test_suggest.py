@@ -5,6 +5,7 @@ from scipy import stats
 from cutline.errors import Refused
 from cutline.quality.acceptance import rule_for
 from cutline.quality.suggest import Best, CostRatio, ErrorBounds, PrecisionAtLeast, ReviewBudget
+from cutline.thresholds import Thresholds
 from tests.support.sampling import Population
 
 
@@ -15,13 +16,13 @@ def pairs():
 
 def test_the_best_f1_beats_its_neighbours(pairs):
     truth = pairs.truth()
-    best = Best("f1").suggest(truth).accept
+    best = Best("f1").suggest(truth).thresholds.accept
     assert max((-1, -0.1, 0, 0.1, 1), key=lambda d: truth.assess(best + d).f1.estimate) == 0
 
 
 def test_a_precision_target_is_met_at_the_lower_limit(pairs):
     figures = pairs.figures(next(pairs.samples(1, 1000)))
-    accept = PrecisionAtLeast(0.95).suggest(figures).accept
+    accept = PrecisionAtLeast(0.95).suggest(figures).thresholds.accept
     assert figures.assess(accept).precision.low >= 0.95 > figures.assess(accept - 0.1).precision.low
     assert pairs.truth().assess(accept).precision.estimate >= 0.95
 
@@ -32,29 +33,40 @@ def test_a_small_sample_cannot_show_a_high_precision(pairs):
 
 
 def test_a_cost_ratio_cuts_at_its_own_log_odds_when_the_model_is_calibrated(pairs):
-    assert CostRatio(8).suggest(pairs.truth()).accept == pytest.approx(3, abs=0.8)
+    assert CostRatio(8).suggest(pairs.truth()).thresholds.accept == pytest.approx(3, abs=0.8)
 
 
 def test_both_error_bounds_hold_and_are_tight(pairs):
     found = ErrorBounds(0.001, 0.005).suggest(pairs.truth())
     matches, others = pairs.frame.weight[pairs.is_match], pairs.frame.weight[~pairs.is_match]
-    assert np.mean(others >= found.accept) <= 0.001 < np.mean(others >= found.accept - 0.1)
-    assert np.mean(matches < found.reject) <= 0.005 < np.mean(matches < found.reject + 0.1)
+    assert (
+        np.mean(others >= found.thresholds.accept)
+        <= 0.001
+        < np.mean(others >= found.thresholds.accept - 0.1)
+    )
+    assert (
+        np.mean(matches < found.thresholds.reject)
+        <= 0.005
+        < np.mean(matches < found.thresholds.reject + 0.1)
+    )
 
 
 def test_a_budget_is_kept_and_buys_f1(pairs):
     truth, results = pairs.truth(), []
     for hours in (0, 2, 8):
         found = ReviewBudget(hours, 10).suggest(truth)
-        assert truth.row_of(found.accept) - truth.row_of(found.reject) <= hours * 360
-        results.append(truth.after_review(found.accept, found.reject).f1.estimate)
+        assert (
+            truth.row_of(found.thresholds.accept) - truth.row_of(found.thresholds.reject)
+            <= hours * 360
+        )
+        results.append(truth.after_review(found.thresholds).f1.estimate)
     assert results[0] < results[1] < results[2]
 
 
 def test_the_result_after_review_is_that_of_deciding_the_band_rightly(pairs):
     weight = pairs.frame.weight
     links = (weight >= 3) | ((weight >= -2) & pairs.is_match)
-    found = pairs.truth().after_review(3, -2)
+    found = pairs.truth().after_review(Thresholds.of(3, -2))
     assert found.accepted == links.sum()
     assert found.precision.estimate == pytest.approx(pairs.is_match[links].mean())
     assert found.recall.estimate == pytest.approx(links[pairs.is_match].mean())

@@ -9,6 +9,7 @@ from cutline.errors import InputError
 from cutline.review import queues
 from cutline.review.graph import components
 from cutline.review.session import ReviewSession
+from cutline.thresholds import Thresholds
 from tests.support.reviewing import adopt, live_verdicts, pairs_of, records
 
 
@@ -34,7 +35,7 @@ def review_session(project):
     weights = dict.fromkeys([(0, 1), (0, 2), (1, 2), (3, 4)], 9.0)
     weights |= {(a, b): 1.0 for a in (0, 1, 2) for b in (3, 4)} | {(5, 6): 2.0}
     run = adopt(project, records(list("abcdefg")), weights)
-    return begin(project, queues.by_entity(project.review, run, -2, 3))
+    return begin(project, queues.by_entity(project.review, run, Thresholds.of(3, -2)))
 
 
 def test_two_entities_are_one_question_and_the_largest_comes_first(project, review_session):
@@ -107,7 +108,7 @@ def test_components_agree_with_scipy(edges):
 
 def test_an_entity_that_holds_a_borderline_pair_is_asked_about_last(project):
     run = adopt(project, records(list("abcde")), {(0, 1): 9, (1, 2): 9, (0, 2): 1, (3, 4): -1})
-    review_session = begin(project, queues.by_entity(project.review, run, -2, 3))
+    review_session = begin(project, queues.by_entity(project.review, run, Thresholds.of(3, -2)))
     review_session.arrange(review_session.groups)
     assert shown(review_session) == [[0, 1, 2]]
     review_session.arrange(review_session.groups)

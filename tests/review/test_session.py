@@ -12,12 +12,15 @@ from cutline.review.log import VERDICTS
 from cutline.review.queue import Queue
 from cutline.review.session import BATCH, ReviewSession
 from cutline.store import clock
+from cutline.thresholds import Thresholds
 from tests.support.reviewing import adopt, live_verdicts, pairs_of, records
 
 
 def begin(project, queue=None):
     project.store.refresh()
-    queue = queues.borderline(project.runs.current, -2, 3) if queue is None else queue
+    queue = (
+        queues.borderline(project.runs.current, Thresholds.of(3, -2)) if queue is None else queue
+    )
     review_session = ReviewSession(project.review, queue)
     review_session.advance()
     return review_session
@@ -77,7 +80,7 @@ def test_concurrent_reviewers_never_do_the_same_pair(project, run, other):
 
 
 def test_a_claim_made_unseen_is_noticed_inside_the_write_lock(project, run, other):
-    late = ReviewSession(other.review, queues.borderline(run, -2, 3))
+    late = ReviewSession(other.review, queues.borderline(run, Thresholds.of(3, -2)))
     begin(project)
     late.advance()
     assert late.position == BATCH

@@ -14,6 +14,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, Q
 from PySide6.QtWidgets import QWidget
 
 from cutline.engine.scoring.explain import Term
+from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.theme import colours
 from cutline_app.widgets.text import tooltip
@@ -77,10 +78,10 @@ class Waterfall(QWidget):
         self.setMouseTracking(True)
         self.bars: list[Bar] = []
         self._folded: list[Term] = []
-        self._band: tuple[float, float] | None = None
+        self._band: Thresholds | None = None
 
-    def show_terms(self, terms: Sequence[Term], band: tuple[float, float] | None = None) -> None:
-        """`band` is the reject and accept thresholds. A missing value gets no bar."""
+    def show_terms(self, terms: Sequence[Term], band: Thresholds | None = None) -> None:
+        """A missing value gets no bar."""
         terms, self._folded = _fold([term for term in terms if term.bits or term.gamma != -1])
         theme, ends = colours(), [0.0, *accumulate(term.bits for term in terms)]
         self.bars = []
@@ -109,7 +110,8 @@ class Waterfall(QWidget):
         area = layout.area
         reach = [0.0, *(bar.end for bar in self.bars)]
         # A distant edge of the band would only flatten the bars.
-        reach += [edge for edge in self._band or () if min(reach) - 5 <= edge <= max(reach) + 5]
+        edges = (self._band.reject, self._band.accept) if self._band else ()
+        reach += [edge for edge in edges if min(reach) - 5 <= edge <= max(reach) + 5]
         # Room for a figure above the highest bar and below the lowest.
         margin = max(max(reach) - min(reach), 1.0) * _LINE / max(area.height() - 2 * _LINE, _LINE)
         low, high = min(reach) - margin, max(reach) + margin + 1e-9
@@ -120,8 +122,8 @@ class Waterfall(QWidget):
         with QPainter(self) as painter:
             painter.setFont(self._font())
             if self._band is not None:
-                top = y(self._band[1])
-                band = QRectF(area.left(), top, area.width(), max(y(self._band[0]) - top, 2))
+                top = y(self._band.accept)
+                band = QRectF(area.left(), top, area.width(), max(y(self._band.reject) - top, 2))
                 painter.fillRect(band.intersected(area), QColor(theme.band))
             least = (high - low) * 28 / area.height()
             step = next((step for step in _STEPS if step >= least), ceil(least))

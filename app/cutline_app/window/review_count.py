@@ -10,16 +10,17 @@ from cutline_app.window.pages import Pages
 
 if TYPE_CHECKING:
     from cutline.project import Project
+    from cutline.thresholds import Thresholds
 
 
-def pairs_left(project: Project, reject: float, accept: float) -> int:
+def pairs_left(project: Project, thresholds: Thresholds) -> int:
     """Those of the quality sample while it lasts, and then those between the thresholds."""
     from cutline.review.queues import borderline
 
     if (sample := project.quality.sample()) is not None and sample.left:
         return sample.left
     run = project.quality.run
-    return int(borderline(run, reject, accept).open(project.review.state(run)).sum())
+    return borderline(run, thresholds).waiting(project.review.state(run))
 
 
 class ReviewCount(QTimer):
@@ -35,11 +36,11 @@ class ReviewCount(QTimer):
     def _count(self) -> None:
         session = self._session
         if session.run is not None and self._pages.name != "review":
-            project, reject, accept = session.project, session.reject, session.accept
+            project, thresholds = session.project, session.thresholds
             # Whatever stops the count also stops the screens, which say why.
             session.load(
                 self,
-                lambda _: pairs_left(project, reject, accept),
+                lambda _: pairs_left(project, thresholds),
                 self._show,
                 on_error=lambda _: None,
             )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +18,7 @@ from cutline.releases.releases import Releases
 from cutline.releases.staging import Stage, staged
 from cutline.review.result import Result
 from cutline.store.artifacts import file_hash
+from cutline.thresholds import Thresholds
 
 if TYPE_CHECKING:
     from cutline.governance.governance import Governance
@@ -64,7 +64,7 @@ class Exports:
         store.require_outside(path)
         store.refresh()
         if isinstance(export, ReleaseForm) and not options.draft:
-            if options.accept is not None:
+            if options.thresholds is not None:
                 raise InputError("A final export takes the approved threshold. Export a draft.")
             self._governance.require_approval()
         # An auditor must be able to take the log from a project that they cannot write to.
@@ -78,12 +78,10 @@ class Exports:
         notes = ("The project is read-only here, so this was not logged.",) if unlogged else ()
         return Receipt(files, written.rows, written.notes + notes)
 
-    def draft(self, accept: float | None = None) -> Result:
+    def draft(self, thresholds: Thresholds | float | None = None) -> Result:
         """The result at any threshold; by default, the suggested one."""
         run = self._quality.run
-        accept = run.suggested if accept is None else accept
-        if not math.isfinite(accept):
-            raise InputError(f"A threshold must be a finite number of bits, not {accept}.")
+        accept = Thresholds.of(run.suggested if thresholds is None else thresholds).accept
         return Result(run, accept, self._review.verdicts(run), None)
 
     def why(self, first: str, second: str, release: int | None = None) -> Answer:
@@ -94,7 +92,7 @@ class Exports:
         if release is not None:
             result = self.releases.result(self.releases.find(release))
         elif status.approval and status.state == "approved":
-            result = replace(self.draft(status.approval.accept), approval=status.approval.id)
+            result = replace(self.draft(status.approval.thresholds), approval=status.approval.id)
         else:
             result = self.draft()
         until = None if release is None else self.releases.made_at(self.releases.find(release))
@@ -119,7 +117,7 @@ class Exports:
             written = export.write(job)
         elif options.draft:
             progress("Forming entities", 0)
-            result = self.draft(options.accept)
+            result = self.draft(options.thresholds)
             table, accept = export.derive(result), result.accept
             written = job.write(
                 table.append_column("draft", pa.repeat(True, len(table))),

@@ -64,8 +64,8 @@ def approve(state: State, event: Event[events.Approved]) -> None:
     proposal = open_proposal(state, signed.proposal)
     proposed = proposal.event.action
     require_signable(state, proposal, event.actor, event.time)
-    if (signed.run, signed.model, signed.accept, signed.reject) != (
-        (proposed.run, proposed.model, proposed.accept, proposed.reject)
+    if (signed.run, signed.model, signed.thresholds) != (
+        (proposed.run, proposed.model, proposed.thresholds)
     ):
         raise Refused("The signature is for another run, model or thresholds than were proposed.")
     last_change = next(e for e in reversed(state.history) if not isinstance(e.action, HARMLESS))

@@ -8,7 +8,6 @@ import pyarrow as pa
 from cutline.arrays import Floats, Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import Pairs, pair_keys
-from cutline.governance.events import Thresholds
 from cutline.records.records import Records
 from cutline.runs.run import Run
 
@@ -53,13 +52,6 @@ def changes(old: Cut | None, new: Cut, verdicts: Verdicts) -> Changes:
         return part.take(np.flatnonzero(~np.isin(pair_keys(part.left, part.right), decided)))
 
     return Changes(undecided(gained), undecided(lost))
-
-
-def borderline(run: Run, thresholds: Thresholds, verdicts: Verdicts) -> tuple[int, int]:
-    """How many pairs lie between the thresholds, and how many of those are undecided."""
-    first, last = run.pairs.first_at(thresholds.reject), run.pairs.first_at(thresholds.accept)
-    decided = run.rows_of(verdicts.left, verdicts.right) if first < last else np.empty(0)
-    return last - first, last - first - int(np.count_nonzero((decided >= first) & (decided < last)))
 
 
 def find_again(old: Records, numbers: Ints, new: Records) -> Ints:

@@ -2,23 +2,19 @@
 
 import json
 from datetime import date
-from typing import Annotated, ClassVar, Self, get_args
+from typing import Annotated, ClassVar, get_args
 
 import pydantic
 
 from cutline.document import Document
 from cutline.governance.policy import Measure, Policy
 from cutline.store.events import Action, Role
+from cutline.thresholds import Thresholds
 
 ROLES: tuple[Role, ...] = get_args(Role)
 
 Text = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
 Share = Annotated[float, pydantic.Field(gt=0, le=1)]
-
-
-def thresholds_text(accept: float, reject: float) -> str:
-    accepting = f"accepting from {accept:g} bit{'s' * (abs(accept) != 1)}"
-    return accepting if accept == reject else f"{accepting} and rejecting below {reject:g}"
 
 
 class ProjectCreated(Action):
@@ -136,19 +132,6 @@ class PolicyDeclined(Action):
         return f"declined policy change {self.change}: {self.reason}"
 
 
-class Thresholds(Document):
-    """Accept from `accept`, reject below `reject`, and review between."""
-
-    accept: float
-    reject: float
-
-    @pydantic.model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.reject > self.accept:
-            raise ValueError("the reject threshold cannot be above the accept threshold")
-        return self
-
-
 class ThresholdsInherited(Action, Thresholds):
     """Thresholds from an older system, as somebody claims them. They approve nothing."""
 
@@ -161,8 +144,7 @@ class ThresholdsInherited(Action, Thresholds):
 
     def sentence(self) -> str:
         claim = f"by {self.author or 'an unknown author'} on {self.set_on or 'an unknown date'}"
-        thresholds = thresholds_text(self.accept, self.reject)
-        return f"entered inherited thresholds, {thresholds}, said to be set {claim} (unverified)"
+        return f"entered inherited thresholds, {self.text()}, said to be set {claim} (unverified)"
 
 
 class EstimatesInherited(Action):
@@ -213,8 +195,7 @@ class Proposed(Action, Thresholds):
     reason: Text
 
     def sentence(self) -> str:
-        thresholds = thresholds_text(self.accept, self.reject)
-        return f"proposed {thresholds}, on figures from the {self.basis}: {self.reason}"
+        return f"proposed {self.text()}, on figures from the {self.basis}: {self.reason}"
 
     def artifacts(self) -> tuple[str, ...]:
         return (self.model, self.evidence)
@@ -234,8 +215,7 @@ class Approved(Sealed, Thresholds):
     acknowledged: tuple[str, ...] = ()
 
     def sentence(self) -> str:
-        thresholds = thresholds_text(self.accept, self.reject)
-        return f"approved proposal {self.proposal}, {thresholds}: {self.reason}"
+        return f"approved proposal {self.proposal}, {self.text()}: {self.reason}"
 
     def artifacts(self) -> tuple[str, ...]:
         return (self.model, self.evidence)

@@ -9,6 +9,7 @@ from typing import Literal
 
 from cutline.document import Document
 from cutline.quality.assessment import Assessment, Estimate
+from cutline.thresholds import Thresholds
 
 Verdict = Literal["met", "not yet shown", "missed"]
 
@@ -20,11 +21,9 @@ class Point(Document):
     quality: Assessment
 
 
-class InForce(Document):
+class InForce(Thresholds):
     """The thresholds that the proposal would replace."""
 
-    accept: float
-    reject: float
     approval: str | None
     """None for inherited thresholds."""
     quality: Assessment | None
@@ -60,14 +59,12 @@ class Targets(Document):
     """True when they were set before any truth or clerical decision was in the project."""
 
 
-class Evidence(Document):
+class Evidence(Thresholds):
     """What accepting from `accept` and rejecting below `reject` would mean for one run."""
 
     run: int
     model: str
     data: str
-    accept: float
-    reject: float
     quality: Assessment
     after_review: Assessment
     workload: Workload

@@ -20,6 +20,7 @@ from cutline.governance.state import Approval, PolicyChange, State
 from cutline.store import clock
 from cutline.store.events import Action, Role
 from cutline.store.store import Store
+from cutline.thresholds import Thresholds
 
 
 @contextmanager
@@ -90,12 +91,18 @@ class Governance:
         """The latest approval, even if it is stale, unless it was revoked."""
         return self.state.approval
 
-    def thresholds(self) -> events.Thresholds | None:
+    def thresholds(self) -> Thresholds | None:
         """The approved thresholds, or the inherited ones until a first approval."""
         state = self.state
         if state.approval:
-            return state.approval.proposal.action
-        return state.inherited.action if state.inherited and not state.approvals else None
+            return state.approval.thresholds
+        inherited = state.inherited
+        return inherited.action.thresholds if inherited and not state.approvals else None
+
+    def working_thresholds(self) -> Thresholds | None:
+        """Those of the latest open proposal, or else those in force."""
+        proposals = self.state.open_proposals
+        return proposals[-1].thresholds if proposals else self.thresholds()
 
     def require_approval(self) -> Approval:
         """The approval under which the current user may make a final export now."""
@@ -229,12 +236,10 @@ class Governance:
         """Enter an older system's thresholds, the date of the current m and u, or both."""
         claims: list[Action] = []
         if accept is not None:
-            reject = accept if reject is None else reject
+            given = Thresholds.of(accept, reject).model_dump()
             with user_input():
                 claims.append(
-                    events.ThresholdsInherited(
-                        accept=accept, reject=reject, set_on=set_on, author=author, source=source
-                    )
+                    events.ThresholdsInherited(**given, set_on=set_on, author=author, source=source)
                 )
         if estimated_on is not None:
             if self.state.version is None:

@@ -3,7 +3,6 @@
 from datetime import datetime
 
 from cutline.governance import flags, staleness
-from cutline.governance.events import thresholds_text
 from cutline.governance.governance import Governance
 from cutline.governance.state import Version
 from cutline.store import clock
@@ -29,7 +28,7 @@ def in_force_at(governance: Governance, time: datetime) -> list[Fact]:
     facts = [("Status", " ".join((f"{status.state.capitalize()}.", *status.reasons)))]
     if approval := status.approval:
         facts += [
-            ("Thresholds", thresholds_text(approval.accept, approval.reject).capitalize()),
+            ("Thresholds", approval.thresholds.text().capitalize()),
             ("Approval", approval.id),
             ("Approved", f"{moment(approval.approved_at)}, by {approval.approved_by}"),
             ("Proposed by", f"{approval.proposed_by}: {approval.proposal.action.reason}"),
@@ -37,7 +36,7 @@ def in_force_at(governance: Governance, time: datetime) -> list[Fact]:
         ]
     elif state.inherited and not state.approvals:
         old = state.inherited.action
-        facts.append(("Thresholds", f"Inherited: {thresholds_text(old.accept, old.reject)}"))
+        facts.append(("Thresholds", f"Inherited: {old.text()}"))
     if status.review_due:
         facts.append(("Review due", moment(status.review_due)))
     if state.version:

@@ -9,17 +9,18 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.governance import flags, staleness
-from cutline.governance.changes import Changes, Cut, borderline, changes
-from cutline.governance.events import Thresholds
+from cutline.governance.changes import Changes, Cut, changes
 from cutline.governance.evidence import Evidence, InForce, Point, Targets, Workload
 from cutline.governance.governance import Governance
 from cutline.quality.assessment import Assessment
 from cutline.quality.figures import Figures
 from cutline.quality.quality import Quality
 from cutline.quality.rates import rates
+from cutline.review.queues import borderline
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
+from cutline.thresholds import Thresholds
 
 STEPS = (-8, -4, -2, -1, 0, 1, 2, 4, 8)
 """Bits either side of the accept threshold in the table of sensitivity."""
@@ -97,7 +98,7 @@ class ProposalPreview:
             accept=accept,
             reject=reject,
             quality=figures.assess(accept),
-            after_review=figures.after_review(accept, reject),
+            after_review=figures.after_review(self.thresholds),
             workload=self._workload(),
             decisions=len(self.verdicts.left),
             in_force=self._in_force(),
@@ -114,9 +115,10 @@ class ProposalPreview:
         )
 
     def _workload(self) -> Workload:
-        pairs, undecided = borderline(self.run, self.thresholds, self.verdicts)
+        band = borderline(self.run, self.thresholds)
+        undecided = band.waiting(self.review.state(self.run))
         seconds = self.review.seconds_per_decision()
-        return Workload(pairs=pairs, undecided=undecided, seconds_each=seconds)
+        return Workload(pairs=len(band), undecided=undecided, seconds_each=seconds)
 
     def _in_force(self) -> InForce | None:
         in_force, approval = self.governance.thresholds(), self.governance.in_force()

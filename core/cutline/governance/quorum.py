@@ -127,8 +127,8 @@ def caveats(state: State, proposal: Proposal, signers: Sequence[Person]) -> Iter
             what = "; ".join(change.event.action.loosens)
             yield f"The policy was loosened ({what}), signed by {by(change.signatures[-1])}."
     for earlier in state.proposals.values():
-        same = (earlier.accept, earlier.event.action.model) == (
-            proposal.accept,
+        same = (earlier.thresholds.accept, earlier.event.action.model) == (
+            proposal.thresholds.accept,
             proposal.event.action.model,
         )
         if same and earlier.outcome == "rejected" and earlier.closed:

@@ -6,7 +6,7 @@ from cutline.errors import InputError, Refused
 from cutline.governance import approvals, events, quorum
 from cutline.governance.drift import Drift
 from cutline.governance.evidence import Evidence
-from cutline.governance.governance import Governance, require_reason, user_input
+from cutline.governance.governance import Governance, require_reason
 from cutline.governance.preview import ProposalPreview
 from cutline.governance.state import Approval, Proposal
 from cutline.progress import Progress, silent
@@ -16,6 +16,7 @@ from cutline.review.review import Review
 from cutline.runs.runs import Runs
 from cutline.store import clock
 from cutline.store.verify import verify_store
+from cutline.thresholds import Thresholds
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +49,14 @@ class SignOff:
         self._quality = quality
         self._drift = drift
 
-    def preview(self, accept: float, reject: float | None = None) -> ProposalPreview:
+    def preview(self, accept: Thresholds | float, reject: float | None = None) -> ProposalPreview:
         """What these thresholds would mean on the current run. Nothing is recorded."""
-        with user_input():
-            cuts = events.Thresholds(accept=accept, reject=accept if reject is None else reject)
+        cuts = Thresholds.of(accept, reject)
         return ProposalPreview.of(self._governance, self._runs, self._review, self._quality, cuts)
 
     def propose(
         self,
-        accept: float,
+        accept: Thresholds | float,
         reject: float | None = None,
         *,
         reason: str,
@@ -106,7 +106,7 @@ class SignOff:
         """A proposal with its evidence as it stands now, which may be later than the proposer's."""
         proposal = self.proposal(number)
         seen = self._store.head.sequence
-        preview = self.preview(proposal.accept, proposal.reject)
+        preview = self.preview(proposal.thresholds)
         return ApprovalRequest(proposal, preview, preview.evidence, preview.evidence.digest, seen)
 
     def lacking(self, proposal: Proposal) -> list[str]:

@@ -25,8 +25,8 @@ class Status:
         return {
             "state": self.state,
             "reasons": list(self.reasons),
-            "accept": approval and approval.accept,
-            "reject": approval and approval.reject,
+            "accept": approval and approval.thresholds.accept,
+            "reject": approval and approval.thresholds.reject,
             "approved_by": approval and approval.approved_by,
             "approved_at": approval and approval.approved_at.isoformat(),
             "estimated_at": version and version.estimated_at.isoformat(),

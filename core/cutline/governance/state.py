@@ -9,6 +9,7 @@ from cutline.governance.people import People
 from cutline.governance.policy import Policy, Subject
 from cutline.runs.events import ModelAdopted, RunScored
 from cutline.store.events import Action, Event
+from cutline.thresholds import Thresholds
 
 Outcome = Literal["open", "approved", "rejected", "withdrawn", "outdated"]
 
@@ -46,12 +47,8 @@ class Proposal:
         return self.event.sequence
 
     @property
-    def accept(self) -> float:
-        return self.event.action.accept
-
-    @property
-    def reject(self) -> float:
-        return self.event.action.reject
+    def thresholds(self) -> Thresholds:
+        return self.event.action.thresholds
 
 
 @dataclass(frozen=True)
@@ -73,12 +70,12 @@ class Approval:
         return self.signatures[-1].hash[:12]
 
     @property
-    def accept(self) -> float:
-        return self.proposal.action.accept
+    def thresholds(self) -> Thresholds:
+        return self.proposal.action.thresholds
 
     @property
-    def reject(self) -> float:
-        return self.proposal.action.reject
+    def accept(self) -> float:
+        return self.thresholds.accept
 
     @property
     def approved_by(self) -> str:

@@ -11,6 +11,7 @@ from cutline.quality.assessment import Assessment, Basis, Estimate
 from cutline.quality.evidence import MatchCounter
 from cutline.quality.rates import Counts, Rates, rates, rates_after_review
 from cutline.quality.tally import Tally, band
+from cutline.thresholds import Thresholds
 
 _MOST_POINTS = 800
 _STEPS = (0.1, 0.2, 0.5, 1.0, 2.0, 5.0)
@@ -73,9 +74,9 @@ class Figures:
         found = rates(above, below, self.lost, non_match_weight)
         return self.assessment(found, len(self.weight) - row)
 
-    def after_review(self, accept: float, reject: float) -> Assessment:
+    def after_review(self, thresholds: Thresholds) -> Assessment:
         """The expected result once every pair between the thresholds is decided rightly."""
-        first, last = self.row_of(min(reject, accept)), self.row_of(accept)
+        first, last = self.row_of(thresholds.reject), self.row_of(thresholds.accept)
         rejected, reviewed, accepted = self._cut(first, last)
         links = len(self.weight) - last + round(reviewed.matches[0])
         return self.assessment(rates_after_review(accepted, reviewed, rejected, self.lost), links)

@@ -214,12 +214,9 @@ class Quality:
             )
         return queue
 
-    def queues(self) -> list[Queue]:
-        """The sample, if there is one, and each acceptance test that is still open."""
-        run = self.run
-        sample, trials = self._sampling.queue(run), self.acceptance.trials(run)
-        tests = [trial.queue for trial in trials if trial.outcome == "open"]
-        return tests if sample is None else [sample, *tests]
+    def acceptance_queues(self) -> list[Queue]:
+        """Each acceptance test that is still open."""
+        return [t.queue for t in self.acceptance.trials(self.run) if t.outcome == "open"]
 
     def _on(self, run: Run, evidence: MatchCounter) -> Figures:
         lost = lost_matches(run, self._lost_share(run), evidence)

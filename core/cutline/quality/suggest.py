@@ -8,12 +8,12 @@ import numpy as np
 from cutline.errors import InputError, Refused
 from cutline.quality.figures import Figures
 from cutline.quality.tuning import Metric, choose
+from cutline.thresholds import Thresholds
 
 
 @dataclass(frozen=True)
 class Suggestion:
-    accept: float
-    reject: float
+    thresholds: Thresholds
     reason: str
 
 
@@ -44,7 +44,7 @@ class Best:
     def suggest(self, figures: Figures) -> Suggestion:
         curve = figures.curve
         threshold = choose(curve.thresholds, curve.counts, self.metric, None).threshold
-        return Suggestion(threshold, threshold, f"the best {self.metric.upper()}")
+        return Suggestion(Thresholds.of(threshold), f"the best {self.metric.upper()}")
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,9 @@ class PrecisionAtLeast:
         failures = np.flatnonzero(low[:peak] < self.target)
         threshold = float(curve.thresholds[failures.max(initial=-1) + 1])
         limit = " at its lower limit" if figures.basis == "sample" else ""
-        return Suggestion(threshold, threshold, f"precision of at least {self.target:.1%}{limit}")
+        return Suggestion(
+            Thresholds.of(threshold), f"precision of at least {self.target:.1%}{limit}"
+        )
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class CostRatio:
         counts = figures.curve.counts
         threshold = float(figures.grid[np.argmin(self.ratio * counts.fp + counts.fn)])
         reason = f"the least cost when a false link costs {self.ratio:g} missed links"
-        return Suggestion(threshold, threshold, reason)
+        return Suggestion(Thresholds.of(threshold), reason)
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ class ErrorBounds:
             f"at most {100 * self.false_links:g}% of kept non-matches accepted "
             f"and {100 * self.missed:g}% of kept matches rejected"
         )
-        return Suggestion(accept, min(reject, accept), reason)
+        return Suggestion(Thresholds.of(accept, min(reject, accept)), reason)
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,6 @@ class ReviewBudget:
         found = 2 * counts.tp[reject]
         best = int(np.argmax(found / np.maximum(found + counts.fp + counts.fn[reject], 1)))
         return Suggestion(
-            float(curve.thresholds[best]),
-            float(curve.thresholds[reject[best]]),
+            Thresholds.of(*curve.thresholds[[best, reject[best]]].tolist()),
             f"the best F1 after {self.hours:g} h of review",
         )

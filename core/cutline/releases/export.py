@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Literal
 
 import pyarrow as pa
 
-from cutline.errors import InputError
 from cutline.governance.audit import AuditLog, EventFilter
 from cutline.progress import Progress
 from cutline.records.write import write_table
+from cutline.thresholds import Thresholds
 
 if TYPE_CHECKING:
     from cutline.governance.governance import Governance
@@ -31,9 +31,8 @@ class Options:
     """The choices that some exports take."""
 
     draft: bool = False
-    accept: float | None = None
+    thresholds: Thresholds | None = None
     """For a draft or the borderline queue. A final export takes the approved threshold."""
-    reject: float | None = None
     queue: str | None = None
     by: str | None = None
     """The column by which the report breaks its figures down."""
@@ -73,35 +72,14 @@ class ExportJob:
     @property
     def queue(self) -> Queue:
         """The chosen queue: by default, the latest sample."""
-        from cutline.review import queues
+        from cutline.queues import Queues
 
-        run, review, name = self.run, self.review, self.options.queue or "sample"
-        makers: dict[str, Callable[[], Queue]] = {
-            "sample": self.quality.sample_queue,
-            "borderline": lambda: queues.borderline(run, *self._band()),
-            "disagreements": lambda: queues.disagreements(review, run),
-            "unsure": lambda: queues.unsure(review, run),
-            "changed": lambda: queues.changed(review, run),
-        }
-        if name not in makers:
-            raise InputError(f"There is no queue {name!r}. Use one of {', '.join(makers)}.")
-        return makers[name]()
+        queues = Queues(self.governance, self.review, self.quality, self.options.thresholds)
+        return queues.named(self.options.queue or "sample")
 
     def write(self, table: pa.Table, *notes: str) -> Written:
         write_table(table, self.path, progress=self.progress)
         return Written(len(table), notes)
-
-    def _band(self) -> tuple[float, float]:
-        if self.options.accept is not None and self.options.reject is not None:
-            return self.options.reject, self.options.accept
-        proposals = self.governance.state.open_proposals
-        known = proposals[-1].event.action if proposals else self.governance.thresholds()
-        if known is None:
-            raise InputError("No thresholds are proposed or in force. Give --accept and --reject.")
-        return known.reject, known.accept
-
-
-QUEUES = ("sample", "borderline", "disagreements", "unsure", "changed")
 
 
 @dataclass(frozen=True)

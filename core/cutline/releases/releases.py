@@ -10,7 +10,6 @@ import pyarrow as pa
 from cutline import __version__
 from cutline.errors import InputError, Refused
 from cutline.governance import flags
-from cutline.governance.changes import borderline
 from cutline.governance.events import Released
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
@@ -22,6 +21,7 @@ from cutline.releases.forms import RELEASE_FORMS
 from cutline.releases.manifest import Manifest, content_hash
 from cutline.releases.rescoring import scores_alike
 from cutline.releases.staging import Stage
+from cutline.review.queues import borderline
 from cutline.review.result import Result
 from cutline.review.review import Review
 from cutline.runs.runs import Runs
@@ -143,7 +143,7 @@ class Releases:
             "project": self.governance.state.project,
             "approval": approval.id,
             "accept": approval.accept,
-            "reject": approval.reject,
+            "reject": approval.thresholds.reject,
             "run": result.run.event.sequence,
             "records": scored.records,
             "model": scored.model,
@@ -158,9 +158,9 @@ class Releases:
         signed = self.governance.store.artifacts.document(approval.evidence, Evidence).decisions
         if (decided := len(result.verdicts)) != signed:
             yield f"Pairs decided by reviewers: {decided:,}. The approvers saw {signed:,}."
-        pairs, undecided = borderline(result.run, approval.proposal.action, result.verdicts)
-        if undecided:
-            yield f"Undecided borderline pairs, so not accepted: {undecided:,} of {pairs:,}."
+        band = borderline(result.run, approval.thresholds)
+        if undecided := band.waiting(Review(self.governance.store, self.runs).state(result.run)):
+            yield f"Undecided borderline pairs, so not accepted: {undecided:,} of {len(band):,}."
 
     def _of_file(self, file: Path, number: int | None) -> Event[Released]:
         if not file.is_file():

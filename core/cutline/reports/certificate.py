@@ -2,7 +2,7 @@
 
 from cutline.errors import InputError, Refused
 from cutline.governance import flags
-from cutline.governance.events import Revoked, thresholds_text
+from cutline.governance.events import Revoked
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.in_force import estimated, moment
@@ -27,7 +27,7 @@ def certificate(job: ExportJob) -> Sheet:
         Heading("The decision"),
         Facts(
             [
-                ("Thresholds", thresholds_text(approval.accept, approval.reject).capitalize()),
+                ("Thresholds", approval.thresholds.text().capitalize()),
                 ("Data", evidence.data),
                 ("m and u estimated", f"{estimated(approval.version)}; {evidence.method}"),
                 ("Owner", right.team or "None was named."),

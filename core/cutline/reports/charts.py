@@ -8,10 +8,10 @@ from reportlab.graphics.shapes import Drawing, Line, Polygon, PolyLine, Rect, St
 from reportlab.lib.colors import Color, HexColor
 
 from cutline.arrays import Floats
-from cutline.governance.events import Thresholds
 from cutline.quality.figures import Curve
 from cutline.reports import disclosure
 from cutline.reports.sheet import AMBER, BLUE, GREY, INK, MUTED, ORANGE, RULE
+from cutline.thresholds import Thresholds
 
 WIDTH, HEIGHT = 480, 170
 LEFT, BOTTOM, TOP = 46, 30, 20

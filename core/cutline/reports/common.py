@@ -33,7 +33,7 @@ def accuracy(evidence: Evidence) -> Iterator[Block]:
     quality = evidence.quality
     before, after = quality.rates(), evidence.after_review.rates()
     columns = [words("Measure"), SheetColumn("At the accept threshold", 2)]
-    reviewed = evidence.reject < evidence.accept
+    reviewed = evidence.has_band
     intervals = ", with 95% intervals" if quality.basis == "sample" else ""
     caption = f"The figures rest on {quality.rests_on()}{intervals}."
     if reviewed:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from cutline.governance import flags
-from cutline.governance.events import Thresholds, thresholds_text
 from cutline.governance.in_force import moment
 from cutline.governance.policy import SUBJECTS
 from cutline.governance.preview import ProposalPreview
@@ -32,6 +31,7 @@ from cutline.reports.sheet import (
 )
 from cutline.review.agreement import agreement
 from cutline.store.verify import verify_store
+from cutline.thresholds import Thresholds
 
 
 def report(job: ExportJob) -> Sheet:
@@ -41,9 +41,9 @@ def report(job: ExportJob) -> Sheet:
     approval = governance.in_force()
     # Bits that were approved for another model are on another scale.
     if approval and approval.version.model == run.scored.model:
-        thresholds = Thresholds(accept=approval.accept, reject=approval.reject)
+        thresholds = approval.thresholds
     else:
-        thresholds = Thresholds(accept=run.suggested, reject=run.suggested)
+        thresholds = Thresholds.of(run.suggested)
     preview = ProposalPreview.of(governance, job.runs, job.review, job.quality, thresholds)
     blocks = [
         *_summary(job, preview),
@@ -68,7 +68,7 @@ def report(job: ExportJob) -> Sheet:
 
 def _summary(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
     status, thresholds = job.governance.status(), preview.thresholds
-    used = f"Figures are for {thresholds_text(thresholds.accept, thresholds.reject)}."
+    used = f"Figures are for {thresholds.text()}."
     if status.approval and status.state == "approved":
         approval = status.approval
         signed = f"by {approval.approved_by} on {moment(approval.approved_at)}"

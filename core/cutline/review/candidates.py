@@ -6,6 +6,9 @@ import numpy as np
 
 from cutline.review.state import OUTCOMES, UNDECIDED, ReviewState
 from cutline.runs.run import Run
+from cutline.thresholds import Thresholds
+
+_STATES = {"accept": "accepted", "review": "borderline", "reject": "rejected"}
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,7 @@ def other_candidates(
     run: Run,
     review_state: ReviewState,
     pair: tuple[int, int],
-    reject: float,
-    accept: float,
+    thresholds: Thresholds,
     limit: int,
 ) -> list[Candidate]:
     """The strongest other partners of either record, each once."""
@@ -37,7 +39,7 @@ def other_candidates(
         strict=True,
     ):
         own, other = (left, right) if left in pair else (right, left)
-        state = "accepted" if weight >= accept else "rejected" if weight < reject else "borderline"
+        state = _STATES[thresholds.outcome(weight)]
         if outcome != UNDECIDED:
             state = f"decided: {OUTCOMES[outcome]}"
         if other not in pair:

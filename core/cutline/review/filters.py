@@ -8,7 +8,6 @@ from cutline.arrays import Ints
 from cutline.document import Document
 from cutline.errors import InputError
 from cutline.review.queue import Queue
-from cutline.review.queues import band_rows
 from cutline.review.search import fold, fold_text
 from cutline.runs.run import Run
 
@@ -31,7 +30,8 @@ class PairFilter(Document):
         """The rows of `run.pairs` that pass, strongest first."""
         if self.low >= self.high:
             raise InputError("The lowest weight must be below the highest.")
-        pairs, records, rows = run.pairs, run.records, band_rows(run, self.low, self.high)
+        pairs, records = run.pairs, run.records
+        rows = np.arange(pairs.first_at(self.low), pairs.first_at(self.high))[::-1]
         for name, gamma in self.gammas.items():
             _require(name, list(pairs.gammas), "comparison")
             rows = rows[pairs.gammas[name][rows] == gamma]

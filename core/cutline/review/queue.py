@@ -65,6 +65,9 @@ class Queue:
         """Which pairs still need a question."""
         return ~self.done(state, self.left, self.right)
 
+    def waiting(self, state: ReviewState) -> int:
+        return int(self.open(state).sum())
+
     def subjects(self, state: ReviewState, left: Ints, right: Ints) -> Ints:
         """A key for each pair, which two pairs share when they raise the same question."""
         if self.grouping is None:

@@ -11,19 +11,20 @@ from cutline.review.queue import Queue, judged, resolved
 from cutline.review.review import Review
 from cutline.review.state import DISPUTED, UNDECIDED, ReviewState
 from cutline.runs.run import Run
+from cutline.thresholds import Thresholds
 
 
-def band_rows(run: Run, reject: float, accept: float) -> Ints:
+def band_rows(run: Run, thresholds: Thresholds) -> Ints:
     """The rows with `reject` ≤ weight < `accept`, strongest first: early matches imply the most."""
-    return np.arange(run.pairs.first_at(reject), run.pairs.first_at(accept))[::-1]
+    return np.arange(*map(run.pairs.first_at, (thresholds.reject, thresholds.accept)))[::-1]
 
 
-def borderline(run: Run, reject: float, accept: float) -> Queue:
+def borderline(run: Run, thresholds: Thresholds) -> Queue:
     """The pairs between the thresholds, less those that earlier decisions imply."""
-    return Queue.of_rows(run, band_rows(run, reject, accept), "borderline", "Borderline pairs")
+    return Queue.of_rows(run, band_rows(run, thresholds), "borderline", "Borderline pairs")
 
 
-def by_entity(review: Review, run: Run, reject: float, accept: float) -> Queue:
+def by_entity(review: Review, run: Run, thresholds: Thresholds) -> Queue:
     """The same band, as one question for each two entities that it connects.
 
     First comes the question that is expected to add the most pairs to the result: the sum of the
@@ -31,9 +32,9 @@ def by_entity(review: Review, run: Run, reject: float, accept: float) -> Queue:
     largest first, to be confirmed or split.
     """
     state, pairs = review.state(run), run.pairs
-    grouping = Grouping(run.entities(accept, review.verdicts(run)).labels, state)
-    labels, rows = grouping.labels(state), band_rows(run, reject, accept)
-    start = pairs.first_at(reject)
+    grouping = Grouping(run.entities(thresholds.accept, review.verdicts(run)).labels, state)
+    labels, rows = grouping.labels(state), band_rows(run, thresholds)
+    start = pairs.first_at(thresholds.reject)
     keys = pair_keys(labels[pairs.left[start:]], labels[pairs.right[start:]])
     subjects, first = np.unique(keys[rows - start], return_index=True)
     subject = places(keys, subjects)
@@ -114,7 +115,7 @@ def second_opinions(review: Review, run: Run) -> Queue:
         keys, first = np.unique(state.key[rows], return_index=True)
         keys = keys[np.argsort(draw[rows][first])]
     left, right = keys >> 32, keys & 0xFFFFFFFF
-    return Queue(run, "double", "Second opinions", left, right, seen_twice, blind=True)
+    return Queue(run, "second", "Second opinions", left, right, seen_twice, blind=True)
 
 
 def contradictions(review: Review, run: Run) -> Queue:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from cutline.errors import InputError
 from cutline_app.cli.arguments import ProjectDir, open_project
 from cutline_app.cli.audit_filter import Kind, Person, Since, Text, Until, event_filter
 from cutline_app.cli.output import note, print_table, say, show_progress
@@ -31,7 +32,7 @@ def export(
         float | None, typer.Option(metavar="BITS", help="For the borderline queue.")
     ] = None,
     queue: Annotated[
-        str | None, typer.Option(help="sample, borderline, disagreements, unsure or changed.")
+        str | None, typer.Option(help="Such as sample or borderline. An unknown name lists them.")
     ] = None,
     by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Break the report down by this column.")
@@ -48,9 +49,13 @@ def export(
 ) -> None:
     """Write results, reports or the audit log. Final results need a valid approval."""
     from cutline.releases.export import Options
+    from cutline.thresholds import Thresholds
 
     events = event_filter(person, kind, since, until, text)
-    options = Options(draft, accept, reject, queue, by, approval, events, overwrite)
+    if accept is None and reject is not None:
+        raise InputError("--reject needs --accept.")
+    thresholds = None if accept is None else Thresholds.of(accept, reject)
+    options = Options(draft, thresholds, queue, by, approval, events, overwrite)
     with open_project(folder) as project, show_progress() as progress:
         receipt = project.exports.write(what, out, options, progress)
     say(receipt.sentence())

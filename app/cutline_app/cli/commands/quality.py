@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cutline.errors import InputError
+from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
 from cutline_app.cli.output import note, print_json, print_table, say
@@ -45,7 +46,7 @@ def quality(
         if entities:
             found = project.quality.assess_entities(threshold)
         elif reject is not None:
-            found = project.quality.figures().after_review(threshold, reject)
+            found = project.quality.figures().after_review(Thresholds.of(threshold, reject))
         _report(project.quality, found, {} if as_json else None)
 
 
@@ -129,10 +130,10 @@ def suggest(
         if len(given) > 1:
             raise InputError("Give one aim at a time.")
         found = project.quality.suggest(given[0])
-        result = project.quality.figures().after_review(found.accept, found.reject)
+        result = project.quality.figures().after_review(found.thresholds)
         if not as_json:
-            say(f"For {found.reason}: accept from {found.accept:g}, reject below {found.reject:g}.")
-        keys = {"accept": found.accept, "reject": found.reject}
+            say(f"For {found.reason}: {found.thresholds.text()}.")
+        keys = found.thresholds.model_dump()
         _report(project.quality, result, keys if as_json else None)
 
 

@@ -20,7 +20,6 @@ Number = Annotated[
 @app.command()
 def status(folder: ProjectDir, as_json: AsJson = False) -> None:
     """Say whether a valid approval is in force. Exits 1 if not."""
-    from cutline.governance.events import thresholds_text
 
     with open_project(folder) as project:
         current, flags = project.governance.status(), project.governance.flags()
@@ -30,7 +29,7 @@ def status(folder: ProjectDir, as_json: AsJson = False) -> None:
     else:
         say(f"State: {current.state}")
         if approval := current.approval:
-            say(f"In force: {thresholds_text(approval.accept, approval.reject)}")
+            say(f"In force: {approval.thresholds.text()}")
             signed = f"{approval.approved_by} on {formatting.when(approval.approved_at)}"
             say(f"Approval {approval.id} by {signed}")
             say(f"Review due: {formatting.date(current.review_due)}")
@@ -76,8 +75,8 @@ def proposals(folder: ProjectDir) -> None:
             (
                 p.id,
                 p.outcome,
-                p.accept,
-                p.reject,
+                p.thresholds.accept,
+                p.thresholds.reject,
                 project.store.name_of(p.event.actor),
                 formatting.when(p.event.time),
                 p.event.action.reason,

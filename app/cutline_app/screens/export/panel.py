@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QFormLayout
 from cutline.errors import Refused
 from cutline.exports.exports import Receipt
 from cutline.governance.approvals import require_releasable
-from cutline.releases.export import QUEUES, Export, Options, ReleaseForm
+from cutline.queues import EXPORTED
+from cutline.releases.export import Export, Options, ReleaseForm
 from cutline.reports.printable import printable_columns
 from cutline.store import clock
+from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.screens.export.saving import format_options, save
 from cutline_app.session import Session
@@ -27,7 +29,7 @@ class ExportPanel(Card):
         self.description, self.obstacle = Label(wrap=True), Label("", "quiet", wrap=True)
         self.suffix: Choice[str] = Choice("Format")
         self.accept = number_box("Draft threshold", 0, -1000, 1000, digits=2, suffix=" bits")
-        self.queue = Choice("Queue", {name.capitalize(): name for name in QUEUES})
+        self.queue = Choice("Queue", {kind.title: name for name, kind in EXPORTED.items()})
         self.by: Choice[str | None] = Choice("Break down by", {"The category fields": None})
         self.approval: Choice[str] = Choice("Approval")
         self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
@@ -102,11 +104,10 @@ class ExportPanel(Card):
         if export is None:
             return
         if isinstance(export, ReleaseForm):
-            options = Options(draft=draft, accept=self._draft_threshold() if draft else None)
+            options = Options(draft=draft, thresholds=self._draft_threshold() if draft else None)
         else:
             options = Options(
-                accept=session.accept,
-                reject=session.reject,
+                thresholds=session.thresholds,
                 queue=self.queue.value,
                 by=self.by.value,
                 approval=self.approval.value if self.approval.count() else None,
@@ -114,12 +115,11 @@ class ExportPanel(Card):
         self.outcome.clear()
         save(session, self, export, self.suffix.value, options, self._done)
 
-    def _draft_threshold(self) -> float | None:
+    def _draft_threshold(self) -> Thresholds | None:
         """None while the box still shows the suggested threshold, which it would round."""
         run = self._session.run
-        return (
-            None if run and self.accept.value() == round(run.suggested, 2) else self.accept.value()
-        )
+        accept = self.accept.value()
+        return None if run and accept == round(run.suggested, 2) else Thresholds.of(accept)
 
     def _done(self, receipt: Receipt) -> None:
         self.outcome.set("\n".join((receipt.sentence(), *receipt.notes)), "success")

@@ -6,7 +6,6 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from cutline.exports.registry import EXPORTS
-from cutline.governance.events import thresholds_text
 from cutline_app import formatting
 from cutline_app.screens.audit import actions
 from cutline_app.screens.base import Screen
@@ -59,7 +58,7 @@ class ExportScreen(Screen):
         status = project.governance.status()
         if (approval := status.approval) and status.state == "approved":
             self.status.set(
-                f"{thresholds_text(approval.accept, approval.reject).capitalize()}, signed by "
+                f"{approval.thresholds.text().capitalize()}, signed by "
                 f"{approval.approved_by} on {formatting.date(approval.approved_at)}.",
                 "success",
                 lead="Approved.",

@@ -98,7 +98,7 @@ class ComparePanel(ModelPanel):
                 action="Estimate the rest afresh",
                 on_click=lambda: self.bench.try_out(trial.spec, title, afresh=True),
             )
-        self.threshold.setValue(self.session.accept)
+        self.threshold.setValue(self.session.thresholds.accept)
         self._compare()
 
     def _compare(self) -> None:

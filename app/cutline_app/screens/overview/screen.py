@@ -76,7 +76,7 @@ class OverviewScreen(Screen):
             self._thresholds.set("None", "nothing is approved")
         else:
             band = f"reject below {threshold(thresholds.reject)}"
-            detail = band if thresholds.reject < thresholds.accept else "no review band"
+            detail = band if thresholds.has_band else "no review band"
             self._thresholds.set(
                 threshold(thresholds.accept), detail if approval else f"inherited; {detail}"
             )

@@ -14,7 +14,6 @@ from cutline_app import formatting
 from cutline_app.screens.review.answer_bar import PAIR_WORDS, AnswerBar, bind
 from cutline_app.screens.review.evidence import EvidencePane, given_verdicts
 from cutline_app.screens.review.group_editor import GroupEditor, group_name
-from cutline_app.screens.review.offers import band
 from cutline_app.screens.review.preferences import Place, ReviewPreferences
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, EmptyState
@@ -106,9 +105,7 @@ class Desk(QWidget):
             terms = self.view.show_pair(review_session.run, *review_session.pair, blind=queue.blind)
             self._set_words(review_session, *PAIR_WORDS[:2])
             if not queue.blind:
-                self.evidence.show_pair(
-                    review_session, terms, band(self._session.reject, self._session.accept)
-                )
+                self.evidence.show_pair(review_session, terms, self._session.thresholds)
         self.given.set("" if queue.blind else self._earlier_verdicts(review_session), "info")
         self._area.updateGeometry()
 

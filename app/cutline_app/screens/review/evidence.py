@@ -24,6 +24,7 @@ from cutline.review.session import ReviewSession
 from cutline.review.sheet import subjects, values
 from cutline.review.state import ReviewState
 from cutline.runs.run import Run
+from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.charts.waterfall import Waterfall
 from cutline_app.session import Session
@@ -96,7 +97,7 @@ class EvidencePane(QWidget):
         self._grouping: Grouping | None = None
 
     def show_pair(
-        self, review_session: ReviewSession, terms: Sequence[Term], band: tuple[float, float]
+        self, review_session: ReviewSession, terms: Sequence[Term], band: Thresholds
     ) -> None:
         run, weight = review_session.run, sum(term.bits for term in terms)
         title = "This pair has no weight"
@@ -108,11 +109,15 @@ class EvidencePane(QWidget):
         self.waterfall.show_terms(terms, band)
         self._review_session = review_session
         self._load_candidates(review_session)
-        if self._entities != (run.id, self._session.accept):
+        if self._entities != (run.id, self._session.thresholds.accept):
             self._load_entities(review_session)
 
     def _load_entities(self, review_session: ReviewSession) -> None:
-        review, run, accept = review_session.review, review_session.run, self._session.accept
+        review, run, accept = (
+            review_session.review,
+            review_session.run,
+            self._session.thresholds.accept,
+        )
         self._entities, self._grouping = (run.id, accept), None
 
         def work(_: object) -> Grouping:
@@ -133,10 +138,10 @@ class EvidencePane(QWidget):
             review_session.pair,
             self._grouping,
         )
-        reject, accept = self._session.reject, self._session.accept
+        thresholds = self._session.thresholds
 
         def work(_: object) -> tuple[_Listed, str]:
-            found = other_candidates(run, state, pair, reject, accept, _MOST_CANDIDATES)
+            found = other_candidates(run, state, pair, thresholds, _MOST_CANDIDATES)
             joins = "" if grouping is None else _joins(run, state, grouping, pair)
             return _describe(run, found), joins
 

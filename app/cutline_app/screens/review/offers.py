@@ -1,4 +1,4 @@
-"""The queues on offer in the Review screen. A new one is one line here."""
+"""The queues on offer in the Review screen. `cutline.queues` makes them."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,14 +7,13 @@ from functools import partial
 
 from cutline.errors import CutlineError
 from cutline.project import Project
-from cutline.review import queues
+from cutline.queues import QUEUES, QueueKind, Queues
 from cutline.review.filters import PairFilter
 from cutline.review.queue import Queue
+from cutline.review.queues import band_rows
 from cutline.runs.run import Run
+from cutline.thresholds import Thresholds
 from cutline_app.screens.review.preferences import Place
-
-NEAR = 2.0
-"""Bits either side of a single threshold that count as borderline when there is no band."""
 
 
 @dataclass(frozen=True)
@@ -35,60 +34,42 @@ class Offer:
 
     @classmethod
     def of(
-        cls, project: Project, queue: Queue, when_empty: str = "Choose another queue."
+        cls,
+        project: Project,
+        queue: Queue,
+        when_empty: str = "Choose another queue.",
+        *,
+        drawn: bool = False,
     ) -> "Offer":
-        waiting = int(queue.open(project.review.state(queue.run)).sum())
+        waiting = queue.waiting(project.review.state(queue.run))
         return cls(
-            queue.name, queue.title, lambda: queue, when_empty, waiting, empty=not len(queue)
+            queue.name,
+            queue.title,
+            lambda: queue,
+            when_empty,
+            waiting,
+            empty=not len(queue),
+            sample=f"{queue.name} of {len(queue)}" if drawn else "",
         )
 
 
-def band(reject: float, accept: float) -> tuple[float, float]:
-    """The weights that count as borderline."""
-    return (reject, accept) if reject < accept else (accept - NEAR, accept + NEAR)
-
-
-def offers(project: Project, run: Run, reject: float, accept: float, place: Place) -> list[Offer]:
+def offers(project: Project, run: Run, thresholds: Thresholds, place: Place) -> list[Offer]:
     """Call this off the window's thread."""
-    review, (low, high) = project.review, band(reject, accept)
-    widen = "Widen the band on the Thresholds screen, or choose another queue."
-    pairs = queues.borderline(run, low, high)
-    listed = [
-        *(
-            replace(Offer.of(project, queue), sample=f"{queue.name} of {len(queue)}")
-            for queue in project.quality.queues()
-        ),
-        replace(Offer.of(project, pairs, widen), banded=True),
-        Offer(
-            "entities",
-            "Borderline entities",
-            lambda: queues.by_entity(review, run, low, high),
-            widen,
-            banded=True,
-            empty=not len(pairs),
-        ),
+    queues = Queues(project.governance, project.review, project.quality, thresholds)
+
+    def offer(kind: QueueKind) -> Offer:
+        if kind.banded and kind.grouped:
+            empty = not len(band_rows(run, thresholds))
+            build = partial(kind.make, queues)
+            return Offer(kind.name, kind.title, build, kind.when_empty, banded=True, empty=empty)
+        found = Offer.of(project, kind.make(queues), kind.when_empty, drawn=kind.drawn)
+        return replace(found, banded=kind.banded)
+
+    listed = [offer(kind) for kind in QUEUES if kind.offered(queues)]
+    listed += [
+        Offer.of(project, queue, drawn=True) for queue in project.quality.acceptance_queues()
     ]
-    # Somebody must be able to settle a dispute in a team of two.
-    is_senior = not {"proposer", "owner"}.isdisjoint(project.governance.roles)
-    for build, when_empty in (
-        (
-            queues.second_opinions,
-            "Pairs come here once colleagues have judged them. "
-            "Set the share under Tools, Reviewers and agreement.",
-        ),
-        (
-            partial(queues.disagreements, own=is_senior),
-            "Pairs come here when one reviewer matches them and another does not."
-            + ("" if is_senior else " Somebody else settles those that you judged."),
-        ),
-        (queues.unsure, "Pairs come here when nobody was sure of them."),
-        (queues.changed, "Decided pairs come back here when a new run changes either record."),
-        (queues.contradictions, "Groups come here when A matches B, B matches C, and A is not C."),
-    ):
-        listed.append(Offer.of(project, build(review, run), when_empty))
-    if run.model.spec.cardinality.binds(run.records):
-        note = "Records come here when two of one source are linked to the same record."
-        listed.append(Offer.of(project, queues.conflicts(review, run, accept), note))
+    listed.sort(key=lambda offer: not offer.sample)
     if place.filter:
         # A filter that no longer fits the run, or is gone, is simply not offered.
         with suppress(CutlineError):

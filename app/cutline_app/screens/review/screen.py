@@ -9,11 +9,12 @@ from cutline.errors import CutlineError, InputError
 from cutline.review.queue import Queue
 from cutline.review.session import ReviewSession
 from cutline.runs.run import Run
+from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.screens.base import Screen
 from cutline_app.screens.review.answer_bar import KEYS, bind
 from cutline_app.screens.review.desk import Desk
-from cutline_app.screens.review.offers import Offer, band, choose, offers
+from cutline_app.screens.review.offers import Offer, choose, offers
 from cutline_app.screens.review.preferences import ReviewPreferences
 from cutline_app.screens.review.tools import Tools
 from cutline_app.session import Session
@@ -35,7 +36,7 @@ class ReviewScreen(Screen):
         self._wanted = self._preferences.place(self._project.folder).queue
         self._received: Offer | None = None
         self._offer: Offer | None = None
-        self._basis: tuple[str, float, float] | None = None
+        self._basis: tuple[str, Thresholds] | None = None
         self._away = False
         self._more = False
         """Another queue had open questions when this one was opened."""
@@ -74,7 +75,7 @@ class ReviewScreen(Screen):
         if self.needs_run() or run is None:
             return
         away, self._away = self._away, False
-        if away or self._basis != (run.id, self.session.reject, self.session.accept):
+        if away or self._basis != (run.id, self.session.thresholds):
             self._open(self._wanted, resuming=True)
         elif review_session is not None and review_session.position is None:
             review_session.advance()
@@ -115,8 +116,8 @@ class ReviewScreen(Screen):
             return
         if self._received is not None and self._received.build().run.id != run.id:
             self._received = None
-        reject, accept, received = self.session.reject, self.session.accept, self._received
-        self._basis, self._wanted = (run.id, reject, accept), name
+        thresholds, received = self.session.thresholds, self._received
+        self._basis, self._wanted = (run.id, thresholds), name
         # A lone analyst has nobody to keep out, and is spared the events.
         claiming = (
             self._may_decide() and len(project.governance.state.people.holding("analyst")) > 1
@@ -126,7 +127,7 @@ class ReviewScreen(Screen):
         self._rest("Preparing the queue…", "")
 
         def work(_: object) -> tuple[list[Offer], Offer, ReviewSession]:
-            listed = offers(project, run, reject, accept, place)
+            listed = offers(project, run, thresholds, place)
             # The project's own samples are listed afresh; any other queue is as it was passed.
             if received is not None and not any(
                 o.sample and o.name == received.name for o in listed
@@ -174,15 +175,13 @@ class ReviewScreen(Screen):
         self.queues.choose(self._wanted)
 
     def _show_notice(self, offer: Offer) -> None:
-        reject, accept = self.session.reject, self.session.accept
         if not self._may_decide():
             self.notice.set(
                 "You can look, but only an analyst can decide. An owner grants that role."
             )
-        elif offer.banded and reject == accept:
-            low, high = (formatting.number(edge) for edge in band(reject, accept))
+        elif offer.banded and not self.session.thresholds.has_band:
             self.notice.set(
-                f"No review band is set, so this queue covers {low} to {high} bits.",
+                "The thresholds are equal, so no pair is borderline.",
                 "info",
                 action="Set a band",
                 on_click=lambda: self.session.go_to("thresholds"),

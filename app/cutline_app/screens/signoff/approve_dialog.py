@@ -21,7 +21,7 @@ class ApproveDialog(Form):
     ) -> None:
         evidence = approval_request.evidence
         quality = evidence.quality
-        intro = f"You sign for {thresholds(evidence.accept, evidence.reject)}, on {evidence.data}."
+        intro = f"You sign for {thresholds(evidence)}, on {evidence.data}."
         title = f"Approve proposal {approval_request.proposal.id}"
         super().__init__(parent, session, title, intro, "Sign and approve")
         self.setMinimumWidth(680)

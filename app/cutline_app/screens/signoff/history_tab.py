@@ -42,8 +42,8 @@ class HistoryTab(Tab):
         self._table.set_table(
             {
                 "Proposal": [p.id for p in proposals],
-                "Accept from": [p.accept for p in proposals],
-                "Reject below": [p.reject for p in proposals],
+                "Accept from": [p.thresholds.accept for p in proposals],
+                "Reject below": [p.thresholds.reject for p in proposals],
                 "Proposed": [formatting.when(p.event.time) for p in proposals],
                 "By": [name_of(p.event.actor) for p in proposals],
                 "Outcome": [self._outcome(p) for p in proposals],

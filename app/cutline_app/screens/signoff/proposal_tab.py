@@ -100,7 +100,7 @@ class ProposalTab(Tab):
     def _show_proposal(self, proposal: Proposal) -> None:
         signoff, people = self.session.project.signoff, self.state.people
         event, proposer = proposal.event, people.name_of(proposal.event.actor)
-        cuts = evidence_text.thresholds(proposal.accept, proposal.reject)
+        cuts = evidence_text.thresholds(proposal.thresholds)
         self._heading.setText(f"Proposal {proposal.id}: {cuts}")
         signed = "".join(f" Signed by {people.name_of(s.actor)}." for s in proposal.signatures)
         self._detail.setText(
@@ -151,9 +151,7 @@ class ProposalTab(Tab):
     def _show_approval(self, approval: Approval) -> None:
         project, status = self.session.project, self.governance.status()
         self.approval_request = None
-        self._heading.setText(
-            f"In force: {evidence_text.thresholds(approval.accept, approval.reject)}"
-        )
+        self._heading.setText(f"In force: {evidence_text.thresholds(approval.thresholds)}")
         self._detail.setText(
             f"“{approval.signatures[-1].action.reason}” – {approval.approved_by}, "
             f"{formatting.when(approval.approved_at)}. Proposed by {approval.proposed_by}. "
@@ -167,9 +165,7 @@ class ProposalTab(Tab):
 
         def work(_: object) -> tuple[Evidence, ProposalPreview | None]:
             signed = project.store.artifacts.document(approval.evidence, Evidence)
-            preview = (
-                project.signoff.preview(approval.accept, approval.reject) if same_model else None
-            )
+            preview = project.signoff.preview(approval.thresholds) if same_model else None
             return signed, preview
 
         self.session.load(self, work, lambda found: self._show(*found))

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from cutline.governance.evidence import Evidence
+from cutline.thresholds import Thresholds
 from cutline_app import evidence_text
 from cutline_app.screens.signoff.parts import Form, fit_rows
 from cutline_app.session import Session
@@ -21,9 +22,10 @@ class ProposeDialog(Form):
         super().__init__(parent, session, "Propose thresholds", intro, "Propose")
         self.setMinimumWidth(760)
         self._reason = self.add_reason("Why these thresholds suit what the links are for")
+        working = session.thresholds
         self._accept, self._reject = (
             self.add(name, number_box(name, value, -FARTHEST, FARTHEST, digits=2, suffix=" bits"))
-            for name, value in (("Accept from", session.accept), ("Reject below", session.reject))
+            for name, value in (("Accept from", working.accept), ("Reject below", working.reject))
         )
         self._table = ArrowTable("Evidence", empty="Working out the figures…", sortable=False)
         self._table.setMinimumHeight(290)
@@ -39,25 +41,24 @@ class ProposeDialog(Form):
         self._accept.interpretText()
         self._reject.interpretText()
         session, reason = self.session, self._reason()
-        signoff, (accept, reject) = session.project.signoff, self._thresholds()
+        signoff, thresholds = session.project.signoff, self._thresholds()
         self.run_task(
             session,
-            lambda progress: signoff.propose(accept, reject, reason=reason, progress=progress),
+            lambda progress: signoff.propose(thresholds, reason=reason, progress=progress),
             lambda proposal: session.go_to("signoff", proposal.id),
             "Proposing",
         )
 
-    def _thresholds(self) -> tuple[float, float]:
-        accept = _unrounded(self._accept.value(), self.session.accept)
-        return accept, min(accept, _unrounded(self._reject.value(), self.session.reject))
+    def _thresholds(self) -> Thresholds:
+        accept = _unrounded(self._accept.value(), self.session.thresholds.accept)
+        reject = _unrounded(self._reject.value(), self.session.thresholds.reject)
+        return Thresholds.of(accept, min(accept, reject))
 
     def _preview(self) -> None:
         if self._reject.value() > self._accept.value():
             self._reject.setValue(self._accept.value())
-        project, (accept, reject) = self.session.project, self._thresholds()
-        self.session.load(
-            self, lambda _: project.signoff.preview(accept, reject).evidence, self._show
-        )
+        project, thresholds = self.session.project, self._thresholds()
+        self.session.load(self, lambda _: project.signoff.preview(thresholds).evidence, self._show)
 
     def _show(self, evidence: Evidence) -> None:
         self._table.set_table(evidence_text.comparison(evidence))

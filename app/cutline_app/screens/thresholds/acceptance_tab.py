@@ -19,8 +19,8 @@ _BAND = 5.0
 class AcceptanceTab(ThresholdsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._low = BitsBox("Band from", session.accept)
-        self._high = BitsBox("Band below", session.accept + _BAND)
+        self._low = BitsBox("Band from", session.thresholds.accept)
+        self._high = BitsBox("Band below", session.thresholds.accept + _BAND)
         self._claim: Choice[Claim] = Choice(
             "Should be", {"matches": "match", "non-matches": "non-match"}
         )

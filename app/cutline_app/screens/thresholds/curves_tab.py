@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cutline.thresholds import Thresholds
 from cutline_app.screens.thresholds.histogram import Histogram
 from cutline_app.screens.thresholds.pair_list import PairList
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
@@ -49,13 +50,13 @@ class CurvesTab(ThresholdsPanel):
         self._cards[0].hint.setText(snapshot.chart_source)
         self._cards[1].hint.setText(snapshot.source)
 
-    def follow(self, snapshot: Snapshot, accept: float, reject: float) -> None:
-        self.histogram.set_thresholds(accept, reject)
-        self.rates.set_thresholds(accept, reject)
-        self.trade_off.mark(snapshot.assess(accept))
+    def follow(self, snapshot: Snapshot, thresholds: Thresholds) -> None:
+        self.histogram.set_thresholds(thresholds)
+        self.rates.set_thresholds(thresholds)
+        self.trade_off.mark(snapshot.assess(thresholds.accept))
 
     def _list_at_accept(self) -> None:
-        self._list_pairs(self.session.accept)
+        self._list_pairs(self.session.thresholds.accept)
 
     def _list_pairs(self, weight: float) -> None:
         bar = int(np.searchsorted(self.snapshot.bars.edges[1:-1], weight, side="right"))

@@ -44,7 +44,7 @@ class Histogram(WeightPlot):
             QRectF(left + 1, top, max(right - left - 1, 1), area.bottom() - top)
             for left, right, top in zip(edges, edges[1:], tops.tolist(), strict=False)
         ]
-        reject, accept = self.line_at(self.reject), self.line_at(self.accept)
+        reject, accept = self.line_at(self.thresholds.reject), self.line_at(self.thresholds.accept)
         for colour, left, right in (
             (QColor(theme.grey), area.left(), reject),
             (QColor(theme.amber), reject, accept),
@@ -66,8 +66,8 @@ class Histogram(WeightPlot):
         theme, area = colours(), self.area
         painter.setPen(pen(theme.text, 2))
         painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in (reject, accept)])
-        rejecting = f"reject below {_exact(self.reject)}"
-        accepting = f"accept from {_exact(self.accept)}"
+        rejecting = f"reject below {_exact(self.thresholds.reject)}"
+        accepting = f"accept from {_exact(self.thresholds.accept)}"
         # Near an edge, one label gives way to the other.
         reject = min(reject, area.right() - painter.fontMetrics().horizontalAdvance(accepting) - 8)
         box = self.write(painter, rejecting, QPointF(reject, 0), theme.text, leftwards=True)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 
 from cutline.arrays import Floats
+from cutline.thresholds import Thresholds
 from cutline_app.charts.plot import Plot
 from cutline_app.theme import colours
 
@@ -84,18 +85,18 @@ class LivePlot(Plot):
 class WeightPlot(LivePlot):
     """A plot against the weight, on which the two thresholds can be dragged."""
 
-    dragged = Signal(float, float)
+    dragged = Signal(object)
     """The new accept and reject thresholds."""
     clicked = Signal(float)
     """A weight that was clicked away from both lines."""
 
     def __init__(self, name: str, x_label: str, y_label: str = "") -> None:
         super().__init__(name, x_label, y_label)
-        self.accept = self.reject = 0.0
+        self.thresholds = Thresholds.of(0.0)
         self._held: set[str] = set()
 
-    def set_thresholds(self, accept: float, reject: float) -> None:
-        self.accept, self.reject = accept, reject
+    def set_thresholds(self, thresholds: Thresholds) -> None:
+        self.thresholds = thresholds
         self.viewport().update()
 
     def line_at(self, weight: float) -> float:
@@ -120,19 +121,19 @@ class WeightPlot(LivePlot):
         weight = round(self._weight(event), 1) + 0.0
         # Lines that lie together part in the direction of the drag.
         if len(self._held) == 2:
-            if self.reject <= weight <= self.accept:
+            if self.thresholds.reject <= weight <= self.thresholds.accept:
                 return
-            self._held = {"accept" if weight > self.accept else "reject"}
+            self._held = {"accept" if weight > self.thresholds.accept else "reject"}
         if "accept" in self._held:
-            self.dragged.emit(weight, min(self.reject, weight))
+            self.dragged.emit(self.thresholds.with_accept(weight))
         else:
-            self.dragged.emit(max(self.accept, weight), weight)
+            self.dragged.emit(self.thresholds.with_reject(weight))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._held = set()
 
     def _lines_near(self, x: float) -> set[str]:
-        lines = {"accept": self.accept, "reject": self.reject}
+        lines = {"accept": self.thresholds.accept, "reject": self.thresholds.reject}
         return {name for name, weight in lines.items() if abs(self.line_at(weight) - x) <= _GRIP}
 
     def _weight(self, event: QMouseEvent) -> float:

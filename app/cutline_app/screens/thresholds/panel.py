@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from cutline.thresholds import Thresholds
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
 
@@ -18,7 +19,7 @@ class ThresholdsPanel(QWidget):
         if snapshot is not self._snapshot:
             self._snapshot = snapshot
             self.fill(snapshot)
-        self.follow(snapshot, self.session.accept, self.session.reject)
+        self.follow(snapshot, self.session.thresholds)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -28,5 +29,5 @@ class ThresholdsPanel(QWidget):
     def fill(self, snapshot: Snapshot) -> None:
         """Show what does not depend on the thresholds."""
 
-    def follow(self, snapshot: Snapshot, accept: float, reject: float) -> None:
+    def follow(self, snapshot: Snapshot, thresholds: Thresholds) -> None:
         """Show what does. This runs at each step of a drag."""

@@ -55,7 +55,7 @@ class RatePlot(WeightPlot):
 
     def paint_live(self, painter: QPainter) -> None:
         theme, area = colours(), self.area
-        reject, accept = self.line_at(self.reject), self.line_at(self.accept)
+        reject, accept = self.line_at(self.thresholds.reject), self.line_at(self.thresholds.accept)
         band = QRectF(reject, area.top(), accept - reject, area.height())
         painter.fillRect(band, translucent(theme.amber, 0.2))
         painter.setPen(pen(theme.muted, 1))

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 
 from cutline.quality.assessment import Assessment
+from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.plots import CalibrationPlot, RatePlot, Series
@@ -45,18 +46,19 @@ class ResultsTab(ThresholdsPanel):
         self._cards[2].hint.setText(snapshot.source)
         self._assess()
 
-    def follow(self, snapshot: Snapshot, accept: float, reject: float) -> None:
-        self.rates.set_thresholds(accept, reject)
+    def follow(self, snapshot: Snapshot, thresholds: Thresholds) -> None:
+        self.rates.set_thresholds(thresholds)
         self._settled.start()
 
     def _assess(self) -> None:
         snapshot, quality = self.snapshot, self.session.project.quality
-        accept, reject, figures = self.session.accept, self.session.reject, snapshot.figures
-        left = snapshot.to_review(accept, reject)
+        thresholds, figures = self.session.thresholds, snapshot.figures
+        accept = thresholds.accept
+        left = snapshot.to_review(thresholds)
         work = snapshot.time_for(left) if left else "none to do"
         results = {
             "Accepted pairs": figures.assess(accept),
-            f"After review ({work})": figures.after_review(accept, reject),
+            f"After review ({work})": figures.after_review(thresholds),
             "Entities as they stand": None,
         }
         if figures.basis != "model":

@@ -112,7 +112,7 @@ class SampleTab(ThresholdsPanel):
         )
 
     def _plan(self) -> None:
-        quality, accept = self.session.project.quality, self.session.accept
+        quality, accept = self.session.project.quality, self.session.thresholds.accept
         margin, fresh = self._margin.value() / 100, self._fresh.isChecked()
 
         def advise(plan: Plan) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from cutline.quality.assessment import Estimate
+from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.screens.base import Screen
 from cutline_app.screens.signoff.banner import GovernanceBanner
@@ -125,15 +126,15 @@ class ThresholdsScreen(Screen):
     def _present(self) -> None:
         if self._snapshot is None or not self.isVisible():
             return
-        accept, reject = self.session.accept, self.session.reject
-        self._accept.show_value(accept)
-        self._reject.show_value(reject)
-        self._show_tiles(self._snapshot, accept, reject)
+        thresholds = self.session.thresholds
+        self._accept.show_value(thresholds.accept)
+        self._reject.show_value(thresholds.reject)
+        self._show_tiles(self._snapshot, thresholds)
         self.panel.present(self._snapshot)
         self._stack.setCurrentWidget(self.panel)
 
-    def _show_tiles(self, snapshot: Snapshot, accept: float, reject: float) -> None:
-        figures = snapshot.figures
+    def _show_tiles(self, snapshot: Snapshot, thresholds: Thresholds) -> None:
+        figures, accept = snapshot.figures, thresholds.accept
         found, first = snapshot.assess(accept), figures.row_of(accept)
         if snapshot.in_force is None:
             against = f"of {formatting.plural(len(figures.weight), 'kept pair')}"
@@ -142,7 +143,7 @@ class ThresholdsScreen(Screen):
         else:
             against = "as under the threshold in force"
         self.accepted.set(formatting.count(found.accepted), against)
-        band, left = first - figures.row_of(reject), snapshot.to_review(accept, reject)
+        band, left = first - figures.row_of(thresholds.reject), snapshot.to_review(thresholds)
         work = f"about {snapshot.time_for(left)} at {snapshot.seconds_per_pair:.0f} s a pair"
         if left < band:
             work = f"of {band:,} in the band" + (f" · {snapshot.time_for(left)}" if left else "")
@@ -157,10 +158,10 @@ class ThresholdsScreen(Screen):
         show(self.recall, found.recall, overall if sampled else f"{snapshot.source} · {overall}")
 
     def _set_accept(self, accept: float) -> None:
-        self.session.set_thresholds(accept, self.session.reject)
+        self.session.set_thresholds(self.session.thresholds.with_accept(accept))
 
     def _set_reject(self, reject: float) -> None:
-        self.session.set_thresholds(max(self.session.accept, reject), reject)
+        self.session.set_thresholds(self.session.thresholds.with_reject(reject))
 
     def _suggest(self) -> None:
         if self._snapshot is not None:

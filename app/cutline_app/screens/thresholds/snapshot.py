@@ -17,6 +17,7 @@ from cutline.quality.suggest import Best
 from cutline.review.queue import settled
 from cutline.review.state import ReviewState
 from cutline.runs.run import Run
+from cutline.thresholds import Thresholds
 from cutline_app.formatting import duration, plural
 
 _MOST_BARS = 110
@@ -71,7 +72,7 @@ class Snapshot:
             claim=claim,
             assess=lru_cache(maxsize=4)(figures.assess),
             bars=Bars.of(figures),
-            best_f1=Best("f1").suggest(figures).accept,
+            best_f1=Best("f1").suggest(figures).thresholds.accept,
             calibration=quality.calibration(),
             sample=quality.sample(),
             trials=quality.acceptance.trials(run),
@@ -81,9 +82,9 @@ class Snapshot:
             settled=_settled_rows(run, project.review.state(run)),
         )
 
-    def to_review(self, accept: float, reject: float) -> int:
+    def to_review(self, thresholds: Thresholds) -> int:
         """The pairs between the thresholds that still need a decision."""
-        rows = [self.figures.row_of(reject), self.figures.row_of(accept)]
+        rows = [self.figures.row_of(thresholds.reject), self.figures.row_of(thresholds.accept)]
         first, last = rows - np.searchsorted(self.settled, rows)
         return int(last - first)
 

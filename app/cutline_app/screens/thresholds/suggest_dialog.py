@@ -51,7 +51,7 @@ def _options(seconds_per_pair: float) -> dict[str, _Option]:
 
 class SuggestDialog(FormDialog):
     def __init__(self, parent: QWidget, session: Session, snapshot: Snapshot) -> None:
-        rests_on = snapshot.figures.assess(session.accept).rests_on()
+        rests_on = snapshot.figures.assess(session.thresholds.accept).rests_on()
         intro = f"Suggestions rest on {rests_on}. Nothing is recorded until you propose them."
         super().__init__(parent, "Suggest thresholds", intro, "Use these thresholds")
         self._session, self._snapshot = session, snapshot
@@ -69,7 +69,7 @@ class SuggestDialog(FormDialog):
 
     def submit(self) -> None:
         found = self._suggest()
-        self._session.set_thresholds(found.accept, found.reject)
+        self._session.set_thresholds(found.thresholds)
 
     def _suggest(self) -> suggest.Suggestion:
         option = self._aim.value
@@ -86,13 +86,13 @@ class SuggestDialog(FormDialog):
         except CutlineError as error:
             self._answer.set(str(error))
             return
-        result = self._snapshot.figures.after_review(found.accept, found.reject)
-        left = self._snapshot.to_review(found.accept, found.reject)
+        result = self._snapshot.figures.after_review(found.thresholds)
+        left = self._snapshot.to_review(found.thresholds)
         pairs, time = formatting.plural(left, "pair"), self._snapshot.time_for(left)
         work = f"After reviewing {pairs} (about {time})" if left else "With no more review"
         self._answer.set(
             f"\n{work}: precision {result.precision}, recall among kept pairs {result.recall}.",
             "info",
-            lead=f"Accept from {formatting.bits(found.accept)}; "
-            f"reject below {formatting.number(found.reject)}.",
+            lead=f"Accept from {formatting.bits(found.thresholds.accept)}; "
+            f"reject below {formatting.number(found.thresholds.reject)}.",
         )

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox
 from cutline.arrays import Floats
 from cutline.engine.scoring.pairs import probability
 from cutline.quality.tuning import Metric, Tuned, even_grid, probability_grid
+from cutline.thresholds import Thresholds
 from cutline_app import failures, formatting
 from cutline_app.evidence_text import threshold
 from cutline_app.screens.thresholds.controls import BitsBox, labelled
@@ -117,4 +118,4 @@ class TunerTab(ThresholdsPanel):
             table.set_table({})
 
     def _apply(self) -> None:
-        self.session.set_thresholds(self._threshold, self._threshold)
+        self.session.set_thresholds(Thresholds.of(self._threshold))

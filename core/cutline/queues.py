@@ -1,0 +1,131 @@
+"""Every queue by name, for the window and the exports alike. A new one is an entry in `QUEUES`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from cutline.errors import InputError
+from cutline.governance.governance import Governance
+from cutline.quality.quality import Quality
+from cutline.review import queues
+from cutline.review.queue import Queue
+from cutline.review.review import Review
+from cutline.runs.run import Run
+from cutline.thresholds import Thresholds
+
+
+@dataclass(frozen=True)
+class Queues:
+    """The current run's queues, as this user may work on them."""
+
+    governance: Governance
+    review: Review
+    quality: Quality
+    chosen: Thresholds | None = None
+    """By default, those of the open proposal or else those in force."""
+
+    @property
+    def run(self) -> Run:
+        return self.quality.run
+
+    @property
+    def thresholds(self) -> Thresholds:
+        if known := self.chosen or self.governance.working_thresholds():
+            return known
+        raise InputError("No thresholds are proposed or in force. Give both for this queue.")
+
+    @property
+    def is_senior(self) -> bool:
+        """Such a person may settle their own disputes, as somebody must in a team of two."""
+        return not {"proposer", "owner"}.isdisjoint(self.governance.roles)
+
+    def named(self, name: str) -> Queue:
+        """A queue of pairs that can be answered outside the window."""
+        if name not in EXPORTED:
+            raise InputError(f"There is no queue {name!r}. Use one of {', '.join(EXPORTED)}.")
+        return EXPORTED[name].make(self)
+
+
+@dataclass(frozen=True)
+class QueueKind:
+    name: str
+    title: str
+    make: Callable[[Queues], Queue]
+    when_empty: str = "Choose another queue."
+    offered: Callable[[Queues], bool] = lambda _: True
+    """Whether the Review screen lists it."""
+    banded: bool = False
+    """True when it holds the pairs between the thresholds."""
+    drawn: bool = False
+    """True for a sample. The Review screen turns to one that is new."""
+    grouped: bool = False
+    """True when it asks about groups of records, which no table of pairs can."""
+
+
+_NO_BAND = "Set or widen the band on the Thresholds screen, or choose another queue."
+
+QUEUES = (
+    QueueKind(
+        "sample",
+        "Quality sample",
+        lambda q: q.quality.sample_queue(),
+        offered=lambda q: q.quality.sample() is not None,
+        drawn=True,
+    ),
+    QueueKind(
+        "borderline",
+        "Borderline pairs",
+        lambda q: queues.borderline(q.run, q.thresholds),
+        _NO_BAND,
+        banded=True,
+    ),
+    QueueKind(
+        "entities",
+        "Borderline entities",
+        lambda q: queues.by_entity(q.review, q.run, q.thresholds),
+        _NO_BAND,
+        banded=True,
+        grouped=True,
+    ),
+    QueueKind(
+        "second",
+        "Second opinions",
+        lambda q: queues.second_opinions(q.review, q.run),
+        "Pairs come here once colleagues have judged them. "
+        "Set the share under Tools, Reviewers and agreement.",
+    ),
+    QueueKind(
+        "disagreements",
+        "Disagreements",
+        lambda q: queues.disagreements(q.review, q.run, own=q.is_senior),
+        "Pairs come here when one reviewer matches them and another does not. "
+        "Only a proposer or an owner settles those that they judged themselves.",
+    ),
+    QueueKind(
+        "unsure",
+        "Unsure pairs",
+        lambda q: queues.unsure(q.review, q.run),
+        "Pairs come here when nobody was sure of them.",
+    ),
+    QueueKind(
+        "changed",
+        "Changed records",
+        lambda q: queues.changed(q.review, q.run),
+        "Decided pairs come back here when a new run changes either record.",
+    ),
+    QueueKind(
+        "contradictions",
+        "Contradictions",
+        lambda q: queues.contradictions(q.review, q.run),
+        "Groups come here when A matches B, B matches C, and A is not C.",
+        grouped=True,
+    ),
+    QueueKind(
+        "conflicts",
+        "One-to-one conflicts",
+        lambda q: queues.conflicts(q.review, q.run, q.thresholds.accept),
+        "Records come here when two of one source are linked to the same record.",
+        offered=lambda q: q.run.model.spec.cardinality.binds(q.run.records),
+        grouped=True,
+    ),
+)
+EXPORTED = {kind.name: kind for kind in QUEUES if not kind.grouped}
