@@ -1,8 +1,24 @@
 """The failures that a user is meant to read. Any other exception is a bug."""
 
+from typing import NamedTuple
+
+
+class Setting(NamedTuple):
+    """A choice that would settle a failure, by its name in the library, and a value to try."""
+
+    name: str
+    value: str = ""
+
 
 class CutlineError(Exception):
-    """Its message is a whole sentence that names the cause and the remedy."""
+    """Its message is a whole sentence that names the cause and the remedy.
+
+    The command line adds the option for each of `settings`. The window has controls for them.
+    """
+
+    def __init__(self, message: str = "", *settings: Setting) -> None:
+        super().__init__(message)
+        self.settings = settings
 
 
 class InputError(CutlineError):

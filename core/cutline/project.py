@@ -9,16 +9,20 @@ from typing import TYPE_CHECKING
 
 from cutline.governance.governance import Governance
 from cutline.governance.identity import Identity
-from cutline.progress import Progress
-from cutline.runs.runs import Runs
+from cutline.progress import Progress, silent
+from cutline.runs.runs import Linked, Runs
+from cutline.store.settings import is_project
 
 if TYPE_CHECKING:
     from cutline.exports.exports import Exports
     from cutline.governance.drift import Drift
     from cutline.governance.signoff import SignOff
-    from cutline.interop.imports import Imports
+    from cutline.interop.imports import Imported, Imports
+    from cutline.interop.readers.pairs import PairFiles
     from cutline.quality.quality import Quality
     from cutline.review.review import Review
+    from cutline.runs.job import LinkJob
+    from cutline.runs.run import Run
     from cutline.workshop.workshop import Workshop
 
 
@@ -102,3 +106,48 @@ class Project:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self.close()
+
+
+class Destination:
+    """Where new work is kept: an open project, or a folder.
+
+    A missing project is made only once there is something to keep, so bad input leaves none behind.
+    """
+
+    def __init__(self, place: Project | Path) -> None:
+        self._project = place if isinstance(place, Project) else None
+        self._folder = None if isinstance(place, Project) else place
+
+    @property
+    def current(self) -> Run | None:
+        exists = self._folder is None or is_project(self._folder)
+        return self.project.runs.current if exists else None
+
+    @property
+    def project(self) -> Project:
+        if self._project is None:
+            assert self._folder is not None
+            start = Project.open if is_project(self._folder) else Project.create
+            self._project = start(self._folder)
+        return self._project
+
+    def link(self, job: LinkJob, progress: Progress = silent) -> Linked:
+        outcome = job.score(self.current, progress)
+        progress("Storing", 0.0)
+        return self.project.runs.keep(outcome, job.method, job.reason, job.decisions_used)
+
+    def import_pairs(self, files: PairFiles, progress: Progress = silent) -> Imported:
+        from cutline.interop.readers.pairs import read_pairs
+
+        read = read_pairs(files, self.current, progress)
+        return self.project.imports.pairs(read, progress)
+
+    def __enter__(self) -> Destination:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        """After a failure, close a project that was opened here. Otherwise it is the caller's."""
+        if error is not None and self._folder is not None and self._project is not None:
+            self._project.close()

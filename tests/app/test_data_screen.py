@@ -5,13 +5,12 @@ from PySide6.QtCore import Qt
 
 from cutline.errors import Cancelled
 from cutline.governance.identity import Identity
-from cutline.project import Project
+from cutline.project import Destination, Project
 from cutline.records.read import ReadOptions, load_records
 from cutline.records.write import write_table
-from cutline.spec.draft import draft_spec
+from cutline.runs.job import LinkJob
 from cutline.spec.spec import Spec
 from cutline.synthetic.people import linked_people, people
-from cutline_app.screens.data.scoring import LinkJob
 
 SMALL = "id,surname,born\n" + "".join(
     f"{n},{name},{born}\n"
@@ -179,7 +178,7 @@ def test_cancelling_leaves_no_project(tmp_path):
 
     records = people(100).records()
     with pytest.raises(Cancelled):
-        LinkJob(records, draft_spec(records)).run_in_new(tmp_path / "new", cancel)
+        Destination(tmp_path / "new").link(LinkJob(records), cancel)
     assert not (tmp_path / "new").exists()
 
 
@@ -280,7 +279,7 @@ def test_a_new_model_is_said_to_make_the_approval_stale(ui, approved):
 def test_the_cores_or_a_scheduler_reach_the_scoring(ui, linked, monkeypatch):
     ui.open(linked, "data")
     asked = []
-    monkeypatch.setattr(linked.runs, "link", lambda _, **options: asked.append(options))
+    monkeypatch.setattr(Destination, "link", lambda _, job, progress: asked.append(job))
     for cores, address in ((1, ""), (0, "tls://scheduler.invalid:8786")):
         ui.click("Score on")
         ui.field("Cores").setValue(cores)
@@ -288,5 +287,5 @@ def test_the_cores_or_a_scheduler_reach_the_scoring(ui, linked, monkeypatch):
         ui.click("Apply")
         ui.click("Re-estimate and score")
         ui.click("Estimate and score")
-        assert (asked[-1]["threads"], asked[-1]["scheduler"]) == (cores or None, address or None)
+        assert (asked[-1].threads, asked[-1].scheduler) == (cores or None, address or None)
     assert ui.button("Score on a cluster")

@@ -1,12 +1,15 @@
 import json
 import math
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import cutline
 from cutline.errors import InputError, Refused
 from cutline_app.cli import main, output
 from cutline_app.cli.arguments import ask_passphrase
@@ -122,3 +125,10 @@ assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
 """
     done = run_python(script)
     assert (done.returncode, done.stderr.count(b"Compiling")) == (0, 1)
+
+
+def test_no_message_of_the_library_names_an_option():
+    """The window shows them too. A failure names its `Setting`, and the command adds the option."""
+    root = Path(cutline.__file__).parent
+    texts = (path.read_text(encoding="utf-8") for path in root.rglob("*.py"))
+    assert not [found for text in texts for found in re.findall(r"\(--[a-z]+", text)]

@@ -97,7 +97,7 @@ def test_the_column_settles_day_or_month_first():
 
 @pytest.mark.parametrize("others", [[], ["25/12/1990", "12/25/1990"]])
 def test_an_open_date_order_is_asked_for(others):
-    with pytest.raises(InputError, match=r"“x”.*04/03/1980.*--day-first or --month-first"):
+    with pytest.raises(InputError, match=r"“x”.*04/03/1980.*order of dates"):
         texts(["04/03/1980", *others], "date")
     assert texts(["04/03/1980", *others], "date", day_first=False)[0] == "1980-04-03"
 
@@ -115,7 +115,7 @@ def test_a_date_format_admits_no_other_spelling():
 
 def test_an_open_decimal_mark_is_asked_for():
     for value in ("1,234", "1.234"):
-        with pytest.raises(InputError, match=rf"“x”.*{value}.*--decimal"):
+        with pytest.raises(InputError, match=rf"“x”.*{value}.*Choose the decimal mark"):
             texts([value, "12"], "number")
     assert texts(["1,234"], "number", decimal=".") == ["1234"]
     assert texts(["1,234", "0,5"], "number") == ["1.234", "0.5"]
@@ -177,7 +177,7 @@ def test_day_numbers_are_dates_only_under_the_name_of_a_date():
 
 def test_a_date_order_that_the_column_contradicts_is_refused():
     values = [f"12/{day}/1990" for day in range(20, 30)]
-    with pytest.raises(InputError, match=r"day first.*12/20/1990.*--month-first"):
+    with pytest.raises(InputError, match=r"day first.*12/20/1990.*order of dates"):
         texts(values, "date", day_first=True)
 
 

@@ -33,7 +33,7 @@ def test_impossible_dates_and_short_years_are_reported():
 
 def test_an_open_question_does_not_stop_the_profile():
     found = profile(pa.array(["04/03/1980"]), Field(name="x", kind="date"))
-    assert "--day-first" in found.question
+    assert "order of dates" in found.question
     assert found.distinct == 1
 
 

@@ -96,14 +96,14 @@ def test_a_clean_file_has_no_notes(read):
 
 def test_a_missing_header_is_asked_about_rather_than_losing_a_record(read):
     body = CLEAN.partition("\n")[2]
-    with pytest.raises(InputError, match="--header-row 0"):
+    with pytest.raises(InputError, match="none by giving 0"):
         read(body)
     assert read(body, header_row=0).table.rename_columns(ROWS[0]) == TABLE
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "gb18030"])
 def test_another_encoding_is_named_not_guessed(read, encoding):
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding"):
         read(CLEAN.encode(encoding))
     assert read(CLEAN.encode(encoding), encoding=encoding).table == TABLE
 
@@ -180,7 +180,7 @@ def test_spreadsheet_dates_and_numbers_read_as_they_are_shown(tmp_path):
 
 def test_a_sheet_is_chosen_when_several_hold_tables(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Cover=[["Extract"]], Old=ROWS[:2], New=ROWS, Blank=[])
-    with pytest.raises(InputError, match=r"“Old”, “New”.*--sheet"):
+    with pytest.raises(InputError, match=r"“Old”, “New”.*Choose one"):
         read_table(path)
     assert sheets_of(path) == ("Cover", "Old", "New", "Blank")
     assert read_table(path, ReadOptions(sheet="new")).table == TABLE

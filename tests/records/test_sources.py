@@ -32,7 +32,7 @@ def test_a_new_release_takes_the_spelling_that_the_project_knows(load):
 
 def test_columns_named_differently_are_pointed_out_and_can_be_mapped(load):
     files = {"a.csv": "id,town,surname\n1,x,Lee\n", "b.csv": "id,town,family\n1,x,Li\n"}
-    assert any("“family”" in note and "--map" in note for note in load(files).notes)
+    assert any("“family”" in note and "map it" in note for note in load(files).notes)
     for key in ("Family", "b:family"):
         records = load(files, mapping={key: "surname"}).records
         assert records.table["surname"].to_pylist() == ["Lee", "Li"]
@@ -43,7 +43,7 @@ def test_columns_named_differently_are_pointed_out_and_can_be_mapped(load):
 
 
 def test_files_with_no_column_in_common_are_refused(load):
-    with pytest.raises(InputError, match=r"shares no column.*--map"):
+    with pytest.raises(InputError, match=r"shares no column.*Map them"):
         load({"a.csv": "id,surname\n1,Lee\n", "b.csv": "id,family\n1,Li\n"})
 
 
@@ -141,6 +141,6 @@ def test_a_first_column_that_counts_the_rows_is_the_id_whatever_its_name():
 def test_columns_with_like_values_are_suggested_as_counterparts():
     ours = {"Ort": ["Köln", "Bonn"], "Geboren": ["04.03.1980", "15.06.1975"]}
     theirs = {"born": ["1981-01-02", "1975-06-15"], "town": ["BONN", "Koln"], "sex": ["f", "m"]}
-    with pytest.raises(InputError, match=r"--map Ort=town") as refusal:
+    with pytest.raises(InputError, match="“Ort” may be “town”") as refusal:
         load_records({"a": pa.table(ours), "b": pa.table(theirs)})
-    assert "--map Geboren=born" in str(refusal.value)
+    assert ("mapping", "Geboren=born") in refusal.value.settings

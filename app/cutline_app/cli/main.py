@@ -6,6 +6,7 @@ Exit 0 is success, 1 a "no", 2 bad input or usage, 3 a bug, and 130 an interrupt
 import io
 import logging
 import pkgutil
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -15,7 +16,7 @@ import typer
 from typer.core import TyperGroup
 
 from cutline import __version__
-from cutline.errors import Cancelled, Refused
+from cutline.errors import Cancelled, CutlineError, Refused
 from cutline_app import failures
 from cutline_app.cli import commands, startup
 from cutline_app.cli.display import open_window
@@ -35,6 +36,9 @@ _TOPICS = {
     "Backups and teams": ("keeping",),
 }
 """The help's other headings, and the modules whose commands they list."""
+
+_OPTION_NAMES = {"mapping": "map", "id_column": "id"}
+"""Where an option is not named as the library's setting is."""
 
 
 class _Commands(TyperGroup):
@@ -95,9 +99,18 @@ def run(arguments: Sequence[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     except failures.EXPECTED as error:
-        note(failures.describe(error))
+        note(failures.describe(error) + _options_for(error))
         return 1 if isinstance(error, Refused) else 130 if isinstance(error, Cancelled) else 2
     return 0
+
+
+def _options_for(error: BaseException) -> str:
+    """The options that would settle a failure."""
+    options = []
+    for name, value in error.settings if isinstance(error, CutlineError) else ():
+        flag = "--" + _OPTION_NAMES.get(name, name).replace("_", "-")
+        options.append(f"{flag} {shlex.quote(value)}" if value else flag)
+    return f" Options: {', '.join(options)}" if options else ""
 
 
 def main() -> None:

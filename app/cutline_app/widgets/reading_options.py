@@ -1,6 +1,5 @@
 """The controls that say how to read a file. Only those that apply to its format are shown."""
 
-import re
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -135,8 +134,3 @@ class ReadingOptions(QWidget):
         self._layout_file = path
         self._fixed.setText("Remove the layout" if path else _NO_LAYOUT)
         self._delimiter.setEnabled(path is None)
-
-
-def without_flags(message: str) -> str:
-    """A reader's message less the command-line options that it names in brackets."""
-    return re.sub(r" \(--(?:[^()]|\([^()]*\))*\)", "", message)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from cutline.errors import Refused
+from cutline.errors import Refused, Setting
 from cutline.governance import events, quorum, staleness
 from cutline.governance.state import Approval, Outcome, Proposal, State
 from cutline.runs.events import SpecDrafted
@@ -56,7 +56,9 @@ def require_signable(state: State, proposal: Proposal, key: str, now: datetime) 
 def require_acknowledged(state: State, acknowledged: tuple[str, ...]) -> None:
     if doubts := [doubt for doubt in staleness.doubts(state) if doubt not in acknowledged]:
         listed = "".join(f"\n- {doubt}" for doubt in doubts)
-        raise Refused(f"These doubts must be acknowledged (--acknowledge) to approve:{listed}")
+        raise Refused(
+            f"These doubts must be acknowledged to approve:{listed}", Setting("acknowledge")
+        )
 
 
 def approve(state: State, event: Event[events.Approved]) -> None:

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.fields import Field
 from cutline.records.numbers import MAJORITY
@@ -140,8 +140,9 @@ def read_dates(values: pa.Array, field: Field) -> tuple[pa.Array, Floats]:
         if len(doubtful):
             raise InputError(
                 f"The column “{field.name}” does not show whether the day or the month comes "
-                f"first in “{values[int(doubtful[0])].as_py()}”. Choose the order of dates "
-                "(--day-first or --month-first)."
+                f"first in “{values[int(doubtful[0])].as_py()}”. Choose the order of dates.",
+                Setting("day_first"),
+                Setting("month_first"),
             )
     swap = second > 12 if day_first is None else np.full(len(unsure), not day_first)
     parts.day[unsure[swap]], parts.month[unsure[swap]] = second[swap], first[swap]

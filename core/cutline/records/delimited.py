@@ -8,7 +8,6 @@ import codecs
 import csv
 import io
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,7 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.grid import HEAD_ROWS, Row, filled, find_header, from_rows, title_notes
 from cutline.records.headers import counted, find_column, require_column
@@ -111,22 +110,22 @@ def _utf8(path: Path, encoding: str) -> bytes:
         line = data.count(b"\n", 0, at) + 1
         raise InputError(
             f"Line {line} of {path.name} is not {encoding} text. Name the file's encoding, "
-            "which is often Windows-1252 or UTF-16 "
-            f"(--encoding {_for(path, 'cp1252')})."
+            "which is often Windows-1252 or UTF-16.",
+            _encoding(path, "cp1252"),
         ) from None
     if b"\0" in data:
         line = data.count(b"\n", 0, data.index(0)) + 1
         raise InputError(
             f"Line {line} of {path.name} is not {encoding} text: it holds zero bytes. Check the "
-            "file's format, or name its encoding, which may be UTF-16 "
-            f"(--encoding {_for(path, 'utf-16')})."
+            "file's format, or name its encoding, which may be UTF-16.",
+            _encoding(path, "utf-16"),
         )
     return data
 
 
-def _for(path: Path, value: str) -> str:
-    """An option's value for this file alone, so that it cannot garble another."""
-    return shlex.quote(f"{stem_of(path)}:{value}")
+def _encoding(path: Path, name: str) -> Setting:
+    """For this file alone, so that it cannot garble another."""
+    return Setting("encoding", f"{stem_of(path)}:{name}")
 
 
 def read_lines(path: Path, encoding: str) -> list[bytes]:

@@ -7,7 +7,7 @@ from itertools import chain, islice, zip_longest
 
 import pyarrow as pa
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.headers import counted, listed
 from cutline.records.reading import Reading, ReadOptions, check_width
@@ -38,7 +38,7 @@ def find_header(name: str, rows: Sequence[Row], options: ReadOptions) -> int:
     if options.header_row is not None:
         if not 0 <= options.header_row <= len(rows):
             raise InputError(
-                f"{name} has no row {options.header_row}. Name another (--header-row)."
+                f"{name} has no row {options.header_row}. Name another.", Setting("header_row", "N")
             )
         return options.header_row
     fullest = max(filled(rows[number]) for number in used)
@@ -50,8 +50,10 @@ def find_header(name: str, rows: Sequence[Row], options: ReadOptions) -> int:
     if values := _data_in(rows[header]):
         raise InputError(
             f"Row {header + 1} of {name} should name the columns but holds values such as "
-            f"{listed(values, 3)}. Say which row is the header (--header-row N), or that there is "
-            "none by giving 0 (--header-row 0)."
+            f"{listed(values, 3)}. Say which row is the header, or that there is "
+            "none by giving 0.",
+            Setting("header_row", "N"),
+            Setting("header_row", "0"),
         )
     return header + 1
 
@@ -123,7 +125,8 @@ def _check_lengths(name: str, body: Sequence[Row], header: Row, above: int) -> N
             raise InputError(
                 f"Row {above + number + 1} of {name} has {counted(len(row), 'cell')} but the "
                 f"header has {len(header)}. Mend the row, putting quotation marks around any value "
-                "that holds the delimiter, or name the right delimiter (--delimiter)."
+                "that holds the delimiter, or name the right delimiter.",
+                Setting("delimiter", "CHARACTER"),
             )
 
 

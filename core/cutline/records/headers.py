@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 
 
 def header_key(name: str) -> str:
@@ -26,7 +26,8 @@ def require_column(columns: Sequence[str], name: str, where: str) -> str:
     if column is None:
         raise InputError(
             f"There is no column “{name}” in {where}. Its columns are {listed(columns, 30)}. "
-            "Name one of those, or map a column to that name (--map OLD=NEW)."
+            "Name one of those, or map a column to that name.",
+            Setting("mapping", "OLD=NEW"),
         )
     return column
 

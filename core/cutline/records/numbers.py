@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.fields import Field
 from cutline.records.reading import Mark
@@ -112,5 +112,7 @@ def _refuse_doubt(values: pa.Array, bare: pa.Array, point: Bools, comma: Bools, 
         raise InputError(
             f"The column “{name}” does not show its decimal mark: in "
             f"“{values[int(doubtful.argmax())].as_py()}” the mark may be decimal or may group "
-            "thousands. Choose the decimal mark (--decimal . or --decimal ,)."
+            "thousands. Choose the decimal mark.",
+            Setting("decimal", "."),
+            Setting("decimal", ","),
         )

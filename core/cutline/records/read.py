@@ -28,6 +28,7 @@ __all__ = [
     "Loaded",
     "ReadOptions",
     "Reading",
+    "Sources",
     "load_records",
     "read_records",
     "read_table",
@@ -37,6 +38,7 @@ __all__ = [
 ]
 
 Input: TypeAlias = "Path | str | pa.Table | pd.DataFrame"
+Sources: TypeAlias = "Input | Sequence[Input] | Mapping[str, Input]"
 
 
 def read_table(
@@ -61,21 +63,28 @@ def read_table(
 
 
 def load_records(
-    sources: Sequence[Path | str] | Mapping[str, Input],
+    sources: Sources,
     id_column: str | None = None,
     options: ReadOptions = DEFAULTS,
     known: Sequence[str] = (),
     known_id: str | None = None,
 ) -> Loaded:
-    """Read files, or tables keyed by source name, as records with notes on the reading.
+    """Read a file or a table, or several, as records with notes. A mapping names the sources.
 
     With no `id_column`, the ids are in `known_id`, in a column such as `id`, or the row numbers.
     `known` are the column names of a spec or an earlier snapshot, whose spelling is kept.
     A single workbook is several sources if the options give each of them a sheet.
     """
     notes: tuple[str, ...] = ()
+    if isinstance(sources, str) or not isinstance(sources, Sequence | Mapping):
+        sources = [sources]
+    if isinstance(sources, Sequence) and not all(isinstance(s, Path | str) for s in sources):
+        names = (
+            ["records"] if len(sources) == 1 else [f"table_{n + 1}" for n in range(len(sources))]
+        )
+        sources = dict(zip(names, sources, strict=True))
     if not isinstance(sources, Mapping):
-        paths = [Path(path) for path in sources]
+        paths = [Path(str(path)) for path in sources]
         names = source_names(paths)
         if names != [stem_of(path) for path in paths]:
             notes = (f"Some files have the same name, so the sources are {listed(names)}.",)
@@ -104,7 +113,7 @@ def load_records(
 
 
 def read_records(
-    sources: Sequence[Path | str] | Mapping[str, Input],
+    sources: Sources,
     id_column: str | None = None,
     options: ReadOptions = DEFAULTS,
 ) -> Records:
@@ -192,6 +201,11 @@ def _in_memory(source: pa.Table | pd.DataFrame) -> Reading:
     if isinstance(source, pa.Table):
         check_width("The table", source.num_columns)
         return Reading("The table", source, form="Arrow table")
+    import pandas as pd
+
+    if not isinstance(source, pd.DataFrame):
+        kind = type(source).__name__
+        raise InputError(f"Cannot read a {kind}. Give a path, a pandas frame or an Arrow table.")
     check_width("The table", source.shape[1])
     frame = source.reset_index() if any(source.index.names) else source
     columns = []

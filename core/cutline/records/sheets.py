@@ -6,7 +6,7 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records.grid import from_rows
 from cutline.records.headers import find_column, listed
 from cutline.records.reading import Reading, ReadOptions, check_width
@@ -72,7 +72,8 @@ def _choose(book: CalamineWorkbook, path: Path, wanted: str | None) -> str:
         names = [s.name for s in sheets if s.height > 1 and s.width > 1] or names[:1]
     if len(names) > 1:
         raise InputError(
-            f"{path.name} has tables on the sheets {listed(names)}. Choose one (--sheet NAME)."
+            f"{path.name} has tables on the sheets {listed(names)}. Choose one.",
+            Setting("sheet", "NAME"),
         )
     return names[0]
 

@@ -1,6 +1,5 @@
 """From the tables of one or more sources to records: shared column names and checked ids."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.conventions import reconcile
 from cutline.records.counterparts import suggest_counterparts
@@ -50,13 +49,11 @@ def combine(
         ids = [_checked_ids(f, t[c], c) for f, t, c in zip(files, tables, id_columns, strict=True)]
         tables = [table.drop_columns(c) for table, c in zip(tables, id_columns, strict=True)]
         if id_column is None:
-            notes.append(
-                f"The ids are in {listed(dict.fromkeys(id_columns))} (--id picks another)."
-            )
+            notes.append(f"The ids are in {listed(dict.fromkeys(id_columns))}.")
     else:
         ids = [pa.array(np.arange(1, len(table) + 1)).cast(pa.string()) for table in tables]
         notes.append(
-            "With no id column (--id), records are known by their row numbers. Decisions will not "
+            "With no id column, records are known by their row numbers. Decisions will not "
             "carry over to a file whose rows are in another order."
         )
     notes += _unshared(files, tables)
@@ -148,7 +145,9 @@ def _id_columns(
         column, other = next(filter(None, found)), files[found.index(None)].name
         raise InputError(
             f"“{column}” looks like the id, but {other} has no such column. Map its id column "
-            f"to that name (--map OLD={column}), or use row numbers (--id '')."
+            "to that name, or use row numbers by naming an empty id column.",
+            Setting("mapping", f"OLD={column}"),
+            Setting("id_column", "COLUMN"),
         )
     return [column for column in found if column]
 
@@ -160,7 +159,8 @@ def _checked_ids(reading: Reading, column: pa.ChunkedArray, name: str) -> pa.Arr
         where = _rows(reading, rows.tolist())
         raise InputError(
             f"The id column “{name}” of {reading.name} is blank on {where}. "
-            "Give every record an id, or choose another id column (--id)."
+            "Give every record an id, or choose another id column.",
+            Setting("id_column", "COLUMN"),
         )
     if not _all_differ(ids):
         codes = np.asarray(ids.dictionary_encode().indices)
@@ -170,7 +170,8 @@ def _checked_ids(reading: Reading, column: pa.ChunkedArray, name: str) -> pa.Arr
         raise InputError(
             f"The id column “{name}” of {reading.name} has "
             f"{counted(len(repeated), 'repeated id')}: {shown}. "
-            "Give every record an id of its own, or choose another id column (--id)."
+            "Give every record an id of its own, or choose another id column.",
+            Setting("id_column", "COLUMN"),
         )
     return ids
 
@@ -206,16 +207,17 @@ def _unshared(files: list[Reading], tables: list[pa.Table]) -> list[str]:
             if name not in table.column_names
         }
         likely = suggest_counterparts({name: table[name] for name in alone}, free) if alone else {}
-        maps = " ".join(f"--map {shlex.quote(f'{old}={new}')}" for old, new in likely.items())
-        maps = maps or "--map OLD=NEW"
+        maps = [f"{old}={new}" for old, new in likely.items()] or ["OLD=NEW"]
+        guess = "".join(f" “{old}” may be “{new}”." for old, new in likely.items())
         if alone and len(alone) == table.num_columns:
             raise InputError(
                 f"{file.name} shares no column with the other files. It has {listed(alone)} and "
-                f"they have {listed(sorted(others))}. Map them to each other ({maps})."
+                f"they have {listed(sorted(others))}. Map them to each other.{guess}",
+                *(Setting("mapping", each) for each in maps),
             )
         if alone:
             notes.append(
                 f"{file.name}: No other file has {listed(alone)}. To compare such a column, map it "
-                f"to its counterpart ({maps})."
+                f"to its counterpart.{guess}"
             )
     return notes

@@ -33,6 +33,8 @@ class Outcome:
     seconds: dict[str, float]
     caveat: str = ""
     """Set when only the earlier run's pairs were weighed, and others might now reach the floor."""
+    notes: tuple[str, ...] = ()
+    """How the records were read and cleaned."""
 
 
 def link_records(

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
-from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.runs.events import ModelAdopted, RunScored, SpecDrafted
 from cutline.runs.run import Run
@@ -17,9 +16,9 @@ from cutline.store.store import Store
 from cutline.threads import in_order
 
 if TYPE_CHECKING:
-    from cutline.arrays import Ints
     from cutline.engine.model.model import Model
     from cutline.engine.scoring.pairs import Pairs
+    from cutline.records.read import Sources
     from cutline.records.records import Records
     from cutline.runs.linking import Outcome
     from cutline.spec.spec import Spec
@@ -31,6 +30,7 @@ class Linked:
 
     run: Run
     seconds: dict[str, float]
+    notes: tuple[str, ...]
 
 
 class Runs:
@@ -72,45 +72,17 @@ class Runs:
 
     def link(
         self,
-        records: Records | None = None,
+        records: Records | Sources | None = None,
         *,
-        spec: Spec | None = None,
-        model: Model | None = None,
-        re_estimate: bool = False,
-        ignore: Iterable[str] = (),
-        one_to_one: bool = False,
-        many_to_one: str | None = None,
-        matches: tuple[Ints, Ints] | None = None,
-        decisions_used: int = 0,
-        reason: str = "",
-        method: str = "",
-        threads: int | None = None,
-        scheduler: str | None = None,
         progress: Progress = silent,
+        **choices: Any,
     ) -> Linked:
-        """Score records, by default the current ones, and store the run.
+        """Score files, frames or the current records, and store the run. See `LinkJob`."""
+        from cutline.runs.job import LinkJob
 
-        A `spec` is estimated and a `model` is used as it is. With neither, the current model is
-        used, or with `re_estimate` its spec; a project that has none drafts one.
-        """
-        from cutline.runs.linking import link_records
-        from cutline.runs.plans import choose_plan
-
-        current = self.current
-        if records is None:
-            if current is None:
-                raise InputError("The project has no records yet. Load a file first.")
-            records = current.records
-        refit = re_estimate or matches is not None
-        plan = choose_plan(
-            records, model or spec, current, refit, ignore, one_to_one, many_to_one=many_to_one
-        )
-        outcome = link_records(
-            records, plan, matches=matches, threads=threads, scheduler=scheduler, progress=progress
-        )
-        if matches is not None and not method:
-            method = f"m from {len(matches[0]):,} known matches, u from all pairs"
-        return self.keep(outcome, method, reason, decisions_used, progress)
+        job = LinkJob(records, **choices)
+        outcome = job.score(self.current, progress)
+        return self.keep(outcome, job.method, job.reason, job.decisions_used, progress)
 
     def keep(
         self,
@@ -120,7 +92,7 @@ class Runs:
         decisions_used: int = 0,
         progress: Progress = silent,
     ) -> Linked:
-        """Store a run that `link_records` or `reweigh_run` has made."""
+        """Store a run that a `LinkJob` or `reweigh_run` has made."""
         if outcome.caveat:
             from cutline.runs.linking import rescored
 
@@ -139,7 +111,9 @@ class Runs:
             {"candidates": outcome.candidates, "lost": outcome.lost},
             scorer=scorer,
         )
-        return Linked(run, outcome.seconds | {"store": time.perf_counter() - started})
+        return Linked(
+            run, outcome.seconds | {"store": time.perf_counter() - started}, outcome.notes
+        )
 
     def adopt(self, records: Records, model: Model, pairs: Pairs, *, method: str) -> Run:
         """Store pairs that were scored or compared elsewhere, in any order."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 
 
 @contextmanager
@@ -72,7 +72,9 @@ def new_folder(folder: Path) -> Iterator[None]:
 
 def refuse_existing(path: Path, overwrite: bool) -> None:
     if path.exists() and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or use --overwrite.")
+        raise InputError(
+            f"{path} already exists. Choose another name, or overwrite it.", Setting("overwrite")
+        )
 
 
 def file_mode(folder: Path) -> int:

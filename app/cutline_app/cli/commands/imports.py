@@ -1,6 +1,5 @@
 """`cutline import`."""
 
-from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -89,15 +88,10 @@ def import_file(
 
 
 def _import_pairs(folder: Path, files: "PairFiles") -> "Imported":
-    from cutline.interop.readers.pairs import read_pairs
-    from cutline.project import Project
-    from cutline.store.settings import is_project
+    from cutline.project import Destination
 
-    with ExitStack() as stack, show_progress() as progress:
-        project = stack.enter_context(Project.open(folder)) if is_project(folder) else None
-        read = read_pairs(files, project.runs.current if project else None, progress)
-        # Only now, so that bad input leaves no project behind.
-        project = project or stack.enter_context(Project.create(folder))
-        imported = project.imports.pairs(read, progress)
+    with Destination(folder) as destination, show_progress() as progress:
+        imported = destination.import_pairs(files, progress)
+    with destination.project as project:
         note_if_stale(project)
-        return imported
+    return imported

@@ -19,7 +19,6 @@ from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, clear, column, holder, row, scrolling
-from cutline_app.widgets.reading_options import without_flags
 from cutline_app.widgets.spec_editor.draft import Draft, EditorPage
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
@@ -120,7 +119,7 @@ class ColumnsTab(EditorPage):
             f"{c.cleaned or 'missing'} ({flag})" if c in found.unreadable.top else c.cleaned
             for c in shown
         ]
-        self.cleaning.empty_text = without_flags(found.question) or "No value changes."
+        self.cleaning.empty_text = found.question or "No value changes."
         self.cleaning.set_table(
             {
                 "As typed": [count.value for count in shown],

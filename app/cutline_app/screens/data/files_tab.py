@@ -26,7 +26,6 @@ from cutline_app.widgets.reading_options import (
     add_control,
     date_order_choice,
     decimal_choice,
-    without_flags,
 )
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
@@ -184,7 +183,7 @@ class FilesTab(QWidget):
     def _show_source(self) -> None:
         shown = self._intake.sources[self._list.currentRow()]
         reading, file = shown.mapped, shown.chosen
-        self.table.empty_text = without_flags(shown.error) or "This file has no records."
+        self.table.empty_text = shown.error or "This file has no records."
         self.table.set_table(reading.table if reading else {})
         self._preview.title.setText(file.path.name if file else shown.source)
         facts = (
@@ -201,7 +200,7 @@ class FilesTab(QWidget):
             self._another.setVisible(bool(file.options.sheet and self._unused_sheets()))
         applies = self._options.applies or not self._release.isHidden()
         self._reading.setVisible(file is not None and applies)
-        self._note_text.setText("\n".join(map(without_flags, notes)))
+        self._note_text.setText("\n".join(notes))
         self._note_area.setFixedHeight(min(len(notes) + 1, 6) * self.fontMetrics().lineSpacing())
         self._notes.setVisible(bool(notes))
 

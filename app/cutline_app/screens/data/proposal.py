@@ -5,12 +5,12 @@ from functools import partial
 
 from cutline.errors import InputError
 from cutline.progress import Progress
-from cutline.records.fields import Field
 from cutline.records.findings import findings
 from cutline.records.reading import Mark, ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import combine
 from cutline.records.values import Values
+from cutline.runs.job import with_conventions
 from cutline.runs.run import Run
 from cutline.spec.cardinality import Cardinality
 from cutline.spec.draft import draft_spec
@@ -63,10 +63,11 @@ def draft(records: Records, request: Request) -> Spec:
 
 def prepare(request: Request, before: DraftedSpec, progress: Progress) -> DraftedSpec:
     """Read the files, and draft a spec unless the project has one."""
+    options = ReadOptions(day_first=request.day_first, decimal=request.decimal)
     stack = partial(
         combine,
         id_column=request.id_column,
-        options=ReadOptions(day_first=request.day_first, decimal=request.decimal),
+        options=options,
         known=request.known,
         known_id=request.known_id,
     )
@@ -83,7 +84,7 @@ def prepare(request: Request, before: DraftedSpec, progress: Progress) -> Drafte
         return DraftedSpec(intake, edited=edited, question=str(error))
     spec = edited or start
     if not request.known:
-        spec = revise(spec, fields=[_told(field, request) for field in spec.fields])
+        spec = with_conventions(spec, options)
     try:
         findings(Values(intake.records, spec.fields), spec.fields)
     except InputError as error:
@@ -94,11 +95,3 @@ def prepare(request: Request, before: DraftedSpec, progress: Progress) -> Drafte
 def _only_cardinality(edited: Spec, start: Spec | None) -> bool:
     """A new draft takes that choice over, so it is no reason to keep an old one."""
     return start is not None and edited == revise(start, **edited.cardinality.keys)
-
-
-def _told(field: Field, request: Request) -> Field:
-    if field.kind == "date" and request.day_first is not None:
-        return revise(field, day_first=request.day_first)
-    if field.kind == "number" and request.decimal is not None:
-        return revise(field, decimal=request.decimal)
-    return field

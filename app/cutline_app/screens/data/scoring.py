@@ -1,65 +1,18 @@
-"""From records and a spec to a run: what is asked first, and the work itself."""
+"""What is asked before records are scored: the new project's folder, and a reason."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
-from cutline.progress import Progress
-from cutline.project import Project
-from cutline.records.records import Records
-from cutline.runs.linking import link_records
+from cutline.runs.job import LinkJob
 from cutline.spec.edits import fixed_values
-from cutline.spec.spec import Spec
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_folder
 from cutline_app.widgets.layouts import holder, row
-
-
-@dataclass(frozen=True)
-class LinkJob:
-    records: Records | None
-    """None means the project's current records."""
-    spec: Spec | None = None
-    """A spec to estimate. None means the project's own."""
-    re_estimate: bool = False
-    reason: str = ""
-    threads: int | None = None
-    scheduler: str | None = None
-
-    def run(self, project: Project, progress: Progress) -> Project:
-        project.runs.link(
-            self.records,
-            spec=self.spec,
-            re_estimate=self.re_estimate,
-            reason=self.reason,
-            threads=self.threads,
-            scheduler=self.scheduler,
-            progress=progress,
-        )
-        return project
-
-    def run_in_new(self, folder: Path, progress: Progress) -> Project:
-        """Make the project only once there is a run to keep in it."""
-        assert self.records is not None and self.spec is not None
-        outcome = link_records(
-            self.records,
-            self.spec,
-            threads=self.threads,
-            scheduler=self.scheduler,
-            progress=progress,
-        )
-        progress("Storing", 0.0)
-        project = Project.create(folder)
-        try:
-            project.runs.keep(outcome, reason=self.reason)
-        except BaseException:
-            project.close()
-            raise
-        return project
 
 
 class StartDialog(FormDialog):

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QTabWidget
 
-from cutline.errors import Cancelled
-from cutline.project import Project
+from cutline.progress import Progress
+from cutline.project import Destination, Project
 from cutline.records.reading import stem_of
+from cutline.runs.job import LinkJob
 from cutline.runs.run import Run
 from cutline.spec.edits import fixed_values, revise
 from cutline_app import failures, formatting
@@ -18,7 +19,7 @@ from cutline_app.screens.data.files_tab import FilesTab
 from cutline_app.screens.data.intake import Intake
 from cutline_app.screens.data.machines import Machines
 from cutline_app.screens.data.proposal import DraftedSpec, Request, draft, prepare, stored
-from cutline_app.screens.data.scoring import LinkJob, StartDialog
+from cutline_app.screens.data.scoring import StartDialog
 from cutline_app.screens.data.spec_tab import SpecTab
 from cutline_app.screens.imports import actions
 from cutline_app.session import Session
@@ -26,7 +27,6 @@ from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import confirm
 from cutline_app.widgets.layouts import add, holder, row
-from cutline_app.widgets.reading_options import without_flags
 
 
 class DataScreen(Screen):
@@ -226,7 +226,7 @@ class DataScreen(Screen):
         mapping = partial(self.files.ask_for_mapping, unmatched[-1]) if unmatched else None
         if error := intake.error or self._question:
             action, remedy = ("Map columns…", mapping) if mapping else ("Read again", self._read)
-            self.banner.set(without_flags(error), "error", action=action, on_click=remedy)
+            self.banner.set(error, "error", action=action, on_click=remedy)
         elif mapping and not self._is_edited:
             self.banner.set(
                 "A column is compared only with one of the same name.",
@@ -287,7 +287,7 @@ class DataScreen(Screen):
         if self._has_model and not self._is_edited:
             job = LinkJob(records, re_estimate=estimate)
         else:
-            job = LinkJob(records, self.editor.spec)
+            job = LinkJob(records, spec=self.editor.spec)
         job = replace(job, threads=self._machines.threads, scheduler=self._machines.scheduler)
         if not self.session.has_project:
             first = self.files.files[0].path.resolve()
@@ -298,8 +298,14 @@ class DataScreen(Screen):
             self._score(job, None)
 
     def _score(self, job: LinkJob, folder: Path | None) -> None:
-        work = partial(job.run_in_new, folder) if folder else partial(job.run, self.session.project)
-        self.session.run_task(work, self._scored, "Scoring", self._not_scored)
+        destination = Destination(folder or self.session.project)
+
+        def work(progress: Progress) -> Project:
+            with destination:
+                destination.link(job, progress)
+            return destination.project
+
+        self.session.run_task(work, self._scored, "Scoring")
 
     def _scored(self, project: Project) -> None:
         self.files.clear()
@@ -307,7 +313,3 @@ class DataScreen(Screen):
         self._run_id = None
         self.session.set_project(project)
         self.refresh()
-
-    def _not_scored(self, error: BaseException) -> None:
-        is_fault = not isinstance(error, Cancelled)
-        self.session.show_error(without_flags(failures.describe(error)) if is_fault else error)

@@ -55,7 +55,7 @@ class TruthDialog(_AnswersDialog):
 
     def submit(self) -> None:
         path, options = self.chosen(), self.options
-        self.start(lambda target, _: target.project().imports.truth(path, options))
+        self.start(lambda target, _: target.project.imports.truth(path, options))
 
 
 class DecisionsDialog(_AnswersDialog):
@@ -73,4 +73,4 @@ class DecisionsDialog(_AnswersDialog):
 
     def submit(self) -> None:
         path, reviewer, options = self.chosen(), self.reviewer.text(), self.options
-        self.start(lambda target, _: target.project().imports.decisions(path, reviewer, options))
+        self.start(lambda target, _: target.project.imports.decisions(path, reviewer, options))

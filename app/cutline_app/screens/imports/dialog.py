@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
 from cutline.progress import Progress
-from cutline.project import Project
+from cutline.project import Destination
 from cutline.records.reading import DEFAULTS, Reading
-from cutline.store.settings import is_project
 from cutline_app import failures
 from cutline_app.screens.imports.file_box import FileBox
 from cutline_app.screens.imports.records_box import load_sheets
@@ -19,7 +18,7 @@ from cutline_app.session import Session
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_folder
 from cutline_app.widgets.layouts import STRETCH, column, row
-from cutline_app.widgets.reading_options import TABLE_FILES, ReadingOptions, without_flags
+from cutline_app.widgets.reading_options import TABLE_FILES, ReadingOptions
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel, Label
 from cutline_app.window.task_bar import TaskBar
@@ -57,31 +56,25 @@ class ImportDialog(FormDialog):
         if beside is not None and not self.folder.isModified():
             self.folder.setText(str(beside.with_name(f"{beside.name.partition('.')[0]}-project")))
 
-    def show_error(self, text: str) -> None:
-        super().show_error(without_flags(text))
-
     def show_failure(self, error: BaseException) -> None:
         self.show_error(failures.describe(error))
 
     def start(
-        self, work: Callable[["Target", Progress], "Imported"], then: str | None = None
+        self, work: Callable[[Destination, Progress], "Imported"], then: str | None = None
     ) -> None:
         """Import in the background, show the screen `then`, and report."""
         session, window = self.session, self.parentWidget()
         if not session.has_project and not self.folder.text().strip():
             raise InputError("Choose a folder for the project.")
         folder = Path(self.folder.text().strip()).expanduser()
-        target = Target(session.project if session.has_project else None, folder)
+        target = Destination(session.project if session.has_project else folder)
 
         def run(progress: Progress) -> "Imported":
-            try:
+            with target:
                 return work(target, progress)
-            except BaseException:
-                target.abandon()
-                raise
 
         def done(imported: "Imported") -> None:
-            session.set_project(target.project())
+            session.set_project(target.project)
             if then is not None:
                 session.go_to(then)
             session.notify(imported.summary)
@@ -94,26 +87,6 @@ class ImportDialog(FormDialog):
         if folder := choose_folder(self, "Choose a folder for the project"):
             self.folder.setText(str(folder))
             self.folder.setModified(True)
-
-
-class Target:
-    """The project to import into. A new one is made only once there is something to put in it."""
-
-    def __init__(self, project: Project | None, folder: Path) -> None:
-        self._project, self._borrowed, self._folder = project, project is not None, folder
-
-    def existing(self) -> Project | None:
-        if self._project is None and is_project(self._folder):
-            self._project = Project.open(self._folder)
-        return self._project
-
-    def project(self) -> Project:
-        self._project = self.existing() or Project.create(self._folder)
-        return self._project
-
-    def abandon(self) -> None:
-        if self._project is not None and not self._borrowed:
-            self._project.close()
 
 
 class TableDialog(ImportDialog):
@@ -184,6 +157,6 @@ def _report(window: QWidget, summary: str, notes: Sequence[str]) -> None:
     if len(notes) > _MOST_NOTES:
         shown.append(f"There are {len(notes) - _MOST_NOTES} more notes like these.")
     for note in shown:
-        report.body.addWidget(Label(without_flags(note), wrap=True, selectable=True))
+        report.body.addWidget(Label(note, wrap=True, selectable=True))
     report.setMinimumWidth(620)
     report.open()

@@ -6,12 +6,12 @@ from cutline.errors import InputError
 from cutline.interop.imports import Imported
 from cutline.interop.splink.model import SplinkModel
 from cutline.progress import Progress
-from cutline.records.findings import findings
+from cutline.project import Destination
 from cutline.records.headers import counted
-from cutline.records.read import load_records
 from cutline.records.reading import ReadOptions
+from cutline.runs.job import LinkJob
 from cutline_app import formatting
-from cutline_app.screens.imports.dialog import ImportDialog, Target
+from cutline_app.screens.imports.dialog import ImportDialog
 from cutline_app.screens.imports.file_box import FileBox
 from cutline_app.screens.imports.records_box import RecordsBox
 from cutline_app.session import Session
@@ -102,23 +102,11 @@ class SplinkModelDialog(ImportDialog):
         if path is None or not (files or run):
             raise InputError("Choose the model and the records to score with it.")
 
-        def work(target: Target, progress: Progress) -> Imported:
-            from cutline.runs.linking import link_records
-
-            progress("Reading", 0.0)
-            splink, notes = SplinkModel.read(path), tuple[str, ...]()
-            if run is not None and not files:
-                records = run.records
-            else:
-                loaded = load_records(
-                    files, splink.id_column, options, known=splink.model.spec.columns
-                )
-                records, notes = loaded.records, loaded.notes
-            outcome = link_records(records, splink.model, progress=progress)
-            runs = target.project().runs
-            scored = runs.keep(outcome, f"imported from {path.name}", progress=progress).run.scored
+        def work(target: Destination, progress: Progress) -> Imported:
+            job = SplinkModel.read(path).applied_to(LinkJob(files or None, options=options))
+            linked = target.link(job, progress)
+            scored = linked.run.scored
             summary = f"Scored {scored.candidates:,} candidates and kept {scored.kept:,}."
-            notes += tuple(findings(outcome.scorer.values, splink.model.spec.fields))
-            return Imported(scored.kept, summary, (*notes, *splink.model.doubts))
+            return Imported(scored.kept, summary, (*linked.notes, *linked.run.model.doubts))
 
         self.start(work, "thresholds")

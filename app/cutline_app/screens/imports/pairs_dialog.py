@@ -4,12 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QWidget
 
-from cutline.interop.imports import Imported
 from cutline.interop.readers.columns import PairColumns, Scale
-from cutline.interop.readers.pairs import PairFiles, read_pairs
-from cutline.progress import Progress
+from cutline.interop.readers.pairs import PairFiles
 from cutline.records.reading import Reading
-from cutline_app.screens.imports.dialog import TableDialog, Target
+from cutline_app.screens.imports.dialog import TableDialog
 from cutline_app.screens.imports.file_box import FileBox
 from cutline_app.screens.imports.records_box import RecordsBox
 from cutline_app.session import Session
@@ -107,9 +105,4 @@ class PairsDialog(TableDialog):
             options=replace(self.reading.options, by_source=self.records.by_source),
         )
 
-        def work(target: Target, progress: Progress) -> Imported:
-            project = target.existing()
-            read = read_pairs(files, project.runs.current if project else None, progress)
-            return target.project().imports.pairs(read, progress)
-
-        self.start(work, "thresholds")
+        self.start(lambda target, progress: target.import_pairs(files, progress), "thresholds")

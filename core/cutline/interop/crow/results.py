@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records.reading import Reading
 
 LARGEST_CLUSTER = 200
@@ -49,7 +49,8 @@ def cluster_verdicts(
         if not set().union(*(groups[row] or () for row in rows)) <= {ids[row] for row in rows}:
             raise InputError(
                 f"In the cluster on {where}, “{match}” lists an id that is not in “{record}”. "
-                "Map the column of CROW's record ids to that name (--map OLD=record_id)."
+                "Map the column of CROW's record ids to that name.",
+                Setting("mapping", "OLD=record_id"),
             )
         for a, b in combinations(rows, 2):
             if ids[b] in (groups[a] or ()) and ids[a] in (groups[b] or ()):

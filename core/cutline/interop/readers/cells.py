@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.fields import Field
 from cutline.records.headers import counted, header_key
@@ -19,7 +19,7 @@ YES = ("1", "true", "t", "yes", "y", "match", "m")
 NO = ("0", "false", "f", "no", "n", "non-match", "no match", "not a match")
 
 
-def refuse_rows(reading: Reading, column: str, bad: Bools, remedy: str) -> None:
+def refuse_rows(reading: Reading, column: str, bad: Bools, remedy: str, *settings: Setting) -> None:
     """Raise if any row is `bad`."""
     if not bad.any():
         return
@@ -29,7 +29,8 @@ def refuse_rows(reading: Reading, column: str, bad: Bools, remedy: str) -> None:
     more = f" (and {counted(others, 'other row')})" if others else ""
     raise InputError(
         f"The column “{column}” of {reading.name} {found} on row {reading.row(first)}{more}. "
-        f"{remedy}"
+        f"{remedy}",
+        *settings,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records.headers import find_column, listed
 from cutline.records.reading import Reading
 
@@ -82,8 +82,8 @@ class PairColumns:
         if self.id_l is None or self.id_r is None or self.id_l == self.id_r:
             raise InputError(
                 f"{reading.name} needs two columns of ids, such as “id_l” and “id_r”. It has "
-                f"{listed(reading.table.column_names, 30)}. Map two of them to those names "
-                "(--map OLD=id_l)."
+                f"{listed(reading.table.column_names, 30)}. Map two of them to those names.",
+                Setting("mapping", "OLD=id_l"),
             )
         if (self.source_l is None) != (self.source_r is None):
             raise InputError("Choose a source column for both records of a pair, or for neither.")

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from cutline.arrays import Ints
 from cutline.engine.scoring.pairs import pair_keys
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.interop.crow import keys, results
 from cutline.interop.readers.cells import NO, YES, refuse_rows, words_in
 from cutline.interop.readers.columns import PairColumns, first_column
@@ -64,7 +64,8 @@ def read_decisions(
     if decision is None or not len(reading.table):
         raise InputError(
             f"{reading.name} needs rows with a “decision”. Its columns are {listed(names, 30)}. "
-            "Fill in an exported queue, or map a column to that name (--map OLD=decision)."
+            "Fill in an exported queue, or map a column to that name.",
+            Setting("mapping", "OLD=decision"),
         )
     reviewers = _texts(reading, ("reviewer",))
     reviewer = reviewer.strip() or results.reviewer_of(path)

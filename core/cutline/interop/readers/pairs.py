@@ -9,7 +9,7 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs, pair_keys
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.interop.readers.cells import answers_in
 from cutline.interop.readers.columns import PairColumns, Scale
 from cutline.interop.readers.preview import preview
@@ -148,7 +148,7 @@ def _records(
         if located.complete:
             return earlier, replace(located, notes=("Used the project's records.", *located.notes))
     notes = [
-        "Only records that are in a pair are known. Give the records (--records) to have them all"
+        "Only records that are in a pair are known. Give the records to have them all"
         + ("." if fields else ", and to see their fields in review.")
     ]
     if sides[0].sources is None and files.two_sources:
@@ -158,15 +158,15 @@ def _records(
         alone = earlier is not None and len(earlier.sources) == 1
         name = earlier.sources[0].name if earlier and alone else source_names([files.path])[0]
         sides = [side.within(name) for side in sides]
-        notes.append(
-            "Took all ids to be from one file. If they are from two, say so (--two-sources)."
-        )
+        notes.append("Took all ids to be from one file. If they are from two, say so.")
     records, located = rebuild(reading, sides, fields)
     if columns.source_l is None and (same := np.equal(*located.numbers)).any():
         raise InputError(
             f"Row {reading.row(int(same.argmax()))} of {reading.name} has the same id on both "
-            "sides. If the ids are from two files, say so (--two-sources) or give the files "
-            "(--records). Otherwise remove the row."
+            "sides. If the ids are from two files, say so or give the files. "
+            "Otherwise remove the row.",
+            Setting("two_sources"),
+            Setting("records", "FILE"),
         )
     return records, replace(located, notes=tuple(notes))
 
@@ -186,7 +186,8 @@ def _load(files: PairFiles, left_id: str, fields: list[str]) -> Loaded:
         # Row numbers that start from 0 in the other tool would point at the wrong records.
         raise InputError(
             f"No column of {files.records[0].name} looks like an id. Name the one that the pairs "
-            "use (--id), or give --id '' if they use row numbers counted from 1."
+            "use, or an empty name if they use row numbers counted from 1.",
+            Setting("id_column", "COLUMN"),
         )
     return loaded
 

@@ -10,6 +10,7 @@ import numpy as np
 from cutline.arrays import Floats
 from cutline.engine.model.model import Model, Parameter
 from cutline.engine.scoring.pairs import probability
+from cutline.errors import Setting
 from cutline.interop.readers.cells import numbers_in, refuse_rows
 from cutline.interop.readers.columns import Scale
 from cutline.records.headers import counted, find_column
@@ -44,8 +45,8 @@ def read_scores(reading: Reading, column: str, scale: Scale, decimal: Mark | Non
             reading,
             column,
             outside,
-            "A probability is between 0 and 1. Correct it, or read the column as a weight "
-            "(--scale weight).",
+            "A probability is between 0 and 1. Correct it, or read the column as a weight.",
+            Setting("scale", "weight"),
         )
         values = _bits(values)
         notes.append(f"Read “{column}” as a probability: 0.5 is 0 bits, and 0.9 is 3.2 bits.")

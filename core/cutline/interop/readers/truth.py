@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cutline.engine.scoring.pairs import pair_keys
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.interop.readers.cells import answers_in
 from cutline.interop.readers.columns import PairColumns, first_column
 from cutline.interop.readers.references import RecordReferences, locate, read_sides
@@ -45,7 +45,8 @@ def read_truth(path: Path, records: Records, options: ReadOptions = DEFAULTS) ->
     else:
         raise InputError(
             f"{reading.name} needs the columns “id” and “entity”, or “id_l”, “id_r” and "
-            f"“is_match”. It has {listed(names, 30)}. Map them to those names (--map OLD=NEW)."
+            f"“is_match”. It has {listed(names, 30)}. Map them to those names.",
+            Setting("mapping", "OLD=NEW"),
         )
     if not len(imported.truth):
         raise InputError(f"{reading.name} holds no answers. Choose another file.")

@@ -6,7 +6,7 @@ from cutline.arrays import Floats, Ints
 from cutline.engine.model.fixed import fixed_model, is_fixed
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.weigh import weigh_gammas
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.interop.readers.columns import PairColumns
 from cutline.interop.readers.levels import (
     Levels,
@@ -52,7 +52,7 @@ def with_levels_compared(weighed: Weighed, records: Records, left: Ints, right: 
     if not set(spec.columns) <= set(records.columns):
         note = (
             "The model is left out, because the pairs have no levels and the records lack its "
-            "columns. Give the records (--records), or predict with retain_matching_columns."
+            "columns. Give the records, or predict with retain_matching_columns."
         )
         bare = Model(spec=Spec(within_sources=spec.within_sources))
         return replace(weighed, model=bare, method="scored elsewhere", notes=(*weighed.notes, note))
@@ -110,7 +110,8 @@ def _features(reading: Reading, columns: PairColumns) -> list[str]:
     if not features:
         raise InputError(
             f"{reading.name} has no “match_weight”, probability, score or “gamma_” columns. It has "
-            f"{listed(names, 30)}. Map the score to one of those names (--map OLD=match_weight)."
+            f"{listed(names, 30)}. Map the score to one of those names.",
+            Setting("mapping", "OLD=match_weight"),
         )
     return features
 

@@ -1,6 +1,6 @@
 """A Splink model as a Cutline model that gives the same pairs the same weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cutline.engine.model.model import Model
@@ -8,6 +8,7 @@ from cutline.errors import InputError
 from cutline.interop.splink.parameters import with_parameters
 from cutline.interop.splink.settings import SplinkSettings
 from cutline.interop.splink.spec import described, translate
+from cutline.runs.job import LinkJob
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,16 @@ class SplinkModel:
 
     model: Model
     settings: SplinkSettings
+    file: str
 
     @classmethod
-    def read(cls, path: Path) -> "SplinkModel":
-        settings = SplinkSettings.read(path)
-        return cls(with_parameters(translate(settings), settings), settings)
+    def read(cls, path: Path | str) -> "SplinkModel":
+        settings = SplinkSettings.read(Path(path))
+        return cls(with_parameters(translate(settings), settings), settings, Path(path).name)
+
+    def applied_to(self, job: LinkJob) -> LinkJob:
+        method = "" if job.re_estimate else f"imported from {self.file}"
+        return replace(job, model=self.model, id=job.id or self.id_column, method=method)
 
     @property
     def id_column(self) -> str:

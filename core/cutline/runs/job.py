@@ -1,0 +1,122 @@
+"""The link sequence: read the records, choose the plan, and score. It touches no project."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cutline.arrays import Ints
+from cutline.engine.model.model import Model
+from cutline.errors import InputError
+from cutline.progress import Progress, silent
+from cutline.records.findings import findings
+from cutline.records.headers import require_column
+from cutline.records.read import Loaded, Sources, load_records
+from cutline.records.reading import DEFAULTS, ReadOptions
+from cutline.records.records import Records
+from cutline.runs.linking import Outcome, link_records
+from cutline.runs.run import Run
+from cutline.spec.cardinality import Cardinality
+from cutline.spec.draft import draft_spec
+from cutline.spec.spec import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class LinkJob:
+    """What to link, and how.
+
+    A `spec` is estimated and a `model` is used as it is. With neither, the current run's model is
+    used, or with `re_estimate` its spec. With no current run either, a spec is drafted.
+    """
+
+    records: "Records | Sources | None" = None
+    """Files, tables or records that are already read. None means those of the current run."""
+    id: str | None = None
+    options: ReadOptions = DEFAULTS
+    spec: Spec | None = None
+    model: Model | None = None
+    re_estimate: bool = False
+    ignore: Sequence[str] = ()
+    one_to_one: bool = False
+    many_to_one: str | None = None
+    matches: tuple[Ints, Ints] | None = None
+    """Known matches to count m from."""
+    decisions_used: int = 0
+    method: str = ""
+    reason: str = ""
+    threads: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.one_to_one and self.many_to_one is not None:
+            raise InputError("A job is one to one or many to one, not both.")
+
+    def score(self, current: Run | None = None, progress: Progress = silent) -> Outcome:
+        progress("Reading", 0.0)
+        started, plan = time.perf_counter(), self._chosen_plan(current)
+        loaded = self._load(plan, current)
+        read, records = time.perf_counter(), loaded.records
+        plan = self._adapted(plan or self._draft(records), records)
+        planned = time.perf_counter()
+        outcome = link_records(
+            records,
+            plan,
+            matches=self.matches,
+            threads=self.threads,
+            scheduler=self.scheduler,
+            progress=progress,
+        )
+        seconds = {"read": read - started} | outcome.seconds
+        seconds["estimate"] += planned - read
+        cleaning = findings(outcome.scorer.values, outcome.scorer.model.spec.fields)
+        return replace(outcome, seconds=seconds, notes=(*loaded.notes, *cleaning))
+
+    def _chosen_plan(self, current: Run | None) -> Spec | Model | None:
+        refit = self.re_estimate or self.matches is not None
+        if self.model is not None:
+            return self.model.spec if refit else self.model
+        if self.spec is None and current is not None and current.model.levels:
+            return current.spec if refit else current.model
+        return self.spec
+
+    def _load(self, plan: Spec | Model | None, current: Run | None) -> Loaded:
+        if isinstance(self.records, Records):
+            return Loaded(self.records, ())
+        if self.records is not None:
+            known = _spec_of(plan).columns if plan else ()
+            known_id = current.records.id_column if current else None
+            return load_records(self.records, self.id, self.options, known, known_id)
+        if current is None:
+            raise InputError("The project has no records yet. Load a file first.")
+        return Loaded(current.records, ())
+
+    def _draft(self, records: Records) -> Spec:
+        day_first, decimal = self.options.day_first, self.options.decimal
+        return draft_spec(
+            records, self.ignore, self.one_to_one, day_first=day_first, decimal=decimal
+        )
+
+    def _adapted(self, plan: Spec | Model, records: Records) -> Spec | Model:
+        spec = with_conventions(_spec_of(plan), self.options)
+        for name in self.ignore:
+            if require_column(records.columns, name, "the records") in spec.columns:
+                raise InputError(
+                    f"The spec compares {name}, so it cannot be ignored. Change the spec."
+                )
+        if (cardinality := Cardinality(self.one_to_one, self.many_to_one)).limited:
+            spec = spec.model_copy(update=cardinality.keys)
+        return spec if isinstance(plan, Spec) else plan.model_copy(update={"spec": spec})
+
+
+def with_conventions(spec: Spec, options: ReadOptions) -> Spec:
+    """The spec, reading its dates and numbers as the options say."""
+    told: dict[str, dict[str, object]] = {}
+    if options.day_first is not None:
+        told["date"] = {"day_first": options.day_first}
+    if options.decimal is not None:
+        told["number"] = {"decimal": options.decimal}
+    fields = tuple(field.model_copy(update=told.get(field.kind)) for field in spec.fields)
+    return spec.model_copy(update={"fields": fields})
+
+
+def _spec_of(plan: Spec | Model) -> Spec:
+    return plan if isinstance(plan, Spec) else plan.spec
