@@ -1,39 +1,92 @@
-import shutil
-import socket
+"""What a project of any earlier format must still do."""
 
+import re
+import tarfile
+
+import numpy as np
 import pytest
 
-from cutline.governance.identity import Identity
+from cutline.document import Document, RevisedDocument
 from cutline.governance.verification import verify
-from cutline.project import Project
-from tests.formats.make_fixture import HERE, make
+from cutline.releases.rescoring import scores_alike
+from tests.formats.support import every_fixture, unpack
 
 
-def check(folder):
-    """All that a project of any format must still do."""
-    verify(folder)
-    with Project.open(folder, Identity.demo("Demo methodologist")) as project:
-        approval, run = project.governance.in_force(), project.runs.current
-        assert (approval.accept, approval.approved_by) == (3.0, "Demo approver")
-        assert project.governance.status(approval.approved_at).state == "approved"
-        assert len(run.records) == 150 and len(project.review.decisions(run)) == 19
-        assert project.quality.assess(3.0).basis == "sample"
-        releases = project.exports.releases
-        answers = [releases.rederive(event.sequence) for event in releases.history()]
-        assert len(answers) == 2 and all("identically" in answer for answer in answers)
+@every_fixture
+def test_it_verifies_and_holds_what_it_held(archive, tmp_path):
+    old = unpack(archive, tmp_path)
+    for target in (old.project, tmp_path / "audit.jsonl", tmp_path / "backup.zip"):
+        verify(target)
+    with old.open() as project:
+        run, approval = project.runs.current, project.governance.in_force()
+        signatures = [s for each in project.governance.state.approvals for s in each.signatures]
+        found = {
+            "records": len(run.records),
+            "decisions": len(project.review.decisions(run)),
+            "verdicts": len(project.review.verdicts(run)),
+            "accept": approval.accept,
+            "approval": approval.id,
+            "basis": project.quality.assess(approval.accept).basis,
+            "acknowledged": sum(len(signature.action.acknowledged) for signature in signatures),
+        }
+        assert found == {name: old.facts[name] for name in found}
+        assert project.governance.status().state == "approved"
         project.review.decide(run, 0, 1, "unsure")
-    verify(folder)
+    verify(old.project, tmp_path / "audit.jsonl")
 
 
-@pytest.mark.parametrize("kept", sorted(HERE.glob("format-*")), ids=lambda path: path.name)
-def test_a_project_of_every_format_still_opens_and_derives_its_releases(kept, tmp_path):
-    check(shutil.copytree(kept, tmp_path / "project"))
+@every_fixture
+def test_its_releases_are_rebuilt(archive, tmp_path, monkeypatch):
+    monkeypatch.setattr("cutline.releases.releases.scores_alike", lambda *_: False)
+    old = unpack(archive, tmp_path)
+    with old.open() as project:
+        for release in old.facts["releases"]:
+            assert "identically" in project.exports.releases.rederive(release["event"])
 
 
-def test_a_fixture_made_today_passes_and_names_no_machine(tmp_path, monkeypatch):
-    monkeypatch.setattr(socket, "gethostname", lambda: "a-host-name")
-    make(tmp_path / "project", tmp_path)
-    files = (path for path in (tmp_path / "project").rglob("*") if path.is_file())
-    stored = b"".join(path.read_bytes() for path in files)
-    assert b"a-host-name" not in stored and tmp_path.name.encode() not in stored
-    check(tmp_path / "project")
+@pytest.mark.parametrize("name", ["deduplication", "one_to_one"])
+def test_its_model_still_gives_its_levels_and_weights(name, tmp_path):
+    with unpack(name, tmp_path).open() as project:
+        run = project.runs.current
+        fresh = run.scorer.score_pairs(run.pairs.left, run.pairs.right)
+        for comparison, gammas in run.pairs.gammas.items():
+            assert np.array_equal(fresh.gammas[comparison], gammas), comparison
+        assert scores_alike(run, lambda *_: None)
+
+
+def test_linking_again_keeps_the_approved_model(tmp_path):
+    with unpack("one_to_one", tmp_path).open() as project:
+        before, versions = project.runs.current, project.runs.models()
+        assert project.runs.link().run.scored.model == before.scored.model
+        assert project.runs.models() == versions
+        assert project.governance.status().state == "approved"
+
+
+def from_defaults(value):
+    """The fields of a stored document that today's defaults fill with something."""
+    if isinstance(value, Document):
+        for name, inner in value:
+            if name in value.model_fields_set:
+                yield from from_defaults(inner)
+            elif inner:
+                yield f"{type(value).__name__}.{name}"
+    elif isinstance(value, dict | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from from_defaults(inner)
+
+
+@every_fixture
+def test_no_stored_model_or_spec_takes_a_meaning_from_a_default(archive, tmp_path):
+    with unpack(archive, tmp_path).open() as project:
+        run = project.runs.current
+        guessed = set(from_defaults((run.model, run.spec)))
+    assert not guessed, f"Give format 1's value in `earlier` of a {RevisedDocument.__name__}"
+
+
+@every_fixture
+def test_it_names_no_machine(archive):
+    with tarfile.open(archive) as opened:
+        members = opened.getmembers()
+        stored = b"".join(opened.extractfile(m).read() for m in members if m.isfile())
+    assert not [m for m in members if m.uname or "leases" in m.name]
+    assert not re.search(rb'/tmp/|/home/|/root/|/Users/|"host"', stored)

@@ -24,6 +24,7 @@ from cutline.releases.staging import Stage
 from cutline.review.queues import borderline
 from cutline.review.result import Result
 from cutline.review.review import Review
+from cutline.runs.events import ENGINE
 from cutline.runs.runs import Runs
 from cutline.store.artifacts import file_hash
 from cutline.store.chain import Head
@@ -109,7 +110,8 @@ class Releases:
             f"It was made by Cutline {manifest.version}; if this is another version, try that one."
         )
         imported = result.run.scored.imported
-        if not imported and not scores_alike(result.run, progress):
+        alike = imported or scores_alike(result.run, progress)
+        if not alike and result.run.scored.engine == ENGINE:
             raise Refused(f"{name} has pairs that its records and model do NOT give. {made_by}")
         progress("Deriving the release again", 0)
         if not isinstance(form, ReleaseForm) or manifest != manifest.model_copy(
@@ -121,6 +123,8 @@ class Releases:
             "Its pairs were scored elsewhere, so their weights are taken as imported."
             if imported
             else "Its records were scored again."
+            if alike
+            else "Another version scored its pairs, and this one weighs them differently."
         )
         same_file = f" {file.name} is the released file, byte for byte." if file else ""
         return f"{name} derives again identically: {manifest.rows:,} rows. {start}{same_file}"

@@ -4,6 +4,9 @@ from typing import ClassVar
 
 from cutline.store.events import Action, Role
 
+ENGINE = 2
+"""Raise it in any release of Cutline that would score a stored run's records differently."""
+
 
 class SpecDrafted(Action):
     """A spec saved for later. It changes no model."""
@@ -70,6 +73,8 @@ class RunScored(Action):
     """The estimated number of matches that blocking or the floor left out."""
     imported: bool = False
     """True when the pairs were scored or compared elsewhere."""
+    engine: int = 1
+    """The `ENGINE` that scored them. Format 1 did not record it."""
 
     def sentence(self) -> str:
         if self.imported:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
 from cutline.progress import Progress, silent
-from cutline.runs.events import ModelAdopted, RunScored, SpecDrafted
+from cutline.runs.events import ENGINE, ModelAdopted, RunScored, SpecDrafted
 from cutline.runs.run import Run
 from cutline.store.events import Action, Event
 from cutline.store.store import Store
@@ -133,9 +133,10 @@ class Runs:
     ) -> Run:
         artifacts, current = self._store.artifacts, self.current
         snapshot, kept = in_order(artifacts.put_table, [records.to_table(), pairs.to_table()])
+        versions = [event.action for event in reversed(self.models())]
         cited = {
             "records": snapshot,
-            "model": artifacts.put_document(model),
+            "model": artifacts.put_document(model, (version.model for version in versions)),
             "data": records.describe(),
         }
         actions: list[Action] = []
@@ -146,14 +147,16 @@ class Runs:
             carried = (
                 not origin["estimated"] and current is not None and _inherits(model, current.model)
             )
-            chosen = artifacts.put_document(spec or model.spec)
+            chosen = artifacts.put_document(spec or model.spec, (v.spec for v in versions))
             actions.append(
                 ModelAdopted(
                     spec=chosen, doubts=model.doubts, carried_over=carried, **cited, **origin
                 )
             )
         sizes = {"size": len(records), "kept": len(pairs), "suggested": round(model.even_odds, 1)}
-        scored = RunScored.model_validate({"pairs": kept} | cited | sizes | figures)
+        scored = RunScored.model_validate(
+            {"pairs": kept, "engine": ENGINE} | cited | sizes | figures
+        )
         event = cast(Event[RunScored], self._store.record_all([*actions, scored])[-1])
         run = self.run(event, records=records, model=model, pairs=pairs, **at_hand)
         if self._landed is not None:

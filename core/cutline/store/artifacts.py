@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import ValidationError
 
-from cutline.document import Document
+from cutline.document import STORED, Document
 from cutline.errors import InputError, Refused
 from cutline.store.atomic import commit, file_mode, scratch_file
 
@@ -52,7 +52,11 @@ class Artifacts:
 
         return self._put(write, ".parquet")
 
-    def put_document(self, document: Document) -> str:
+    def put_document(self, document: Document, known: Iterable[str] = ()) -> str:
+        """One of `known` that means the same keeps its name, though another format wrote it."""
+        for digest in dict.fromkeys(known):
+            if self.document(digest, type(document)) == document:
+                return digest
         data = document.model_dump_json().encode()
         return self._put(lambda path: path.write_bytes(data), ".json")
 
@@ -67,7 +71,7 @@ class Artifacts:
 
     def document(self, digest: str, kind: type[D]) -> D:
         try:
-            return kind.model_validate_json(self.bytes(digest))
+            return kind.model_validate_json(self.bytes(digest), context=STORED)
         except ValidationError:
             raise InputError(
                 f"This version of Cutline cannot read the artifact {digest}. "

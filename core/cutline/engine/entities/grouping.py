@@ -4,6 +4,9 @@ Reviewers' matches are joined first, and their non-matches never share an entity
 then join groups, the best supported first, but only while the two groups are alike on average: one
 stray link cannot chain two large groups. Each record may then move to the linked group that it
 fits best. Every entity stays connected by accepted pairs and decided matches.
+
+Past releases are rebuilt by this code, so whatever changes its result must be a value of the
+model's `Grouping`.
 """
 
 import numpy as np
@@ -11,7 +14,6 @@ import numpy as np
 from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.entities.entities import Entities
 from cutline.engine.entities.kernels import (
-    HASHES,
     Graph,
     Groups,
     count_agreeing,
@@ -24,22 +26,16 @@ from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs, probability
 from cutline.records.records import Records
 
-COHESION = 0.15
-"""The mean match probability that two groups need."""
-FAINT = 6.0
-"""Pairs this many bits below even odds add too little to be worth visiting."""
-PASSES = 2
-
 
 def find_entities(
     records: Records, model: Model, pairs: Pairs, accept: float, verdicts: Verdicts | None = None
 ) -> Entities:
     """Group the records. `pairs` must be in rising order of weight."""
-    spec, verdicts = model.spec, verdicts or Verdicts.none()
+    spec, grouping, verdicts = model.spec, model.grouping, verdicts or Verdicts.none()
     average = spec.clustering == "average"
     # A high threshold limits which pairs are links; it does not make the others less alike.
     even = min(accept, model.even_odds)
-    near = pairs.take(slice(pairs.first_at(even - FAINT if average else accept), None))
+    near = pairs.take(slice(pairs.first_at(even - grouping.faint if average else accept), None))
     left, right = np.append(near.left, verdicts.left), np.append(near.right, verdicts.right)
     linked = np.append(near.weight >= accept, verdicts.is_match)
     affinity = np.append(probability(near.weight - even), np.where(verdicts.is_match, 1, -np.inf))
@@ -59,10 +55,12 @@ def find_entities(
         most = 2
     rows = np.flatnonzero(linked)
     decided, accepted = rows[rows >= len(near)], rows[rows < len(near)][::-1]
-    passes = PASSES if average and not spec.cardinality.limited else 0
+    passes = grouping.passes if average and not spec.cardinality.limited else 0
     if passes:
-        accepted = accepted[_best_supported_first(left[accepted], right[accepted], len(numbers))]
-    graph, cohesion = _graph(len(numbers), left, right, affinity, linked), COHESION * average
+        hashes = _hashes(len(numbers), grouping.hashes)
+        accepted = accepted[_best_supported_first(left[accepted], right[accepted], hashes)]
+    graph = _graph(len(numbers), left, right, affinity, linked)
+    cohesion = grouping.cohesion * average
     if spec.many_to_one is not None and not spec.within_sources:
         # The many are never compared with each other, so they cannot be alike on average.
         cohesion = 0.0
@@ -88,9 +86,17 @@ def find_entities(
     return Entities(_in_order(groups.label, numbers, len(records)))
 
 
-def _best_supported_first(left: Ints, right: Ints, size: int) -> Ints:
+def _hashes(size: int, each: int) -> Ints:
+    """15 random bits, `each` times for each record.
+
+    NumPy promises that PCG64's raw stream never changes, and promises nothing of a `Generator`.
+    """
+    words = np.random.PCG64(0).random_raw(size * each // 4 + 1).astype("<u8", copy=False)
+    return np.asarray(words.view("<u2")[: size * each] >> 1).view(np.int16).reshape(size, each)
+
+
+def _best_supported_first(left: Ints, right: Ints, hashes: Ints) -> Ints:
     """An order for links: by the share of neighbours that they share, then as they came."""
-    hashes = np.random.default_rng(0).integers(1 << 15, size=(size, HASHES), dtype=np.int16)
     agreeing = np.empty(len(left), np.int8)
     count_agreeing(left, right, hashes, hashes.copy(), agreeing)
     return np.argsort(-agreeing, kind="stable")

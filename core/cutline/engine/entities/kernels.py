@@ -7,8 +7,6 @@ import numpy as np
 from cutline.arrays import Bools, Floats, Ints
 from cutline.jit import helper, kernel
 
-HASHES = 8
-
 
 class Graph(NamedTuple):
     """Record r's neighbours are `others[starts[r] : starts[r + 1]]`.
@@ -54,12 +52,12 @@ def count_agreeing(left: Ints, right: Ints, hashes: Ints, least: Ints, agreeing:
     `least` must come in as a copy of `hashes`.
     """
     for p in range(len(left)):
-        for k in range(HASHES):
+        for k in range(hashes.shape[1]):
             least[left[p], k] = min(least[left[p], k], hashes[right[p], k])
             least[right[p], k] = min(least[right[p], k], hashes[left[p], k])
     for p in range(len(left)):
         count = 0
-        for k in range(HASHES):
+        for k in range(hashes.shape[1]):
             count += least[left[p], k] == least[right[p], k]
         agreeing[p] = count
 

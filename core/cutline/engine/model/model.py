@@ -1,11 +1,11 @@
 """The model: a spec with its m, u and prior."""
 
 from math import log2
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
 import pydantic
 
-from cutline.document import Document
+from cutline.document import Document, RevisedDocument
 from cutline.spec.spec import Spec
 
 Origin = Literal["estimated", "fixed", "default"]
@@ -60,11 +60,28 @@ class Round(Document):
     change: float
 
 
-class Model(Document):
+class Grouping(Document):
+    """How pairs become entities. A model keeps its own, so that its releases can be rebuilt."""
+
+    cohesion: float = 0.15
+    """The mean match probability that two groups need."""
+    faint: float = 6.0
+    """Pairs this many bits below even odds add too little to be worth visiting."""
+    passes: int = 2
+    """How often each record may move to the group that it fits best."""
+    hashes: int = 8
+    """The size of the MinHash that orders links by the neighbours that they share."""
+
+
+class Model(RevisedDocument):
     """All that scoring needs besides the records. Its spec has the blocking rules in use.
 
     Weights that were scored elsewhere have a model with no comparisons and no prior.
     """
+
+    earlier: ClassVar[dict[str, Any]] = {
+        "grouping": {"cohesion": 0.15, "faint": 6.0, "passes": 2, "hashes": 8}
+    }
 
     spec: Spec
     prior: Parameter | None = None
@@ -79,6 +96,7 @@ class Model(Document):
     doubts: tuple[str, ...] = ()
     """Default or degenerate values, a sentence each, which an approver must acknowledge."""
     rounds: tuple[Round, ...] = ()
+    grouping: Grouping = pydantic.Field(default_factory=Grouping)
 
     @property
     def prior_bits(self) -> float:
