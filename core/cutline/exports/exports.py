@@ -54,10 +54,10 @@ class Exports:
         self.releases = Releases(governance, runs)
 
     def write(
-        self, what: str, path: Path, options: Options = DEFAULTS, progress: Progress = silent
+        self, what: str, path: Path | str, options: Options = DEFAULTS, progress: Progress = silent
     ) -> Receipt:
         """Write one export in the format of `path`'s extension, and log it."""
-        export, store = registry.find(what), self._governance.store
+        export, store, path = registry.find(what), self._governance.store, Path(path)
         if path.suffix.lower() not in export.formats:
             formats = ", ".join(export.formats)
             raise InputError(f"The {what} export cannot be {path.name}. End its name in {formats}.")

@@ -1,22 +1,13 @@
 """Every kept pair, the heaviest first."""
 
-import pyarrow as pa
-
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
-from cutline.review.result import pair_columns
+from cutline.runs.tables import pairs_table
 
 
 def _write(job: ExportJob) -> Written:
     run = job.run
-    pairs = run.pairs.take(slice(None, None, -1))
-    return job.write(
-        pa.table(
-            pair_columns(run.records, pairs.left, pairs.right)
-            | {"match_weight": pairs.weight, "match_probability": run.probability[::-1]}
-            | {f"gamma_{name}": gammas for name, gammas in pairs.gammas.items()}
-        )
-    )
+    return job.write(pairs_table(run.records, run.model, run.pairs))
 
 
 PAIRS = Export(

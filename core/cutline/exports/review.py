@@ -4,7 +4,8 @@ import pyarrow as pa
 
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
-from cutline.review.result import input_names, pair_columns
+from cutline.review.result import input_names
+from cutline.runs.tables import pair_columns
 
 
 def _queue(job: ExportJob) -> Written:

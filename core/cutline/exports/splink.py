@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
-from cutline.review.result import pair_columns
+from cutline.runs.tables import pair_columns
 
 
 def _model(job: ExportJob) -> Written:

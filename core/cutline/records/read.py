@@ -205,7 +205,7 @@ def _in_memory(source: pa.Table | pd.DataFrame) -> Reading:
 
     if not isinstance(source, pd.DataFrame):
         kind = type(source).__name__
-        raise InputError(f"Cannot read a {kind}. Give a path, a pandas frame or an Arrow table.")
+        raise InputError(f"Cannot read the {kind}. Give a path, a pandas frame or an Arrow table.")
     check_width("The table", source.shape[1])
     frame = source.reset_index() if any(source.index.names) else source
     columns = []

@@ -1,34 +1,21 @@
 """Links, entities, and the input with its entities: the three forms of the result."""
 
-import numpy as np
 import pyarrow as pa
 
 from cutline.records.write import FORMATS
 from cutline.releases.export import ReleaseForm
-from cutline.review.result import Result, input_names, pair_columns
+from cutline.review.result import Result, input_names
+from cutline.runs.tables import entities_table, links_table
 
 
 def _links(result: Result) -> pa.Table:
-    links = result.links
-    return pa.table(
-        pair_columns(result.run.records, links.left, links.right)
-        | {
-            "match_weight": pa.array(result.weights, mask=links.rows < 0),
-            "basis": pa.array(["threshold", "decision"]).take(links.decided.astype(np.int8)),
-            "approval": pa.repeat(pa.scalar(result.approval, pa.string()), len(links.rows)),
-        }
-    )
+    table = links_table(result.run.records, result.run.pairs, result.links)
+    approval = pa.repeat(pa.scalar(result.approval, pa.string()), len(table))
+    return table.append_column("approval", approval)
 
 
 def _entities(result: Result) -> pa.Table:
-    records = result.run.records
-    return pa.table(
-        {
-            "source": records.source_names(np.arange(len(records))),
-            "id": records.ids,
-            "entity": result.entities.labels.astype(np.int64) + 1,
-        }
-    )
+    return entities_table(result.run.records, result.entities.labels + 1)
 
 
 def _records(result: Result) -> pa.Table:

@@ -7,7 +7,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from cutline import __version__
 from cutline.errors import InputError, Refused
 from cutline.governance import flags
 from cutline.governance.events import Released
@@ -30,6 +29,7 @@ from cutline.store.artifacts import file_hash
 from cutline.store.chain import Head
 from cutline.store.events import Event
 from cutline.store.verify import verify_store
+from cutline.version import __version__
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from cutline import __version__
 from cutline.governance.evidence import Evidence
 from cutline.governance.in_force import moment
 from cutline.governance.state import Approval
@@ -11,6 +10,7 @@ from cutline.reports import disclosure
 from cutline.reports.sheet import Block, Grid, Notice, Sheet, SheetColumn, words
 from cutline.store import clock
 from cutline.store.chain import Head
+from cutline.version import __version__
 
 
 def sheet(job: ExportJob, title: str, head: Head, blocks: list[Block]) -> Sheet:

@@ -7,10 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
-from cutline.arrays import Floats, Ints
-from cutline.records.records import Records
+from cutline.arrays import Floats
 
 if TYPE_CHECKING:
     from cutline.engine.entities.entities import Entities, Links
@@ -43,16 +41,6 @@ class Result:
         weights = np.full(len(rows), np.nan)
         weights[rows >= 0] = self.run.pairs.weight[rows[rows >= 0]]
         return weights
-
-
-def pair_columns(records: Records, left: Ints, right: Ints) -> dict[str, pa.Array]:
-    """Pairs of record numbers as every table names them."""
-    return {
-        "source_l": records.source_names(left),
-        "id_l": records.ids.take(left),
-        "source_r": records.source_names(right),
-        "id_r": records.ids.take(right),
-    }
 
 
 def input_names(columns: list[str], reserved: set[str]) -> dict[str, str]:

@@ -153,7 +153,7 @@ class Runs:
                     spec=chosen, doubts=model.doubts, carried_over=carried, **cited, **origin
                 )
             )
-        sizes = {"size": len(records), "kept": len(pairs), "suggested": round(model.even_odds, 1)}
+        sizes = {"size": len(records), "kept": len(pairs), "suggested": model.suggested}
         scored = RunScored.model_validate(
             {"pairs": kept, "engine": ENGINE} | cited | sizes | figures
         )

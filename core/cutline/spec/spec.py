@@ -83,7 +83,8 @@ class Spec(Document):
         return tomli_w.dumps(self.model_dump(mode="json", exclude_defaults=True))
 
     @classmethod
-    def read(cls, path: Path) -> "Spec":
+    def read(cls, path: Path | str) -> "Spec":
+        path = Path(path)
         try:
             return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
         except pydantic.ValidationError as error:

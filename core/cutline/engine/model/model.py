@@ -103,6 +103,11 @@ class Model(RevisedDocument):
         return 0.0 if self.prior is None else log2(self.prior.value / (1 - self.prior.value))
 
     @property
+    def suggested(self) -> float:
+        """The accept threshold to use when nothing better is known."""
+        return round(self.even_odds, 1)
+
+    @property
     def even_odds(self) -> float:
         """The weight at which the model holds a match as likely as not."""
         return 0.0 if self.spec.weight_includes_prior else -self.prior_bits

@@ -5,10 +5,10 @@ from collections.abc import Awaitable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import cast
 
-from cutline import __version__
 from cutline.engine.blocking.blocks import Blocks
 from cutline.engine.scoring.chunks import Scored, ScoringJob, score_chunk
 from cutline.errors import InputError
+from cutline.version import __version__
 
 PATIENCE = 20
 """Seconds without a result after which a cluster with no worker left is given up."""
