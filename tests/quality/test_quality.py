@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -11,6 +13,7 @@ from cutline.project import Project
 from cutline.quality.events import SampleDrawn
 from cutline.quality.truth import EntityTruth, PairTruth
 from cutline.records.read import read_records
+from cutline.records.records import Source
 from cutline.spec.spec import Spec
 from cutline.synthetic.people import people
 from tests.support.sampling import Population
@@ -86,11 +89,17 @@ def test_truth_follows_ids_into_a_reordered_file(project, form):
     assert project.quality.assess(0) == before
 
 
-def test_neither_truth_nor_sample_follows_row_numbers(project):
+def test_truth_and_sample_follow_values_and_not_row_numbers(project):
     reviewed(project)
     project.quality.set_truth(EntityTruth(true_entities(PAIRS)))
-    records = numbered_records(range(6000), id_column=None)
-    project.runs.adopt(records, MODEL, project.runs.current.pairs, method="invented")
+    pairs, before = project.runs.current.pairs, project.quality.assess(0)
+    rows = numbered_records(range(6000), id_column=None)
+    moved = replace(rows, sources=(Source("may", 6000),), table=rows.table[::-1])
+    turned = Pairs(5999 - pairs.right, 5999 - pairs.left, pairs.weight)
+    project.runs.adopt(moved, MODEL, turned, method="invented")
+    assert (project.quality.assess(0), project.quality.sample().left) == (before, 0)
+    others = replace(rows, table=numbered_records(range(6000, 12000)).table)
+    project.runs.adopt(others, MODEL, pairs, method="invented")
     assert project.quality.assess(0).basis == "model"
 
 

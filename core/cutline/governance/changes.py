@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import Pairs, pair_keys
-from cutline.records.records import Records
 from cutline.runs.run import Run
 
 
@@ -54,21 +52,9 @@ def changes(old: Cut | None, new: Cut, verdicts: Verdicts) -> Changes:
     return Changes(undecided(gained), undecided(lost))
 
 
-def find_again(old: Records, numbers: Ints, new: Records) -> Ints:
-    """Where these records are in a later release, by source and id, or -1."""
-    old_names, new_names = ([s.name for s in records.sources] for records in (old, new))
-    # A new release often comes under a new file name.
-    renamed = len(old_names) == len(new_names) and set(old_names) != set(new_names)
-    names = pa.array(new_names if renamed else old_names).take(old.source_of(numbers))
-    return new.find(names, old.ids.take(numbers))
-
-
 def _renumbered(cut: Cut, run: Run) -> Pairs:
     """The accepted pairs whose records are both still in `run`."""
-    accepted, old = cut.accepted, cut.run.records
-    if cut.run.scored.records == run.scored.records:
-        return accepted
-    numbers = find_again(old, np.arange(len(old)), run.records)
+    accepted, numbers = cut.accepted, run.map_from(cut.run.scored.records).forward
     left, right = numbers[accepted.left], numbers[accepted.right]
     both = (left >= 0) & (right >= 0)
     return Pairs(

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.scoring.weigh import weigh_gammas
-from cutline.governance.changes import find_again
 from cutline.governance.divergence import (
     Gap,
     Observations,
@@ -132,13 +131,13 @@ def _shared_codes(name: str, old: Extract, new: Extract) -> tuple[Observations, 
 
 def _sources(old: Extract, new: Extract) -> list[tuple[str, slice, slice]]:
     """Like against like, so that a change in a small file is not lost in a large one."""
-    before, after = ([s.name for s in release.run.records.sources] for release in (old, new))
+    before, after = old.run.records.sources, new.run.records.sources
     if len(after) == 1 or len(before) != len(after):
         return [("", slice(None), slice(None))]
-    renamed = iter(place for place, name in enumerate(before) if name not in after)
+    became = new.run.map_from(old.run.scored.records).sources
     return [
-        (name, old.rows(before.index(name) if name in before else next(renamed)), new.rows(place))
-        for place, name in enumerate(after)
+        (source.name, old.rows(became.index(place)), new.rows(place))
+        for place, source in enumerate(after)
     ]
 
 
@@ -195,23 +194,14 @@ def _weight_shifts(old: Extract, new: Extract) -> Iterator[Shift]:
 
 def _reweighing(old: Run, new: Run) -> Iterator[Shift]:
     """A model that was changed elsewhere shows in the weights of pairs whose records were not."""
-    columns = [name for name in new.records.columns if name in old.records.columns]
-    if not (new.scored.imported and columns and len(old.pairs)):
+    if not (new.scored.imported and set(old.records.columns) & set(new.records.columns)):
         return
     some = old.pairs.take(slice(None, None, len(old.pairs) // 2000 + 1))
-    before = np.stack([some.left, some.right])
-    after = find_again(old.records, before.ravel(), new.records).reshape(2, -1)
-    rows = np.where((after >= 0).all(axis=0), new.rows_of(*after), -1)
-    kept = rows >= 0
-    then, now = (
-        run.records.table.select(columns).take(numbers[:, kept].ravel()).to_pylist()
-        for run, numbers in ((old, before), (new, after))
-    )
-    left, right = np.array([a == b for a, b in zip(then, now, strict=True)], bool).reshape(2, -1)
-    same = left & right
-    # If most records differ, the ids have gone to other people.
-    if same.sum() > len(same) / 2:
-        moved = np.abs(new.pairs.weight[rows[kept]] - some.weight[kept])[same].mean()
+    records = new.map_from(old.scored.records)
+    some = some.take(np.flatnonzero(records.unchanged(some.left) & records.unchanged(some.right)))
+    rows = new.rows_of(records.forward[some.left], records.forward[some.right])
+    if (kept := rows >= 0).any():
+        moved = np.abs(new.pairs.weight[rows[kept]] - some.weight[kept]).mean()
         # A rare value weighs a bit more for each doubling of the file, and a match shares a few.
         by_size = 2 * abs(np.log2(new.scored.size / old.scored.size))
         detail = "on average, for pairs whose records have not changed"

@@ -22,9 +22,8 @@ from cutline.quality.sample import Sample
 from cutline.quality.sampling import MOST_LABELS, Sampling
 from cutline.quality.suggest import Aim, Suggestion
 from cutline.quality.tally import Tally
-from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within, unchanged
+from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within
 from cutline.quality.tuning import Labelled, Metric, Tuned, choose, tune
-from cutline.records.records import Records
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
@@ -226,14 +225,10 @@ class Quality:
         return self._on(run, ModelEvidence(run.probability))
 
     def _load_truth(self, run: Run, action: TruthSet) -> Truth | None:
-        # Row numbers name other records in another file.
-        if run.records.id_column is None and action.records != run.scored.records:
-            return None
+        records = run.map_from(action.records)
         form = EntityTruth if action.form == "entities" else PairTruth
-        truth = form.from_table(self._store.artifacts.table(action.truth), run.records)
-        if action.records != run.scored.records:
-            before = Records.from_table(self._store.artifacts.table(action.records))
-            truth = truth.only(unchanged(run.records, before))
+        truth = form.from_table(self._store.artifacts.table(action.truth), records.old)
+        truth = truth.carried(records, run.model.spec.columns)
         return truth if len(truth) else None
 
     def _build_on_truth(self, run: Run, action: TruthSet) -> Figures | None:

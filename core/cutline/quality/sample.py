@@ -45,9 +45,7 @@ class Design:
 
     def carry(self, old: Run, new: Run) -> "Design":
         """The same design over another run."""
-        numbers = old.records.find(
-            new.records.source_names(np.arange(len(new.records))), new.records.ids
-        )
+        numbers = new.map_from(old.scored.records).backward
         left, right = numbers[new.pairs.left], numbers[new.pairs.right]
         known = np.flatnonzero((left >= 0) & (right >= 0))
         before = np.full(len(new.pairs), -1)

@@ -150,9 +150,6 @@ class Sampling:
         if action.run == run.event.sequence:
             return design
         old = self._runs.run(next(e for e in self._runs.history() if e.sequence == action.run))
-        # Row numbers name other records in another file.
-        if run.records.id_column is None and old.scored.records != run.scored.records:
-            return None
         return design.carry(old, run)
 
     def _in_turn(self, run: Run, keys: Ints, drawn: int) -> Bools:

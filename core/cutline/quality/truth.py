@@ -1,9 +1,10 @@
 """Known answers: an entity for each record, or a label for each pair.
 
-They are stored under source and id, so that they follow the records into a new run. Like a
-decision, the truth of a record lapses when its values change, since its id may now be another's.
+They follow their records into a new run. Like a verdict, the truth of a record lapses when one of
+its compared values changes.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints
 from cutline.engine.scoring.pairs import pair_keys
+from cutline.records.record_map import RecordMap
 from cutline.records.records import Records
 from cutline.runs.run import Run
 
@@ -31,16 +33,6 @@ def pairs_sharing(labels: Ints, records: Records, within_sources: bool) -> int:
     if within_sources:
         return sharing(labels)
     return sharing(labels) - sum(sharing(part) for part in np.split(labels, records.starts[1:-1]))
-
-
-def unchanged(records: Records, before: Records) -> Bools:
-    """Which records were there before, with the same values in every column that both have."""
-    numbers = before.find(records.source_names(np.arange(len(records))), records.ids)
-    same = numbers >= 0
-    for name in set(records.columns) & set(before.columns):
-        sides = records.table[name], before.table[name].take(numbers.clip(0))
-        same &= np.asarray(pc.equal(*(pc.fill_null(side, "") for side in sides)))
-    return same
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +58,12 @@ class EntityTruth:
         """All pairs whose answer is known, kept or not."""
         return pairs_sharing(np.minimum(self.entities, 0), records, within_sources)
 
-    def only(self, records: Bools) -> "EntityTruth":
-        return EntityTruth(np.where(records, self.entities, -1))
+    def carried(self, records: RecordMap, compared: Sequence[str]) -> "EntityTruth":
+        known = np.flatnonzero(self.entities >= 0)
+        known = known[records.unchanged(known, compared)]
+        entities = np.full(len(records.new), -1, np.int64)
+        entities[records.forward[known]] = self.entities[known]
+        return EntityTruth(entities)
 
     def to_table(self, records: Records) -> pa.Table:
         known = np.flatnonzero(self.entities >= 0)
@@ -108,9 +104,10 @@ class PairTruth:
         """All pairs of records, taking the labelled matches to be the only ones."""
         return pairs_sharing(np.zeros(len(records), np.int8), records, within_sources)
 
-    def only(self, records: Bools) -> "PairTruth":
-        both = records[self.left] & records[self.right]
-        return PairTruth(self.left[both], self.right[both], self.is_match[both])
+    def carried(self, records: RecordMap, compared: Sequence[str]) -> "PairTruth":
+        both = records.unchanged(self.left, compared) & records.unchanged(self.right, compared)
+        left, right = np.sort(records.forward[np.stack([self.left[both], self.right[both]])], 0)
+        return PairTruth(left, right, self.is_match[both])
 
     def to_table(self, records: Records) -> pa.Table:
         keys = _keys(records, self.left, "_l") | _keys(records, self.right, "_r")

@@ -9,6 +9,7 @@ from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
+from cutline.review import format1
 from cutline.review.claims import Claims
 from cutline.review.events import Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
@@ -33,7 +34,7 @@ class Review:
         self.claims = Claims(store)
         self._snapshots = Snapshots(store)
         self._log = Log()
-        self._state: tuple[str, ReviewState] | None = None
+        self._state: tuple[object, ReviewState] | None = None
 
     @property
     def me(self) -> Reviewer:
@@ -55,13 +56,14 @@ class Review:
         past = until is not None and until < max(log.last_decision, log.last_undo)
         if past:
             log = Log().caught_up(self.store, until)
-        fits = held is not None and held[0] == run.scored.records and not past
+        basis = run.scored.records, run.model.spec.columns, format1.applies(run)
+        fits = held is not None and held[0] == basis and not past
         state = held[1] if held is not None and fits else ReviewState.blank(run.scored.size)
         if len(log) >= len(state.log) and log.version > state.log.version:
             new = self._snapshots.place(run, log.table.slice(len(state.log)))
             state = state.advanced(log, new)
         if not past:
-            self._state = (run.scored.records, state)
+            self._state = (basis, state)
         return state
 
     def verdicts(self, run: Run, until: int | None = None) -> Verdicts:

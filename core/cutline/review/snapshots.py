@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from cutline.arrays import Ints
+from cutline.arrays import Bools, Ints
+from cutline.review import format1
 from cutline.review.events import PairVerdict, ReviewOpened, Verdict
 from cutline.review.fingerprints import fingerprints
 from cutline.review.state import PlacedVerdicts
@@ -58,7 +58,7 @@ class Snapshots:
                 [names[source] for source in records.source_of(numbers).tolist()],
                 records.ids.take(numbers).to_pylist(),
                 numbers.tolist(),
-                self._fingerprints(run, numbers, opened).tolist(),
+                fingerprints(records, numbers, opened.columns, self._salt(opened.salt)).tolist(),
                 strict=True,
             )
         )
@@ -69,7 +69,7 @@ class Snapshots:
         )
 
     def place(self, run: Run, rows: pa.Table) -> PlacedVerdicts:
-        """Find logged verdicts among a run's records, by source and id where those differ."""
+        """Find logged verdicts among a run's records."""
         if not len(rows):
             return PlacedVerdicts(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
         left, right, basis = (np.asarray(rows[name]).copy() for name in ("left", "right", "opened"))
@@ -79,38 +79,22 @@ class Snapshots:
             if opened.records == run.scored.records:
                 intact[mine] = True
             elif len(mine):
-                both = {
-                    name: pa.chunked_array(
-                        [rows[f"{name}_{side}"].take(mine).combine_chunks() for side in "lr"]
-                    ).combine_chunks()
-                    for name in ("source", "id", "print")
-                }
-                numbers = run.records.find(both["source"], both["id"])
-                numbers = np.maximum(numbers, self._renamed(run, opened, both))
-                now = self._fingerprints(run, np.maximum(numbers, 0), opened)
-                intact[mine] = (now == np.asarray(both["print"])).reshape(2, -1).all(axis=0)
+                numbers, same = self._follow(run, opened, rows.take(mine))
+                intact[mine] = same.reshape(2, -1).all(axis=0)
                 left[mine], right[mine] = np.sort(numbers.reshape(2, -1), axis=0)
         gone = (left < 0) | (left >= right) | (right >= run.scored.size)
         return PlacedVerdicts(np.where(gone, -1, left), np.where(gone, -1, right), intact & ~gone)
 
-    def _renamed(self, run: Run, opened: ReviewOpened, cited: dict[str, pa.Array]) -> Ints:
-        """For a source that is gone, the one record of a new source with the same id and values."""
-        before = pc.unique(cited["source"]).to_pylist()
-        names = [source.name for source in run.records.sources]
-        found = np.full(len(cited["id"]), -1)
-        gone = ~np.asarray(pc.is_in(cited["source"], pa.array(names)))
-        if not opened.columns or not gone.any():
-            return found
-        hits = np.zeros(len(found), np.int64)
-        for name in set(names) - set(before):
-            numbers = run.records.find(pa.repeat(name, len(found)), cited["id"])
-            prints = self._fingerprints(run, np.maximum(numbers, 0), opened)
-            same = gone & (numbers >= 0) & (prints == np.asarray(cited["print"]))
-            found[same], hits = numbers[same], hits + same
-        return np.where(hits == 1, found, -1)
-
-    def _fingerprints(self, run: Run, numbers: Ints, opened: ReviewOpened) -> Ints:
-        return fingerprints(run.records, numbers, opened.columns, self._salt(opened.salt))
+    def _follow(self, run: Run, opened: ReviewOpened, rows: pa.Table) -> tuple[Ints, Bools]:
+        """Each left record and then each right: where it is now, and whether it is as it was."""
+        if format1.applies(run):
+            return format1.follow(run.records, opened, self._salt(opened.salt), rows)
+        records = run.map_from(opened.records)
+        seen = np.append(rows["left"], rows["right"])
+        known = (seen >= 0) & (seen < len(records.old))
+        seen = np.where(known, seen, 0)
+        numbers = np.where(known, records.forward[seen], -1)
+        return numbers, records.unchanged(seen, run.model.spec.columns)
 
     def _known(self) -> dict[int, ReviewOpened]:
         known = self._opened

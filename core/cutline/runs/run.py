@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from cutline.engine.scoring.index import PairIndex
     from cutline.engine.scoring.pairs import Pairs
     from cutline.engine.scoring.scorer import Scorer
+    from cutline.records.record_map import RecordMap
     from cutline.records.records import Records
     from cutline.spec.spec import Spec
 
@@ -39,6 +40,7 @@ class Run:
         self.event, self.model_event, self.scored = event, model_event, event.action
         self._artifacts, self._parts = artifacts, at_hand
         self._locks: dict[str, threading.Lock] = {}
+        self._maps: dict[str, RecordMap] = {}
 
     @property
     def id(self) -> str:
@@ -95,6 +97,20 @@ class Run:
         from cutline.engine.scoring.scorer import Scorer
 
         return self._part("scorer", lambda: Scorer(self.records, self.model))
+
+    def map_from(self, snapshot: str) -> RecordMap:
+        """Where the records of a stored snapshot are in this run. The last two maps are kept."""
+        from cutline.records.record_map import RecordMap, map_records
+        from cutline.records.records import Records
+
+        if snapshot == self.scored.records:
+            return RecordMap.identity(self.records)
+        with self._locks.setdefault("maps", threading.Lock()):
+            found = self._maps.pop(snapshot, None) or map_records(
+                Records.from_table(self._artifacts.table(snapshot)), self.records
+            )
+            self._maps = dict(list(self._maps.items())[-1:]) | {snapshot: found}
+            return found
 
     def rows_of(self, left: Ints, right: Ints) -> Ints:
         """Each pair's row among the kept pairs, or -1. Either record may come first."""

@@ -1,0 +1,122 @@
+"""The one map of records between two snapshots.
+
+Sources are paired by their contents and names, and `tracing` then follows the records of each.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Bools, Ints
+from cutline.records import text
+from cutline.records.records import Records
+from cutline.records.tracing import equal_rows, trace
+
+_SAMPLE = 500
+
+
+@dataclass(frozen=True, eq=False)
+class RecordMap:
+    """Which record of `new` each record of `old` has become. No two become the same one."""
+
+    old: Records
+    new: Records
+    forward: Ints
+    """For each old record its new number, or -1 if it is gone."""
+    sources: tuple[int, ...]
+    """For each old source its place among the new ones, or -1."""
+
+    @classmethod
+    def identity(cls, records: Records) -> "RecordMap":
+        return cls(records, records, np.arange(len(records)), tuple(range(len(records.sources))))
+
+    @cached_property
+    def backward(self) -> Ints:
+        """For each new record its old number, or -1 if it was added."""
+        backward, found = np.full(len(self.new), -1), np.flatnonzero(self.forward >= 0)
+        backward[self.forward[found]] = found
+        return backward
+
+    def unchanged(self, numbers: Ints, columns: Iterable[str] = ()) -> Bools:
+        """Whether these old records are still there, with the same values in `columns`.
+
+        Only columns that both snapshots have count: all of them, if none of `columns` is one.
+        """
+        shared = _shared(self.old, self.new)
+        names = [name for name in columns if name in shared] or shared
+        same: Bools = self.forward[numbers] >= 0
+        if self.old is not self.new:
+            there = numbers[same]
+            old, new = self.old.table.select(names), self.new.table.select(names)
+            same[same] = equal_rows(old, there, new, self.forward[there])
+        return same
+
+
+def map_records(old: Records, new: Records) -> RecordMap:
+    """Follow records through new file names, new orders, changed values and changed ids."""
+    columns = _shared(old, new)
+    before, after = _by_source(old, columns), _by_source(new, columns)
+    sources = _pair_sources(old, new, before, after)
+    have_ids = old.id_column is not None and new.id_column is not None
+    forward = np.full(len(old), -1)
+    for source, now in enumerate(sources):
+        if now >= 0:
+            found = trace(before[source], after[now], have_ids=have_ids)
+            rows = slice(old.starts[source], old.starts[source + 1])
+            forward[rows] = np.where(found < 0, -1, found + new.starts[now])
+    return RecordMap(old, new, forward, sources)
+
+
+def _shared(old: Records, new: Records) -> list[str]:
+    return [name for name in old.columns if name in new.columns]
+
+
+def _by_source(records: Records, columns: list[str]) -> list[pa.Table]:
+    """Each source's ids, then its values."""
+    values = (records.table[name] for name in columns)
+    table = pa.table([part.cast(pa.string()) for part in (records.ids, *values)], ["", *columns])
+    return [
+        table[start:end] for start, end in zip(records.starts, records.starts[1:], strict=False)
+    ]
+
+
+def _pair_sources(
+    old: Records, new: Records, before: list[pa.Table], after: list[pa.Table]
+) -> tuple[int, ...]:
+    """The same rows outrank the same name, which outranks like values and then the same place."""
+    if len(before) == len(after) == 1:
+        return (0,)
+    ranks, rows = {}, [_rows(table) for table in after]
+    for first, table in enumerate(before):
+        sample = table.take(np.arange(0, len(table), len(table) // _SAMPLE + 1))
+        for second, other in enumerate(after):
+            same_rows = _share_among(_rows(sample), rows[second])
+            ranks[first, second] = (
+                same_rows if same_rows > 0.5 else 0,
+                old.sources[first].name == new.sources[second].name,
+                sum(map(_share_among, sample.columns, other.columns)),
+                first == second,
+            )
+    sources = [-1] * len(before)
+    for first, second in sorted(ranks, key=ranks.__getitem__, reverse=True):
+        if sources[first] < 0 and second not in sources:
+            sources[first] = second
+    return tuple(sources)
+
+
+def _rows(table: pa.Table) -> pa.ChunkedArray:
+    """Each row's values as one text. Rows that are nothing but an id have none."""
+    values = (part.cast(pa.large_string()) for part in table.columns[1:])
+    if table.num_columns == 1:
+        return pa.chunked_array([], pa.large_string())
+    separator = pa.scalar(text.JOIN, pa.large_string())
+    return pc.binary_join_element_wise(*values, separator, null_handling="replace")
+
+
+def _share_among(few: pa.ChunkedArray, many: pa.ChunkedArray) -> float:
+    found = many.filter(pc.is_in(many, pc.unique(few)))
+    return float(text.flags(pc.is_in(few, pc.unique(found))).sum()) / max(len(few), 1)
