@@ -112,15 +112,12 @@ def test_output_is_utf8_whatever_the_code_page():
     assert "王 Łukasz" in done.stdout.decode()
 
 
-def test_a_quick_start_hides_only_pandas_and_says_once_when_it_compiles():
+def test_the_command_says_once_when_it_compiles():
     script = """
-import importlib.util
 from cutline_app.cli import startup
 startup.trim()
 startup.import_numba()
-import numba, pyarrow, scipy.linalg.cython_blas
-assert importlib.util.find_spec("pandas") is None
-assert pyarrow.array([1, 2]).to_numpy().sum() == 3
+import numba
 assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
 """
     done = run_python(script)

@@ -102,10 +102,11 @@ def test_the_same_table_has_the_same_name_however_it_is_chunked(local):
 
 def test_an_altered_artifact_is_not_read_and_storing_it_again_mends_it(local):
     digest = local.artifacts.put_bytes(b"true")
+    local.artifacts.keep(digest)
     local.artifacts.path(digest).write_bytes(b"false")
     with pytest.raises(Refused, match="altered"):
         local.artifacts.bytes(digest)
-    local.artifacts.put_bytes(b"true")
+    local.artifacts.keep(local.artifacts.put_bytes(b"true"))
     assert local.artifacts.bytes(digest) == b"true"
 
 

@@ -8,7 +8,6 @@ from cutline.store import clock
 from cutline.store.chain import Chain, Entry, Tampered
 from cutline.store.log import write_log
 from cutline.store.memory import Memory
-from cutline.store.signatures import all_signed
 from cutline.store.verify import heads_in, verify_folder, verify_log
 from tests.store.support import Admitted, Key, Members, Noted, entries, forge, rewrite, sql
 
@@ -53,19 +52,15 @@ def edited(log, field):
     return [*log[:3], log[3]._replace(**{field: other}), *log[4:]]
 
 
-def test_signatures_checked_together_fail_on_any_that_fails_alone(store):
-    log = entries(store)
-    assert all_signed(log)
-    for place, entry in enumerate(log):
-        other = log[place - 1].signature
-        spoilt = [entry._replace(signature=bad) for bad in (other, "", "zz", entry.signature[2:])]
-        for bad in (*spoilt, entry._replace(payload="[]"), entry._replace(actor="00" * 32)):
-            assert not bad.is_signed() and not all_signed([*log[:place], bad, *log[place + 1 :]])
+def test_a_malformed_signature_or_key_is_no_proof(store):
+    first, entry = entries(store)[:2]
+    spoilt = (first.signature, "", "zz", entry.signature[2:])
+    changed = [entry._replace(signature=bad) for bad in spoilt]
+    changed += [entry._replace(actor=bad) for bad in ("00" * 32, "ab")]
+    assert entry.is_signed() and not any(bad.is_signed() for bad in changed)
 
 
-@pytest.mark.parametrize("long", [0, 5000], ids=["signatures together", "one by one"])
-def test_every_change_to_the_fourth_event_is_named(store, tmp_path, monkeypatch, long):
-    monkeypatch.setattr("cutline.store.verify.LONG", long)
+def test_every_change_to_the_fourth_event_is_named(store, tmp_path):
     log = entries(store)
     dropped, swapped = log[:3] + log[4:], [*log[:3], log[4], log[3], *log[5:]]
     inserted = [*log[:3], log[2], *log[3:]]

@@ -31,7 +31,8 @@ def test_sharing_keeps_every_event_and_no_password(local, server):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
 def test_a_shared_folder_and_its_new_files_are_open_to_the_group_only(shared):
-    artifact = shared.artifacts.path(shared.artifacts.put_bytes(b"x"))
+    shared.artifacts.keep(digest := shared.artifacts.put_bytes(b"x"))
+    artifact = shared.artifacts.path(digest)
     assert shared.folder.stat().st_mode & 0o7777 == 0o2770
     assert artifact.stat().st_mode & 0o777 == 0o660
 

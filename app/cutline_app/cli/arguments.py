@@ -33,6 +33,20 @@ def note_if_stale(project: Project) -> None:
         note(f"The approval is now stale. {' '.join(status.reasons)}")
 
 
+def has_terminal() -> bool:
+    """Whether somebody can be asked a question."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        # Windows calls NUL a terminal too, but only a console has a mode.
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
+
+
 def ask_passphrase(new: bool = False) -> str:
     """The signing key's passphrase, from CUTLINE_PASSPHRASE or the terminal.
 
@@ -40,7 +54,7 @@ def ask_passphrase(new: bool = False) -> str:
     """
     if given := os.environ.get("CUTLINE_PASSPHRASE"):
         return given
-    if not sys.stdin.isatty():
+    if not has_terminal():
         raise InputError(
             "Signing needs your passphrase, and there is no terminal to ask on. "
             "Set CUTLINE_PASSPHRASE."

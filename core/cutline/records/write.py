@@ -5,8 +5,10 @@ import io
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +18,7 @@ from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.records import formulas, text
 from cutline.records.typed import as_text, is_numeric
-from cutline.store.atomic import atomic, refuse_existing
+from cutline.store.atomic import atomic, refuse_existing, scratch_folder
 
 FORMATS = (".csv", ".parquet", ".xlsx", ".jsonl")
 XLSX_ROWS = 1_048_575
@@ -112,10 +114,22 @@ def _in_parallel(
             yield from pool.map(lines, batches[start : start + 2 * threads])
 
 
-def _write_xlsx(table: pa.Table, path: Path, report: Callable[[float], None]) -> None:
-    import xlsxwriter
+@contextmanager
+def _workbook(path: Path) -> Iterator[Any]:
+    """Its working files hold the values, so they lie beside it and not in the system's folder."""
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    with scratch_folder(path) as working:
+        try:
+            with Workbook(path, {"constant_memory": True, "tmpdir": working}) as book:
+                yield book
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _write_xlsx(table: pa.Table, path: Path, report: Callable[[float], None]) -> None:
+    with _workbook(path) as book:
         book.use_zip64()
         sheet = book.add_worksheet()
         # The text format keeps an id's zeros even after somebody edits the cell.

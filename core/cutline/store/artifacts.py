@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+import weakref
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -12,7 +13,9 @@ from pydantic import ValidationError
 
 from cutline.document import STORED, Document
 from cutline.errors import InputError, Refused
-from cutline.store.atomic import commit, file_mode, scratch_file
+from cutline.store.access import file_mode
+from cutline.store.atomic import commit, create, unwritable
+from cutline.store.scratch import discard, reserve
 
 if TYPE_CHECKING:
     import builtins
@@ -33,10 +36,16 @@ def file_hash(path: Path) -> str:
 
 
 class Artifacts:
-    """The artifacts of one project."""
+    """The artifacts of one project.
+
+    A new one waits as scratch, readable here, until an event cites it. So work that is refused,
+    cancelled or killed leaves no records behind.
+    """
 
     def __init__(self, project: Path) -> None:
         self.folder = project / "artifacts"
+        self._waiting: dict[str, Path] = {}
+        weakref.finalize(self, _discard_all, self._waiting)
 
     def put_table(self, table: pa.Table) -> str:
         import pyarrow.parquet as pq
@@ -88,21 +97,49 @@ class Artifacts:
         _require(file_hash(self.path(digest)), digest)
 
     def path(self, digest: str) -> Path:
+        if scratch := self._waiting.get(digest):
+            return scratch
         if DIGEST.fullmatch(digest):
             for suffix in SUFFIXES:
                 if (path := self.folder / f"{digest}{suffix}").is_file():
                     return path
         raise Refused(f"The artifact {digest} is missing. Restore the project from a backup.")
 
+    def keep(self, text: str) -> None:
+        """Make permanent each waiting artifact whose digest is in `text`."""
+        for digest, scratch in list(self._waiting.items()):
+            if digest in text:
+                path = self.folder / f"{digest}{scratch.suffix}"
+                try:
+                    if not (path.exists() and file_hash(path) == digest):
+                        scratch.chmod(file_mode(self.folder))
+                        commit(scratch, path)
+                except OSError as error:
+                    raise unwritable(path, error) from error
+                discard(self._waiting.pop(digest, scratch))
+
+    def close(self) -> None:
+        _discard_all(self._waiting)
+
     def _put(self, write: Callable[[Path], object], suffix: str) -> str:
         """Written to disk first and named afterwards, so that no copy is held in memory."""
-        with scratch_file(self.folder / f"artifact{suffix}", file_mode(self.folder)) as scratch:
+        scratch, digest = reserve(self.folder, suffix), ""
+        try:
+            create(scratch, 0o600)
             write(scratch)
             digest = file_hash(scratch)
-            path = self.folder / f"{digest}{suffix}"
-            if not (path.exists() and file_hash(path) == digest):
-                commit(scratch, path)
+            self._waiting.setdefault(digest, scratch)
+        except OSError as error:
+            raise unwritable(self.folder, error) from error
+        finally:
+            if self._waiting.get(digest) != scratch:
+                discard(scratch)
         return digest
+
+
+def _discard_all(waiting: dict[str, Path]) -> None:
+    while waiting:
+        discard(waiting.popitem()[1])
 
 
 def _require(found: str, digest: str) -> None:

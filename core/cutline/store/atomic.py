@@ -1,13 +1,18 @@
 """Writing a file or a folder whole or not at all."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cutline.errors import InputError, Setting
+from cutline.store.access import make_private
+from cutline.store.scratch import NAME, discard, is_abandoned, reserve, scratch_name, sweep
+
+UNFINISHED = ".project"
+_LAID_FIRST = ("artifacts", "ledger.sqlite", "ledger.sqlite-journal")
+"""What a folder holds before `project.json` makes it a project."""
 
 
 @contextmanager
@@ -32,42 +37,77 @@ def commit(scratch: Path, path: Path) -> None:
 @contextmanager
 def scratch_file(path: Path, mode: int | None) -> Iterator[Path]:
     """An empty file beside `path`, which is removed afterwards unless it was committed."""
-    scratch = path.with_name(f".{os.urandom(8).hex()}.partial{path.suffix}")
+    with _scratch(path, path.suffix) as scratch:
+        create(scratch, mode)
+        yield scratch
+
+
+@contextmanager
+def scratch_folder(path: Path) -> Iterator[Path]:
+    """A private folder beside `path`, which is removed afterwards."""
+    sweep(path.parent)
+    with _scratch(path, "") as scratch:
+        scratch.mkdir(mode=0o700)
+        yield scratch
+
+
+@contextmanager
+def _scratch(path: Path, suffix: str) -> Iterator[Path]:
+    scratch = reserve(path.parent, suffix)
     try:
-        scratch.touch(0o666 if mode is None else mode, exist_ok=False)
-        if mode is not None:
-            scratch.chmod(mode)
         yield scratch
     except OSError as error:
+        if NAME.fullmatch(path.name):
+            raise  # Whoever made that scratch knows the name that the user gave.
         raise unwritable(path, error) from error
     finally:
-        with suppress(OSError):
-            scratch.unlink()
+        discard(scratch)
+
+
+def create(path: Path, mode: int | None) -> None:
+    """Make an empty file, which is never more open than `mode`."""
+    path.touch(0o666 if mode is None else mode, exist_ok=False)
+    if mode is not None:
+        path.chmod(mode)
 
 
 @contextmanager
 def new_folder(folder: Path) -> Iterator[None]:
-    """Make a folder for its owner alone, and leave nothing behind if the block fails."""
+    """Make a folder for a project and its owner alone. If the block fails, leave nothing behind."""
+    marker = folder / scratch_name(UNFINISHED)
     try:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{folder} is not an empty folder. Choose a new or empty one.")
         made = [path for path in (folder, *folder.parents) if not path.exists()]
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        folder.chmod(0o700)
+        if made:
+            folder.mkdir(mode=0o700, parents=True)
+        else:
+            _clear(folder)
+            make_private(folder)
+        marker.touch(0o600)
     except OSError as error:
         raise unwritable(folder, error) from error
     try:
         yield
     except BaseException:
         for child in folder.iterdir():
-            if child.is_dir():
-                shutil.rmtree(child)
-            else:
-                child.unlink()
+            discard(child)
         with suppress(OSError):
             for path in made:
                 path.rmdir()
         raise
+    marker.unlink()
+
+
+def _clear(folder: Path) -> None:
+    """Remove what a program left that was killed while it made a project. Refuse anything else."""
+    found = list(folder.iterdir()) if folder.is_dir() else [folder]
+    markers = [p for p in found if NAME.fullmatch(p.name) and p.suffix == UNFINISHED]
+    if any(map(is_abandoned, markers)) and all(
+        path.name in _LAID_FIRST or NAME.fullmatch(path.name) for path in found
+    ):
+        for path in sorted(found, key=markers.__contains__):
+            discard(path)
+    elif found != markers:
+        raise InputError(f"{folder} is not an empty folder. Choose a new or empty one.")
 
 
 def refuse_existing(path: Path, overwrite: bool) -> None:
@@ -75,11 +115,6 @@ def refuse_existing(path: Path, overwrite: bool) -> None:
         raise InputError(
             f"{path} already exists. Choose another name, or overwrite it.", Setting("overwrite")
         )
-
-
-def file_mode(folder: Path) -> int:
-    """Permissions for a file in a project: its group has them only once the project is shared."""
-    return folder.stat().st_mode & 0o660
 
 
 def sync_folder(folder: Path) -> None:
@@ -93,7 +128,8 @@ def sync_folder(folder: Path) -> None:
 
 
 def unwritable(path: Path, error: OSError) -> InputError:
+    shown = Path(*(part for part in path.parts if not NAME.fullmatch(part)))
     return InputError(
-        f"{path} cannot be written ({error.strerror or error}). "
+        f"{shown} cannot be written ({error.strerror or error}). "
         "Check that its folder exists, that you may write there and that the disk has room."
     )

@@ -15,15 +15,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from nacl.bindings import crypto_sign_open
 from nacl.exceptions import BadSignatureError
+from nacl.signing import VerifyKey
 
 from cutline.errors import InputError, Refused
 from cutline.store import clock
 from cutline.store.events import KINDS, Action, Event
 
 ORIGIN = "0" * 64
-KEY_BYTES = 32
 
 
 class Signer(Protocol):
@@ -93,11 +92,11 @@ class Entry(NamedTuple):
     def is_signed(self) -> bool:
         return signature_holds(self.actor[:64], self.signature, self.message())
 
-    def proven(self, known_signed: bool = False) -> Event[Action]:
+    def proven(self) -> Event[Action]:
         """The event, once the entry's own hash and signature hold."""
         if self.digest() != self.hash:
             raise Tampered(self.sequence, "it does not match its hash, so it was edited or moved.")
-        if not (known_signed or self.is_signed()):
+        if not self.is_signed():
             raise Tampered(self.sequence, "its signature is not its author's.")
         return self.event()
 
@@ -113,23 +112,12 @@ class Entry(NamedTuple):
 
 def signature_holds(key: str, signature: str, data: bytes) -> bool:
     """Whether this Ed25519 key made the signature. Both are hexadecimal."""
-    if (proof := proof_bytes(key, signature)) is None:
-        return False
     try:
-        # These checks are most of a long ledger's verification, and libsodium's beat OpenSSL's.
-        crypto_sign_open(proof[1] + data, proof[0])
-    except BadSignatureError:
+        # These checks are most of a long ledger's verification, and OpenSSL's take twice as long.
+        VerifyKey(bytes.fromhex(key)).verify(data, bytes.fromhex(signature))
+    except (BadSignatureError, ValueError, TypeError):
         return False
     return True
-
-
-def proof_bytes(key: str, signature: str) -> tuple[bytes, bytes] | None:
-    """Both as bytes, unless either is malformed."""
-    try:
-        public, signed = bytes.fromhex(key), bytes.fromhex(signature)
-    except (ValueError, TypeError):
-        return None
-    return (public, signed) if (len(public), len(signed)) == (KEY_BYTES, 64) else None
 
 
 @dataclass

@@ -7,16 +7,15 @@ computer's second, so two computers that race cannot both win.
 import json
 import os
 import socket
-import sys
 import threading
 import weakref
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TextIO
 
 from cutline.store import clock
-from cutline.store.atomic import file_mode
+from cutline.store.access import file_mode
+from cutline.store.scratch import is_running
 
 LEASES = "leases"
 
@@ -44,8 +43,7 @@ class Lease:
         self._path = self._folder / f"{os.urandom(8).hex()}.json"
         self._name = name
         self._lock = threading.Lock()
-        self._open: list[TextIO] = []
-        weakref.finalize(self, _release, self._path, self._open)
+        weakref.finalize(self, _release, self._path)
 
     def take(self) -> str | None:
         """Hold the lease, or say why the project is read-only."""
@@ -57,10 +55,9 @@ class Lease:
         me = Holder(self._name, host, os.getpid(), f"{clock.now():%Y-%m-%d %H:%M} UTC")
         try:
             self._folder.mkdir(mode=0o700, exist_ok=True)
-            self._open.append(file := self._path.open("w", encoding="utf-8"))
+            # It is closed at once, because Windows would let nobody remove an open file.
+            self._path.write_text(json.dumps(asdict(me)), encoding="utf-8")
             self._path.chmod(file_mode(self._folder))
-            json.dump(asdict(me), file)
-            file.flush()
         except OSError as error:
             self.release()
             return f"The project's folder cannot be written ({error.strerror}), so it is read-only."
@@ -68,11 +65,12 @@ class Lease:
             if holder.host != host:
                 self.release()
                 return holder.sentence()
-            _drop_if_dead(path, holder)
+            if not is_running(holder.process):
+                _release(path)
         return None
 
     def release(self) -> None:
-        _release(self._path, self._open)
+        _release(self._path)
 
 
 def unlock(project: Path) -> list[Holder]:
@@ -92,20 +90,6 @@ def _leases(folder: Path) -> list[tuple[Path, Holder]]:
     return found
 
 
-def _drop_if_dead(path: Path, holder: Holder) -> None:
-    with suppress(PermissionError):
-        if sys.platform == "win32":
-            path.unlink(missing_ok=True)  # Windows refuses while the holder has it open.
-        else:
-            try:
-                os.kill(holder.process, 0)
-            except ProcessLookupError:
-                path.unlink(missing_ok=True)
-
-
-def _release(path: Path, files: list[TextIO]) -> None:
-    while files:
-        with suppress(OSError):
-            files.pop().close()
+def _release(path: Path) -> None:
     with suppress(OSError):
         path.unlink()

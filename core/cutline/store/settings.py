@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from cutline.errors import InputError
-from cutline.store.atomic import atomic, file_mode
+from cutline.store.access import file_mode
+from cutline.store.atomic import atomic
 
 FORMAT = 1
 SETTINGS = "project.json"

@@ -2,9 +2,6 @@
 
 import os
 import shutil
-import stat
-import subprocess
-import sys
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +9,7 @@ from pathlib import Path
 from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.store import logins
+from cutline.store.access import open_to
 from cutline.store.events import Shared
 from cutline.store.lease import LEASES
 from cutline.store.ledger import LEDGER, Ledger
@@ -60,7 +58,7 @@ def share(store: Store, team: Team, progress: Progress = silent) -> str:
             for page in store.ledger.pages():
                 progress("Copying the ledger", min(page[0].sequence / verified.head.sequence, 1))
                 target.append(connection, page)
-            group = _open_to(store.folder, team.group)
+            group = open_to(store.folder, team.group)
         logins.use(address, url, remember=team.remember)
         settings.write(store.folder)
     store.record(Shared())
@@ -90,29 +88,3 @@ def _database(folder: Path) -> tuple[str, str]:
     if settings.database is None:
         raise InputError(f"{folder} is not shared, so it needs no login.")
     return settings.database, settings.table
-
-
-def _open_to(folder: Path, group: str | None) -> str:
-    """Let a group read and write the folder, and name that group."""
-    try:
-        if sys.platform == "win32":
-            if not group:
-                raise InputError("Name the Windows group that may open the project's folder.")
-            grant = ["icacls", str(folder), "/grant", f"{group}:(OI)(CI)M", "/T", "/Q"]
-            subprocess.run(grant, check=True, capture_output=True)
-        else:
-            if group:
-                shutil.chown(folder, group=group)
-            number = folder.stat().st_gid
-            # The folder comes last, so that a failure leaves it closed.
-            for path in (*folder.rglob("*"), folder):
-                if not path.is_symlink():
-                    os.chown(path, -1, number)
-                    path.chmod(stat.S_ISGID | 0o770 if path.is_dir() else 0o660)
-            with suppress(KeyError):
-                group = folder.group()
-    except (LookupError, OSError, subprocess.CalledProcessError) as error:
-        raise InputError(
-            f"The folder cannot be opened to that group ({error}). Name one that you belong to."
-        ) from None
-    return f"the group {group}" if group else "its group"

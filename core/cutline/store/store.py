@@ -18,6 +18,7 @@ from cutline.store.events import KINDS, Action, Event
 from cutline.store.lease import Lease
 from cutline.store.ledger import LEDGER, RECENT, Disconnected, Ledger, LoginNeeded, Row
 from cutline.store.memory import Memory
+from cutline.store.scratch import sweep
 from cutline.store.settings import SETTINGS, Settings
 from cutline.store.tail import Tail
 
@@ -72,6 +73,7 @@ class Store:
             store.refresh()
             store._lease = Lease(store.folder, store.name_of(signer.public_key))
             store._obstacle()
+            sweep(store.artifacts.folder)
         except BaseException as error:
             store.close()
             if isinstance(error, LoginNeeded):
@@ -165,6 +167,7 @@ class Store:
     def close(self) -> None:
         with self._lock:
             self.ledger.close()
+            self.artifacts.close()
             if self._lease is not None:
                 self._lease.release()
                 self._lease = None
@@ -222,6 +225,8 @@ class Store:
                 before = replace(self._chain)
                 sealed = [self._chain.seal(action, signer) for action in actions]
                 entries, events = [entry for entry, _ in sealed], [event for _, event in sealed]
+                for entry in entries:
+                    self.artifacts.keep(entry.payload)
                 self.ledger.append(connection, entries)
                 self._in_doubt = events
         except BaseException:

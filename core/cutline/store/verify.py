@@ -23,8 +23,6 @@ Pages = Iterable[Sequence[Entry]]
 Proof = tuple[Entry, Event[Action] | Tampered]
 
 CHUNK = 500
-LONG = 5000
-"""Past this many events, loading a kernel for their signatures pays."""
 THREADS = min(os.cpu_count() or 1, 4)
 """Signature checks release the interpreter's lock; more threads would only queue for it."""
 
@@ -169,15 +167,10 @@ def _proofs(pages: Pages) -> Iterator[list[Proof]]:
 
 
 def _prove(entries: Sequence[Entry]) -> list[Proof]:
-    signed = False
-    if entries[0].sequence > LONG:
-        from cutline.store.signatures import all_signed
-
-        signed = all_signed(entries)
     proofs: list[Proof] = []
     for entry in entries:
         try:
-            proofs.append((entry, entry.proven(signed)))
+            proofs.append((entry, entry.proven()))
         except Tampered as failure:
             proofs.append((entry, failure))
     return proofs

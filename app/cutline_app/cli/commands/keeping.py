@@ -2,14 +2,13 @@
 
 import getpass
 import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cutline.errors import InputError
-from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.arguments import ProjectDir, has_terminal, open_project
 from cutline_app.cli.output import say, show_progress
 
 app = typer.Typer()
@@ -75,7 +74,7 @@ def login(
     from cutline.store.share import KEPT, log_in
 
     password = os.environ.get("PGPASSWORD")
-    if password is None and not sys.stdin.isatty():
+    if password is None and not has_terminal():
         raise InputError("There is no terminal to ask for the password on. Set PGPASSWORD.")
     password = getpass.getpass("Database password: ") if password is None else password
     log_in(folder, user, password, remember=True)

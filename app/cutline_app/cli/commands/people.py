@@ -1,7 +1,6 @@
 """Commands for keys, people and roles."""
 
 import getpass
-import sys
 from enum import StrEnum
 from typing import Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from cutline.errors import InputError
 from cutline.store.events import Role
-from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
+from cutline_app.cli.arguments import AsJson, ProjectDir, has_terminal, open_project
 from cutline_app.cli.output import note, print_json, print_table, say
 from cutline_app.cli.signing import Reason
 
@@ -50,7 +49,7 @@ def passphrase() -> None:
     """Set or change the passphrase that locks your approval key."""
     from cutline.governance.identity import Identity
 
-    if not sys.stdin.isatty():
+    if not has_terminal():
         raise InputError("Changing a passphrase needs a terminal to ask on.")
     identity = Identity.load()
     old = getpass.getpass("Present passphrase: ") if identity.has_passphrase else None

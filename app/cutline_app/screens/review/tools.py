@@ -117,6 +117,7 @@ class Tools(Button):
         project = self._session.project
         if not project.store.read_only:
             digest = project.store.artifacts.put_document(wanted)
+            project.store.artifacts.keep(digest)
             self._keep(self.preferences.at(project.folder, filter=digest))
 
     def _bulk(self) -> None:
