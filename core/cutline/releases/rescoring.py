@@ -12,10 +12,8 @@ TOLERANCE = 1e-6
 
 def scores_alike(run: Run, progress: Progress) -> bool:
     """Whether scoring afresh keeps the same pairs, with the same weights."""
-    from cutline.engine.scoring.scorer import Scorer
-
     progress("Preparing values", 0)
-    stored, fresh = run.pairs, Scorer(run.records, run.model).score(progress).pairs
+    stored, fresh = run.pairs, run.scorer_for(run.records).score(progress).pairs
     floor = run.model.spec.floor
     return _found_in(stored, fresh, floor) and _found_in(fresh, stored, floor)
 

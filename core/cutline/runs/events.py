@@ -73,6 +73,8 @@ class RunScored(Action):
     """The estimated number of matches that blocking or the floor left out."""
     imported: bool = False
     """True when the pairs were scored or compared elsewhere."""
+    frequencies: str | None = None
+    """The frequency tables that weighed them. Format 1 and imported pairs have none."""
     engine: int = 1
     """The `ENGINE` that scored them. Format 1 did not record it."""
 
@@ -82,4 +84,4 @@ class RunScored(Action):
         return f"scored {self.candidates:,} candidates in {self.data} and kept {self.kept:,}"
 
     def artifacts(self) -> tuple[str, ...]:
-        return (self.records, self.model, self.pairs)
+        return (self.records, self.model, self.pairs, *filter(None, [self.frequencies]))

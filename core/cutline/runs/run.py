@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cutline.arrays import Floats, Ints
     from cutline.engine.entities.entities import Entities
     from cutline.engine.entities.verdicts import Verdicts
+    from cutline.engine.model.frequency_tables import FrequencyTables
     from cutline.engine.model.model import Model
     from cutline.engine.scoring.explain import Term
     from cutline.engine.scoring.index import PairIndex
@@ -94,9 +95,33 @@ class Run:
 
     @property
     def scorer(self) -> Scorer:
+        return self._part("scorer", lambda: self.scorer_for(self.records))
+
+    @property
+    def frequencies(self) -> FrequencyTables:
+        """The tables that weighed the pairs. Where none were stored, they are counted now."""
+        from cutline.engine.model.frequency_tables import FrequencyTables
         from cutline.engine.scoring.scorer import Scorer
 
-        return self._part("scorer", lambda: Scorer(self.records, self.model))
+        def read() -> FrequencyTables:
+            if self.scored.frequencies is not None:
+                return FrequencyTables(self._artifacts.table(self.scored.frequencies))
+            scorer = Scorer(self.records, self.model)
+            return FrequencyTables.of(scorer.weigher.adjustments, scorer.values)
+
+        return self._part("frequencies", read)
+
+    def scorer_for(self, records: Records, threads: int | None = None) -> Scorer:
+        """Weighs any records as this run weighed its own: by its model and frequency tables."""
+        from cutline.engine.model.frequency import find_adjustments
+        from cutline.engine.scoring.scorer import Scorer, prepare
+        from cutline.engine.scoring.weigh import Weigher
+
+        if records is self.records and self.scored.frequencies is None:
+            return Scorer(records, self.model)
+        census = prepare(records, self.model.spec, threads)
+        adjustments = find_adjustments(self.model, census, self.frequencies)
+        return Scorer(records, self.model, census, Weigher(self.model, adjustments))
 
     def map_from(self, snapshot: str) -> RecordMap:
         """Where the records of a stored snapshot are in this run. The last two maps are kept."""

@@ -16,6 +16,7 @@ from cutline.store.store import Store
 from cutline.threads import in_order
 
 if TYPE_CHECKING:
+    from cutline.engine.model.frequency_tables import FrequencyTables
     from cutline.engine.model.model import Model
     from cutline.engine.scoring.pairs import Pairs
     from cutline.records.read import Sources
@@ -93,6 +94,8 @@ class Runs:
         progress: Progress = silent,
     ) -> Linked:
         """Store a run that a `LinkJob` or `reweigh_run` has made."""
+        from cutline.engine.model.frequency_tables import FrequencyTables
+
         if outcome.caveat:
             from cutline.runs.linking import rescored
 
@@ -109,6 +112,7 @@ class Runs:
             outcome.pairs,
             origin | {"estimated": estimated},
             {"candidates": outcome.candidates, "lost": outcome.lost},
+            FrequencyTables.of(scorer.weigher.adjustments, scorer.values),
             scorer=scorer,
         )
         return Linked(
@@ -129,13 +133,17 @@ class Runs:
         pairs: Pairs,
         origin: dict[str, Any],
         figures: dict[str, Any],
+        frequencies: FrequencyTables | None = None,
         **at_hand: object,
     ) -> Run:
         artifacts, current = self._store.artifacts, self.current
-        snapshot, kept = in_order(artifacts.put_table, [records.to_table(), pairs.to_table()])
+        tables = {"records": records.to_table(), "pairs": pairs.to_table()}
+        if frequencies is not None:
+            tables["frequencies"] = frequencies.table
+        stored = dict(zip(tables, in_order(artifacts.put_table, tables.values()), strict=True))
         versions = [event.action for event in reversed(self.models())]
         cited = {
-            "records": snapshot,
+            "records": stored["records"],
             "model": artifacts.put_document(model, (version.model for version in versions)),
             "data": records.describe(),
         }
@@ -154,9 +162,7 @@ class Runs:
                 )
             )
         sizes = {"size": len(records), "kept": len(pairs), "suggested": model.suggested}
-        scored = RunScored.model_validate(
-            {"pairs": kept, "engine": ENGINE} | cited | sizes | figures
-        )
+        scored = RunScored.model_validate({"engine": ENGINE} | stored | cited | sizes | figures)
         event = cast(Event[RunScored], self._store.record_all([*actions, scored])[-1])
         run = self.run(event, records=records, model=model, pairs=pairs, **at_hand)
         if self._landed is not None:

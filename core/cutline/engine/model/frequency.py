@@ -8,7 +8,10 @@
 An estimated u leaves matches out while f cannot, so the full form takes the u of all pairs.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,12 +21,16 @@ from cutline.engine.model.model import LevelFit, Model
 from cutline.records.fields import Key
 from cutline.spec.levels import Comparison
 
+if TYPE_CHECKING:
+    from cutline.engine.model.frequency_tables import FrequencyTables
+
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
     """The bits that each value of a field adds to one level of one comparison."""
 
     comparison: str
+    field: str
     gamma: int
     codes: Ints
     bits: Floats
@@ -36,20 +43,26 @@ def square_root_bits(counts: Ints) -> Floats:
     return np.asarray(np.log2(counts.sum() / (len(counts) * counts)) / 2)
 
 
-def find_adjustments(model: Model, census: Census) -> list[Adjustment]:
-    found = []
+def find_adjustments(
+    model: Model, census: Census, stored: FrequencyTables | None = None
+) -> list[Adjustment]:
+    """From the records' own frequencies, or from the `stored` tables of an earlier run."""
+    found, values = [], census.comparer.values
+    known = None if stored is None else stored.bits(values)
     for c, comparison in enumerate(model.spec.comparisons):
         for gamma in range(1, len(comparison.levels)):
             level = comparison.level(gamma)
             if comparison.frequency == "none" or not level.frequency_weight:
                 continue
             key = Key(field=level.frequency_field or comparison.subject)
-            bits = _bits(c, gamma, key, model.levels[comparison.name], census)
-            if bits is not None:
-                codes = census.comparer.values.column(key).codes
+            if known is not None:
+                bits = known.get((comparison.name, gamma))
+            elif (bits := _bits(c, gamma, key, model.levels[comparison.name], census)) is not None:
                 bits = bits * level.frequency_weight
+            if bits is not None:
+                codes = values.column(key).codes
                 averaged = not (level.frequency_field or is_plain_exact(level))
-                found.append(Adjustment(comparison.name, gamma, codes, bits, averaged))
+                found.append(Adjustment(comparison.name, key.field, gamma, codes, bits, averaged))
     return found
 
 

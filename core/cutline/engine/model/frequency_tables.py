@@ -1,0 +1,63 @@
+"""A run's frequency adjustments by value, so that any records can be weighed as its own were.
+
+Each comparison and field has a row for each value, with its bits at each gamma. Its last row has
+no value, and stands for all others: one that the run never met counts as its rarest did.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Floats
+from cutline.engine.model.frequency import Adjustment
+from cutline.records.fields import Key
+from cutline.records.values import Values
+
+_KEYS = pa.schema({"comparison": pa.string(), "field": pa.string(), "value": pa.large_string()})
+
+
+@dataclass(frozen=True, eq=False)
+class FrequencyTables:
+    table: pa.Table
+
+    @classmethod
+    def of(cls, adjustments: Sequence[Adjustment], values: Values) -> "FrequencyTables":
+        parts = [_KEYS.empty_table()]
+        for (comparison, field), group in groupby(sorted(adjustments, key=_subject), _subject):
+            column, levels = values.column(Key(field=field)), list(group)
+            bits = np.stack([level.bits for level in levels], axis=1)
+            rarest = bits[column.counts == column.counts.min()]
+            usual = np.median(rarest, axis=0)
+            listed = np.flatnonzero((bits != usual).any(axis=1))
+            rows = pa.array(np.append(listed, -1), mask=np.arange(len(listed) + 1) == len(listed))
+            keys = pa.repeat(comparison, len(rows)), pa.repeat(field, len(rows))
+            part = pa.table([*keys, column.text.take(rows)], schema=_KEYS)
+            for level, found in zip(levels, np.vstack([bits[listed], usual]).T, strict=True):
+                part = part.append_column(f"gamma_{level.gamma}", pa.array(found))
+            parts.append(part)
+        return cls(pa.concat_tables(parts, promote_options="default"))
+
+    def bits(self, values: Values) -> dict[tuple[str, int], Floats]:
+        """By comparison and gamma, the bits of each of these values, met before or not."""
+        found = {}
+        for part in self._parts():
+            comparison, field = (part[name][0].as_py() for name in ("comparison", "field"))
+            text = values.column(Key(field=field)).text.cast(pa.large_string())
+            rows = np.asarray(pc.fill_null(pc.index_in(text, value_set=part["value"]), -1))
+            for name in part.column_names:
+                if name.startswith("gamma_") and not part[name].null_count:
+                    gamma = int(name.removeprefix("gamma_"))
+                    found[comparison, gamma] = np.asarray(part[name])[rows]
+        return found
+
+    def _parts(self) -> Iterator[pa.Table]:
+        ends = np.flatnonzero(pc.is_null(self.table["value"])) + 1
+        return (self.table[start:end] for start, end in pairwise([0, *ends.tolist()]))
+
+
+def _subject(adjustment: Adjustment) -> tuple[str, str]:
+    return adjustment.comparison, adjustment.field
