@@ -5,11 +5,13 @@ from hypothesis import strategies as st
 
 from cutline.errors import InputError, Refused
 from cutline.project import Project
+from cutline.records.fields import Field
 from cutline.review import queues
 from cutline.review.events import Decided, Undone
 from cutline.review.log import MATCH, UNSURE
 from cutline.review.review import Review
 from cutline.review.state import UNDECIDED
+from cutline.spec.levels import Comparison, Level
 from tests.support.reviewing import (
     adopt,
     colleague,
@@ -192,3 +194,43 @@ def test_a_verdict_follows_unchanged_records_into_a_file_with_a_new_name(project
     may = adopt(project, records(["a", "b", "c", "other"], sources=[("may", 4)]), weights)
     assert live_verdicts(project) == {(0, 1): True}
     assert project.review.decisions(may)["source_l"].to_pylist() == ["may"]
+
+
+def month(project, names, born, notes):
+    levels = (Level(metric="exact"), Level())
+    compared = tuple(Comparison(name=name, levels=levels) for name in ("name", "born"))
+    data, dates = records(names, born=born, notes=notes), Field(name="born", kind="date")
+    weights = {(0, 1): 9.0, (2, 3): 9.0}
+    return adopt(project, data, weights, comparisons=compared, fields=(dates,))
+
+
+def test_a_verdict_lapses_only_when_a_compared_field_changes(project):
+    born = ["1980-03-24", "1980-03-24", "1971-12-30", "1971-12-30"]
+    first = month(project, ["Ann", "Anne", "Bo", "Bob"], born, list("abcd"))
+    project.review.decide(first, np.array([0, 2]), np.array([1, 3]), "match", how="bulk")
+    month(project, ["ANN ", "Anne", "Bo", "Bob"], ["24 Mar 1980", *born[1:3], None], list("xbcd"))
+    assert states(project) == ["stands", "record changed"]
+
+
+@pytest.mark.parametrize("again", ["match", "non-match", "unsure"])
+def test_a_lapsed_non_match_keeps_its_records_apart_until_somebody_is_sure(project, again):
+    born = ["1980-03-24", "1980-03-24", "1971-12-30", "1971-12-30"]
+    first = month(project, ["Ann", "Anne", "Bo", "Bob"], born, list("abcd"))
+    project.review.decide(first, 0, 1, "non-match")
+    second = month(project, ["Anna", "Anne", "Bo", "Bob"], born, list("abcd"))
+    assert live_verdicts(project) == {(0, 1): False}
+    queue = queues.changed(project.review, second)
+    assert queue.open(project.review.state(second)).tolist() == [True]
+    assert project.review.labels(second, queue.left, queue.right).tolist() == [UNDECIDED]
+    project.review.decide(second, 0, 1, again)
+    assert live_verdicts(project) == {(0, 1): again == "match"}
+
+
+def test_with_a_reason_any_analyst_undoes_an_import_but_no_other_decision(project, run, other):
+    own = project.review.decide(run, 0, 1, "match")
+    project.review.import_decisions(run, np.array([2, 4]), np.array([3, 5]), ["match"] * 2)
+    other.store.refresh()
+    with pytest.raises(Refused, match="Only its author"):
+        other.review.undo(own.sequence, "I disagree")
+    other.review.undo(own.sequence + 1, "The wrong file")
+    assert live_verdicts(project) == {(0, 1): True}

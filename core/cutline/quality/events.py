@@ -24,6 +24,20 @@ class TruthSet(Action):
         return (self.truth,)
 
 
+class TruthUndone(Action):
+    """Truth is taken back, and any that it had replaced stands again."""
+
+    kind: ClassVar[str] = "truth.undone"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    truth: int
+    """The event that set it."""
+    reason: str
+
+    def sentence(self) -> str:
+        return f"undid the truth of event {self.truth}: {self.reason}"
+
+
 class SampleDrawn(Action):
     """One wave of a stratified sample of a run's kept pairs. Wave 1 starts a new sample."""
 

@@ -22,12 +22,13 @@ from cutline.quality.sample import Sample
 from cutline.quality.sampling import MOST_LABELS, Sampling
 from cutline.quality.suggest import Aim, Suggestion
 from cutline.quality.tally import Tally
-from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within
+from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within, truth_in_force
 from cutline.quality.tuning import Labelled, Metric, Tuned, choose, tune
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
+from cutline.store.events import Event
 from cutline.store.store import Store
 
 
@@ -59,12 +60,12 @@ class Quality:
             raise InputError("This project has no scored pairs. Link some records first.")
         return run
 
-    def set_truth(self, truth: Truth) -> None:
+    def set_truth(self, truth: Truth) -> Event[TruthSet]:
         """Record known answers for the current run's records, in place of any earlier ones."""
         run = self.run
         if len(truth) == 0:
             raise InputError("The truth names no record of this project. Check its ids.")
-        self._store.record(
+        return self._store.record(
             TruthSet(
                 truth=self._store.artifacts.put_table(truth.to_table(run.records)),
                 records=run.scored.records,
@@ -76,7 +77,7 @@ class Quality:
     @property
     def truth(self) -> Truth | None:
         """The known answers, by the current run's record numbers."""
-        event, run = self._store.latest(TruthSet), self._runs.current
+        event, run = truth_in_force(self._store), self._runs.current
         return None if event is None or run is None else self._truth(run, event.action)
 
     def claim(self) -> Figures:
@@ -88,7 +89,7 @@ class Quality:
 
         Truth for only some of the kept pairs is no random sample, so it yields to one.
         """
-        run, event = self.run, self._store.latest(TruthSet)
+        run, event = self.run, truth_in_force(self._store)
         known = event and self._on_truth(run, event.action)
         if known and known.evidence.labels == len(run.pairs):
             return known
@@ -108,7 +109,7 @@ class Quality:
             )
         elif figures.basis == "truth" and isinstance(self.truth, PairTruth):
             found.append("Overall recall counts no match outside the labelled pairs.")
-        if figures.basis == "model" and self._store.latest(TruthSet):
+        if figures.basis == "model" and truth_in_force(self._store):
             found.append("The truth covers no kept pair, or its records have changed.")
         if figures.basis == "model" and self._sampling.spent(run):
             found.append(
@@ -228,7 +229,7 @@ class Quality:
         records = run.map_from(action.records)
         form = EntityTruth if action.form == "entities" else PairTruth
         truth = form.from_table(self._store.artifacts.table(action.truth), records.old)
-        truth = truth.carried(records, run.model.spec.columns)
+        truth = truth.carried(records, run.model.spec)
         return truth if len(truth) else None
 
     def _build_on_truth(self, run: Run, action: TruthSet) -> Figures | None:

@@ -4,7 +4,6 @@ They follow their records into a new run. Like a verdict, the truth of a record 
 its compared values changes.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +12,19 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints
 from cutline.engine.scoring.pairs import pair_keys
+from cutline.quality.events import TruthSet, TruthUndone
 from cutline.records.record_map import RecordMap
 from cutline.records.records import Records
 from cutline.runs.run import Run
+from cutline.spec.spec import Spec
+from cutline.store.events import Event
+from cutline.store.store import Store
+
+
+def truth_in_force(store: Store) -> Event[TruthSet] | None:
+    """The last truth that has not been undone."""
+    undone = {event.action.truth for event in store.events(TruthUndone)}
+    return next((e for e in reversed(store.events(TruthSet)) if e.sequence not in undone), None)
 
 
 def links_within(run: Run) -> bool:
@@ -58,9 +67,9 @@ class EntityTruth:
         """All pairs whose answer is known, kept or not."""
         return pairs_sharing(np.minimum(self.entities, 0), records, within_sources)
 
-    def carried(self, records: RecordMap, compared: Sequence[str]) -> "EntityTruth":
+    def carried(self, records: RecordMap, spec: Spec) -> "EntityTruth":
         known = np.flatnonzero(self.entities >= 0)
-        known = known[records.unchanged(known, compared)]
+        known = known[records.unchanged(known, spec.columns, spec.fields)]
         entities = np.full(len(records.new), -1, np.int64)
         entities[records.forward[known]] = self.entities[known]
         return EntityTruth(entities)
@@ -104,8 +113,9 @@ class PairTruth:
         """All pairs of records, taking the labelled matches to be the only ones."""
         return pairs_sharing(np.zeros(len(records), np.int8), records, within_sources)
 
-    def carried(self, records: RecordMap, compared: Sequence[str]) -> "PairTruth":
-        both = records.unchanged(self.left, compared) & records.unchanged(self.right, compared)
+    def carried(self, records: RecordMap, spec: Spec) -> "PairTruth":
+        same = records.unchanged(np.append(self.left, self.right), spec.columns, spec.fields)
+        both = same.reshape(2, -1).all(axis=0)
         left, right = np.sort(records.forward[np.stack([self.left[both], self.right[both]])], 0)
         return PairTruth(left, right, self.is_match[both])
 

@@ -4,6 +4,7 @@ Sources are paired by their contents and names, and `tracing` then follows the r
 """
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,9 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints
+from cutline.errors import InputError
 from cutline.records import text
+from cutline.records.clean import clean
+from cutline.records.fields import Field
 from cutline.records.records import Records
-from cutline.records.tracing import equal_rows, trace
+from cutline.records.tracing import equal_values, trace
 
 _SAMPLE = 500
 
@@ -41,19 +45,39 @@ class RecordMap:
         backward[self.forward[found]] = found
         return backward
 
-    def unchanged(self, numbers: Ints, columns: Iterable[str] = ()) -> Bools:
+    def unchanged(
+        self, numbers: Ints, columns: Iterable[str] = (), fields: Iterable[Field] = ()
+    ) -> Bools:
         """Whether these old records are still there, with the same values in `columns`.
 
         Only columns that both snapshots have count: all of them, if none of `columns` is one.
+        Another letter case or spacing is no change, nor is a date or number of `fields` respelt.
         """
         shared = _shared(self.old, self.new)
-        names = [name for name in columns if name in shared] or shared
         same: Bools = self.forward[numbers] >= 0
-        if self.old is not self.new:
+        if self.old is self.new:
+            return same
+        typed = {f.inputs: f for f in fields if f.kind in ("date", "number")}
+        for name in [name for name in columns if name in shared] or shared:
             there = numbers[same]
-            old, new = self.old.table.select(names), self.new.table.select(names)
-            same[same] = equal_rows(old, there, new, self.forward[there])
+            then, now = self.old.table[name], self.new.table[name]
+            sides = then.take(there), now.take(self.forward[there])
+            same[same] = same_values(*sides, typed.get((name,)))
         return same
+
+
+def same_values(
+    first: pa.ChunkedArray, second: pa.ChunkedArray, field: Field | None = None
+) -> Bools:
+    """Which values are the same once cleaned as `field`, or as plain text."""
+    same = equal_values(first, second)
+    if not same.all():
+        field = (field or Field(name="")).model_copy(update={"clean": True})
+        # Dates that cannot be read by today's conventions have changed.
+        with suppress(InputError):
+            sides = (clean(text.flat(side.filter(~same)), field).text for side in (first, second))
+            same[~same] = equal_values(*sides)
+    return same
 
 
 def map_records(old: Records, new: Records) -> RecordMap:

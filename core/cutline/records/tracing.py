@@ -21,6 +21,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints, Words
 from cutline.records import text
+from cutline.records.values import intern
 from cutline.threads import in_order
 
 _SAMPLE = 20_000
@@ -32,18 +33,10 @@ _IDS_KEPT = 0.9
 _COLUMNS_PER_CHANGE = 5
 
 
-def equal_rows(old: pa.Table, before: Ints, new: pa.Table, after: Ints) -> Bools:
-    """Whether rows of two tables with the same columns hold the same values."""
-
-    def equal(place: int) -> Bools:
-        first, second = old.column(place).take(before), new.column(place).take(after)
-        both_blank = text.flags(pc.and_(first.is_null(), second.is_null()))
-        return text.flags(pc.equal(first.cast(pa.string()), second.cast(pa.string()))) | both_blank
-
-    same = np.ones(len(before), bool)
-    for column in in_order(equal, range(old.num_columns)):
-        same &= column
-    return same
+def equal_values(first: pa.Array | pa.ChunkedArray, second: pa.Array | pa.ChunkedArray) -> Bools:
+    """Two blanks are equal."""
+    both_blank = text.flags(pc.and_(first.is_null(), second.is_null()))
+    return text.flags(pc.equal(first.cast(pa.string()), second.cast(pa.string()))) | both_blank
 
 
 def trace(old: pa.Table, new: pa.Table, *, have_ids: bool) -> Ints:
@@ -53,7 +46,11 @@ def trace(old: pa.Table, new: pa.Table, *, have_ids: bool) -> Ints:
     if not old.num_columns:
         return by_id if have_ids else np.full(len(by_id), -1)
     found, there = np.full(len(old), -1), np.flatnonzero(by_id >= 0)
-    same = there[equal_rows(old, there, new, by_id[there])]
+    equal = in_order(
+        lambda place: equal_values(old[place].take(there), new[place].take(by_id[there])),
+        range(old.num_columns),
+    )
+    same = there[np.logical_and.reduce(list(equal))]
     found[same] = by_id[same]
     if len(same) < min(len(old), len(new)):
         _Remainder(old, new, by_id, found).settle(have_ids)
@@ -196,7 +193,9 @@ class _Remainder:
 
 
 def _codes(values: pa.ChunkedArray) -> Ints:
-    return np.asarray(pc.fill_null(values.dictionary_encode().combine_chunks().indices, -1))
+    """Letter case and spacing make no other value."""
+    typed = intern(values)
+    return typed.recoded(text.drop_point_zero(text.squeeze(text.fold(typed.text)))).codes
 
 
 def _hash(codes: Ints, place: int) -> Words:

@@ -81,15 +81,21 @@ class Decided(Action):
 
 
 class Undone(Action):
-    """Its actor takes back one of their own decisions. What that had superseded stands again."""
+    """Its actor takes back one of their own decisions, or, with a reason, anybody's import.
+
+    What that had superseded stands again.
+    """
 
     kind: ClassVar[str] = "review.undone"
     roles: ClassVar[tuple[Role, ...]] = ("analyst",)
     routine: ClassVar[bool] = True
 
     decision: int
+    reason: str = ""
 
     def sentence(self) -> str:
+        if self.reason:
+            return f"undid the decisions of event {self.decision}: {self.reason}"
         return f"undid their decision in event {self.decision}"
 
 

@@ -87,6 +87,9 @@ class Log:
     def actor(self, row: int) -> str:
         return str(self.table["actor"][row].as_py())
 
+    def may_undo(self, row: int, actor: str, reason: str | None) -> bool:
+        return self.actor(row) == actor or bool(reason and self.how[row] == IMPORTED)
+
     def by(self, reviewer: Reviewer) -> Bools:
         code = self.reviewers.index(reviewer) if reviewer in self.reviewers else -1
         return np.equal(self.reviewer, code)
@@ -98,10 +101,10 @@ class Log:
         decided = store.rows(Decided, after=self.last_decision)
         if until is not None:
             undos, decided = ([r for r in rows if r.sequence <= until] for rows in (undos, decided))
-        log = self._with_decisions(decided) if decided else self
+        log = self.with_decisions(decided) if decided else self
         return log._with_undos(undos) if undos else log
 
-    def _with_decisions(self, rows: Sequence[Row]) -> "Log":
+    def with_decisions(self, rows: Sequence[Row]) -> "Log":
         new = _parse(rows)
         how = _codes(new["how"], HOWS)
         reviewers = {reviewer: code for code, reviewer in enumerate(self.reviewers)}
@@ -132,8 +135,11 @@ class Log:
     def _with_undos(self, rows: Sequence[Row]) -> "Log":
         undone = self.undone.copy()
         for _, _, actor, payload in rows:
-            target = self.rows_of(json.loads(payload)["decision"])
-            if target.start < target.stop and self.actor(target.start) == actor:
+            undo = json.loads(payload)
+            target = self.rows_of(undo["decision"])
+            if target.start < target.stop and self.may_undo(
+                target.start, actor, undo.get("reason")
+            ):
                 undone[target] = True
         return replace(self, undone=undone, last_undo=rows[-1].sequence)
 

@@ -10,17 +10,19 @@ from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
 from cutline.review import format1
+from cutline.review.answers import Answers
 from cutline.review.claims import Claims
 from cutline.review.events import Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
 from cutline.review.log import MATCH, SINGLE, UNSURE, VERDICTS, Log, Reviewer
-from cutline.review.snapshots import Snapshots
+from cutline.review.snapshots import Snapshots, carried
 from cutline.review.state import UNDECIDED, ReviewState
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
 from cutline.store.store import Store
 
+UNNAMED = "unnamed"
 ASSUMED_SECONDS = 12.0
 """The time that a decision is taken to need until enough have been timed."""
 
@@ -43,7 +45,7 @@ class Review:
     def name_of(self, reviewer: Reviewer) -> str:
         if reviewer.key:
             return self.store.name_of(reviewer.key)
-        return f"{reviewer.claimed or 'unnamed'} (claimed)"
+        return f"{reviewer.claimed or UNNAMED} (claimed)"
 
     def log(self) -> Log:
         """Every verdict recorded so far."""
@@ -56,7 +58,7 @@ class Review:
         past = until is not None and until < max(log.last_decision, log.last_undo)
         if past:
             log = Log().caught_up(self.store, until)
-        basis = run.scored.records, run.model.spec.columns, format1.applies(run)
+        basis = run.scored.records, run.scored.model, format1.applies(run)
         fits = held is not None and held[0] == basis and not past
         state = held[1] if held is not None and fits else ReviewState.blank(run.scored.size)
         if len(log) >= len(state.log) and log.version > state.log.version:
@@ -67,11 +69,8 @@ class Review:
         return state
 
     def verdicts(self, run: Run, until: int | None = None) -> Verdicts:
-        """The pairs that stand as matches or non-matches. Unsure and disputed pairs do not."""
-        outcomes = self.state(run, until).outcomes
-        firm = outcomes.outcome <= MATCH
-        left, right = (side[firm].astype(np.int32) for side in (outcomes.left, outcomes.right))
-        return Verdicts(left, right, outcomes.outcome[firm] == MATCH)
+        """What binds the run's entities. Unsure and disputed pairs do not."""
+        return binding(run, self.state(run, until))
 
     def labels(self, run: Run, left: Ints, right: Ints, after: int = 0) -> Ints:
         """Evidence for estimates: `MATCH`, `NON_MATCH`, `UNSURE` or `UNDECIDED` for each pair.
@@ -143,42 +142,62 @@ class Review:
         A row that repeats its reviewer's standing verdict is left out.
         """
         _check(run, left, right, verdicts)
-        comments, reviewers = comments or [""] * len(left), reviewers or [""] * len(left)
-        state = self.state(run)
-        log, live = state.log, np.flatnonzero(state.live)
-        held = {
-            (key, log.reviewers[who]): VERDICTS[verdict]
-            for key, who, verdict in zip(
-                *(column[live].tolist() for column in (state.key, log.reviewer, log.verdict)),
-                strict=True,
-            )
-        }
-        people = (Reviewer(claimed=name) for name in reviewers)
-        given = zip(pair_keys(left, right).tolist(), people, strict=True)
-        last = {subject: row for row, subject in enumerate(given)}
-        new = [row for subject, row in last.items() if held.get(subject) != verdicts[row]]
-        if new:
-            pairs = self._snapshots.verdicts(
-                run,
-                left[new],
-                right[new],
-                [verdicts[row] for row in new],
-                [comments[row] for row in new],
-                [reviewers[row] for row in new],
-            )
-            opened = self._snapshots.open(run)
-            self.store.record(Decided(opened=opened, pairs=pairs, how="imported", queue=file))
+        blank = [""] * len(left)
+        answers = Answers(run, left, right, verdicts, comments or blank, reviewers or blank, file)
+        new = self.not_held(answers)
+        self.record_import(new)
         return len(new)
 
-    def undo(self, decision: int) -> None:
-        """Take back the decision with this sequence number."""
+    def not_held(self, answers: Answers) -> Answers:
+        """The last answer of each reviewer to each pair, unless it stands already.
+
+        A copy of a signed verdict is held too, or it would pass as a second opinion.
+        """
+        state = self.state(answers.run)
+        log, live = state.log, np.flatnonzero(state.live)
+        names = [self.store.name_of(who.key) if who.key else who.claimed for who in log.reviewers]
+        columns = (column[live].tolist() for column in (state.key, log.reviewer, log.verdict))
+        held = {
+            (key, names[who] or UNNAMED, VERDICTS[verdict])
+            for key, who, verdict in zip(*columns, strict=True)
+        }
+        people = (name or UNNAMED for name in answers.reviewers)
+        given = zip(pair_keys(answers.left, answers.right).tolist(), people, strict=True)
+        last = {subject: row for row, subject in enumerate(given)}
+        return answers.take(
+            [row for subject, row in last.items() if (*subject, answers.verdicts[row]) not in held]
+        )
+
+    def record_import(self, answers: Answers) -> Event[Decided] | None:
+        """Record all the answers as one event, if there are any."""
+        if not len(answers):
+            return None
+        run = answers.run
+        pairs = self._snapshots.verdicts(
+            run, answers.left, answers.right, answers.verdicts, answers.comments, answers.reviewers
+        )
+        opened = self._snapshots.open(run)
+        action = Decided(opened=opened, pairs=pairs, how="imported", queue=answers.file)
+        return self.store.record(action)
+
+    def state_after(self, run: Run, answers: Answers) -> ReviewState:
+        """What would stand on a run's records if the answers were recorded. They come last."""
+        state = self.state(run)
+        if not len(answers):
+            return state
+        log = state.log.with_decisions([answers.as_row(state.log.version + 1)])
+        snapshot = answers.run.scored.records
+        return state.advanced(log, carried(run, snapshot, answers.left, answers.right))
+
+    def undo(self, decision: int, reason: str = "") -> None:
+        """Take back the decision with this sequence number. With a reason, anybody's import."""
         log = self.log()
         rows = log.rows_of(decision)
         if rows.start == rows.stop or log.undone[rows.start]:
             raise InputError(f"Event {decision} is not a decision that can be undone.")
-        if log.actor(rows.start) != self.me.key:
+        if not log.may_undo(rows.start, self.me.key, reason):
             raise Refused("Only its author can undo a decision. Give your own verdict instead.")
-        self.store.record(Undone(decision=decision))
+        self.store.record(Undone(decision=decision, reason=reason))
 
     def seconds_per_decision(self) -> float:
         """The median time over a pair among the last thousand timed."""
@@ -199,6 +218,15 @@ class Review:
         if not 0 <= share <= 1:
             raise InputError("The share for double review must be between 0 and 1.")
         self.store.record(DoubleReviewSet(share=share))
+
+
+def binding(run: Run, state: ReviewState) -> Verdicts:
+    """The standing matches and non-matches, and the lapsed non-matches that await a new review."""
+    firm = state.outcomes.outcome <= MATCH
+    apart = np.empty(0, np.int64) if format1.applies(run) else state.held_apart
+    keys = np.append(state.outcomes.key[firm], apart)
+    is_match = np.append(state.outcomes.outcome[firm] == MATCH, np.zeros(len(apart), bool))
+    return Verdicts((keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32), is_match)
 
 
 def _check(run: Run, left: Ints, right: Ints, verdicts: Sequence[str]) -> None:

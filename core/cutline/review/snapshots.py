@@ -70,34 +70,43 @@ class Snapshots:
 
     def place(self, run: Run, rows: pa.Table) -> PlacedVerdicts:
         """Find logged verdicts among a run's records."""
-        if not len(rows):
-            return PlacedVerdicts(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, bool))
-        left, right, basis = (np.asarray(rows[name]).copy() for name in ("left", "right", "opened"))
+        left, right = np.full((2, len(rows)), -1)
         intact = np.zeros(len(rows), bool)
-        for sequence, opened in self._known().items():
-            mine = np.flatnonzero(basis == sequence)
-            if opened.records == run.scored.records:
-                intact[mine] = True
-            elif len(mine):
-                numbers, same = self._follow(run, opened, rows.take(mine))
-                intact[mine] = same.reshape(2, -1).all(axis=0)
-                left[mine], right[mine] = np.sort(numbers.reshape(2, -1), axis=0)
-        gone = (left < 0) | (left >= right) | (right >= run.scored.size)
-        return PlacedVerdicts(np.where(gone, -1, left), np.where(gone, -1, right), intact & ~gone)
-
-    def _follow(self, run: Run, opened: ReviewOpened, rows: pa.Table) -> tuple[Ints, Bools]:
-        """Each left record and then each right: where it is now, and whether it is as it was."""
-        if format1.applies(run):
-            return format1.follow(run.records, opened, self._salt(opened.salt), rows)
-        records = run.map_from(opened.records)
-        seen = np.append(rows["left"], rows["right"])
-        known = (seen >= 0) & (seen < len(records.old))
-        seen = np.where(known, seen, 0)
-        numbers = np.where(known, records.forward[seen], -1)
-        return numbers, records.unchanged(seen, run.model.spec.columns)
+        for sequence, opened in self._known().items() if len(rows) else ():
+            mine = np.flatnonzero(np.asarray(rows["opened"]) == sequence)
+            if not len(mine):
+                continue
+            if format1.applies(run) and opened.records != run.scored.records:
+                salt = self._salt(opened.salt)
+                placed = _placed(*format1.follow(run.records, opened, salt, rows.take(mine)))
+            else:
+                seen = (np.asarray(rows[side])[mine] for side in ("left", "right"))
+                placed = carried(run, opened.records, *seen)
+            left[mine], right[mine], intact[mine] = placed.left, placed.right, placed.intact
+        return PlacedVerdicts(left, right, intact)
 
     def _known(self) -> dict[int, ReviewOpened]:
         known = self._opened
         events = self._store.events(ReviewOpened, after=max(known, default=0))
         self._opened = known = known | {event.sequence: event.action for event in events}
         return known
+
+
+def carried(run: Run, snapshot: str, left: Ints, right: Ints) -> PlacedVerdicts:
+    """Where pairs of a stored snapshot's records fall in a run."""
+    seen = np.append(left, right).astype(np.int64)
+    if snapshot == run.scored.records:
+        return _placed(np.where(seen < run.scored.size, seen, -1), np.ones(len(seen), bool))
+    records, spec = run.map_from(snapshot), run.model.spec
+    known = (seen >= 0) & (seen < len(records.old))
+    seen = np.where(known, seen, 0)
+    numbers = np.where(known, records.forward[seen], -1)
+    return _placed(numbers, records.unchanged(seen, spec.columns, spec.fields))
+
+
+def _placed(numbers: Ints, unchanged: Bools) -> PlacedVerdicts:
+    """From each left record and then each right."""
+    left, right = np.sort(numbers.reshape(2, -1), axis=0)
+    gone = (left < 0) | (left == right)
+    intact = unchanged.reshape(2, -1).all(axis=0) & ~gone
+    return PlacedVerdicts(np.where(gone, -1, left), np.where(gone, -1, right), intact)

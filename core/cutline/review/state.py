@@ -1,8 +1,9 @@
 """Which verdicts stand on one snapshot of records, and what follows from them.
 
 A verdict is live until it is undone, revised by its reviewer, or overruled by an adjudication. It
-lapses when either record changes. A pair's outcome is its live verdicts' match or non-match;
-disputed when they hold both; unsure when they hold neither. A bulk verdict yields to any other.
+lapses when a compared field of either record changes. A pair's outcome is its live verdicts' match
+or non-match; disputed when they hold both; unsure when they hold neither. A bulk verdict yields to
+any other.
 Matches chain records into groups, and a non-match holds between two whole groups.
 """
 
@@ -77,6 +78,17 @@ class ReviewState:
     @cached_property
     def key(self) -> Ints:
         return (self.left << 32) | self.right
+
+    @cached_property
+    def held_apart(self) -> Ints:
+        """The keys of the pairs that were non-matches when they lapsed, and are still unsettled."""
+        rows = np.flatnonzero(~self.intact & ~self.log.undone & (self.left >= 0))
+        lapsed = _outcomes(self.log, self.key, _unsuperseded(self.log, self.key, rows))
+        left, right = lapsed.pairs(NON_MATCH)
+        unsettled = np.isin(self.outcome(left, right), (UNDECIDED, UNSURE))
+        return np.extract(
+            unsettled & (self.group[left] != self.group[right]), pair_keys(left, right)
+        )
 
     def outcome(self, left: Ints, right: Ints) -> Ints:
         """Each pair's outcome, or `UNDECIDED`."""

@@ -1,0 +1,44 @@
+"""Verdicts that were given outside the project, before they are recorded."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cutline.arrays import Ints
+from cutline.review.events import Verdict
+from cutline.runs.run import Run
+from cutline.store.store import Row
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """Verdicts on pairs of the records that their reviewers saw, which are those of `run`."""
+
+    run: Run
+    left: Ints
+    right: Ints
+    verdicts: Sequence[Verdict]
+    comments: Sequence[str]
+    reviewers: Sequence[str]
+    """Names as the file claims them. Nobody has signed for them."""
+    file: str = ""
+
+    def __len__(self) -> int:
+        return len(self.left)
+
+    def take(self, rows: list[int]) -> "Answers":
+        return replace(
+            self,
+            left=self.left[rows],
+            right=self.right[rows],
+            verdicts=[self.verdicts[row] for row in rows],
+            comments=[self.comments[row] for row in rows],
+            reviewers=[self.reviewers[row] for row in rows],
+        )
+
+    def as_row(self, sequence: int) -> Row:
+        """As much of the event that would record them as it takes to see what would stand."""
+        said = zip(self.verdicts, self.reviewers, strict=True)
+        pairs = [{"verdict": verdict, "claimed": name} for verdict, name in said]
+        payload = {"how": "imported", "adjudicates": False, "pairs": pairs}
+        return Row(sequence, "1970-01-01T00:00:00Z", "", json.dumps(payload))
