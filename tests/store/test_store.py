@@ -134,8 +134,8 @@ def test_create_refuses_a_folder_with_files(tmp_path):
 
 
 def test_a_newer_format_is_refused(local, reopen):
-    (local.folder / "project.json").write_text('{"format": 2}')
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    (local.folder / "project.json").write_text('{"format": 3}')
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
         reopen(local)
 
 

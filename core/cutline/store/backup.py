@@ -16,7 +16,7 @@ from cutline.store.artifacts import FILE_NAME, Artifacts
 from cutline.store.atomic import atomic, new_folder, refuse_existing
 from cutline.store.chain import EventRules, Head
 from cutline.store.log import open_file, read_log, write_log
-from cutline.store.settings import FORMAT, require_known_format
+from cutline.store.settings import Settings, require_known_format
 from cutline.store.store import Store, lay_out
 from cutline.store.verify import Verified, verify_pages
 
@@ -35,7 +35,8 @@ def back_up(
     head = store.head
     with atomic(path, mode=0o600) as scratch:
         with ZipFile(scratch, "w", strict_timestamps=False) as archive:
-            archive.writestr(ABOUT, json.dumps({"format": FORMAT, "head": head}))
+            about = {"format": Settings.read(store.folder).format, "head": head}
+            archive.writestr(ABOUT, json.dumps(about))
             with archive.open(LOG, "w", force_zip64=True) as file:
                 write_log(store.ledger.pages(until=head.sequence), file)
             files = [f for f in store.artifacts.folder.iterdir() if FILE_NAME.fullmatch(f.name)]

@@ -1,14 +1,14 @@
 """`project.json`: the format of a project folder, and where its ledger is."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from cutline.errors import InputError
 from cutline.store.access import file_mode
 from cutline.store.atomic import atomic
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS = "project.json"
 
 
@@ -29,6 +29,7 @@ class Settings:
     database: str | None = None
     """A PostgreSQL address with no password, or None for the SQLite file in the folder."""
     table: str = "events"
+    format: int = field(default=FORMAT, compare=False)
 
     @classmethod
     def read(cls, folder: Path) -> "Settings":
@@ -36,7 +37,7 @@ class Settings:
         try:
             stored = json.loads(path.read_bytes())
             require_known_format(stored["format"], folder)
-            return cls(stored["database"], stored["table"])
+            return cls(stored["database"], stored["table"], stored["format"])
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{folder} is not a Cutline project. Choose a project's folder, or start a new one."
@@ -50,4 +51,14 @@ class Settings:
 
     def write(self, folder: Path) -> None:
         with atomic(folder / SETTINGS, mode=file_mode(folder)) as scratch:
-            scratch.write_text(json.dumps({"format": FORMAT} | asdict(self), indent=2) + "\n")
+            scratch.write_text(json.dumps(asdict(self), indent=2) + "\n")
+
+
+def migrate(folder: Path) -> None:
+    """Raise a project to today's format, just before it gains an event that older versions refuse.
+
+    No event or artifact is rewritten, since each format can hold those of all before it. So the
+    whole migration is the replacement of one file, which a kill leaves either done or not begun.
+    """
+    if (settings := Settings.read(folder)).format < FORMAT:
+        replace(settings, format=FORMAT).write(folder)

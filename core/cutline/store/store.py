@@ -19,7 +19,7 @@ from cutline.store.lease import Lease
 from cutline.store.ledger import LEDGER, RECENT, Disconnected, Ledger, LoginNeeded, Row
 from cutline.store.memory import Memory
 from cutline.store.scratch import sweep
-from cutline.store.settings import SETTINGS, Settings
+from cutline.store.settings import FORMAT, SETTINGS, Settings, migrate
 from cutline.store.tail import Tail
 
 if TYPE_CHECKING:
@@ -225,6 +225,7 @@ class Store:
                 before = replace(self._chain)
                 sealed = [self._chain.seal(action, signer) for action in actions]
                 entries, events = [entry for entry, _ in sealed], [event for _, event in sealed]
+                self._migrate()
                 for entry in entries:
                     self.artifacts.keep(entry.payload)
                 self.ledger.append(connection, entries)
@@ -238,6 +239,11 @@ class Store:
         self._publish(entries)
         self._memory.keep(self._head)
         return cast(list[Event[K]], events)
+
+    def _migrate(self) -> None:
+        if self.settings.format < FORMAT:
+            migrate(self.folder)
+            self.settings = replace(self.settings, format=FORMAT)
 
     def _publish(self, entries: Sequence[Entry]) -> None:
         # The head moves last, so that a reader on another thread finds every row up to it.
