@@ -7,9 +7,12 @@ import pytest
 
 from cutline.engine.scoring.scorer import Scorer
 from cutline.interop.splink.model import SplinkModel
+from cutline.interop.splink.writing import prepared_records, to_splink
 from cutline.project import Project
+from cutline.records.fields import Key
 from cutline.records.read import read_records
 from cutline.runs.as_splink import as_splink_takes
+from cutline.spec.blocking import BlockingRule
 from cutline.spec.draft import draft_spec
 from cutline.synthetic.cases import CASES
 from cutline.synthetic.people import linked_people, people
@@ -67,6 +70,20 @@ def test_an_exported_model_scores_alike_in_splink_and_when_read_back(make, frequ
     reread = as_splink_takes(read_records(tables, again.id_column), again.model.spec)
     pairs = Scorer(reread, again.model).score().pairs
     assert ours == pytest.approx(splink.weights_of_cutline(reread, pairs), abs=1e-6)
+
+
+@pytest.mark.parametrize("step", ["rare_words:1", "word_pairs:2", "rare_grams:2"])
+def test_exported_rules_on_rare_tokens_find_the_same_pairs_in_splink(step, tmp_path):
+    records = CASES["businesses"](150, 1).records()
+    rule = BlockingRule(keys=(Key(field="business_name", steps=(step,)), "sector"))
+    spec = expressible(draft_spec(records), "full")
+    with Project.create(tmp_path / "project") as project:
+        run = project.runs.link(records, spec=spec.model_copy(update={"blocking": (rule,)})).run
+    translation, name = to_splink(run), records.sources[0].name
+    theirs = splink.predict(translation.settings, {name: prepared_records(run)})
+    ours = splink.weights_of_cutline(records, run.pairs)
+    assert len(ours) > 10
+    assert ours == pytest.approx(splink.weights_of_splink(theirs, name, records.id_column))
 
 
 def test_the_export_names_what_splink_cannot_express(tmp_path):

@@ -54,7 +54,7 @@ def test_a_condition_with_no_exact_equivalent_is_refused_by_name(condition, name
     ("rule", "named"),
     [
         ("l.a = r.a AND levenshtein(l.b, r.b) < 3", "LEVENSHTEIN"),
-        (block_on("tags", arrays_to_explode=["tags"]), "arrays_to_explode"),
+        (block_on("lower(tags)", arrays_to_explode=["tags"]), "LOWER"),
     ],
 )
 def test_a_blocking_rule_with_no_exact_equivalent_is_refused_by_name(rule, named, tmp_path):

@@ -134,7 +134,14 @@ def test_each_comparison_weighs_every_pair_as_splink_does(name, tmp_path):
 @pytest.mark.parametrize(
     ("link_type", "tables"), [("dedupe_only", ONE), ("link_only", TWO), ("link_and_dedupe", TWO)]
 )
-@pytest.mark.parametrize("more_rules", [[], ["l.forename = r.surname"]])
+@pytest.mark.parametrize(
+    "more_rules",
+    [
+        [],
+        ["l.forename = r.surname"],
+        [block_on("tags", "substr(surname, 1, 1)", arrays_to_explode=["tags"])],
+    ],
+)
 def test_blocking_and_the_floor_keep_the_same_pairs(link_type, tables, more_rules, tmp_path):
     settings = splink.settings_of(MIXED, RULES + more_rules, link_type)
     settings["probability_two_random_records_match"] = 0.001

@@ -223,7 +223,7 @@ def test_a_missing_file_is_named(tmp_path, name):
 @pytest.mark.parametrize("size", [MAX_CELL + 1, 1 << 20, 10 << 20], ids=str)
 def test_a_cell_past_the_limit_is_refused(read, size):
     assert len(read(f"id,name\n1,{'é' * MAX_CELL}\n").table) == 1
-    with pytest.raises(InputError, match=r"10,000 characters.*row 3"):
+    with pytest.raises(InputError, match=r"100,000 characters.*row 3"):
         read(f"id,name\n1,Ann\n2,{'x' * size}\n")
 
 

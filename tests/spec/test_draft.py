@@ -39,7 +39,7 @@ def test_contents_settle_kinds_when_headers_say_nothing():
 
 def test_a_business_name_is_words_and_a_phone_number_is_a_code():
     spec = draft_spec(businesses(600).records())
-    assert (kinds(spec)["business_name"], kinds(spec)["phone"]) == ("text", "code")
+    assert (kinds(spec)["business_name"], kinds(spec)["phone"]) == ("firm", "code")
     assert personal(spec) == ["business_name"]
 
 

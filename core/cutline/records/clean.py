@@ -12,8 +12,10 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Floats
 from cutline.records import text
+from cutline.records.addresses import clean_addresses
 from cutline.records.dates import read_dates
 from cutline.records.fields import Field
+from cutline.records.firms import clean_firms
 from cutline.records.numbers import read_numbers, to_numbers
 from cutline.records.placeholders import ALSO_NAMES, drop_placeholders
 from cutline.records.text import JOIN
@@ -72,6 +74,10 @@ def _words(values: pa.Array, field: Field) -> pa.Array:
         values = text.squeeze(text.replace_each(values, '-.,_/()[]";:*?!', " "))
     elif field.kind in ("code", "postcode"):
         values = text.replace_each(values, " -./_()+", "")
+    elif field.kind == "firm":
+        values = clean_firms(values)
+    elif field.kind == "address":
+        values = clean_addresses(values)
     elif field.kind == "email":
         values = text.replace_each(values, " ", "")
     elif field.kind == "list":

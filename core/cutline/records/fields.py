@@ -7,8 +7,9 @@ from pydantic import model_validator
 from cutline.document import Document
 
 Kind = Literal[
-    "name", "text", "category", "code", "postcode", "email", "date", "number", "list", "point"
-]
+    "name", "text", "firm", "address", "category", "code", "postcode", "email", "date", "number",
+    "list", "point",
+]  # fmt: skip
 
 
 class Field(Document):

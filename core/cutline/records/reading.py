@@ -18,7 +18,7 @@ Mark = Literal[".", ","]
 Format = Literal["text", "workbook", "parquet", "arrow", "json"]
 
 MAX_COLUMNS = 1_000
-MAX_CELL = 10_000
+MAX_CELL = 100_000
 """Characters in one cell."""
 
 _FORMATS: dict[str, Format] = {

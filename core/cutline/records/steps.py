@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from cutline.errors import InputError
 from cutline.records.clean import clean
-from cutline.records.fields import Field
+from cutline.records.fields import Field, Key
+from cutline.records.firms import without_legal_form
 from cutline.records.text import empty_to_missing
 
 
@@ -73,6 +74,15 @@ def _unordered_date(text: pa.Array, argument: str, field: Field) -> pa.Array:
     return pc.binary_join_element_wise(year, *parts, pa.scalar("-", text.type))
 
 
+def _counted(least: int) -> Callable[[pa.Array, str, Field], pa.Array]:
+    def check(text: pa.Array, argument: str, field: Field) -> pa.Array:
+        if not least <= int(argument) <= 16:
+            raise ValueError(f"the number must be from {least} to 16")
+        return text
+
+    return check
+
+
 STEPS = {
     "prefix": Step(
         "prefix:3", "the first characters", lambda t, n, _: pc.utf8_slice_codeunits(t, 0, int(n))
@@ -96,6 +106,9 @@ STEPS = {
     "sorted_words": Step(
         "sorted_words", "the words in order", _each(lambda value: " ".join(sorted(value.split())))
     ),
+    "no_legal_form": Step(
+        "no_legal_form", "a firm's name without Ltd or GmbH", lambda t, a, f: without_legal_form(t)
+    ),
     "letters": Step("letters", "its distinct characters, each as a word", _each(_letters)),
     "phonetic": Step("phonetic", "how it sounds in English (Metaphone)", _each(_sound)),
     "synonym": Step("synonym", "the first value of its synonym group", _synonym),
@@ -105,7 +118,17 @@ STEPS = {
         "month_day", "a date's month and day", lambda t, a, f: pc.utf8_slice_codeunits(t, -5)
     ),
     "either_order": Step("either_order", "a date with day and month unordered", _unordered_date),
+    "any_word": Step("any_word", "for blocking: any of its words or items", lambda t, a, f: t),
+    "rare_words": Step("rare_words:2", "for blocking: any of its rarest words", _counted(1)),
+    "word_pairs": Step("word_pairs:3", "for blocking: any two of its rarest words", _counted(2)),
+    "rare_grams": Step("rare_grams:3", "for blocking: any of its rarest trigrams", _counted(1)),
 }
+SEVERAL = ("any_word", "rare_words", "word_pairs", "rare_grams")
+"""As a key's last step, these leave the value as it is, and `Values.key_lists` splits it."""
+
+
+def gives_several(key: Key) -> bool:
+    return bool(key.steps) and key.steps[-1].partition(":")[0] in SEVERAL
 
 
 def derive(text: pa.Array, step: str, field: Field) -> pa.Array:

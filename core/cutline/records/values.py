@@ -12,8 +12,10 @@ from cutline.arrays import Floats, Ints
 from cutline.errors import InputError
 from cutline.records.clean import clean
 from cutline.records.fields import Field, Key
+from cutline.records.key_lists import KeyLists, list_keys
 from cutline.records.records import Records
 from cutline.records.steps import derive
+from cutline.records.tokens import Tokens, Unit, tokenize
 from cutline.records.words import split_words, without_words
 from cutline.threads import in_order
 
@@ -85,6 +87,9 @@ class Values:
         self.records = records
         self._fields = {field.name: field for field in fields}
         self._columns: dict[Key, Column] = {}
+        self._key_lists: dict[tuple[Key, Key], tuple[KeyLists, KeyLists]] = {}
+        self.rarities: dict[str, pa.Table] = {}
+        """How rare each token is, counted on first use unless a stored table is put here first."""
 
     def field(self, name: str) -> Field:
         return self._fields.get(name) or Field(name=name)
@@ -98,6 +103,32 @@ class Values:
             else:
                 self._columns[key] = self._read(field)
         return self._columns[key]
+
+    def tokens(self, keys: Sequence[Key], column: Column, unit: Unit) -> tuple[Tokens, Ints]:
+        """The tokens of the vocabulary that these keys share, and the weight of each."""
+        unit = "items" if unit == "words" and column.is_list else unit
+        name = f"{unit} of {' and '.join(sorted(map(str, keys)))}"
+        tokens = tokenize(column.text, unit)
+        if unit == "numerals":
+            return tokens, np.ones(len(tokens.hashes), np.int32)
+        if name not in self.rarities:
+            self.rarities[name] = tokens.rarities()
+        return tokens, tokens.weights(self.rarities[name])
+
+    def key_lists(self, key: Key, other: Key) -> tuple[KeyLists, KeyLists]:
+        """Each record's keys as a left and as a right, for a step that gives several."""
+        if (key, other) not in self._key_lists:
+            if key.steps[-1:] != other.steps[-1:]:
+                raise InputError(f"Give {key} and {other} the same last step to block on them.")
+            sides, step = list(dict.fromkeys((key, other))), key.steps[-1]
+            columns = share_codes([self.column(side) for side in sides])
+            wholes = [Key(field=side.field, steps=side.steps[:-1]) for side in sides]
+            unit: Unit = "grams" if step.startswith("rare_grams") else "words"
+            counts = np.sum([column.counts for column in columns], axis=0)
+            lists = list_keys(step, *self.tokens(wholes, columns[0], unit), counts)
+            left, right = (KeyLists(columns[side].codes, *lists) for side in (0, -1))
+            self._key_lists[key, other] = left, right
+        return self._key_lists[key, other]
 
     def prepare(self, keys: Iterable[Key], threads: int | None = None) -> None:
         """Make these columns now, a field to a thread."""

@@ -7,7 +7,7 @@ from cutline.spec.implication import implies
 from cutline.spec.levels import METRICS, Comparison, Condition
 from cutline.spec.spec import Spec
 
-SIMILARITIES = ("jaro", "jaro_winkler", "start", "jaccard", "overlap")
+SIMILARITIES = ("jaro", "jaro_winkler", "start", "jaccard", "overlap", "words", "grams")
 """The metrics that run from 0 to 1."""
 
 _KINDS = {"number": ("number", "date"), "point": ("point",)}

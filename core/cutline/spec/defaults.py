@@ -2,6 +2,7 @@
 
 from cutline.records.fields import Field, Key, Kind
 from cutline.spec.levels import Comparison, Condition, Level
+from cutline.spec.texts import text_levels
 
 
 def _test(metric: str, cut: float, label: str | None = None) -> Level:
@@ -25,15 +26,8 @@ def _levels(kind: Kind) -> tuple[Level, ...]:
                 _same("phonetic", "sounds alike"),
                 _test("jaro_winkler", 0.8, "similar"),
             )
-        case "text":
-            return (
-                two,
-                _test("overlap", 1, "all words of one"),
-                _test("jaro_winkler", 0.92, "very similar"),
-                _test("jaro_winkler", 0.85, "similar"),
-                _test("jaccard", 0.5, "most words"),
-                _test("shared", 1, "a word"),
-            )
+        case "text" | "firm" | "address":
+            return text_levels(kind)
         case "code":
             return (one, two)
         case "postcode":
@@ -76,16 +70,18 @@ def whole_name_levels() -> tuple[Level, ...]:
         alike = (Condition(metric=metric, cut=cut, steps=(step,)) for (metric, cut), step in tests)
         return Level(all=tuple(alike), label=label)
 
-    _, contained, *looser = _levels("text")
     slip, start = ("damerau", 1), ("start", 1)
     return (
         _test("damerau", 1, "one edit"),
-        contained,
+        _test("overlap", 1, "all words of one"),
         ends(slip, slip, "first and last words alike"),
         ends(start, slip, "first word shortened"),
         ends(slip, start, "last word shortened"),
         Level(metric="damerau", cut=1, steps=("sorted_words",), label="one edit, in another order"),
-        *looser,
+        _test("jaro_winkler", 0.92, "very similar"),
+        _test("jaro_winkler", 0.85, "similar"),
+        _test("jaccard", 0.5, "most words"),
+        _test("shared", 1, "a word"),
     )
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.errors import InputError
-from cutline.records.fields import Field
+from cutline.records.fields import Field, Kind
 from cutline.records.headers import require_column
 from cutline.records.placeholders import drop_placeholders, find_placeholders
 from cutline.records.records import Records
@@ -31,6 +31,7 @@ from cutline.spec.levels import Comparison
 from cutline.spec.personal import personal_fields
 from cutline.spec.redundancy import built_from, is_serial, remainder_share, swap_score
 from cutline.spec.spec import Spec
+from cutline.spec.texts import text_kind, text_levels
 
 SAMPLE = 2_000
 COUNTED = 100_000
@@ -129,13 +130,17 @@ def _fields(samples: list[ColumnSample]) -> list[Field]:
     for sample in sorted(single, key=lambda s: -sum(map(len, s.values)) / len(s.values)):
         parts = built_from(sample, [s for s in single if s is not sample and s not in wholes])
         if not parts:
-            fields[sample.name] = Field(name=sample.name, kind=infer_kind(sample))
+            fields[sample.name] = Field(name=sample.name, kind=_kind(sample))
             continue
         wholes.append(sample)
         if remainder_share(sample, parts) >= 0.1:
             name, without = f"{sample.name}_rest", tuple(part.name for part in parts)
             fields[sample.name] = Field(name=name, columns=(sample.name,), without=without)
     return [fields[sample.name] for sample in samples if sample.name in fields]
+
+
+def _kind(sample: ColumnSample) -> Kind:
+    return text_kind(sample, infer_kind(sample))
 
 
 def _comparison(field: Field, sample: ColumnSample, records: Records) -> Comparison:
@@ -146,4 +151,6 @@ def _comparison(field: Field, sample: ColumnSample, records: Records) -> Compari
         return draft_comparison(field, close_levels("day", directed))
     if field.kind == "code" and sample.share(r"\+\d.*"):
         return draft_comparison(field, phone_levels())
+    if field.kind in ("text", "firm", "address"):
+        return draft_comparison(field, text_levels(field.kind, sample))
     return draft_comparison(field)

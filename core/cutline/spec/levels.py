@@ -18,7 +18,7 @@ class Metric:
 
     title: str
     relation: Literal["=", "≥", "≤", "<"]
-    reads: Literal["text", "items", "number", "point"]
+    reads: Literal["text", "items", "words", "grams", "numerals", "number", "point"]
 
 
 METRICS = {
@@ -31,6 +31,9 @@ METRICS = {
     "shared": Metric("items shared", "≥", "items"),
     "jaccard": Metric("Jaccard", "≥", "items"),
     "overlap": Metric("overlap", "≥", "items"),
+    "words": Metric("word cosine", "≥", "words"),
+    "grams": Metric("trigram cosine", "≥", "grams"),
+    "numerals": Metric("conflicting numbers", "≤", "numerals"),
     "gap": Metric("gap", "≤", "number"),
     "rise": Metric("rise", "≤", "number"),
     "fall": Metric("fall", "≤", "number"),
@@ -39,8 +42,12 @@ METRICS = {
 }
 """`start` is the share of the shorter value that begins the other, so 1 for an initial or a value
 cut short. Items are a list's entries or a text's words. A date's number is in days. `rise` and
-`fall` are gaps in one direction, from the left record to the right."""
+`fall` are gaps in one direction, from the left record to the right.
 
+`words` and `grams` are cosines between sets of tokens that are weighed by their rarity (TF-IDF).
+`numerals` counts the numbers in a text that the other lacks, on the side that has fewer."""
+
+TOKEN_READS = ("words", "grams", "numerals")
 EDIT_METRICS = ("levenshtein", "damerau")
 MAX_EDITS = 255
 
@@ -110,6 +117,9 @@ class Level(Condition):
     label: str | None = None
     m: Probability | None = None
     u: Probability | None = None
+    match_share: float | None = pydantic.Field(default=None, gt=0, lt=1)
+    """A guess at the share of this level's pairs that are matches. Estimation starts from it, and
+    keeps to it where no other comparison can say better."""
     frequency_weight: float = pydantic.Field(default=1.0, ge=0, le=1)
     """How much of the comparison's frequency adjustment this level takes."""
     frequency_field: str | None = None

@@ -12,6 +12,7 @@ from cutline.records.values import intern
 from cutline.spec.kinds import MOST, ColumnSample, is_event_date
 from cutline.spec.redundancy import FAMILY, GIVEN
 from cutline.spec.spec import Spec
+from cutline.spec.texts import is_description
 
 _NAME = re.compile(r"name|naam|navn|namn|nazw|nome?(?![a-z])|company|firm|имя|фио|назван|姓名|氏名")
 _BIRTH = re.compile(r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)")
@@ -60,8 +61,13 @@ def _name_and_birth(
     dates = [f for f in fields if f.kind == "date" and not is_event_date(f, sample[f.name])]
     places = [field for field in fields if _is_address(field, sample[field.name])]
     births = [field for field in dates if _BIRTH.search(field.name.lower())]
-    worded = [f for f in fields if f.kind in ("name", "text") and not f.without and f not in places]
+    worded = [
+        f
+        for f in fields
+        if f.kind in ("name", "text", "firm") and not f.without and f not in places
+    ]
     worded = [field for field in worded if not _PLACE.search(field.name.lower())]
+    worded = [field for field in worded if not is_description(sample[field.name])]
     names = [field for field in worded if GIVEN.search(field.name.lower())][:1]
     family = [field for field in worded if FAMILY.search(field.name.lower())]
     names = names or [f for f in worded if _NAME.search(f.name.lower()) and f not in family]
@@ -86,7 +92,9 @@ def _name_and_birth(
 
 def _is_address(field: Field, sample: ColumnSample) -> bool:
     numbered = r"(?s)\d+\w?,? .*\w{3}.*|(?>.*?\w{3}).* \d+[\w/-]*(,.*)?"
-    return field.kind == "postcode" or (field.kind == "text" and sample.share(numbered) > 0.5)
+    return field.kind in ("postcode", "address") or (
+        field.kind == "text" and sample.share(numbered) > 0.5
+    )
 
 
 class _Sharing:

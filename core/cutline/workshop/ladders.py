@@ -18,6 +18,9 @@ _GRIDS: dict[str, list[float]] = {
     "shared": [1, 2, 3, 4, 5, 6],
     "jaccard": _SHARES,
     "overlap": _SHARES,
+    "words": _SHARES,
+    "grams": _SHARES,
+    "numerals": [0, 1, 2, 3],
     "relative_gap": [0.0001, 0.0003, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5],
 }
 _DAYS: list[float] = [1, 2, 3, 4, 5, 7, 10, 14, 21, 31, 62, 92, 183, 366, 731, 1096, 1827, 3653]

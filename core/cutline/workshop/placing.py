@@ -11,9 +11,10 @@ from math import sqrt
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Floats, Ints
 from cutline.document import Document
-from cutline.engine.blocking.blocks import rule_blocks, rule_keys
+from cutline.engine.blocking.blocks import rule_blocks
+from cutline.engine.blocking.keys import agree
 from cutline.engine.compare.comparer import Comparer
 from cutline.engine.model.census import JOIN_SIDE, Census, LevelCounts
 from cutline.engine.scoring.pairs import probability
@@ -97,7 +98,8 @@ class _Study:
         kept = run.pairs.take(some_rows(len(run.pairs), KEPT_SAMPLE, rng))
         self.kept = run.scorer.score_pairs(kept.left, kept.right) if run.scored.imported else kept
         rules = () if run.scored.imported else spec.blocking
-        self.found_by = {rule: self._agree(rule) for rule in rules}
+        found = agree(run.scorer.values, rules, self.kept.left, self.kept.right)
+        self.found_by = dict(zip(rules, found.T, strict=True))
         self.random = rule_blocks(self.values, BlockingRule(), spec.within_sources).sample(
             RANDOM_SAMPLE, rng
         )
@@ -167,11 +169,6 @@ class _Study:
             rows = some_rows(len(records), int(sqrt(NEAR_PAIRS / near)), rng)
             comparer = Comparer(Values(records.take(rows), spec.fields), comparer.comparisons[:1])
         return Census(comparer, spec.seed).of(0)
-
-    def _agree(self, rule: BlockingRule) -> Bools:
-        ours, theirs = rule_keys(self.values, rule)
-        left, right = self.kept.left, self.kept.right
-        return np.asarray((ours[left] >= 0) & (ours[left] == theirs[right]))
 
     def _matches_without(self, field: str) -> tuple[Ints, Floats, str]:
         """The rows that are likelier than not to match, their chances, and any caveat."""

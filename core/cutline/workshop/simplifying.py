@@ -170,6 +170,6 @@ def _readable(values: Values, source: Key, key: Key, metric: str) -> bool:
     column = values.column(key)
     if ((values.column(source).codes >= 0) & (column.codes < 0)).any():
         return False
-    if METRICS[metric].reads in ("text", "items"):
+    if METRICS[metric].reads not in ("number", "point"):
         return True
     return column.numbers is not None and not np.isnan(column.numbers).any()

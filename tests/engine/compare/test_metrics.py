@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import DamerauLevenshtein, Jaro, JaroWinkler, Levenshtein, Prefix
 from sklearn.metrics.pairwise import haversine_distances
 
-from cutline.engine.compare.measure import measure
 from cutline.records.values import Column
+from tests.support.measure import measure
 
 REFERENCES = {
     "jaro": Jaro.similarity,

@@ -28,8 +28,10 @@ TEXT_TESTS = [
     ),
     *((metric, cut) for metric in ("levenshtein", "damerau", "shared") for cut in (0, 1, 2, 4)),
     *((metric, cut) for metric in ("jaccard", "overlap", "start") for cut in (0.5, 1.0)),
+    *((metric, cut) for metric in ("words", "grams") for cut in (0.0, 0.29, 0.505, 1.0)),
+    *(("numerals", cut) for cut in (0, 1)),
 ]
-text = st.none() | st.text("abé ", max_size=7) | st.text("ab", min_size=62, max_size=66)
+text = st.none() | st.text("abé12 ", max_size=7) | st.text("ab", min_size=62, max_size=66)
 number = st.sampled_from([None, "x", "0", "1", "2", "2.5", "-3", "100"])
 point = st.sampled_from([None, "51.5, 0.1", "51.51, 0.1", "51.5, 0.2", "-33.9, 151.2"])
 share = st.floats(1e-6, 1)

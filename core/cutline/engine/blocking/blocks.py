@@ -1,17 +1,16 @@
 """Candidate pairs as ranges, so that they are counted and scored without being listed."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from cutline.arrays import Ints
+from cutline.engine.blocking.keys import Entries, rule_entries
 from cutline.jit import kernel
-from cutline.records.codes import combine
 from cutline.records.records import Records
-from cutline.records.values import Values, share_codes
+from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 
 
@@ -26,11 +25,14 @@ class Blocks:
     lefts: Ints
     starts: Ints
     stops: Ints
+    first: int = 0
+    """Of a chunk: where its members start among those of the whole."""
 
     @classmethod
     def around(cls, record: int, others: Ints) -> "Blocks":
         """One record against a list of others, earlier or later."""
-        return cls(others, *np.array([[record], [0], [len(others)]], np.int32))
+        lefts, starts, stops = np.array([[record], [0], [len(others)]], np.int32)
+        return cls(others, lefts, starts, stops)
 
     @cached_property
     def _ends(self) -> Ints:
@@ -51,13 +53,17 @@ class Blocks:
         edges = np.union1d(by_pairs, np.arange(0, len(self.lefts), lefts)).tolist()
         for lo, hi in zip(edges, [*edges[1:], len(self.lefts)], strict=False):
             first, last = self.starts[lo], self.stops[hi - 1]
-            ranges = self.starts[lo:hi] - first, self.stops[lo:hi] - first
-            yield Blocks(self.members[first:last], self.lefts[lo:hi], *ranges)
+            starts, stops = self.starts[lo:hi] - first, self.stops[lo:hi] - first
+            yield Blocks(self.members[first:last], self.lefts[lo:hi], starts, stops, int(first))
 
     def pairs(self, positions: Ints) -> tuple[Ints, Ints]:
         """The pairs at these positions, from 0 up to `size`."""
-        rows = np.searchsorted(self._ends, positions, side="right")
+        rows = self.rows(positions)
         return self.lefts[rows], self.members[self.stops[rows] - (self._ends[rows] - positions)]
+
+    def rows(self, positions: Ints) -> Ints:
+        """The place in `lefts` of the pair at each position."""
+        return np.searchsorted(self._ends, positions, side="right")
 
     def sample(self, size: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """All the pairs, or `size` drawn with replacement if there are more."""
@@ -66,53 +72,29 @@ class Blocks:
         return self.pairs(np.sort(rng.integers(self.size, size=size)))
 
 
-def rule_keys(values: Values, rule: BlockingRule) -> tuple[Ints, Ints]:
-    """A code for each record as a left and as a right. Equal codes agree on the rule; -1 never."""
-    size = len(values.records)
-    if not rule.others:
-        codes = _packed([values.column(key).codes for key in rule.keys], size)
-        return codes, codes
-    sides = zip(rule.keys, rule.others, strict=True)
-    shared = (share_codes([values.column(key), values.column(other)]) for key, other in sides)
-    codes = _packed([np.concatenate([a.codes, b.codes]) for a, b in shared], 2 * size)
-    return codes[:size], codes[size:]
-
-
-def _packed(columns: Sequence[Ints], size: int) -> Ints:
-    """As `combine`, but by arithmetic while that leaves room for a record number beside it."""
-    spans = [int(column.max(initial=0)) + 1 for column in columns]
-    if len(columns) < 2 or math.prod(spans).bit_length() + size.bit_length() > 62:
-        return combine(columns, size)
-    codes = np.zeros(size, np.int64)
-    for column, span in zip(columns, spans, strict=True):
-        codes *= span
-        codes += column
-    codes[np.logical_or.reduce([column < 0 for column in columns])] = -1
-    return codes
-
-
 def find_blocks(records: Records, left: Ints, right: Ints, within_sources: bool) -> Blocks:
     """Pair each record with the later ones whose right code equals its left code."""
+    lefts = Entries(left)
+    return _blocks(records, lefts, lefts if right is left else Entries(right), within_sources)
+
+
+def _blocks(records: Records, left: Entries, right: Entries, within_sources: bool) -> Blocks:
     across = not within_sources and len(records.sources) > 1
     shift = len(records).bit_length()
     lefts = _grouped(left, shift)
     rights = lefts if right is left else _grouped(right, shift)
-    out = Blocks(np.empty(len(rights), np.int32), *np.empty((3, len(lefts)), np.int32))
+    members, ranges = np.empty(len(rights), np.int32), np.empty((3, len(lefts)), np.int32)
     ends = np.array(records.starts if across else [], np.int64)
-    members, found = _find_ranges(
-        lefts, rights, shift, ends, out.members, out.lefts, out.starts, out.stops
-    )
-    return Blocks(
-        out.members[:members].copy(),
-        *(a[:found].copy() for a in (out.lefts, out.starts, out.stops)),
-    )
+    listed, found = _find_ranges(lefts, rights, shift, ends, members, *ranges)
+    lefts, starts, stops = ranges[:, :found].copy()
+    return Blocks(members[:listed].copy(), lefts, starts, stops)
 
 
-def _grouped(codes: Ints, shift: int) -> Ints:
+def _grouped(entries: Entries, shift: int) -> Ints:
     """Code and record number in one integer, sorted, for the records that have a code."""
-    tags = codes.astype(np.int64)
+    tags = entries.codes.astype(np.int64)
     tags <<= shift
-    tags |= np.arange(len(codes), dtype=np.int32)
+    tags |= np.arange(len(tags), dtype=np.int32) if entries.owners is None else entries.owners
     tags.sort()
     return tags[np.searchsorted(tags, 0) :]
 
@@ -152,11 +134,11 @@ def _find_ranges(
 
 
 def rule_blocks(values: Values, rule: BlockingRule, within_sources: bool = False) -> Blocks:
-    return find_blocks(values.records, *rule_keys(values, rule), within_sources)
+    return _blocks(values.records, *rule_entries(values, rule), within_sources)
 
 
 def cost(values: Values, rule: BlockingRule, within_sources: bool = False) -> int:
-    """The exact number of pairs that a rule gives by itself."""
+    """The exact number of pairs that a rule gives by itself, once for each key that they share."""
     return rule_blocks(values, rule, within_sources).size
 
 

@@ -1,11 +1,13 @@
-"""The candidates of several rules, each pair belonging to the first rule that finds it."""
+"""The candidates of several rules, each pair belonging to the first block that holds it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.blocking.blocks import Blocks, rule_blocks
+from cutline.engine.blocking.blocks import rule_blocks
+from cutline.engine.blocking.keys import agree, has_several
+from cutline.engine.blocking.membership import Membership
 from cutline.errors import InputError
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
@@ -15,7 +17,7 @@ MAX_CANDIDATES = 20_000_000_000
 
 
 class Candidates:
-    """Rule r pairs record i with a later j when `left_keys[i, r] == right_keys[j, r] > 0`."""
+    """The blocks of each rule, and the blocks that each record is in."""
 
     def __init__(
         self,
@@ -26,20 +28,12 @@ class Candidates:
     ) -> None:
         self.rules = tuple(rules) or (BlockingRule(),)
         values.prepare([key for rule in self.rules for key in rule.keys + rule.others], threads)
-        shape = (len(values.records), len(self.rules))
-        self.right_keys = np.zeros(shape, np.int32)
-        crossed = any(rule.others for rule in self.rules)
-        self.left_keys = np.zeros(shape, np.int32) if crossed else self.right_keys
-
-        def build(r: int) -> Blocks:
-            blocks = rule_blocks(values, self.rules[r], within_sources)
-            self.left_keys[blocks.lefts, r] = blocks.stops
-            self.right_keys[blocks.members, r] = blocks.member_stops
-            return blocks
-
-        self.blocks = list(in_order(build, range(len(self.rules)), threads))
+        self._values = values
+        self.blocks = list(
+            in_order(lambda rule: rule_blocks(values, rule, within_sources), self.rules, threads)
+        )
         self.size = sum(blocks.size for blocks in self.blocks)
-        """Pairs that several rules find count several times."""
+        """Pairs that several blocks hold count several times."""
         if self.size > MAX_CANDIDATES:
             worst = max(range(len(self.rules)), key=lambda r: self.blocks[r].size)
             raise InputError(
@@ -47,19 +41,26 @@ class Candidates:
                 f"rule “{self.rules[worst]}” gives {self.blocks[worst].size:,}: add a field to it, "
                 "mark its commonest value as missing, or re-estimate with automatic blocking."
             )
+        several, crossed = list(map(has_several, self.rules)), any(r.others for r in self.rules)
+        self.membership = Membership.of(len(values.records), self.blocks, several, crossed)
 
     def found_by(self, left: Ints, right: Ints) -> Bools:
         """Which rules find each pair."""
-        keys = self.left_keys[left]
-        return np.asarray((keys == self.right_keys[right]) & (keys > 0))
+        keys = self.membership.left_keys[left]
+        found = np.asarray((keys == self.membership.right_keys[right]) & (keys > 0))
+        for r, rule in enumerate(self.rules):
+            if has_several(rule):
+                found[:, r] = agree(self._values, [rule], left, right)[:, 0]
+        return found
 
     def sample(self, size: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """All distinct candidates, or a uniform sample of at most about `size` of them."""
         lefts, rights = [], []
         for r, blocks in enumerate(self.blocks):
             share = min(blocks.size, round(size * blocks.size / max(self.size, 1)))
-            left, right = blocks.pairs(np.sort(rng.choice(blocks.size, share, replace=False)))
-            first = ~self.found_by(left, right)[:, :r].any(axis=1)
+            positions = np.sort(rng.choice(blocks.size, share, replace=False))
+            left, right = blocks.pairs(positions)
+            first = self.membership.are_first(r, left, right, blocks.stops[blocks.rows(positions)])
             lefts.append(left[first])
             rights.append(right[first])
         return np.concatenate(lefts), np.concatenate(rights)

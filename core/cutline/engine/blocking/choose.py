@@ -5,12 +5,20 @@ greedy cover then takes, again and again, the rule that finds the most matches s
 its price. Guessed matches stand beside the known ones, which earlier rules have selected.
 """
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
+import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints, Words
 from cutline.engine.blocking.blocks import all_pairs
+from cutline.engine.blocking.keys import Entries, agree
 from cutline.records.codes import combine, equal_pairs
 from cutline.records.fields import Key, Kind
+from cutline.records.key_lists import KeyLists
+from cutline.records.lots import draw_lots
+from cutline.records.steps import gives_several
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 
@@ -22,21 +30,24 @@ MAX_KEYS = 4
 RATES = (1.0, 0.25, 0.064, 0.016, 0.004)
 """The share of the matches that the whole budget of pairs would have to find, at each step."""
 OVERHEAD = 3
-"""What a rule costs for each record, in pairs, even if it finds none."""
+"""What a rule costs for each key of a record, in pairs, even if it finds none."""
 PRICED_ON = 20_000
 TRIED_ON = 8_192
 BEAM = 300
 
+_RARE = ("rare_words:2", "word_pairs:4", "rare_grams:3")
 PARTS: dict[Kind, tuple[str, ...]] = {
-    "name": ("prefix:1", "prefix:3", "suffix:3"),
-    "text": ("prefix:3", "prefix:6", "last_word"),
+    "name": ("prefix:1", "prefix:3", "suffix:3", "any_word"),
+    "text": ("prefix:3", "prefix:6", "last_word", "rare_words:5", *_RARE),
+    "firm": ("prefix:3", "prefix:6", "no_legal_form", *_RARE),
+    "address": ("prefix:6", "first_word", "rare_words:2", "word_pairs:3"),
     "code": ("prefix:4", "suffix:4"),
     "postcode": ("drop_last:2",),
     "email": ("prefix:6",),
     "date": ("year", "month_day"),
     "number": ("prefix:1",),
     "point": ("prefix:5",),
-    "list": ("first_word", "last_word"),
+    "list": ("first_word", "rare_words:3", "any_word"),
 }
 """Parts of a value that often survive an error in it."""
 
@@ -48,12 +59,22 @@ class RuleChooser:
         self._values, self._seed = values, seed
         self._pairs = all_pairs(values.records, within_sources)
         self._budget = max(EXHAUSTIVE, PAIRS_PER_RECORD * len(values.records))
-        self._keys = [
-            Key(field=name, steps=steps)
-            for name in sorted(fields)
-            for steps in ((), *((step,) for step in PARTS.get(values.field(name).kind, ())))
-        ]
+        self._fields = sorted(fields)
         self._options: list[tuple[tuple[int, ...], float]] = []
+
+    @cached_property
+    def _keys(self) -> list[Key]:
+        keys = []
+        for name in self._fields:
+            steps = PARTS.get(self._values.field(name).kind, ())
+            if "any_word" in steps and not self._has_few_words(name):
+                steps = steps[:-1]
+            keys += [Key(field=name), *(Key(field=name, steps=(step,)) for step in steps)]
+        return keys
+
+    @cached_property
+    def _sample(self) -> Ints:
+        return draw_lots(self._values.records).sample(PRICED_ON, seed=self._seed)
 
     def choose(
         self, matches: tuple[Ints, Ints] | None = None, rough: bool = False
@@ -67,10 +88,9 @@ class RuleChooser:
         if matches is not None and len(matches[0]) >= 100:
             agree, weights = np.hstack([agree, self._observed(*matches, rng)]), [0.2, 0.8]
         bits = np.packbits(agree, axis=1).view(np.uint64)
-        self._options = self._options or self._priced(rng)
+        self._options = self._options or self._priced()
         finds = np.array([np.bitwise_and.reduce(bits[list(keys)]) for keys, _ in self._options])
         prices = np.array([price for _, price in self._options])
-        prices += OVERHEAD * len(self._values.records)
         worth = np.repeat(weights, TRIED_ON // 64) / TRIED_ON
         chosen = _cover(finds, worth, prices / self._budget, RATES[:2] if rough else RATES)
         options = sorted((self._options[index] for index in chosen), key=lambda option: option[1])
@@ -82,35 +102,45 @@ class RuleChooser:
         for key in self._keys:
             if not key.steps:
                 codes = self._values.column(key).codes
-                present = codes[rng.integers(len(codes), size=TRIED_ON)] >= 0
+                present = codes[rng.choice(self._sample, TRIED_ON)] >= 0
                 present &= rng.random(TRIED_ON) < np.sqrt(present.mean())
-                whole = present & (rng.random(TRIED_ON) < 0.7)
-            rows.append(whole | (present & (rng.random(TRIED_ON) < 0.4)) if key.steps else whole)
+                worded = self._values.field(key.field).kind in ("text", "firm")
+                whole = present & (rng.random(TRIED_ON) < (0.4 if worded else 0.7))
+            survives = 0.7 if gives_several(key) else 0.4
+            rows.append(
+                whole | (present & (rng.random(TRIED_ON) < survives)) if key.steps else whole
+            )
         return np.array(rows)
 
     def _observed(self, left: Ints, right: Ints, rng: np.random.Generator) -> Bools:
         rows = rng.integers(len(left), size=TRIED_ON)
-        numbers, places = np.unique(np.array([left[rows], right[rows]]), return_inverse=True)
-        part = self._values.subset(numbers)
-        sides = (part.column(key).codes[places] for key in self._keys)
-        return np.array([(ours == theirs) & (ours >= 0) for ours, theirs in sides])
+        rules = [BlockingRule(keys=(key,)) for key in self._keys]
+        return agree(self._values, rules, left[rows], right[rows]).T
 
-    def _priced(self, rng: np.random.Generator) -> list[tuple[tuple[int, ...], float]]:
+    def _priced(self) -> list[tuple[tuple[int, ...], float]]:
         """Affordable sets of keys. A set grows only while it is dear, since a key loses matches."""
-        total = len(self._values.records)
-        size = min(total, PRICED_ON)
-        part = self._values.subset(np.sort(rng.choice(total, size, replace=False)))
-        columns = [part.column(key).codes for key in self._keys]
+        drawn = np.sort(self._sample)
+        total, size = len(self._values.records), len(drawn)
+        part = self._values.subset(drawn)
+        columns = [
+            self._values.key_lists(key, key)[0].among(drawn)
+            if gives_several(key)
+            else part.column(key).codes
+            for key in self._keys
+        ]
         cheap, options = self._budget / 50, []
-        growing: dict[tuple[int, ...], Ints] = {(): np.zeros(size, np.int32)}
+        growing: dict[tuple[int, ...], Entries] = {(): Entries(np.zeros(size, np.int32))}
         for _ in range(MAX_KEYS):
-            dear: dict[tuple[int, ...], tuple[float, Ints]] = {}
-            for keys, codes in growing.items():
+            dear: dict[tuple[int, ...], tuple[float, Entries]] = {}
+            for keys, entries in growing.items():
                 for k in self._extensions(keys):
-                    joint = combine([codes, columns[k]], size)
-                    price = self._pairs * (2.0 * equal_pairs(joint)) / (size * (size - 1))
+                    joint = _narrowed(entries, columns[k])
+                    price = (
+                        self._pairs * (2.0 * equal_pairs(joint.codes)) / max(size * (size - 1), 1)
+                    )
                     if price <= self._budget:
-                        options.append(((*keys, k), price))
+                        overhead = OVERHEAD * total * max(len(joint.codes) / size, 1)
+                        options.append(((*keys, k), price + overhead))
                     if price > cheap:
                         dear[(*keys, k)] = (price, joint)
             growing = {
@@ -120,13 +150,37 @@ class RuleChooser:
 
     def _extensions(self, keys: tuple[int, ...]) -> list[int]:
         """Later keys of other fields; past two keys, only whole fields."""
+        # Two lists multiply a record's keys, and the time taken to price them.
+        listed = any(gives_several(self._keys[k]) for k in keys)
         used = {self._keys[k].field for k in keys}
         later = range(keys[-1] + 1 if keys else 0, len(self._keys))
         return [
             k
             for k in later
-            if self._keys[k].field not in used and not (len(keys) > 1 and self._keys[k].steps)
+            if self._keys[k].field not in used
+            and not (len(keys) > 1 and self._keys[k].steps)
+            and not (listed and gives_several(self._keys[k]))
         ]
+
+    def _has_few_words(self, field: str) -> bool:
+        """Whether enough values have several words or items to block on any, and few have many."""
+        column = self._values.column(Key(field=field))
+        codes = column.codes[self._sample]
+        sizes = pc.list_value_length(
+            replace(column, text=column.text.take(codes[codes >= 0])).items
+        )
+        return 1.1 <= (pc.mean(sizes).as_py() or 0) <= 8
+
+
+def _narrowed(entries: Entries, by: Ints | KeyLists) -> Entries:
+    """The entries of a rule with one more key."""
+    codes, owners = entries.codes, entries.owners
+    if isinstance(by, KeyLists):
+        owners, keys = by.of(np.arange(len(codes)))
+        codes = codes[owners]
+    else:
+        keys = by if owners is None else by[owners]
+    return Entries(combine([codes, keys], len(codes)), owners)
 
 
 def _cover(finds: Words, worth: Floats, shares: Floats, rates: tuple[float, ...]) -> list[int]:

@@ -4,7 +4,8 @@ A signature has a bit for each (symbol, occurrence) of a value. A bit that only 
 has proves a symbol that the other lacks, so two bit counts bound every string metric.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,9 @@ from cutline.arrays import Floats, Ints, Words
 from cutline.engine.compare.strings import ALPHABET
 from cutline.errors import InputError
 from cutline.jit import helper, kernel
+from cutline.records.tokens import Tokens, Unit
 from cutline.records.values import Column
+from cutline.spec.levels import TOKEN_READS
 from cutline.threads import in_order, slices
 
 MAX_LENGTH = (1 << 22) - 1
@@ -25,13 +28,24 @@ class Lexicon(NamedTuple):
     """`cells[value]` is a signature and a place, or the bits of one or two floats.
 
     A place packs where the value starts in `symbols` or `items`, a hash of its first symbol,
-    and its length. Cell 0 stands for a missing value.
+    and its length. Cell 0 stands for a missing value. A set of tokens has its whole weight in
+    place of a signature, and lists in `items` only the tokens that another value has too.
     """
 
     cells: Ints
     numbers: Floats
     symbols: Words
     items: Ints
+    weights: Ints
+    """By token."""
+
+
+class Vocabulary(NamedTuple):
+    """A column, and whether it is read as text, items, tokens, a number, a point or a code."""
+
+    column: Column
+    reads: str
+    tokens: Callable[[Column, Unit], tuple[Tokens, Ints]]
 
 
 @helper
@@ -49,6 +63,24 @@ def length_of(place: int) -> int:
     return place & MAX_LENGTH
 
 
+@helper
+def mark(lexicon: Lexicon, cell: int, marks: Ints, on: bool) -> None:
+    """Put the weight of each of a value's tokens in its place in `marks`, or take it out again."""
+    tokens = lexicon.items[start_of(lexicon.cells[cell, 1]) :]
+    for i in range(length_of(lexicon.cells[cell, 1])):
+        token = np.uint32(tokens[i])
+        marks[token] = lexicon.weights[token] if on else 0
+
+
+@helper
+def marked(lexicon: Lexicon, cell: int, marks: Ints) -> int:
+    """The weight that a value's tokens share with the marked ones."""
+    tokens, total = lexicon.items[start_of(lexicon.cells[cell, 1]) :], 0
+    for i in range(length_of(lexicon.cells[cell, 1])):
+        total += marks[np.uint32(tokens[i])]
+    return total
+
+
 class Shelf(NamedTuple):
     """Where one vocabulary lies in a lexicon."""
 
@@ -57,25 +89,33 @@ class Shelf(NamedTuple):
 
 
 def build_lexicon(
-    vocabularies: list[tuple[Column, str]], threads: int | None = None
+    vocabularies: list[Vocabulary], threads: int | None = None
 ) -> tuple[Lexicon, list[Shelf]]:
-    """Pack each column's values as `text`, `items`, `number` or `point`; `code` needs nothing."""
-    sizes = [0 if reads == "code" else len(column.text) for column, reads in vocabularies]
+    """Pack each column's values. One that is read as a `code` needs nothing."""
+    sizes = [0 if reads == "code" else len(column.text) for column, reads, _ in vocabularies]
     firsts = np.cumsum([1, *sizes]).tolist()
     cells = np.zeros((firsts[-1], 2), np.int64)
     numbers = cells.view(np.float64)
     lengths = [
         np.asarray(pc.utf8_length(column.text)) if reads == "text" else np.zeros(0, np.int32)
-        for column, reads in vocabularies
+        for column, reads, _ in vocabularies
     ]
     starts = np.cumsum([0, *(int(length.sum()) for length in lengths)]).tolist()
     symbols = np.empty(starts[-1], np.uint16)
     items = [np.zeros(0, np.int32)]
-    for index, (column, reads) in enumerate(vocabularies):
+    weights = [np.zeros(0, np.int32)]
+    tokenized = in_order(_weigh, (v for v in vocabularies if v.reads in TOKEN_READS), threads)
+    for index, (column, reads, _) in enumerate(vocabularies):
         mine = slice(firsts[index], firsts[index + 1])
         if reads == "items":
             found, lengths[index] = _pack_items(column.items, cells[mine], sum(map(len, items)))
             items.append(found)
+        elif reads in TOKEN_READS:
+            tokens, weight, cells[mine, 0] = next(tokenized)
+            cells[mine, 1] = (sum(map(len, items)) + tokens.starts[:-1]) << 28
+            cells[mine, 1] |= np.diff(tokens.starts)
+            items.append(np.add(tokens.ids, sum(map(len, weights)), out=tokens.ids))
+            weights.append(weight)
         elif reads in ("number", "point"):
             assert column.numbers is not None
             numbers[mine] = column.numbers if reads == "point" else column.numbers[:, None]
@@ -87,10 +127,17 @@ def build_lexicon(
     longest = [int(length.max(initial=0)) for length in lengths]
     if max(longest, default=0) > MAX_LENGTH:
         raise InputError(f"A value is over {MAX_LENGTH:,} characters long; leave its column out.")
-    texts = [index for index, (_, reads) in enumerate(vocabularies) if reads == "text"]
+    texts = [index for index, each in enumerate(vocabularies) if each.reads == "text"]
     list(in_order(pack, sorted(texts, key=lambda index: -sizes[index]), threads))
     shelves = [Shelf(*pair) for pair in zip(firsts, longest, strict=False)]
-    return Lexicon(cells, numbers, symbols, np.concatenate(items)), shelves
+    return Lexicon(cells, numbers, symbols, *map(np.concatenate, (items, weights))), shelves
+
+
+def _weigh(vocabulary: Vocabulary) -> tuple[Tokens, Ints, Ints]:
+    """The tokens that values share, the weight of each, and the whole weight of each value."""
+    tokens, weights = vocabulary.tokens(vocabulary.column, cast(Unit, vocabulary.reads))
+    shared = tokens.holders > 1
+    return tokens.only(shared), weights[shared], tokens.sums(weights)
 
 
 def _pack_text(text: pa.Array, lengths: Ints, cells: Ints, symbols: Words, start: int) -> None:

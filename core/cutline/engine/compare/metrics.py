@@ -2,14 +2,22 @@
 
 import math
 
-from cutline.engine.compare.lexicon import Lexicon, length_of, start_of
-from cutline.engine.compare.strings import Scratch, common_start, edits, jaro, shared, winkler
+from cutline.arrays import Ints
+from cutline.engine.compare.lexicon import Lexicon, length_of, mark, marked, start_of
+from cutline.engine.compare.strings import (
+    Scratch,
+    common_start,
+    edits,
+    jaro,
+    shared,
+    winkler,
+)
 from cutline.jit import helper
 from cutline.spec.levels import METRICS
 
 (
     EXACT, JARO, JARO_WINKLER, START, LEVENSHTEIN, DAMERAU, SHARED, JACCARD, OVERLAP,
-    GAP, RISE, FALL, RELATIVE_GAP, KM,
+    WORDS, GRAMS, NUMERALS, GAP, RISE, FALL, RELATIVE_GAP, KM,
 ) = range(len(METRICS))  # fmt: skip
 CODES = {name: code for code, name in enumerate(METRICS)}
 EARTH_KM = 6371.0
@@ -25,6 +33,11 @@ def metric_of(metric: int, x: int, y: int, limit: int, lexicon: Lexicon, scratch
         return _km(first[0], first[1], second[0], second[1])
     if metric >= GAP:
         return gap_of(metric, lexicon.numbers[x, 0], lexicon.numbers[y, 0])
+    if metric >= WORDS:
+        mark(lexicon, x, scratch.marks, True)
+        value = token_score(metric, x, y, lexicon, scratch.marks)
+        mark(lexicon, x, scratch.marks, False)
+        return value
     a, la = start_of(lexicon.cells[x, 1]), length_of(lexicon.cells[x, 1])
     b, lb = start_of(lexicon.cells[y, 1]), length_of(lexicon.cells[y, 1])
     if metric >= SHARED:
@@ -42,7 +55,7 @@ def metric_of(metric: int, x: int, y: int, limit: int, lexicon: Lexicon, scratch
 def passes(metric: int, value: float, cut: float) -> bool:
     if metric == RELATIVE_GAP:
         return value < cut
-    if metric >= GAP or LEVENSHTEIN <= metric <= DAMERAU:
+    if metric >= NUMERALS or LEVENSHTEIN <= metric <= DAMERAU:
         return value <= cut
     return value >= cut
 
@@ -52,6 +65,16 @@ def set_score(metric: int, common: int, la: int, lb: int) -> float:
     if metric == SHARED:
         return common
     return common / max(la + lb - common if metric == JACCARD else min(la, lb), 1)
+
+
+@helper
+def token_score(metric: int, x: int, y: int, lexicon: Lexicon, marks: Ints) -> float:
+    """With the tokens of x marked. Weights are whole, so the order of the sum does not matter."""
+    ours, theirs = float(lexicon.cells[x, 0]), float(lexicon.cells[y, 0])
+    common = marked(lexicon, y, marks)
+    if metric == NUMERALS:
+        return 0.0 if x == y else min(ours, theirs) - common
+    return 1.0 if x == y else common / math.sqrt(max(ours * theirs, 1.0))
 
 
 @helper

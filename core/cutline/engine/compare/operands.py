@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from cutline.arrays import Ints
-from cutline.engine.compare.lexicon import Lexicon, Shelf, build_lexicon
+from cutline.engine.compare.lexicon import Lexicon, Shelf, Vocabulary, build_lexicon
 from cutline.errors import InputError
 from cutline.records.fields import Key
 from cutline.records.values import Column, Values, share_codes
 from cutline.spec.levels import METRICS, Comparison, Condition
 
 Operand = tuple[Key, str]
-"""A key, and whether it is read as text, items, a number or a point."""
+"""A key, and whether it is read as text, items, tokens, a number or a point."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,11 @@ def pack_operands(
     distinct = list(dict.fromkeys(groups.values()))
     columns = [share_codes([_column(values, operand) for operand in group]) for group in distinct]
     vocabularies = [
-        (shared[0], group[0][1] if spelled.intersection(group) else "code")
+        Vocabulary(
+            shared[0],
+            group[0][1] if spelled.intersection(group) else "code",
+            partial(values.tokens, [key for key, _ in group]),
+        )
         for group, shared in zip(distinct, columns, strict=True)
     ]
     lexicon, shelves = build_lexicon(vocabularies, threads)

@@ -3,6 +3,9 @@
 Two values share at most c symbols: their common bits, and the fewer of those with no bit. Edit
 distance is at least max(|a|, |b|) − c, Jaro at most (c/|a| + c/|b| + 1)/3, and set scores follow
 from c. So the strongest level that a pair could reach is a look-up by (|a|, |b|, c).
+
+A cosine has no cheap bound that is worth having. With one record's tokens marked it costs a
+look-up for each token of the other, so it is measured, and rounded up to a hundredth.
 """
 
 import math
@@ -13,12 +16,12 @@ import numpy as np
 
 from cutline.arrays import Floats, Ints, Words
 from cutline.engine.compare import metrics
-from cutline.engine.compare.lexicon import initial_of, length_of
-from cutline.engine.compare.metrics import CODES, gap_of, passes, set_score
+from cutline.engine.compare.lexicon import initial_of, length_of, mark, start_of
+from cutline.engine.compare.metrics import CODES, gap_of, passes, set_score, token_score
 from cutline.engine.compare.operands import Operands
 from cutline.engine.compare.program import Program
 from cutline.jit import bit_count, helper, kernel, prefetch
-from cutline.spec.levels import METRICS, Comparison, Condition
+from cutline.spec.levels import Comparison, Condition
 
 TILE = 512
 AHEAD = 8
@@ -27,6 +30,7 @@ _LONG = 64
 """Values this long or longer are not bounded."""
 _EQUAL = 1
 """No two values have the look-up's second place, one symbol shared with none, so equals take it."""
+_STEPS = 100
 METRIC, LEFT, RIGHT, GAMMA, TABLE, SIDE = range(6)
 
 
@@ -54,6 +58,7 @@ class Tile(NamedTuple):
     present: Words
     bounds: Ints
     places: Ints
+    marks: Ints
 
     @classmethod
     def of(cls, program: Program) -> "Tile":
@@ -67,6 +72,7 @@ class Tile(NamedTuple):
             np.empty(comparisons, np.uint8),
             np.empty(comparisons, np.int8),
             np.empty(TILE, np.uint32),
+            np.zeros(len(program.lexicon.weights), np.int32),
         )
 
 
@@ -92,7 +98,7 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
                     test.cut or 0,
                     operands.of(test, comparison),
                 )
-                if METRICS[test.metric].reads in ("text", "items"):
+                if metric < metrics.GAP:
                     by_sides.setdefault(sides, []).append((gamma, metric, cut))
                     continue
                 if metric == metrics.KM:  # no nearer than the gap in latitude
@@ -100,19 +106,29 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
                 rows.append((metric, *sides, gamma, 0, 0))
                 cuts.append(cut)
         for sides, tests in by_sides.items():
-            fuzzy = [test for test in tests if test[1] != metrics.EXACT]
-            side = min(max(operands.shelves[sides[0]].longest, 1), _LONG) + 1 if fuzzy else 0
-            table = np.zeros((side, 2, side, side), np.int8)
-            for gamma, metric, cut in fuzzy:
-                _mark_reachable(table, gamma, metric, float(cut))
-            table[:, :1, :1, _EQUAL : _EQUAL + 1] = tests[-1][0]
-            kind = metrics.JARO if fuzzy else metrics.EXACT
-            rows.append((kind, *sides, tests[-1][0], sum(map(len, tables)), side))
+            kind, table = _look_up(tests, operands.shelves[sides[0]].longest)
+            rows.append((kind, *sides, tests[-1][0], sum(map(len, tables)), len(table)))
             cuts.append(0.0)
             tables.append(table.ravel())
         spans.append(len(rows))
     packed = np.array(rows, np.int64).reshape(-1, 6)
     return Probes(packed, np.array(cuts, float), np.array(spans), np.concatenate(tables))
+
+
+def _look_up(tests: list[tuple[int, int, float]], longest: int) -> tuple[int, Ints]:
+    """The kind of probe and its table, for each gamma, metric and cut on two operands."""
+    if (kind := tests[0][1]) >= metrics.WORDS:
+        table = np.zeros(_STEPS + 1, np.int8)
+        for gamma, _, cut in tests:
+            table[0 if kind == metrics.NUMERALS else max(int(cut * _STEPS), 0) :] = gamma
+        return kind, table
+    fuzzy = [test for test in tests if test[1] != metrics.EXACT]
+    side = min(max(longest, 1), _LONG) + 1 if fuzzy else 0
+    table = np.zeros((side, 2, side, side), np.int8)
+    for gamma, metric, cut in fuzzy:
+        _mark_reachable(table, gamma, metric, float(cut))
+    table[:, :1, :1, _EQUAL : _EQUAL + 1] = tests[-1][0]
+    return metrics.JARO if fuzzy else metrics.EXACT, table
 
 
 @kernel
@@ -171,6 +187,11 @@ def gather(program: Program, probes: Probes, members: Ints, tile: Tile) -> None:
         if probes.rows[p, METRIC] == metrics.EXACT or (k < 63 and done >> k & 1):
             continue
         done |= 1 << min(k, 63)
+        if metrics.WORDS <= probes.rows[p, METRIC] < metrics.GAP:
+            for j in range(len(members)):
+                cell = np.uint32(tile.codes[k, j])
+                prefetch(program.lexicon.items, start_of(program.lexicon.cells[cell, 1]))
+            continue
         for j in range(len(members)):
             cell = np.uint32(tile.codes[k, j])
             tile.signatures[k, j] = program.lexicon.cells[cell, 0]
@@ -203,6 +224,13 @@ def bound(
             for j in range(len(bounds)):
                 near = passes(metric, gap_of(metric, number, numbers[j]), cut)
                 bounds[j] = max(bounds[j], np.int8(top if near else 0))
+        elif metric >= metrics.WORDS:
+            lexicon, table = program.lexicon, probes.tables[probes.rows[p, TABLE] :]
+            mark(lexicon, x, tile.marks, True)
+            for j in range(len(bounds)):
+                score = token_score(metrics.WORDS, x, codes[j], lexicon, tile.marks)
+                bounds[j] = max(bounds[j], table[int(score * _STEPS)])
+            mark(lexicon, x, tile.marks, False)
         else:
             signature = program.lexicon.cells[x, 0]
             shape, side = _shape(signature, program.lexicon.cells[x, 1]), probes.rows[p, SIDE]

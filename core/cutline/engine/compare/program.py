@@ -31,7 +31,8 @@ class Program(NamedTuple):
     lexicon: Lexicon
 
     def scratch(self, longest: int) -> Scratch:
-        return Scratch.of(longest, int(self.tests[:, LIMIT].max(initial=0)))
+        limit = int(self.tests[:, LIMIT].max(initial=0))
+        return Scratch.of(longest, limit, len(self.lexicon.weights))
 
 
 def compile_program(

@@ -15,18 +15,20 @@ _FAR = -(1 << 30)
 
 
 class Scratch(NamedTuple):
-    """One thread's working space. Kernels leave `heads` all zero."""
+    """One thread's working space. Kernels leave `heads` and `marks` all zero."""
 
     heads: Ints
     links: Ints
     rows: Ints
+    marks: Ints
 
     @classmethod
-    def of(cls, longest: int, edits: int) -> "Scratch":
+    def of(cls, longest: int, edits: int, tokens: int) -> "Scratch":
         return cls(
             np.zeros(ALPHABET, np.int32),
             np.empty(2 * longest + 2, np.int32),
             np.empty((edits + 1) * (2 * edits + 5), np.int32),
+            np.zeros(tokens, np.int32),
         )
 
 

@@ -188,6 +188,9 @@ class Estimator:
             pairs = self._census.of(c).pairs
             rare = np.where(pairs <= len(self._records), np.minimum(pairs, guess) / 2, 0.0)
             levels[comparison.name] = np.maximum(guess * default_m(len(pairs)), rare)
+            for gamma, level in enumerate(comparison.levels[::-1]):
+                if level.match_share:
+                    levels[comparison.name][gamma] = level.match_share * pairs[gamma]
         matches = ClassCounts(guess, levels)
         model = build_model(spec, matches, self._others(spec, matches))
         if not any(comparison.personal for comparison in spec.comparisons):

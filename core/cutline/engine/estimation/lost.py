@@ -14,7 +14,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.blocking.blocks import rule_keys
+from cutline.engine.blocking.keys import agree, keys_agree
 from cutline.engine.entities.entities import Entities
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.scorer import Scorer
@@ -51,11 +51,7 @@ def share_missed(scorer: Scorer, matches: Pairs) -> float:
         return 0.0
     rows = np.random.default_rng(spec.seed).choice(len(matches), SAMPLE, p=matches.weight / total)
     sides = np.array([matches.left[rows], matches.right[rows]])
-    numbers, places = np.unique(sides, return_inverse=True)
-    values, found = scorer.values.subset(numbers), np.zeros(SAMPLE, bool)
-    for rule in spec.blocking:
-        left, right = rule_keys(values, rule)
-        found |= (left[places[0]] == right[places[1]]) & (left[places[0]] >= 0)
+    found = agree(scorer.values, spec.blocking, *sides).any(axis=1)
     weight = scorer.score_pairs(*sides).weight + scorer.model.unrivalled_bits
     return float(np.mean(~found | (weight < spec.floor)))
 
@@ -69,9 +65,9 @@ def _missed_by_m(scorer: Scorer, kept: Pairs) -> float:
     excess = [1.0]
     for c, comparison in enumerate(scorer.model.spec.comparisons):
         gammas, fits = kept.gammas[comparison.name], scorer.model.levels[comparison.name]
-        if (agree := np.mean(gammas == len(fits) - 1)) > 0:
+        if (exact := np.mean(gammas == len(fits) - 1)) > 0:
             present = min(np.mean(gammas >= 0), np.mean(scorer.comparer.program.present[:, c] > 0))
-            excess.append(float(agree / (present * fits[-1].m.value)))
+            excess.append(float(exact / (present * fits[-1].m.value)))
     return 1 - 1 / max(excess)
 
 
@@ -85,8 +81,7 @@ class _Hands:
         self._rules: list[list[tuple[str, Bools]]] = []
         found_by = scorer.candidates.found_by(left, right)
         for r, rule in enumerate(scorer.candidates.rules):
-            codes = [(key.field, scorer.values.column(key).codes) for key in rule.keys]
-            tests = [(field, (c[left] == c[right]) & (c[left] >= 0)) for field, c in codes]
+            tests = [(k.field, keys_agree(scorer.values, k, k, left, right)) for k in rule.keys]
             self._rules.append([(str(rule), found_by[:, r])] if rule.others else tests)
         parts = [*self._bits, *(test for tests in self._rules for test in tests)]
         self.fields = list(dict.fromkeys(field for field, _ in parts))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.arrays import Ints
 from cutline.engine.blocking.blocks import Blocks
+from cutline.engine.blocking.membership import Membership
 from cutline.engine.compare.probes import Probes, Tile
 from cutline.engine.compare.program import Program
 from cutline.engine.scoring.ceilings import Ceilings
@@ -31,8 +31,7 @@ class ScoringJob:
     weigher: Weigher
     ceilings: Ceilings
     floor: float
-    left_keys: Ints
-    right_keys: Ints
+    membership: Membership
     longest: int
 
 
@@ -50,7 +49,7 @@ def score_chunk(job: ScoringJob, rule: int, blocks: Blocks) -> Scored:
         weigher.rarity,
         job.ceilings,
         float(job.floor),
-        Chunk(*ranges, rule, job.left_keys, job.right_keys),
+        Chunk(*ranges, blocks.first, rule, job.membership),
         Tile.of(job.program),
         Space.of(rule, len(weigher.term_names)),
         job.program.scratch(job.longest),

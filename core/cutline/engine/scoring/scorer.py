@@ -8,6 +8,7 @@ import numpy as np
 from cutline.arrays import Floats, Ints
 from cutline.engine.blocking.blocks import Blocks
 from cutline.engine.blocking.candidates import Candidates
+from cutline.engine.blocking.membership import Membership
 from cutline.engine.compare.comparer import Comparer
 from cutline.engine.model.census import Census
 from cutline.engine.model.frequency import find_adjustments
@@ -78,7 +79,7 @@ class Scorer:
     ) -> Scored:
         """The candidates whose own weight reaches `floor`, in no useful order."""
         progress("Blocking", 0.0)
-        job = self._job(floor, self.candidates.left_keys, self.candidates.right_keys)
+        job = self._job(floor, self.candidates.membership)
         chunks = [
             (rule, chunk)
             for rule, blocks in enumerate(self.candidates.blocks)
@@ -119,19 +120,19 @@ class Scorer:
 
     def _plausible(self, record: int, others: Ints, limit: int) -> Ints:
         """Those of `others` for which the evidence is on balance for a match, or nearly."""
-        found, no_keys = others[:0], np.zeros((0, 0), np.int32)
+        found, no_keys = others[:0], Membership.none()
         for lean in (0.0, -8.0):
             if len(found) < limit:
-                job = self._job(base_bits(self.model) + lean, no_keys, no_keys)
+                job = self._job(base_bits(self.model) + lean, no_keys)
                 chunks = [
                     (0, Blocks.around(record, others[s])) for s in slices(len(others), 1 << 17)
                 ]
                 found = np.concatenate([s.pairs.right for s in self._run(job, chunks, None)])
         return found
 
-    def _job(self, floor: float, left_keys: Ints, right_keys: Ints) -> ScoringJob:
+    def _job(self, floor: float, membership: Membership) -> ScoringJob:
         tables = self.comparer.program, self.comparer.probes, self.weigher, self._ceilings
-        return ScoringJob(*tables, floor, left_keys, right_keys, self.comparer.longest)
+        return ScoringJob(*tables, floor, membership, self.comparer.longest)
 
     @cached_property
     def _ceilings(self) -> Ceilings:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.arrays import Floats, Ints
+from cutline.engine.blocking.membership import Membership, earlier_blocks, is_in_any
 from cutline.engine.compare.probes import (
     AHEAD,
     TILE,
@@ -30,15 +31,15 @@ SLACK = 1e-2
 
 
 class Chunk(NamedTuple):
-    """Some of one rule's blocks, and the keys that tell what earlier rules found."""
+    """Some of one rule's blocks, and what tells the pairs that earlier blocks hold."""
 
     members: Ints
     lefts: Ints
     starts: Ints
     stops: Ints
+    first: int
     rule: int
-    left_keys: Ints
-    right_keys: Ints
+    membership: Membership
 
 
 class Space(NamedTuple):
@@ -80,13 +81,14 @@ def sieve(
     """Gives the number found, and that of the chunk's candidates that no earlier rule has."""
     needed = floor - tables.base - SLACK
     found = candidates = first = 0
+    right_keys = chunk.membership.right_keys
     for start in range(0, len(chunk.members), TILE):
         members = chunk.members[start : start + TILE]
         gather(program, probes, members, tile)
         for j in range(len(members) if chunk.rule else 0):
-            prefetch(chunk.right_keys, members[min(j + 2 * AHEAD, len(members) - 1)])
+            prefetch(right_keys, members[min(j + 2 * AHEAD, len(members) - 1)])
             for rule in range(chunk.rule):
-                space.keys[rule, j] = chunk.right_keys[members[j], rule]
+                space.keys[rule, j] = right_keys[members[j], rule]
         while first < len(chunk.lefts) and chunk.stops[first] <= start:
             first += 1
         for i in range(first, len(chunk.lefts)):
@@ -95,7 +97,7 @@ def sieve(
                 break
             left = chunk.lefts[i]
             _look_ahead(program, rarity, ceilings, chunk, i)
-            new = _skip_found(chunk, left, space, lo, hi)
+            new = _skip_found(chunk, i, members, space, lo, hi)
             if new == 0:
                 continue
             candidates += new
@@ -144,23 +146,28 @@ def _look_ahead(program: Program, rarity: Rarity, ceilings: Ceilings, chunk: Chu
     later, nearer = chunk.lefts[min(i + AHEAD, last)], chunk.lefts[min(i + AHEAD // 2, last)]
     prefetch_record(program, later)
     prefetch(rarity.codes, later)
-    prefetch(chunk.left_keys, later)
+    prefetch(chunk.membership.left_keys, later)
+    prefetch(chunk.membership.spans, later)
     prefetch_values(program, nearer)
     for c in range(len(ceilings.rows)):
         prefetch(ceilings.reach, _reach_row(ceilings, rarity, c, nearer))
 
 
 @helper
-def _skip_found(chunk: Chunk, left: int, space: Space, lo: int, hi: int) -> int:
-    """Start each total at 0, or at -inf if an earlier rule found the pair. Counts the others."""
-    totals = space.totals[lo:hi]
+def _skip_found(chunk: Chunk, i: int, members: Ints, space: Space, lo: int, hi: int) -> int:
+    """Start each total at 0, or at -inf if an earlier block holds the pair. Counts the others."""
+    left, totals = chunk.lefts[i], space.totals[lo:hi]
     for j in range(len(totals)):
         totals[j] = 0.0
     for rule in range(chunk.rule):
-        key, keys = chunk.left_keys[left, rule], space.keys[rule, lo:hi]
+        key, keys = chunk.membership.left_keys[left, rule], space.keys[rule, lo:hi]
         if key:
             for j in range(len(totals)):
                 totals[j] += np.float32(-np.inf) if keys[j] == key else np.float32(0.0)
+    earlier = earlier_blocks(chunk.membership, chunk.rule, chunk.first + chunk.stops[i], left)
+    for j in range(len(totals) if earlier[0] < earlier[1] else 0):
+        if totals[j] == 0.0 and is_in_any(chunk.membership, earlier, members[lo + j]):
+            totals[j] = -np.inf
     new = 0
     for j in range(len(totals)):
         new += totals[j] == 0.0

@@ -6,20 +6,23 @@ A step that SQL can take is written out. Any other key is a column of the prepar
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from sqlglot.dialects import DuckDB
 
+from cutline.interop.splink.sql import WEIGHT_BITS
 from cutline.records.fields import Field, Key
 from cutline.records.numbers import to_numbers
 from cutline.records.text import flat
+from cutline.records.tokens import Unit
 from cutline.records.values import Values
+from cutline.spec.levels import TOKEN_READS
 from cutline.spec.spec import Spec
 
-Form = Literal["text", "items", "latitude", "longitude"]
+Form = Literal["text", "items", "words", "grams", "numerals", "keys", "latitude", "longitude"]
 
 _LIST = pa.list_(pa.string())
 
@@ -69,7 +72,11 @@ class Columns:
         words = [field.inputs[0] if is_as_typed(field) else field.name, *key.steps]
         if form in ("latitude", "longitude"):
             words = [field.inputs[form == "longitude"]] if field.inputs[1:] else [*words, form]
-        elif form == "items" and (field.kind != "list" or key.steps):
+        elif form in TOKEN_READS:
+            # The values go too, so that Cutline can read the model back.
+            listed = field.kind == "list" and not key.steps
+            words = [self.name(key, "items" if listed else "text"), *["items"] * listed, form]
+        elif form != "text" and (form != "items" or field.kind != "list" or key.steps):
             words.append(form)
         name = re.sub(r"[^\w ]+", "_", "_".join(words))
         # Splink's own SQL fails on a column whose name needs quotes.
@@ -119,6 +126,13 @@ def _column(values: Values, prepared: Prepared) -> pa.Array:
         distinct = pc.if_else(
             pc.equal(distinct, ""), pa.scalar([], _LIST), column.items.cast(_LIST)
         )
+    elif form == "keys":
+        lists = values.key_lists(key, key)[0]
+        distinct = pa.ListArray.from_arrays(lists.starts.astype(np.int32), lists.keys)
+    elif form in TOKEN_READS:
+        tokens, weights = values.tokens([key], column, cast(Unit, form))
+        packed = tokens.ids.astype(np.int64) << WEIGHT_BITS | weights[tokens.ids]
+        distinct = pa.ListArray.from_arrays(tokens.starts.astype(np.int32), packed)
     elif form != "text" and column.numbers is not None:
         distinct = pa.array(column.numbers[:, int(form == "longitude")], from_pandas=True)
     return distinct.take(pa.array(column.codes, mask=column.codes < 0))

@@ -5,7 +5,7 @@ The SQL is parsed and matched against known forms. It is never executed, and any
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import product
 
@@ -17,6 +17,7 @@ from cutline.interop.splink.operands import (
     Operand,
     Unsupported,
     number,
+    read_as,
     read_operand,
     sql_of,
     text_field,
@@ -57,15 +58,26 @@ class Translator:
             groups.append(tuple(dict.fromkeys(self._key(operand) for operand in operands)))
         return tuple(groups)
 
-    def rules(self, sql: str) -> list[BlockingRule]:
-        """One rule for each side of an OR."""
+    def rules(self, sql: str, exploded: Collection[str] = ()) -> list[BlockingRule]:
+        """One rule for each side of an OR. Any item of an `exploded` column may agree."""
         rules = []
         for tests in _alternatives(self._parse(sql), exp.Or, exp.And):
-            sides = [_equated(test) for test in tests if not _is_true(test)]
-            keys = tuple(self._key(left) for left, _ in sides)
-            others = tuple(self._key(right) for _, right in sides)
+            tests = [test for test in tests if not _is_true(test)]
+            sides = list(map(_equated, tests))
+            for test, both in zip(tests, sides, strict=True):
+                lists = [o for o in both if o.field.inputs[0] in exploded]
+                if lists and not (len(lists) == 2 and all(o.is_column for o in lists)):
+                    raise Unsupported(test)
+            keys = tuple(self._blocking_key(left, exploded) for left, _ in sides)
+            others = tuple(self._blocking_key(right, exploded) for _, right in sides)
             rules.append(BlockingRule(keys=keys, others=() if others == keys else others))
         return rules
+
+    def _blocking_key(self, operand: Operand, exploded: Collection[str]) -> Key:
+        if operand.field.name not in exploded:
+            return self._key(operand)
+        items = read_as(exp.column(operand.field.name, operand.side), "list")
+        return self._key(replace(items, steps=("any_word",)))
 
     def _parse(self, sql: str) -> exp.Expr:
         return sqlglot.parse_one(sql, read=self._dialect).unnest()

@@ -13,16 +13,18 @@ from cutline.interop.splink.operands import (
     read_as,
     read_operand,
     sql_of,
+    text_field,
 )
 from cutline.interop.splink.sql import (
     STRING_FUNCTIONS,
     km_sql,
     relative_gap_sql,
     set_score_sql,
+    token_score_sql,
     unsigned_gap_sql,
 )
 from cutline.records.fields import Field
-from cutline.spec.levels import METRICS
+from cutline.spec.levels import METRICS, TOKEN_READS
 
 _METRIC_OF = {function: metric for metric, function in STRING_FUNCTIONS.items()}
 _COUNTS = ("levenshtein", "damerau", "shared")
@@ -37,6 +39,8 @@ def read_measure(node: exp.Expr) -> tuple[str, Operand, Operand]:
             metric = "overlap" if node.find(exp.Least) else "jaccard"
             require_form(node, set_score_sql(metric, sql_of(a), sql_of(b)))
             return metric, read_as(a, "list"), read_as(b, "list")
+        case exp.Case() if found := node.find(exp.ArrayIntersect):
+            return _tokens(node, *found.expressions)
         case exp.Abs():
             return "gap", *read_difference(node.this)
         case exp.Div(this=exp.Abs(this=exp.Sub(this=a, expression=b))):
@@ -64,6 +68,19 @@ def read_difference(node: exp.Expr) -> tuple[Operand, Operand]:
     if isinstance(a, exp.TimeToUnix) and isinstance(b, exp.TimeToUnix):
         return read_as(a.this, "date"), read_as(b.this, "date")
     return read_as(a, "number"), read_as(b, "number")
+
+
+def _tokens(node: exp.Expr, a: exp.Expr, b: exp.Expr) -> tuple[str, Operand, Operand]:
+    """Cutline's own export, in which the column `name_grams` holds the tokens of `name`."""
+    left, right = read_operand(a), read_operand(b)
+    column, _, metric = left.field.name.rpartition("_")
+    if metric not in TOKEN_READS or not left.is_column or left.key != right.key:
+        raise Unsupported(node)
+    require_form(node, token_score_sql(metric, sql_of(a), sql_of(b)))
+    field = text_field(column)
+    if column.endswith("_items"):
+        field = read_as(exp.column(column.removesuffix("_items"), "l"), "list").field
+    return metric, replace(left, field=field), replace(right, field=field)
 
 
 def _points(node: exp.Expr) -> tuple[Operand, Operand]:

@@ -68,10 +68,8 @@ def _reading(place: str) -> Iterator[None]:
 
 def _rules(translator: Translator, rule: SplinkRule) -> list[BlockingRule]:
     place = f"the Splink blocking rule {' '.join(rule.blocking_rule.split())[:160]}"
-    if rule.arrays_to_explode:
-        raise InputError(f"Cutline has no equivalent of arrays_to_explode in {place}. {_REMEDY}")
     with _reading(place):
-        return translator.rules(rule.blocking_rule)
+        return translator.rules(rule.blocking_rule, rule.arrays_to_explode)
 
 
 def _comparison(translator: Translator, comparison: SplinkComparison) -> Comparison:

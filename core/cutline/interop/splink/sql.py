@@ -40,6 +40,22 @@ def set_score_sql(metric: str, a: str, b: str) -> str:
     return f"{shared} / greatest(least({', '.join(sizes)}), 1)" if metric == "overlap" else shared
 
 
+WEIGHT_BITS = 25
+"""A token is exported as one number: its own, then its weight in so many bits."""
+
+
+def token_score_sql(metric: str, a: str, b: str) -> str:
+    """The metrics of two lists of weighed tokens: `words`, `grams` and `numerals`."""
+    weight = f"lambda t: t % {1 << WEIGHT_BITS}"
+    ours, theirs, common = (
+        f"CAST(coalesce(list_sum(list_transform({tokens}, {weight})), 0) AS DOUBLE)"
+        for tokens in (a, b, f"list_intersect({a}, {b})")
+    )
+    score = f"{common} / sqrt(greatest({ours} * {theirs}, 1))"
+    score = f"least({ours}, {theirs}) - {common}" if metric == "numerals" else score
+    return f"CASE WHEN {a} IS NOT NULL AND {b} IS NOT NULL THEN {score} END"
+
+
 def start_sql(cut: float, a: str, b: str) -> str:
     """At least this share of the shorter value begins the other."""
     if cut == 1:

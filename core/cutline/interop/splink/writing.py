@@ -7,7 +7,7 @@ are that plus a constant, which goes into m.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -21,14 +21,16 @@ from cutline.interop.splink.sql import (
     km_sql,
     set_score_sql,
     start_sql,
+    token_score_sql,
     unsigned_gap_sql,
 )
 from cutline.records.fields import Key
 from cutline.records.headers import listed
+from cutline.records.steps import gives_several
 from cutline.runs.as_splink import is_one_sided
 from cutline.runs.run import Run
 from cutline.spec.blocking import BlockingRule
-from cutline.spec.levels import METRICS, Comparison, Condition
+from cutline.spec.levels import METRICS, TOKEN_READS, Comparison, Condition
 
 Json = dict[str, Any]
 _SIDES = ("{}_l", "{}_r")
@@ -76,9 +78,7 @@ class _Writer:
             "probability_two_random_records_match": prior.value if prior else 0.5,
             "unique_id_column_name": records.id_column or "unique_id",
             "sql_dialect": "duckdb",
-            "blocking_rules_to_generate_predictions": [
-                {"blocking_rule": rule, "sql_dialect": "duckdb"} for rule in rules
-            ],
+            "blocking_rules_to_generate_predictions": rules,
             "comparisons": [self._comparison(each) for each in self._spec.comparisons],
         }
         return Translation(settings, self._columns, tuple(self._notes()))
@@ -122,10 +122,19 @@ class _Writer:
             )
         yield f"To keep the same pairs, predict with threshold_match_weight={spec.floor:g}."
 
-    def _rule(self, rule: BlockingRule) -> str:
-        sides = zip(rule.keys, rule.others or rule.keys, strict=True)
-        read = self._columns.read
-        return " AND ".join(f"{read(a, 'l.{}')} = {read(b, 'r.{}')}" for a, b in sides) or "1 = 1"
+    def _rule(self, rule: BlockingRule) -> Json:
+        tests, exploded, read = [], [], self._columns.read
+        for ours, theirs in zip(rule.keys, rule.others or rule.keys, strict=True):
+            form: Form = "text"
+            if gives_several(ours):
+                _require_one_field(ours, theirs)
+                form = "keys"
+                if ours.steps == ("any_word",) and self._spec.field(ours.field).kind == "list":
+                    form, ours, theirs = "items", Key(field=ours.field), Key(field=ours.field)
+                exploded.append(self._columns.name(ours, form))
+            tests.append(f"{read(ours, 'l.{}', form)} = {read(theirs, 'r.{}', form)}")
+        settings = {"blocking_rule": " AND ".join(tests) or "1 = 1", "sql_dialect": "duckdb"}
+        return settings | {"arrays_to_explode": exploded} if exploded else settings
 
     def _comparison(self, comparison: Comparison) -> Json:
         groups = comparison.needs or [(Key(field=name),) for name in comparison.fields]
@@ -225,6 +234,10 @@ class _Writer:
             return f"jaccard({', '.join(sides())}) >= {cut!r}"
         if metric.reads == "items":
             return f"{set_score_sql(condition.metric, *sides('items'))} >= {cut!r}"
+        if metric.reads in TOKEN_READS:
+            _require_one_field(*keys)
+            a, b = sides(cast(Form, metric.reads))
+            return f"{token_score_sql(metric.reads, a, b)} {relation} {cut!r}"
         if metric.reads == "point":
             (lat_l, lat_r), (lon_l, lon_r) = sides("latitude"), sides("longitude")
             return f"{km_sql(lat_l, lon_l, lat_r, lon_r)} <= {cut!r}"
@@ -239,6 +252,14 @@ class _Writer:
         if is_as_typed(field) and field.date_format:
             return f"try_strptime({value}, {literal(field.date_format)})"
         return f"TRY_CAST({value} AS TIMESTAMP)"
+
+
+def _require_one_field(ours: Key, theirs: Key) -> None:
+    if ours != theirs:
+        raise InputError(
+            f"Splink cannot set the tokens of {ours} against those of {theirs}. Remove that level "
+            "or blocking rule, and export again."
+        )
 
 
 def _gap(metric: str, a: str, b: str, cut: float) -> str:

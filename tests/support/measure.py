@@ -1,13 +1,15 @@
-"""The raw value of a metric, for studying a field before its levels are cut."""
+"""The raw value of a metric, to set against other libraries."""
+
+from functools import partial
 
 import numpy as np
 
 from cutline.arrays import Floats, Ints
-from cutline.engine.compare.lexicon import Lexicon, build_lexicon
+from cutline.engine.compare.lexicon import Lexicon, Vocabulary, build_lexicon
 from cutline.engine.compare.metrics import CODES, metric_of
 from cutline.engine.compare.strings import Scratch
 from cutline.jit import kernel
-from cutline.records.values import Column
+from cutline.records.values import Column, Values
 from cutline.spec.levels import MAX_EDITS, METRICS
 from cutline.threads import in_order, slices
 
@@ -17,11 +19,12 @@ def measure(column: Column, metric: str, a: Ints, b: Ints, limit: int = MAX_EDIT
 
     An edit distance over `limit` is given as `limit + 1`.
     """
-    lexicon, (shelf,) = build_lexicon([(column, METRICS[metric].reads)])
+    tokens = partial(Values(None, ()).tokens, [])
+    lexicon, (shelf,) = build_lexicon([Vocabulary(column, METRICS[metric].reads, tokens)])
     a, b, out = a.astype(np.int64), b.astype(np.int64), np.empty(len(a))
 
     def work(part: slice) -> None:
-        scratch = Scratch.of(shelf.longest, limit)
+        scratch = Scratch.of(shelf.longest, limit, len(lexicon.weights))
         _measure(CODES[metric], a[part], b[part], shelf.first, limit, lexicon, scratch, out[part])
 
     list(in_order(work, slices(len(a), 1 << 18)))

@@ -1,0 +1,102 @@
+"""Which blocks each record is in, so that a pair that several blocks hold is scored only once."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Bools, Ints
+from cutline.engine.blocking.blocks import Blocks
+from cutline.errors import InputError
+from cutline.jit import helper, kernel
+
+
+class Membership(NamedTuple):
+    """A block is named by where its members stop.
+
+    Under a rule r of one key a record, i is paired with a later j when `left_keys[i, r] ==
+    right_keys[j, r] > 0`. The blocks of the other rules are numbered on from `offsets[r]`, and each
+    record has a rising list of them as a left and another as a right.
+    """
+
+    left_keys: Ints
+    right_keys: Ints
+    offsets: Ints
+    spans: Ints
+    """`spans[record : record + 2, side]` is where the record's list lies in `listed`."""
+    listed: Ints
+
+    @classmethod
+    def of(
+        cls, records: int, blocks: Sequence[Blocks], several: Sequence[bool], crossed: bool
+    ) -> "Membership":
+        right_keys = np.zeros((records, len(blocks)), np.int32)
+        left_keys = np.zeros_like(right_keys) if crossed else right_keys
+        sizes = (len(each.members) * many for each, many in zip(blocks, several, strict=True))
+        offsets = np.cumsum([0, *sizes], dtype=np.int64)
+        if offsets[-1] >= 1 << 30:
+            raise InputError("The blocking rules give too many keys. Block on fewer words.")
+        lefts, rights = [], []
+        for r, each in enumerate(blocks):
+            if several[r]:
+                lefts.append(each.lefts.astype(np.int64) << 32 | each.stops + offsets[r])
+                rights.append(each.members.astype(np.int64) << 32 | each.member_stops + offsets[r])
+            else:
+                left_keys[each.lefts, r] = each.stops
+                right_keys[each.members, r] = each.member_stops
+        spans = np.zeros((records + 1 if lefts else 0, 2), np.int64)
+        listed = np.zeros(0, np.int32)
+        for side, parts in enumerate((lefts, rights) if lefts else ()):
+            tags = np.concatenate(parts)
+            tags.sort()
+            spans[1:, side] = np.cumsum(np.bincount(tags >> 32, minlength=records))
+            spans[:, side] += len(listed)
+            listed = np.append(listed, tags.astype(np.int32))
+        return cls(left_keys, right_keys, offsets, spans, listed)
+
+    @classmethod
+    def none(cls) -> "Membership":
+        """For pairs that no rule gave."""
+        keys, spans = np.zeros((0, 0), np.int32), np.zeros((0, 2), np.int64)
+        return cls(keys, keys, np.zeros(2, np.int64), spans, np.zeros(0, np.int32))
+
+    def are_first(self, rule: int, left: Ints, right: Ints, stops: Ints) -> Bools:
+        """For pairs from the blocks of a rule that end at `stops`: no earlier block has them."""
+        keys = self.left_keys[left, :rule]
+        first = ~((keys == self.right_keys[right, :rule]) & (keys > 0)).any(axis=1)
+        _unmark_met(self, rule, left, right, stops, first)
+        return np.asarray(first)
+
+
+@helper
+def earlier_blocks(membership: Membership, rule: int, stop: int, left: int) -> tuple[int, int]:
+    """The span of a left record's listed blocks that come before the one that ends at `stop`."""
+    limit = min(membership.offsets[rule] + stop - 1, membership.offsets[rule + 1])
+    if limit == 0:
+        return 0, 0
+    start, end = membership.spans[left, 0], membership.spans[left + 1, 0]
+    while end > start and membership.listed[end - 1] > limit:
+        end -= 1
+    return start, end
+
+
+@helper
+def is_in_any(membership: Membership, blocks: tuple[int, int], right: int) -> bool:
+    i, j, end = blocks[0], membership.spans[right, 1], membership.spans[right + 1, 1]
+    while i < blocks[1] and j < end:
+        ours, theirs = membership.listed[i], membership.listed[j]
+        if ours == theirs:
+            return True
+        i += ours < theirs
+        j += theirs < ours
+    return False
+
+
+@kernel
+def _unmark_met(
+    membership: Membership, rule: int, left: Ints, right: Ints, stops: Ints, first: Bools
+) -> None:
+    for p in range(len(left)):
+        blocks = earlier_blocks(membership, rule, stops[p], left[p])
+        if blocks[0] < blocks[1] and is_in_any(membership, blocks, right[p]):
+            first[p] = False
