@@ -22,6 +22,11 @@ class Answers:
     reviewers: Sequence[str]
     """Names as the file claims them. Nobody has signed for them."""
     file: str = ""
+    asked: str = ""
+    """The blind queue whose questions these are, if any."""
+    awaited: frozenset[int] = frozenset()
+    """The keys of that queue's open pairs. It asks them afresh, whatever was said before."""
+    adjudicates: bool = False
 
     def __len__(self) -> int:
         return len(self.left)
@@ -40,5 +45,5 @@ class Answers:
         """As much of the event that would record them as it takes to see what would stand."""
         said = zip(self.verdicts, self.reviewers, strict=True)
         pairs = [{"verdict": verdict, "claimed": name} for verdict, name in said]
-        payload = {"how": "imported", "adjudicates": False, "pairs": pairs}
+        payload = {"how": "imported", "adjudicates": self.adjudicates, "pairs": pairs}
         return Row(sequence, "1970-01-01T00:00:00Z", "", json.dumps(payload))

@@ -63,6 +63,8 @@ class Decided(Action):
     how: How = "single"
     queue: str = ""
     """The queue's name, or the imported file's."""
+    asked: str = ""
+    """For an imported file, the blind queue whose questions it answers, if any."""
     seconds: float | None = None
     adjudicates: bool = False
     """True supersedes every reviewer's earlier verdicts on these pairs, not only the actor's."""

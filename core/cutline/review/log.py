@@ -28,6 +28,7 @@ _PAYLOAD = pa.schema(
         "opened": pa.int64(),
         "how": pa.string(),
         "queue": pa.string(),
+        "asked": pa.string(),
         "seconds": pa.float64(),
         "adjudicates": pa.bool_(),
         "pairs": pa.list_(_PAIR),

@@ -160,6 +160,7 @@ class Review:
         held = {
             (key, names[who] or UNNAMED, VERDICTS[verdict])
             for key, who, verdict in zip(*columns, strict=True)
+            if key not in answers.awaited
         }
         people = (name or UNNAMED for name in answers.reviewers)
         given = zip(pair_keys(answers.left, answers.right).tolist(), people, strict=True)
@@ -177,7 +178,14 @@ class Review:
             run, answers.left, answers.right, answers.verdicts, answers.comments, answers.reviewers
         )
         opened = self._snapshots.open(run)
-        action = Decided(opened=opened, pairs=pairs, how="imported", queue=answers.file)
+        action = Decided(
+            opened=opened,
+            pairs=pairs,
+            how="imported",
+            queue=answers.file,
+            asked=answers.asked,
+            adjudicates=answers.adjudicates,
+        )
         return self.store.record(action)
 
     def state_after(self, run: Run, answers: Answers) -> ReviewState:
