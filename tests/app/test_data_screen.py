@@ -111,16 +111,27 @@ def test_an_open_date_order_is_asked_for(ui, screen, drop):
 
 
 def test_columns_are_mapped_between_files(ui, screen, drop):
-    drop(a=SMALL, b=SMALL.replace("surname", "family"))
+    drop(a=SMALL, b=SMALL.replace("born", "since"))
     assert "no counterpart" in screen.banner.text()
     ui.click(screen.banner.button)
-    assert ui.field("Read family as").currentText() == "surname"
-    ui.type(ui.field("Read family as").lineEdit(), "other")
+    assert ui.field("Read since as").currentText() == "born"
+    ui.type(ui.field("Read since as").lineEdit(), "other")
     assert "no counterpart" in ui.text()
-    ui.type(ui.field("Read family as").lineEdit(), "surname")
+    ui.type(ui.field("Read since as").lineEdit(), "born")
     ui.click("Apply")
     assert screen.editor.draft.records.columns == ["surname", "born"]
     assert "Ready to link 40 records in 2 files" in screen.banner.text()
+
+
+def test_plain_counterparts_are_matched_unasked_and_can_be_kept_apart(ui, screen, drop):
+    drop(a=SMALL, b=SMALL.replace("surname", "Last Name"))
+    assert screen.editor.draft.records.columns == ["surname", "born"]
+    assert "read “Last Name” as “surname”" in ui.text()
+    screen.files.ask_for_mapping(1)
+    assert ui.field("Read Last Name as").currentText() == "surname"
+    ui.type(ui.field("Read Last Name as").lineEdit(), "Last Name")
+    ui.click("Apply")
+    assert screen.editor.draft.records.columns == ["surname", "born", "Last Name"]
 
 
 def test_the_profile_reports_faults_and_placeholders_are_reversible(ui, screen, drop):

@@ -31,20 +31,20 @@ def test_a_new_release_takes_the_spelling_that_the_project_knows(load):
 
 
 def test_columns_named_differently_are_pointed_out_and_can_be_mapped(load):
-    files = {"a.csv": "id,town,surname\n1,x,Lee\n", "b.csv": "id,town,family\n1,x,Li\n"}
-    assert any("“family”" in note and "map it" in note for note in load(files).notes)
-    for key in ("Family", "b:family"):
+    files = {"a.csv": "id,town,surname\n1,x,Lee\n", "b.csv": "id,town,kin\n1,x,Li\n"}
+    assert any("“kin”" in note and "map it" in note for note in load(files).notes)
+    for key in ("Kin", "b:kin"):
         records = load(files, mapping={key: "surname"}).records
         assert records.table["surname"].to_pylist() == ["Lee", "Li"]
-    with pytest.raises(InputError, match="No file has the column “a:family”"):
-        load(files, mapping={"a:family": "surname"})
+    with pytest.raises(InputError, match="No file has the column “a:kin”"):
+        load(files, mapping={"a:kin": "surname"})
     with pytest.raises(InputError, match="two columns called “town”"):
-        load(files, mapping={"family": "town"})
+        load(files, mapping={"kin": "town"})
 
 
 def test_files_with_no_column_in_common_are_refused(load):
     with pytest.raises(InputError, match=r"shares no column.*Map them"):
-        load({"a.csv": "id,surname\n1,Lee\n", "b.csv": "id,family\n1,Li\n"})
+        load({"a.csv": "id,surname\n1,Lee\n", "b.csv": "id,kin\n1,Li\n"})
 
 
 def test_repeated_ids_are_refused_with_their_rows_in_the_file(load):
@@ -67,7 +67,7 @@ def test_without_an_id_column_rows_are_numbered_with_a_warning(load):
         load({"a.csv": "id,y\n7,a\n7,b\n"}, ROW_NUMBERS),
     ):
         assert (loaded.records.ids.to_pylist(), loaded.records.id_column) == (["1", "2"], None)
-        assert "Decisions will not carry" in loaded.notes[0]
+        assert "known by their row numbers" in loaded.notes[0]
 
 
 def test_a_first_column_is_the_id_only_if_named_so_and_never_repeated(load):
@@ -136,11 +136,3 @@ def test_a_first_column_that_counts_the_rows_is_the_id_whatever_its_name():
     names = ["Анна", "Иван", "Ольга"]
     assert load_records({"a": pa.table({"№": [1, 2, 3], "имя": names})}).records.id_column == "№"
     assert load_records({"a": pa.table({"№": [1, 3, 2], "имя": names})}).records.id_column is None
-
-
-def test_columns_with_like_values_are_suggested_as_counterparts():
-    ours = {"Ort": ["Köln", "Bonn"], "Geboren": ["04.03.1980", "15.06.1975"]}
-    theirs = {"born": ["1981-01-02", "1975-06-15"], "town": ["BONN", "Koln"], "sex": ["f", "m"]}
-    with pytest.raises(InputError, match="“Ort” may be “town”") as refusal:
-        load_records({"a": pa.table(ours), "b": pa.table(theirs)})
-    assert ("mapping", "Geboren=born") in refusal.value.settings

@@ -150,6 +150,7 @@ def sheets_of(path: Path) -> tuple[str, ...]:
 def rename(reading: Reading, source: str, mapping: Mapping[str, str]) -> Reading:
     """Give columns the names that the mapping has for them."""
     new = {old: name for key, name in mapping.items() if (old := _mapped(reading, source, key))}
+    reading = replace(reading, mapped=(*reading.mapped, *new.values()))
     new = {old: name for old, name in new.items() if old != name}
     names = [new.get(name, name) for name in reading.table.column_names]
     for name, count in Counter(names).items():

@@ -72,6 +72,8 @@ class Reading:
     """Where rows were skipped, the position of each remaining row among all of them."""
     with_blanks: Mapping[int, pa.ChunkedArray] = field(default_factory=dict)
     """By position, the columns that held empty or blank text, as typed and with every row."""
+    mapped: tuple[str, ...] = ()
+    """The columns whose names a mapping gave or confirmed."""
 
     def row(self, index: int) -> int:
         """The number under which a person finds a row of `table` in the file."""

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.conventions import reconcile
-from cutline.records.counterparts import suggest_counterparts
+from cutline.records.counterparts import match_columns, suggest_counterparts
 from cutline.records.headers import counted, find_column, header_key, listed, require_column
+from cutline.records.meanings import unrelated
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records, Source
 
@@ -27,6 +28,8 @@ class Loaded:
 
     records: Records
     notes: tuple[str, ...]
+    matched: tuple[Mapping[str, str], ...] = ()
+    """For each source, the columns that were found to be another's, with their new names."""
 
 
 def combine(
@@ -53,9 +56,14 @@ def combine(
     else:
         ids = [pa.array(np.arange(1, len(table) + 1)).cast(pa.string()) for table in tables]
         notes.append(
-            "With no id column, records are known by their row numbers. Decisions will not "
-            "carry over to a file whose rows are in another order."
+            "With no id column, records are known by their row numbers. Decisions carry "
+            "over to a later extract by the records’ values."
         )
+    fixed = [{*file.mapped, *id_columns} for file in files]
+    matched = match_columns(tables, fixed, known)
+    notes += [_matched(file, new) for file, new in zip(files, matched, strict=True) if new]
+    tables = [table.rename_columns(new) for table, new in zip(tables, matched, strict=True)]
+    names = [[new.get(n, n) for n in own] for own, new in zip(names, matched, strict=True)]
     notes += _unshared(files, tables)
     # A spec that is yet to be drafted takes the stated conventions, so values stay as typed.
     stated = options if known else DEFAULTS
@@ -69,7 +77,7 @@ def combine(
     records = Records(
         sources, pa.concat_arrays(ids), table, next(iter(id_columns), None), with_blanks
     )
-    return Loaded(records, (*notes, *rewritten))
+    return Loaded(records, (*notes, *rewritten), tuple(matched))
 
 
 def align(headers: Sequence[Sequence[str]], known: Sequence[str] = ()) -> list[list[str]]:
@@ -192,6 +200,14 @@ def _rows(reading: Reading, rows: list[int]) -> str:
     return f"row{'s' if rows[1:] else ''} {shown}{more}"
 
 
+def _matched(file: Reading, matched: Mapping[str, str]) -> str:
+    pairs = ", ".join(f"“{old}” as “{new}”" for old, new in matched.items())
+    return (
+        f"{file.name}: Matched by name and contents, and read {pairs}. To keep a column apart, "
+        "map it to its own name."
+    )
+
+
 def _unshared(files: list[Reading], tables: list[pa.Table]) -> list[str]:
     """Notes on the columns that only one source has, which no pair between sources can use."""
     if len(tables) < 2:
@@ -199,7 +215,7 @@ def _unshared(files: list[Reading], tables: list[pa.Table]) -> list[str]:
     notes = []
     for file, table in zip(files, tables, strict=True):
         others = {name for other in tables if other is not table for name in other.column_names}
-        alone = [name for name in table.column_names if name not in others]
+        alone = unrelated(table.column_names, others)
         free = {
             name: other[name]
             for other in tables

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QListWidget, QWidget
 
 from cutline.records.counterparts import Columns
+from cutline.records.meanings import unrelated
 from cutline.records.reading import ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import ROW_NUMBERS
@@ -139,7 +140,7 @@ class FilesTab(QWidget):
                 (own - set(records.columns)) | (other - set(records.columns)) if records else set()
             )
             ids -= set(self.current.columns if self.current else ())
-            if own - other - ids and other - own - ids:
+            if unrelated(own - ids, other) and unrelated(other - ids, own):
                 found.append(number)
         return found
 
@@ -154,6 +155,7 @@ class FilesTab(QWidget):
                 reading,
                 self._intake.headers(self.known)[number],
                 self._others(number),
+                file.options.mapping,
                 lambda mapping: self._edit(options=replace(file.options, mapping=mapping)),
             ).open()
 

@@ -50,11 +50,15 @@ class Intake:
     records: Records | None = None
     notes: tuple[str, ...] = ()
     error: str = ""
+    matched: tuple[Mapping[str, str], ...] = ()
 
     def headers(self, known: Sequence[str] = ()) -> list[list[str]]:
         """Each source's columns under the names by which the sources meet."""
         readings = [shown.mapped for shown in self.sources]
-        return align([each.table.column_names if each else [] for each in readings], known)
+        headers = align([each.table.column_names if each else [] for each in readings], known)
+        for own, new in zip(headers, self.matched, strict=False):
+            own[:] = [new.get(name, name) for name in own]
+        return headers
 
 
 def take_in(
@@ -82,7 +86,7 @@ def take_in(
         loaded = combine(readings)
     except InputError as error:
         return Intake(tuple(sources), error=str(error))
-    return Intake(tuple(sources), loaded.records, loaded.notes)
+    return Intake(tuple(sources), loaded.records, loaded.notes, matched=loaded.matched)
 
 
 def snapshot(records: Records) -> Intake:

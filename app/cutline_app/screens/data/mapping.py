@@ -1,6 +1,6 @@
 """The dialog that says which column of one file is which column of the others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import pyarrow as pa
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
@@ -18,7 +18,10 @@ _SUGGESTED = " Some are filled in because their values look alike: check them."
 
 
 class MappingDialog(FormDialog):
-    """`names` are the file's columns as they are read now, and `others` what they might be."""
+    """`names` are the file's columns as they are read now, and `others` what they might be.
+
+    `mapped` are those that the user has named before.
+    """
 
     def __init__(
         self,
@@ -26,6 +29,7 @@ class MappingDialog(FormDialog):
         reading: Reading,
         names: Sequence[str],
         others: Columns,
+        mapped: Collection[str],
         on_done: Callable[[dict[str, str]], object],
     ) -> None:
         table, id_column = reading.table, suggest_id(reading.table[:1000])
@@ -36,6 +40,7 @@ class MappingDialog(FormDialog):
         intro = _INTRO + _SUGGESTED * bool(suggested)
         super().__init__(parent, f"Map the columns of {reading.name}", intro, "Apply")
         self._reading, self._others, self._on_done = reading, others, on_done
+        self._renamed = {own for own, name in read_as.items() if name != own} | set(mapped)
         self._boxes: dict[str, QComboBox] = {}
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(14)
@@ -71,7 +76,8 @@ class MappingDialog(FormDialog):
 
     def submit(self) -> None:
         typed = {own: box.currentText().strip() for own, box in self._boxes.items()}
-        mapping = {own: name for own, name in typed.items() if name and name != own}
+        # A column that is given its own name back is kept from being matched again.
+        mapping = {o: n for o, n in typed.items() if n and (n != o or o in self._renamed)}
         rename(self._reading, "", mapping)
         self._on_done(mapping)
 

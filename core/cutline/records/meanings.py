@@ -1,0 +1,102 @@
+"""What a column's header says that it holds, in the common languages and abbreviations.
+
+A meaning is a set of terms: `mailing_address_zipcode` and `Postcode` both mean {postcode}, and
+`employer_city` means {employer, city}, which is another thing than {city}.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+Meaning = frozenset[str]
+
+NAME_PARTS = frozenset({"given", "middle", "family"})
+
+# In order: an earlier phrase takes its words from the later ones. A space in a phrase is optional.
+_TERMS = {
+    "maiden": r"(maiden|birth|former|previous|prev|prior|other) (last |sur|family )?(names?|nm)"
+    r"|(last |sur|family )?name at birth|maiden|nee|geburts name|meisjes naam"
+    r"|nom (de )?(naissance|jeune fille)",
+    "middle": r"(middle|mid|m|second (fore|given |first )) ?(names?|nm|initials?|init)|middle|mi",
+    "given": r"(first|given|fore|christian|f|frst) (names?|nm)|name (first|given)|first|given"
+    r"|vornamen?|prenoms?|nombres?|voorna(am|men)|for(navn|namn)|etunimi|imie|имя",
+    "family": r"(last|family|sur|l|lst|married) (names?|nm)|name (last|family)|last$|family$"
+    r"|(nach|familien) name|nom( de famille| d usage)?|apellidos?|cognome|sobrenome|achternaam"
+    r"|e[ft]ter(navn|namn)|sukunimi|nazwisko|фамилия",
+    "suffix": r"(name |generational )?suffix|generation",
+    "name": r"(full|whole|complete) name|name|nm|naam|navn|namn|nome|addressee|фио",
+    "birthplace": r"(place|town|city) of birth|birth (place|town|city)|pob|geburts ort",
+    "birthyear": r"year of birth|birth (year|yr)|yob|(dob|b) (year|yr)|year born|geburts jahr",
+    "birth": r"date of birth|(birth|brth|b) (date|day|dt)|d o b|dob|born|birth$|geboren"
+    r"|geb(urts|oorte)? datum|(date|fecha|data) (de |di )?(naissance|nacimiento|nascita)",
+    "age": r"age( in)?( years| yrs)?|alter|edad|eta|leeftijd",
+    "sex": r"sex|gender|geschlecht|sexe|sexo|sesso|geslacht",
+    "nationality": r"nationality|citizenship|country of (birth|origin|citizenship)|birth country"
+    r"|nationalite|nacionalidad|staatsangehorigkeit",
+    "ethnicity": r"(race )?ethnic(ity| group)|race",
+    "email": r"e mail( address)?",
+    "postcode": r"(post|postal|zip) (code|cd)|zip ?5?|pcode|plz|postleitzahl|cod(e|igo) postal",
+    "city": r"city|town|ort|wohnort|stadt|ville|ciudad|citta|woonplaats",
+    "housenumber": r"(house|street|building|hse) (number|num|no|nr)|haus (nummer|nr)",
+    "street": r"street( name)?(?! address)|strasse|rue|calle|straat",
+    "address": r"(street )?(address|addr)( line)?( 1)?|adresse|anschrift|direccion",
+    "phone": r"(tele)?phone|tel|telefono?",
+    "ssn": r"ssn|soc(ial)? sec(urity)?( id)?",
+    "firm": r"company|business|firm|firma|organi[sz]ation|org",
+}
+_SPACE = re.compile(r" (?!\?)")
+_PHRASES = [
+    (term, re.compile(rf"(?<!\S)(?:{_SPACE.sub(' ?', phrases)})(?!\S)"))
+    for term, phrases in _TERMS.items()
+]
+_EMPTY = re.compile(
+    r"of|the|number|num|no|nr|code|cd|txt|str|value|std|clean|raw|mailing|mail|home|residential"
+    r"|residence|res|current|usual|main|primary|legal|person|pers|patient|pat|pt|customer|cust"
+    r"|client|member|applicant|respondent|resident|voter|student|employee|contact"
+)
+_PLACES = frozenset({"housenumber", "street", "unit", "city", "state", "postcode", "country"})
+_RELATED = {
+    **{part: {"name"} for part in NAME_PARTS},
+    **{other: {"name", "family"} for other in ("maiden", "suffix")},
+    "name": set(NAME_PARTS),
+    "birth": {"age", "birthyear"},
+    "birthyear": {"age", "birth"},
+    "age": {"birth", "birthyear"},
+}
+"""Columns that a drafted spec compares with each other, though they are not the same."""
+
+
+@lru_cache(maxsize=4096)
+def meaning(header: str) -> Meaning:
+    """The terms of a header, less the words that add nothing to them."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\D)(?=\d)", " ", header[:200])
+    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced).casefold())
+    rest, terms = " ".join(re.findall(r"[^\W_]+", plain)), set[str]()
+    for term, phrase in _PHRASES:
+        rest, found = phrase.subn("|", rest)
+        if found:
+            terms.add(term)
+    words = set(rest.split()) - {"|"}
+    terms |= {word for word in words if not _EMPTY.fullmatch(word)}
+    if terms & _PLACES:
+        terms.discard("address")
+    if terms & {"firm", *_PLACES}:
+        terms.discard("name")
+    return frozenset(terms or words)
+
+
+def role(header: str) -> str | None:
+    """The one known term that a header comes to, such as `given`, if it says nothing else."""
+    terms = {term for term in meaning(header) if not term.isdigit()}
+    return next(iter(terms)) if len(terms) == 1 and terms <= _TERMS.keys() else None
+
+
+def known_terms(header: str) -> Meaning:
+    return meaning(header).intersection(_TERMS)
+
+
+def unrelated(own: Iterable[str], others: Collection[str]) -> list[str]:
+    """The columns of one file that nothing in the others can be compared with."""
+    roles = {role(name) for name in others}
+    return [n for n in own if n not in others and not roles & _RELATED.get(role(n) or "", set())]
