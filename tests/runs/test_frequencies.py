@@ -5,6 +5,7 @@ from cutline.engine.model import census
 from cutline.project import Project
 from cutline.records.fields import Key
 from cutline.releases.rescoring import scores_alike
+from cutline.synthetic.businesses import businesses
 from cutline.synthetic.people import people
 from tests.formats.support import unpack
 
@@ -28,6 +29,12 @@ def weighs_a_part_as_the_whole(run):
 
 def test_a_few_records_weigh_what_they_did_among_all(linked):
     assert weighs_a_part_as_the_whole(linked.runs.current)
+
+
+def test_so_do_firms_whose_words_weigh_by_their_rarity(tmp_path):
+    with Project.create(tmp_path / "project") as project:
+        run = project.runs.link(businesses(600).records()).run
+        assert run.frequencies.rarities() and weighs_a_part_as_the_whole(run)
 
 
 def test_so_do_those_of_a_run_that_stored_no_tables(tmp_path):

@@ -119,7 +119,7 @@ class Run:
 
         if records is self.records and self.scored.frequencies is None:
             return Scorer(records, self.model)
-        census = prepare(records, self.model.spec, threads)
+        census = prepare(records, self.model.spec, threads, self.frequencies)
         adjustments = find_adjustments(self.model, census, self.frequencies)
         return Scorer(records, self.model, census, Weigher(self.model, adjustments))
 

@@ -2,6 +2,7 @@
 
 Each comparison and field has a row for each value, with its bits at each gamma. Its last row has
 no value, and stands for all others: one that the run never met counts as its rarest did.
+Rows that count tokens, for the metrics and keys that weigh words, come after those.
 """
 
 from collections.abc import Iterator, Sequence
@@ -39,6 +40,8 @@ class FrequencyTables:
             for level, found in zip(levels, np.vstack([bits[listed], usual]).T, strict=True):
                 part = part.append_column(f"gamma_{level.gamma}", pa.array(found))
             parts.append(part)
+        for name, counts in sorted(values.rarities.items()):
+            parts.append(counts.append_column("tokens_of", pa.repeat(name, len(counts))))
         return cls(pa.concat_tables(parts, promote_options="default"))
 
     def bits(self, values: Values) -> dict[tuple[str, int], Floats]:
@@ -54,8 +57,18 @@ class FrequencyTables:
                     found[comparison, gamma] = np.asarray(part[name])[rows]
         return found
 
+    def rarities(self) -> dict[str, pa.Table]:
+        """As `Values.rarities` held them."""
+        if "tokens_of" not in self.table.column_names:
+            return {}
+        return {
+            name: self.table.filter(pc.field("tokens_of") == name).select(["token", "values"])
+            for name in self.table["tokens_of"].drop_null().unique().to_pylist()
+        }
+
     def _parts(self) -> Iterator[pa.Table]:
-        ends = np.flatnonzero(pc.is_null(self.table["value"])) + 1
+        last = pc.and_(self.table["value"].is_null(), self.table["comparison"].is_valid())
+        ends = np.flatnonzero(last) + 1
         return (self.table[start:end] for start, end in pairwise([0, *ends.tolist()]))
 
 

@@ -12,6 +12,7 @@ from cutline.engine.blocking.membership import Membership
 from cutline.engine.compare.comparer import Comparer
 from cutline.engine.model.census import Census
 from cutline.engine.model.frequency import find_adjustments
+from cutline.engine.model.frequency_tables import FrequencyTables
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.ceilings import Ceilings, find_ceilings
 from cutline.engine.scoring.chunks import Scored, ScoringJob, score_chunk
@@ -30,9 +31,13 @@ CHUNK_RECORDS = 1 << 16
 MAX_KEPT = 200_000_000
 
 
-def prepare(records: Records, spec: Spec, threads: int | None = None) -> Census:
+def prepare(
+    records: Records, spec: Spec, threads: int | None = None, stored: FrequencyTables | None = None
+) -> Census:
     """The costly part of a scorer, which models with the same fields and levels can share."""
-    return Census(Comparer(Values(records, spec.fields), spec.comparisons, threads), spec.seed)
+    values = Values(records, spec.fields)
+    values.rarities.update(stored.rarities() if stored else {})
+    return Census(Comparer(values, spec.comparisons, threads), spec.seed)
 
 
 class Scorer:
