@@ -26,7 +26,7 @@ from cutline.threads import in_order
 
 _SAMPLE = 20_000
 _BITS_AGAINST = 3
-"""What a changed value counts against a resemblance."""
+"""What each changed value after the first counts against a resemblance."""
 _BITS_TO_SPARE = 4
 """Values identify a record when they give this much more than it takes to number the file."""
 _IDS_KEPT = 0.9
@@ -119,7 +119,7 @@ class _Remainder:
     def _accept_resembling(self, proposed: Ints) -> None:
         before, after = self._free(proposed)
         bits, changes = self._compare(before, after)
-        self._accept(before, after, (changes <= 1) | (bits >= _BITS_AGAINST * changes))
+        self._accept(before, after, bits >= _BITS_AGAINST * (changes - 1))
 
     def _accept_near(self, row: Words, allowed: Bools) -> None:
         most = max(1, len(self.codes) // _COLUMNS_PER_CHANGE)
