@@ -124,6 +124,26 @@ def test_a_kind_that_a_level_cannot_measure_is_explained(ui, editor):
     assert "cannot measure a text" in editor.problems[0]
 
 
+def test_a_level_and_a_rule_on_rare_tokens_are_added(ui, editor):
+    ui.click("Add level")
+    choose(ui, "Test", "trigram cosine ≥")
+    ui.type("Share of matches", "0.7")
+    ui.field("Applied to").setEditText("any_word")
+    ui.click("Add")
+    assert "only be the last step of a blocking key" in ui.text()
+    ui.field("Applied to").setEditText("")
+    ui.click("Add")
+    assert Level(metric="grams", cut=0.6, match_share=0.7) in editor.spec.comparisons[0].levels
+    ui.click("Blocking")
+    ui.click("Add rule")
+    choose(ui, "Field 1", "surname")
+    choose(ui, "Part 1", "rare_grams:3")
+    ui.click("Add")
+    rule = BlockingRule(keys=(Key(field="surname", steps=("rare_grams:3",)),))
+    assert editor.spec.blocking == (rule,) and editor.problems == []
+    assert editor.blocking.list.table.cell(0, "Pairs") == f"{cost(editor.draft.values, rule):,}"
+
+
 def test_blocking_rules_are_priced_as_they_are_edited(ui, editor):
     ui.click("Blocking")
     assert editor.blocking.list.table.cell(0, "Pairs") and not editor.spec.blocking

@@ -106,9 +106,15 @@ def with_new_comparison(spec: Spec, comparison: Comparison) -> Spec:
 
 
 def with_frequency(comparison: Comparison, frequency: str) -> Comparison:
-    """A new mode applies to every level, including those that an imported model left out."""
+    """A new mode applies to every level, including those that an imported model left out.
+
+    A cosine has the rarity of its tokens in it already, so its level stays as it is.
+    """
     plain = {"frequency_weight": 1.0, "frequency_field": None}
-    levels = tuple(revise(level, **plain) for level in comparison.levels)
+    levels = tuple(
+        level if {"words", "grams"} & {t.metric for t in level.tests()} else revise(level, **plain)
+        for level in comparison.levels
+    )
     return revise(comparison, frequency=frequency, levels=levels)
 
 

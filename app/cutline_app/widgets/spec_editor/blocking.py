@@ -129,8 +129,9 @@ class RuleDialog(FormDialog):
     ) -> None:
         intro = (
             "Two records are compared when they agree on every key. A key is a field or a part "
-            "of one, such as prefix:3. With no key, all pairs are compared. To catch swapped "
-            "columns, set each of the two fields against the other."
+            "of one, such as prefix:3; with rare_words:2, either of a value’s two rarest words "
+            "will do. With no key, all pairs are compared. To catch swapped columns, set each of "
+            "the two fields against the other."
         )
         title, ok = ("Add a blocking rule", "Add") if rule is None else ("Edit the rule", "Apply")
         super().__init__(parent, title, intro, ok)
@@ -144,7 +145,7 @@ class RuleDialog(FormDialog):
             key = keys[position] if position < len(keys) else Key(field="")
             field = Choice(f"Field {position + 1}", {"Nothing": ""} | options(names))
             field.choose(key.field)
-            steps = StepsBox(f"Part {position + 1}", key.steps)
+            steps = StepsBox(f"Part {position + 1}", key.steps, blocking=True)
             other = others[position] if position < len(others) else key
             against = _against(position, names, key, other)
             line = holder(row((field, 1), (steps, 1), (against, 1)))

@@ -17,8 +17,9 @@ from cutline_app.widgets.layouts import STRETCH, column, holder, row, scrolling
 from cutline_app.widgets.spec_editor.inputs import NumberEntry, StepsBox, options
 from cutline_app.widgets.text import Label
 
-_WIDTHS = {"": 72, "Field": 150, "Against": 150, "Applied to": 150, "Test": 160, "Cut": 70}
+_WIDTHS = {"": 72, "Field": 150, "Against": 150, "Applied to": 150, "Test": 190, "Cut": 70}
 _LINES_SHOWN = 6
+_USUAL_CUTS = {"relative_gap": 0.1, "words": 0.6, "grams": 0.6, "numerals": 0}
 
 
 def parts_of(condition: Condition) -> dict[str, Any]:
@@ -96,7 +97,7 @@ class _Line(QWidget):
 
     def _suggest_cut(self) -> None:
         metric = self.measure.value
-        usual = 0.9 if metric in SIMILARITIES else 0.1 if metric == "relative_gap" else 1
+        usual = _USUAL_CUTS.get(metric, 0.9 if metric in SIMILARITIES else 1)
         self.cut.show_value(None if metric == "exact" else usual)
         self.cut.setEnabled(metric != "exact")
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from cutline.errors import InputError
 from cutline.records.fields import Field
-from cutline.records.steps import STEPS, derive
+from cutline.records.steps import SEVERAL, STEPS, derive
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, Part, column, row
 from cutline_app.widgets.table import ArrowTable
@@ -72,15 +72,16 @@ class ItemList(QWidget):
 class StepsBox(QComboBox):
     """How a key is derived from a field: a step from the list, or several joined by `then`."""
 
-    def __init__(self, name: str, steps: Iterable[str] = ()) -> None:
+    def __init__(self, name: str, steps: Iterable[str] = (), blocking: bool = False) -> None:
         super().__init__()
+        self._blocking = blocking
         self.setAccessibleName(name)
         self.setEditable(True)
         self.setCompleter(None)  # type: ignore[arg-type]
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setMaxVisibleItems(len(STEPS) + 1)
         self.addItem("")
-        for step in STEPS.values():
+        for step in (STEPS[name] for name in STEPS if blocking or name not in SEVERAL):
             self.addItem(step.example)
             self.setItemData(self.count() - 1, tooltip(step.meaning), Qt.ItemDataRole.ToolTipRole)
         self.setEditText(_THEN.join(steps))
@@ -92,6 +93,9 @@ class StepsBox(QComboBox):
         steps = tuple(filter(None, map(str.strip, self.currentText().split(_THEN))))
         for step in steps:
             derive(pa.array(["example"]), step, field)
+        for step in steps[: -1 if self._blocking else None]:
+            if step.partition(":")[0] in SEVERAL:
+                raise InputError(f"{step} can only be the last step of a blocking key.")
         return steps
 
 

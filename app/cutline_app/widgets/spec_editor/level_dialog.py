@@ -35,10 +35,16 @@ class LevelDialog(FormDialog):
         if self._tests is not None:
             self.body.insertWidget(0, self._tests, 1)
             self._tests.resized.connect(self.adjustSize)
-            self.setMinimumWidth(900)
+            self.setMinimumWidth(930)
         self.label = self.add("Name", text_box("", level.label or "", "Named after its test"))
         self.m = self.add("Fix m at", NumberEntry("", level.m, "Estimated"))
         self.u = self.add("Fix u at", NumberEntry("", level.u, "Estimated"))
+        self.guess = self.add("Share of matches", NumberEntry("", level.match_share, "No guess"))
+        self.guess.setToolTip(
+            "A first guess at the share of this level’s pairs that are matches. It decides where "
+            "no other comparison can say better"
+        )
+        self.form.setRowVisible(self.guess, not level.always)
         self.share = NumberEntry("", level.frequency_weight)
         self.add("Frequency share", self.share)
         self.share.setToolTip("How much of the frequency adjustment this level takes, from 0 to 1")
@@ -59,6 +65,7 @@ class LevelDialog(FormDialog):
             label=label,
             m=self.m.value(),
             u=self.u.value(),
+            match_share=self.guess.value(),
             frequency_weight=1.0 if share is None else share,
         )
         for test in level.tests():
