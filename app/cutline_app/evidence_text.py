@@ -16,50 +16,64 @@ def thresholds(value: Thresholds) -> str:
     return value.text().replace("-", "−")
 
 
+def file_figures(links: int | None, quality: Assessment) -> dict[str, str]:
+    """A released file's size and rates. Evidence of format 1 has only its accepted pairs."""
+    size = {"Accepted pairs": quality.accepted} if links is None else {"Links": links}
+    return {name: formatting.count(count) for name, count in size.items()} | {
+        name: str(rate) for name, rate in quality.rates().items()
+    }
+
+
 def comparison(evidence: Evidence) -> dict[str, list[str]]:
-    """Columns that set the proposal beside what is in force and the targets."""
-    names = list(evidence.quality.rates())
+    """Columns that set the file to be released beside the one in force, and the targets."""
 
-    def cells(value: Thresholds, quality: Assessment | None) -> list[str]:
-        cuts = [threshold(value.accept), threshold(value.reject)]
-        if quality is None:
-            return cuts + [DASH] * (len(names) + 2)
-        rates = map(str, quality.rates().values())
-        return [*cuts, formatting.count(quality.accepted), *rates, quality.basis]
+    def cells(value: Thresholds, links: int | None, quality: Assessment | None) -> dict[str, str]:
+        cuts = {"Accept from": threshold(value.accept), "Reject below": threshold(value.reject)}
+        return cuts | (file_figures(links, quality) | {"Basis": quality.basis} if quality else {})
 
-    rows = ["Accept from", "Reject below", "Accepted pairs", *names, "Basis"]
+    new = cells(evidence, evidence.links, evidence.headline)
+    rows, old = list(new), evidence.in_force
     table = {"Measure": rows}
-    if old := evidence.in_force:
-        title = "In force" if old.approval else "Inherited"
-        table[title if old.same_model else f"{title} (older model)"] = cells(old, old.quality)
-    table["Proposed"] = cells(evidence, evidence.quality)
-    if evidence.workload.pairs:
-        table["After review"] = ["", "", *cells(evidence, evidence.after_review)[2:]]
+    if old:
+        title = "As signed" if old.is_own else "In force" if old.approval else "Inherited"
+        before = cells(old, old.links, old.quality)
+        table[title if old.same_model else f"{title} (older model)"] = [
+            before.get(row, DASH) for row in rows
+        ]
+    table["Now" if old and old.is_own else "Proposed"] = list(new.values())
     if targets := evidence.against_targets():
-        goals = {name: f"{formatting.percent(goal)}: {met}" for name, goal, _, met in targets}
+        goals = {t.name: f"{formatting.percent(t.goal)}: {t.verdict}" for t in targets}
         table["Target"] = [goals.get(row, "") for row in rows]
     return table
 
 
 def sensitivity(evidence: Evidence) -> dict[str, list[str]]:
     """Columns for thresholds either side of the proposed one."""
-    points, proposed = evidence.sensitivity, evidence.quality.accepted
+    points = evidence.sensitivity
     return {
         "Accept from": [
             formatting.bits(p.accept) + (" (this)" if p.accept == evidence.accept else "")
             for p in points
         ],
         "Accepted pairs": [formatting.count(p.quality.accepted) for p in points],
-        "Change": [formatting.count(p.quality.accepted - proposed, signed=True) for p in points],
         "Precision": [str(p.quality.precision) for p in points],
         "Recall among kept pairs": [str(p.quality.recall) for p in points],
         "F1": [str(p.quality.f1) for p in points],
     }
 
 
-def estimates(evidence: Evidence) -> str:
-    """Where m and u came from."""
+def notes(evidence: Evidence) -> list[str]:
+    """Where m and u came from, what review should bring, and whatever else the evidence notes."""
     when = f"{formatting.date(evidence.estimated_at)} by {evidence.estimated_by}"
-    if evidence.estimates_verified:
-        return f"m and u were estimated on {when} ({evidence.method})."
-    return f"m and u are dated {when} ({evidence.method}; unverified)."
+    found = [
+        f"m and u were estimated on {when} ({evidence.method})."
+        if evidence.estimates_verified
+        else f"m and u are dated {when} ({evidence.method}; unverified)."
+    ]
+    if evidence.workload.undecided:
+        after = evidence.after_review
+        found.append(
+            f"With the band rightly decided, the pairs are expected to have a precision of "
+            f"{after.precision} and a recall of {after.recall}, before grouping."
+        )
+    return [*found, *evidence.notes]

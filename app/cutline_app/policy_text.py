@@ -1,7 +1,7 @@
 """The policy in words, so that the window and the command line show the same."""
 
 from cutline.governance import quorum
-from cutline.governance.policy import MEASURES, Policy, Subject
+from cutline.governance.policy import LIMITS, Policy, Subject
 from cutline.governance.state import State
 from cutline_app import formatting
 
@@ -38,8 +38,8 @@ def matrix(state: State, policy: Policy | None = None) -> dict[str, list[str]]:
 
 
 def limits(state: State) -> str:
-    each = (f"{title} {state.policy.limits.of(name):g}" for name, title in MEASURES.items())
-    return f"A new data release may drift by, in bits: {', '.join(each)}."
+    each = (f"{title}: {state.policy.limits.text(name)}" for name, (title, _) in LIMITS.items())
+    return "\n".join(line[0].upper() + line[1:] for line in each)
 
 
 def waiting(state: State) -> str:
@@ -55,8 +55,8 @@ def waiting(state: State) -> str:
         for decision, was, will in zip(TITLES.values(), before[column], after[column], strict=True)
         if was != will
     ] + [
-        f"Drift in {title}: {old.limits.of(name):g} → {new.limits.of(name):g} bits"
-        for name, title in MEASURES.items()
+        f"The limit on {title}: {old.limits.of(name):g} → {new.limits.text(name)}"
+        for name, (title, _) in LIMITS.items()
         if old.limits.of(name) != new.limits.of(name)
     ]
     lacking = "; ".join(quorum.lacking(state, change.signatures, change.subjects))

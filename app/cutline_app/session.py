@@ -15,6 +15,7 @@ from cutline_app import failures
 from cutline_app.tasks import Task, TaskRunner
 
 if TYPE_CHECKING:
+    from cutline.governance.staleness import Status
     from cutline.project import Project
     from cutline.runs.run import Run
 
@@ -168,6 +169,15 @@ class Session(QObject):
         """
         task = Task(work, on_done, on_error or self.show_error, owner=owner, key=key)
         return self.tasks.start(task)
+
+    def with_status(self, owner: QObject, show: Callable[[Status], object]) -> None:
+        """Pass on the approval's status: at once, unless entities must be formed to know it."""
+        governance = self.project.governance
+        if governance.watch.is_due:
+            self.load(owner, lambda _: governance.status(), show, "status")
+        else:
+            self.tasks.supersede(owner, "status")
+            show(governance.status())
 
     def close(self) -> None:
         """Stop all work and close the project."""

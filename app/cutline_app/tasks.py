@@ -83,14 +83,18 @@ class TaskRunner(QObject):
     def start(self, task: Task) -> Task:
         """Queue a task. A quiet one supersedes any other with its owner and key."""
         if not task.title:
-            for other in self._tasks:
-                if not other.title and other.owner is task.owner and other.key == task.key:
-                    other.abandon()
+            self.supersede(task.owner, task.key)
         self._tasks.append(task)
         (self._titled if task.title else self._quiet).submit(self._run, task)
         if task.title:
             self.busy_changed.emit()
         return task
+
+    def supersede(self, owner: QObject | None, key: Hashable) -> None:
+        """Drop the result of any quiet task with this owner and key."""
+        for task in self._tasks:
+            if not task.title and task.owner is owner and task.key == key:
+                task.abandon()
 
     def abandon_all(self) -> None:
         for task in self._tasks:

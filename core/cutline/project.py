@@ -33,6 +33,7 @@ class Project:
         self.governance = governance
         self.store = governance.store
         self.runs = Runs(self.store, landed=self._check_drift)
+        governance.watch.sources = lambda: (self.review, self.quality)
 
     @classmethod
     def open(cls, folder: Path | str, identity: Identity | None = None) -> Project:
@@ -95,6 +96,7 @@ class Project:
     def _check_drift(self, progress: Progress) -> None:
         if self.governance.state.baseline:
             self.drift.check(progress)
+        self.governance.watch.catch_up()
 
     def close(self) -> None:
         self.store.close()

@@ -38,6 +38,15 @@ class Queues:
         """Such a person may settle their own disputes, as somebody must in a team of two."""
         return not {"proposer", "owner"}.isdisjoint(self.governance.roles)
 
+    def unfinished(self) -> dict[str, int]:
+        """The open questions that leave a result unfit to release, by the name of their queue."""
+        run, review = self.run, self.review
+        found = [queues.changed(review, run), queues.disagreements(review, run)]
+        if thresholds := self.chosen or self.governance.thresholds_on_scale():
+            found.append(queues.borderline(run, thresholds))
+        waiting = {queue.name: queue.waiting(review.state(run)) for queue in found}
+        return {name: count for name, count in waiting.items() if count}
+
     def named(self, name: str) -> Queue:
         """A queue of pairs that can be answered outside the window."""
         if name not in EXPORTED:

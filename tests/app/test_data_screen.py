@@ -261,9 +261,7 @@ def approved(linked):
     linked.governance.grant(approver.public_key, approver.name, "approver")
     linked.signoff.propose(0.0, 0.0, reason="Even odds")
     with Project.open(linked.folder, approver) as theirs:
-        theirs.signoff.approve(
-            approval_request=theirs.signoff.open(), reason="Agreed", acknowledge=True
-        )
+        theirs.signoff.approve(theirs.signoff.open(), reason="Agreed", acknowledge=True)
     linked.store.refresh()
     return linked
 

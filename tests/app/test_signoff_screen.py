@@ -77,12 +77,14 @@ def test_a_change_while_the_approver_reads_stops_the_signature_until_they_look_a
     ui.open(team.approver, "signoff")
     ui.click("Approve…")
     team.owner.review.decide(team.owner.runs.current, 0, 1, "match")
+    ui.click("I acknowledge")
     fill(ui, "Sign and approve", Reason="Agreed")
     assert "changed after you opened" in ui.text()
     ui.click("Cancel")
     assert not ui.button("Approve…").isEnabled()
     ui.click("Show it as it is now")
     ui.click("Approve…")
+    ui.click("I acknowledge")
     fill(ui, "Sign and approve", Reason="Agreed")
     assert team.status().state == "approved"
 

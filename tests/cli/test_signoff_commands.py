@@ -39,9 +39,9 @@ def test_two_people_take_a_threshold_to_approval(cli, folder, second):
     before = cli("status", folder, "--json")
     assert (before.code, before.json["state"], before.json["accept"]) == (1, "unapproved", None)
     assert "only the model" in propose(cli, folder).out
-    own = cli("approve", folder, "--reason", "Mine")
+    own = cli("approve", folder, "--reason", "Mine", "--acknowledge")
     assert own.code == 1 and "own proposal" in own.err
-    assert second("approve", folder, "--reason", "Agreed").code == 0
+    assert second("approve", folder, "--reason", "Agreed", "--acknowledge").code == 0
     after = cli("status", folder, "--json")
     expected = {"state": "approved", "reasons": [], "accept": 3, "reject": -2}
     assert after.code == 0 and expected.items() <= after.json.items()
@@ -53,10 +53,13 @@ def test_two_people_take_a_threshold_to_approval(cli, folder, second):
 
 def test_every_signature_needs_the_passphrase_and_routine_work_does_not(cli, folder, second):
     propose(cli, folder)
-    second("approve", folder, "--reason", "Agreed")
+    second("approve", folder, "--reason", "Agreed", "--acknowledge")
     propose(cli, folder, 4)
-    assert second("approve", folder, "--reason", "Agreed", passphrase="guess").code == 1
-    assert second("approve", folder, "--reason", "Agreed", passphrase="").code != 0
+    assert (
+        second("approve", folder, "--reason", "Agreed", "--acknowledge", passphrase="guess").code
+        == 1
+    )
+    assert second("approve", folder, "--reason", "Agreed", "--acknowledge", passphrase="").code != 0
     assert second("status", folder, "--json", passphrase="").json["accept"] == 3
 
 
@@ -64,17 +67,21 @@ def test_a_digest_pins_the_evidence_that_was_read(cli, folder, second):
     propose(cli, folder)
     read = second("evidence", folder, "--json").json["digest"]
     cli("preregister", folder, "--precision", 0.98, "--recall", 0.9)
-    assert second("approve", folder, "--reason", "Agreed", "--digest", read).code == 1
+    assert (
+        second("approve", folder, "--reason", "Agreed", "--acknowledge", "--digest", read).code == 1
+    )
     assert "98.0%: not yet shown" in second("evidence", folder).out
     read = second("evidence", folder, "--json").json["digest"]
-    assert second("approve", folder, "--reason", "Agreed", "--digest", read).code == 0
+    assert (
+        second("approve", folder, "--reason", "Agreed", "--acknowledge", "--digest", read).code == 0
+    )
 
 
 def test_a_lone_user_can_approve_and_status_says_so(cli, folder, monkeypatch):
     monkeypatch.setenv("CUTLINE_PASSPHRASE", "secret")
     assert cli("self-approval", folder, "--reason", "I work alone").code == 0
     propose(cli, folder)
-    assert cli("approve", folder, "--reason", "Fine").code == 0
+    assert cli("approve", folder, "--reason", "Fine", "--acknowledge").code == 0
     assert "Self-approved" in cli("status", folder).out
 
 

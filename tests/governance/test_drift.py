@@ -2,10 +2,11 @@ import numpy as np
 import pyarrow.compute as pc
 import pytest
 
-from cutline.governance import shifts
+from cutline.governance import shifts, staleness
 from cutline.governance.identity import Identity
 from cutline.governance.staleness import past_limits
 from cutline.project import Project
+from cutline.records.read import read_records
 from cutline.synthetic import noise
 from cutline.synthetic.people import changed_register, people
 
@@ -33,8 +34,14 @@ def altered(column, change):
 
 
 @pytest.mark.parametrize(("size", "seed"), [(60, 1), (60, 2), (300, 3), (2000, 4), (5000, 5)])
-def test_a_fresh_sample_of_any_size_raises_no_alarm(project, size, seed):
-    assert alarms(project, people(size, seed)) == set()
+def test_a_fresh_sample_of_any_size_raises_no_alarm_but_for_shrinking(project, size, seed):
+    assert alarms(project, people(size, seed)) == ({("register", "size")} if size < 2000 else set())
+
+
+@pytest.mark.parametrize(("size", "drifted"), [(1200, False), (1000, True), (1, True)])
+def test_a_source_that_shrinks_by_half_or_to_one_record_has_drifted(project, size, drifted):
+    project.runs.link(read_records({"register": people(2000).table.slice(0, size)}))
+    assert ("drift:size" in staleness.drifted(project.governance.state)) == drifted
 
 
 def test_households_with_many_duplicates_raise_no_alarm(tmp_path):

@@ -99,6 +99,17 @@ def test_a_release_with_no_approval(team):
     assert_fails(team, action, team.owner.governance.identity, "No valid approval")
 
 
+def test_an_event_that_claims_the_laxer_rules_of_format_1(team, approver):
+    assert_fails(team, approval_by(team, approver, rules=1), approver, "older rules")
+
+
+def test_a_release_of_another_result_than_was_signed(team):
+    approval, run = team.sign_off(), team.owner.runs.current
+    cited = {"approval": approval.id, "run": run.event.sequence, "manifest": run.scored.model}
+    action = events.Released(what="links", file="a", rows=1, sha256="0", result="other", **cited)
+    assert_fails(team, action, team.owner.governance.identity, "not for the result")
+
+
 def test_a_role_that_somebody_grants_themselves(team):
     action = events.RoleGranted(key=key_of(team.approver), name="Approver", role="owner")
     assert_fails(team, action, team.approver.governance.identity, "owner role")

@@ -22,7 +22,7 @@ def test_links_gained_and_lost_leave_out_decided_pairs(team):
 def test_under_a_new_model_links_are_compared_with_the_approved_run(team):
     team.sign_off(5)
     before = int((team.owner.runs.current.pairs.weight >= 5).sum())
-    run = adopt_pairs(team.owner, seed=3, shift=-4, version=1)
+    run = adopt_pairs(team.owner, shift=-4, version=1)
     in_force = team.owner.signoff.preview(5).evidence.in_force
     assert (in_force.gained, in_force.lost) == (0, before - (run.pairs.weight >= 5).sum())
     assert (in_force.same_model, in_force.quality.accepted) == (False, before)

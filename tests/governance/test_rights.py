@@ -32,8 +32,10 @@ def test_two_approvals_means_two_different_people(team):
     team.owner.governance.set_right(["thresholds"], approvals=2, reason="High stakes")
     assert team.sign_off() is None
     with pytest.raises(Refused, match="already signed"):
-        team.approver.signoff.approve(reason="Again")
-    assert second.signoff.approve(reason="Agreed").approved_by == "Approver, Second"
+        team.approver.signoff.approve(reason="Again", acknowledge=True)
+    assert (
+        second.signoff.approve(reason="Agreed", acknowledge=True).approved_by == "Approver, Second"
+    )
 
 
 def test_a_revoked_approver_no_longer_counts_on_an_unfinished_proposal(team):
@@ -41,14 +43,14 @@ def test_a_revoked_approver_no_longer_counts_on_an_unfinished_proposal(team):
     team.owner.governance.set_right(["thresholds"], approvals=2, reason="High stakes")
     team.sign_off()
     team.owner.governance.revoke_roles("Approver", reason="Left")
-    assert second.signoff.approve(reason="Agreed") is None
+    assert second.signoff.approve(reason="Agreed", acknowledge=True) is None
 
 
 def test_a_new_model_needs_its_own_approvers_and_a_new_threshold_does_not(team):
     expert = team.join("Expert", "approver")
     team.owner.governance.set_right(["model"], approvers=(key_of(expert),), reason="Expertise")
     assert team.sign_off(3) is None
-    assert expert.signoff.approve(reason="Sound")
+    assert expert.signoff.approve(reason="Sound", acknowledge=True)
     assert team.sign_off(4)
     adopt_pairs(team.owner, version=1)
     assert team.sign_off(4) is None
@@ -99,7 +101,7 @@ def test_self_approval_is_for_a_lone_user_and_is_made_plain(team):
     governance.revoke_roles("Approver", reason="In the way")
     governance.allow_self_approval(reason="Alone now")
     team.owner.signoff.propose(3, reason="Why")
-    approval = team.owner.signoff.approve(reason="Fine")
+    approval = team.owner.signoff.approve(reason="Fine", acknowledge=True)
     assert approval.self_approved
     assert "Self-approved" in approval.caveats[0]
     assert "Approver was removed as an approver by Owner" in approval.caveats[1]
@@ -116,7 +118,7 @@ def test_removing_the_others_does_not_lower_the_signatures_needed(team):
     governance.set_limits(u=9, reason="Wider")
     with pytest.raises(Refused, match="only Approver"):
         governance.approve_policy(governance.policy_change(), reason="Mine")
-    assert team.owner.signoff.approve(reason="Mine") is None
+    assert team.owner.signoff.approve(reason="Mine", acknowledge=True) is None
 
 
 def test_a_replaced_key_signs_no_more_while_its_signatures_stand(team):
@@ -126,8 +128,8 @@ def test_a_replaced_key_signs_no_more_while_its_signatures_stand(team):
     assert team.status().state == "approved"
     team.owner.signoff.propose(4, reason="Why")
     with pytest.raises(Refused, match="replaced"):
-        team.approver.signoff.approve(reason="Agreed")
-    approval = team.open(fresh).signoff.approve(reason="Agreed")
+        team.approver.signoff.approve(reason="Agreed", acknowledge=True)
+    approval = team.open(fresh).signoff.approve(reason="Agreed", acknowledge=True)
     assert approval.approved_by == "Approver"
     assert "replacement key, entered by Owner" in approval.caveats[0]
 
@@ -137,12 +139,12 @@ def test_a_new_key_does_not_make_a_proposer_a_second_person(team):
     both.signoff.propose(3, reason="Why")
     team.owner.governance.replace_key("Both", fresh.public_key, reason="Lost")
     with pytest.raises(Refused, match="own proposal"):
-        team.open(fresh).signoff.approve(reason="Agreed")
+        team.open(fresh).signoff.approve(reason="Agreed", acknowledge=True)
 
 
 def test_an_approver_added_after_the_proposal_is_made_plain(team):
     team.owner.signoff.propose(3, reason="Why")
-    approval = team.join("Late", "approver").signoff.approve(reason="Agreed")
+    approval = team.join("Late", "approver").signoff.approve(reason="Agreed", acknowledge=True)
     assert "after the proposal, by Owner" in approval.caveats[0]
 
 

@@ -7,19 +7,16 @@ from tests.support.signoff import adopt_pairs, key_of
 
 def test_an_approval_binds_the_model_the_run_the_thresholds_and_the_evidence_shown(team):
     team.owner.signoff.propose(3, 0, reason="Best F1")
-    approval_request = team.approver.signoff.open()
-    approval = team.approver.signoff.approve(approval_request, reason="Agreed")
+    request = team.approver.signoff.open()
+    approval = team.approver.signoff.approve(request, reason="Agreed", acknowledge=True)
     signed, run = approval.signatures[0].action, team.owner.runs.current
     assert (signed.model, signed.run) == (run.scored.model, run.event.sequence)
     assert (approval.accept, approval.thresholds.reject, approval.evidence) == (
         3,
         0,
-        approval_request.digest,
+        request.digest,
     )
-    assert (
-        team.owner.store.artifacts.document(approval.evidence, Evidence)
-        == approval_request.evidence
-    )
+    assert team.owner.store.artifacts.document(approval.evidence, Evidence) == request.evidence
     assert team.status().state == "approved"
     assert (approval.approved_by, approval.caveats) == ("Approver", ())
 
@@ -43,7 +40,7 @@ def test_a_bad_proposal_changes_nothing(team, accept, reject, reason):
 def test_nobody_approves_their_own_proposal(team):
     team.owner.signoff.propose(3, reason="Mine")
     with pytest.raises(Refused, match="own proposal"):
-        team.owner.signoff.approve(reason="Mine too")
+        team.owner.signoff.approve(reason="Mine too", acknowledge=True)
 
 
 @pytest.mark.parametrize(
@@ -57,24 +54,22 @@ def test_nobody_approves_their_own_proposal(team):
 )
 def test_a_signature_is_refused_if_anything_changed_after_opening(team, change):
     team.owner.signoff.propose(3, reason="Why")
-    approval_request = team.approver.signoff.open()
+    request = team.approver.signoff.open()
     change(team.owner)
     with pytest.raises(Refused, match="changed"):
-        team.approver.signoff.approve(approval_request, reason="Agreed")
+        team.approver.signoff.approve(request, reason="Agreed", acknowledge=True)
     assert team.status().state == "unapproved"
 
 
 def test_opening_again_shows_and_signs_the_newer_evidence(team):
     team.owner.signoff.propose(3, -10, reason="Why")
     team.owner.review.decide(team.owner.runs.current, 0, 1, "match")
-    approval_request = team.approver.signoff.open()
-    assert approval_request.updated
+    request = team.approver.signoff.open()
+    assert request.updated
+    assert request.evidence.workload.undecided == request.evidence.workload.pairs - 1
     assert (
-        approval_request.evidence.workload.undecided == approval_request.evidence.workload.pairs - 1
-    )
-    assert (
-        team.approver.signoff.approve(approval_request, reason="Agreed").evidence
-        == approval_request.digest
+        team.approver.signoff.approve(request, reason="Agreed", acknowledge=True).evidence
+        == request.digest
     )
 
 
@@ -84,7 +79,7 @@ def test_doubts_are_listed_and_must_be_acknowledged(team):
     with pytest.raises(Refused, match="m of surname is a default"):
         team.approver.signoff.approve(reason="Agreed")
     approval = team.approver.signoff.approve(reason="Agreed", acknowledge=True)
-    assert approval.signatures[0].action.acknowledged == ("The m of surname is a default.",)
+    assert approval.signatures[0].action.acknowledged[0] == "unmeasured"
 
 
 def test_a_rejected_or_withdrawn_proposal_cannot_be_approved(team):
@@ -95,7 +90,7 @@ def test_a_rejected_or_withdrawn_proposal_cannot_be_approved(team):
         team.owner.signoff.propose(3, reason="Why")
         close(reason="No")
         with pytest.raises(Refused, match=word):
-            team.approver.signoff.approve(reason="Agreed")
+            team.approver.signoff.approve(reason="Agreed", acknowledge=True)
     assert "rejected by Approver" in team.sign_off(3).caveats[0]
 
 
@@ -103,7 +98,9 @@ def test_with_several_proposals_open_one_must_be_named_and_the_rest_lapse(team):
     first, second = (team.owner.signoff.propose(bits, reason="Why").id for bits in (1, 2))
     with pytest.raises(InputError, match="Several"):
         team.approver.signoff.open()
-    team.approver.signoff.approve(team.approver.signoff.open(first), reason="Agreed")
+    team.approver.signoff.approve(
+        team.approver.signoff.open(first), reason="Agreed", acknowledge=True
+    )
     with pytest.raises(Refused, match="outdated"):
         team.approver.signoff.open(second)
 

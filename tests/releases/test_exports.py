@@ -44,6 +44,7 @@ def out(tmp_path):
 def test_links_are_the_accepted_pairs_and_the_decided_matches(team, out):
     project, run = team.owner, team.owner.runs.current
     project.review.decide(run, SIZE - 2, SIZE - 1, "non-match")
+    team.approver.signoff.approve_release(reason="Seen", acknowledge=True)
     project.exports.write("links", out / "links.csv")
     links = {(row["id_l"], row["id_r"]): row for row in rows_of(out / "links.csv")}
     accepted = {(f"r{n}", f"r{n + 1}") for n in run.pairs.left[run.pairs.weight >= 3][:-1]}
@@ -99,6 +100,7 @@ def first_decision_reversed(team):
     """The project as somebody reads it while an old decision is forged, and later put back."""
     said = team.owner.review.decide(team.owner.runs.current, 8, 9, "match").action
     team.owner.store.record_all([said] * RECENT)
+    team.approver.signoff.approve_release(reason="Seen", acknowledge=True)
     swap = "UPDATE {events} SET payload = replace(payload, :old, :new) WHERE sequence = 6"
     sql(team.owner.store, swap, old='"match"', new='"unsure"')
     yield
@@ -119,14 +121,14 @@ def test_no_approval_is_signed_on_a_forged_decision(team):
         signoff = team.open(team.approver.governance.identity).signoff
         approval_request = signoff.open()
         with pytest.raises(Refused, match="fails at event 6"):
-            signoff.approve(approval_request, reason="Checked")
+            signoff.approve(approval_request, reason="Checked", acknowledge=True)
     with pytest.raises(Refused, match="does not follow from the verified log"):
-        signoff.approve(approval_request, reason="Checked")
+        signoff.approve(approval_request, reason="Checked", acknowledge=True)
     assert team.status().approval.accept == 3
 
 
 def test_a_release_says_what_is_undecided_and_what_was_decided_since_sign_off(team, out):
-    team.owner.review.decide(team.owner.runs.current, SIZE - 2, SIZE - 1, "non-match")
+    team.owner.review.decide(team.owner.runs.current, SIZE - 2, SIZE - 1, "match")
     weight = team.owner.runs.current.pairs.weight
     between = ((weight >= -2) & (weight < 3)).sum()
     notes = team.owner.exports.write("links", out / "links.csv").notes
@@ -201,6 +203,7 @@ def test_nothing_is_overwritten_unasked(team, out):
     write("links", path)
     released = path.read_bytes()
     team.owner.review.undo(6)
+    team.approver.signoff.approve_release(reason="Seen", acknowledge=True)
     for what, options in (("links", Options()), ("links", Options(draft=True))):
         with pytest.raises(InputError, match="already exists"):
             write(what, path, options)

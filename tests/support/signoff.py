@@ -75,3 +75,12 @@ def key_of(project):
 def pass_time(monkeypatch, days):
     before = clock.now
     monkeypatch.setattr(clock, "now", lambda: before() + timedelta(days=days))
+
+
+def decide_between(project, low, high, verdict):
+    """One verdict on every pair from `low` up to `high` bits. Returns how many there are."""
+    project.store.refresh()
+    run = project.runs.current
+    pairs = run.pairs.take(slice(run.pairs.first_at(low), run.pairs.first_at(high)))
+    project.review.decide(run, pairs.left, pairs.right, verdict, how="bulk")
+    return len(pairs)

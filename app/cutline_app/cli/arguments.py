@@ -28,7 +28,8 @@ def open_project(folder: Path) -> Project:
 
 
 def note_if_stale(project: Project) -> None:
-    """Say so when new data or a new model has overtaken the approval."""
+    """Say so when new data, a new model or decisions have overtaken the approval."""
+    project.governance.watch.catch_up()
     if (status := project.governance.status()).state == "stale":
         note(f"The approval is now stale. {' '.join(status.reasons)}")
 

@@ -26,17 +26,16 @@ def passphrase_of(governance: Governance) -> str:
 def print_evidence(evidence: Evidence) -> None:
     from cutline_app import evidence_text
 
+    for doubt in evidence.doubts:
+        say(f"Doubt: {doubt}")
     table = evidence_text.comparison(evidence)
     print_table(list(table), zip(*table.values(), strict=True))
-    say(f"Data: {evidence.data}. Basis: {evidence.quality.rests_on()}.")
+    say(f"Data: {evidence.data}. Basis: {evidence.headline.rests_on()}.")
     if in_force := evidence.in_force:
         say(f"Links gained: {in_force.gained:,}. Links lost: {in_force.lost:,}.")
     work = evidence.workload
     if work.pairs:
         left = formatting.plural(work.undecided, "pair")
         say(f"To review: {left}, about {formatting.duration(work.seconds)}.")
-    say(evidence_text.estimates(evidence))
-    for doubt in evidence.doubts:
-        say(f"Doubt: {doubt}")
-    for note in evidence.notes:
+    for note in evidence_text.notes(evidence):
         say(f"Note: {note}")

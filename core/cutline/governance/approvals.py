@@ -1,18 +1,25 @@
-"""The rules for proposals, approvals and releases."""
+"""The rules for proposals and approvals."""
 
 from dataclasses import replace
 from datetime import datetime
 
-from cutline.errors import Refused, Setting
+from cutline.errors import Refused
 from cutline.governance import events, quorum, staleness
-from cutline.governance.state import Approval, Outcome, Proposal, State
+from cutline.governance.state import Approval, Outcome, Proposal, Signed, State, states
 from cutline.runs.events import SpecDrafted
 from cutline.store.events import Action, Event
 
-HARMLESS = (events.Exported, events.Released, events.Approved, SpecDrafted)
+HARMLESS = (
+    events.Exported,
+    events.Released,
+    events.Approved,
+    events.ResultMeasured,
+    events.ReleaseApproved,
+    SpecDrafted,
+)
 """Actions that change nothing that an approver is shown."""
 
-CHANGED = "The project changed after you opened this proposal. Look at it again, then sign."
+CHANGED = "The project changed after you opened this evidence. Look at it again, then sign."
 
 
 def propose(state: State, event: Event[events.Proposed]) -> None:
@@ -53,14 +60,6 @@ def require_signable(state: State, proposal: Proposal, key: str, now: datetime) 
         raise Refused(f"{too_old[0]} Re-estimate them, then propose again.")
 
 
-def require_acknowledged(state: State, acknowledged: tuple[str, ...]) -> None:
-    if doubts := [doubt for doubt in staleness.doubts(state) if doubt not in acknowledged]:
-        listed = "".join(f"\n- {doubt}" for doubt in doubts)
-        raise Refused(
-            f"These doubts must be acknowledged to approve:{listed}", Setting("acknowledge")
-        )
-
-
 def approve(state: State, event: Event[events.Approved]) -> None:
     signed = event.action
     proposal = open_proposal(state, signed.proposal)
@@ -73,9 +72,14 @@ def approve(state: State, event: Event[events.Approved]) -> None:
     last_change = next(e for e in reversed(state.history) if not isinstance(e.action, HARMLESS))
     if not last_change.sequence <= signed.seen < event.sequence:
         raise Refused(CHANGED)
-    require_acknowledged(state, signed.acknowledged)
+    # The other doubts come from the evidence, which an exported log does not hold.
+    doubts = [*state.versions[-1].event.action.doubts, *staleness.drifted(state)]
+    if not states(event, signed.acknowledged, doubts):
+        raise Refused("The signature does not acknowledge the doubts about the model and the data.")
 
-    valid = quorum.still_valid(state, proposal.signatures)
+    # Those who signed another result did not sign this one. Format 1 named none.
+    same = (s for s in proposal.signatures if s.action.result in ("", signed.result))
+    valid = quorum.still_valid(state, same)
     signatures = (*(s for s in valid if s.actor != event.actor), event)
     state.proposals[proposal.id] = proposal = replace(proposal, signatures=signatures)
     if quorum.lacking(state, signatures, quorum.subjects_of_sign_off(state)):
@@ -93,7 +97,8 @@ def approve(state: State, event: Event[events.Approved]) -> None:
         caveats=tuple(quorum.caveats(state, proposal, signers)),
     )
     state.approvals.append(approval)
-    state.revocation = None
+    state.signed = Signed(event, signed.run, signed.seen, signed.result, signed.evidence)
+    state.revocation = state.measured = None
     _close(state, proposal, "approved", event)
     close_open_proposals(state, event)
 
@@ -119,45 +124,13 @@ def withdraw(state: State, event: Event[events.Withdrawn]) -> None:
 def revoke(state: State, event: Event[events.Revoked]) -> None:
     if state.approval is None or state.approval.id != event.action.approval:
         raise Refused(f"Approval {event.action.approval} is not in force.")
-    state.revocation = event
-
-
-def approve_release(state: State, event: Event[events.ReleaseApproved]) -> None:
-    _require_current(state, event)
-    right = state.policy.release
-    if right.approvers and state.people[event.actor].id not in right.approvers:
-        raise Refused("The decision rights name other people to approve a release.")
-    state.release_signatures.append(event)
-
-
-def require_releasable(state: State, key: str, now: datetime) -> Approval:
-    """The approval under which this person may make a final export now."""
-    approval = staleness.status(state, now).require_approval()
-    state.people.require(key, events.Released.roles)
-    quorum.require_proposer(state, key, "release")
-    if lacking := quorum.release_lacking(state, key, now):
-        raise Refused(
-            f"The decision rights ask for {lacking[0]}, besides the person who releases. They "
-            "can sign on the Sign-off screen, or with `cutline approve-release`."
-        )
-    return approval
-
-
-def release(state: State, event: Event[events.Released]) -> None:
-    _require_current(state, event)
-    require_releasable(state, event.actor, event.time)
+    state.revocation, state.signed, state.measured = event, None, None
 
 
 def close_open_proposals(state: State, cause: Event[Action]) -> None:
     """Their evidence is about a project that has moved on."""
     for proposal in state.open_proposals:
         _close(state, proposal, "outdated", cause)
-
-
-def _require_current(state: State, event: Event[events.Released | events.ReleaseApproved]) -> None:
-    approval = staleness.status(state, event.time).require_approval()
-    if (event.action.approval, event.action.run) != (approval.id, state.runs[-1].sequence):
-        raise Refused("This is not for the current run under the approval in force. Try again.")
 
 
 def _close(state: State, proposal: Proposal, outcome: Outcome, cause: Event[Action]) -> None:

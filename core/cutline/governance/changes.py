@@ -1,65 +1,40 @@
-"""The links that new thresholds, or a new model, would gain and lose."""
+"""The links that one result gains and loses against another: the size of a change, everywhere."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from cutline.arrays import Floats, Ints
-from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import Pairs, pair_keys
+from cutline.review.result import Result
 from cutline.runs.run import Run
 
 
 @dataclass(frozen=True, eq=False)
-class Cut:
-    """A run and the weight from which its pairs are accepted."""
-
-    run: Run
-    accept: float
-
-    @property
-    def accepted(self) -> Pairs:
-        return self.run.pairs.take(slice(self.run.pairs.first_at(self.accept), None))
-
-
-@dataclass(frozen=True, eq=False)
 class Changes:
-    """Pairs by the new run's record numbers. A pair that it did not keep weighs NaN."""
+    """Links by the new run's record numbers. One that it did not keep weighs NaN."""
 
     gained: Pairs
     lost: Pairs
 
 
-def changes(old: Cut | None, new: Cut, verdicts: Verdicts) -> Changes:
-    """A decided pair is in neither set, because a decision outranks any threshold."""
-    pairs = new.run.pairs
-    row = pairs.first_at(new.accept)
-    if old is None or old.run is new.run:
-        old_row = len(pairs) if old is None else pairs.first_at(old.accept)
-        gained, lost = pairs.take(slice(row, old_row)), pairs.take(slice(old_row, row))
-    else:
-        before, after = _renumbered(old, new.run), new.accepted
-        before_keys = pair_keys(before.left, before.right)
-        after_keys = pair_keys(after.left, after.right)
-        gained = after.take(np.flatnonzero(~np.isin(after_keys, before_keys)))
-        gone = before.take(np.flatnonzero(~np.isin(before_keys, after_keys)))
-        lost = Pairs(gone.left, gone.right, _weights(new.run, gone.left, gone.right))
-    decided = pair_keys(verdicts.left, verdicts.right)
+def changes(old: Result | None, new: Result) -> Changes:
+    """After decisions and grouping. A link whose record has gone is not counted as lost."""
+    before = np.empty(0, np.int64) if old is None else _keys(old, new.run)
+    after = _keys(new, new.run)
 
-    def undecided(part: Pairs) -> Pairs:
-        return part.take(np.flatnonzero(~np.isin(pair_keys(part.left, part.right), decided)))
+    def pairs(keys: Ints) -> Pairs:
+        left, right = keys >> 32, keys & 0xFFFFFFFF
+        return Pairs(left, right, _weights(new.run, left, right))
 
-    return Changes(undecided(gained), undecided(lost))
+    return Changes(pairs(after[~np.isin(after, before)]), pairs(before[~np.isin(before, after)]))
 
 
-def _renumbered(cut: Cut, run: Run) -> Pairs:
-    """The accepted pairs whose records are both still in `run`."""
-    accepted, numbers = cut.accepted, run.map_from(cut.run.scored.records).forward
-    left, right = numbers[accepted.left], numbers[accepted.right]
-    both = (left >= 0) & (right >= 0)
-    return Pairs(
-        np.minimum(left, right)[both], np.maximum(left, right)[both], accepted.weight[both]
-    )
+def _keys(result: Result, run: Run) -> Ints:
+    """The links whose records are both in `run`, the lightest first."""
+    numbers = run.map_from(result.run.scored.records).forward
+    left, right = numbers[result.links.left[::-1]], numbers[result.links.right[::-1]]
+    return pair_keys(left, right)[(left >= 0) & (right >= 0)]
 
 
 def _weights(run: Run, left: Ints, right: Ints) -> Floats:

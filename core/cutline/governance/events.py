@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, get_args
 import pydantic
 
 from cutline.document import Document
-from cutline.governance.policy import Measure, Policy
+from cutline.governance.policy import Measure, Move, Policy, loosening_text
 from cutline.store.events import Action, Role
 from cutline.thresholds import Thresholds
 
@@ -91,10 +91,15 @@ class PolicyChanged(OwnerAction):
     policy: Policy
     reason: Text
     loosens: tuple[str, ...] = ()
+    """Codes from `Policy.loosenings`."""
+
+    @property
+    def loosened(self) -> str:
+        return "; ".join(map(loosening_text, self.loosens))
 
     def sentence(self) -> str:
         if self.loosens:
-            return f"asked to loosen the policy ({'; '.join(self.loosens)}): {self.reason}"
+            return f"asked to loosen the policy ({self.loosened}): {self.reason}"
         return f"changed the policy: {self.reason}"
 
 
@@ -107,8 +112,14 @@ class Sealed(Action):
     seal: str = ""
 
     def sealed_bytes(self, project: str) -> bytes:
-        """What the seal covers. Naming the project stops it from being replayed in another."""
-        payload = self.model_dump(mode="json", exclude={"seal"}, exclude_defaults=True)
+        """What the seal covers. Naming the project stops it from being replayed in another.
+
+        Until it is sealed that is every field, as all will be stored. Afterwards it is the fields
+        that were stored, whatever the class has gained since.
+        """
+        payload = self.model_dump(mode="json", exclude={"seal"}, exclude_unset=bool(self.seal))
+        if "rules" not in payload and payload.get("acknowledged") == []:
+            del payload["acknowledged"]  # Format 1 stored it, but left it out of the seal.
         return json.dumps([project, self.kind, payload], sort_keys=True).encode()
 
 
@@ -202,7 +213,7 @@ class Proposed(Action, Thresholds):
 
 
 class Approved(Sealed, Thresholds):
-    """One approver's signature on a model, a run, thresholds and the evidence that they saw."""
+    """One approver's signature on a model, a run, thresholds, and the result and evidence seen."""
 
     kind: ClassVar[str] = "thresholds.approved"
 
@@ -212,7 +223,10 @@ class Approved(Sealed, Thresholds):
     evidence: str
     seen: int
     """The last event in the ledger when the approver opened the evidence."""
+    result: str = ""
+    """The `Result.digest` of what they saw. Format 1 had none."""
     acknowledged: tuple[str, ...] = ()
+    """The codes of the doubts. The evidence has them in the words that were shown."""
 
     def sentence(self) -> str:
         return f"approved proposal {self.proposal}, {self.text()}: {self.reason}"
@@ -291,16 +305,52 @@ class DriftMeasured(Action):
         return f"measured the drift of run {self.run} from run {self.baseline}: {verdict}"
 
 
+class ResultMeasured(Action):
+    """The result as it stands, against the one that was last signed for."""
+
+    kind: ClassVar[str] = "result.measured"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer", "approver", "owner", "analyst")
+
+    signed: int
+    """The event that signed for it."""
+    run: int
+    until: int
+    """The last event whose decisions and evidence count."""
+    result: str
+    decisions: int
+    """The pairs whose standing verdict differs."""
+    gained: int
+    lost: int
+    moves: dict[Move, float]
+    missed: tuple[str, ...]
+    """The rates whose targets are missed now, and were not then."""
+    authors: tuple[str, ...]
+    """The keys of those who have added decisions or evidence since."""
+
+    def sentence(self) -> str:
+        links = f"{self.gained:,} links gained and {self.lost:,} lost"
+        return f"measured the result: {links} since the signature in event {self.signed}"
+
+
 class ReleaseApproved(Sealed):
-    """Consent to release one run, where the policy asks for that."""
+    """Consent to release one result: where the policy asks for that, or it has moved too far."""
 
     kind: ClassVar[str] = "release.approved"
 
     approval: str
     run: int
+    result: str = ""
+    """This field and the next three are as in `Approved`. Format 1 had none of them."""
+    evidence: str = ""
+    seen: int = 0
+    acknowledged: tuple[str, ...] = ()
 
     def sentence(self) -> str:
-        return f"signed for the release of run {self.run}: {self.reason}"
+        what = "a changed result" if self.acknowledged else "the release"
+        return f"signed for {what} of run {self.run}: {self.reason}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.evidence,) if self.evidence else ()
 
 
 class Released(Action):
@@ -316,6 +366,8 @@ class Released(Action):
     run: int
     manifest: str
     sha256: str
+    result: str = ""
+    """The `Result.digest` of what the file was derived from. Format 1 had none."""
 
     def sentence(self) -> str:
         what = f"{self.rows:,} rows of {self.what}"

@@ -3,12 +3,11 @@
 It holds counts and rates, never a record's id or values.
 """
 
-import hashlib
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from cutline.document import Document
-from cutline.quality.assessment import Assessment, Estimate
+from cutline.quality.assessment import Assessment, Basis, Estimate
 from cutline.thresholds import Thresholds
 
 Verdict = Literal["met", "not yet shown", "missed"]
@@ -27,11 +26,15 @@ class InForce(Thresholds):
     approval: str | None
     """None for inherited thresholds."""
     quality: Assessment | None
-    """On today's evidence where that covers its links; else as its approvers saw it, if any did."""
+    """Of its file: on today's evidence if that can judge it, else as any approvers saw it."""
     same_model: bool
     """If not, its bits are on another scale."""
     gained: int
     lost: int
+    """Links of the released file, after decisions and grouping."""
+    links: int | None = None
+    is_own: bool = False
+    """True when the thresholds are set against themselves, as they were last signed for."""
 
 
 class Workload(Document):
@@ -59,6 +62,14 @@ class Targets(Document):
     """True when they were set before any truth or clerical decision was in the project."""
 
 
+class TargetResult(NamedTuple):
+    rate: str
+    name: str
+    goal: float
+    result: Estimate
+    verdict: Verdict
+
+
 class Evidence(Thresholds):
     """What accepting from `accept` and rejecting below `reject` would mean for one run."""
 
@@ -66,6 +77,7 @@ class Evidence(Thresholds):
     model: str
     data: str
     quality: Assessment
+    """Of the pairs from `accept` up, before decisions and grouping."""
     after_review: Assessment
     workload: Workload
     decisions: int
@@ -80,26 +92,39 @@ class Evidence(Thresholds):
     """What the approver must acknowledge."""
     notes: tuple[str, ...]
     """What else they should know."""
+    codes: tuple[str, ...] = ()
+    """One for each doubt. Format 1 had neither this field nor the next ones."""
+    result: str = ""
+    """The `Result.digest` of the file that would be released."""
+    links: int | None = None
+    released: Assessment | None = None
 
     @property
-    def digest(self) -> str:
-        """Its name as an artifact."""
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+    def headline(self) -> Assessment:
+        """The figures of the file itself. Format 1 had only those of the accepted pairs."""
+        return self.released or self.quality
 
-    def verdict(self, result: Estimate, target: float) -> Verdict:
-        """A target is met only by the truth, or by the lower end of a sample's interval."""
-        if self.quality.basis == "model" or not result.defined:
-            return "not yet shown"
-        low = result.estimate if result.low is None else result.low
-        high = result.estimate if result.high is None else result.high
-        return "met" if low >= target else "missed" if high < target else "not yet shown"
-
-    def against_targets(self) -> list[tuple[str, float, Estimate, Verdict]]:
-        """Each target's name and value, with the result at the accept threshold and a verdict."""
+    def against_targets(self) -> list[TargetResult]:
         if self.targets is None:
             return []
+        found, goals = self.headline, self.targets
         rows = (
-            ("Precision", self.targets.precision, self.quality.precision),
-            ("Recall among kept pairs", self.targets.recall, self.quality.recall),
+            ("precision", "Precision", goals.precision, found.precision),
+            ("recall", "Recall among kept pairs", goals.recall, found.recall),
         )
-        return [(name, goal, result, self.verdict(result, goal)) for name, goal, result in rows]
+        return [
+            TargetResult(rate, name, goal, result, _verdict(found.basis, result, goal))
+            for rate, name, goal, result in rows
+        ]
+
+    def missed(self) -> list[str]:
+        return [target.rate for target in self.against_targets() if target.verdict == "missed"]
+
+
+def _verdict(basis: Basis, result: Estimate, goal: float) -> Verdict:
+    """A target is met only by the truth, or by the lower end of an interval."""
+    if basis == "model" or not result.defined:
+        return "not yet shown"
+    low = result.estimate if result.low is None else result.low
+    high = result.estimate if result.high is None else result.high
+    return "met" if low >= goal else "missed" if high < goal else "not yet shown"

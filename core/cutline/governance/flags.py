@@ -10,11 +10,6 @@ NOTICE = timedelta(days=30)
 DEMO = "This is a demo project. Anybody can sign as its roles, so its approvals prove nothing."
 
 
-def flags(state: State, now: datetime) -> list[str]:
-    """What blocks a release, then what only deserves attention."""
-    return [*status(state, now).reasons, *warnings(state, now)]
-
-
 def warnings(state: State, now: datetime) -> list[str]:
     """Weaknesses that do not block a release."""
     found = [DEMO] * state.demo + unowned(state)

@@ -11,12 +11,13 @@ from typing import cast
 import pydantic
 
 from cutline.errors import InputError, Refused
-from cutline.governance import approvals, events, flags, quorum, staleness
+from cutline.governance import events, flags, quorum, releasing, staleness
 from cutline.governance.identity import PUBLIC_KEY, Identity
 from cutline.governance.policy import Limits, Policy, Right, Subject
 from cutline.governance.rules import Rules
 from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, PolicyChange, State
+from cutline.governance.watch import Watch
 from cutline.store import clock
 from cutline.store.events import Action, Role
 from cutline.store.store import Store
@@ -48,6 +49,7 @@ class Governance:
     def __init__(self, store: Store, identity: Identity) -> None:
         self.store = store
         self.identity = identity
+        self.watch = Watch(self)
 
     @classmethod
     def create(cls, folder: Path, identity: Identity, *, demo: bool = False) -> Governance:
@@ -82,10 +84,18 @@ class Governance:
         return rules.state
 
     def status(self, at: datetime | None = None) -> Status:
-        """The status now. With `at`, as it was then, or will be if nothing more is recorded."""
-        if at is None:
-            return staleness.status(self.state, clock.now())
-        return staleness.status(self.state_at(at), at)
+        """The status now. With `at`, as it was then, or will be if nothing more is recorded.
+
+        After decisions that nobody has measured yet, this forms the entities: see `Watch.is_due`.
+        """
+        if at is not None:
+            return staleness.status(self.state_at(at), at)
+        measured = self.watch.measure() if self.watch.is_due else None
+        return staleness.status(self.state, clock.now(), measured)
+
+    def recorded_status(self) -> Status:
+        """As the ledger alone has it: quick, but blind to decisions that are not yet measured."""
+        return staleness.status(self.state, clock.now())
 
     def in_force(self) -> Approval | None:
         """The latest approval, even if it is stale, unless it was revoked."""
@@ -100,17 +110,24 @@ class Governance:
         return inherited.action.thresholds if inherited and not state.approvals else None
 
     def working_thresholds(self) -> Thresholds | None:
-        """Those of the latest open proposal, or else those in force."""
+        """Those of the latest open proposal, or else those in force, on the current scale."""
         proposals = self.state.open_proposals
-        return proposals[-1].thresholds if proposals else self.thresholds()
+        return proposals[-1].thresholds if proposals else self.thresholds_on_scale()
+
+    def thresholds_on_scale(self) -> Thresholds | None:
+        """Those in force, unless they were set for another model, whose bits are not these."""
+        state = self.state
+        return self.thresholds() if state.run is None or state.scale_run == state.run else None
 
     def require_approval(self) -> Approval:
         """The approval under which the current user may make a final export now."""
         self.store.refresh()
-        return approvals.require_releasable(self.state, self.identity.public_key, clock.now())
+        key = self.identity.public_key
+        return releasing.require_releasable(self.state, key, self.status(), clock.now())
 
     def flags(self) -> list[str]:
-        return flags.flags(self.state, clock.now())
+        """What blocks a release, then what only deserves attention."""
+        return [*self.status().reasons, *flags.warnings(self.state, clock.now())]
 
     def grant(self, key: str, name: str, *roles: Role) -> None:
         key = _public_key(key)
@@ -176,7 +193,7 @@ class Governance:
 
     def change_policy(self, policy: Policy, *, reason: str) -> bool:
         """True when it took effect; False when it loosens something, and so awaits approval."""
-        loosens = tuple(text for _, text in self.state.policy.loosenings(policy))
+        loosens = tuple(code for _, code in self.state.policy.loosenings(policy))
         with user_input():
             self.store.record(events.PolicyChanged(policy=policy, reason=reason, loosens=loosens))
         return not loosens

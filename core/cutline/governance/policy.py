@@ -3,14 +3,15 @@
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pydantic
 
-from cutline.document import Document
+from cutline.document import Document, RevisedDocument
 
 Subject = Literal["thresholds", "model", "spec", "release"]
-Measure = Literal["missing", "values", "u", "weights"]
+Measure = Literal["missing", "values", "u", "weights", "size"]
+Move = Literal["outside", "change"]
 Words = Annotated[str, pydantic.StringConstraints(strip_whitespace=True)]
 
 SUBJECTS: dict[Subject, str] = {
@@ -24,6 +25,20 @@ MEASURES: dict[Measure, str] = {
     "values": "value frequencies",
     "u": "u",
     "weights": "the weight distribution",
+    "size": "the size of a source",
+}
+LIMITS: dict[str, tuple[str, str]] = {
+    **{measure: (f"drift in {title}", " bits") for measure, title in MEASURES.items()},
+    "outside": ("decisions outside the band that change the result", ""),
+    "change": ("unforeseen change in the result", "%"),
+}
+"""The title and unit of each field of `Limits`."""
+_LOOSER = {
+    "approvals": "fewer approvals",
+    "proposers": "more people may propose",
+    "approvers": "other people may approve",
+    "review_months": "a longer review interval",
+    "owner": "no owner or mandate",
 }
 
 
@@ -47,33 +62,42 @@ class Right(Document):
         return self
 
     def loosenings(self, new: "Right") -> Iterator[str]:
-        """The safeguards that `new` takes away."""
+        """The safeguards that `new` takes away, as keys of `_LOOSER`."""
         if new.approvals < self.approvals:
-            yield "fewer approvals"
+            yield "approvals"
         if _widens(self.proposers, new.proposers):
-            yield "more people may propose"
+            yield "proposers"
         if _widens(self.approvers, new.approvers):
-            yield "other people may approve"
+            yield "approvers"
         if self.review_months and (new.review_months or float("inf")) > self.review_months:
-            yield "a longer review interval"
+            yield "review_months"
         if (self.team and not new.team) or (self.mandate and not new.mandate):
-            yield "no owner or mandate"
+            yield "owner"
 
 
-class Limits(Document):
-    """How far a new data release may drift from the approved one, in bits."""
+class Limits(RevisedDocument):
+    """How far an extract may drift, and the result move, from what was signed for."""
+
+    earlier: ClassVar[dict[str, Any]] = {"size": 0.9, "outside": 0, "change": 10.0}
 
     missing: float = pydantic.Field(default=0.01, gt=0)
     values: float = pydantic.Field(default=0.05, gt=0)
     u: float = pydantic.Field(default=0.5, gt=0)
     weights: float = pydantic.Field(default=0.05, gt=0)
+    size: float = pydantic.Field(default=0.9, gt=0)
+    """A source that loses half its records has shrunk by one bit."""
+    outside: int = pydantic.Field(default=0, ge=0)
+    change: float = pydantic.Field(default=10.0, ge=0)
 
-    def of(self, measure: Measure) -> float:
-        return float(dict(self)[measure])
+    def of(self, name: str) -> float:
+        return float(dict(self)[name])
+
+    def text(self, name: str) -> str:
+        return f"{self.of(name):g}{LIMITS[name][1]}"
 
 
 class Policy(Document):
-    """A right for each decision, and the drift limits."""
+    """A right for each decision, and the limits."""
 
     thresholds: Right = pydantic.Field(default_factory=lambda: Right(review_months=12))
     model: Right = pydantic.Field(default_factory=lambda: Right(review_months=12))
@@ -99,17 +123,25 @@ class Policy(Document):
         }
 
     def loosenings(self, new: "Policy") -> list[tuple[Subject, str]]:
-        """What `new` relaxes, each with the decision whose approvers must agree to it."""
+        """A code for each thing that `new` relaxes, with the decision whose approvers guard it."""
         found: list[tuple[Subject, str]] = [
-            (subject, f"{SUBJECTS[subject]}: {change}")
+            (subject, f"{subject}.{change}")
             for subject, right in self.rights.items()
             for change in right.loosenings(new.rights[subject])
         ]
         return found + [
-            ("thresholds", f"a wider limit on drift in {title}")
-            for measure, title in MEASURES.items()
+            ("thresholds", f"limits.{measure}")
+            for measure in LIMITS
             if new.limits.of(measure) > self.limits.of(measure)
         ]
+
+
+def loosening_text(code: str) -> str:
+    """A code of `Policy.loosenings` in words. Format 1 stored the words themselves."""
+    part, _, name = code.partition(".")
+    if part == "limits" and name in LIMITS:
+        return f"a wider limit on {LIMITS[name][0]}"
+    return f"{SUBJECTS[part]}: {_LOOSER[name]}" if part in SUBJECTS and name in _LOOSER else code
 
 
 def _widens(old: tuple[str, ...], new: tuple[str, ...]) -> bool:

@@ -1,22 +1,25 @@
 """Gathering the evidence for a pair of thresholds from a project as it is now."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
-from cutline.governance import flags, staleness
-from cutline.governance.changes import Changes, Cut, changes
+from cutline.governance import flags
+from cutline.governance.changes import Changes, changes
+from cutline.governance.doubts import doubts, with_doubts
 from cutline.governance.evidence import Evidence, InForce, Point, Targets, Workload
 from cutline.governance.governance import Governance
+from cutline.governance.state import State
 from cutline.quality.assessment import Assessment
 from cutline.quality.figures import Figures
 from cutline.quality.quality import Quality
 from cutline.quality.rates import rates
 from cutline.review.queues import borderline
+from cutline.review.result import Result
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
@@ -33,39 +36,39 @@ class ProposalPreview:
     governance: Governance
     runs: Runs
     review: Review
+    quality: Quality
     run: Run
     figures: Figures
     caveats: tuple[str, ...]
     """About the evidence behind the figures."""
     thresholds: Thresholds
+    since: int | None = None
+    """With an event's number, they are set against themselves with the decisions of that time."""
 
     @classmethod
     def of(
         cls, governance: Governance, runs: Runs, review: Review, quality: Quality, cuts: Thresholds
     ) -> "ProposalPreview":
         caveats = tuple(quality.caveats())
-        return cls(governance, runs, review, quality.run, quality.figures(), caveats, cuts)
-
-    @property
-    def new(self) -> Cut:
-        return Cut(self.run, self.thresholds.accept)
+        return cls(governance, runs, review, quality, quality.run, quality.figures(), caveats, cuts)
 
     @cached_property
-    def old(self) -> Cut | None:
+    def new(self) -> Result:
+        return Result(self.run, self.thresholds.accept, self.verdicts, None)
+
+    @cached_property
+    def old(self) -> Result | None:
         """The threshold in force, on the latest run of the model that it was set for."""
-        in_force, state = self.governance.thresholds(), self.governance.state
-        if in_force is None:
+        if self.since is not None:
+            return replace(self.new, verdicts=self.review.verdicts(self.run, self.since))
+        in_force, scored = self.governance.thresholds(), self.governance.state.scale_run
+        if in_force is None or scored is None:
             return None
-        if state.approval:
-            model = state.approval.version.model
-        else:
-            entered = state.inherited.sequence if state.inherited else 0
-            earlier = (run for run in reversed(state.runs) if run.sequence < entered)
-            model = next(earlier, state.runs[0]).action.model
-        if model == self.run.scored.model:
-            return Cut(self.run, in_force.accept)
-        latest = next(run for run in reversed(state.runs) if run.action.model == model)
-        return Cut(self.runs.run(latest), in_force.accept)
+        if scored.action.model != self.run.scored.model:
+            run = self.runs.run(scored)
+            return Result(run, in_force.accept, self.review.verdicts(run), None)
+        same = in_force.accept == self.new.accept
+        return self.new if same else replace(self.new, accept=in_force.accept)
 
     @cached_property
     def verdicts(self) -> Verdicts:
@@ -73,25 +76,27 @@ class ProposalPreview:
 
     @cached_property
     def changes(self) -> Changes:
-        return changes(self.old, self.new, self.verdicts)
+        return changes(self.old, self.new)
 
-    @cached_property
+    @property
     def new_entities(self) -> Ints:
-        return self.run.entities(self.thresholds.accept, self.verdicts).labels
+        return self.new.entities.labels
 
-    @cached_property
+    @property
     def old_entities(self) -> Ints | None:
         """By the record numbers of `old.run`."""
-        if self.old is None:
-            return None
-        return self.old.run.entities(self.old.accept, self.review.verdicts(self.old.run)).labels
+        return None if self.old is None else self.old.entities.labels
+
+    @cached_property
+    def released(self) -> Assessment:
+        return self.quality.assess_entities(self.new.accept)
 
     @cached_property
     def evidence(self) -> Evidence:
         state, figures = self.governance.state, self.figures
         accept, reject = self.thresholds.accept, self.thresholds.reject
         version = state.versions[-1]
-        return Evidence(
+        found = Evidence(
             run=self.run.event.sequence,
             model=self.run.scored.model,
             data=self.run.scored.data,
@@ -102,7 +107,7 @@ class ProposalPreview:
             workload=self._workload(),
             decisions=len(self.verdicts.left),
             in_force=self._in_force(),
-            targets=self._targets(),
+            targets=targets_of(state),
             sensitivity=tuple(
                 Point(accept=accept + step, quality=figures.assess(accept + step)) for step in STEPS
             ),
@@ -110,8 +115,15 @@ class ProposalPreview:
             estimated_by=version.estimated_by,
             estimates_verified=version.verified,
             method=version.event.action.method,
-            doubts=staleness.doubts(state),
+            doubts=(),
             notes=(*self._notes(), *self.caveats, *flags.unowned(state)),
+            result=self.new.digest,
+            links=len(self.new.links.left),
+            released=self.released,
+        )
+        sample = self.quality.sample()
+        return with_doubts(
+            found, doubts(state, self.run, found, len(sample.labels.rows) if sample else 0)
         )
 
     def _workload(self) -> Workload:
@@ -126,11 +138,15 @@ class ProposalPreview:
             return None
         same_model = self.old.run is self.run
         if same_model:
-            quality = self.figures.assess(in_force.accept)
+            quality = (
+                self.released
+                if self.old is self.new
+                else self.quality.assess_entities(in_force.accept)
+            )
         elif measured := self._assess_older(self.old):
             quality = measured
         elif approval:
-            quality = self.governance.store.artifacts.document(approval.evidence, Evidence).quality
+            quality = self.governance.store.artifacts.document(approval.evidence, Evidence).headline
         else:
             quality = None
         return InForce(
@@ -141,13 +157,16 @@ class ProposalPreview:
             same_model=same_model,
             gained=len(self.changes.gained),
             lost=len(self.changes.lost),
+            links=len(self.old.links.left),
+            is_own=self.since is not None,
         )
 
-    def _assess_older(self, old: Cut) -> Assessment | None:
+    def _assess_older(self, old: Result) -> Assessment | None:
         """An older model's links on today's evidence, if that evidence covers every one."""
         if old.run.scored.records != self.run.scored.records:
             return None
-        rows = self.run.rows_of(old.accepted.left, old.accepted.right)
+        linked = old.run.pairs.take(slice(old.run.pairs.first_at(old.accept), None))
+        rows = self.run.rows_of(linked.left, linked.right)
         if (rows < 0).any():
             return None
         accepted = np.zeros(len(self.run.pairs), bool)
@@ -155,31 +174,8 @@ class ProposalPreview:
         above, below = (self.figures.evidence.within(side) for side in (accepted, ~accepted))
         return self.figures.assessment(rates(above, below, self.figures.lost), len(rows))
 
-    def _targets(self) -> Targets | None:
-        state = self.governance.state
-        if not state.targets:
-            return None
-        latest = state.targets[-1]
-        return Targets(
-            precision=latest.action.precision,
-            recall=latest.action.recall,
-            sample_size=latest.action.sample_size,
-            plan=latest.action.plan,
-            registered_at=latest.time,
-            amendments=len(state.targets) - 1,
-            blind=state.before_results(latest),
-        )
-
     def _notes(self) -> Iterator[str]:
-        model, targets = self.run.model, self._targets()
-        if self.figures.basis == "model":
-            yield (
-                "The figures rest only on the model’s own probabilities, which can be tens of "
-                "points out. A reviewed quality sample would give true ones."
-            )
-        labels, planned = self.figures.evidence.labels, targets and targets.sample_size
-        if self.figures.basis == "sample" and planned and labels < planned:
-            yield f"Only {labels:,} of the {planned:,} planned pairs are reviewed."
+        model, targets = self.run.model, targets_of(self.governance.state)
         if self.old and self.old.run.scored.records != self.run.scored.records:
             yield (
                 f"What is in force was last run on other data, {self.old.run.scored.data}. Links "
@@ -189,11 +185,18 @@ class ProposalPreview:
             yield "The targets were last set after results were in the project."
         if not self.run.scored.imported and self.thresholds.reject < model.spec.floor:
             yield f"Pairs below {model.spec.floor:g} bits were not kept, whatever the threshold."
-        fixed = [
-            name
-            for name, fits in model.levels.items()
-            if any("fixed" in (fit.m.origin, fit.u.origin) for fit in fits)
-        ]
-        if fixed:
-            reason = self.governance.state.versions[-1].event.action.reason or "none was given"
-            yield f"Values are fixed, not estimated, for {', '.join(fixed)}. Reason: {reason}."
+
+
+def targets_of(state: State) -> Targets | None:
+    if not state.targets:
+        return None
+    latest = state.targets[-1]
+    return Targets(
+        precision=latest.action.precision,
+        recall=latest.action.recall,
+        sample_size=latest.action.sample_size,
+        plan=latest.action.plan,
+        registered_at=latest.time,
+        amendments=len(state.targets) - 1,
+        blind=state.before_results(latest),
+    )

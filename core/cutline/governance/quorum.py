@@ -1,12 +1,11 @@
 """Whose signatures a decision needs, and what a reader of the result should be told about them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from typing import TypeVar
 
 from cutline.errors import Refused
 from cutline.governance.people import Person
-from cutline.governance.policy import SUBJECTS, Subject, add_months
+from cutline.governance.policy import SUBJECTS, Subject
 from cutline.governance.state import Proposal, State
 from cutline.store.events import Action, Event
 
@@ -79,22 +78,6 @@ def still_valid(state: State, signatures: Iterable[Event[A]]) -> list[Event[A]]:
     return [event for event in signatures if "approver" in state.people.roles_of(event.actor)]
 
 
-def release_lacking(state: State, releaser: str, now: datetime) -> list[str]:
-    """The signatures that this person still needs to release the current run."""
-    approval, run, person = state.approval, state.run, state.people.get(releaser)
-    months = state.policy.release.review_months
-    signatures = [
-        event
-        for event in state.release_signatures
-        if approval
-        and run
-        and (event.action.approval, event.action.run) == (approval.id, run.sequence)
-        and (state.self_approval or state.people[event.actor] != person)
-        and (months is None or now <= add_months(event.time, months))
-    ]
-    return lacking(state, signatures, ("release",))
-
-
 def caveats(state: State, proposal: Proposal, signers: Sequence[Person]) -> Iterator[str]:
     """The ways in which this approval may be one person's doing.
 
@@ -124,7 +107,7 @@ def caveats(state: State, proposal: Proposal, signers: Sequence[Person]) -> Iter
             yield f"{person.name} was removed as an approver by {by(person.removed)}."
     for change in state.loosenings:
         if change.signatures[-1].sequence > previous:
-            what = "; ".join(change.event.action.loosens)
+            what = change.event.action.loosened
             yield f"The policy was loosened ({what}), signed by {by(change.signatures[-1])}."
     for earlier in state.proposals.values():
         same = (earlier.thresholds.accept, earlier.event.action.model) == (

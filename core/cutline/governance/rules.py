@@ -2,6 +2,8 @@
 
 The same machine admits a new event, replays a ledger when it is opened, and verifies an exported
 log. Every handler checks before it changes anything, so a refusal leaves the state as it was.
+
+An event is judged by the version of the rules that it names, from codes and numbers alone.
 """
 
 from collections.abc import Callable
@@ -9,14 +11,14 @@ from dataclasses import replace
 from typing import Any
 
 from cutline.errors import Refused
-from cutline.governance import approvals, events, quorum, versions
+from cutline.governance import approvals, events, quorum, releasing, versions
 from cutline.governance.identity import demo_keys, seal_holds
 from cutline.governance.policy import Subject
-from cutline.governance.state import PolicyChange, State
+from cutline.governance.state import PolicyChange, State, states
 from cutline.quality.events import TruthSet
 from cutline.review.events import ReviewOpened
 from cutline.runs.events import ModelAdopted, RunScored
-from cutline.store.events import Action, Event
+from cutline.store.events import RULES, Action, Event
 
 
 class Rules:
@@ -37,12 +39,17 @@ class Rules:
             state.people.require(event.actor, action.roles)
         if action.routine:
             return
+        if event.rules > RULES:
+            raise Refused("A newer version of Cutline wrote it. Upgrade.")
+        if event.rules < state.rules:
+            raise Refused("It claims older rules than an earlier event. Upgrade Cutline.")
         if isinstance(action, events.Sealed) and not seal_holds(
             event.actor, action.seal, action.sealed_bytes(state.project)
         ):
             raise Refused(f"This is not sealed by the approval key of {self.name_of(event.actor)}.")
         if handler := HANDLERS.get(type(action)):
             handler(state, event)
+        state.rules = event.rules
         state.history.append(event)
 
 
@@ -92,7 +99,7 @@ def _change_policy(state: State, event: Event[events.PolicyChanged]) -> None:
             if person is None or person.id != key:
                 raise Refused(f"The policy names {key[:12]}, who is not in this project.")
     loosenings = state.policy.loosenings(policy)
-    if event.action.loosens != tuple(text for _, text in loosenings):
+    if not states(event, event.action.loosens, [code for _, code in loosenings]):
         raise Refused("The change does not state what it loosens in the present policy.")
     if not loosenings:
         # A waiting change was drawn up against the old policy, and would undo this one.
@@ -162,7 +169,8 @@ HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
     events.Rejected: approvals.reject,
     events.Withdrawn: approvals.withdraw,
     events.Revoked: approvals.revoke,
-    events.ReleaseApproved: approvals.approve_release,
-    events.Released: approvals.release,
+    events.ResultMeasured: releasing.record_measure,
+    events.ReleaseApproved: releasing.approve_release,
+    events.Released: releasing.release,
 }
 """An action that is not listed needs only its role."""

@@ -88,7 +88,23 @@ def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, .
     for done, found in enumerate(in_order(lambda name: list(_field_shifts(name, old, new)), names)):
         progress("Checking for drift", (done + 1) / (len(names) + 1))
         shifts += found
-    return (*shifts, *_weight_shifts(old, new), *_reweighing(trusted, run))
+    return (
+        *_size_shifts(trusted, run),
+        *shifts,
+        *_weight_shifts(old, new),
+        *_reweighing(trusted, run),
+    )
+
+
+def _size_shifts(old: Run, new: Run) -> Iterator[Shift]:
+    """A cut-off file looks like a fair sample to every other measure. Growth is no drift."""
+    became = new.map_from(old.scored.records).sources
+    for source, place in zip(old.records.sources, became, strict=True):
+        size = new.records.sources[place].size if place >= 0 else 0
+        if size < source.size:
+            bits = float(np.log2(source.size / max(size, 0.5)))
+            detail = f"{source.size:,} → {size:,} records"
+            yield Shift(field=source.name, measure="size", bits=bits, noise=0, detail=detail)
 
 
 def _field_shifts(name: str, old: Extract, new: Extract) -> Iterator[Shift]:
@@ -198,9 +214,11 @@ def _reweighing(old: Run, new: Run) -> Iterator[Shift]:
         return
     some = old.pairs.take(slice(None, None, len(old.pairs) // 2000 + 1))
     records = new.map_from(old.scored.records)
+    tried = len(some)
     some = some.take(np.flatnonzero(records.unchanged(some.left) & records.unchanged(some.right)))
     rows = new.rows_of(records.forward[some.left], records.forward[some.right])
-    if (kept := rows >= 0).any():
+    # Where most records have changed, the rest may be alike by chance.
+    if (kept := rows >= 0).sum() > tried / 2:
         moved = np.abs(new.pairs.weight[rows[kept]] - some.weight[kept]).mean()
         # A rare value weighs a bit more for each doubling of the file, and a match shares a few.
         by_size = 2 * abs(np.log2(new.scored.size / old.scored.size))

@@ -1,13 +1,14 @@
 """Proposing thresholds, and signing, rejecting, withdrawing or revoking them."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
-from cutline.errors import InputError, Refused
-from cutline.governance import approvals, events, quorum
+from cutline.errors import InputError, Refused, Setting
+from cutline.governance import approvals, events, quorum, releasing, staleness
 from cutline.governance.drift import Drift
-from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance, require_reason
 from cutline.governance.preview import ProposalPreview
+from cutline.governance.request import SigningRequest
 from cutline.governance.state import Approval, Proposal
 from cutline.progress import Progress, silent
 from cutline.quality.quality import Quality
@@ -17,23 +18,6 @@ from cutline.runs.runs import Runs
 from cutline.store import clock
 from cutline.store.verify import verify_store
 from cutline.thresholds import Thresholds
-
-
-@dataclass(frozen=True, eq=False)
-class ApprovalRequest:
-    """A proposal as an approver opened it. Their signature holds for this and nothing later."""
-
-    proposal: Proposal
-    preview: ProposalPreview
-    evidence: Evidence
-    digest: str
-    seen: int
-    """The ledger's last event at that moment."""
-
-    @property
-    def updated(self) -> bool:
-        """Whether the evidence has moved on since the proposer saw it."""
-        return self.digest != self.proposal.event.action.evidence
 
 
 class SignOff:
@@ -102,12 +86,12 @@ class SignOff:
             raise Refused("No proposal is open. Somebody must propose thresholds first.")
         return waiting[0] if waiting else approvals.open_proposal(state, max(state.proposals))
 
-    def open(self, number: int | None = None) -> ApprovalRequest:
+    def open(self, number: int | None = None) -> SigningRequest:
         """A proposal with its evidence as it stands now, which may be later than the proposer's."""
         proposal = self.proposal(number)
         seen = self._store.head.sequence
         preview = self.preview(proposal.thresholds)
-        return ApprovalRequest(proposal, preview, preview.evidence, preview.evidence.digest, seen)
+        return SigningRequest(proposal, preview, preview.evidence, seen)
 
     def lacking(self, proposal: Proposal) -> list[str]:
         """The signatures that a proposal still needs."""
@@ -120,26 +104,35 @@ class SignOff:
         current = approvals.open_proposal(state, proposal.id)
         approvals.require_signable(state, current, key, clock.now())
 
-    def require_ready(
-        self, approval_request: ApprovalRequest, *, reason: str, acknowledge: bool
-    ) -> None:
-        """Every check that `approve` makes before it needs the passphrase."""
-        self.require_signable(approval_request.proposal)
-        require_reason(reason)
-        self.require_unchanged(approval_request)
-        acknowledged = approval_request.evidence.doubts if acknowledge else ()
-        approvals.require_acknowledged(self._governance.state, acknowledged)
+    def require_may_sign(self, request: SigningRequest) -> None:
+        state, key = self._governance.state, self._governance.identity.public_key
+        if request.measured is None:
+            self.require_signable(request.proposal)
+        else:
+            status = staleness.status(state, clock.now(), request.measured)
+            releasing.require_signable(state, key, status)
 
-    def require_unchanged(self, approval_request: ApprovalRequest) -> None:
+    def require_ready(self, request: SigningRequest, *, reason: str, acknowledge: bool) -> None:
+        """Every check that signing makes before it needs the passphrase."""
+        self.require_may_sign(request)
+        require_reason(reason)
+        self.require_unchanged(request)
+        if request.evidence.doubts and not acknowledge:
+            listed = "".join(f"\n- {doubt}" for doubt in request.evidence.doubts)
+            raise Refused(
+                f"These doubts must be acknowledged to sign:{listed}", Setting("acknowledge")
+            )
+
+    def require_unchanged(self, request: SigningRequest) -> None:
         """Refuse if the ledger has gained any event that could alter what the request shows."""
-        since = self._store.head.sequence - approval_request.seen
+        since = self._store.head.sequence - request.seen
         harmless = (*approvals.HARMLESS, Claimed)
-        if since != sum(len(self._store.rows(kind, approval_request.seen)) for kind in harmless):
+        if since != sum(len(self._store.rows(kind, request.seen)) for kind in harmless):
             raise Refused(approvals.CHANGED)
 
     def approve(
         self,
-        approval_request: ApprovalRequest | None = None,
+        request: SigningRequest | None = None,
         *,
         reason: str,
         acknowledge: bool = False,
@@ -147,42 +140,36 @@ class SignOff:
         progress: Progress = silent,
     ) -> Approval | None:
         """Sign. Returns the approval, or None while it needs other people's signatures too."""
-        approval_request = approval_request or self.open()
+        request = request or self.open()
         self._store.refresh()
-        self.require_ready(approval_request, reason=reason, acknowledge=acknowledge)
-        self._require_proven(approval_request, progress)
-        proposed = approval_request.proposal.event.action
+        self.require_ready(request, reason=reason, acknowledge=acknowledge)
+        self._require_proven(request, progress)
+        proposed = request.proposal.event.action
         action = events.Approved(
-            proposal=approval_request.proposal.id,
+            proposal=request.proposal.id,
             accept=proposed.accept,
             reject=proposed.reject,
             run=proposed.run,
             model=proposed.model,
-            evidence=self._store.artifacts.put_document(approval_request.evidence),
-            seen=approval_request.seen,
-            acknowledged=approval_request.evidence.doubts,
+            **self._bound(request),
             reason=reason,
         )
-        self._governance.record_sealed(
-            action, passphrase, lambda: self.require_unchanged(approval_request)
-        )
+        self._governance.record_sealed(action, passphrase, lambda: self.require_unchanged(request))
         approval = self._governance.in_force()
-        return (
-            approval if approval and approval.proposal == approval_request.proposal.event else None
-        )
+        return approval if approval and approval.proposal == request.proposal.event else None
 
-    def _require_proven(self, approval_request: ApprovalRequest, progress: Progress) -> None:
+    def _require_proven(self, request: SigningRequest, progress: Progress) -> None:
         """The request's decisions were read unchecked, so verify them all and gather it again."""
         verify_store(self._store, progress)
         progress("Checking the evidence", 0.0)
-        self.require_unchanged(approval_request)
+        self.require_unchanged(request)
         review = Review(self._store, self._runs)
         quality = Quality(self._store, self._runs, review)
         preview = ProposalPreview.of(
-            self._governance, self._runs, review, quality, approval_request.preview.thresholds
+            self._governance, self._runs, review, quality, request.preview.thresholds
         )
-        if preview.evidence.digest != approval_request.digest:
-            self.require_unchanged(approval_request)
+        if replace(preview, since=request.preview.since).evidence != request.preview.evidence:
+            self.require_unchanged(request)
             raise Refused(
                 "The evidence shown does not follow from the verified log, so nothing was signed. "
                 "Close the project and open it again."
@@ -204,10 +191,46 @@ class SignOff:
             raise Refused("No approval is in force, so there is none to revoke.")
         self._store.record(events.Revoked(approval=approval.id, reason=reason))
 
-    def approve_release(self, *, reason: str, passphrase: str | None = None) -> None:
-        """Consent to a release of the current run, where the decision rights ask for that."""
-        require_reason(reason)
-        approval = self._governance.status().require_approval()
-        run = self._governance.state.runs[-1].sequence
-        action = events.ReleaseApproved(approval=approval.id, run=run, reason=reason)
-        self._governance.record_sealed(action, passphrase)
+    def open_result(self) -> SigningRequest:
+        """The result as it stands under the approval, and how it has moved since it was signed."""
+        self._store.refresh()
+        approval = self._governance.status().require_approval(despite_moves=True)
+        seen = self._store.head.sequence
+        state = self._governance.state
+        preview = replace(self.preview(approval.thresholds), since=state.require_signed().until)
+        proposal = state.proposals[approval.proposal.sequence]
+        return SigningRequest.for_result(proposal, preview, seen)
+
+    def approve_release(
+        self,
+        request: SigningRequest | None = None,
+        *,
+        reason: str,
+        acknowledge: bool = False,
+        passphrase: str | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        """Sign for one result: for its release, and as the second person on any change to it."""
+        request = request or self.open_result()
+        if request.measured is None:
+            raise InputError("That request is for a proposal. Approve it instead.")
+        self._store.refresh()
+        self.require_ready(request, reason=reason, acknowledge=acknowledge)
+        self._require_proven(request, progress)
+        self._governance.watch.record(request.measured)
+        action = events.ReleaseApproved(
+            approval=self._governance.state.approvals[-1].id,
+            run=request.evidence.run,
+            reason=reason,
+            **self._bound(request),
+        )
+        self._governance.record_sealed(action, passphrase, lambda: self.require_unchanged(request))
+
+    def _bound(self, request: SigningRequest) -> dict[str, Any]:
+        """What any signature says of what its signer saw."""
+        return {
+            "result": request.evidence.result,
+            "evidence": self._store.artifacts.put_document(request.evidence),
+            "seen": request.seen,
+            "acknowledged": request.evidence.codes,
+        }

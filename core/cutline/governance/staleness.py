@@ -1,12 +1,12 @@
 """Whether the approval in force still holds at a given time, and if not, why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
 from cutline.errors import Refused
-from cutline.governance.events import Shift
-from cutline.governance.policy import MEASURES, Limits, add_months, months_between
+from cutline.governance.events import ResultMeasured, Shift
+from cutline.governance.policy import LIMITS, MEASURES, Limits, add_months, months_between
 from cutline.governance.state import Approval, State, Version
 
 
@@ -19,6 +19,14 @@ class Status:
     approval: Approval | None
     version: Version | None
     review_due: datetime | None = None
+    measured: ResultMeasured | None = None
+    moved: dict[str, str] = field(default_factory=dict)
+    """By code, those of the reasons that a second person's signature for the result would lift."""
+
+    @property
+    def signable(self) -> bool:
+        """Whether the approval holds, or would once a second person had seen the result."""
+        return self.approval is not None and len(self.reasons) == len(self.moved)
 
     def to_json(self) -> dict[str, object]:
         approval, version = self.approval, self.version
@@ -35,17 +43,21 @@ class Status:
             "caveats": list(approval.caveats) if approval else [],
         }
 
-    def require_approval(self) -> Approval:
+    def require_approval(self, *, despite_moves: bool = False) -> Approval:
         """The approval in force. Refused unless it is valid."""
-        if self.approval is None or self.reasons:
-            raise Refused(
-                f"No valid approval is in force. {' '.join(self.reasons)} Have thresholds "
-                "proposed and approved, or export a draft."
+        if self.approval is None or not self.signable or (self.moved and not despite_moves):
+            remedy = (
+                "Undo the change, or have a second person sign for it, on the Sign-off screen or "
+                "with `cutline approve-release`."
+                if self.signable
+                else "Have thresholds proposed and approved, or export a draft."
             )
+            raise Refused(f"No valid approval is in force. {' '.join(self.reasons)} {remedy}")
         return self.approval
 
 
-def status(state: State, now: datetime) -> Status:
+def status(state: State, now: datetime, measured: ResultMeasured | None = None) -> Status:
+    """`measured` stands in for the ledger's last measure of the result."""
     approval, version = state.approval, state.version
     if approval is None or version is None:
         return Status("unapproved", tuple(_unapproved(state, now)), None, version)
@@ -58,12 +70,31 @@ def status(state: State, now: datetime) -> Status:
     else:
         # A later claim about the date can make the signed estimates older, but never younger.
         oldest = min(version, approval.version, key=lambda known: known.estimated_at)
-        reasons += too_old(state, oldest, now) + drifted(state)
+        reasons += [*too_old(state, oldest, now), *drifted(state).values()]
     intervals = (state.policy.thresholds.review_months, state.policy.spec.review_months)
     due = add_months(approval.approved_at, min(months for months in intervals if months))
     if now > due:
         reasons.append(f"The approval's review date, {due:%Y-%m-%d}, has passed.")
-    return Status("stale" if reasons else "approved", tuple(reasons), approval, version, due)
+    measured = measured or (state.measured.action if state.measured else None)
+    moves = moved(measured, state.policy.limits) if measured else {}
+    reasons += moves.values()
+    verdict: Literal["stale", "approved"] = "stale" if reasons else "approved"
+    return Status(verdict, tuple(reasons), approval, version, due, measured, moves)
+
+
+def moved(measured: ResultMeasured, limits: Limits) -> dict[str, str]:
+    """What a second person must see before a release: a code and a sentence for each."""
+    past = {
+        f"moved:{name}": f"Since the result was signed for, {title} came to "
+        f"{round(size, 1):,g}{unit}; the limit is {limits.text(name)}."
+        for name, size in measured.moves.items()
+        if size > limits.of(name)
+        for title, unit in [LIMITS[name]]
+    }
+    return past | {
+        f"target:{rate}": f"Later evidence shows that the target for {rate} is missed."
+        for rate in measured.missed
+    }
 
 
 def too_old(state: State, version: Version, now: datetime) -> list[str]:
@@ -79,30 +110,26 @@ def too_old(state: State, version: Version, now: datetime) -> list[str]:
     ]
 
 
-def drifted(state: State) -> list[str]:
-    """Why the current run cannot lean on an earlier one: a sentence for each measure."""
+def drifted(state: State) -> dict[str, str]:
+    """Why the current run cannot lean on an earlier one: a code and a sentence for each measure."""
     if state.baseline is None:
-        return []
+        return {}
     if state.drift is None:
-        return ["The new data has not been checked for drift."]
+        return {"drift": "The new data has not been checked for drift."}
     limits = state.policy.limits
     past = past_limits(state.drift.action.shifts, limits)
-    reasons = []
+    reasons = {}
     for measure, title in MEASURES.items():
         if shifts := [shift for shift in past if shift.measure == measure]:
             sizes = ", ".join(f"{s.field} {s.excess:.3f} bits" for s in shifts)
-            limit = limits.of(measure)
-            reasons.append(f"The data has drifted in {title} ({sizes}); the limit is {limit:g}.")
+            reasons[f"drift:{measure}"] = (
+                f"The data has drifted in {title} ({sizes}); the limit is {limits.of(measure):g}."
+            )
     return reasons
 
 
 def past_limits(shifts: tuple[Shift, ...], limits: Limits) -> list[Shift]:
     return [shift for shift in shifts if shift.excess > limits.of(shift.measure)]
-
-
-def doubts(state: State) -> tuple[str, ...]:
-    """What an approver must acknowledge: doubtful values, and reuse on data that has drifted."""
-    return (*(state.version.event.action.doubts if state.version else ()), *drifted(state))
 
 
 def _unapproved(state: State, now: datetime) -> list[str]:
@@ -115,5 +142,5 @@ def _unapproved(state: State, now: datetime) -> list[str]:
     else:
         reasons = ["No thresholds have been approved."]
     if state.version:
-        reasons += too_old(state, state.version, now) + drifted(state)
+        reasons += [*too_old(state, state.version, now), *drifted(state).values()]
     return reasons

@@ -1,9 +1,11 @@
 """What the ledger's events add up to. Only `Rules` changes it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from cutline.errors import Refused
 from cutline.governance import events
 from cutline.governance.people import People
 from cutline.governance.policy import Policy, Subject
@@ -92,6 +94,18 @@ class Approval:
 
 
 @dataclass(frozen=True)
+class Signed:
+    """The result that a second person last signed for, from which any change is measured."""
+
+    event: Event[Action]
+    run: int
+    until: int
+    """The last event that they saw."""
+    result: str
+    evidence: str
+
+
+@dataclass(frozen=True)
 class PolicyChange:
     """A looser policy that waits for the approvers of these decisions."""
 
@@ -107,6 +121,8 @@ class State:
     project: str = ""
     """The hash of the first event."""
     demo: bool = False
+    rules: int = 1
+    """The latest version of the rules that any event was written under."""
     people: People = field(default_factory=People)
     policy: Policy = field(default_factory=Policy)
     policy_change: PolicyChange | None = None
@@ -125,6 +141,9 @@ class State:
     approvals: list[Approval] = field(default_factory=list)
     revocation: Event[events.Revoked] | None = None
     """Set when the last approval was revoked."""
+    signed: Signed | None = None
+    measured: Event[events.ResultMeasured] | None = None
+    """The latest measure of the current run against `signed`."""
     release_signatures: list[Event[events.ReleaseApproved]] = field(default_factory=list)
     history: list[Event[Action]] = field(default_factory=list)
     """Every event but the routine ones."""
@@ -145,6 +164,11 @@ class State:
     @property
     def open_proposals(self) -> list[Proposal]:
         return [p for p in list(self.proposals.values()) if p.outcome == "open"]
+
+    def require_signed(self) -> Signed:
+        if self.signed is None:
+            raise Refused("No approval is in force.")
+        return self.signed
 
     def before_results(self, event: Event[Action]) -> bool:
         return self.first_results is None or event.sequence < self.first_results.sequence
@@ -168,10 +192,27 @@ class State:
         return None if same_result(trusted.action, run.action) else trusted
 
     @property
+    def scale_run(self) -> Event[RunScored] | None:
+        """The latest run of the model that the thresholds in force were set for."""
+        if self.approval:
+            model = self.approval.version.model
+        elif self.inherited and self.runs:
+            earlier = (run for run in reversed(self.runs) if run.sequence < self.inherited.sequence)
+            model = next(earlier, self.runs[0]).action.model
+        else:
+            return None
+        return next(run for run in reversed(self.runs) if run.action.model == model)
+
+    @property
     def drift(self) -> Event[events.DriftMeasured] | None:
         """The current run's drift, once it has been measured."""
         baseline, run = self.baseline, self.run
         return self.drifts.get((baseline.sequence, run.sequence)) if baseline and run else None
+
+
+def states(event: Event[Action], stated: Sequence[str], codes: Sequence[str]) -> bool:
+    """Whether an event lists all of `codes`. Format 1 gave sentences, which are only counted."""
+    return len(stated) >= len(codes) if event.rules == 1 else set(codes) <= set(stated)
 
 
 def same_result(first: RunScored, second: RunScored) -> bool:

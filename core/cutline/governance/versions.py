@@ -38,6 +38,7 @@ def score(state: State, event: Event[RunScored]) -> None:
     if state.run and not same_result(state.run.action, event.action):
         close_open_proposals(state, event)
     state.runs.append(event)
+    state.measured = None
 
 
 def inherit_thresholds(state: State, event: Event[events.ThresholdsInherited]) -> None:

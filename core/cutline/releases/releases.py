@@ -12,6 +12,7 @@ from cutline.governance import flags
 from cutline.governance.events import Released
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
+from cutline.governance.movement import measure
 from cutline.governance.state import Approval
 from cutline.progress import Progress, silent
 from cutline.records.write import write_table
@@ -71,6 +72,11 @@ class Releases:
         approval = self.governance.require_approval()
         progress("Forming entities", 0)
         result = self._result(approval, self.governance.state.runs[-1].sequence, head.sequence)
+        review, quality = self.governance.watch.fresh_sources()
+        self.governance.watch.record(
+            measure(self.governance, review, quality, result, head.sequence)
+        )
+        self.governance.require_approval()
         table = form.derive(result)
         write_table(table, stage.path, progress=progress)
         manifest = Manifest(
@@ -92,6 +98,7 @@ class Releases:
             run=manifest.run,
             manifest=digest,
             sha256=manifest.sha256,
+            result=result.digest,
         )
         return released, Written(len(table), tuple(self._notes(approval, result)))
 

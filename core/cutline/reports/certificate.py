@@ -21,6 +21,8 @@ def certificate(job: ExportJob) -> Sheet:
     then = governance.state_at(approval.approved_at)
     right, proposal = then.policy.thresholds, approval.proposal
     blocks: list[Block] = [_status(governance, approval)]
+    if evidence.doubts:
+        blocks.append(Notice("The approver acknowledged these doubts.", evidence.doubts))
     if caveats := (*approval.caveats, *flags.unowned(then)):
         blocks.append(Notice("Read with these caveats.", caveats))
     blocks += [
@@ -54,8 +56,6 @@ def certificate(job: ExportJob) -> Sheet:
         Heading("The evidence that was signed"),
         *common.accuracy(evidence),
     ]
-    if doubts := approval.signatures[-1].action.acknowledged:
-        blocks.append(Notice("The approver acknowledged these doubts.", doubts))
     run = approval.run.action
     blocks += [
         Heading("Proof"),

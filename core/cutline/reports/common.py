@@ -49,7 +49,7 @@ def accuracy(evidence: Evidence) -> Iterator[Block]:
         timing = "before" if targets.blind else "after"
         yield Grid(
             [words("Registered target"), SheetColumn("Target"), SheetColumn("Verdict")],
-            [[name, f"{goal:.1%}", said] for name, goal, _, said in evidence.against_targets()],
+            [[t.name, f"{t.goal:.1%}", t.verdict] for t in evidence.against_targets()],
             f"Registered on {moment(targets.registered_at)}, {timing} results were in the "
             f"project. Amendments: {targets.amendments}.",
         )

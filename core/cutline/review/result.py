@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -33,6 +34,15 @@ class Result:
         from cutline.engine.entities.entities import links
 
         return links(self.run.pairs, self.accept, self.entities, self.verdicts)
+
+    @cached_property
+    def digest(self) -> str:
+        """The hash that a signature binds: of the run's records and pairs, entities and links."""
+        scored, links = self.run.scored, self.links
+        found = hashlib.sha256(f"{scored.records} {scored.pairs}".encode())
+        for part in (self.entities.labels, links.left, links.right, links.decided):
+            found.update(part.astype("<i8").tobytes())
+        return found.hexdigest()
 
     @cached_property
     def weights(self) -> Floats:

@@ -18,6 +18,7 @@ from typing import NamedTuple, Protocol
 from nacl.exceptions import BadSignatureError
 from nacl.signing import VerifyKey
 
+from cutline.document import STORED
 from cutline.errors import InputError, Refused
 from cutline.store import clock
 from cutline.store.events import KINDS, Action, Event
@@ -102,7 +103,7 @@ class Entry(NamedTuple):
 
     def event(self) -> Event[Action]:
         try:
-            action = KINDS[self.kind].model_validate_json(self.payload)
+            action = KINDS[self.kind].model_validate_json(self.payload, context=STORED)
             time = datetime.fromisoformat(self.time)
         except (KeyError, ValueError, TypeError):
             reason = "this version of Cutline cannot read it. If a newer one wrote it, upgrade."

@@ -8,6 +8,9 @@ from cutline.document import Document
 
 Role = Literal["owner", "proposer", "approver", "analyst", "auditor"]
 
+RULES = 2
+"""Raise it with any change to what the rules admit, and keep the old rules for older events."""
+
 KINDS: dict[str, type["Action"]] = {}
 """Every kind of action, by name. Defining a subclass of `Action` registers it."""
 
@@ -20,6 +23,9 @@ class Action(Document):
     """The actor needs one of these."""
     routine: ClassVar[bool] = False
     """True for numerous actions, such as decisions, that change nobody's rights or approvals."""
+
+    rules: int = RULES
+    """Written into every payload. Read it as `Event.rules`."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -57,3 +63,8 @@ class Event(Generic[A]):
     actor: str
     action: A
     hash: str
+
+    @property
+    def rules(self) -> int:
+        """The version of the rules by which it is judged. The first version did not say."""
+        return self.action.rules if "rules" in self.action.model_fields_set else 1

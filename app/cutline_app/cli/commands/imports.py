@@ -79,6 +79,7 @@ def import_file(
                 imported = project.imports.truth(file, options)
             else:
                 imported = project.imports.decisions(file, reviewer, options)
+            note_if_stale(project)
     for sentence in imported.notes:
         note(sentence)
     if as_json:

@@ -35,7 +35,7 @@ Limit = Annotated[float | None, typer.Option(metavar="BITS", help="The limit for
 
 @app.command()
 def policy(folder: ProjectDir, as_json: AsJson = False) -> None:
-    """Show the decision rights, the drift limits and any change that awaits approval."""
+    """Show the decision rights, the limits and any change that awaits approval."""
     from cutline_app import policy_text
 
     with open_project(folder) as project:
@@ -46,7 +46,7 @@ def policy(folder: ProjectDir, as_json: AsJson = False) -> None:
         return
     table = policy_text.matrix(state)
     print_table(list(table), zip(*table.values(), strict=True))
-    say(f"\n{policy_text.limits(state)}")
+    say(f"\nLimits\n{policy_text.limits(state)}\n")
     say(f"Self-approval: {'allowed' if state.self_approval else 'not allowed'}.")
     _report_waiting(project.governance)
 
@@ -92,12 +92,27 @@ def limits(
     values: Limit = None,
     u: Limit = None,
     weights: Limit = None,
+    size: Limit = None,
+    outside: Annotated[
+        int | None, typer.Option(metavar="N", help="Decisions outside the band that change links.")
+    ] = None,
+    change: Annotated[
+        float | None, typer.Option(metavar="PERCENT", help="Unforeseen change in the result.")
+    ] = None,
 ) -> None:
-    """Change how far a data release may drift. A wider limit waits for `approve-policy`."""
-    changes = _given(missing=missing, values=values, u=u, weights=weights)
+    """Change how far data may drift or a result move. A wider limit waits for `approve-policy`."""
+    changes = _given(
+        missing=missing,
+        values=values,
+        u=u,
+        weights=weights,
+        size=size,
+        outside=outside,
+        change=change,
+    )
     with open_project(folder) as project:
         if project.governance.set_limits(reason=reason, **changes):
-            say("The drift limits are changed.")
+            say("The limits are changed.")
         _report_waiting(project.governance)
 
 

@@ -1,6 +1,6 @@
 """Commands that propose, sign and report on thresholds."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,10 +10,19 @@ from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
 from cutline_app.cli.output import note, print_json, print_table, say, show_progress
 from cutline_app.cli.signing import Reason, passphrase_of, print_evidence
 
+if TYPE_CHECKING:
+    from cutline.governance.request import SigningRequest
+
 app = typer.Typer()
 
 Number = Annotated[
     int | None, typer.Argument(metavar="[PROPOSAL]", help="Needed only when several are open.")
+]
+Acknowledge = Annotated[
+    bool, typer.Option("--acknowledge", help="Accept the doubts that the evidence lists.")
+]
+Digest = Annotated[
+    str | None, typer.Option(help="Sign only if the evidence still has this digest.")
 ]
 
 
@@ -88,19 +97,21 @@ def proposals(folder: ProjectDir) -> None:
 
 @app.command()
 def evidence(folder: ProjectDir, number: Number = None, as_json: AsJson = False) -> None:
-    """Show an open proposal's evidence as it stands, and the digest that a signature binds."""
+    """Show the evidence for an open proposal, or else the approved result, and its digest."""
     from cutline_app.evidence_text import sensitivity
 
     with open_project(folder) as project:
-        approval_request = project.signoff.open(number)
+        state, signoff = project.governance.state, project.signoff
+        for_result = number is None and state.approval and not state.open_proposals
+        request = signoff.open_result() if for_result else signoff.open(number)
     if as_json:
-        shown = {"digest": approval_request.digest, "evidence": approval_request.evidence}
-        print_json({"proposal": approval_request.proposal.id} | shown)
+        shown = {"digest": request.digest, "evidence": request.evidence}
+        print_json({"proposal": request.proposal.id} | shown)
         return
-    print_evidence(approval_request.evidence)
-    table = sensitivity(approval_request.evidence)
+    print_evidence(request.evidence)
+    table = sensitivity(request.evidence)
     print_table(list(table), zip(*table.values(), strict=True), "\nSensitivity to the threshold")
-    say(f"\nDigest: {approval_request.digest}")
+    say(f"\nDigest: {request.digest}")
 
 
 @app.command()
@@ -108,38 +119,30 @@ def approve(
     folder: ProjectDir,
     reason: Reason,
     number: Number = None,
-    acknowledge: Annotated[
-        bool, typer.Option("--acknowledge", help="Accept the doubts that the evidence lists.")
-    ] = False,
-    digest: Annotated[
-        str | None, typer.Option(help="Sign only if the evidence still has this digest.")
-    ] = None,
+    acknowledge: Acknowledge = False,
+    digest: Digest = None,
 ) -> None:
     """Sign a proposal. Asks for your passphrase."""
     with open_project(folder) as project:
         signoff = project.signoff
         signoff.require_signable(signoff.proposal(number))
-        approval_request = signoff.open(number)
-        if digest is not None and digest != approval_request.digest:
-            raise Refused("The evidence has changed since that digest. Read it again, then sign.")
-        print_evidence(approval_request.evidence)
-        if approval_request.updated:
+        request = signoff.open(number)
+        _present(request, digest)
+        if request.updated:
             note("The evidence has changed since the proposal. The signature covers the above.")
-        signoff.require_ready(approval_request, reason=reason, acknowledge=acknowledge)
+        signoff.require_ready(request, reason=reason, acknowledge=acknowledge)
         passphrase = passphrase_of(project.governance)
         with show_progress() as progress:
             approval = signoff.approve(
-                approval_request,
+                request,
                 reason=reason,
                 acknowledge=acknowledge,
                 passphrase=passphrase,
                 progress=progress,
             )
         if approval is None:
-            lacking = signoff.lacking(signoff.proposal(approval_request.proposal.id))
-            say(
-                f"Signed. Proposal {approval_request.proposal.id} still needs {'; '.join(lacking)}."
-            )
+            lacking = signoff.lacking(signoff.proposal(request.proposal.id))
+            say(f"Signed. Proposal {request.proposal.id} still needs {'; '.join(lacking)}.")
             return
         say(f"Approved. Approval {approval.id} is in force.")
         for caveat in approval.caveats:
@@ -171,9 +174,28 @@ def revoke(folder: ProjectDir, reason: Reason) -> None:
 
 
 @app.command()
-def approve_release(folder: ProjectDir, reason: Reason) -> None:
-    """Sign for a release of the current run, where the decision rights ask for that."""
+def approve_release(
+    folder: ProjectDir, reason: Reason, acknowledge: Acknowledge = False, digest: Digest = None
+) -> None:
+    """Sign for the result as it stands: for its release, or because it has changed."""
     with open_project(folder) as project:
-        project.governance.status().require_approval()
-        project.signoff.approve_release(reason=reason, passphrase=passphrase_of(project.governance))
-    say("Signed for the release of the current run.")
+        signoff = project.signoff
+        request = signoff.open_result()
+        _present(request, digest)
+        signoff.require_ready(request, reason=reason, acknowledge=acknowledge)
+        passphrase = passphrase_of(project.governance)
+        with show_progress() as progress:
+            signoff.approve_release(
+                request,
+                reason=reason,
+                acknowledge=acknowledge,
+                passphrase=passphrase,
+                progress=progress,
+            )
+    say(f"Signed for the release of the current run, with result {request.evidence.result[:12]}.")
+
+
+def _present(request: "SigningRequest", digest: str | None) -> None:
+    if digest is not None and digest != request.digest:
+        raise Refused("The evidence has changed since that digest. Read it again, then sign.")
+    print_evidence(request.evidence)

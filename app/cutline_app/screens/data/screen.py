@@ -248,7 +248,7 @@ class DataScreen(Screen):
         verb = "Imported" if run.scored.imported else "Scored"
         lead = f"{verb} {formatting.ago(run.event.time)}."
         kept = f"{formatting.plural(run.scored.kept, 'pair')} kept from {run.scored.data}."
-        status, go_to = self.session.project.governance.status(), self.session.go_to
+        status, go_to = self.session.project.governance.recorded_status(), self.session.go_to
         if status.state == "stale":
             text = " ".join([kept, "The approval is stale.", *status.reasons])
             self.banner.set(
@@ -272,7 +272,7 @@ class DataScreen(Screen):
     def _next_step(self) -> str:
         if self._has_model and not self._is_edited:
             text = "They replace the project’s records once you score them."
-            if self.session.project.governance.status().state == "approved":
+            if self.session.project.governance.recorded_status().state == "approved":
                 text += (
                     " If they have drifted past the policy’s limits, the approval becomes stale."
                 )

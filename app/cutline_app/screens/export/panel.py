@@ -1,11 +1,14 @@
 """One export: what it holds, its choices, and the buttons that write it."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout
 
 from cutline.errors import Refused
 from cutline.exports.exports import Receipt
-from cutline.governance.approvals import require_releasable
+from cutline.governance.releasing import require_releasable
+from cutline.governance.staleness import Status
 from cutline.queues import EXPORTED
 from cutline.releases.export import Export, Options, ReleaseForm
 from cutline.reports.printable import printable_columns
@@ -72,18 +75,22 @@ class ExportPanel(Card):
             (self.approval, "approval" in export.options and self.approval.count() > 0),
         ):
             self._form.setRowVisible(field, wanted)
-        obstacle = self._obstacle(export)
-        self.obstacle.setText(obstacle)
-        self.obstacle.setVisible(bool(obstacle))
+        self.go.setEnabled(not release)
+        session.with_status(self, partial(self._show_obstacle, export))
         self.go.setText("Release…" if release else "Export…")
-        self.go.setEnabled(not obstacle)
         self._drafting.setVisible(release)
         self._drafting.setEnabled(run is not None)
 
     def _offer_groupings(self, columns: list[str]) -> None:
         self.by.set_options({"The category fields": None} | {name: name for name in columns})
 
-    def _obstacle(self, export: Export | ReleaseForm) -> str:
+    def _show_obstacle(self, export: Export | ReleaseForm, status: Status) -> None:
+        obstacle = self._obstacle(export, status)
+        self.obstacle.setText(obstacle)
+        self.obstacle.setVisible(bool(obstacle))
+        self.go.setEnabled(not obstacle)
+
+    def _obstacle(self, export: Export | ReleaseForm, status: Status) -> str:
         """Why the main button is off. The library decides again when the file is written."""
         governance = self._session.project.governance
         if self._session.run is None and (isinstance(export, ReleaseForm) or not export.audit):
@@ -91,10 +98,12 @@ class ExportPanel(Card):
         if "approval" in export.options and not governance.state.approvals:
             return "There is nothing to certify until thresholds are approved."
         if isinstance(export, ReleaseForm):
-            if governance.status().state != "approved":
+            if status.state != "approved":
                 return "A release needs a valid approval. A draft is marked as one in every row."
             try:
-                require_releasable(governance.state, governance.identity.public_key, clock.now())
+                require_releasable(
+                    governance.state, governance.identity.public_key, status, clock.now()
+                )
             except Refused as refusal:
                 return str(refusal)
         return ""

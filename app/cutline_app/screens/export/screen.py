@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from cutline.exports.registry import EXPORTS
+from cutline.governance.staleness import Status
 from cutline_app import formatting
 from cutline_app.screens.audit import actions
 from cutline_app.screens.base import Screen
@@ -54,8 +55,10 @@ class ExportScreen(Screen):
         self.body.addLayout(row(listing, (column(self.panel, (history, 1)), 1)), 1)
 
     def refresh(self) -> None:
+        self.session.with_status(self, self._show)
+
+    def _show(self, status: Status) -> None:
         project = self.session.project
-        status = project.governance.status()
         if (approval := status.approval) and status.state == "approved":
             self.status.set(
                 f"{approval.thresholds.text().capitalize()}, signed by "

@@ -8,13 +8,11 @@ from cutline.governance import flags, staleness
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import Status
-from cutline.progress import Progress
-from cutline.project import Project
 from cutline.store import clock
 from cutline_app import formatting
-from cutline_app.evidence_text import threshold
+from cutline_app.evidence_text import file_figures, threshold
 from cutline_app.screens.base import Screen
-from cutline_app.screens.overview.steps import NextStep, Testing, next_steps
+from cutline_app.screens.overview.steps import NextStep, Unfinished, next_steps
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Divider, StatTile
 from cutline_app.widgets.controls import Button
@@ -32,7 +30,6 @@ class OverviewScreen(Screen):
         super().__init__(session)
         self._data = ElidedLabel("", "quiet")
         self.header.addWidget(self._data)
-        self._testing: Testing | None = None
         self._shown: list[NextStep] = []
         self._verdict = Banner()
         self._thresholds = StatTile("Thresholds in force")
@@ -50,8 +47,11 @@ class OverviewScreen(Screen):
         add(self.body, self._verdict, tiles, (scrolling(row((left, 3), (right, 2))), 1))
 
     def refresh(self) -> None:
-        governance = self.session.project.governance
-        status, run = governance.status(), governance.state.run
+        self.session.with_status(self, self._show)
+
+    def _show(self, status: Status) -> None:
+        project = self.session.project
+        governance, run = project.governance, project.governance.state.run
         self._data.setText(f"{run.action.data} · {run.action.kept:,} kept pairs" if run else "")
         if status.state == "approved":
             self._verdict.set("Final exports are allowed.", "success", lead="Approved.")
@@ -62,9 +62,9 @@ class OverviewScreen(Screen):
         self._show_tiles(governance, status)
         for layout in (self._flags, self._signed, self._recent):
             clear(layout)
-        self._show_steps(self._testing)
-        if run and status.state != "approved":
-            self.load(partial(_testing, self.session.project), self._show_steps)
+        self._show_steps(status, None)
+        if run:
+            self.load(lambda _: Unfinished.of(project), partial(self._show_steps, status))
         self._show_flags(governance, status)
         self._show_recent(governance)
         self._show_evidence(governance, status)
@@ -103,9 +103,8 @@ class OverviewScreen(Screen):
                 "red" if staleness.too_old(state, version, now) else "",
             )
 
-    def _show_steps(self, testing: Testing | None) -> None:
-        self._testing = testing
-        steps = next_steps(self.session.project.governance, testing)
+    def _show_steps(self, status: Status, work: Unfinished | None) -> None:
+        steps = next_steps(self.session.project.governance, status, work)
         # Drawing the same steps again would take the keyboard focus from their buttons.
         if steps == self._shown:
             return
@@ -139,17 +138,13 @@ class OverviewScreen(Screen):
         if approval is None:
             return
         self._evidence.hint.setText(f"approval {approval.id}")
-        quality = governance.store.artifacts.document(approval.evidence, Evidence).quality
-        figures = {"Accepted pairs": formatting.count(quality.accepted), **quality.rates()}
-        for name, value in list(figures.items())[:4]:
+        signed = governance.state.require_signed().evidence
+        evidence = governance.store.artifacts.document(signed, Evidence)
+        quality = evidence.headline
+        for name, value in list(file_figures(evidence.links, quality).items())[:5]:
             add(self._signed, row(Label(name, "quiet"), STRETCH, Label(str(value))))
         basis = f"Resting on {quality.rests_on()}. “{approval.proposal.action.reason}”"
         add(self._signed, Label(basis, "muted", wrap=True))
-
-
-def _testing(project: Project, _: Progress) -> Testing:
-    basis, sample = project.quality.figures().basis, project.quality.sample()
-    return Testing(basis == "model", sample.left if sample and basis != "truth" else 0)
 
 
 def _list(layout: QVBoxLayout, heading: Label, sentences: tuple[str, ...]) -> None:

@@ -3,10 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cutline.governance import flags, quorum, staleness
+from cutline.governance import flags, quorum, releasing, staleness
 from cutline.governance.governance import Governance
+from cutline.governance.staleness import Status
 from cutline.governance.state import State
+from cutline.project import Project
+from cutline.quality.events import SampleDrawn
+from cutline.queues import Queues
 from cutline.store import clock
+from cutline_app.formatting import plural
 
 
 @dataclass(frozen=True)
@@ -21,25 +26,50 @@ class NextStep:
 
 
 @dataclass(frozen=True)
-class Testing:
-    """How far the figures of the current run have been tested."""
+class Unfinished:
+    """What review has still to do on the current run."""
 
     model_only: bool
     unreviewed: int
+    """Pairs of the sample."""
+    uncovered: bool
+    """True when a sample was drawn, but no longer speaks for all of the run."""
+    queues: dict[str, int]
+
+    @classmethod
+    def of(cls, project: Project) -> "Unfinished":
+        """Call this off the window's thread."""
+        quality = project.quality
+        basis, sample = quality.figures().basis, quality.sample()
+        queues = Queues(project.governance, project.review, quality).unfinished()
+        if basis == "truth":
+            return cls(False, 0, False, queues)
+        uncovered = bool(sample.undrawn if sample else project.store.latest(SampleDrawn))
+        return cls(basis == "model", sample.left if sample else 0, uncovered, queues)
 
 
-def next_steps(governance: Governance, testing: Testing | None) -> list[NextStep]:
+_QUEUES = {
+    "borderline": ("Review the borderline pairs", "{} in the approved band, undecided."),
+    "changed": ("Review the changed records", "{} whose verdicts lapsed when a record changed."),
+    "disagreements": ("Settle the disagreements", "{} on which reviewers disagree."),
+}
+
+
+def next_steps(governance: Governance, status: Status, work: Unfinished | None) -> list[NextStep]:
+    """Until `work` is known, nothing is said that it could contradict."""
     state = governance.state
     if state.run is None:
         why = "Choose one file to deduplicate, or several to link."
         return [NextStep("Link your records", why, "Go to Data", "data"), *_set_up(state)]
-    return [*_towards_release(governance, testing), *_set_up(state)]
+    return [*dict.fromkeys(_towards_release(governance, status, work)), *_set_up(state)]
 
 
-def _towards_release(governance: Governance, testing: Testing | None) -> Iterator[NextStep]:
-    state, status, now = governance.state, governance.status(), clock.now()
+def _towards_release(
+    governance: Governance, status: Status, work: Unfinished | None
+) -> Iterator[NextStep]:
+    state, now = governance.state, clock.now()
     old = staleness.too_old(state, state.versions[-1], now)
-    drifted = staleness.drifted(state)
+    drifted = list(staleness.drifted(state).values())
     if drifted:
         title = "Look at the drift" if state.drift else "Measure the drift"
         why = "The data is not what these m and u were trusted on." if state.drift else drifted[0]
@@ -53,24 +83,44 @@ def _towards_release(governance: Governance, testing: Testing | None) -> Iterato
     if old or (drifted and state.drift):
         why = old[0] if old else "Weights from other data may misjudge these pairs."
         yield NextStep("Re-estimate m and u", why, "Go to Model", "model")
-    elif not state.open_proposals and (status.state != "approved" or due):
-        if testing and testing.unreviewed:
-            why = f"{testing.unreviewed:,} to go. Every decision narrows the intervals."
-            yield NextStep("Review the quality sample", why, "Go to Review", "review")
-        elif testing and testing.model_only:
+    elif not state.open_proposals and (not status.signable or due):
+        if work:
+            yield from _sampling(work)
+        if work and work.model_only and not (work.unreviewed or work.uncovered):
             why = "Without one, precision and recall are only what the model claims."
             yield NextStep("Draw a quality sample", why, "Draw a sample", "thresholds", "Sample")
         why = status.reasons[0] if status.reasons else "The approval is nearly due for review."
         yield NextStep("Choose and propose thresholds", why, "Go to Thresholds", "thresholds")
-    if status.state == "approved":
-        if lacking_release := quorum.release_lacking(state, governance.identity.public_key, now):
-            why = f"It needs {lacking_release[0]}."
-            yield NextStep(
-                "Have the release signed for", why, "Go to Sign-off", "signoff", "proposal"
-            )
-        else:
-            why = "A valid approval is in force, so links and entities can be released."
-            yield NextStep("Export the result", why, "Go to Export", "export")
+    if status.signable and status.moved:
+        why = next(iter(status.moved.values()))
+        yield NextStep("Have the change signed for", why, "See the change", "signoff", "proposal")
+    if not status.signable or work is None:
+        return
+    review = [*_reviewing(work), *_sampling(work)]
+    yield from review
+    if review or status.moved:
+        return
+    if short := releasing.lacking(state, governance.identity.public_key, status, now):
+        why = f"It needs {short[0]}."
+        yield NextStep("Have the release signed for", why, "Go to Sign-off", "signoff", "proposal")
+    else:
+        why = "A valid approval is in force, so links and entities can be released."
+        yield NextStep("Export the result", why, "Go to Export", "export")
+
+
+def _reviewing(work: Unfinished) -> Iterator[NextStep]:
+    for name, (title, why) in _QUEUES.items():
+        if count := work.queues.get(name):
+            yield NextStep(title, why.format(plural(count, "pair")), "Go to Review", "review", name)
+
+
+def _sampling(work: Unfinished) -> Iterator[NextStep]:
+    if work.unreviewed:
+        why = f"{work.unreviewed:,} to go. Every decision narrows the intervals."
+        yield NextStep("Review the quality sample", why, "Go to Review", "review", "sample")
+    elif work.uncovered:
+        why = "The sample no longer covers this run’s pairs."
+        yield NextStep("Draw a further wave", why, "Draw a sample", "thresholds", "Sample")
 
 
 def _set_up(state: State) -> Iterator[NextStep]:

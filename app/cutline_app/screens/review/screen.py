@@ -24,7 +24,7 @@ from cutline_app.widgets.text import Label
 
 
 class ReviewScreen(Screen):
-    """Pass a `Queue` to `Session.go_to("review", queue)` to have its pairs reviewed."""
+    """Pass a `Queue`, or a queue's name, to `Session.go_to("review", queue)` to open it."""
 
     title = "Review"
     help_page = "analyst"
@@ -89,6 +89,9 @@ class ReviewScreen(Screen):
                 self._show_review_session()
 
     def receive(self, request: object) -> None:
+        if isinstance(request, str):
+            self._open(request)
+            return
         if not isinstance(request, Queue):
             raise InputError("Review can open only a queue of pairs.")
         self._received = Offer(request.name, request.title, lambda: request)

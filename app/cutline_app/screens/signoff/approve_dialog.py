@@ -1,9 +1,9 @@
-"""The form that signs a proposal."""
+"""The form that signs a proposal, or a result under an approval."""
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from cutline.errors import InputError
-from cutline.governance.signoff import ApprovalRequest
+from cutline.governance.request import SigningRequest
 from cutline.governance.state import Approval
 from cutline_app import formatting
 from cutline_app.evidence_text import thresholds
@@ -16,27 +16,31 @@ from cutline_app.widgets.text import Label, Tone
 class ApproveDialog(Form):
     """Signs the request that was on screen, or is refused because the project has moved on."""
 
-    def __init__(
-        self, session: Session, parent: QWidget, approval_request: ApprovalRequest
-    ) -> None:
-        evidence = approval_request.evidence
-        quality = evidence.quality
+    def __init__(self, session: Session, parent: QWidget, request: SigningRequest) -> None:
+        evidence = request.evidence
+        quality = evidence.headline
         intro = f"You sign for {thresholds(evidence)}, on {evidence.data}."
-        title = f"Approve proposal {approval_request.proposal.id}"
-        super().__init__(parent, session, title, intro, "Sign and approve")
+        title, ok = f"Approve proposal {request.proposal.id}", "Sign and approve"
+        if measured := request.measured:
+            title, ok = "Sign for this result", "Sign"
+            intro = (
+                f"You agree to a release of {evidence.data} as it stands. Links since the last "
+                f"signature: {measured.gained:,} gained, {measured.lost:,} lost."
+            )
+        super().__init__(parent, session, title, intro, ok)
         self.setMinimumWidth(680)
         for name, text in (
             ("Precision", str(quality.precision)),
             ("Recall", f"{quality.recall}, among kept pairs"),
             ("Rests on", quality.rests_on()),
-            ("Binds", f"model {evidence.model[:12]}, evidence {approval_request.digest[:12]}"),
+            ("Binds", f"result {evidence.result[:12]}, evidence {request.digest[:12]}"),
         ):
             self.form.addRow(Label(name, "quiet"), Label(text))
-        for name, goal, _, verdict in evidence.against_targets():
+        for _, name, goal, _, verdict in evidence.against_targets():
             said = f"{name} of {formatting.percent(goal)}: {verdict}"
             tone: Tone = "" if verdict == "met" else "orange"
             self.form.addRow(Label("Target", "quiet"), Label(said, tone=tone))
-        self._approval_request = approval_request
+        self._request = request
         self._reason = self.add_reason()
         self._acknowledged = QCheckBox("I acknowledge these doubts", self)
         self._acknowledged.setVisible(bool(evidence.doubts))
@@ -48,16 +52,17 @@ class ApproveDialog(Form):
             self.add("", self._acknowledged)
 
     def submit(self) -> None:
-        signoff, approval_request = self.session.project.signoff, self._approval_request
+        signoff, request = self.session.project.signoff, self._request
         reason, acknowledge = self._reason(), self._acknowledged.isChecked()
-        if approval_request.evidence.doubts and not acknowledge:
-            raise InputError("Tick the box to acknowledge the doubts, or cancel and reject.")
-        signoff.require_ready(approval_request, reason=reason, acknowledge=acknowledge)
+        if request.evidence.doubts and not acknowledge:
+            raise InputError("Tick the box to acknowledge the doubts, or cancel.")
+        signoff.require_ready(request, reason=reason, acknowledge=acknowledge)
         passphrase = self.passphrase()
+        sign = signoff.approve_release if request.measured else signoff.approve
         self.run_task(
             self.session,
-            lambda progress: signoff.approve(
-                approval_request,
+            lambda progress: sign(
+                request,
                 reason=reason,
                 acknowledge=acknowledge,
                 passphrase=passphrase,
@@ -68,6 +73,9 @@ class ApproveDialog(Form):
         )
 
     def _report(self, approval: Approval | None) -> None:
+        if self._request.measured:
+            self.session.notify("Signed for the result.")
+            return
         self.session.notify(
             f"Approval {approval.id} is in force."
             if approval

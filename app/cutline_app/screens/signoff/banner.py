@@ -15,8 +15,11 @@ class GovernanceBanner(Banner):
         self._session = session
 
     def refresh(self) -> None:
+        self._session.with_status(self, self._show)
+
+    def _show(self, status: staleness.Status) -> None:
         go_to, governance = self._session.go_to, self._session.project.governance
-        state, status = governance.state, governance.status()
+        state = governance.state
         thresholds, team = governance.thresholds(), state.policy.thresholds.team
         text = ""
         if thresholds:

@@ -7,12 +7,13 @@ from PySide6.QtGui import QHideEvent
 from cutline.errors import Refused
 from cutline.governance.evidence import Evidence
 from cutline.governance.preview import ProposalPreview
-from cutline.governance.signoff import ApprovalRequest
-from cutline.governance.state import Approval, Proposal
+from cutline.governance.request import SigningRequest
+from cutline.governance.staleness import Status
+from cutline.governance.state import Proposal
 from cutline_app import evidence_text, formatting
 from cutline_app.screens.signoff import views
 from cutline_app.screens.signoff.approve_dialog import ApproveDialog
-from cutline_app.screens.signoff.parts import Form, Tab, Tabs, ask_reason
+from cutline_app.screens.signoff.parts import Tab, Tabs, ask_reason
 from cutline_app.screens.signoff.summary import Summary
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, EmptyState
@@ -26,7 +27,7 @@ class ProposalTab(Tab):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.approval_request: ApprovalRequest | None = None
+        self.request: SigningRequest | None = None
         self._preview: ProposalPreview | None = None
         self._heading = ElidedLabel("", "large")
         self._detail = Label("", "quiet", wrap=True, selectable=True)
@@ -35,7 +36,7 @@ class ProposalTab(Tab):
         self._approve = Button("Approve…", self._ask_approve, "primary")
         self._reject = Button("Reject…", self._ask_reject)
         self._withdraw = Button("Withdraw…", self._ask_withdraw)
-        self._release = Button("Sign for release…", self._ask_release, "primary")
+        self._release = Button("Sign for this result…", self._ask_approve, "primary")
         self._revoke = Button("Revoke…", self._ask_revoke, "danger")
         self._banner = Banner()
         self._summary = Summary()
@@ -68,19 +69,20 @@ class ProposalTab(Tab):
         for button in (self._approve, self._reject, self._withdraw):
             button.setVisible(bool(waiting))
         self._revoke.setVisible(not waiting)
-        self._release.setVisible(not waiting and self.state.policy.release.approvals > 0)
+        if waiting:
+            self._release.hide()
         self._content.setVisible(bool(waiting or approval))
         self._empty.setVisible(not (waiting or approval))
         if waiting:
             self._show_proposal(self.state.proposals[self._which.value])
         elif approval:
-            self._show_approval(approval)
+            self.session.with_status(self, self._show_approval)
         else:
             self._show_nothing()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self.approval_request = None
+            self.request = None
 
     def _show_nothing(self) -> None:
         scored = self.state.run is not None
@@ -110,63 +112,86 @@ class ProposalTab(Tab):
         mine = people.get(self.governance.identity.public_key) == people[event.actor]
         self._withdraw.setVisible(mine or "owner" in self.governance.roles)
         self._reject.setVisible(not mine and "approver" in self.governance.roles)
-        if self.approval_request is None or self.approval_request.proposal.id != proposal.id:
+        if self.request is None or self.request.proposal.id != proposal.id:
             self._reload()
         else:
-            self._say_if_signable(self.approval_request)
+            self._say_if_signable(self.request)
 
     def _reload(self) -> None:
-        signoff, number = self.session.project.signoff, self._which.value
-        self.approval_request = None
-        self._approve.setEnabled(False)
-        self._pages.setEnabled(False)
+        signoff, waiting = self.session.project.signoff, self.state.open_proposals
+        opening = partial(signoff.open, self._which.value) if waiting else signoff.open_result
+        self.request = None
+        for widget in (self._approve, self._release, self._pages):
+            widget.setEnabled(False)
         self._banner.clear()
-        self.session.load(self, lambda _: signoff.open(number), self._opened)
+        self.session.load(self, lambda _: opening(), self._opened)
 
-    def _opened(self, approval_request: ApprovalRequest) -> None:
-        self.approval_request = approval_request
-        self._show(approval_request.evidence, approval_request.preview)
-        self._say_if_signable(approval_request)
+    def _opened(self, request: SigningRequest) -> None:
+        self.request = request
+        self._show(request.evidence, request.preview)
+        self._say_if_signable(request)
 
-    def _say_if_signable(self, approval_request: ApprovalRequest) -> None:
+    def _say_if_signable(self, request: SigningRequest) -> None:
         signoff = self.session.project.signoff
-        self._approve.setEnabled(False)
+        button = self._release if request.measured else self._approve
+        button.setEnabled(False)
         try:
-            signoff.require_unchanged(approval_request)
+            signoff.require_unchanged(request)
         except Refused as refusal:
             self._banner.set(str(refusal), action="Show it as it is now", on_click=self._reload)
             return
         try:
-            signoff.require_signable(approval_request.proposal)
+            signoff.require_may_sign(request)
         except Refused as refusal:
             go_to = self.session.go_to
             self._banner.set(
                 str(refusal), "info", action="People", on_click=lambda: go_to("signoff", "people")
             )
             return
-        self._approve.setEnabled(True)
+        button.setEnabled(True)
+        if request.measured:
+            if request.evidence.doubts:
+                stale = "Nothing is released until a second person has signed for the change."
+                self._banner.set(stale, lead="This approval is stale.")
+            else:
+                self._banner.clear()
+            return
         moved = "The evidence has changed since the proposal was made. You sign it as shown here."
-        self._banner.set(moved if approval_request.updated else "", "info")
+        self._banner.set(moved if request.updated else "", "info")
 
-    def _show_approval(self, approval: Approval) -> None:
-        project, status = self.session.project, self.governance.status()
-        self.approval_request = None
+    def _show_approval(self, status: Status) -> None:
+        project, approval = self.session.project, status.approval
+        if approval is None or self.state.open_proposals:
+            return
         self._heading.setText(f"In force: {evidence_text.thresholds(approval.thresholds)}")
         self._detail.setText(
             f"“{approval.signatures[-1].action.reason}” – {approval.approved_by}, "
             f"{formatting.when(approval.approved_at)}. Proposed by {approval.proposed_by}. "
             f"Approval {approval.id}, due for review on {formatting.date(status.review_due)}."
         )
+        self._revoke.setEnabled(not {"approver", "owner"}.isdisjoint(self.governance.roles))
+        to_sign = status.signable and bool(status.moved or self.state.policy.release.approvals)
+        self._release.setVisible(to_sign)
+        if to_sign:
+            opened = self.request and self.request.measured
+            if (
+                self.request
+                and opened
+                and opened.signed == self.state.require_signed().event.sequence
+            ):
+                self._say_if_signable(self.request)
+            else:
+                self._reload()
+            return
+        self.request = None
         lead = "This approval is stale." if status.reasons else ""
         self._banner.set(" ".join((*status.reasons, *approval.caveats)), lead=lead)
-        self._revoke.setEnabled(not {"approver", "owner"}.isdisjoint(self.governance.roles))
-        self._release.setEnabled("approver" in self.governance.roles and not status.reasons)
-        same_model = self.state.runs[-1].action.model == approval.version.model
+        digest = self.state.require_signed().evidence
+        on_scale = self.governance.thresholds_on_scale()
 
         def work(_: object) -> tuple[Evidence, ProposalPreview | None]:
-            signed = project.store.artifacts.document(approval.evidence, Evidence)
-            preview = project.signoff.preview(approval.thresholds) if same_model else None
-            return signed, preview
+            signed = project.store.artifacts.document(digest, Evidence)
+            return signed, project.signoff.preview(on_scale) if on_scale else None
 
         self.session.load(self, work, lambda found: self._show(*found))
 
@@ -174,10 +199,10 @@ class ProposalTab(Tab):
         self._preview = preview
         self._pages.setEnabled(True)
         self._summary.show_evidence(evidence)
-        self._pages.setTabText(0, "Summary" if self.approval_request else "Evidence as signed")
+        self._pages.setTabText(0, "Summary" if self.request else "Evidence as signed")
         for place in range(1, self._pages.count()):
             # Nothing is gained or lost between an approval and itself.
-            self._pages.setTabVisible(place, bool(self.approval_request or (preview and place > 1)))
+            self._pages.setTabVisible(place, bool(self.request or (preview and place > 1)))
         self._fill_view()
 
     def _fill_view(self) -> None:
@@ -185,8 +210,8 @@ class ProposalTab(Tab):
             view.show_preview(self._preview)
 
     def _ask_approve(self) -> None:
-        if self.approval_request:
-            ApproveDialog(self.session, self, self.approval_request).open()
+        if self.request:
+            ApproveDialog(self.session, self, self.request).open()
 
     def _ask_reject(self) -> None:
         signoff, number = self.session.project.signoff, self._which.value
@@ -202,14 +227,3 @@ class ProposalTab(Tab):
         signoff = self.session.project.signoff
         title, intro = "Revoke the approval", "Final exports are refused until the next approval."
         ask_reason(self, title, intro, "Revoke", lambda why: signoff.revoke(reason=why))
-
-    def _ask_release(self) -> None:
-        session, signoff = self.session, self.session.project.signoff
-        intro = f"You agree to a release of {self.state.runs[-1].action.data} under this approval."
-        form = Form(self, session, "Sign for release", intro, "Sign")
-        form.ask_signature(
-            lambda reason, passphrase: signoff.approve_release(
-                reason=reason, passphrase=passphrase
-            ),
-            "Signed for the release.",
-        )

@@ -1,10 +1,10 @@
-"""The decision-rights matrix and the drift limits."""
+"""The decision-rights matrix and the limits."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from cutline.governance import flags
-from cutline.governance.policy import MEASURES, SUBJECTS, Subject
+from cutline.governance.policy import LIMITS, SUBJECTS, Subject
 from cutline.store.events import Role
 from cutline_app import policy_text
 from cutline_app.screens.signoff.parts import Form, Tab, ask_reason, fit_rows
@@ -17,6 +17,8 @@ from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
 
 LOOSENING = "A change that loosens a rule takes effect only when that rule’s approvers have signed."
+_DIGITS = {" bits": 3, "%": 1, "": 0}
+_STEPS = {" bits": 0.01, "%": 1.0, "": 1.0}
 
 
 class RightsTab(Tab):
@@ -43,7 +45,12 @@ class RightsTab(Tab):
             self._unowned,
             self._waiting,
             Card("Who decides what", self._matrix, row(self._edits[0], STRETCH), hint=LOOSENING),
-            Card("Drift limits", self._limits, row(self._edits[1], STRETCH)),
+            Card(
+                "Limits",
+                self._limits,
+                row(self._edits[1], STRETCH),
+                hint="past one, the approval is stale",
+            ),
             STRETCH,
         )
         column(scrolling(content), parent=self)
@@ -76,12 +83,12 @@ class RightsTab(Tab):
         RightDialog(self.session, self, subject).open()
 
     def _ask_limits(self) -> None:
-        form = Form(self, self.session, "Drift limits", LOOSENING, "Save")
+        form = Form(self, self.session, "Limits", LOOSENING, "Save")
         boxes = {}
-        for measure, title in MEASURES.items():
-            now = self.state.policy.limits.of(measure)
-            box = number_box(title, now, 0.001, 100, digits=3, step=0.01, suffix=" bits")
-            boxes[measure] = form.add(f"Drift in {title}", box)
+        for name, (title, unit) in LIMITS.items():
+            now, digits = self.state.policy.limits.of(name), _DIGITS[unit]
+            box = number_box(title, now, 0, 10**6, digits=digits, step=_STEPS[unit], suffix=unit)
+            boxes[name] = form.add(title[0].upper() + title[1:], box)
         reason = form.add_reason()
         form.ask(
             lambda: form.governance.set_limits(

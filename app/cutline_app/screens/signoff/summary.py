@@ -25,21 +25,25 @@ class Summary(QWidget):
         self._sensitivity = ArrowTable("Sensitivity", sortable=False)
         self._doubts = Label(tone="orange", wrap=True, selectable=True)
         self._notes = Label(wrap=True, selectable=True)
-        self._figures = Card("Figures", self._comparison)
+        self._figures = Card("The file to be released", self._comparison)
         self._to_acknowledge = Card("Doubts that an approver acknowledges", self._doubts)
         content = column(
-            row(self._precision, self._recall, self._links, self._workload),
             self._to_acknowledge,
+            row(self._precision, self._recall, self._links, self._workload),
             self._figures,
             Card("What else to know", self._notes),
-            Card("Sensitivity to the threshold", self._sensitivity),
+            Card(
+                "Sensitivity to the threshold",
+                self._sensitivity,
+                hint="pairs, before decisions and grouping",
+            ),
             STRETCH,
         )
         content.setContentsMargins(0, 0, 4, 0)
         column(scrolling(content), parent=self)
 
     def show_evidence(self, evidence: Evidence) -> None:
-        quality, old, work = evidence.quality, evidence.in_force, evidence.workload
+        quality, old, work = evidence.headline, evidence.in_force, evidence.workload
 
         def show_rate(tile: StatTile, rate: Estimate) -> None:
             basis = "the model alone" if quality.basis == "model" else f"the {quality.basis}"
@@ -48,9 +52,14 @@ class Summary(QWidget):
         show_rate(self._precision, quality.precision)
         show_rate(self._recall, quality.recall)
         if old is None:
-            self._links.set(formatting.count(quality.accepted, signed=True), "nothing was in force")
+            self._links.set(
+                formatting.count(evidence.links or quality.accepted, signed=True),
+                "nothing was in force",
+            )
         else:
             against = f"against {evidence_text.threshold(old.accept)}"
+            if old.is_own or not old.same_model:
+                against = "since the last signature" if old.is_own else "against the older model"
             self._links.set(f"+{old.gained:,} / −{old.lost:,}", against)
         hours = f"about {formatting.duration(work.seconds)} at {work.seconds_each:.0f} s a pair"
         self._workload.set(
@@ -59,7 +68,7 @@ class Summary(QWidget):
         self._figures.hint.setText(f"resting on {quality.rests_on()}")
         self._doubts.setText("\n".join(f"• {doubt}" for doubt in evidence.doubts))
         self._to_acknowledge.setVisible(bool(evidence.doubts))
-        notes = (evidence_text.estimates(evidence), *evidence.notes)
+        notes = evidence_text.notes(evidence)
         self._notes.setText("\n".join(f"• {note}" for note in notes))
         self._comparison.set_table(evidence_text.comparison(evidence))
         self._sensitivity.set_table(evidence_text.sensitivity(evidence))

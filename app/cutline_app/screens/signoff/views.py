@@ -65,7 +65,7 @@ class View(QWidget):
 
 
 class LinksView(View):
-    """Each pair that changes side, with its records."""
+    """Each link that is gained or lost, with its records."""
 
     def __init__(self, session: Session) -> None:
         formats = {"Weight": lambda w: "not kept" if np.isnan(w) else formatting.bits(w)}
@@ -95,7 +95,7 @@ class LinksView(View):
 
     def _show(self, found: tuple[Pairs, pa.Table]) -> None:
         self._pairs, table = found
-        self._count.setText(f"{formatting.plural(len(table), 'pair')}, undecided")
+        self._count.setText(formatting.plural(len(table), "link"))
         self.table.set_table(table)
         if len(table):
             self.table.select_row(0)

@@ -63,7 +63,7 @@ class Snapshot:
 
     @classmethod
     def of(cls, project: Project) -> "Snapshot":
-        quality, in_force = project.quality, project.governance.thresholds()
+        quality, in_force = project.quality, project.governance.thresholds_on_scale()
         run, figures, claim = quality.run, quality.figures(), quality.claim()
         _ = claim.curve
         return cls(

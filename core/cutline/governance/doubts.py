@@ -1,0 +1,68 @@
+"""What an approver must acknowledge. A signature holds the codes; the sentences are for display."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cutline.governance import staleness
+from cutline.governance.evidence import Evidence
+from cutline.governance.state import State
+from cutline.runs.run import Run
+
+
+class Doubt(NamedTuple):
+    code: str
+    text: str
+
+
+def doubts(state: State, run: Run, evidence: Evidence, answered: int) -> list[Doubt]:
+    """The gravest first: those about the evidence, then the model, then the data."""
+    about_model = zip(run.model_event.action.doubts, run.model.doubts, strict=True)
+    return [
+        *_about_evidence(evidence, answered),
+        *_fixed_by_hand(run),
+        *(Doubt(code, str(doubt)) for code, doubt in about_model),
+        *(Doubt(*drift) for drift in staleness.drifted(state).items()),
+    ]
+
+
+def with_doubts(evidence: Evidence, found: list[Doubt]) -> Evidence:
+    listed = {"codes": tuple(d.code for d in found), "doubts": tuple(d.text for d in found)}
+    return evidence.model_copy(update=listed)
+
+
+def _about_evidence(evidence: Evidence, answered: int) -> Iterator[Doubt]:
+    basis, targets = evidence.headline.basis, evidence.targets
+    if basis == "model":
+        yield Doubt(
+            "unmeasured",
+            "Nothing has measured this result. Its figures are the model’s own guess, which can "
+            "be tens of points out.",
+        )
+    for target in evidence.against_targets():
+        if target.verdict == "missed":
+            yield Doubt(
+                f"target:{target.rate}",
+                f"A registered target is missed. {target.name} is {target.result}, against "
+                f"{target.goal:.1%}.",
+            )
+    if targets and targets.sample_size and answered < targets.sample_size:
+        yield Doubt(
+            "sample_unfinished",
+            f"The registered sample is not done: {answered:,} of {targets.sample_size:,} pairs "
+            "are answered.",
+        )
+
+
+def _fixed_by_hand(run: Run) -> Iterator[Doubt]:
+    model = run.model
+    fixed = ["the prior"] if model.prior and model.prior.origin == "fixed" else []
+    fixed += [
+        name
+        for name, fits in model.levels.items()
+        if any("fixed" in (fit.m.origin, fit.u.origin) for fit in fits)
+    ]
+    if fixed:
+        reason = run.model_event.action.reason.rstrip(".") or "none was given"
+        yield Doubt(
+            "fixed", f"Values are fixed, not estimated, for {', '.join(fixed)}. Reason: {reason}."
+        )

@@ -1,0 +1,134 @@
+"""How far the result has moved from the one that was last signed for.
+
+Both results are formed on the current run, one with the decisions that the signers saw and one with
+today's. So only what people did is measured here. What new data does is drift.
+
+Each number in `moves` is held against the policy's limit of the same name. To watch something more,
+measure it here and give it a limit in `policy.Limits`: status, the second signature, the
+certificate and the policy's screens then follow.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cutline.arrays import Bools, Ints
+from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.scoring.pairs import pair_keys
+from cutline.governance.changes import changes
+from cutline.governance.events import ResultMeasured
+from cutline.governance.evidence import Evidence
+from cutline.governance.governance import Governance
+from cutline.governance.policy import Move
+from cutline.governance.preview import targets_of
+from cutline.quality.quality import Quality
+from cutline.review.queues import band_rows
+from cutline.review.result import Result
+from cutline.review.review import Review
+
+FEWEST_PAIRS = 100
+"""A smaller result counts as this large, or a single decision would be a great move."""
+
+
+def measure(
+    governance: Governance, review: Review, quality: Quality, result: Result, until: int
+) -> ResultMeasured:
+    """`result` is that of the approval in force, with the decisions up to the event `until`."""
+    state, store = governance.state, governance.store
+    signed = state.require_signed()
+    seen = store.artifacts.document(signed.evidence, Evidence)
+    before = replace(result, verdicts=review.verdicts(result.run, signed.until))
+    changed = np.unique(
+        np.setxor1d(_statements(before.verdicts), _statements(result.verdicts)) // 2
+    )
+    moves: dict[Move, float] = {}
+    gained = lost = 0
+    if len(changed):
+        moves = {
+            "outside": _outside(before, result, changed, seen),
+            "change": _unforeseen(before, result, seen),
+        }
+        links = changes(before, result)
+        gained, lost = len(links.gained), len(links.lost)
+    missed: list[str] = []
+    if state.targets and governance.watch.has_news(signed.until, signed.run):
+        released = quality.assess_entities(result.accept)
+        now = seen.model_copy(update={"released": released, "targets": targets_of(state)})
+        missed = [rate for rate in now.missed() if rate not in seen.missed()]
+    return ResultMeasured(
+        signed=signed.event.sequence,
+        run=result.run.event.sequence,
+        until=until,
+        result=result.digest,
+        decisions=len(changed),
+        gained=gained,
+        lost=lost,
+        moves=moves,
+        missed=tuple(missed),
+        authors=tuple(sorted(set(governance.watch.authors(signed.until, until)))),
+    )
+
+
+def _statements(verdicts: Verdicts) -> Ints:
+    """A number for each verdict, which halves to its pair's key."""
+    return pair_keys(verdicts.left, verdicts.right) * 2 + verdicts.is_match
+
+
+def _outside(before: Result, now: Result, changed: Ints, seen: Evidence) -> int:
+    """The decisions outside the band without which the result would be another."""
+    pairs, band = now.run.pairs, band_rows(now.run, seen)
+    outside = np.setdiff1d(changed, pair_keys(pairs.left[band], pairs.right[band]))
+    if not len(outside):
+        return 0
+    old, new = before.verdicts, now.verdicts
+    verdicts = _joined(_only(old, _among(old, outside)), _only(new, ~_among(new, outside)))
+    covered = replace(now, verdicts=verdicts).entities
+    if np.array_equal(covered.labels, now.entities.labels):
+        return 0
+    sides = outside >> 32, outside & 0xFFFFFFFF
+    return max(1, int(np.sum(covered.together(*sides) != now.entities.together(*sides))))
+
+
+def _unforeseen(before: Result, now: Result, seen: Evidence) -> float:
+    """Pairs of records parted, or joined beyond what review was expected to, in per cent.
+
+    Counting every pair within an entity makes one runaway entity weigh as much as it harms.
+    """
+    old, new = before.entities.labels, now.entities.labels
+    signed, kept = _pairs_within(old), _pairs_within(old.astype(np.int64) * len(old) + new)
+    parted, joined = signed - kept, _pairs_within(new) - kept
+    expected = max(_pairs_within(_foreseen(before, seen)) - signed, 0) if joined else 0
+    return 100 * (parted + max(joined - expected, 0)) / max(signed + expected, FEWEST_PAIRS)
+
+
+def _foreseen(before: Result, seen: Evidence) -> Ints:
+    """The entities if the band held the share of matches that the signed evidence expected."""
+    pairs, band, old = before.run.pairs, band_rows(before.run, seen), before.verdicts
+    share = (seen.after_review.accepted - seen.quality.accepted) / max(seen.workload.pairs, 1)
+    likely = band[: round(share * len(band))]
+    matches = Verdicts(pairs.left[likely], pairs.right[likely], np.ones(len(likely), bool))
+    undecided = ~_among(matches, pair_keys(old.left, old.right))
+    return replace(before, verdicts=_joined(old, _only(matches, undecided))).entities.labels
+
+
+def _pairs_within(labels: Ints) -> int:
+    sizes = np.unique(labels, return_counts=True)[1]
+    return int(np.sum(sizes * (sizes - 1) // 2))
+
+
+def _among(verdicts: Verdicts, keys: Ints) -> Bools:
+    return np.isin(pair_keys(verdicts.left, verdicts.right), keys)
+
+
+def _only(verdicts: Verdicts, rows: Bools | Ints) -> Verdicts:
+    return Verdicts(verdicts.left[rows], verdicts.right[rows], verdicts.is_match[rows])
+
+
+def _joined(first: Verdicts, second: Verdicts) -> Verdicts:
+    """In the order of their pairs, as `Review.verdicts` gives them."""
+    both = Verdicts(
+        np.append(first.left, second.left),
+        np.append(first.right, second.right),
+        np.append(first.is_match, second.is_match),
+    )
+    return _only(both, np.argsort(pair_keys(both.left, both.right)))
