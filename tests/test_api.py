@@ -60,3 +60,13 @@ def test_frames_and_files_give_what_a_project_gives(register, tmp_path):
 def test_something_that_is_no_table_is_named():
     with pytest.raises(cutline.InputError, match="Cannot read the int"):
         cutline.link(7)
+
+
+def test_a_project_gives_frames_under_the_rules_for_files(linked):
+    before = set(linked.folder.iterdir())
+    assert len(linked.exports.frame("pairs")) == linked.runs.current.scored.kept
+    loose, strict = (linked.exports.frame("entities", draft=True, accept=a) for a in (0, 25))
+    assert loose.draft.all() and loose.entity.nunique() < strict.entity.nunique()
+    with pytest.raises(cutline.Refused):
+        linked.exports.frame("entities")
+    assert set(linked.folder.iterdir()) == before

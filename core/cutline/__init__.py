@@ -10,6 +10,7 @@ from cutline.errors import Cancelled, CutlineError, InputError, Refused
 from cutline.version import __version__
 
 if TYPE_CHECKING:
+    from cutline.governance.identity import Identity
     from cutline.linkage import Linkage, link
     from cutline.project import Project
     from cutline.records.reading import ReadOptions
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Cancelled",
     "CutlineError",
+    "Identity",
     "InputError",
     "Linkage",
     "Project",
@@ -31,6 +33,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Identity": "governance.identity",
     "Linkage": "linkage",
     "link": "linkage",
     "Project": "project",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -18,9 +18,12 @@ from cutline.releases.releases import Releases
 from cutline.releases.staging import Stage, staged
 from cutline.review.result import Result
 from cutline.store.artifacts import file_hash
+from cutline.store.atomic import scratch_folder
 from cutline.thresholds import Thresholds
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from cutline.governance.governance import Governance
     from cutline.quality.quality import Quality
     from cutline.releases.why import Answer
@@ -77,6 +80,20 @@ class Exports:
                 store.record(action)
         notes = ("The project is read-only here, so this was not logged.",) if unlogged else ()
         return Receipt(files, written.rows, written.notes + notes)
+
+    def frame(
+        self, what: str, *, draft: bool = False, accept: float | None = None, **choices: Any
+    ) -> pd.DataFrame:
+        """A table as a pandas frame, allowed and logged as its Parquet file would be."""
+        import pandas as pd
+
+        if ".parquet" not in registry.find(what).formats:
+            raise InputError(f"The {what} export is not a table. Write it to a file.")
+        if accept is not None:
+            choices["thresholds"] = Thresholds.of(accept)
+        options = Options(draft=draft, **choices)
+        with scratch_folder(self._governance.store.folder / what) as folder:
+            return pd.read_parquet(self.write(what, folder / f"{what}.parquet", options).files[0])
 
     def draft(self, thresholds: Thresholds | float | None = None) -> Result:
         """The result at any threshold; by default, the suggested one."""
