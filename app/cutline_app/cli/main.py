@@ -30,7 +30,7 @@ _MAIN_JOB = (
 
 _TOPICS = {
     "Models and thresholds": ("workshop", "quality", "sample"),
-    "Sign-off": ("signoff", "oversight", "policy"),
+    "Sign-off": ("signoff", "status", "oversight", "policy"),
     "People": ("people",),
     "Audit": ("audit", "export"),
     "Backups and teams": ("keeping",),

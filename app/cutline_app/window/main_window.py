@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
         self.session.notified.connect(self.message.announce)
         self.session.help_requested.connect(self._show_help)
         self.session.project_changed.connect(self._follow_project)
-        self.projects.recent_changed.connect(self.welcome.refresh)
+        self.projects.recent_changed.connect(self.welcome.portfolio.refresh)
         self.projects.left.connect(self._show_welcome)
         self.menus.theme_chosen.connect(self._choose_theme)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
@@ -143,7 +143,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Cutline")
         self.sidebar.hide()
         self._frame.hide()
-        self.welcome.refresh()
+        self.welcome.portfolio.refresh()
         self.welcome.show()
         self.welcome.new.setFocus()
 

@@ -1,4 +1,4 @@
-"""What the window remembers for one user: theme, size and recent projects."""
+"""What the window remembers for one user: theme, size, and where their projects are."""
 
 from pathlib import Path
 
@@ -45,7 +45,16 @@ class Preferences:
     @property
     def recent(self) -> list[Path]:
         """The latest first."""
-        return [Path(name) for name in str(self._settings.value("recent", "")).splitlines()]
+        return self._paths("recent")
+
+    @property
+    def portfolio(self) -> list[Path]:
+        """The folders whose projects the welcome page lists."""
+        return self._paths("portfolio")
+
+    @portfolio.setter
+    def portfolio(self, folders: list[Path]) -> None:
+        self._save("portfolio", "\n".join(map(str, dict.fromkeys(folders))))
 
     def remember(self, folder: Path) -> None:
         self._set_recent([folder, *(other for other in self.recent if other != folder)])
@@ -55,6 +64,9 @@ class Preferences:
 
     def _set_recent(self, folders: list[Path]) -> None:
         self._save("recent", "\n".join(map(str, folders[:_MOST_RECENT])))
+
+    def _paths(self, key: str) -> list[Path]:
+        return [Path(name) for name in str(self._settings.value(key, "")).splitlines()]
 
     def _save(self, key: str, value: object) -> None:
         self._settings.setValue(key, value)

@@ -27,31 +27,6 @@ Digest = Annotated[
 
 
 @app.command()
-def status(folder: ProjectDir, as_json: AsJson = False) -> None:
-    """Say whether a valid approval is in force. Exits 1 if not."""
-
-    with open_project(folder) as project:
-        current, flags = project.governance.status(), project.governance.flags()
-    warnings = [flag for flag in flags if flag not in current.reasons]
-    if as_json:
-        print_json(current.to_json() | {"flags": warnings})
-    else:
-        say(f"State: {current.state}")
-        if approval := current.approval:
-            say(f"In force: {approval.thresholds.text()}")
-            signed = f"{approval.approved_by} on {formatting.when(approval.approved_at)}"
-            say(f"Approval {approval.id} by {signed}")
-            say(f"Review due: {formatting.date(current.review_due)}")
-        if version := current.version:
-            say(f"m and u date from {formatting.date(version.estimated_at)}")
-        for reason in current.reasons:
-            say(f"Blocks release: {reason}")
-        for warning in warnings:
-            say(f"Flag: {warning}")
-    raise typer.Exit(current.state != "approved")
-
-
-@app.command()
 def propose(
     folder: ProjectDir,
     accept: Annotated[float, typer.Option(metavar="BITS", help="Accept from this weight.")],
