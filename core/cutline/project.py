@@ -85,7 +85,7 @@ class Project:
     def imports(self) -> Imports:
         from cutline.interop.imports import Imports
 
-        return Imports(self.runs, self.review, self.quality)
+        return Imports(self.governance, self.runs, self.review, self.quality)
 
     @cached_property
     def exports(self) -> Exports:

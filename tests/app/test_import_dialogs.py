@@ -89,15 +89,28 @@ def test_columns_are_chosen_and_then_truth_and_decisions_follow(ui, file):
     start(ui, "Truth…")
     choose(ui, "the answers", file("truth.csv", "id,person / a,1 / b,1 / c,2"))
     pick(ui, "Entity", "person")
+    ui.wait()
+    assert "It covers 2 of 2 kept pairs" in ui.text()
     finish(ui)
     assert project.quality.assess(0).basis == "truth"
 
     start(ui, "Decisions…")
     choose(ui, "the decisions", file("done.csv", "id_l,id_r,decision / a,c,match"))
     ui.type("Reviewer", "Outside reviewer")
+    ui.wait()
+    assert "Entities: from 2 to 1." in ui.text()
+    assert not len(project.review.log())
     finish(ui)
     (decision,) = project.review.decisions(ui.session.run).to_pylist()
     assert (decision["reviewer"], decision["how"]) == ("Outside reviewer (claimed)", "imported")
+
+    start(ui, "Undo an import…")
+    ui.click("Undo")
+    assert "Give a reason" in ui.text()
+    ui.type("Reason", "The wrong sheet")
+    ui.click("Undo")
+    assert not len(project.review.decisions(ui.session.run))
+    assert project.quality.truth is not None
 
 
 def test_each_file_of_records_has_its_own_sheet_and_encoding(ui, file, tmp_path):

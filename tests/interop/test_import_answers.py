@@ -133,17 +133,18 @@ def config_beside(path, name):
 
 
 def test_crow_pairs_come_back_though_crow_retypes_the_file(project):
-    path = exported(project, "crow-pairs", "batch.csv")
+    path = exported(project, "crow-pairs", "batch_one.csv")
     config, table = config_beside(path, "Config_pairwise.ini"), pd.read_csv(path)
     for place in config["columnfile_info_and_order"].values():
         column, dataset, _ = place.replace(" ", "").split(",")
         assert column in table and column.isidentifier()
         assert dataset in config["dataset_names"].values()
+    assert config["custom_settings"]["comment_values"]
     table["Match"], table["Comments"] = [1.0, 0.0, *[None] * 5], ["sure", *[""] * 6]
-    table.to_csv(path.with_name("batch_one_jsmith_DONE.csv"), index=False)
-    project.imports.decisions(path.with_name("batch_one_jsmith_DONE.csv"))
+    table.to_csv(path.with_name("batch_one_john_smith_DONE.csv"), index=False)
+    project.imports.decisions(path.with_name("batch_one_john_smith_DONE.csv"))
     decisions = project.review.decisions(project.runs.current)
-    assert set(decisions["reviewer"].to_pylist()) == {"jsmith (claimed)"}
+    assert set(decisions["reviewer"].to_pylist()) == {"john_smith (claimed)"}
     assert set(decisions["comment"].to_pylist()) == {"sure", ""}
     assert sorted(outcomes(project).values()) == ["match", "non-match"]
     assert len(pd.read_csv(exported(project, "queue", "rest.csv"))) == 5

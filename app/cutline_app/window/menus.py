@@ -50,6 +50,7 @@ class Menus(QMenuBar):
         self._need_project += [
             _add(imports, "&Truth…", projects.import_truth),
             _add(imports, "&Decisions…", projects.import_decisions),
+            _add(imports, "&Undo an import…", projects.undo_import),
             _add(menu, "&Share with a team…", projects.share),
             _add(menu, "&Back up…", projects.back_up),
         ]

@@ -110,6 +110,11 @@ class Projects(QObject):
 
         import_decisions(self.session, self.pages)
 
+    def undo_import(self) -> None:
+        from cutline_app.screens.imports.actions import undo_import
+
+        undo_import(self.session, self.pages)
+
     def share(self) -> None:
         from cutline_app.screens.audit.actions import share
 

@@ -1,22 +1,25 @@
-"""Bringing pairs, truth and decisions from elsewhere into a project."""
+"""Bringing pairs, truth and decisions from elsewhere into a project, and taking them back."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from datetime import datetime
+from typing import Any
 
-import numpy as np
-
-from cutline.arrays import Ints
-from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
-from cutline.interop.readers.decisions import ImportedDecisions, read_decisions
-from cutline.interop.readers.pairs import ImportedPairs
-from cutline.interop.readers.truth import read_truth
+from cutline.governance.governance import Governance
+from cutline.interop.effects import DecisionsEffect, TruthEffect
+from cutline.interop.own_exports import refuse_own_export
+from cutline.interop.readers.decisions import read_decisions
+from cutline.interop.readers.origin import origins
+from cutline.interop.readers.pairs import ImportedPairs, PairFiles, read_pairs
+from cutline.interop.readers.truth import truth_in
 from cutline.progress import Progress, silent
+from cutline.quality.events import TruthSet, TruthUndone
 from cutline.quality.quality import Quality
-from cutline.quality.truth import EntityTruth
+from cutline.quality.truth import EntityTruth, truth_in_force
 from cutline.records.headers import counted
+from cutline.records.read import Input, read_table
 from cutline.records.reading import DEFAULTS, ReadOptions
-from cutline.review.log import VERDICTS
+from cutline.review.log import IMPORTED
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
@@ -29,18 +32,39 @@ class Imported:
     count: int
     summary: str
     notes: tuple[str, ...]
+    effect: DecisionsEffect | TruthEffect | None = None
+    event: int | None = None
+    """What `undo` takes. None when nothing was recorded."""
+
+
+@dataclass(frozen=True)
+class PastImport:
+    event: int
+    time: datetime
+    importer: str
+    what: str
 
 
 class Imports:
-    """A file is read and checked as a whole before anything is recorded."""
+    """A file is read and checked as a whole before anything is recorded.
 
-    def __init__(self, runs: Runs, review: Review, quality: Quality) -> None:
+    A `dry_run` records nothing. An effect is judged at `accept`, or at the working threshold.
+    """
+
+    def __init__(
+        self, governance: Governance, runs: Runs, review: Review, quality: Quality
+    ) -> None:
+        self._governance, self._store = governance, governance.store
         self._runs = runs
         self._review = review
         self._quality = quality
 
-    def pairs(self, read: ImportedPairs, progress: Progress = silent) -> Imported:
-        """Make the result of `readers.pairs.read_pairs` the current run."""
+    def pairs(
+        self, read: "ImportedPairs | Input", progress: Progress = silent, **choices: Any
+    ) -> Imported:
+        """Make a table of pairs the current run. The `choices` are those of `PairFiles`."""
+        if not isinstance(read, ImportedPairs):
+            read = read_pairs(PairFiles(read, **choices), self._runs.current, progress)
         progress("Storing the pairs", 0.0)
         self._runs.adopt(read.records, read.model, read.pairs, method=read.method)
         size = len(read.pairs)
@@ -50,49 +74,117 @@ class Imports:
             summary += f", with the truth for {len(read.truth):,}"
         return Imported(size, f"{summary}.", read.notes)
 
-    def truth(self, path: Path, options: ReadOptions = DEFAULTS) -> Imported:
-        read = read_truth(path, self._run().records, options)
-        self._quality.set_truth(read.truth)
+    def truth(
+        self,
+        path: Input,
+        options: ReadOptions = DEFAULTS,
+        *,
+        dry_run: bool = False,
+        accept: float | None = None,
+    ) -> Imported:
+        run, reading = self._run(), read_table(path, options)
+        read = truth_in(reading, run.records)
+        refuse_own_export(path, reading, self._governance, self._runs, self._review)
+        earlier = truth_in_force(self._store)
+        replaces = earlier.sequence if earlier else None
+        effect = TruthEffect.of(read.truth, run, self._accept(run, accept), replaces)
+        event = None if dry_run else self._quality.set_truth(read.truth, run).sequence
         size = len(read.truth)
         noun = "record" if isinstance(read.truth, EntityTruth) else "pair"
-        return Imported(size, f"Imported the truth for {counted(size, noun)}.", read.notes)
+        summary = f"{_verb(dry_run)} the truth for {counted(size, noun)}."
+        return self._watched(Imported(size, summary, read.notes, effect, event))
 
     def decisions(
-        self, path: Path, reviewer: str = "", options: ReadOptions = DEFAULTS
+        self,
+        path: Input,
+        reviewer: str = "",
+        options: ReadOptions = DEFAULTS,
+        *,
+        run: int | None = None,
+        dry_run: bool = False,
+        accept: float | None = None,
     ) -> Imported:
-        """Record decisions under their claimed reviewers and the importer's signature."""
-        run = self._run()
-        read = read_decisions(path, run.records, reviewer, options)
-        rows = self._not_held(run, read)
-        count = self._review.import_decisions(
-            run,
-            read.left[rows],
-            read.right[rows],
-            [VERDICTS[verdict] for verdict in read.verdicts[rows]],
-            [read.comments[row] for row in rows],
-            [read.reviewers[row] for row in rows],
-            path.name,
-        )
-        summary = f"Imported {counted(count, 'decision')}"
-        if held := len(read.left) - count:
-            summary += f"; the project had {held:,} already"
-        return Imported(count, f"{summary}.", read.notes)
+        """Record decisions under their claimed reviewers and the importer's signature.
 
-    def _not_held(self, run: Run, read: ImportedDecisions) -> Ints:
-        """The rows that are no copy of a signed decision, which would pass as a second opinion."""
-        table = self._review.decisions(run)
-        keys = pair_keys(np.asarray(table["left"]), np.asarray(table["right"])).tolist()
-        names = (name.removesuffix(" (claimed)") for name in table["reviewer"].to_pylist())
-        held = set(zip(keys, names, table["decision"].to_pylist(), strict=True))
-        given = zip(
-            pair_keys(read.left, read.right).tolist(),
-            (name or "unnamed" for name in read.reviewers),
-            (VERDICTS[verdict] for verdict in read.verdicts),
-            strict=True,
-        )
-        return np.flatnonzero([decision not in held for decision in given])
+        They go on the records that the reviewers saw. `run` names the event of a run of those.
+        """
+        current, candidates = self._run(), origins(self._store)
+        if run is not None:
+            seen = {e.sequence: e.action.records for e in self._runs.history()}
+            if run not in seen:
+                numbers = ", ".join(map(str, seen))
+                raise InputError(f"Event {run} is not a run. The runs are events {numbers}.")
+            candidates = [each for each in candidates if each.scored.action.records == seen[run]]
+        read = read_decisions(path, candidates, self._runs, reviewer, options)
+        new = self._review.not_held(read.answers)
+        effect = DecisionsEffect.of(new, self._review, current, self._accept(current, accept))
+        event = None if dry_run else self._review.record_import(new)
+        summary = f"{_verb(dry_run)} {counted(len(new), 'decision')}"
+        if held := len(read.answers) - len(new):
+            summary += f"; the project had {held:,} already"
+        sequence = event.sequence if event else None
+        return self._watched(Imported(len(new), f"{summary}.", read.notes, effect, sequence))
+
+    def standing(self) -> list[PastImport]:
+        """The imports of decisions and truth that have not been undone, the latest first."""
+        store, log = self._store, self._review.log()
+        undone = {event.action.truth for event in store.events(TruthUndone)}
+        found = [
+            PastImport(e.sequence, e.time, store.name_of(e.actor), _truth(e.action))
+            for e in store.events(TruthSet)
+            if e.sequence not in undone
+        ]
+        if len(log):
+            rows = log.table.filter((log.how == IMPORTED) & ~log.undone)
+            keys = ["sequence", "time", "actor", "queue"]
+            for row in rows.group_by(keys).aggregate([([], "count_all")]).to_pylist():
+                what = f"{counted(row['count_all'], 'decision')} from {row['queue'] or 'a table'}"
+                importer = store.name_of(row["actor"])
+                found.append(PastImport(row["sequence"], row["time"], importer, what))
+        return sorted(found, key=lambda past: -past.event)
+
+    def undo(self, event: int, reason: str) -> PastImport:
+        """Take back a whole import. What it had superseded or replaced stands again."""
+        self._store.refresh()
+        standing = {past.event: past for past in self.standing()}
+        if event not in standing:
+            others = ", ".join(map(str, sorted(standing)[-20:]))
+            raise InputError(
+                f"Event {event} is not an import of decisions or truth, or is undone already."
+                + (f" These can be undone: {others}." if others else "")
+            )
+        if not (reason := reason.strip()):
+            raise InputError("Give a reason for undoing the import.")
+        if any(truth.sequence == event for truth in self._store.events(TruthSet)):
+            self._store.record(TruthUndone(truth=event, reason=reason))
+        else:
+            self._review.undo(event, reason)
+        self._governance.watch.catch_up()
+        return standing[event]
+
+    def _watched(self, imported: Imported) -> Imported:
+        if imported.event is not None:
+            self._governance.watch.catch_up()
+        return imported
+
+    def _accept(self, run: Run, chosen: float | None) -> float:
+        if chosen is not None:
+            return chosen
+        working = self._governance.working_thresholds()
+        return working.accept if working else run.suggested
 
     def _run(self) -> Run:
+        self._store.refresh()
         if (run := self._runs.current) is None:
             raise InputError("The project has no records yet. Link records or import pairs first.")
         return run
+
+
+def _verb(dry_run: bool) -> str:
+    return "Would import" if dry_run else "Imported"
+
+
+def _truth(action: TruthSet) -> str:
+    return (
+        f"the truth for {counted(action.size, 'record' if action.form == 'entities' else 'pair')}"
+    )

@@ -60,9 +60,9 @@ class Quality:
             raise InputError("This project has no scored pairs. Link some records first.")
         return run
 
-    def set_truth(self, truth: Truth) -> Event[TruthSet]:
-        """Record known answers for the current run's records, in place of any earlier ones."""
-        run = self.run
+    def set_truth(self, truth: Truth, run: Run | None = None) -> Event[TruthSet]:
+        """Record known answers for a run's records, in place of any earlier ones."""
+        run = run or self.run
         if len(truth) == 0:
             raise InputError("The truth names no record of this project. Check its ids.")
         return self._store.record(

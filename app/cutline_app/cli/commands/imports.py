@@ -1,4 +1,4 @@
-"""`cutline import`."""
+"""`cutline import` and `cutline undo`."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -56,6 +56,14 @@ def import_file(
     reviewer: Annotated[
         str, typer.Option(metavar="NAME", help="Decisions: who made those that name nobody.")
     ] = "",
+    run: Annotated[
+        int | None,
+        typer.Option(metavar="EVENT", help="Decisions: the run that the reviewers saw, if asked."),
+    ] = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Truth and decisions: show the effect, record nothing."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Import pairs scored elsewhere, known answers, or decisions made outside the project.
@@ -66,8 +74,10 @@ def import_file(
 
     if kind != Kind.pairs and any((records, id_column, spec, splink_model, scale, two_sources)):
         raise InputError(f"An option given is for pairs, not {kind}. See cutline import --help.")
-    if kind != Kind.decisions and reviewer:
-        raise InputError(f"--reviewer is for decisions, not {kind}. Leave it out.")
+    if kind != Kind.decisions and (reviewer or run is not None):
+        raise InputError(f"--reviewer and --run are for decisions, not {kind}. Leave them out.")
+    if kind == Kind.pairs and dry_run:
+        raise InputError("--dry-run is for truth and decisions, not pairs. Leave it out.")
     if kind == Kind.pairs:
         files = PairFiles(
             file, records or (), id_column, spec, splink_model, scale, two_sources, options=options
@@ -76,16 +86,36 @@ def import_file(
     else:
         with open_project(folder) as project:
             if kind == Kind.truth:
-                imported = project.imports.truth(file, options)
+                imported = project.imports.truth(file, options, dry_run=dry_run)
             else:
-                imported = project.imports.decisions(file, reviewer, options)
-            note_if_stale(project)
+                imported = project.imports.decisions(
+                    file, reviewer, options, run=run, dry_run=dry_run
+                )
+            if imported.event is not None:
+                note_if_stale(project)
     for sentence in imported.notes:
         note(sentence)
     if as_json:
-        print_json({"imported": imported.count, "notes": imported.notes})
-    else:
-        say(imported.summary)
+        told = {"imported": imported.count, "notes": imported.notes}
+        print_json(told | {"event": imported.event, "effect": imported.effect})
+        return
+    say(imported.summary)
+    for line in imported.effect.lines() if imported.effect else ():
+        say(line)
+    if imported.event is not None:
+        say(f"This is event {imported.event}, which cutline undo takes back.")
+
+
+@app.command()
+def undo(
+    folder: ProjectDir,
+    event: Annotated[int, typer.Argument(metavar="EVENT", help="The number that the import gave.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log.")],
+) -> None:
+    """Take back a whole import of decisions or truth."""
+    with open_project(folder) as project:
+        say(f"Undid {project.imports.undo(event, reason).what}.")
+        note_if_stale(project)
 
 
 def _import_pairs(folder: Path, files: "PairFiles") -> "Imported":

@@ -27,3 +27,9 @@ def import_decisions(session: Session, parent: QWidget) -> None:
     from cutline_app.screens.imports.answers_dialogs import DecisionsDialog
 
     DecisionsDialog(session, parent).open()
+
+
+def undo_import(session: Session, parent: QWidget) -> None:
+    from cutline_app.screens.imports.undo_dialog import UndoDialog
+
+    UndoDialog(session, parent).open()

@@ -21,7 +21,11 @@ from cutline.records.records import Records
 
 Sections = dict[str, dict[str, str]]
 
-_SETTINGS = {"commentbox": "1", "num_records_checkpoint": "5"}
+_SETTINGS = {
+    "commentbox": "1",
+    "comment_values": "twins,same household,too little data",
+    "num_records_checkpoint": "5",
+}
 
 
 @dataclass(frozen=True)
@@ -59,8 +63,7 @@ def clusters(records: Records, left: Ints, right: Ints, folder: Path) -> Batch:
     table, names = _record_rows(records, left, right)
     config = _config(
         {
-            "custom_settings": _SETTINGS
-            | {"comment_values": "twins,same household,too little data"},
+            "custom_settings": _SETTINGS,
             "matching_files_details": {"file_pathway": str(folder)},
             "column_headers_and_order": _headers(names),
             "columnfile_info_and_order": {f"column_{n}": name for n, name in enumerate(names, 1)},
@@ -105,16 +108,18 @@ def _serial(letter: str, numbers: Ints) -> pa.Array:
     return pc.binary_join_element_wise(letter, digits, "")
 
 
+def shown_names(records: Records) -> dict[str, str]:
+    """CROW's name for each column. The numbers keep them apart from each other and from its own."""
+    first = 2 + (len(records.sources) > 1)
+    return {name: f"{_identifier(name)}_{n}" for n, name in enumerate(records.columns, first)}
+
+
 def _shown(records: Records, numbers: Ints) -> dict[str, pa.Array]:
-    """What the reviewer sees. The numbers keep the names apart from each other and from CROW's."""
-    fields = records.table.take(numbers)
-    named = [("id", records.ids.take(numbers)), *zip(records.columns, fields.columns, strict=True)]
-    if len(records.sources) > 1:
-        named.insert(0, ("source", records.source_names(numbers)))
-    return {
-        f"{_identifier(name)}_{order}": pc.fill_null(values.cast(pa.string()), "")
-        for order, (name, values) in enumerate(named, 1)
-    }
+    """What the reviewer sees."""
+    shown = {"source_1": records.source_names(numbers)} if len(records.sources) > 1 else {}
+    shown[f"id_{len(shown) + 1}"] = records.ids.take(numbers)
+    shown |= {name: records.table[own].take(numbers) for own, name in shown_names(records).items()}
+    return {name: pc.fill_null(values.cast(pa.string()), "") for name, values in shown.items()}
 
 
 def _identifier(name: str) -> str:

@@ -6,7 +6,7 @@ version 2), or says that it goes with none in its cluster, or is empty.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from pathlib import Path
 
@@ -15,18 +15,25 @@ from cutline.records.reading import Reading
 
 LARGEST_CLUSTER = 200
 
-_WORKED_ON = re.compile(r"_([^_]+)_(?:done|inprogress)(\.csv|\.parquet)?$", re.IGNORECASE)
+_WORKED_ON = re.compile(r"(.+_.+)_(?:done|inprogress)(\.csv|\.parquet)?", re.IGNORECASE)
 
 
-def reviewer_of(path: Path) -> str:
-    """CROW adds the user to the name of a file: `batch_<user>_DONE.csv`."""
-    found = _WORKED_ON.search(path.name)
-    return found[1] if found else ""
+def reviewer_of(name: str, exported: Iterable[str]) -> str:
+    """CROW adds the user to the name of a file: `batch_<user>_DONE.csv`.
+
+    Either part may hold underscores, so the names that were `exported` tell where the user begins.
+    """
+    found = _WORKED_ON.fullmatch(name)
+    if found is None:
+        return ""
+    batches = [f"{part}_" for file in exported for part in (file, Path(file).stem)]
+    batch = max(filter(found[1].startswith, batches), key=len, default="")
+    return found[1].removeprefix(batch) if batch else found[1].partition("_")[2]
 
 
 def is_bare_parquet(path: Path) -> bool:
     """Version 2 adds the user after the extension, which leaves the file without one."""
-    found = _WORKED_ON.search(path.name)
+    found = _WORKED_ON.fullmatch(path.name)
     return found is not None and found[2] is None and path.is_file()
 
 

@@ -17,6 +17,7 @@ from cutline.records.typed import as_text
 
 YES = ("1", "true", "t", "yes", "y", "match", "m")
 NO = ("0", "false", "f", "no", "n", "non-match", "no match", "not a match")
+_NOTHING = r"(?i)^(<?na>?|#?n/a|#nv|nan|null|none|#[a-z/0]+[!?]|\\n|[-.]+)$"
 
 
 def refuse_rows(reading: Reading, column: str, bad: Bools, remedy: str, *settings: Setting) -> None:
@@ -46,12 +47,20 @@ def numbers_in(reading: Reading, column: str, decimal: Mark | None = None) -> Fl
     return numbers
 
 
+def tidied(values: pa.Array) -> pa.Array:
+    """Names and ids without the spaces, or the `.0`, that a spreadsheet may have added."""
+    trimmed = pc.utf8_trim_whitespace(text.flat(values))
+    return pc.replace_substring_regex(trimmed, r"^(-?\d+)[.,]0+$", r"\1")
+
+
 def is_blank(reading: Reading, column: str) -> Bools:
-    """Empty cells, and those in which R or pandas wrote that there is no value."""
+    """Empty cells, and those in which a program or a person wrote that there is no value."""
     values = reading.table[column]
     blank = text.flags(values.is_null(nan_is_null=True))
     if values.type == pa.string():
-        return blank | text.flags(pc.is_in(values, pa.array(["NA", "NaN", "nan", "<NA>"])))
+        words = pc.unique(values).drop_null()
+        nothing = words.filter(text.matches(pc.utf8_trim_whitespace(words), _NOTHING))
+        return blank | text.flags(pc.is_in(values, nothing))
     return blank
 
 

@@ -11,6 +11,7 @@ from cutline.records.reading import Reading
 Scale = Literal["weight", "probability", "score"]
 """A `score` is read as a probability if it is always between 0 and 1, and otherwise as a weight."""
 
+SOURCE_COLUMNS = ("source", "source_dataset")
 _IDS = (
     ("id_l", "id_r"),
     ("unique_id_l", "unique_id_r"),

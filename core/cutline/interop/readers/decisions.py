@@ -11,14 +11,19 @@ from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Setting
 from cutline.interop.crow import keys, results
 from cutline.interop.readers.cells import NO, YES, refuse_rows, words_in
-from cutline.interop.readers.columns import PairColumns, first_column
-from cutline.interop.readers.references import RecordReferences, locate, read_sides
+from cutline.interop.readers.columns import SOURCE_COLUMNS, PairColumns, first_column
+from cutline.interop.readers.locating import Located, locate
+from cutline.interop.readers.origin import Origin, trace_sheet
+from cutline.interop.readers.references import RecordReferences, read_sides
 from cutline.interop.readers.repeats import without_repeats
 from cutline.records.headers import counted, find_column, listed, require_column
-from cutline.records.read import read_table
+from cutline.records.read import Input, read_table
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
-from cutline.review.log import MATCH, NON_MATCH, UNSURE
+from cutline.review.answers import Answers
+from cutline.review.log import MATCH, NON_MATCH, UNSURE, VERDICTS
+from cutline.runs.runs import Runs
+from cutline.store.artifacts import file_hash
 
 _MEANINGS = (
     dict.fromkeys(YES, MATCH)
@@ -29,20 +34,67 @@ _DECISIONS = ("decision", "match", "clerical_match_score", "verdict")
 _CLUSTERS = ("cluster_id", "cluster_number", "cluster_sequential_number", "sequential_cluster_id")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class ImportedDecisions:
-    """Verdicts, as `review.log` codes them, on pairs of record numbers."""
-
-    left: Ints
-    right: Ints
-    verdicts: Ints
-    comments: list[str]
-    reviewers: list[str]
-    """Names as the file claims them. Nobody has signed for them."""
+    answers: Answers
     notes: tuple[str, ...]
 
 
-def read_decisions_table(path: Path, options: ReadOptions = DEFAULTS) -> Reading:
+@dataclass(frozen=True, eq=False)
+class _Sheet:
+    """A table's verdicts, each with the rows of its two records. A row of pairs holds both."""
+
+    sides: list[RecordReferences]
+    rows: Ints
+    others: Ints
+    verdicts: Ints
+
+    def find(self, reading: Reading, records: Records) -> tuple[Located, Ints]:
+        located = locate(reading, self.sides, records, rename=False)
+        return located, np.stack([located.numbers[0][self.rows], located.numbers[-1][self.others]])
+
+
+def read_decisions(
+    source: Input,
+    extracts: list[Origin],
+    runs: Runs,
+    reviewer: str = "",
+    options: ReadOptions = DEFAULTS,
+) -> ImportedDecisions:
+    """`reviewer` is claimed for the rows that name none. CROW's file names carry one."""
+    path = Path(source) if isinstance(source, Path | str) else None
+    reading = _table(path, options) if path else read_table(source, options)
+    exported = [export.action.file for origin in extracts for export in origin.exports]
+    reviewer = reviewer.strip() or results.reviewer_of(reading.name, exported)
+    reviewers = [n.removesuffix(" (claimed)") or reviewer for n in _texts(reading, ("reviewer",))]
+    sheet = _sheet(reading, runs.run(extracts[0].scored).records.id_column)
+    sha256 = file_hash(path) if path and path.is_file() else None
+    found = trace_sheet(extracts, runs, lambda records: sheet.find(reading, records), sha256)
+    found.located.require()
+    kept = _distinct(reading, sheet, found.pairs, reviewers)
+    rows, others, (left, right) = sheet.rows[kept], sheet.others[kept], found.pairs[:, kept]
+    comments = _texts(reading, ("comment", "comments"))
+    answers = Answers(
+        found.run,
+        left,
+        right,
+        [VERDICTS[verdict] for verdict in sheet.verdicts[kept]],
+        [comments[a] or comments[b] for a, b in zip(rows, others, strict=True)],
+        [reviewers[row] for row in rows],
+        path.name if path else "",
+    )
+    notes = [*reading.notes, *found.located.notes]
+    if found.origin.scored != runs.history()[-1]:
+        notes.append(
+            f"It is about an earlier extract: {found.origin}. Each verdict follows the records "
+            "that its reviewer saw."
+        )
+    if undecided := len(reading.table) - len(np.union1d(rows, others)):
+        notes.append(f"Passed over {counted(undecided, 'row')} with no new decision.")
+    return ImportedDecisions(answers, tuple(notes))
+
+
+def _table(path: Path, options: ReadOptions) -> Reading:
     """Any table, or a file that CROW has renamed."""
     if not results.is_bare_parquet(path):
         return read_table(path, options)
@@ -54,11 +106,13 @@ def read_decisions_table(path: Path, options: ReadOptions = DEFAULTS) -> Reading
         raise InputError(f"Cannot read {path} as Parquet. Give it its extension.") from error
 
 
-def read_decisions(
-    path: Path, records: Records, reviewer: str = "", options: ReadOptions = DEFAULTS
-) -> ImportedDecisions:
-    """`reviewer` is claimed for the rows that name none. CROW's file names carry one."""
-    reading = read_decisions_table(path, options)
+def _texts(reading: Reading, wanted: tuple[str, ...]) -> list[str]:
+    column = first_column(reading.table.column_names, wanted)
+    cells = reading.table[column].to_pylist() if column else [None] * len(reading.table)
+    return [(cell or "").strip() for cell in cells]
+
+
+def _sheet(reading: Reading, id_column: str | None) -> _Sheet:
     names = reading.table.column_names
     decision = first_column(names, _DECISIONS)
     if decision is None or not len(reading.table):
@@ -67,74 +121,53 @@ def read_decisions(
             "Fill in an exported queue, or map a column to that name.",
             Setting("mapping", "OLD=decision"),
         )
-    reviewers = _texts(reading, ("reviewer",))
-    reviewer = reviewer.strip() or results.reviewer_of(path)
-    reviewers = [name.removesuffix(" (claimed)") or reviewer for name in reviewers]
-    comments = _texts(reading, ("comment", "comments"))
     cluster = first_column(names, _CLUSTERS)
     if cluster and decision == find_column(names, "match"):
-        rows, others, verdicts, left, right = _clusters(reading, records, cluster, decision)
-        undecided = len(reading.table) - len(np.union1d(rows, others))
+        sheet = _clusters(reading, id_column, cluster, decision)
     else:
-        rows, verdicts, left, right = _pairs(reading, records, decision, reviewers)
-        others, undecided = rows, len(reading.table) - len(rows)
-    if not len(rows):
+        sheet = _pairs(reading, id_column, decision)
+    if not len(sheet.rows):
         raise InputError(
             f"The column “{decision}” of {reading.name} holds no decisions. Write match, "
             "non-match or unsure beside each pair, and save the file."
         )
-    note = f"Passed over {counted(undecided, 'row')} with no new decision."
-    return ImportedDecisions(
-        left,
-        right,
-        verdicts,
-        [comments[a] or comments[b] for a, b in zip(rows, others, strict=True)],
-        [reviewers[row] for row in rows],
-        (*reading.notes, note) if undecided else reading.notes,
-    )
+    return sheet
 
 
-def _texts(reading: Reading, wanted: tuple[str, ...]) -> list[str]:
-    column = first_column(reading.table.column_names, wanted)
-    cells = reading.table[column].to_pylist() if column else [None] * len(reading.table)
-    return [(cell or "").strip() for cell in cells]
-
-
-def _pairs(
-    reading: Reading, records: Records, decision: str, reviewers: list[str]
-) -> tuple[Ints, Ints, Ints, Ints]:
-    """The decided rows, their verdicts, and their left and right records."""
+def _pairs(reading: Reading, id_column: str | None, decision: str) -> _Sheet:
     names = reading.table.column_names
     verdicts = words_in(reading, decision, _MEANINGS, "Write match, non-match or unsure.")
     if f"{keys.KEY}_l" in names and f"{keys.KEY}_r" in names:
         sides = [keys.decode(reading, f"{keys.KEY}_{side}") for side in "lr"]
     else:
-        sides = read_sides(reading, PairColumns.guess(names, records.id_column))
-    left, right = locate(sides, records, rename=False).require(reading, sides, records)
-    decided = verdicts >= 0
-    refuse_rows(reading, sides[1].column, decided & (left == right), "A pair needs two records.")
-    pair = np.unique(pair_keys(left, right), return_inverse=True)[1]
-    person = np.unique(reviewers, return_inverse=True)[1]
-    what = "one pair different decisions by one reviewer"
-    keep = without_repeats(reading, pair * len(person) + person, decided, [verdicts], what)
-    return np.flatnonzero(keep), verdicts[keep], left[keep], right[keep]
+        sides = read_sides(reading, PairColumns.guess(names, id_column))
+    rows = np.flatnonzero(verdicts >= 0)
+    return _Sheet(sides, rows, rows, verdicts[rows])
 
 
-def _clusters(
-    reading: Reading, records: Records, cluster: str, match: str
-) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """The first and second rows of each decided pair, its verdict, and its two records."""
+def _clusters(reading: Reading, id_column: str | None, cluster: str, match: str) -> _Sheet:
     names = reading.table.column_names
-    record = first_column(names, ("record_id", records.id_column or "id", "id"))
+    record = first_column(names, ("record_id", id_column or "id", "id"))
     record = record or require_column(names, "record_id", reading.name)
     if keys.KEY in names:
         side = keys.decode(reading, keys.KEY)
     else:
-        side = RecordReferences.read(
-            reading, record, first_column(names, ("source", "source_dataset"))
-        )
-    (numbers,) = locate([side], records, rename=False).require(reading, [side], records)
+        side = RecordReferences.read(reading, record, first_column(names, SOURCE_COLUMNS))
+    side = replace(side, named_by=(*side.named_by, record, cluster, match))
     found = list(results.cluster_verdicts(reading, cluster, record, match))
     rows, others, same = np.array(found, np.int64).reshape(-1, 3).T
-    verdicts = np.where(same, MATCH, NON_MATCH)
-    return rows, others, verdicts, numbers[rows], numbers[others]
+    return _Sheet([side], rows, others, np.where(same, MATCH, NON_MATCH))
+
+
+def _distinct(reading: Reading, sheet: _Sheet, pairs: Ints, reviewers: list[str]) -> Ints:
+    """Which verdicts repeat no earlier one. A reviewer who contradicts themselves is refused."""
+    # Messages name the rows of the file, of which a cluster gives several verdicts each.
+    rows = sheet.others if reading.kept is None else reading.kept[sheet.others]
+    by_verdict = replace(reading, table=reading.table.take(sheet.others), kept=rows)
+    alone = pairs[0] == pairs[1]
+    refuse_rows(by_verdict, sheet.sides[-1].column, alone, "A pair needs two records.")
+    pair = np.unique(pair_keys(*pairs), return_inverse=True)[1]
+    person = np.unique(np.array(reviewers)[sheet.rows], return_inverse=True)[1]
+    what = "one pair different decisions by one reviewer"
+    subjects = pair * len(person) + person
+    return np.flatnonzero(without_repeats(by_verdict, subjects, ~alone, [sheet.verdicts], what))

@@ -1,6 +1,6 @@
 """A table of pairs that were scored or compared elsewhere, read and checked as a whole."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,15 +12,9 @@ from cutline.engine.scoring.pairs import Pairs, pair_keys
 from cutline.errors import InputError, Setting
 from cutline.interop.readers.cells import answers_in
 from cutline.interop.readers.columns import PairColumns, Scale
+from cutline.interop.readers.locating import SIDES, Located, locate
 from cutline.interop.readers.preview import preview
-from cutline.interop.readers.references import (
-    SIDES,
-    Located,
-    RecordReferences,
-    locate,
-    read_sides,
-    rebuild,
-)
+from cutline.interop.readers.references import RecordReferences, read_sides, rebuild
 from cutline.interop.readers.repeats import without_repeats
 from cutline.interop.readers.weighing import (
     Weighed,
@@ -33,8 +27,8 @@ from cutline.interop.splink.settings import SplinkSettings
 from cutline.progress import Progress, silent
 from cutline.quality.truth import PairTruth
 from cutline.records.headers import counted, find_column
-from cutline.records.read import Loaded, load_records, read_table, source_names
-from cutline.records.reading import DEFAULTS, Reading, ReadOptions
+from cutline.records.read import Input, Loaded, Sources, load_records, read_table, source_names
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions, stem_of
 from cutline.records.records import Records
 from cutline.runs.run import Run
 from cutline.spec.spec import Spec
@@ -44,12 +38,12 @@ from cutline.spec.spec import Spec
 class PairFiles:
     """The file of pairs, and whatever else the user has that goes with it."""
 
-    path: Path
-    records: Sequence[Path] = ()
+    path: Input
+    records: Sources = ()
     id_column: str | None = None
     """The id column of the records."""
-    spec: Path | None = None
-    splink_model: Path | None = None
+    spec: Path | str | None = None
+    splink_model: Path | str | None = None
     scale: Scale | None = None
     """None goes by the name of the score's column."""
     two_sources: bool = False
@@ -77,8 +71,8 @@ def read_pairs(
     """The records of a project's `current` run serve if the pairs come with none of their own."""
     if files.spec and files.splink_model:
         raise InputError("Give a spec or a Splink model, not both.")
-    settings = SplinkSettings.read(files.splink_model) if files.splink_model else None
-    progress(f"Reading {files.path.name}", 0.0)
+    settings = SplinkSettings.read(Path(files.splink_model)) if files.splink_model else None
+    progress("Reading the pairs", 0.0)
     reading = read_table(files.path, files.options, keep_numbers=True)
     if not len(reading.table):
         raise InputError(f"{reading.name} has a header but no pairs. Choose another file.")
@@ -90,10 +84,8 @@ def read_pairs(
     columns = replace(columns, scale=files.scale or columns.scale)
     progress("Finding the records", 0.4)
     sides = read_sides(reading, columns)
-    records, located = _records(
-        files, reading, columns, sides, current.records if current else None
-    )
-    left, right = located.require(reading, sides, records)
+    located = _records(files, reading, columns, sides, current.records if current else None)
+    records, (left, right) = located.records, located.numbers
     progress("Reading the weights", 0.7)
     weighed = _weigh(files, reading, columns, settings)
     if weighed.model.levels and not weighed.gammas:
@@ -127,7 +119,7 @@ def _weigh(
         weighed = weigh_by_model(reading, columns, model, prefix, decimal)
         return replace(weighed, notes=(*notes, *weighed.notes))
     if files.spec is not None:
-        return weigh_by_spec(reading, columns, Spec.read(files.spec), decimal)
+        return weigh_by_spec(reading, columns, Spec.read(Path(files.spec)), decimal)
     return weigh_as_found(reading, columns, decimal)
 
 
@@ -137,16 +129,17 @@ def _records(
     columns: PairColumns,
     sides: list[RecordReferences],
     earlier: Records | None,
-) -> tuple[Records, Located]:
+) -> Located:
     fields = columns.fields(reading.table.column_names)
-    if files.records:
-        loaded = _load(files, sides[0].column, fields)
-        located = locate(sides, loaded.records)
-        return loaded.records, replace(located, notes=(*loaded.notes, *located.notes))
+    if given := _listed(files.records):
+        loaded = _load(given, files, sides[0].column, fields)
+        located = locate(reading, sides, loaded.records)
+        located.require()
+        return replace(located, notes=(*loaded.notes, *located.notes))
     if earlier is not None and not fields and not files.two_sources:
-        located = locate(sides, earlier, rename=False)
+        located = locate(reading, sides, earlier, rename=False)
         if located.complete:
-            return earlier, replace(located, notes=("Used the project's records.", *located.notes))
+            return replace(located, notes=("Used the project's records.", *located.notes))
     notes = [
         "Only records that are in a pair are known. Give the records to have them all"
         + ("." if fields else ", and to see their fields in review.")
@@ -156,11 +149,11 @@ def _records(
     elif sides[0].sources is None:
         # Keeping the project's name for its source lets decisions carry over.
         alone = earlier is not None and len(earlier.sources) == 1
-        name = earlier.sources[0].name if earlier and alone else source_names([files.path])[0]
+        name = earlier.sources[0].name if earlier and alone else _stem(files.path)
         sides = [side.within(name) for side in sides]
         notes.append("Took all ids to be from one file. If they are from two, say so.")
-    records, located = rebuild(reading, sides, fields)
-    if columns.source_l is None and (same := np.equal(*located.numbers)).any():
+    records, numbers = rebuild(reading, sides, fields)
+    if columns.source_l is None and (same := np.equal(*numbers)).any():
         raise InputError(
             f"Row {reading.row(int(same.argmax()))} of {reading.name} has the same id on both "
             "sides. If the ids are from two files, say so or give the files. "
@@ -168,24 +161,39 @@ def _records(
             Setting("two_sources"),
             Setting("records", "FILE"),
         )
-    return records, replace(located, notes=tuple(notes))
+    return Located(reading, sides, records, numbers, tuple(notes))
 
 
-def _load(files: PairFiles, left_id: str, fields: list[str]) -> Loaded:
+def _stem(table: Input) -> str:
+    return stem_of(Path(table)) if isinstance(table, Path | str) else "records"
+
+
+def _listed(records: Sources) -> Sequence[Input] | Mapping[str, Input]:
+    if isinstance(records, str) or not isinstance(records, Sequence | Mapping):
+        return [records]
+    return records
+
+
+def _load(
+    given: Sequence[Input] | Mapping[str, Input], files: PairFiles, left_id: str, fields: list[str]
+) -> Loaded:
     """Of the reading options, only the encoding and those that name a source are for records."""
-    sources = tuple(f"{name}:" for name in source_names(files.records))
+    tables = list(given.values() if isinstance(given, Mapping) else given)
+    paths = [Path(table) for table in tables if isinstance(table, Path | str)]
+    names = given if isinstance(given, Mapping) else source_names(paths)
+    sources = tuple(f"{name}:" for name in names)
     mapping = {old: new for old, new in files.options.mapping.items() if old.startswith(sources)}
     own = {name: o for name, o in files.options.by_source.items() if f"{name}:" in sources}
     options = ReadOptions(encoding=files.options.encoding, mapping=mapping, by_source=own)
     id_column, stem = files.id_column, left_id.rpartition("_")[0]
     if id_column is None and stem:
         # Pairs with `person_l` are about records with `person`.
-        id_column = find_column(preview(files.records[0], options).table.column_names, stem)
-    loaded = load_records(files.records, id_column, options, fields)
+        id_column = find_column(preview(tables[0], options).table.column_names, stem)
+    loaded = load_records(given, id_column, options, fields)
     if id_column is None and loaded.records.id_column is None:
         # Row numbers that start from 0 in the other tool would point at the wrong records.
         raise InputError(
-            f"No column of {files.records[0].name} looks like an id. Name the one that the pairs "
+            f"No column of {_stem(tables[0])} looks like an id. Name the one that the pairs "
             "use, or an empty name if they use row numbers counted from 1.",
             Setting("id_column", "COLUMN"),
         )
