@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.governance.changes import changes
-from cutline.review.result import Result
 from cutline.quality.truth import EntityTruth, Truth
 from cutline.records.headers import counted
 from cutline.review.answers import Answers
 from cutline.review.log import MATCH, NON_MATCH, VERDICTS
+from cutline.review.result import Result
 from cutline.review.review import Review, binding
 from cutline.review.state import DISPUTED
 from cutline.runs.run import Run

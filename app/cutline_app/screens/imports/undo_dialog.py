@@ -27,7 +27,9 @@ class UndoDialog(FormDialog):
         if (row := self.table.current_row()) is None:
             raise InputError("Select an import first.")
         event, reason = self._standing[row].event, self.reason.text()
-        self.run_task(self._session, lambda _: self._imports.undo(event, reason), self._done, "Undoing")
+        self.run_task(
+            self._session, lambda _: self._imports.undo(event, reason), self._done, "Undoing"
+        )
 
     def _done(self, undone: PastImport) -> None:
         self._session.sync()
