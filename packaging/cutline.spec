@@ -23,6 +23,7 @@ analysis = Analysis(
     ],
     datas=[
         *collect_data_files("cutline_resources"),
+        *collect_data_files("nicknames"),
         *collect_data_files("reportlab", includes=["fonts/Vera*.ttf", "fonts/*license*"]),
     ],
     # Numba caches a kernel only when its source file exists.

@@ -148,4 +148,4 @@ def test_an_official_number_is_personal_and_a_street_name_is_not():
 def test_an_addressee_is_a_name_and_no_address():
     names = ["id", "addressee", "postcode", "city", "email"]
     data = mailing_list(600).reshaped(lambda table: table.rename_columns(names))
-    assert personal(draft_spec(data.records())) == ["addressee"]
+    assert personal(draft_spec(data.records())) == ["addressee_given"]

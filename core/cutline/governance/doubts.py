@@ -7,6 +7,8 @@ from cutline.governance import staleness
 from cutline.governance.evidence import Evidence
 from cutline.governance.state import State
 from cutline.runs.run import Run
+from cutline.spec.defaults import is_drafted_suffix
+from cutline.spec.edits import comparison_named
 
 
 class Doubt(NamedTuple):
@@ -60,6 +62,7 @@ def _fixed_by_hand(run: Run) -> Iterator[Doubt]:
         name
         for name, fits in model.levels.items()
         if any("fixed" in (fit.m.origin, fit.u.origin) for fit in fits)
+        and not is_drafted_suffix(comparison_named(model.spec, name))
     ]
     if fixed:
         reason = run.model_event.action.reason.rstrip(".") or "none was given"

@@ -81,7 +81,7 @@ def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, .
     columns = set(trusted.records.columns) & set(run.records.columns)
     # Imported weights name no fields, so every column that came with them is watched.
     names = list(used or (name for name in run.records.columns if name in columns))
-    names = [name for name in names if set(spec.field(name).inputs) <= columns]
+    names = [name for name in names if set(spec.field(name).needed) <= columns]
     progress("Checking for drift", 0)
     list(in_order(lambda release: release.values, (old, new)))
     shifts: list[Shift] = []

@@ -16,8 +16,11 @@ from cutline.records.addresses import clean_addresses
 from cutline.records.dates import read_dates
 from cutline.records.fields import Field
 from cutline.records.firms import clean_firms
+from cutline.records.names import name_part, sex
 from cutline.records.numbers import read_numbers, to_numbers
+from cutline.records.partial import birth_years, masked, partial_dates
 from cutline.records.placeholders import ALSO_NAMES, drop_placeholders
+from cutline.records.rounding import SCIENTIFIC
 from cutline.records.text import JOIN
 
 
@@ -34,10 +37,16 @@ class Cleaned:
 def clean(values: pa.Array, field: Field) -> Cleaned:
     """Clean raw values. Those of several columns arrive joined by `JOIN`."""
     values = _present(text.flat(values), field)
+    if field.rounded:
+        values = text.without(values, text.matches(values, SCIENTIFIC))
     if field.kind == "list":
         return Cleaned(_lists(values, field))
     if field.kind == "point":
         spelled, numbers = _points(values)
+    elif field.kind == "date" and field.aged_in is not None:
+        return Cleaned(
+            *partial_dates(birth_years(values, field), np.full(len(values), np.nan), field)
+        )
     elif field.kind == "date":
         spelled, numbers = read_dates(text.replace_each(values, JOIN, "-"), field)
     elif field.kind == "number":
@@ -52,6 +61,8 @@ def clean(values: pa.Array, field: Field) -> Cleaned:
     spelled = drop_placeholders(spelled, tuple(set(field.missing) - set(ALSO_NAMES)))
     numbers = numbers.copy()
     numbers[text.flags(spelled.is_null())] = np.nan
+    if field.kind == "date" and field.partial:
+        return Cleaned(*partial_dates(spelled, numbers, field))
     return Cleaned(spelled, numbers)
 
 
@@ -69,11 +80,16 @@ def _present(values: pa.Array, field: Field) -> pa.Array:
 
 def _words(values: pa.Array, field: Field) -> pa.Array:
     values = text.drop_point_zero(text.squeeze(text.fold(values)))
-    if field.kind == "name":
+    if field.part == "sex":
+        values = sex(values)
+    elif field.kind == "name" and field.part:
+        values = name_part(values, field)
+    elif field.kind == "name":
         values = text.replace_each(values, "'`", "")
         values = text.squeeze(text.replace_each(values, '-.,_/()[]";:*?!', " "))
     elif field.kind in ("code", "postcode"):
         values = text.replace_each(values, " -./_()+", "")
+        values = masked(text.empty_to_missing(values), field) if field.visible else values
     elif field.kind == "firm":
         values = clean_firms(values)
     elif field.kind == "address":

@@ -21,7 +21,7 @@ LAST_SHORT_YEAR = 29
 """Two-digit years run from 1930 to 2029, as they do in spreadsheets."""
 
 _TOO_MANY_FOR_TYPOS = 5
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATE_NAME = re.compile(
     r"(?<![a-z])(do[bd]|born|died)(?![a-z])|(?<!di)date|datum|fecha|birthday", re.I
 )
@@ -29,7 +29,7 @@ _SPREADSHEET_EPOCH = np.datetime64(date(1899, 12, 30))
 _TIME = r"(?:(?:t|,? )\d{1,2}:\d\d.*)?$"
 _GAP = r"[-/., ]+"
 _DAY = r"(?P<d>\d{1,2})(?:st|nd|rd|th)?"
-_MONTH = rf"(?P<m>{'|'.join(_MONTHS)})[a-z]*"
+_MONTH = rf"(?P<m>{'|'.join(MONTHS)})[a-z]*"
 _YEAR = r"(?P<y>\d{4}|\d\d)"
 _WEEKDAY = r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 
@@ -63,7 +63,7 @@ class _Parts:
         short = np.asarray(pc.binary_length(groups.field("y"))) == 2
         self.year[rows] = year + short * np.where(year > LAST_SHORT_YEAR, 1900, 2000)
         named = pattern in _NAMED
-        self.month[rows] = _whole(pc.index_in(month, pa.array(("", *_MONTHS))) if named else month)
+        self.month[rows] = _whole(pc.index_in(month, pa.array(("", *MONTHS))) if named else month)
         self.day[rows] = _whole(groups.field("d"))
         self.found[rows] = True
         return rows

@@ -11,6 +11,9 @@ from cutline.errors import InputError
 from cutline.records.clean import clean
 from cutline.records.fields import Field, Key
 from cutline.records.firms import without_legal_form
+from cutline.records.names import without_particles
+from cutline.records.nicknames import formal_names, groups_in
+from cutline.records.partial import complete, visible
 from cutline.records.text import empty_to_missing
 
 
@@ -68,6 +71,12 @@ def _synonym(text: pa.Array, argument: str, field: Field) -> pa.Array:
     return pc.coalesce(clean(heads, field).text.cast(text.type).take(listed), text)
 
 
+def _nickname(text: pa.Array, argument: str, field: Field) -> pa.Array:
+    plain = Field(name=field.name, kind="name")
+    own = (clean(pa.array(group, pa.string()), plain).text.drop_null() for group in field.synonyms)
+    return formal_names(text, [*groups_in(field.nicknames), *(g.to_pylist() for g in own)])
+
+
 def _unordered_date(text: pa.Array, argument: str, field: Field) -> pa.Array:
     year, month, day = (pc.utf8_slice_codeunits(text, a, b) for a, b in ((0, 4), (5, 7), (8, 10)))
     parts = pc.min_element_wise(month, day), pc.max_element_wise(month, day)
@@ -112,6 +121,12 @@ STEPS = {
     "letters": Step("letters", "its distinct characters, each as a word", _each(_letters)),
     "phonetic": Step("phonetic", "how it sounds in English (Metaphone)", _each(_sound)),
     "synonym": Step("synonym", "the first value of its synonym group", _synonym),
+    "nickname": Step("nickname", "the names that it can be short for, as words", _nickname),
+    "no_particles": Step(
+        "no_particles", "a name without van, de or initials", lambda t, a, f: without_particles(t)
+    ),
+    "complete": Step("complete", "missing if partial or masked", lambda t, a, f: complete(t, f)),
+    "visible": Step("visible", "what the field's mask would show", lambda t, a, f: visible(t, f)),
     "user": Step("user", "an email address before the @", _extract(r"^(?P<key>[^@]+)")),
     "year": Step("year", "a date's year", lambda t, a, f: pc.utf8_slice_codeunits(t, 0, 4)),
     "month_day": Step(

@@ -14,6 +14,7 @@ from cutline.records.clean import clean
 from cutline.records.fields import Field, Key
 from cutline.records.key_lists import KeyLists, list_keys
 from cutline.records.records import Records
+from cutline.records.stand_ins import stock_named
 from cutline.records.steps import derive
 from cutline.records.tokens import Tokens, Unit, tokenize
 from cutline.records.words import split_words, without_words
@@ -42,6 +43,14 @@ class Column:
     def items(self) -> pa.ListArray:
         """Each value's list entries or words."""
         return pc.split_pattern(self.text, "\x1f") if self.is_list else split_words(self.text)
+
+    def with_codes(self, codes: Ints) -> "Column":
+        """With these codes for the records, and only the values that some record still has."""
+        used = np.flatnonzero(np.bincount(codes + 1, minlength=len(self.text) + 1)[1:])
+        places = np.full(len(self.text) + 1, -1, np.int32)
+        places[used] = np.arange(len(used))
+        numbers = None if self.numbers is None else self.numbers[used]
+        return Column(places[codes], self.text.take(used).cast(pa.string()), numbers, self.is_list)
 
     def recoded(self, text: pa.Array, numbers: Floats | None = None) -> "Column":
         """With each value replaced, so that some may now be equal or missing."""
@@ -88,6 +97,7 @@ class Values:
         self._fields = {field.name: field for field in fields}
         self._columns: dict[Key, Column] = {}
         self._key_lists: dict[tuple[Key, Key], tuple[KeyLists, KeyLists]] = {}
+        self._stock_named: dict[tuple[str, ...], Ints] = {}
         self.rarities: dict[str, pa.Table] = {}
         """How rare each token is, counted on first use unless a stored table is put here first."""
 
@@ -148,7 +158,26 @@ class Values:
         return part
 
     def _read(self, field: Field) -> Column:
-        parts = [self._raw(name, field) for name in field.inputs]
+        column = self._read_own(field)
+        for other in field.otherwise:
+            ours, theirs = share_codes([column, self._read(other)])
+            column = ours.with_codes(np.where(ours.codes < 0, theirs.codes, ours.codes))
+        if stand_ins := field.stand_ins:
+            codes = column.codes.copy()
+            for names in stand_ins.names:
+                if names not in self._stock_named:
+                    self._stock_named[names] = stock_named([self._raw(n, field) for n in names])
+                rows = self._stock_named[names]
+                if stand_ins.values:
+                    stock = pc.is_in(column.text, pa.array(stand_ins.values, column.text.type))
+                    rows = rows[np.append(stock, False)[codes[rows]]]
+                codes[rows] = -1
+            column = column.with_codes(codes)
+        return column
+
+    def _read_own(self, field: Field) -> Column:
+        dated = [field.aged_in] if isinstance(field.aged_in, str) else []
+        parts = [self._raw(name, field) for name in (*field.inputs, *dated)]
         text = parts[0]
         if len(parts) > 1:
             parts = [pc.fill_null(part.cast(pa.string()), "") for part in parts]

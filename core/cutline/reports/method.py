@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cutline.engine.model.model import Model, Parameter
 from cutline.governance.in_force import estimated
 from cutline.records.fields import Field
+from cutline.records.findings import preparation
 from cutline.releases.export import ExportJob
 from cutline.reports import common
 from cutline.reports.sheet import Block, Facts, Grid, Heading, Notice, Sheet, SheetColumn, words
@@ -56,6 +57,7 @@ def _preparation(field: Field) -> str:
     steps = ["standardised for its kind" if field.clean else "compared as typed"]
     if field.inputs != (field.name,):
         steps.insert(0, f"read from {', '.join(field.inputs)}")
+    steps += preparation(field)
     if field.missing:
         steps.append(f"placeholders treated as missing: {len(field.missing)}")
     return "; ".join(steps)

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import pyarrow as pa
+
 from cutline.arrays import Ints
 from cutline.engine.scoring.explain import Term
+from cutline.records.clean import clean
 from cutline.records.fields import Field
 from cutline.review.differences import Marked, align, align_dates, one_line
 from cutline.review.fingerprints import take
@@ -50,9 +53,9 @@ def subjects(run: Run) -> list[Subject]:
         subject = comparison.subject
         if comparison.fields and subject not in comparison.fields:
             subject = comparison.fields[0]
-        inputs = tuple(name for name in spec.field(subject).inputs if name in columns)
+        inputs = tuple(name for name in spec.field(subject).all_inputs if name in columns)
         found.append(Subject(comparison.name, inputs, spec.field(subject), comparison))
-    shown = {name for subject in found for name in subject.columns}
+    shown = {name for s in found for name in s.columns if not _whole_reading(s.field, name)}
     return found + [
         Subject(name, (name,), spec.field(name)) for name in columns if name not in shown
     ]
@@ -61,12 +64,33 @@ def subjects(run: Run) -> list[Subject]:
 def values(run: Run, numbers: Ints, shown: Sequence[Subject]) -> list[list[str | None]]:
     """For each subject, its value in each of some records, as typed."""
     columns = take(run.records.table, numbers).to_pydict() if run.records.columns else {}
+    found = []
+    for subject in shown:
+        parts = [_typed(subject, name, columns[name]) for name in subject.columns]
+        cells = ((part[row] for part in parts) for row in range(len(numbers)))
+        found.append([" ".join(filter(None, own)).strip() or None for own in cells])
+    return found
+
+
+def _whole_reading(field: Field, column: str) -> Field | None:
+    """How the field takes its part of a name from this column, if it does."""
+    readings = (field, *field.otherwise)
+    return next((each for each in readings if each.whole and each.inputs == (column,)), None)
+
+
+def _typed(subject: Subject, column: str, cells: list[str | None]) -> list[str | None]:
+    """The cells, or of whole names the words that make up the subject's part."""
+    reading = _whole_reading(subject.field, column) if subject.comparison else None
+    if reading is None:
+        return cells
+    parts = clean(pa.array(cells, pa.string()), reading).text.to_pylist()
+    words = [(cell or "").replace(",", " ").split() for cell in cells]
+    every = pa.array([word for own in words for word in own], pa.string())
+    plain = clean(every, Field(name=column, kind="name")).text
+    cleaned = dict(zip(every.to_pylist(), plain.to_pylist(), strict=True))
     return [
-        [
-            " ".join(filter(None, (columns[name][row] for name in subject.columns))).strip() or None
-            for row in range(len(numbers))
-        ]
-        for subject in shown
+        part and (" ".join(w for w in own if f" {cleaned[w]} " in f" {part} ") or part)
+        for own, part in zip(words, parts, strict=True)
     ]
 
 

@@ -8,6 +8,7 @@ from cutline.arrays import Ints
 from cutline.engine.model.model import Model
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
+from cutline.records.fields import Field
 from cutline.records.findings import findings
 from cutline.records.headers import require_column
 from cutline.records.read import Loaded, Sources, load_records
@@ -17,6 +18,7 @@ from cutline.runs.linking import Outcome, link_records
 from cutline.runs.run import Run
 from cutline.spec.cardinality import Cardinality
 from cutline.spec.draft import draft_spec
+from cutline.spec.identifiers import left_out
 from cutline.spec.spec import Spec
 
 
@@ -55,7 +57,7 @@ class LinkJob:
         started, plan = time.perf_counter(), self._chosen_plan(current)
         loaded = self._load(plan, current)
         read, records = time.perf_counter(), loaded.records
-        plan = self._adapted(plan or self._draft(records), records)
+        drafted, plan = plan is None, self._adapted(plan or self._draft(records), records)
         planned = time.perf_counter()
         outcome = link_records(
             records,
@@ -68,7 +70,8 @@ class LinkJob:
         seconds = {"read": read - started} | outcome.seconds
         seconds["estimate"] += planned - read
         cleaning = findings(outcome.scorer.values, outcome.scorer.model.spec.fields)
-        return replace(outcome, seconds=seconds, notes=(*loaded.notes, *cleaning))
+        unused = left_out(records, outcome.scorer.model.spec) if drafted else []
+        return replace(outcome, seconds=seconds, notes=(*loaded.notes, *unused, *cleaning))
 
     def _chosen_plan(self, current: Run | None) -> Spec | Model | None:
         refit = self.re_estimate or self.matches is not None
@@ -114,8 +117,12 @@ def with_conventions(spec: Spec, options: ReadOptions) -> Spec:
         told["date"] = {"day_first": options.day_first}
     if options.decimal is not None:
         told["number"] = {"decimal": options.decimal}
-    fields = tuple(field.model_copy(update=told.get(field.kind)) for field in spec.fields)
-    return spec.model_copy(update={"fields": fields})
+
+    def tell(field: Field) -> Field:
+        others = {"otherwise": tuple(map(tell, field.otherwise))}
+        return field.model_copy(update=told.get(field.kind, {}) | others)
+
+    return spec.model_copy(update={"fields": tuple(map(tell, spec.fields))})
 
 
 def _spec_of(plan: Spec | Model) -> Spec:

@@ -23,7 +23,7 @@ def problems(spec: Spec, columns: Collection[str]) -> list[str]:
     found = [
         f"The field {field.name} reads the column {column}, which the data does not have."
         for field in all_fields(spec)
-        for column in field.inputs
+        for column in field.needed
         if column not in columns
     ]
     found += [

@@ -4,6 +4,13 @@ from cutline.records.fields import Field, Key, Kind
 from cutline.spec.levels import Comparison, Condition, Level
 from cutline.spec.texts import text_levels
 
+SUFFIX_LEVELS = Level(metric="overlap", cut=1, label="same"), Level(m=1e-6)
+"""Jr against Sr. Estimation cannot learn that m, as it would take father and son for a match."""
+
+
+def is_drafted_suffix(comparison: Comparison) -> bool:
+    return comparison.levels == SUFFIX_LEVELS
+
 
 def _test(metric: str, cut: float, label: str | None = None) -> Level:
     return Level(metric=metric, cut=cut, label=label)
@@ -13,7 +20,7 @@ def _same(step: str, label: str) -> Level:
     return Level(metric="exact", steps=(step,), label=label)
 
 
-def _levels(kind: Kind) -> tuple[Level, ...]:
+def kind_levels(kind: Kind) -> tuple[Level, ...]:
     one, two = _test("damerau", 1, "one edit"), _test("damerau", 2, "two edits")
     match kind:
         case "name":
@@ -56,38 +63,15 @@ def _levels(kind: Kind) -> tuple[Level, ...]:
 
 def draft_comparison(field: Field, levels: tuple[Level, ...] | None = None) -> Comparison:
     """Exact agreement, then the usual levels of the field's kind unless others are given."""
-    levels = _levels(field.kind) if levels is None else levels
+    levels = kind_levels(field.kind) if levels is None else levels
     if field.synonyms:
         levels = (_same("synonym", "synonyms"), *levels)
     return Comparison(name=field.name, levels=(Level(metric="exact"), *levels), frequency="full")
 
 
-def whole_name_levels() -> tuple[Level, ...]:
-    """For a name of several words, where two relatives differ in only the first or the last."""
-
-    def ends(first: tuple[str, float], last: tuple[str, float], label: str) -> Level:
-        tests = zip((first, last), ("first_word", "last_word"), strict=True)
-        alike = (Condition(metric=metric, cut=cut, steps=(step,)) for (metric, cut), step in tests)
-        return Level(all=tuple(alike), label=label)
-
-    slip, start = ("damerau", 1), ("start", 1)
-    return (
-        _test("damerau", 1, "one edit"),
-        _test("overlap", 1, "all words of one"),
-        ends(slip, slip, "first and last words alike"),
-        ends(start, slip, "first word shortened"),
-        ends(slip, start, "last word shortened"),
-        Level(metric="damerau", cut=1, steps=("sorted_words",), label="one edit, in another order"),
-        _test("jaro_winkler", 0.92, "very similar"),
-        _test("jaro_winkler", 0.85, "similar"),
-        _test("jaccard", 0.5, "most words"),
-        _test("shared", 1, "a word"),
-    )
-
-
 def phone_levels() -> tuple[Level, ...]:
     """For numbers that are written with and without their country's code."""
-    return (_same("suffix:8", "same last 8 digits"), *_levels("code"))
+    return (_same("suffix:8", "same last 8 digits"), *kind_levels("code"))
 
 
 def close_levels(unit: str, directed: bool) -> tuple[Level, ...]:

@@ -1,26 +1,31 @@
 """A spec drafted from the names and contents of the columns."""
 
+import re
 from collections.abc import Iterable
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cutline.arrays import Ints
 from cutline.errors import InputError
 from cutline.records.fields import Field, Kind
 from cutline.records.headers import require_column
+from cutline.records.lots import draw_lots
+from cutline.records.meanings import role
 from cutline.records.placeholders import drop_placeholders, find_placeholders
 from cutline.records.records import Records
+from cutline.spec.births import draft_births
 from cutline.spec.defaults import (
     close_levels,
     draft_comparison,
     phone_levels,
-    whole_name_levels,
-    with_swap,
 )
+from cutline.spec.drafting import Drafting
+from cutline.spec.identifiers import draft_masks, why_useless
 from cutline.spec.kinds import (
+    ZEROS,
     ColumnSample,
     find_points,
     find_split_dates,
@@ -28,9 +33,11 @@ from cutline.spec.kinds import (
     is_event_date,
 )
 from cutline.spec.levels import Comparison
+from cutline.spec.names import draft_names
 from cutline.spec.personal import personal_fields
-from cutline.spec.redundancy import built_from, is_serial, remainder_share, swap_score
+from cutline.spec.redundancy import built_from, is_serial, remainder_share
 from cutline.spec.spec import Spec
+from cutline.spec.stand_ins import draft_stand_ins
 from cutline.spec.texts import text_kind, text_levels
 
 SAMPLE = 2_000
@@ -51,70 +58,58 @@ def draft_spec(
 ) -> Spec:
     """Compare every column that can tell records apart, and leave blocking to estimation."""
     ignored = {require_column(records.columns, name, "the records") for name in ignore}
-    placeholders, samples = {}, []
+    draft = Drafting(records, {}, {}, day_first)
+    lots = draw_lots(records)
+    counted, sampled = lots.sample(COUNTED), lots.sample(SAMPLE)
     for name in records.columns:
-        if name not in ignored and _is_shared(records, name) and not is_serial(records, name):
-            placeholders[name] = _placeholders(records.table[name])
-            samples.append(_sample(records, name, placeholders[name]))
-    samples = [sample for sample in samples if sample.values]
+        wanted = role(name) or draft.is_shared([name])
+        if wanted and name not in ignored and not is_serial(records, name):
+            draft.placeholders[name] = _placeholders(records.table[name].take(counted))
+            if (sample := _sample(records, name, sampled, draft.placeholders[name])).values:
+                draft.samples[name] = sample
+    shared = [sample for name, sample in draft.samples.items() if draft.is_shared([name])]
+    telling = [sample for sample in shared if not why_useless(records, sample.name)]
+    # Rows that are all the same are one entity, which only their constant columns can show.
+    telling = telling or [sample for sample in shared if len(sample.counts) == 1]
 
-    fields = []
-    for field in _fields(samples)[:MAX_COMPARISONS]:
+    for field in _fields(telling)[:MAX_COMPARISONS]:
+        spelt = {value for name in field.inputs for value in draft.samples[name].counts}
+        zeros = sorted(filter(re.compile(ZEROS).fullmatch, spelt)) if field.kind == "point" else ()
         options = {
-            "missing": tuple(dict.fromkeys(p for name in field.inputs for p in placeholders[name])),
+            "missing": (*draft.field_of(*field.inputs).missing, *zeros),
             "day_first": day_first if field.kind == "date" else None,
             "decimal": decimal if field.kind == "number" else None,
         }
-        fields.append(field.model_copy(update=options))
-    if not fields:
+        field = field.model_copy(update=options)
+        draft.put(field, _comparison(field, draft.samples[field.inputs[0]], records))
+    for name in personal_fields(records, list(draft.fields.values()), draft.samples):
+        draft.put(draft.fields[name], draft.comparisons[name], personal=True)
+    for revise in (draft_names, draft_births, draft_masks, draft_stand_ins):
+        revise(draft)
+    if not draft.comparisons:
         raise InputError(
             f"No column of {records.describe()} can tell records apart. Each is ignored, empty, "
-            "a serial number or absent from a file; map the columns if their names differ."
+            "constant, a serial number or absent from a file. Map the columns if their names "
+            "differ."
         )
-    by_name = {sample.name: sample for sample in samples}
-    comparisons = {f.name: _comparison(f, by_name[f.inputs[0]], records) for f in fields}
-    names = [by_name[f.name] for f in fields if f.kind == "name" and not f.without]
-    scored = [(swap_score(a, b), a.name, b.name) for a, b in combinations(names, 2)]
-    score, first, second = max(scored, default=(0.0, "", ""))
-    if score > 0:
-        comparisons[first] = with_swap(comparisons[first], second, both=False)
-        comparisons[second] = with_swap(comparisons[second], first, both=True)
-    for name in personal_fields(records, fields, by_name):
-        if (field := next(f for f in fields if f.name == name)).kind == "text":
-            comparisons[name] = draft_comparison(field, whole_name_levels())
-        comparisons[name] = comparisons[name].model_copy(update={"personal": True})
+    fields = sorted(draft.fields.values(), key=lambda f: records.columns.index(f.inputs[0]))
     return Spec(
         fields=tuple(fields),
-        comparisons=tuple(comparisons.values()),
+        comparisons=tuple(draft.comparisons[f.name] for f in fields if f.name in draft.comparisons),
         refine=True,
         one_to_one=one_to_one,
     )
 
 
-def _spread(size: int, most: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(0).choice(size, min(size, most), replace=False))
-
-
-def _is_shared(records: Records, name: str) -> bool:
-    """Whether the column has values in two sources, or in the only one."""
-    parts = (
-        records.table[name].slice(a, s.size)
-        for a, s in zip(records.starts, records.sources, strict=False)
-    )
-    return sum(part.null_count < len(part) for part in parts) >= min(len(records.sources), 2)
-
-
-def _placeholders(column: pa.ChunkedArray) -> tuple[str, ...]:
-    found = pc.value_counts(column.take(_spread(len(column), COUNTED)))
+def _placeholders(cells: pa.ChunkedArray) -> tuple[str, ...]:
+    found = pc.value_counts(cells)
     return find_placeholders(found.field("values"), found.field("counts"))
 
 
-def _sample(records: Records, name: str, placeholders: tuple[str, ...]) -> ColumnSample:
+def _sample(records: Records, name: str, rows: Ints, placeholders: tuple[str, ...]) -> ColumnSample:
     column = records.table[name]
-    rows = _spread(len(column), SAMPLE)
     if column.take(rows).null_count > len(rows) - 20:
-        filled = np.flatnonzero(column.is_valid())
-        rows = filled[_spread(len(filled), SAMPLE)]
+        rows = draw_lots(records).sample(SAMPLE, np.asarray(column.is_valid()))
     cells = drop_placeholders(column.take(rows).combine_chunks(), placeholders)
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(cells, 0, LONGEST)))
     return ColumnSample(name, dict(zip(rows.tolist(), cells.to_pylist(), strict=True)))

@@ -15,6 +15,8 @@ from cutline.records.fields import Field, Kind
 from cutline.records.numbers import number_share
 
 MOST = 0.8
+ZEROS = r"[(\[]?0(\.0+)?([,; ]+0(\.0+)?)?[)\]]?"
+"""In a point's columns, these stand for an unknown place."""
 _POSTCODE = re.compile(r"[a-z]{1,3}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}")
 _POINT = re.compile(r"[(\[]?-?\d{1,2}\.\d{2,}\s*[,; ]\s*-?\d{1,3}\.\d{2,}[)\]]?")
 _POSTAL_NAME = re.compile(r"post.?(al)?.?code|zip|plz|postleitzahl|code.?postal|codigo.?postal")
@@ -57,7 +59,7 @@ def infer_kind(sample: ColumnSample) -> Kind:
     length = fmean(map(len, values))
     if sample.share(r"[^@]+@[^@]+") >= MOST:
         return "email"
-    if sample.share(_POINT) >= MOST:
+    if sample.share(_POINT) >= max(MOST * (1 - sample.share(ZEROS)), 0.01):
         return "point"
     if sample.share(r"(?s)\[.*\]") >= MOST or sample.share(r"(?s).+[;|].+") >= 0.3:
         return "list"
@@ -124,8 +126,10 @@ def find_points(samples: list[ColumnSample]) -> list[Field]:
         if re.search(r"lon|lng|\bx\b", lat.name.lower()):
             lat, lon = lon, lat
         fraction = r"[.,]\d{3,}"
-        degrees = rf"-?[0-8]?\d{fraction}", rf"-?1?\d?\d{fraction}"
-        if lat.share(degrees[0]) >= MOST and lon.share(degrees[1]) >= MOST:
+        degrees = {lat: rf"-?[0-8]?\d{fraction}", lon: rf"-?1?\d?\d{fraction}"}
+        if all(
+            s.share(fits) >= max(MOST * (1 - s.share(ZEROS)), 0.01) for s, fits in degrees.items()
+        ):
             found.append(_joined("point", lat, lon))
             start += 1
         start += 1

@@ -17,7 +17,7 @@ from cutline.spec.texts import is_description
 _NAME = re.compile(r"name|naam|navn|namn|nazw|nome?(?![a-z])|company|firm|имя|фио|назван|姓名|氏名")
 _BIRTH = re.compile(r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)")
 _PLACE = re.compile(r"add?ress(?!ee)|street|city|town|suburb|county|region")
-_NUMBER = re.compile(
+OFFICIAL_NUMBER = re.compile(
     r"(?<![a-z])(ssn|nino|nhs|vat|bsn|cpf|dni|pesel)(?![a-z])|soc\w*.?sec|passport|personnummer"
     r"|(tax|national|company).?(id|no|number)(?![a-z])|инн"
 )
@@ -49,7 +49,9 @@ def personal_fields(
     """The given or whole name, the date of birth and an official number, where there are any."""
     if len(fields) < 2:
         return []
-    numbers = [f.name for f in fields if f.kind == "code" and _NUMBER.search(f.name.lower())]
+    numbers = [
+        f.name for f in fields if f.kind == "code" and OFFICIAL_NUMBER.search(f.name.lower())
+    ]
     return _name_and_birth(records, fields, samples) + numbers[:1]
 
 

@@ -77,7 +77,7 @@ class Spec(Document):
         names = [name for comparison in self.comparisons for name in comparison.fields]
         names += [key.field for rule in self.blocking for key in rule.keys + rule.others]
         fields = map(self.field, names)
-        return tuple(dict.fromkeys(column for f in fields for column in f.inputs + f.without))
+        return tuple(dict.fromkeys(column for f in fields for column in f.needed))
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(mode="json", exclude_defaults=True))

@@ -103,7 +103,7 @@ class Columns:
 
 
 def is_as_typed(field: Field) -> bool:
-    return not (field.clean or field.missing or field.without or field.inputs[1:])
+    return not (field.clean or field.missing or field.rounded or field.needed[1:])
 
 
 def _quoted(name: str, place: str) -> str:
