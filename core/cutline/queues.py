@@ -1,12 +1,18 @@
 """Every queue by name, for the window and the exports alike. A new one is an entry in `QUEUES`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.governance.governance import Governance
+from cutline.quality.checking import Checking
+from cutline.quality.opinions import OWN_SHARE
 from cutline.quality.quality import Quality
 from cutline.review import queues
+from cutline.review.answers import Answers
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
@@ -53,6 +59,34 @@ class Queues:
             raise InputError(f"There is no queue {name!r}. Use one of {', '.join(EXPORTED)}.")
         return EXPORTED[name].make(self)
 
+    @property
+    def checking(self) -> Checking:
+        analysts = {person.key for person in self.governance.state.people.holding("analyst")}
+        alone = analysts <= {self.review.me.key}
+        return Checking(self.review, self.quality.inquiries(self.run), alone)
+
+    def attributed(self, answers: Answers) -> Answers:
+        """A file's verdicts, marked with the queue whose questions they answer, if there is one.
+
+        A file does not name its queue, so its pairs tell.
+        """
+        if answers.run.scored.records != self.run.scored.records or not len(answers):
+            return answers
+        keys, state = pair_keys(answers.left, answers.right), self.review.state(self.run)
+        tests = [trial.queue for trial in self.quality.acceptance.trials(self.run)]
+        drawn = [self.quality.sample_queue()] if self.quality.sample() else []
+        later = [self.named("disagreements"), self.named("second")]
+        for queue in (*later, *tests, *drawn, self.named("search")):
+            held = pair_keys(queue.left, queue.right)
+            awaited = held[queue.open(state)]
+            if np.isin(keys, awaited if queue in later else held).mean() < OWN_SHARE:
+                continue
+            if queue.adjudicates:
+                firm = [row for row, said in enumerate(answers.verdicts) if said != "unsure"]
+                answers = replace(answers.take(firm), adjudicates=True)
+            return replace(answers, asked=queue.name, awaited=frozenset(awaited.tolist()))
+        return answers
+
 
 @dataclass(frozen=True)
 class QueueKind:
@@ -81,6 +115,12 @@ QUEUES = (
         drawn=True,
     ),
     QueueKind(
+        "search",
+        "Clerical search",
+        lambda q: q.quality.search_queue(),
+        offered=lambda _: False,
+    ),
+    QueueKind(
         "borderline",
         "Borderline pairs",
         lambda q: queues.borderline(q.run, q.thresholds),
@@ -98,14 +138,16 @@ QUEUES = (
     QueueKind(
         "second",
         "Second opinions",
-        lambda q: queues.second_opinions(q.review, q.run),
-        "Pairs come here once colleagues have judged them. "
-        "Set the share under Tools, Reviewers and agreement.",
+        lambda q: q.checking.second_opinions(queues.second_opinions(q.review, q.run)),
+        "Pairs of the sample and the search come here once colleagues have judged them. "
+        "For other pairs, set a share under Tools, Reviewers and agreement.",
     ),
     QueueKind(
         "disagreements",
         "Disagreements",
-        lambda q: queues.disagreements(q.review, q.run, own=q.is_senior),
+        lambda q: q.checking.disagreements(
+            queues.disagreements(q.review, q.run, own=q.is_senior), q.is_senior
+        ),
         "Pairs come here when one reviewer matches them and another does not. "
         "Only a proposer or an owner settles those that they judged themselves.",
     ),

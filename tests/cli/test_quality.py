@@ -58,7 +58,9 @@ def test_a_reviewed_sample_gives_intervals(cli, folder):
     for options in ([], ["--entities"], ["--reject", -4]):
         found = cli("quality", folder, "--threshold", -1, *options, "--json").json
         assert found["basis"] == "sample"
-        assert all(found[r]["low"] <= found[r]["estimate"] <= found[r]["high"] for r in RATES)
+        assert found.pop("recall_overall")["low"] is None
+        rates = [found[name] for name in RATES if name in found]
+        assert all(rate["low"] <= rate["estimate"] <= rate["high"] for rate in rates)
     assert "clerical sample of 200" in cli("quality", folder, "--threshold", 0).out
     assert cli("suggest", folder, "--precision", 0.8, "--json").json["precision"]["low"] >= 0.8
     assert cli("suggest", folder, "--precision", 0.9999).code == 1

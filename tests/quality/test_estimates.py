@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from cutline.engine.scoring.pairs import probability
-from cutline.quality.design import draw, first_wave, further_wave
+from cutline.quality.design import draw
 from cutline.quality.estimator import SampleEvidence
 from cutline.quality.figures import Figures
 from cutline.quality.gamma import lower_limit, upper_limit
@@ -14,10 +14,9 @@ from cutline.quality.strata import Strata
 from cutline.quality.tally import Tally
 from cutline.review.log import MATCH, NON_MATCH, UNSURE
 from cutline.review.state import UNDECIDED
-from tests.support.sampling import NOTHING_LOST, Population, frame_at
+from tests.support.sampling import NOTHING_LOST, RATES, Population, frame_at, said_once
 
 THRESHOLDS = (-5, 0, 4, 12)
-NONE = np.zeros(0, np.int64)
 
 
 @pytest.fixture(scope="module")
@@ -61,8 +60,8 @@ def test_intervals_narrow_as_labels_arrive(good):
 def test_a_census_is_exact():
     population = Population.invented(300, noise=3)
     found = population.figures(next(population.samples(1, 1000))).assess(1)
-    for name, true in population.truth().assess(1).rates().items():
-        rate = found.rates()[name]
+    for name in RATES:
+        rate, true = getattr(found, name), getattr(population.truth().assess(1), name)
         assert [rate.low, rate.estimate, rate.high] == pytest.approx([true.estimate] * 3)
 
 
@@ -105,14 +104,8 @@ def test_equal_weights_give_the_poisson_limits(events):
 
 def test_a_skipped_pair_is_unsure_and_a_stray_answer_waits():
     verdicts = np.array([MATCH, UNDECIDED, NON_MATCH, *[UNDECIDED] * 20, MATCH])
-    labels = counted(np.arange(24), np.ones(24, int), verdicts, verdicts != UNDECIDED)
+    labels = counted(np.arange(24), np.ones(24, int), said_once(verdicts))
     assert labels.verdicts.tolist() == [MATCH, UNSURE, NON_MATCH]
-
-
-def test_a_verdict_from_elsewhere_counts_only_once_it_is_reached():
-    verdicts = np.array([MATCH, NON_MATCH, UNDECIDED, MATCH, MATCH])
-    in_turn = np.array([True, False, False, False, False])
-    assert counted(np.arange(5), np.ones(5, int), verdicts, in_turn).rows.tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("size", [1, 7, 100, 1000])
@@ -132,14 +125,14 @@ def test_every_pair_can_be_picked_with_its_recorded_probability():
 
 
 def test_the_first_half_of_the_order_takes_half_of_each_stratum(good):
-    wave = first_wave(good.frame, 600)
-    rows = draw(wave, NONE, np.random.default_rng(0))
-    assert np.abs(wave.strata.count(rows[:300]) - wave.counts / 2).max() <= 1.5
+    wave = good.wave(600)
+    rows = draw(wave, np.random.default_rng(0))
+    assert np.abs(wave.design.strata.count(rows[:300]) - wave.counts / 2).max() <= 1.5
 
 
 def test_equal_weights_share_a_stratum():
     weight = np.repeat([-8.0, -1.0, 3.0, 9.0], [5000, 300, 200, 500])
-    strata = first_wave(frame_at(weight), 900).strata
+    strata = Population(frame_at(weight), weight > 0).wave(900).design.strata
     assert sorted(strata.sizes) == [200, 300, 500, 5000]
 
 
@@ -147,12 +140,12 @@ def test_a_further_wave_goes_where_the_model_proved_wrong():
     weight = np.repeat([-9.0, 9.0], 20_000)
     is_match = (weight > 0) & (np.arange(40_000) % 2 == 0)
     population = Population(frame_at(weight), is_match)
-    wave = further_wave(population.frame, next(population.samples(1, 200)), 400)
-    assert wave.counts[wave.strata.of_row[-1]] > 350
+    wave = population.wave(400, next(population.samples(1, 200)))
+    assert wave.counts[wave.design.strata.of_row[-1]] > 350
 
 
 def test_the_planned_size_gives_about_the_wanted_margin(good):
-    planner = Planner(good.truth(), 0, lambda size: first_wave(good.frame, size), None, 40_000)
+    planner = Planner(good.truth(), 0, good.wave, None, 40_000)
     plan = planner.plan(0.015)
     widths = good.coverage(good.samples(20, plan.size), [0])[1]
     assert 0.009 < widths[:2].max() < 0.018
@@ -163,8 +156,7 @@ def test_newly_kept_pairs_are_guessed_at_by_their_own_probability(good):
     order = np.argsort(np.append(good.frame.weight, added), kind="stable")
     weight = np.append(good.frame.weight, added)[order]
     before = np.where(order < len(good.is_match), order, -1)
-    design = sample.design.moved(before, probability(weight))
-    evidence = SampleEvidence(design.strata, Labels(design.rows, sample.labels.verdicts))
+    evidence = sample.over(before, probability(weight)).evidence
     found = Figures(weight, evidence, NOTHING_LOST).match_share(weight == 60)
     assert (found.estimate, found.low) == (pytest.approx(1), 0)
 

@@ -38,16 +38,8 @@ def estimate_and_truth(project):
 def test_it_sees_what_one_tight_rule_or_a_high_floor_loses(project, changes):
     link(project, changes)
     found, true = estimate_and_truth(project)
-    assert true < 0.6 and found.low <= true <= found.high
+    assert true < 0.6 and found.low is None
     assert found.estimate == pytest.approx(true, abs=0.08)
-
-
-def test_rules_that_estimation_never_tried_leave_it_unbounded(project):
-    model = link(project, TIGHT).model.model_copy(update={"missed": None})
-    project.runs.link(model=model)
-    found, true = estimate_and_truth(project)
-    assert found.low < 0.01 and true <= found.high and found.estimate < 0.75
-    assert "may be far lower" in project.quality.caveats()[-1]
 
 
 def test_matches_that_surprise_the_model_near_the_floor_count_as_lost_below_it(project):
@@ -58,4 +50,4 @@ def test_matches_that_surprise_the_model_near_the_floor_count_as_lost_below_it(p
     found, pairs = project.quality.assess(-10).recall_overall, project.runs.current.pairs
     kept = (DATA.entities[pairs.left] == DATA.entities[pairs.right]).sum()
     true = kept / pairs_sharing(DATA.entities, DATA.records(), True)
-    assert true < 0.9 and found.low <= true and found.estimate < 0.95
+    assert true < 0.9 and found.estimate < 0.95

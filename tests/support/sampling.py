@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.engine.scoring.pairs import probability
-from cutline.quality.design import Frame, draw, first_wave, further_wave
-from cutline.quality.estimator import SampleEvidence
+from cutline.quality.design import Frame, plan_wave
 from cutline.quality.evidence import TruthEvidence
 from cutline.quality.figures import Figures
-from cutline.quality.labels import counted
-from cutline.quality.sample import Design, Sample
+from cutline.quality.moves import Unplaced
+from cutline.quality.opinions import Opinions
+from cutline.quality.sample import Sample
 from cutline.quality.tally import Tally
 from cutline.review.log import UNSURE
 from cutline.review.state import UNDECIDED
@@ -19,9 +19,16 @@ NOTHING_LOST = Tally.exact(np.zeros(1), np.zeros(1))
 RATES = ("precision", "recall", "f1", "mcc")
 
 
+def said_once(verdicts):
+    none = np.full(len(verdicts), UNDECIDED)
+    return Opinions(np.asarray(verdicts), none, none)
+
+
 def frame_at(weight):
     """Of pairs that share no record, so that each accepted pair is an entity."""
-    return Frame(weight, probability(weight), weight >= 0, probability(weight))
+    return Frame(
+        weight, probability(weight), weight >= 0, probability(weight), np.zeros(len(weight), bool)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,31 +58,30 @@ class Population:
         return Figures(self.frame.weight, TruthEvidence(known, self.is_match), NOTHING_LOST)
 
     def figures(self, sample):
-        evidence = SampleEvidence(sample.design.strata, sample.labels)
-        return Figures(self.frame.weight, evidence, NOTHING_LOST)
+        return Figures(self.frame.weight, sample.evidence, NOTHING_LOST)
 
-    def review(self, wave, random, earlier=None, finished=1.0, hesitant=0.0):
+    def wave(self, size, earlier=None):
+        return plan_wave(self.frame, Unplaced.none(), size, earlier)
+
+    def review(self, wave, random, finished=1.0, hesitant=0.0):
         """A `hesitant` reviewer skips, or is unsure of, that share of the model's mistakes."""
-        before = np.zeros(0, np.int64) if earlier is None else earlier.design.rows
-        rows = np.append(before, draw(wave, before, random))
-        waves = 1 + (np.arange(len(rows)) >= len(before))
+        design = wave.drawn(1 + len(np.unique(wave.design.waves)), random)
+        rows = design.rows
         verdicts = self.is_match[rows].astype(np.int64)
         hard = self.is_match[rows] != (self.frame.probability[rows] >= 0.5)
         doubts = np.flatnonzero(hard & (random.random(len(rows)) < hesitant))
         verdicts[doubts] = random.choice([UNSURE, UNDECIDED], len(doubts))
         verdicts[round(finished * len(rows)) :] = UNDECIDED
-        labels = counted(rows, waves, verdicts, verdicts != UNDECIDED)
-        left = int((verdicts == UNDECIDED).sum())
-        return Sample(Design(wave.strata, rows, waves), labels, (), left)
+        return Sample(design, said_once(verdicts))
 
     def samples(self, count, size, further=0, **reviewer):
         """`count` samples of `size` pairs, each with a `further` wave if one is asked for."""
-        first = first_wave(self.frame, size)
+        first = self.wave(size)
         for seed in range(count):
             random = np.random.default_rng(seed)
             sample = self.review(first, random, **reviewer)
             if further:
-                sample = self.review(further_wave(self.frame, sample, further), random, sample)
+                sample = self.review(self.wave(further, sample), random)
             yield sample
 
     def coverage(self, samples, thresholds):

@@ -16,6 +16,7 @@ from cutline.progress import Progress, silent
 from cutline.quality.events import TruthSet, TruthUndone
 from cutline.quality.quality import Quality
 from cutline.quality.truth import EntityTruth, truth_in_force
+from cutline.queues import Queues
 from cutline.records.headers import counted
 from cutline.records.read import Input, read_table
 from cutline.records.reading import DEFAULTS, ReadOptions
@@ -116,11 +117,12 @@ class Imports:
                 raise InputError(f"Event {run} is not a run. The runs are events {numbers}.")
             candidates = [each for each in candidates if each.scored.action.records == seen[run]]
         read = read_decisions(path, candidates, self._runs, reviewer, options)
-        new = self._review.not_held(read.answers)
+        answers = Queues(self._governance, self._review, self._quality).attributed(read.answers)
+        new = self._review.not_held(answers)
         effect = DecisionsEffect.of(new, self._review, current, self._accept(current, accept))
         event = None if dry_run else self._review.record_import(new)
         summary = f"{_verb(dry_run)} {counted(len(new), 'decision')}"
-        if held := len(read.answers) - len(new):
+        if held := len(answers) - len(new):
             summary += f"; the project had {held:,} already"
         sequence = event.sequence if event else None
         return self._watched(Imported(len(new), f"{summary}.", read.notes, effect, sequence))

@@ -13,9 +13,11 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Ints
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.quality.events import AcceptancePlanned
-from cutline.quality.sampling import MOST_LABELS, choose_seed, decisions_used
+from cutline.quality.opinions import Questions
+from cutline.quality.sampling import MOST_LABELS, choose_seed
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.queue import Queue
 from cutline.review.review import Review
@@ -140,12 +142,12 @@ class Acceptance:
         return [self._trial(run, e) for e in events if e.action.run == run.event.sequence]
 
     def _trial(self, run: Run, event: Event[AcceptancePlanned]) -> AcceptanceTrial:
-        plan, used = event.action, decisions_used(self._runs, run)
-        rows = np.asarray(self._store.artifacts.table(plan.picks)["row"])
-        name = f"acceptance-{event.sequence}"
-        title = f"Acceptance test {event.sequence}"
-        queue = Queue.of_rows(run, rows, name, title, blind=True, after=used)
-        verdicts = self._review.labels(run, queue.left, queue.right, used)
+        plan = event.action
+        picks = run.pairs.take(np.asarray(self._store.artifacts.table(plan.picks)["row"]))
+        keys = pair_keys(picks.left, picks.right)
+        questions = Questions.of(f"acceptance-{event.sequence}", keys, event.sequence)
+        queue = questions.blind(run, f"Acceptance test {event.sequence}")
+        verdicts = questions.replies(self._review.state(run)).opinions.final
         reviewed = verdicts[verdicts != UNDECIDED]
         right = MATCH if plan.claim == "match" else NON_MATCH
         return AcceptanceTrial(event, queue, len(reviewed), int((reviewed != right).sum()))

@@ -4,18 +4,20 @@ A pair's guess g is its match probability, moved towards the verdict of the enti
 more than one pair does: an unlikely pair between two entities takes the mean probability of all
 pairs between them. Its need is sqrt(g·(1 − g)), with a floor for a model that is wrong. Strata
 are ranges of g with equal total need, made apart for pairs inside and between entities, and labels
-follow Neyman's allocation. A poor guess widens an interval; it cannot bias it.
+follow Neyman's allocation. Pairs that decisions have moved, and links that were never scored, have
+strata of their own. A poor guess widens an interval; it cannot bias it.
 """
 
 import heapq
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.quality.labels import Labels
-from cutline.quality.sample import Sample
+from cutline.quality.moves import Unplaced
+from cutline.quality.sample import Design, Sample
 from cutline.quality.strata import Strata
 
 _PRECISION_PRIORITY = 1.5
@@ -24,6 +26,8 @@ _LIKELY_FLOOR, _UNLIKELY_FLOOR = 0.02, 0.003
 _LABELS_PER_STRATUM = 30
 _MOST_STRATA = 40
 _TINY, _FARTHEST = 1e-30, 1000
+_TRUST = 0.6
+"""How far a decision moves the guess from even odds."""
 _GUESS_LABELS = 30
 """How many labels the guess is worth when a further wave is allocated."""
 
@@ -38,6 +42,11 @@ class Frame:
     """Whether the pair lies inside one entity."""
     pooled: Floats
     """The mean probability of all pairs between the pair's two entities."""
+    decided: Bools
+    """Whether decisions have put the pair inside an entity, or outside one, against the model."""
+
+    def take(self, rows: Ints) -> "Frame":
+        return Frame(*(getattr(self, part.name)[rows] for part in fields(self)))
 
     @cached_property
     def likely(self) -> Bools:
@@ -60,21 +69,32 @@ class Frame:
         match, other = np.sqrt(self.probability), np.sqrt(1 - self.probability)
         tempered = np.minimum(self.probability, match / (match + other))
         moved = (tempered + 2 * self.together) / 3
-        return np.asarray(np.where(self.apart, self.pooled, moved))
+        guess = np.where(self.apart, self.pooled, moved)
+        return np.asarray(np.where(self.decided, _TRUST * self.together + (1 - _TRUST) / 2, guess))
 
     def need(self, share: Floats) -> Floats:
         """How much each pair calls for a label, if it is a match with the chance `share`."""
-        floor = np.where(self.likely, _LIKELY_FLOOR, _UNLIKELY_FLOOR)
-        spread = np.sqrt(np.maximum(share * (1 - share), floor))
-        return np.where(self.likely, _PRECISION_PRIORITY * spread, spread)
+        return _need(share, np.where(self.decided, self.together, self.likely))
+
+
+def _need(share: Floats, likely: Bools) -> Floats:
+    floor = np.where(likely, _LIKELY_FLOOR, _UNLIKELY_FLOOR)
+    spread = np.sqrt(np.maximum(share * (1 - share), floor))
+    return np.where(likely, _PRECISION_PRIORITY * spread, spread)
 
 
 @dataclass(frozen=True, eq=False)
 class Wave:
     """How many more pairs to pick from each stratum."""
 
-    strata: Strata
+    design: Design
+    """With the picks of earlier waves."""
     counts: Ints
+
+    def drawn(self, number: int, random: np.random.Generator) -> Design:
+        new, design = draw(self, random), self.design
+        waves = np.append(design.waves, np.full(len(new), number))
+        return replace(design, rows=np.append(design.rows, new), waves=waves)
 
 
 def stratify(frame: Frame, size: int) -> Strata:
@@ -85,7 +105,7 @@ def stratify(frame: Frame, size: int) -> Strata:
     claimed: Floats = np.zeros(0)
     of_row = np.zeros(len(guess), np.int16)
     for together in (frame.together, ~frame.together):
-        for side in (frame.likely, ~frame.likely):
+        for side in (frame.likely & ~frame.decided, ~frame.likely & ~frame.decided, frame.decided):
             rows = np.flatnonzero(together & side)
             if len(rows):
                 parts = _divide(frame.rank[rows], mass[rows], step)
@@ -102,16 +122,26 @@ def _divide(rank: Ints, mass: Floats, step: float) -> Ints:
     return np.searchsorted(cuts[cuts > rank.min()], np.arange(len(running)), side="right")[rank]
 
 
-def first_wave(frame: Frame, size: int) -> Wave:
-    strata = stratify(frame, size)
-    return allocate(strata, frame.need(frame.guess), np.zeros(len(strata), np.int64), size)
-
-
-def further_wave(frame: Frame, earlier: Sample, size: int) -> Wave:
-    """Labels go where the earlier ones leave most doubt, and to any newly kept pairs."""
-    design, strata = earlier.design, earlier.design.strata
-    needs = frame.need(likely_shares(strata, earlier.labels)[strata.of_row])
-    return allocate(strata, needs, strata.count(design.rows), size)
+def plan_wave(frame: Frame, unplaced: Unplaced, size: int, earlier: Sample | None = None) -> Wave:
+    """Labels go where the earlier ones leave most doubt, and to pairs that no pick stands for."""
+    none = np.zeros(0, np.int64)
+    labels = Labels(none, none) if earlier is None else earlier.labels
+    kept = len(frame.weight)
+    old = (
+        earlier.design if earlier else Design(Strata(np.zeros(kept, int), np.zeros(1)), none, none)
+    )
+    of_row, claimed = old.strata.of_row.copy(), old.strata.claimed
+    new = np.flatnonzero(old.picked[of_row[:kept]] == 0)
+    if len(new):
+        added = stratify(frame.take(new), size if earlier is None else size // 2)
+        of_row[new], claimed = len(claimed) + added.of_row, np.append(claimed, added.claimed)
+    used, dense = np.unique(np.append(of_row, len(claimed) + unplaced.kinds), return_inverse=True)
+    strata = Strata(dense, np.append(claimed, unplaced.CLAIMS)[used])
+    design = replace(old, strata=strata, listed=np.append(old.listed, unplaced.keys))
+    shares = likely_shares(strata, labels)[dense]
+    own = frame.guess if earlier is None else shares[:kept]
+    needs = np.append(frame.need(own), _need(shares[kept:], np.ones(len(design.listed), bool)))
+    return Wave(design, allocate(strata, needs, design.picked, size))
 
 
 def likely_shares(strata: Strata, labels: Labels) -> Floats:
@@ -120,7 +150,7 @@ def likely_shares(strata: Strata, labels: Labels) -> Floats:
     return np.asarray((matches + _GUESS_LABELS * strata.claimed) / (sure + _GUESS_LABELS))
 
 
-def allocate(strata: Strata, needs: Floats, taken: Ints, size: int) -> Wave:
+def allocate(strata: Strata, needs: Floats, taken: Ints, size: int) -> Ints:
     """Give out up to `size` more labels, each where it most lowers the variance of the total."""
     need, picks = np.bincount(strata.of_row, needs).tolist(), taken.tolist()
 
@@ -134,15 +164,15 @@ def allocate(strata: Strata, needs: Floats, taken: Ints, size: int) -> Wave:
         picks[stratum] += 1
         if picks[stratum] < strata.sizes[stratum]:
             heapq.heappush(waiting, turn(stratum))
-    return Wave(strata, np.array(picks) - taken)
+    return np.asarray(np.array(picks) - taken)
 
 
-def draw(wave: Wave, earlier: Ints, random: np.random.Generator) -> Ints:
-    """Rows not among `earlier`, in a random order that takes the strata evenly.
+def draw(wave: Wave, random: np.random.Generator) -> Ints:
+    """Rows not picked before, in a random order that takes the strata evenly.
 
     So the first part of the order is itself a stratified random sample.
     """
-    strata, counts = wave.strata, wave.counts
+    strata, earlier, counts = wave.design.strata, wave.design.rows, wave.counts
     rows, places = [np.zeros(0, np.int64)], [np.zeros(0)]
     for stratum in np.flatnonzero(counts).tolist():
         count, members = int(counts[stratum]), strata.rows(stratum)

@@ -14,17 +14,17 @@ from cutline.arrays import Bools, Floats, Ints
 from cutline.quality.assessment import Basis
 from cutline.quality.gamma import lower_limit, upper_limit
 from cutline.quality.labels import Labels
+from cutline.quality.slips import Slips
 from cutline.quality.strata import Strata
 from cutline.quality.tally import Tally, combined
 from cutline.review.log import MATCH, UNSURE
 
-_TAIL = 0.015
+TAIL = 0.015
 """The limits are approximate. Aiming inside 2.5% keeps their real coverage above 95%."""
 
 _ROUNDING = 1e-6
-
-_PRIOR_LABELS = 4
-"""How many labels the model is worth in naming a stratum's usual verdict. It moves no estimate."""
+_DEVIATIONS = 2.2
+"""A normal error passes this many standard deviations as often as `TAIL`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +57,10 @@ class SampleEvidence:
         self._weight = strata.sizes / np.maximum(self._labels, 1)
         sure = self._labels - unsure
         self._share = np.where(sure > 0, matches / np.maximum(sure, 1), strata.claimed)
-        leaning = (matches + _PRIOR_LABELS * strata.claimed) / (sure + _PRIOR_LABELS)
-        self._usually_match = leaning > 0.5
+        self._usually_match = strata.usually_match(matches, sure)
+        self.slips = labels.opinions and Slips.of(
+            labels.opinions, strata.of_row[labels.rows], self._usually_match
+        )
 
     def between(self, starts: Ints, stops: Ints) -> Tally:
         first, last = np.searchsorted(self._rows, [starts, stops])
@@ -67,6 +69,7 @@ class SampleEvidence:
         return self._tally(_Cells(pairs.astype(float), *counts))
 
     def within(self, mask: Bools) -> Tally:
+        mask = np.pad(mask, (0, len(self._strata.of_row) - len(mask)))
         counts = np.diff(self._running, axis=1)[:, mask[self._rows]].sum(axis=1, dtype=float)
         pairs = np.bincount(self._strata.of_row[mask], minlength=len(self._strata))
         return self._tally(_Cells(pairs[None].astype(float), *counts[:, None]))
@@ -76,9 +79,20 @@ class SampleEvidence:
         least, low = self._limit(cells, cells.matches, -1)
         most, high = self._limit(cells, cells.matches + cells.unsure, +1)
         likely, _ = self._expand(cells, cells.matches + cells.unsure * self._share)
+        matches, labelled = likely.sum(axis=1), cells.pairs * self._sampled
+        if slips := self.slips:
+            excess, _ = slips.excess(labelled, likely, slips.rate)
+            # Disagreements may be over hard pairs and no slips, so the limits allow for both.
+            shift, flipped = slips.excess(labelled, likely, slips.high)
+            noise, total = _DEVIATIONS * np.sqrt(flipped), labelled.sum(axis=1)
+            stretch = 1 / (1 - 2 * slips.rate)
+            fall, rise = (combined([stretch * gap, noise]) for gap in (least - low, high - most))
+            least, most = least - np.maximum(shift, 0), most - np.minimum(shift, 0)
+            least, most, low, high = np.clip([least, most, least - fall, most + rise], 0, total)
+            matches = np.clip(matches - excess, least, most)
         return Tally(
             pairs=cells.pairs.sum(axis=1),
-            matches=likely.sum(axis=1) + unknown @ self._strata.claimed,
+            matches=matches + unknown @ self._strata.claimed,
             least=least,
             most=most + unknown.sum(axis=1),
             low=low,
@@ -101,8 +115,8 @@ class SampleEvidence:
         heaviest = np.minimum(self._weight - 1, unlabelled)
         # One group must hold more exceptions than it seems to, and the other fewer.
         more = self._usually_match == (side < 0)
-        most = upper_limit(unseen @ more, variance @ more, (heaviest * more).max(axis=1), _TAIL)
-        fewest = lower_limit(unseen @ ~more, variance @ ~more, _TAIL)
+        most = upper_limit(unseen @ more, variance @ more, (heaviest * more).max(axis=1), TAIL)
+        fewest = lower_limit(unseen @ ~more, variance @ ~more, TAIL)
         # Counts are whole: rounding outwards keeps the coverage where pairs are few.
         rise = np.minimum(np.ceil(most), unlabelled @ more) - unseen @ more
         fall = unseen @ ~more - np.floor(fewest)

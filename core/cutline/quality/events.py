@@ -57,6 +57,8 @@ class SampleDrawn(Action):
     stratum_picks: tuple[int, ...]
     stratum_claims: tuple[float, ...]
     """The share of matches that the model expected in each stratum."""
+    listed: str | None = None
+    """A table of further pairs, which follow the kept ones in `strata`."""
 
     def sentence(self) -> str:
         what = "a quality sample" if self.wave == 1 else f"wave {self.wave} of the quality sample"
@@ -64,7 +66,29 @@ class SampleDrawn(Action):
         return f"drew {what}: {self.size:,} pairs from {strata} strata, with seed {self.seed}"
 
     def artifacts(self) -> tuple[str, ...]:
-        return (self.strata, self.picks)
+        return (self.strata, self.picks, *filter(None, [self.listed]))
+
+
+class SearchDrawn(Action):
+    """A stratified sample of records, each of whose matches a reviewer is to find."""
+
+    kind: ClassVar[str] = "search.drawn"
+    roles: ClassVar[tuple[Role, ...]] = ("proposer",)
+
+    records: str
+    size: int
+    seed: int
+    picks: str
+    """A table of the records in review order, with their strata."""
+    candidates: str
+    """A table of the records that resemble each pick, in the order of asking."""
+    stratum_sizes: tuple[int, ...]
+
+    def sentence(self) -> str:
+        return f"drew {self.size:,} records for clerical search, with seed {self.seed}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.picks, self.candidates)
 
 
 class AcceptancePlanned(Action):

@@ -60,6 +60,10 @@ class TruthEvidence:
         self._pairs = running_total(known)
         self._matches = running_total(self.is_match)
 
+    @property
+    def complete(self) -> bool:
+        return self.labels == len(self.known)
+
     def between(self, starts: Ints, stops: Ints) -> Tally:
         return Tally.exact(
             self._pairs[stops] - self._pairs[starts], self._matches[stops] - self._matches[starts]
@@ -70,3 +74,24 @@ class TruthEvidence:
             np.array([(mask & self.known).sum()], float),
             np.array([(mask & self.is_match).sum()], float),
         )
+
+
+class BothWays:
+    """The limits of a truth with gaps: a pair that it leaves out may be anything."""
+
+    basis: Basis = "truth"
+
+    def __init__(self, truth: TruthEvidence) -> None:
+        self._truth = truth
+        self.labels = truth.labels
+
+    def between(self, starts: Ints, stops: Ints) -> Tally:
+        return _widened(self._truth.between(starts, stops), (stops - starts).astype(float))
+
+    def within(self, mask: Bools) -> Tally:
+        return _widened(self._truth.within(mask), np.array([mask.sum()], float))
+
+
+def _widened(known: Tally, pairs: Floats) -> Tally:
+    most = known.matches + pairs - known.pairs
+    return Tally(pairs, known.matches, known.matches, most, known.matches, most)

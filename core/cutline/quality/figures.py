@@ -1,5 +1,6 @@
 """The quality of any threshold of one run, on one body of evidence."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.errors import InputError
-from cutline.quality.assessment import Assessment, Basis, Estimate
-from cutline.quality.evidence import MatchCounter
+from cutline.quality.assessment import UNDEFINED, Assessment, Basis, Estimate
+from cutline.quality.evidence import BothWays, MatchCounter, TruthEvidence
+from cutline.quality.partners import Partners
 from cutline.quality.rates import Counts, Rates, rates, rates_after_review
 from cutline.quality.tally import Tally, band
 from cutline.thresholds import Thresholds
@@ -47,6 +49,10 @@ class Figures:
     evidence: MatchCounter
     lost: Tally
     """The matches that blocking or the floor left out."""
+    lost_is_known: bool = False
+    """True when the truth counted them. Otherwise they are the model's guess."""
+    partners: Partners | None = None
+    """What a clerical search has found, which measures overall recall."""
 
     @property
     def basis(self) -> Basis:
@@ -70,23 +76,33 @@ class Figures:
     def assess(self, threshold: float, non_match_weight: float = 1.0) -> Assessment:
         """The pairs that weigh `threshold` or more, before any review."""
         row = self.row_of(threshold)
-        below, above = self._cut(row)
-        found = rates(above, below, self.lost, non_match_weight)
-        return self.assessment(found, len(self.weight) - row)
+
+        def rates_on(evidence: MatchCounter) -> Rates:
+            below, above = self._cut(evidence, row)
+            return rates(above, below, self.lost, non_match_weight)
+
+        return self._searched(self._assessed(rates_on, len(self.weight) - row), row)
 
     def after_review(self, thresholds: Thresholds) -> Assessment:
         """The expected result once every pair between the thresholds is decided rightly."""
         first, last = self.row_of(thresholds.reject), self.row_of(thresholds.accept)
-        rejected, reviewed, accepted = self._cut(first, last)
-        links = len(self.weight) - last + round(reviewed.matches[0])
-        return self.assessment(rates_after_review(accepted, reviewed, rejected, self.lost), links)
+
+        def rates_on(evidence: MatchCounter) -> Rates:
+            rejected, reviewed, accepted = self._cut(evidence, first, last)
+            return rates_after_review(accepted, reviewed, rejected, self.lost)
+
+        confirmed = round(self._cut(self.evidence, first, last)[1].matches[0])
+        return self._searched(self._assessed(rates_on, len(self.weight) - last + confirmed), first)
 
     def assess_rows(self, mask: Bools, threshold: float) -> Assessment:
         """A threshold within a subgroup of the kept pairs, which has no overall recall."""
         above = self.weight >= threshold
-        accepted, rest = (self.evidence.within(mask & side) for side in (above, ~above))
-        found = self.assessment(rates(accepted, rest, self.lost), int((mask & above).sum()))
-        return found.model_copy(update={"recall_overall": Estimate(estimate=0, defined=False)})
+
+        def rates_on(evidence: MatchCounter) -> Rates:
+            return rates(evidence.within(mask & above), evidence.within(mask & ~above), self.lost)
+
+        found = self._assessed(rates_on, int((mask & above).sum()))
+        return found.model_copy(update={"recall_overall": UNDEFINED})
 
     def match_share(self, mask: Bools) -> Estimate:
         """The share of matches in any set of kept pairs, such as the links that a change adds."""
@@ -114,21 +130,36 @@ class Figures:
         accepted = len(self.weight) - rows
         return Curve(self.basis, thresholds, accepted, above, below, rates(above, below, self.lost))
 
-    def assessment(self, found: Rates, accepted: int) -> Assessment:
-        """The document for rates that have one entry."""
-        sampled = self.basis == "sample"
-        return Assessment(
-            basis=self.basis,
-            accepted=accepted,
-            precision=found.precision.at(0, sampled),
-            recall=found.recall.at(0, sampled),
-            recall_overall=found.recall_overall.at(0, sampled),
-            f1=found.f1.at(0, sampled),
-            mcc=found.mcc.at(0, sampled),
-            labels=self.evidence.labels,
-        )
+    @property
+    def both_ways(self) -> MatchCounter | None:
+        """The limits, if the evidence is a truth with gaps."""
+        known = self.evidence
+        return BothWays(known) if isinstance(known, TruthEvidence) and not known.complete else None
 
-    def _cut(self, *rows: int) -> list[Tally]:
+    def assessment(self, found: Rates, accepted: int, limits: Rates | None = None) -> Assessment:
+        """The document for rates that have one entry. Their intervals may come from `limits`."""
+        shown = {}
+        for name, rate in vars(found).items():
+            if name == "recall_overall":
+                shown[name] = rate.at(0, self.lost_is_known)
+            elif limits is None:
+                shown[name] = rate.at(0, self.basis == "sample")
+            else:
+                shown[name] = rate.at(0, False).within(getattr(limits, name).at(0, True))
+        return Assessment(basis=self.basis, accepted=accepted, labels=self.evidence.labels, **shown)
+
+    def _assessed(self, rates_on: Callable[[MatchCounter], Rates], accepted: int) -> Assessment:
+        limits = None if self.both_ways is None else rates_on(self.both_ways)
+        return self.assessment(rates_on(self.evidence), accepted, limits)
+
+    def _searched(self, found: Assessment, row: int) -> Assessment:
+        """With the overall recall that a search measured for the kept pairs from `row` up."""
+        if self.partners is None or self.lost_is_known:
+            return found
+        overall = self.partners.recall(self.partners.rows >= row)
+        return found.model_copy(update={"recall_overall": overall})
+
+    def _cut(self, evidence: MatchCounter, *rows: int) -> list[Tally]:
         edges = np.array([0, *rows, len(self.weight)])
-        parts = self.evidence.between(edges[:-1], edges[1:])
+        parts = evidence.between(edges[:-1], edges[1:])
         return [parts.take(slice(part, part + 1)) for part in range(len(rows) + 1)]

@@ -2,14 +2,15 @@
 
 A wave is reviewed in a random order, so the part that reviewers have reached is a random sample.
 A pair that they passed over may have been passed over for being hard, so it counts as unsure. A
-verdict further on, given for some other reason, waits until the review gets there.
+stray answer further on waits until the review gets there.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Ints
+from cutline.quality.opinions import Opinions
 from cutline.review.log import MATCH, UNSURE
 from cutline.review.state import UNDECIDED
 
@@ -23,6 +24,8 @@ class Labels:
 
     rows: Ints
     verdicts: Ints
+    opinions: Opinions | None = None
+    """What the verdicts came from."""
 
     @property
     def sure(self) -> Ints:
@@ -33,13 +36,14 @@ class Labels:
         return self.rows.compress(self.verdicts == MATCH)
 
 
-def counted(rows: Ints, waves: Ints, verdicts: Ints, in_turn: Bools) -> Labels:
-    """The labels of picks in review order. `in_turn` marks verdicts given for the sample."""
-    open_pairs = verdicts == UNDECIDED
-    steps = np.where(open_pairs, -1, in_turn * _PASSED_OVER_PER_ANSWER)
+def counted(rows: Ints, waves: Ints, opinions: Opinions) -> Labels:
+    """The labels of picks in review order."""
+    open_pairs = opinions.first == UNDECIDED
+    steps = np.where(open_pairs, -1, _PASSED_OVER_PER_ANSWER)
     reached = np.zeros(len(rows), bool)
     for wave in np.unique(waves):
         places = np.flatnonzero(waves == wave)
         score = np.append(0, np.cumsum(steps[places]))
         reached[places[: np.flatnonzero(score == score.max())[-1]]] = True
-    return Labels(rows[reached], np.where(open_pairs, UNSURE, verdicts)[reached])
+    verdicts = np.where(open_pairs, UNSURE, opinions.final)
+    return Labels(rows[reached], verdicts[reached], opinions.take(reached))

@@ -3,12 +3,8 @@
 The model says how many were lost for each match that was kept, and the evidence says how many were
 kept. Matches that surprise the model just above the floor are taken to have as many fellows below.
 
-The range is an allowance, not a measurement. It runs from none to three times the estimate, plus
-2% of the kept matches for records too unlike to suspect, plus as many as the model misjudged among
-the kept pairs. Nothing bounds the loss to blocking that estimation never saw.
+That is a guess, and has no interval: only the truth or a clerical search measures them.
 """
-
-from math import inf
 
 import numpy as np
 
@@ -18,7 +14,6 @@ from cutline.quality.tally import Tally
 from cutline.quality.truth import links_within, pairs_sharing
 from cutline.runs.run import Run
 
-_FACTOR, _UNSUSPECTED = 3.0, 0.02
 _NEAR_FLOOR = 3.0
 
 
@@ -32,28 +27,17 @@ def lost_share(run: Run) -> float:
     return max(implied - kept, 0) / max(kept, 1)
 
 
-def is_bounded(run: Run) -> bool:
-    """Whether the run compared all pairs, or its rules were tried on matches found without them."""
-    model = run.model
-    compared_all = any(not rule.keys for rule in model.spec.blocking)
-    return run.scored.lost is not None and (model.missed is not None or compared_all)
-
-
 def kept_matches(evidence: MatchCounter, pairs: int) -> Floats:
     return evidence.between(np.array([0]), np.array([pairs])).matches
 
 
 def lost_matches(run: Run, share: float, evidence: MatchCounter) -> Tally:
-    floor, even = run.model.spec.floor, run.model.even_odds
+    floor = run.model.spec.floor
     kept = kept_matches(evidence, run.scored.kept)
     lost = share * kept
     if not run.scored.imported:
         lost = lost + max(_surprise(run, evidence, floor, floor + _NEAR_FLOOR), 0)
-    misjudged = sum(abs(_surprise(run, evidence, *side)) for side in ((-inf, even), (even, inf)))
-    high = _FACTOR * lost + _UNSUSPECTED * kept + misjudged
-    if not is_bounded(run):
-        high = np.array([float(run.scored.size) ** 2])
-    return Tally(pairs=high, matches=lost, least=lost, most=lost, low=np.zeros(1), high=high)
+    return Tally.exact(lost, lost)
 
 
 def _surprise(run: Run, evidence: MatchCounter, low: float, high: float) -> float:

@@ -42,15 +42,15 @@ class Planner:
 
     def expect(self, size: int) -> Plan:
         wave, none = self.wave(size), np.zeros(0, np.int64)
-        taken = none if self.earlier is None else self.earlier.design.rows
+        strata, taken = wave.design.strata, wave.design.rows
         labels = Labels(none, none) if self.earlier is None else self.earlier.labels
-        shares, random = likely_shares(wave.strata, labels), np.random.default_rng(0)
+        shares, random = likely_shares(strata, labels), np.random.default_rng(0)
         widths = []
         for _ in range(_REHEARSALS):
-            rows = np.append(np.setdiff1d(taken, labels.rows), draw(wave, taken, random))
-            verdicts = random.random(len(rows)) < shares[wave.strata.of_row[rows]]
+            rows = np.append(np.setdiff1d(taken, labels.rows), draw(wave, random))
+            verdicts = random.random(len(rows)) < shares[strata.of_row[rows]]
             rehearsed = Labels(np.append(labels.rows, rows), np.append(labels.verdicts, verdicts))
-            evidence = SampleEvidence(wave.strata, rehearsed)
+            evidence = SampleEvidence(strata, rehearsed)
             found = replace(self.figures, evidence=evidence).assess(self.threshold)
             widths.append([_half_width(found.precision), _half_width(found.recall)])
         precision, recall = np.mean(widths, axis=0).tolist()

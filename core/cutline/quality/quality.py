@@ -1,52 +1,70 @@
 """A project's precision and recall: from the truth, else a clerical sample, else the model."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats
-from cutline.engine.scoring.pairs import Pairs
+from cutline.arrays import Bools, Floats, Ints
+from cutline.engine.entities.entities import Entities
+from cutline.engine.scoring.pairs import Pairs, pair_keys
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.quality.acceptance import Acceptance
-from cutline.quality.assessment import Assessment
+from cutline.quality.assessment import Assessment, Estimate, ResultQuality
+from cutline.quality.baselines import Baselines
 from cutline.quality.calibration import Calibration, calibration
-from cutline.quality.estimator import SampleEvidence
-from cutline.quality.events import SampleDrawn, TruthSet
+from cutline.quality.caveats import caveats
+from cutline.quality.checking import Inquiry
+from cutline.quality.design import Wave
+from cutline.quality.events import SampleDrawn, SearchDrawn, TruthSet
 from cutline.quality.evidence import MatchCounter, ModelEvidence, TruthEvidence
 from cutline.quality.figures import Curve, Figures
-from cutline.quality.lost import is_bounded, lost_matches, lost_share
+from cutline.quality.lost import lost_matches, lost_share
+from cutline.quality.moves import NO_PAIRS, Known
 from cutline.quality.planner import Planner
-from cutline.quality.released import assess_entities, without
+from cutline.quality.released import ResultEvidence
+from cutline.quality.review_quality import ReviewQuality, of_inquiries
 from cutline.quality.sample import Sample
 from cutline.quality.sampling import MOST_LABELS, Sampling
+from cutline.quality.searching import ClericalSearch, Searching
 from cutline.quality.suggest import Aim, Suggestion
 from cutline.quality.tally import Tally
 from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within, truth_in_force
 from cutline.quality.tuning import Labelled, Metric, Tuned, choose, tune
+from cutline.records.records import Records
 from cutline.review.queue import Queue
+from cutline.review.result import Result
 from cutline.review.review import Review
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
 from cutline.store.store import Store
 
+_WAVE_SIZES = 40, 300
+_MOVED_SHARE = 0.01
+"""A further wave is worth its work once decisions have moved this share of the links."""
 
-def on_truth(pairs: Pairs, truth: Truth, matches: int) -> Figures:
-    """The figures of some kept pairs, out of so many `matches` in all."""
+
+def on_truth(pairs: Pairs, truth: Truth, records: Records, within_sources: bool) -> Figures:
+    """The figures of some kept pairs. Only an entity for every record counts all the matches."""
     evidence = TruthEvidence(*truth.label(pairs.left, pairs.right))
-    lost = np.array([max(matches - evidence.is_match.sum(), 0)], float)
-    return Figures(np.asarray(pairs.weight, float), evidence, Tally.exact(lost, lost))
+    lost = np.array([max(truth.matches(records, within_sources) - evidence.is_match.sum(), 0.0)])
+    whole = isinstance(truth, EntityTruth) and len(truth) == len(records)
+    return Figures(np.asarray(pairs.weight, float), evidence, Tally.exact(lost, lost), whole)
 
 
 class Quality:
-    """Everything here is about the current run."""
+    """About the current run, unless another is given."""
 
     def __init__(self, store: Store, runs: Runs, review: Review) -> None:
         self._store = store
         self._runs = runs
         self._review = review
-        self._sampling = Sampling(store, runs, review)
+        self._baselines = Baselines(review)
+        self._sampling = Sampling(store, runs, review, self._baselines)
+        self._searching = Searching(store, runs, review)
         self.acceptance = Acceptance(store, runs, review)
         self._claim = lru_cache(maxsize=1)(self._build_claim)
         self._lost_share = lru_cache(maxsize=1)(lost_share)
@@ -84,48 +102,24 @@ class Quality:
         """The figures that the model's own probabilities imply."""
         return self._claim(self.run)
 
-    def figures(self) -> Figures:
+    def figures(self, run: Run | None = None) -> Figures:
         """The figures on the best evidence there is now.
 
         Truth for only some of the kept pairs is no random sample, so it yields to one.
         """
-        run, event = self.run, truth_in_force(self._store)
-        known = event and self._on_truth(run, event.action)
-        if known and known.evidence.labels == len(run.pairs):
-            return known
-        sample = self._sampling.sample(run)
-        if sample is None or len(sample.labels.sure) == 0:
-            return known or self._claim(run)
-        return self._on(run, SampleEvidence(sample.design.strata, sample.labels))
+        run, event = run or self.run, truth_in_force(self._store)
+        figures = self._on_truth(run, event.action) if event else None
+        if figures is None or figures.evidence.labels < len(run.pairs):
+            sample = self._sampling.sample(run)
+            if sample is not None and len(sample.labels.sure):
+                figures = self._on(run, sample.evidence)
+        figures, search = figures or self._claim(run), self._searching.search(run)
+        return replace(figures, partners=search.partners) if search else figures
 
     def caveats(self) -> list[str]:
         """What a reader of the figures should know about the evidence, a sentence each."""
-        run, figures, sample = self.run, self.figures(), self.sample()
-        found = []
-        if figures.basis == "truth" and figures.evidence.labels < len(run.pairs):
-            found.append(
-                f"The truth covers {figures.evidence.labels:,} of {len(run.pairs):,} kept pairs, "
-                "and the rates describe only those."
-            )
-        elif figures.basis == "truth" and isinstance(self.truth, PairTruth):
-            found.append("Overall recall counts no match outside the labelled pairs.")
-        if figures.basis == "model" and truth_in_force(self._store):
-            found.append("The truth covers no kept pair, or its records have changed.")
-        if figures.basis == "model" and self._sampling.spent(run):
-            found.append(
-                "The last sample fed this model’s m, so it cannot test it. Draw a new one."
-            )
-        if figures.basis == "sample" and sample is not None:
-            if sample.unknown:
-                found.append(
-                    f"No label speaks for {sample.unknown:,} kept pairs, so they count as unknown. "
-                    + ("Draw a further wave." if sample.undrawn else "Review more of the sample.")
-                )
-            if sample.unsure:
-                found.append(f"Unsure or skipped pairs ({sample.unsure:,}) count both ways.")
-        if figures.basis != "truth" and not is_bounded(run):
-            found.append("Nothing measured what blocking missed: overall recall may be far lower.")
-        return found
+        has_truth, spent = bool(truth_in_force(self._store)), self._sampling.spent(self.run)
+        return list(caveats(self.figures(), self.sample(), has_truth=has_truth, spent=spent))
 
     def assess(self, threshold: float) -> Assessment:
         return self.figures().assess(threshold)
@@ -140,13 +134,60 @@ class Quality:
     def suggest(self, aim: Aim) -> Suggestion:
         return aim.suggest(self.figures())
 
-    def assess_entities(self, accept: float) -> Assessment:
-        """The entities that `accept` and the reviewers' verdicts give."""
-        run, figures, sample = self.run, self.figures(), self.sample()
-        verdicts = self._review.verdicts(run)
-        if figures.basis == "sample" and sample is not None:
-            verdicts = without(verdicts, run, sample.design.rows)
-        return assess_entities(run, run.entities(accept, verdicts).labels, figures, self.truth)
+    def released(self, result: Result) -> ResultQuality:
+        """The quality of a result: after decisions and grouping, with links that have no weight."""
+        run, accept = result.run, result.accept
+        evidence = self._evidence(run)
+
+        def before(drawn: int | None, used: object) -> Entities:
+            return self._baselines.entities(run, accept, drawn) if used else result.entities
+
+        return evidence.assess(
+            result.entities,
+            before(self._sampling.drawn, evidence.sample),
+            before(self._searching.drawn, evidence.figures.partners),
+        )
+
+    def result(self, accept: float) -> Result:
+        """The draft that `accept` and the verdicts so far give."""
+        return Result(self.run, accept, self._review.verdicts(self.run), None)
+
+    def assess_entities(self, accept: float) -> ResultQuality:
+        return self.released(self.result(accept))
+
+    def match_share(self, left: Ints, right: Ints) -> Estimate:
+        """The precision of distinct pairs, kept or not, that no sampled verdict helped choose."""
+        return self._evidence(self.run).match_share(pair_keys(left, right))
+
+    def review_quality(self, result: Result) -> ReviewQuality:
+        """How far the review behind a result's figures has come, and how well it was done."""
+        run = result.run
+        sample, search = self._sampling.sample(run), self._searching.search(run)
+        found: dict[str, object] = {
+            "spent": self._sampling.spent(run),
+            "search_lapsed": search is None and self._searching.drawn is not None,
+        }
+        if search is not None:
+            found |= {"search_drawn": len(search.picks), "search_done": search.done}
+        if sample is not None:
+            answered = sample.size - sample.left
+            found |= {"drawn": sample.size, "answered": answered, "unsure": sample.unsure}
+        if sample is not None and self.figures(run).basis == "sample":
+            released = self.released(result)
+            uncovered = sample.undrawn + released.unknown
+            needed = sample.undrawn or released.unknown > _MOVED_SHARE * released.accepted
+            size = np.clip(sample.size * uncovered // sample.design.kept, *_WAVE_SIZES)
+            found |= {"uncovered": uncovered, "wave": int(min(size, uncovered)) if needed else 0}
+        return of_inquiries(self.inquiries(run)).model_copy(update=found)
+
+    def inquiries(self, run: Run) -> list[Inquiry]:
+        """The sample's and the search's questions, as far as they are still evidence for a run."""
+        return [each for part in (self._sampling, self._searching) if (each := part.inquiry(run))]
+
+    def evidence_pairs(self, run: Run) -> Ints:
+        """The keys of the pairs whose verdicts test a run. No model may learn from them."""
+        asked = (each.questions.keys[each.asked] for each in self.inquiries(run))
+        return np.unique(np.concatenate([NO_PAIRS, *asked]))
 
     def calibration(self) -> Calibration:
         return calibration(self.run.probability, self.claim().evidence, self.figures().evidence)
@@ -184,39 +225,83 @@ class Quality:
         seed: int | None = None,
         *,
         fresh: bool = False,
+        accept: float | None = None,
         progress: Progress = silent,
     ) -> SampleDrawn:
-        """Draw a sample, or a further wave of one whose review has begun unless `fresh`."""
-        return self._sampling.draw(self.run, size, seed, fresh, progress)
+        """Draw a sample, or a further wave of one whose review has begun unless `fresh`.
+
+        It covers every kept pair, and every link of the result at `accept`.
+        """
+        earlier = None if fresh else self._sampling.to_extend(self.run)
+        most = MOST_LABELS - (earlier.size if earlier else 0)
+        if not 1 <= size <= most:
+            raise InputError(f"Give a size from 1 to {most:,}, not {size:,}.")
+        progress("Forming strata", 0.1)
+        wave = self._waves(accept, earlier)(size)
+        progress("Recording the design", 0.8)
+        return self._sampling.draw(self.run, wave, seed)
 
     def planner(self, threshold: float, *, fresh: bool = False) -> Planner:
         """Plans the draw that `draw_sample` would make."""
-        run = self.run
-        earlier = None if fresh else self._sampling.to_extend(run)
-        most = min(len(run.pairs), MOST_LABELS) - (0 if earlier is None else earlier.size)
-        if most == 0:
-            raise InputError("No kept pair is left to sample.")
-        return Planner(
-            self.claim(),
-            threshold,
-            lambda size: self._sampling.wave(run, size, earlier),
-            earlier,
-            most,
+        earlier = None if fresh else self._sampling.to_extend(self.run)
+        waves = self._waves(threshold, earlier)
+        most = min(len(waves(0).design.strata.of_row), MOST_LABELS) - (
+            earlier.size if earlier else 0
         )
+        if most <= 0:
+            raise InputError("No kept pair is left to sample.")
+        return Planner(self.claim(), threshold, waves, earlier, most)
 
     def sample_queue(self) -> Queue:
         """All the sample's pairs, blind and in their random order. `Queue.open` marks the rest."""
-        queue = self._sampling.queue(self.run)
-        if queue is None:
+        if (inquiry := self._sampling.inquiry(self.run)) is None:
             raise InputError(
                 "This run has no quality sample. Draw one on the Thresholds screen, "
                 "or with `cutline sample`."
             )
-        return queue
+        return inquiry.questions.blind(self.run, "Quality sample")
+
+    def search(self) -> ClericalSearch | None:
+        """The clerical search that bears on this run, and its progress."""
+        return self._searching.search(self.run)
+
+    def draw_search(
+        self,
+        size: int,
+        seed: int | None = None,
+        *,
+        accept: float | None = None,
+        progress: Progress = silent,
+    ) -> SearchDrawn:
+        """Draw records for clerical search, in place of any earlier ones."""
+        run = self.run
+        return self._searching.draw(run, self._accept(accept), size, seed, progress)
+
+    def search_queue(self) -> Queue:
+        """Each drawn record with the candidates that are due. It is empty if none was drawn."""
+        empty = Queue.of_rows(self.run, NO_PAIRS, "search", "Clerical search", blind=True)
+        return self._searching.queue(self.run) or empty
 
     def acceptance_queues(self) -> list[Queue]:
         """Each acceptance test that is still open."""
         return [t.queue for t in self.acceptance.trials(self.run) if t.outcome == "open"]
+
+    def _accept(self, chosen: float | None) -> float:
+        return self.run.suggested if chosen is None else chosen
+
+    def _waves(self, accept: float | None, earlier: Sample | None) -> Callable[[int], Wave]:
+        return self._sampling.waves(self.run, self._accept(accept), earlier, self._known(self.run))
+
+    def _known(self, run: Run) -> Known:
+        parts = [(each.questions.keys, each.replies.opinions.final) for each in self.inquiries(run)]
+        keys, verdicts = map(np.concatenate, zip((NO_PAIRS, NO_PAIRS), *parts, strict=True))
+        return Known(keys, verdicts)
+
+    def _evidence(self, run: Run) -> ResultEvidence:
+        figures, event = self.figures(run), truth_in_force(self._store)
+        truth = self._truth(run, event.action) if event else None
+        sample = self._sampling.sample(run) if figures.basis == "sample" else None
+        return ResultEvidence(run, figures, self._known(run), truth, sample)
 
     def _on(self, run: Run, evidence: MatchCounter) -> Figures:
         lost = lost_matches(run, self._lost_share(run), evidence)
@@ -236,5 +321,5 @@ class Quality:
         truth = self._truth(run, action)
         if truth is None:
             return None
-        figures = on_truth(run.pairs, truth, truth.matches(run.records, links_within(run)))
-        return figures if figures.evidence.labels else None
+        figures = on_truth(run.pairs, truth, run.records, links_within(run))
+        return figures if figures.evidence.labels or figures.lost_is_known else None

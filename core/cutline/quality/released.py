@@ -1,66 +1,187 @@
-"""The quality of entities, counted over every pair of records that they put together."""
+"""The quality of a result, counted over every pair of records that its entities put together.
 
-from dataclasses import replace
+    true links = matches in the baseline + matches added − matches removed + unscored matches
+
+The sample estimates the first term from its strata of kept pairs, and the others from its listed
+pairs. A pair that neither reaches counts both ways, so no decision can narrow an interval falsely.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.arrays import Ints
-from cutline.engine.entities.verdicts import Verdicts
-from cutline.engine.scoring.pairs import pair_keys
-from cutline.quality.assessment import Assessment
+from cutline.arrays import Floats, Ints
+from cutline.engine.entities.entities import Entities
+from cutline.quality.assessment import Assessment, Estimate, ResultQuality
+from cutline.quality.entity_errors import merged_share, split_share, true_shares
+from cutline.quality.evidence import MatchCounter
 from cutline.quality.figures import Figures
-from cutline.quality.rates import rates
-from cutline.quality.tally import Tally
+from cutline.quality.moves import Known, Moves, sides, together_only
+from cutline.quality.rates import Counts, Rates, rates
+from cutline.quality.sample import Sample
+from cutline.quality.tally import Band, Tally, band
 from cutline.quality.truth import EntityTruth, Truth, links_within, pairs_sharing
+from cutline.review.graph import marked
 from cutline.runs.run import Run
 
-
-def without(verdicts: Verdicts, run: Run, rows: Ints) -> Verdicts:
-    """Entities that obeyed the sample would be right on exactly the pairs that test them."""
-    sampled = pair_keys(run.pairs.left[rows], run.pairs.right[rows])
-    keep = ~np.isin(pair_keys(verdicts.left, verdicts.right), sampled)
-    return Verdicts(verdicts.left[keep], verdicts.right[keep], verdicts.is_match[keep])
+_UNSCORED = 0.5
+"""The guess for a link that has no weight."""
 
 
-def assess_entities(run: Run, entity: Ints, figures: Figures, truth: Truth | None) -> Assessment:
-    """Precision and overall recall also count the pairs that entities imply and no run kept."""
-    inside = entity[run.pairs.left] == entity[run.pairs.right]
-    kept, rest = figures.evidence.within(inside), figures.evidence.within(~inside)
-    links = pairs_sharing(entity, run.records, links_within(run))
-    if isinstance(truth, EntityTruth) and figures.basis == "truth":
-        joined = _exact(run, entity, truth)
-    else:
-        joined = _with_unkept(kept, max(links - int(inside.sum()), 0))
-    found, lost = joined.matches - kept.matches, figures.lost
-    matches, low = np.maximum([lost.matches - found, lost.low - found], 0)
-    still_lost = replace(Tally.exact(lost.pairs, matches), low=low, high=lost.high)
-    whole = rates(joined, rest, still_lost)
-    result = replace(
-        rates(kept, rest, lost), precision=whole.precision, recall_overall=whole.recall_overall
-    )
-    return figures.assessment(result, links)
+@dataclass(frozen=True, eq=False)
+class ResultEvidence:
+    """All that bears on one run's results."""
 
+    run: Run
+    figures: Figures
+    known: Known
+    truth: Truth | None = None
+    sample: Sample | None = None
+    """Only if the figures rest on it."""
 
-def _exact(run: Run, entity: Ints, truth: EntityTruth) -> Tally:
-    known = truth.entities >= 0
-    true = np.unique(truth.entities, return_inverse=True)[1]
-    both = entity.astype(np.int64) * len(entity) + true
-    pairs, matches = (
-        np.array(
-            [pairs_sharing(np.where(known, labels, -1), run.records, links_within(run))], float
+    def assess(
+        self, result: Entities, before_sample: Entities, before_search: Entities
+    ) -> ResultQuality:
+        """Beside the result go its baselines: without the verdicts given since each draw."""
+        run, figures = self.run, self.figures
+        moves = Moves.between(run, before_sample if self.sample else result, result)
+        if self.truth is not None and figures.basis == "truth":
+            found = self._on_truth(result, moves, self.truth)
+        else:
+            found = figures.assessment(self._rates(moves), moves.links)
+        merged = merged_share(run, result, moves.unscored, found.precision)
+        if isinstance(self.truth, EntityTruth) and figures.lost_is_known:
+            merged, split = true_shares(run, result, self.truth)
+        elif (partners := figures.partners) is not None:
+            linked = before_search.together(partners.records[partners.owner], partners.other)
+            overall = partners.recall(linked, self._gained(before_search, result))
+            found = found.model_copy(update={"recall_overall": overall})
+            searched, split = partners.shares(before_search.labels, result.labels)
+            merged = searched if merged.low is None else merged
+        else:
+            split = split_share(run, result, found)
+        unknown = 0
+        if self.sample is not None:
+            design = self.sample.design
+            drawn = design.picked[design.strata.of_row[design.kept :]] > 0
+            unknown = len(moves.unplaced(design.listed[drawn], self.known).keys) + moves.unlisted
+        return ResultQuality(
+            **dict(found), entities=len(result.sizes), merged=merged, split=split, unknown=unknown
         )
-        for labels in (entity, both)
-    )
-    return Tally.exact(pairs, matches)
+
+    def match_share(self, keys: Ints) -> Estimate:
+        """The share of matches among some distinct pairs."""
+        figures, rows = self.figures, self.run.rows_of(*sides(keys))
+        kept, unscored = marked(len(figures.weight), rows[rows >= 0]), keys[rows < 0]
+        if self.truth is not None and figures.basis == "truth":
+            known, is_match = self.truth.label(*sides(keys))
+            share = is_match.sum() / max(known.sum(), 1)
+            parts = [Tally.bounded(len(keys), is_match.sum(), (~known).sum(), share)]
+        else:
+            parts = [figures.evidence.within(kept), self._matches(unscored, _UNSCORED)]
+        found = band(lambda *matches: np.sum(matches, axis=0) / len(keys), parts, [])
+        return found.at(0, figures.basis != "model")
+
+    def _rates(self, moves: Moves) -> Rates:
+        evidence, lost = self.figures.evidence, self.figures.lost
+        inside, outside = evidence.within(moves.baseline), evidence.within(~moves.baseline)
+        # Decisions can mend no more errors than the baseline had.
+        added = _at_most(self._matches(moves.added, 1.0), outside)
+        removed = _others(_at_most(_others(self._matches(moves.removed, 0.0)), _others(inside)))
+        unscored = self._matches(moves.unscored, _UNSCORED)
+        unscored += Tally.bounded(moves.unlisted, 0, moves.unlisted, 0)
+        kept = inside.pairs + added.pairs - removed.pairs
+        rest = inside.pairs + outside.pairs - kept
+
+        def of(rate: Callable[[Counts], Floats], floor: float = 0) -> Band:
+            def from_matches(held: Floats, more: Floats, fewer: Floats, missed: Floats) -> Floats:
+                tp = np.clip(held + more - fewer, 0, kept)
+                fn = np.clip(missed - more + fewer, 0, rest)
+                return rate(Counts(tp, kept - tp, fn, rest - fn))
+
+            return band(from_matches, [inside, added], [removed, outside], floor)
+
+        def precision(held: Floats, more: Floats, bare: Floats, fewer: Floats) -> Floats:
+            return (np.clip(held + more - fewer, 0, kept) + bare) / np.float64(moves.links)
+
+        found = np.clip(inside.matches + added.matches - removed.matches, 0, kept)
+        whole = inside.matches + outside.matches + np.maximum(lost.matches, unscored.matches)
+        overall = Tally.exact(whole, found + unscored.matches)
+        return Rates(
+            precision=band(precision, [inside, added, unscored], [removed]),
+            recall=of(Counts.recall),
+            recall_overall=band(lambda matches: matches / whole, [overall], []),
+            f1=of(Counts.f1),
+            mcc=of(Counts.mcc, -1),
+        )
+
+    def _matches(self, keys: Ints, guess: float) -> Tally:
+        """Among some pairs: those of the strata that they mostly fill, with the rest put right."""
+        if self.sample is None:
+            return self._by_verdicts(keys, guess)
+        design, labels = self.sample.design, self.sample.labels
+        strata, stratum = design.strata, design.strata.of_row[design.kept :]
+        wanted = np.isin(design.listed, keys)
+        filled = 2 * np.bincount(stratum[wanted], minlength=len(strata)) > strata.sizes
+        used = (filled & (strata.count(labels.sure) > 0))[stratum]
+        whole = self.sample.evidence.within(np.append(np.zeros(design.kept, bool), used))
+        beyond = self._by_verdicts(keys[~np.isin(keys, design.listed[used])], guess)
+        spare = self._by_verdicts(design.listed[used & ~wanted], float(guess == 0))
+        return (whole + beyond + -spare).clipped(0, len(keys))
+
+    def _by_verdicts(self, keys: Ints, guess: float) -> Tally:
+        known, is_match = self.known.label(keys)
+        return Tally.bounded(len(keys), is_match.sum(), (~known).sum(), guess)
+
+    def _gained(self, baseline: Entities, result: Entities) -> Tally:
+        """The matches that the result has gained over a baseline, less those that it has lost."""
+        return self._beyond(result, baseline, 1.0) + -self._beyond(baseline, result, 0.0)
+
+    def _beyond(self, first: Entities, second: Entities, guess: float) -> Tally:
+        """The matches that only the first entities put together."""
+        keys, unlisted = together_only(self.run, first, second)
+        return self._by_verdicts(keys, guess) + Tally.bounded(unlisted, 0, unlisted, 0)
+
+    def _on_truth(self, result: Entities, moves: Moves, truth: Truth) -> Assessment:
+        """The rates describe the pairs that the truth covers. The others set the limits."""
+        run, figures = self.run, self.figures
+        if isinstance(truth, EntityTruth):
+            true = np.unique(truth.entities, return_inverse=True)[1]
+            both = result.labels.astype(np.int64) * len(true) + true
+            covered, right = (
+                pairs_sharing(
+                    np.where(truth.entities < 0, -1, each), run.records, links_within(run)
+                )
+                for each in (result.labels, both)
+            )
+        else:
+            together = result.together(truth.left, truth.right)
+            covered, right = int(together.sum()), int((together & truth.is_match).sum())
+        matches = truth.matches(run.records, links_within(run))
+
+        def rates_on(evidence: MatchCounter, links: Tally) -> Rates:
+            inside, outside = (evidence.within(side) for side in (moves.baseline, ~moves.baseline))
+            return replace(
+                rates(inside, outside, figures.lost),
+                precision=band(lambda tp: tp / links.pairs, [links], []),
+                recall_overall=band(lambda tp: tp / np.float64(matches), [links], []),
+            )
+
+        gaps = figures.both_ways or (figures.evidence if covered < moves.links else None)
+        either = Tally.bounded(moves.links, right, moves.links - covered, 0)
+        limits = None if gaps is None else rates_on(gaps, either)
+        known = rates_on(figures.evidence, Tally.bounded(covered, right, 0, 0))
+        return figures.assessment(known, moves.links, limits)
 
 
-def _with_unkept(kept: Tally, unkept: int) -> Tally:
-    """No label reaches the unkept pairs: likely as good as the rest, they may be anything."""
-    likely = unkept * kept.matches / np.maximum(kept.pairs, 1)
-    return replace(
-        kept,
-        pairs=kept.pairs + unkept,
-        matches=kept.matches + likely,
-        most=kept.most + unkept,
-        high=kept.high + unkept,
-    )
+def _others(tally: Tally) -> Tally:
+    """The non-matches of a set, counted as its matches were."""
+    return replace(-tally + Tally.exact(tally.pairs, tally.pairs), pairs=tally.pairs)
+
+
+def _at_most(tally: Tally, limit: Tally) -> Tally:
+    """When no more matches are to be had than `limit` holds."""
+    caps = np.maximum([limit.matches, limit.most, limit.high], tally.least)
+    matches, most, high = np.minimum([tally.matches, tally.most, tally.high], caps)
+    return replace(tally, matches=matches, most=most, high=high)

@@ -1,25 +1,28 @@
 """Drawing a project's quality sample, and reading it back from the ledger."""
 
 import secrets
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Ints
+from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
-from cutline.progress import Progress, silent
-from cutline.quality.design import Frame, Wave, draw, first_wave, further_wave
+from cutline.quality.baselines import Baselines
+from cutline.quality.checking import Inquiry
+from cutline.quality.design import Frame, Wave, plan_wave
 from cutline.quality.events import SampleDrawn
-from cutline.quality.labels import counted
+from cutline.quality.moves import NO_PAIRS, Known, Moves, sides
+from cutline.quality.opinions import Questions
 from cutline.quality.sample import Design, Sample
 from cutline.quality.strata import Strata
-from cutline.review.log import IMPORTED
-from cutline.review.queue import Queue
+from cutline.review.graph import marked
 from cutline.review.review import Review
-from cutline.review.state import UNDECIDED
+from cutline.review.state import ReviewState
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
@@ -44,91 +47,90 @@ def decisions_used(runs: Runs, run: Run) -> int:
     return used
 
 
-def frame_of(run: Run) -> Frame:
-    """Reviewers' verdicts are left out, so that a seed always gives the same sample."""
-    entities, pairs = run.entities(run.suggested), run.pairs
+def frame_of(run: Run, verdicts: Verdicts | None = None) -> Frame:
+    unaided, pairs = run.entities(run.suggested), run.pairs
+    entities = run.entities(run.suggested, verdicts) if verdicts else unaided
     first, second = entities.labels[pairs.left], entities.labels[pairs.right]
     between = entities.sizes[first].astype(float) * entities.sizes[second]
     pooled, rows = run.probability / between, np.flatnonzero((between > 1) & (first != second))
     couples = pc.dictionary_encode(pa.array(pair_keys(first[rows], second[rows]))).indices
     pooled[rows] = np.bincount(couples, pooled[rows])[couples]
-    return Frame(pairs.weight, run.probability, first == second, pooled)
+    decided = (first == second) != unaided.together(pairs.left, pairs.right)
+    return Frame(pairs.weight, run.probability, first == second, pooled, decided)
+
+
+def unchanged_numbers(run: Run, snapshot: str) -> Ints:
+    """Each stored record's number in a run, or -1 if it is gone or a compared value has changed."""
+    records, spec = run.map_from(snapshot), run.model.spec
+    same = records.unchanged(np.arange(len(records.old)), spec.columns, spec.fields)
+    return np.where(same, records.forward, -1)
 
 
 class Sampling:
     """A project has one sample at a time, which grows in waves."""
 
-    def __init__(self, store: Store, runs: Runs, review: Review) -> None:
+    def __init__(self, store: Store, runs: Runs, review: Review, baselines: Baselines) -> None:
         self._store = store
         self._runs = runs
         self._review = review
+        self._baselines = baselines
         self._design = lru_cache(maxsize=1)(self._load)
-        self.frame = lru_cache(maxsize=1)(frame_of)
+        self._read = lru_cache(maxsize=1)(self._read_replies)
+
+    @property
+    def drawn(self) -> int | None:
+        """The event that began the latest sample."""
+        return waves[0].sequence if (waves := self._waves()) else None
 
     def sample(self, run: Run) -> Sample | None:
         """The latest sample, unless it is spent or none of its pairs can be traced into `run`."""
-        waves = self._waves()
-        design = self._design(run, waves[-1].action) if waves and not self.spent(run) else None
-        if design is None or len(design.rows) == 0:
-            return None
-        left, right = run.pairs.left[design.rows], run.pairs.right[design.rows]
-        verdicts = self._review.labels(run, left, right, decisions_used(self._runs, run))
-        in_turn = self._in_turn(run, pair_keys(left, right), waves[0].sequence)
-        labels = counted(design.rows, design.waves, verdicts, in_turn)
-        seeds = tuple(wave.action.seed for wave in waves)
-        return Sample(design, labels, seeds, int((verdicts == UNDECIDED).sum()))
+        return found[0] if (found := self._current(run)) else None
+
+    def inquiry(self, run: Run) -> Inquiry | None:
+        return found[1] if (found := self._current(run)) else None
 
     def spent(self, run: Run) -> bool:
         """Whether the latest sample's verdicts may have fed this run's m."""
-        waves = self._waves()
-        return bool(waves) and waves[0].sequence < decisions_used(self._runs, run)
-
-    def queue(self, run: Run) -> Queue | None:
-        sample = self.sample(run)
-        if sample is None:
-            return None
-        used = decisions_used(self._runs, run)
-        return Queue.of_rows(
-            run, sample.design.rows, QUEUE, "Quality sample", blind=True, after=used
-        )
+        return self.drawn is not None and self.drawn < decisions_used(self._runs, run)
 
     def to_extend(self, run: Run) -> Sample | None:
         """The sample that a draw adds to. One that nobody has begun is simply replaced."""
         sample = self.sample(run)
         return sample if sample is not None and len(sample.labels.rows) else None
 
-    def wave(self, run: Run, size: int, earlier: Sample | None) -> Wave:
-        """Where `size` more labels would go."""
+    def waves(
+        self, run: Run, accept: float, earlier: Sample | None, known: Known
+    ) -> Callable[[int], Wave]:
+        """Where any number of further labels would go, for the result at `accept`."""
+        verdicts = self._review.verdicts(run)
+        result = run.entities(accept, verdicts)
         if earlier is None:
-            return first_wave(self.frame(run), size)
-        return further_wave(self.frame(run), earlier, size)
+            unplaced = Moves.between(run, result, result).unplaced(NO_PAIRS, Known.none())
+        else:
+            baseline = self._baselines.entities(run, accept, self.drawn)
+            unplaced = Moves.between(run, baseline, result).unplaced(earlier.design.listed, known)
+            verdicts = self._baselines.verdicts(run, self.drawn)
+        frame = frame_of(run, verdicts)
+        return lambda size: plan_wave(frame, unplaced, size, earlier)
 
-    def draw(
-        self, run: Run, size: int, seed: int | None, fresh: bool, progress: Progress = silent
-    ) -> SampleDrawn:
-        seed, waves = choose_seed(seed), self._waves()
-        earlier = None if fresh else self.to_extend(run)
-        rows = np.zeros(0, np.int64) if earlier is None else earlier.design.rows
-        if len(rows) == len(run.pairs):
+    def draw(self, run: Run, wave: Wave, seed: int | None) -> SampleDrawn:
+        seed, waves, artifacts = choose_seed(seed), self._waves(), self._store.artifacts
+        if not wave.counts.any():
             raise InputError("No kept pair is left to sample.")
-        if not 1 <= size <= MOST_LABELS - len(rows):
-            raise InputError(f"Give a size from 1 to {MOST_LABELS - len(rows):,}, not {size:,}.")
-        progress("Forming strata", 0.1)
-        wave, number = self.wave(run, size, earlier), 1 if earlier is None else len(waves) + 1
-        new = draw(wave, rows, np.random.default_rng([seed, number]))
-        numbers = np.zeros(0, np.int64) if earlier is None else earlier.design.waves
-        design = Design(wave.strata, np.append(rows, new), np.append(numbers, [number] * len(new)))
-        progress("Recording the design", 0.8)
+        number = len(waves) + 1 if len(wave.design.rows) else 1
+        design = wave.drawn(number, np.random.default_rng([seed, number]))
+        listed = pa.table(dict(zip(("left", "right"), sides(design.listed), strict=True)))
         action = SampleDrawn(
             run=run.event.sequence,
             wave=number,
-            size=len(new),
+            size=int(wave.counts.sum()),
             seed=seed,
-            strata=self._store.artifacts.put_table(pa.table({"stratum": design.strata.of_row})),
-            picks=self._store.artifacts.put_table(design.picks()),
+            strata=artifacts.put_table(pa.table({"stratum": design.strata.of_row})),
+            picks=artifacts.put_table(design.picks()),
             stratum_sizes=design.strata.sizes.tolist(),
             stratum_picks=design.picked.tolist(),
             stratum_claims=design.strata.claimed.tolist(),
+            listed=artifacts.put_table(listed) if len(listed) else None,
         )
 
         def unchanged() -> None:
@@ -142,21 +144,44 @@ class Sampling:
         events = self._store.events(SampleDrawn)
         return events[-events[-1].action.wave :] if events else []
 
-    def _load(self, run: Run, action: SampleDrawn) -> Design | None:
-        of_row = np.asarray(self._store.artifacts.table(action.strata)["stratum"])
-        picks = self._store.artifacts.table(action.picks)
-        strata = Strata(of_row, np.array(action.stratum_claims))
-        design = Design(strata, np.asarray(picks["row"]), np.asarray(picks["wave"]))
+    def _current(self, run: Run) -> tuple[Sample, Inquiry] | None:
+        waves = self._waves()
+        if not waves or self.spent(run) or not len(self._design(run, waves[-1].action).rows):
+            return None
+        drawn = tuple((wave.sequence, wave.action) for wave in waves)
+        return self._read(run, self._review.state(run), drawn)
+
+    def _read_replies(
+        self, run: Run, state: ReviewState, waves: tuple[tuple[int, SampleDrawn], ...]
+    ) -> tuple[Sample, Inquiry]:
+        drawn, actions = zip(*waves, strict=True)
+        design = self._design(run, actions[-1])
+        keys = design.keys(run.pairs)
+        questions = Questions.of(QUEUE, keys, np.array(drawn)[design.waves - 1])
+        replies, places = questions.replies(state), questions.find(keys)
+        sample = Sample(design, replies.opinions.take(places), tuple(a.seed for a in actions))
+        planned = marked(len(questions), places[sample.to_check(replies.luck[places])])
+        return sample, Inquiry(questions, replies, planned, np.ones(len(questions), bool))
+
+    def _load(self, run: Run, action: SampleDrawn) -> Design:
+        table = self._store.artifacts.table
+        picks, claims = table(action.picks), np.array(action.stratum_claims)
+        strata = Strata(np.asarray(table(action.strata)["stratum"]), claims)
+        listed = NO_PAIRS
+        if action.listed:
+            listed = pair_keys(*map(np.asarray, table(action.listed).columns))
+        design = Design(strata, np.asarray(picks["row"]), np.asarray(picks["wave"]), listed)
         if action.run == run.event.sequence:
             return design
         old = self._runs.run(next(e for e in self._runs.history() if e.sequence == action.run))
-        return design.carry(old, run)
+        numbers = unchanged_numbers(run, old.scored.records)
 
-    def _in_turn(self, run: Run, keys: Ints, drawn: int) -> Bools:
-        """Which pairs were answered in the sample's queue, or in a file imported since the draw."""
-        state = self._review.state(run)
-        log = state.log
-        if not len(log):
-            return np.zeros(len(keys), bool)
-        asked = np.asarray(pc.equal(log.table["queue"], QUEUE)) | (log.how == IMPORTED)
-        return np.isin(keys, state.key[state.live & asked & (log.sequence > drawn)])
+        def carried(left: Ints, right: Ints) -> Ints:
+            left, right = numbers[left], numbers[right]
+            return np.where(np.minimum(left, right) < 0, -1, pair_keys(left, right))
+
+        keys, before = carried(old.pairs.left, old.pairs.right), np.full(len(run.pairs), -1)
+        there = np.flatnonzero(keys >= 0)
+        rows = run.rows_of(*sides(keys[there]))
+        before[rows[rows >= 0]] = there[rows >= 0]
+        return design.moved(before, run.probability, carried(*sides(listed)))[0]

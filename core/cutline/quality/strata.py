@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Bools, Floats, Ints
+
+_PRIOR_LABELS = 4
+"""How many labels the model is worth in naming a stratum's usual verdict. It moves no estimate."""
 
 
 class Strata:
@@ -24,6 +27,10 @@ class Strata:
     def before(self, rows: Ints) -> Ints:
         """For each of `rows`, how many pairs of each stratum come before it."""
         return np.stack([np.searchsorted(members, rows) for members in self._members], axis=1)
+
+    def usually_match(self, matches: Floats | Ints, sure: Floats | Ints) -> Bools:
+        """Each stratum's usual verdict, given its counts of labels."""
+        return np.asarray((matches + _PRIOR_LABELS * self.claimed) / (sure + _PRIOR_LABELS) > 0.5)
 
     def count(self, rows: Ints) -> Ints:
         """How many of `rows` fall in each stratum."""

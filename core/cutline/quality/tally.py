@@ -5,7 +5,7 @@ what nobody knows. The distances that each count's own limit moves it are then c
 of variance estimates recovery), so a skewed count gives a skewed interval.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,15 +31,29 @@ class Tally:
     def exact(cls, pairs: Floats, matches: Floats) -> "Tally":
         return cls(pairs, matches, matches, matches, matches, matches)
 
+    @classmethod
+    def bounded(cls, pairs: float, matches: float, unknown: float, share: float) -> "Tally":
+        """So many known `matches`, and `unknown` pairs of which `share` are guessed to be."""
+        counts = (pairs, matches + share * unknown, *(matches, matches + unknown) * 2)
+        return cls(*np.array(counts, float)[:, None])
+
+    def __add__(self, other: "Tally") -> "Tally":
+        """Of two sets together, when at most one was estimated."""
+        return Tally(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+    def __neg__(self) -> "Tally":
+        return Tally(-self.pairs, -self.matches, -self.most, -self.least, -self.high, -self.low)
+
+    def __iter__(self) -> Iterator[Floats]:
+        return iter((self.pairs, self.matches, self.least, self.most, self.low, self.high))
+
+    def clipped(self, low: Floats | float, high: Floats | float) -> "Tally":
+        """When the matches are known to lie between two counts."""
+        pairs, *counts = self
+        return Tally(pairs, *(np.clip(count, low, high) for count in counts))
+
     def take(self, entries: slice) -> "Tally":
-        return Tally(
-            self.pairs[entries],
-            self.matches[entries],
-            self.least[entries],
-            self.most[entries],
-            self.low[entries],
-            self.high[entries],
-        )
+        return Tally(*(counts[entries] for counts in self))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,8 @@ import numpy as np
 from cutline.arrays import Floats, Ints
 from cutline.engine.scoring.pairs import probability
 from cutline.quality.assessment import Assessment, Estimate
-from cutline.quality.estimator import SampleEvidence
 from cutline.quality.evidence import MatchCounter, ModelEvidence
 from cutline.quality.figures import Figures
-from cutline.quality.labels import Labels
 from cutline.quality.lost import kept_matches
 from cutline.quality.quality import Quality, on_truth
 from cutline.quality.rates import harmonic_mean
@@ -110,11 +108,9 @@ def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -
     chance = probability(weight - model.even_odds)
     if truth is not None and current.basis == "truth":
         within = len(run.records.sources) == 1 or model.spec.within_sources
-        other = on_truth(pairs, truth, truth.matches(run.records, within))
+        other = on_truth(pairs, truth, run.records, within)
     elif sample is not None and current.basis == "sample":
-        rows, labels = row_in_other[sample.labels.rows], sample.labels
-        strata = sample.design.moved(row_in_run, chance).strata
-        evidence = SampleEvidence(strata, Labels(rows[rows >= 0], labels.verdicts[rows >= 0]))
+        evidence = sample.over(row_in_run, chance).evidence
         other = Figures(weight, evidence, _lost_by(evidence, len(pairs), current))
     else:
         lost = np.array([outcome.lost])
@@ -125,8 +121,8 @@ def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -
 def _lost_by(other: MatchCounter, kept: int, current: Figures) -> Tally:
     """Both models have the same matches to find: those that the current one keeps or loses."""
     gain = kept_matches(other, kept) - kept_matches(current.evidence, len(current.weight))
-    lost, high = np.maximum([current.lost.matches - gain, current.lost.high - gain], 0)
-    return replace(Tally.exact(high, lost), low=np.zeros(1), high=high)
+    lost = np.maximum(current.lost.matches - gain, 0)
+    return Tally.exact(lost, lost)
 
 
 def contrast(trial: Trial, threshold: float) -> Contrast:

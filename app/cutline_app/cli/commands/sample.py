@@ -28,28 +28,45 @@ def sample(
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Start a new sample, not a further wave.")
     ] = False,
+    records: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Draw records for clerical search, and not pairs."),
+    ] = None,
     margin: Annotated[
         float | None,
         typer.Option(metavar="P", help="Draw nothing: say what size gives ± this margin."),
     ] = None,
     threshold: Annotated[
-        float | None, typer.Option(metavar="BITS", help="The threshold that --margin is for.")
+        float | None,
+        typer.Option(metavar="BITS", help="Of the result to measure, if not the working one."),
     ] = None,
 ) -> None:
-    """Draw a quality sample for blind review, or a further wave of it."""
-    if (size is None) == (margin is None):
-        raise InputError("Give --size to draw a sample, or --margin to plan one.")
+    """Draw a quality sample for blind review, a further wave of it, or a clerical search."""
+    if [size, records, margin].count(None) != 2:
+        raise InputError(
+            "Give --size to draw a sample, --records for a clerical search, or --margin to plan."
+        )
     with open_project(folder) as project, show_progress() as progress:
         quality, pace = project.quality, project.review.seconds_per_decision()
+        at, working = threshold, project.governance.working_thresholds()
+        if at is None:
+            at = working.accept if working else quality.run.suggested
         if size is not None:
-            drawn = quality.draw_sample(size, seed, fresh=fresh, progress=progress)
+            drawn = quality.draw_sample(size, seed, fresh=fresh, accept=at, progress=progress)
             say(f"You {drawn.sentence()}.")
             say(
                 f"Reviewing it takes about {formatting.duration(drawn.size * pace)}, "
-                "in the window or through `cutline export DIR queue`."
+                "in the window or through `cutline export DIR queue`. "
+                "The queues `second` and `disagreements` then catch the slips."
+            )
+        elif records is not None:
+            search = quality.draw_search(records, seed, accept=at, progress=progress)
+            say(f"You {search.sentence()}.")
+            say(
+                "Find their matches in the window, or export the queue `search` and import it "
+                "until it is empty."
             )
         elif margin is not None:
-            at = quality.run.suggested if threshold is None else threshold
             plan = quality.planner(at, fresh=fresh).plan(margin, progress)
             say(
                 f"{formatting.plural(plan.size, 'more label')} "

@@ -1,0 +1,168 @@
+"""The records that most resemble a text, with no help from any model or blocking rule.
+
+A record is the set of its words and of their runs of three characters, whatever column they are
+in, so a typing error or two swapped columns cost little. Resemblance is the cosine of two such
+sets, with each member weighted by its rarity (TF-IDF). One pass over the records answers any
+number of texts, so nothing but a weight for each member and a length for each record is kept.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Floats, Ints
+from cutline.jit import kernel
+from cutline.progress import Progress, silent
+from cutline.records.records import Records
+from cutline.threads import in_order, slices
+
+_BITS = 20
+_CHUNK = 50_000
+_LONGEST = 2000
+"""Only so many bytes of a record are read."""
+
+
+def fold(texts: pa.Array) -> pa.Array:
+    """Lower case without accents, so that `José` finds `JOSE`."""
+    foreign = pc.invert(pc.fill_null(pc.string_is_ascii(texts), True))
+    decomposed = pc.utf8_normalize(texts.filter(foreign), "NFKD")
+    plain = pc.utf8_lower(pc.replace_substring_regex(decomposed, r"\p{Mn}", ""))
+    return pc.replace_with_mask(pc.ascii_lower(texts), foreign, plain)
+
+
+def joined(columns: list[pa.Array]) -> pa.Array:
+    """Each row's folded values. A trailing space keeps a word from running into the next row."""
+    space = pa.scalar(" ", pa.large_string())
+    texts = [column.cast(pa.large_string()) for column in columns]
+    return fold(pc.binary_join_element_wise(*texts, space, space, null_handling="replace"))
+
+
+def as_bytes(texts: pa.Array) -> tuple[Ints, Ints]:
+    """The texts as one run of bytes, and where each starts."""
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int64, len(texts) + 1)
+    return np.frombuffer(data, np.uint8, starts[-1]), starts
+
+
+class Resemblance:
+    """Build it off the window's thread."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+        columns = [column.combine_chunks() for column in records.table.columns]
+        self.texts = joined(columns or [pa.nulls(len(records))])
+        self._bytes, self._starts = as_bytes(self.texts)
+        counts, self._lengths = np.zeros(1 << _BITS, np.int32), np.empty(len(records), np.float32)
+        _count(self._bytes, self._starts, counts, *_scratch())
+        self._weights = np.square(np.log1p(len(records) / counts.clip(1)), dtype=np.float32)
+        _measure(self._bytes, self._starts, self._weights, self._lengths, *_scratch())
+
+    def nearest(
+        self, texts: pa.Array, skipped: Ints, limit: int, progress: Progress = silent
+    ) -> Ints:
+        """A row of `limit` records for each text, the nearest first, padded with -1.
+
+        `skipped` has, for each text, the start and stop of a range of records to pass over.
+        """
+        data, starts = as_bytes(joined([texts]))
+        seen, found = _scratch()
+        members = [
+            found[: _members(data, starts, row, seen, found)].copy() for row in range(len(texts))
+        ]
+        flat = np.concatenate(members)
+        askers = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, members)))
+        askers = askers[np.argsort(flat, kind="stable")]
+        first = np.append(0, np.bincount(flat, minlength=1 << _BITS).cumsum()).astype(np.int32)
+
+        def best_of(part: slice) -> tuple[Floats, Ints]:
+            scores = np.zeros((len(texts), limit), np.float32)
+            best = np.full((len(texts), limit), -1, np.int32)
+            records = (self._bytes, self._starts, self._weights, self._lengths)
+            sums, stop = np.zeros(len(texts), np.float32), min(part.stop, len(self._records))
+            _rank(
+                records, part.start, stop, first, askers, skipped, scores, best, sums, *_scratch()
+            )
+            return scores, best
+
+        parts, results = list(slices(len(self._records), _CHUNK)), []
+        for result in in_order(best_of, parts):
+            results.append(result)
+            progress("Looking for similar records", len(results) / len(parts))
+        scores, best = (np.hstack(each) for each in zip(*results, strict=True))
+        return np.take_along_axis(best, np.argsort(-scores, kind="stable")[:, :limit], axis=1)
+
+
+def _scratch() -> tuple[Ints, Ints]:
+    return np.full(1 << _BITS, -1, np.int32), np.empty(2 * _LONGEST + 2, np.int32)
+
+
+@kernel
+def _members(data: Ints, starts: Ints, row: int, seen: Ints, found: Ints) -> int:
+    """Put the distinct hashes of a row's words and runs in `found`, and count them."""
+    count, run, word, mask = 0, 32, 0, (1 << 32) - 1
+    for place in range(starts[row], min(starts[row + 1], starts[row] + _LONGEST)):
+        byte = data[place] + 0
+        if byte == 39 or 45 <= byte <= 47:  # An apostrophe, hyphen, stop or slash parts no word.
+            continue
+        inside = 48 <= byte <= 57 or 97 <= byte <= 122 or byte >= 128
+        if not inside and run == 32:
+            continue
+        run = (run << 8 | (byte if inside else 32)) & 0xFFFFFF
+        word = (word * 257 + byte) & 0x3FFFFFFF if inside else word
+        for member in (run if run > 0xFFFF else 0, 0 if inside else word | 1 << 30):
+            code = (member * 2654435761 & mask) >> (32 - _BITS)
+            if member and seen[code] != row:
+                seen[code], found[count] = row, code
+                count += 1
+        if not inside:
+            run, word = 32, 0
+    return count
+
+
+@kernel
+def _count(data: Ints, starts: Ints, counts: Ints, seen: Ints, found: Ints) -> None:
+    for row in range(len(starts) - 1):
+        for place in range(_members(data, starts, row, seen, found)):
+            counts[found[place]] += 1
+
+
+@kernel
+def _measure(
+    data: Ints, starts: Ints, weights: Floats, lengths: Floats, seen: Ints, found: Ints
+) -> None:
+    for row in range(len(starts) - 1):
+        total = 1e-9
+        for place in range(_members(data, starts, row, seen, found)):
+            total += weights[found[place]]
+        lengths[row] = np.sqrt(total)
+
+
+@kernel
+def _rank(
+    records: tuple[Ints, Ints, Floats, Floats],
+    start: int,
+    stop: int,
+    first: Ints,
+    askers: Ints,
+    skipped: Ints,
+    scores: Floats,
+    best: Ints,
+    sums: Floats,
+    seen: Ints,
+    found: Ints,
+) -> None:
+    """The texts that hold a member are `askers[first[member] : first[member + 1]]`."""
+    data, starts, weights, lengths = records
+    for row in range(start, stop):
+        for place in range(_members(data, starts, row, seen, found)):
+            member = found[place]
+            for asker in range(first[member], first[member + 1]):
+                sums[askers[asker]] += weights[member]
+        for text in range(len(sums)):
+            score, sums[text] = sums[text] / lengths[row], 0
+            if score > scores[text, -1] and not skipped[text, 0] <= row < skipped[text, 1]:
+                at = scores.shape[1] - 1
+                while at > 0 and scores[text, at - 1] < score:
+                    scores[text, at], best[text, at] = scores[text, at - 1], best[text, at - 1]
+                    at -= 1
+                scores[text, at], best[text, at] = score, row
