@@ -92,6 +92,17 @@ def test_both_questions_are_answered(ui, team):
     ui.press(Qt.Key.Key_Return)
     ui.wait()
     assert "chain of 2 links" in ui.text() and "signed by Approver" in ui.text()
+    ui.type("Second record", "r399")
+    ui.wait()
+    found = ui.field("Records found")
+    spot = found.visualRect(found.rows.index(0, 0)).center()
+    ui.qtbot.mouseClick(found.viewport(), Qt.MouseButton.LeftButton, pos=spot)
+    ui.wait()
+    ui.wait()
+    assert "firms:r0 and firms:r399 are not linked" in ui.text()
+    ui.will_choose(saved := team.folder.with_name("why.pdf"))
+    ui.click("Save as a document…")
+    assert saved.read_bytes().startswith(b"%PDF")
     ui.click("Close")
 
 

@@ -45,8 +45,15 @@ def test_published_figures_equal_a_plain_group_by(team):
     for side, accept in (("in_force", 10), ("proposed", 0)):
         entities = frame.drop(run.pairs.right[run.pairs.weight >= accept]).groupby("region")
         for total, expected in ((None, entities.size()), ("staff", entities["staff"].sum())):
-            table = impact.published(preview, "region", total).to_pandas().set_index("group")[side]
+            table = (
+                impact.published(preview, "region", total, combine="first")
+                .to_pandas()
+                .set_index("group")[side]
+            )
             assert table.to_dict() == {"(all)": expected.sum(), **expected.to_dict()}
+    assert impact.published(preview, total="staff")["proposed"].to_pylist() == [
+        frame["staff"].sum()
+    ]
     linked = impact.published(preview, linked_only=True)["proposed"].to_pylist()
     assert linked == [(run.pairs.weight >= 0).sum()]
 

@@ -1,6 +1,7 @@
 from contextlib import closing
 from datetime import timedelta
 
+import numpy as np
 import pytest
 
 from cutline.errors import InputError
@@ -61,3 +62,26 @@ def test_the_terms_of_a_link_add_up_to_its_weight(linked):
 def test_an_unknown_id_is_named(team):
     with pytest.raises(InputError, match="nobody"):
         team.owner.exports.why("r0", "nobody")
+
+
+def test_records_are_found_by_words_and_shown_with_every_verdict(linked, cli, tmp_path):
+    run, review = linked.runs.current, linked.review
+    left, right = int(run.pairs.left[-1]), int(run.pairs.right[-1])
+    review.undo(review.decide(run, left, right, "non-match", comment="<b>Twins</b>?").sequence)
+    review.decide(run, left, right, "match")
+    review.import_decisions(run, np.array([left]), np.array([right]), ["non-match"], None, ["Far"])
+    row, ids = run.records.row(left), [run.records.key(number)[1] for number in (left, right)]
+    (step,) = linked.exports.why(f"{ids[0]} {row['surname']}", ids[1]).steps
+    assert [said.state for said in step.verdicts] == ["undone", "disputed", "disputed"]
+    assert "disagree" in step.basis and row["surname"] in [value for _, value, _ in step.values]
+    assert "Far (claimed)" in cli("why", linked.folder, *ids).out
+    assert cli("why", linked.folder, *ids, "--out", tmp_path / "why.html").code == 0
+    page = (tmp_path / "why.html").read_text(encoding="utf-8")
+    assert row["surname"] in page and "&lt;b&gt;Twins" in page
+
+
+def test_a_non_match_off_the_chain_is_listed_as_dissent(team):
+    review = team.owner.review
+    review.undo(review.decide(team.owner.runs.current, 0, 2, "non-match").sequence)
+    (said,) = team.owner.exports.why("r0", "r2").dissent
+    assert (said.pair, said.state) == ("firms:r0 and firms:r2", "undone")

@@ -13,6 +13,7 @@ from cutline.errors import InputError, Refused
 from cutline.governance.identity import Identity
 from cutline.governance.verification import verify
 from cutline.project import Project
+from cutline.records.records import Source
 from cutline.releases.export import Options
 from cutline.reports import disclosure
 from cutline.reports.typeface import markup
@@ -119,3 +120,49 @@ def test_a_run_with_hardly_any_pairs_still_has_a_report(team, tmp_path, kept):
     team.owner.runs.adopt(run.records, run.model, run.pairs.take(slice(kept)), method="imported")
     assert team.owner.exports.write("report", tmp_path / "report.pdf").files[0].stat().st_size
     assert team.owner.exports.write("links", tmp_path / "a.csv", Options(draft=True)).rows <= 2
+
+
+def with_columns(team, sources=None, **columns):
+    run = team.owner.runs.current
+    table = pa.table({name: pa.array(values, pa.string()) for name, values in columns.items()})
+    records = replace(run.records, table=table, sources=sources or run.records.sources)
+    team.owner.runs.adopt(records, run.model, run.pairs, method="imported")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [f"{n % 4 + 1} Mill Lane" for n in range(SIZE)],
+        [f"user{n % 4}@example.org" for n in range(SIZE)],
+        ["Mary", "John Smith"] * (SIZE // 2),
+        [f"020 7946 000{n % 4}" for n in range(SIZE)],
+        [f"Zhu Lee{'abcdefghij'[n % 10]}{'abcdefghij'[n // 40]}" for n in range(SIZE)],
+    ],
+)
+def test_identifying_values_are_refused_under_any_header(team, read, values):
+    with_columns(team, v1=values)
+    with pytest.raises(InputError, match="identifies people"):
+        read(team.owner, "report", by="v1")
+
+
+def test_dates_years_and_ages_are_printed_in_bands(team, read):
+    years = [1930 + n % 80 for n in range(SIZE)]
+    with_columns(
+        team,
+        dob=[f"24/03/{year}" for year in years],
+        born=list(map(str, years)),
+        age=[str(2020 - year) for year in years],
+    )
+    assert all("1980 to 1989 50" in read(team.owner, "report", by=by) for by in ("dob", "born"))
+    assert "24/03" not in read(team.owner, "report", by="dob:1")
+    assert "40 to 44 25" in read(team.owner, "report", by="age:5")
+    with pytest.raises(InputError, match="cannot be '0' wide"):
+        read(team.owner, "report", by="age:0")
+
+
+def test_a_column_that_one_source_lacks_is_not_missing_there(team, read):
+    half = SIZE // 2
+    sources = (Source("census", half), Source("payroll", half))
+    with_columns(team, sources, sex=["F", "M"] * half, form=[None] * half + ["W2"] * half)
+    census, payroll = read(team.owner, "report", by="form").split("who is not, in ")[1:]
+    assert "form" not in census and "W2 200" in payroll and "(missing)" not in payroll

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from cutline.errors import InputError
 from cutline.exports import registry
+from cutline.exports.reports import explanation_of
 from cutline.governance.audit import AuditLog
 from cutline.governance.events import Exported, Released
 from cutline.progress import Progress, silent
@@ -60,7 +61,12 @@ class Exports:
         self, what: str, path: Path | str, options: Options = DEFAULTS, progress: Progress = silent
     ) -> Receipt:
         """Write one export in the format of `path`'s extension, and log it."""
-        export, store, path = registry.find(what), self._governance.store, Path(path)
+        return self._write(registry.find(what), Path(path), options, progress)
+
+    def _write(
+        self, export: ReleaseForm | Export, path: Path, options: Options, progress: Progress
+    ) -> Receipt:
+        store, what = self._governance.store, export.name
         if path.suffix.lower() not in export.formats:
             formats = ", ".join(export.formats)
             raise InputError(f"The {what} export cannot be {path.name}. End its name in {formats}.")
@@ -101,19 +107,35 @@ class Exports:
         accept = Thresholds.of(run.suggested if thresholds is None else thresholds).accept
         return Result(run, accept, self._review.verdicts(run), None)
 
+    def asked_of(self, release: int | None = None) -> Result:
+        """What `why` explains: a past release, or the result under the approval, or a draft."""
+        if release is not None:
+            return self.releases.result(self.releases.find(release))
+        status = self._governance.status()
+        if status.approval and status.state == "approved":
+            return replace(self.draft(status.approval.thresholds), approval=status.approval.id)
+        return self.draft()
+
     def why(self, first: str, second: str, release: int | None = None) -> Answer:
-        """Why two records are linked: in a past release, or under the approval, or in a draft."""
+        """Why two records are linked, or why they are not."""
         from cutline.releases.why import why
 
-        status = self._governance.status()
-        if release is not None:
-            result = self.releases.result(self.releases.find(release))
-        elif status.approval and status.state == "approved":
-            result = replace(self.draft(status.approval.thresholds), approval=status.approval.id)
-        else:
-            result = self.draft()
+        result, state = self.asked_of(release), self._governance.state
         until = None if release is None else self.releases.made_at(self.releases.find(release))
-        return why(result, first, second, self._governance.state, self._review, until)
+        return why(result, first, second, state, self._review, until)
+
+    def save_why(
+        self,
+        first: str,
+        second: str,
+        path: Path | str,
+        release: int | None = None,
+        *,
+        overwrite: bool = False,
+    ) -> Receipt:
+        """Write the answer of `why` as a PDF or a web page, and log that."""
+        export = explanation_of(lambda: self.why(first, second, release))
+        return self._write(export, Path(path), Options(overwrite=overwrite), silent)
 
     def _prepare(
         self, export: ReleaseForm | Export, stage: Stage, options: Options, progress: Progress

@@ -1,6 +1,14 @@
-"""The sign-off certificate and the linkage quality report."""
+"""The documents: the certificate, the quality report, and why two records are linked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from cutline.releases.export import Export, ExportJob, Written
+
+if TYPE_CHECKING:
+    from cutline.releases.why import Answer
 
 
 def _certificate(job: ExportJob) -> Written:
@@ -17,6 +25,19 @@ def _report(job: ExportJob) -> Written:
 
     render(report(job), job.path, job.progress)
     return Written()
+
+
+def explanation_of(answer: Callable[[], Answer]) -> Export:
+    """It needs two records, so it is asked for beside the question and is in no registry."""
+
+    def write(job: ExportJob) -> Written:
+        from cutline.reports.explanation import explanation
+        from cutline.reports.render import render
+
+        render(explanation(job, answer()), job.path, job.progress)
+        return Written()
+
+    return Export("why", "Why linked?", "", (".pdf", ".html"), write)
 
 
 CERTIFICATE = Export(

@@ -4,7 +4,9 @@ The tables hold exact counts and the values of the grouping column. Whatever lea
 must suppress small cells first.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -15,33 +17,37 @@ from cutline.errors import InputError
 from cutline.governance.preview import ProposalPreview
 from cutline.quality.assessment import Assessment
 from cutline.records.fields import Field
+from cutline.records.groups import BANDS, group_by, split_grouping, suits_bands
 from cutline.records.numbers import number_share, to_numbers
 from cutline.records.records import Records
-from cutline.records.text import flat
 
 MISSING, OTHERS, EVERYONE = "(missing)", "(all others)", "(all)"
 MOST_SUBGROUPS = 20
+Combine = Literal["sum", "first"]
 
 
 @dataclass(frozen=True)
 class Subgroup:
-    """The records that share a value. Its errors are over the pairs that touch one of them."""
+    """A source's records that share a value. Its errors are over the pairs that touch one."""
 
     name: str
     records: int
     linked: int
     quality: Assessment
+    source: str
+    entities: int
 
 
 @dataclass(frozen=True)
 class Missingness:
-    """How often a column is empty among linked and among unlinked records."""
+    """How often a column is empty among a source's linked and among its unlinked records."""
 
     column: str
     linked: int
     unlinked: int
     missing_linked: int
     missing_unlinked: int
+    source: str = ""
 
     @property
     def shares(self) -> tuple[float, float]:
@@ -64,27 +70,33 @@ def published(
     total: str | None = None,
     *,
     linked_only: bool = False,
+    combine: Combine = "sum",
 ) -> pa.Table:
     """Entities, or the sum of the column `total` over them, for each value of the column `by`.
 
     The columns are `group`, `proposed`, and `in_force` when thresholds are in force. The first
-    row is the grand total. An entity counts once, with the first value that its records give.
+    row is the grand total. An entity is in the first group that its records give. Its amount is
+    the sum of its records' amounts, or with `combine` the first of them.
     """
 
     def figures(records: Records, labels: Ints, name: str) -> pa.Table:
         counted = np.bincount(labels) > int(linked_only)
         codes, names = _groups(records, by)
         group = _first(labels, codes, codes < len(names) - 1, len(names) - 1)[counted]
-        amounts = None
+        amounts: Floats | Ints | None = None
         if total is not None:
             numbers = _numbers(records, total)
-            amounts = _first(labels, numbers, ~np.isnan(numbers), 0.0)[counted]
+            if combine == "first":
+                amounts = _first(labels, numbers, ~np.isnan(numbers), 0.0)[counted]
+            else:
+                amounts = np.bincount(labels, np.nan_to_num(numbers))[counted]
         sums = np.bincount(group.astype(np.int64), amounts, len(names)).astype(float)
         return pa.table({"group": names, name: sums})
 
     table = figures(preview.run.records, preview.new_entities, "proposed")
     old, labels = preview.old, preview.old_entities
-    if old and labels is not None and {by, total} <= {None, *old.run.records.columns}:
+    needed = {by and split_grouping(preview.run.records, by)[0], total}
+    if old and labels is not None and needed <= {None, *old.run.records.columns}:
         table = table.join(
             figures(old.run.records, labels, "in_force"), "group", None, "full outer"
         )
@@ -99,49 +111,53 @@ def published(
 
 
 def subgroups(preview: ProposalPreview, by: str) -> list[Subgroup]:
-    """Link rates and errors for the commonest values of a column, the others, and the missing."""
-    codes, values = _groups(preview.run.records, by)
-    commonest = np.argsort(-np.bincount(codes, minlength=len(values))[:-1], kind="stable")
-    commonest = commonest[:MOST_SUBGROUPS]
-    names = [*values.take(commonest).to_pylist(), OTHERS, MISSING]
-    places = np.full(len(values), len(commonest), np.int8)
-    places[commonest], places[-1] = np.arange(len(commonest)), len(commonest) + 1
-    group, linked = places[codes], _linked(preview.new_entities)
-    left, right = group[preview.run.pairs.left], group[preview.run.pairs.right]
-    return [
-        Subgroup(
-            name,
-            records=int(members.sum()),
-            linked=int(linked[members].sum()),
-            quality=preview.figures.assess_rows(
-                (left == place) | (right == place), preview.new.accept
-            ),
-        )
-        for place, name in enumerate(names)
-        if (members := group == place).any()
-    ]
+    """Link rates and errors in each source that has the column: by band, or commonest value."""
+    records, pairs, labels = preview.run.records, preview.run.pairs, preview.new_entities
+    groups, linked, found = group_by(records, by), _linked(labels), []
+    for source, rows in _sources(records):
+        codes = groups.codes[rows]
+        if (codes < 0).all():
+            continue
+        named = np.arange(len(groups.names))
+        if not groups.banded:
+            sizes = np.bincount(codes + 1, minlength=len(named) + 1)[1:]
+            named = np.argsort(-sizes, kind="stable")[:MOST_SUBGROUPS]
+        places = np.full(len(groups.names) + 1, len(named), np.int16)
+        places[named], places[-1] = np.arange(len(named)), len(named) + 1
+        group = np.full(len(records), -1, np.int16)
+        group[rows] = places[codes]
+        left, right = group[pairs.left], group[pairs.right]
+        for place, name in enumerate([*groups.names.take(named).to_pylist(), OTHERS, MISSING]):
+            if len(members := np.flatnonzero(group == place)):
+                touched = (left == place) | (right == place)
+                quality = preview.figures.assess_rows(touched, preview.new.accept)
+                counts = len(members), int(linked[members].sum())
+                entities = len(np.unique(labels[members]))
+                found.append(Subgroup(name, *counts, quality, source, entities))
+    return found
 
 
 def linked_against_unlinked(preview: ProposalPreview) -> list[Missingness]:
-    records, linked = preview.run.records, _linked(preview.new_entities)
-    empty = {name: np.asarray(pc.is_null(records.table[name])) for name in records.columns}
-    return [
-        Missingness(
-            name,
-            linked=int(linked.sum()),
-            unlinked=int((~linked).sum()),
-            missing_linked=int((missing & linked).sum()),
-            missing_unlinked=int((missing & ~linked).sum()),
-        )
-        for name, missing in empty.items()
-    ]
+    """For each source, the columns that it has."""
+    records, everyone, found = preview.run.records, _linked(preview.new_entities), []
+    for source, rows in _sources(records):
+        linked = everyone[rows]
+        for name in records.columns:
+            if not (missing := np.asarray(records.table[name][rows].is_null())).all():
+                parts = linked, ~linked, missing & linked, missing & ~linked
+                counts = [int(part.sum()) for part in parts]
+                found.append(Missingness(name, counts[0], counts[1], counts[2], counts[3], source))
+    return found
 
 
-def groupings(records: Records) -> list[str]:
-    """Every column, those with few distinct values first, since they make the useful groups."""
-    head = records.table.slice(0, 5000)
-    distinct = {name: pc.count_distinct(head[name]).as_py() for name in records.columns}
-    return sorted(distinct, key=lambda name: (distinct[name] < 2, distinct[name]))
+def groupings(records: Records) -> dict[str, str]:
+    """Every grouping by its title. Those with few groups come first, being the useful ones."""
+    head = records.table.take(np.arange(0, len(records), len(records) // 5000 + 1))
+    sizes = {name: pc.count_distinct(head[name]).as_py() for name in records.columns}
+    banded = {f"{n}, in bands": f"{n}:{BANDS}" for n in records.columns if suits_bands(records, n)}
+    sizes |= dict.fromkeys(banded, MOST_SUBGROUPS)
+    titles = sorted(sizes, key=lambda title: (sizes[title] < 2, sizes[title]))
+    return {title: banded.get(title, title) for title in titles}
 
 
 def summable(records: Records) -> list[str]:
@@ -153,29 +169,26 @@ def _linked(labels: Ints) -> Bools:
     return np.asarray(np.bincount(labels)[labels] > 1)
 
 
-def _encoded(records: Records, column: str) -> tuple[Ints, pa.Array]:
-    """A code for each record, and the distinct values. An empty cell has the code after theirs."""
-    if column not in records.columns:
-        raise InputError(f"There is no column {column!r}. Use one of {', '.join(records.columns)}.")
-    encoded = pc.dictionary_encode(flat(records.table[column]))
-    values = encoded.dictionary.cast(pa.string())
-    return np.asarray(pc.fill_null(encoded.indices, len(values))), values
+def _sources(records: Records) -> Iterator[tuple[str, slice]]:
+    for source, start in zip(records.sources, records.starts.tolist(), strict=False):
+        yield source.name, slice(start, start + source.size)
 
 
-def _groups(records: Records, column: str | None) -> tuple[Ints, pa.Array]:
+def _groups(records: Records, by: str | None) -> tuple[Ints, pa.Array]:
     """The last name is for records with no value."""
-    if column is None:
+    if by is None:
         return np.zeros(len(records), np.int32), pa.array([EVERYONE, MISSING])
-    codes, values = _encoded(records, column)
-    return codes, pa.concat_arrays([values, pa.array([MISSING])])
+    groups = group_by(records, by)
+    codes = np.where(groups.codes < 0, len(groups.names), groups.codes)
+    return codes, pa.concat_arrays([groups.names, pa.array([MISSING])])
 
 
 def _numbers(records: Records, column: str) -> Floats:
-    codes, values = _encoded(records, column)
-    numbers = to_numbers(values, Field(name=column, kind="number"))
-    if np.isnan(numbers).all():
+    values = group_by(records, column)
+    numbers = to_numbers(values.names, Field(name=column, kind="number"))
+    if values.banded or np.isnan(numbers).all():
         raise InputError(f"The column {column!r} holds no numbers to add up. Choose another.")
-    return np.append(numbers, np.nan)[codes]
+    return np.append(numbers, np.nan)[values.codes]
 
 
 def _first(labels: Ints, values: Ints | Floats, known: Bools, default: float) -> Floats:

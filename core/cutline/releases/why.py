@@ -4,22 +4,50 @@ from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow.compute as pc
 
+from cutline.arrays import Ints
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.governance.in_force import moment
 from cutline.governance.state import State
 from cutline.records.records import Records
 from cutline.review.history import history
+from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.result import Result
+from cutline.review.search import Search
+from cutline.review.sheet import Line, pair_lines
+from cutline.review.state import DISPUTED, ReviewState
+from cutline.runs.run import Run
 
 if TYPE_CHECKING:
     from cutline.review.review import Review
+
+
+_MOST_DISSENT, _MOST_HITS = 50, 5
+
+
+@dataclass(frozen=True)
+class Said:
+    """One verdict, whether or not it still stands."""
+
+    pair: str
+    decision: str
+    reviewer: str
+    time: datetime
+    event: int
+    state: str
+    comment: str
+
+    def __str__(self) -> str:
+        said = f"{self.reviewer} decided “{self.decision}” on {moment(self.time)}"
+        comment = f" Comment: {self.comment}" if self.comment else ""
+        return f"{said} (event {self.event}, {self.state}).{comment}"
 
 
 @dataclass(frozen=True)
@@ -30,6 +58,13 @@ class PathStep:
     right: str
     basis: str
     terms: tuple[tuple[str, float], ...]
+    lines: tuple[Line, ...]
+    verdicts: tuple[Said, ...]
+
+    @property
+    def values(self) -> list[list[str]]:
+        """Each field's name, and its value in the two records."""
+        return [[line.name, *(v.text if v else "" for v in line.values)] for line in self.lines]
 
 
 @dataclass(frozen=True)
@@ -39,14 +74,19 @@ class Answer:
     authority: str
     """The approval under which the answer holds, or that there is none."""
     steps: tuple[PathStep, ...]
+    dissent: tuple[Said, ...]
+    """Non-matches between records of their entity that are on no step."""
 
 
 def why(
     result: Result, first: str, second: str, state: State, review: Review, until: int | None
 ) -> Answer:
-    """Records are named by id, or as `source:id`. `until` is the last event that counts."""
+    """Records are named by id, as `source:id`, or by words that one alone holds.
+
+    `until` is the last event that counts.
+    """
     records = result.run.records
-    start, end = _number(records, first), _number(records, second)
+    start, end = _number(result.run, first), _number(result.run, second)
     if start == end:
         raise InputError("That is one record twice. Name two different records.")
     with ThreadPoolExecutor(1) as pool:
@@ -62,16 +102,26 @@ def why(
     else:
         how = "directly" if len(path) == 2 else f"through a chain of {len(path) - 1} links"
         verdict = f"{names} are linked {how}, in entity {result.entities.labels[start] + 1}."
-    steps = (_step(result, a, b, review, until) for a, b in pairwise(path or [start, end]))
-    return Answer(linked, verdict, _authority(result, state), tuple(steps))
+    said, stops, labels = (
+        review.state(result.run, until),
+        path or [start, end],
+        result.entities.labels,
+    )
+    steps = tuple(_step(result, a, b, review, said) for a, b in pairwise(stops))
+    inside = (said.left >= 0) & (labels[said.left] == labels[start]) & linked
+    inside &= (labels[said.right] == labels[start]) & (said.log.verdict == NON_MATCH)
+    inside &= ~np.isin(said.key, pair_keys(np.array(stops[:-1]), np.array(stops[1:])))
+    dissent = _verdicts(records, review, said, np.flatnonzero(inside)[-_MOST_DISSENT:])
+    return Answer(linked, verdict, _authority(result, state), steps, dissent)
 
 
 def _name(records: Records, number: int) -> str:
     return ":".join(records.key(number))
 
 
-def _number(records: Records, text: str) -> int:
+def _number(run: Run, text: str) -> int:
     """Ids and sources may hold colons themselves, so each source is tried in turn."""
+    records = run.records
     sources = [source.name for source in records.sources]
 
     def numbers(place: int, id_: str) -> list[int]:
@@ -90,6 +140,12 @@ def _number(records: Records, text: str) -> int:
         return found[0]
     if found:
         raise InputError(f"Several sources have the id {text}. Write {sources[0]}:{text}.")
+    # A single word may be a mistyped id, which must not find somebody's telephone number.
+    if len(text.split()) > 1 and (hits := Search(run).find(text, limit=_MOST_HITS)).total:
+        if hits.total == 1:
+            return int(hits.records[0])
+        some = ", ".join(_name(records, number) for number in hits.records.tolist())
+        raise InputError(f"{hits.total:,} records hold “{text}”, such as {some}. Name one of them.")
     raise InputError(f"No record has the id {text} in {', '.join(sources)}. Check the id.")
 
 
@@ -110,7 +166,7 @@ def _path(result: Result, start: int, end: int) -> list[int]:
     return path
 
 
-def _step(result: Result, left: int, right: int, review: Review, until: int | None) -> PathStep:
+def _step(result: Result, left: int, right: int, review: Review, said: ReviewState) -> PathStep:
     run, sides = result.run, (np.array([left]), np.array([right]))
     row = int(run.rows_of(*sides)[0])
     if row < 0:
@@ -119,20 +175,42 @@ def _step(result: Result, left: int, right: int, review: Review, until: int | No
         weight = float(run.pairs.weight[row])
         side = "at or above" if weight >= result.accept else "below"
         basis = f"It weighs {weight:.2f} bits, {side} the accept threshold of {result.accept:g}."
-    review_state = review.state(run, until)
-    rows = np.flatnonzero(review_state.live & (review_state.key == pair_keys(*sides)[0]))
-    names = [review.name_of(who) for who in review_state.log.reviewers]
-    for said in history(review_state, rows, names).to_pylist():
-        when = f"{moment(said['time'])} (event {said['sequence']})"
-        basis += f" {said['reviewer']} decided “{said['decision']}” on {when}."
+    key = pair_keys(*sides)[0]
+    verdicts = _verdicts(run.records, review, said, np.flatnonzero(said.key == key))
+    outcome = int(said.outcome(*sides)[0])
+    standing = [verdict for verdict in verdicts if verdict.state == "stands"]
+    basis += "".join(f" {each.reviewer} decided “{each.decision}”." for each in standing)
+    if outcome == DISPUTED:
+        basis += " Its reviewers disagree, so it counts as undecided."
+    bound = key in pair_keys(result.verdicts.left, result.verdicts.right)
+    if bound and outcome not in (MATCH, NON_MATCH):
+        basis += " A non-match that has lapsed keeps it apart until it is reviewed again."
     apart = not result.entities.together(*sides)[0]
-    if apart and row >= 0 and run.pairs.weight[row] >= result.accept and not len(rows):
+    if apart and row >= 0 and run.pairs.weight[row] >= result.accept and not bound:
         basis += (
             " It is left out because of the other records in the two entities: a non-match "
             "between them, the limit on partners, or too little agreement on average."
         )
-    terms = tuple((term.name, term.bits) for term in run.explain(left, right))
-    return PathStep(_name(run.records, left), _name(run.records, right), basis, terms)
+    terms = run.explain(left, right)
+    return PathStep(
+        _name(run.records, left),
+        _name(run.records, right),
+        basis,
+        tuple((term.name, term.bits) for term in terms),
+        tuple(pair_lines(run, np.array([left, right]), [])),
+        verdicts,
+    )
+
+
+def _verdicts(records: Records, review: Review, said: ReviewState, rows: Ints) -> tuple[Said, ...]:
+    names = [review.name_of(who) for who in said.log.reviewers]
+    return tuple(
+        Said(
+            f"{_name(records, row['left'])} and {_name(records, row['right'])}",
+            *(row[key] for key in ("decision", "reviewer", "time", "sequence", "state", "comment")),
+        )
+        for row in history(said, rows, names).to_pylist()
+    )
 
 
 def _authority(result: Result, state: State) -> str:

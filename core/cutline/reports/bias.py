@@ -2,33 +2,36 @@
 
 from collections.abc import Iterator
 
-from cutline.errors import InputError
 from cutline.governance import impact
 from cutline.governance.preview import ProposalPreview
 from cutline.quality.assessment import Assessment
+from cutline.records.groups import split_grouping
 from cutline.reports import disclosure
-from cutline.reports.printable import printable_columns
+from cutline.reports.printable import printable_grouping, printable_groupings
 from cutline.reports.sheet import Block, Grid, Heading, SheetColumn, Text, words
 
 MOST_GROUPINGS = 3
 
 
 def bias(preview: ProposalPreview, by: str | None) -> Iterator[Block]:
-    allowed = printable_columns(preview.run)
-    if by is not None and by not in allowed:
-        raise InputError(
-            f"A report cannot be broken down by {by!r}: it is no column, or it identifies people. "
-            f"Use one of: {', '.join(allowed) or 'none'}."
-        )
-    fields = preview.run.model.spec.fields
-    categories = [f.name for f in fields if f.kind == "category" and f.name in allowed]
-    columns = categories[:MOST_GROUPINGS] if by is None else [by]
-    yield Heading("Who is linked, and who is not")
-    if contrasts := impact.linked_against_unlinked(preview):
-        yield _contrasts(contrasts)
-    for column in columns:
-        yield _groups(column, impact.subgroups(preview, column))
-    if not columns:
+    run = preview.run
+    if by is None:
+        allowed, fields = printable_groupings(run), run.model.spec.fields
+        categories = [allowed[f.name] for f in fields if f.kind == "category" and f.name in allowed]
+        groupings = categories[:MOST_GROUPINGS]
+    else:
+        groupings = [printable_grouping(run, by)]
+    contrasts = impact.linked_against_unlinked(preview)
+    subgroups = {split_grouping(run.records, g)[0]: impact.subgroups(preview, g) for g in groupings}
+    for source in run.records.sources:
+        where = f", in {source.name}" if len(run.records.sources) > 1 else ""
+        yield Heading(f"Who is linked, and who is not{where}")
+        if own := [contrast for contrast in contrasts if contrast.source == source.name]:
+            yield _contrasts(own)
+        for column, groups in subgroups.items():
+            if its := [group for group in groups if group.source == source.name]:
+                yield _groups(column, its)
+    if not groupings:
         yield Text("No column was chosen to break link rates and errors down by.")
 
 
@@ -53,9 +56,9 @@ def _groups(column: str, groups: list[impact.Subgroup]) -> Grid:
     rows = [
         _row(group.name, group.records, group.linked, group.quality)
         for group in groups
-        if group.records >= disclosure.SMALLEST
+        if group.entities >= disclosure.SMALLEST
     ]
-    if small := [group for group in groups if group.records < disclosure.SMALLEST]:
+    if small := [group for group in groups if group.entities < disclosure.SMALLEST]:
         records, linked = sum(g.records for g in small), sum(g.linked for g in small)
         rows.append(_row("(small groups)", records, linked, None))
     counts = map(SheetColumn, ("Records", "Linked", "Link rate"))

@@ -12,7 +12,7 @@ WITHHELD = "*"
 RULE = (
     f"Counts from 1 to {SMALLEST - 1} are shown as {HIDDEN}, and a figure that would reveal one "
     f"as {WITHHELD}. Counts in breakdowns and charts are rounded to the nearest {BASE}, and their "
-    f"rates come from the rounded counts. Groups of fewer than {SMALLEST} records are not named."
+    f"rates come from the rounded counts. Groups of fewer than {SMALLEST} entities are not named."
 )
 
 

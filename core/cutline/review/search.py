@@ -39,7 +39,7 @@ class Search:
     """Every record's id and values as one run of bytes. Build it off the window's thread."""
 
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self.run = run
         records = run.records
         parts = [records.ids, *(column.combine_chunks() for column in records.table.columns)]
         # A trailing space keeps a word from matching across two records.
@@ -55,7 +55,7 @@ class Search:
 
     def find(self, text: str, like: int | None = None, limit: int = 100) -> SearchHits:
         """Records that hold every word of `text`, the likeliest match for `like` first."""
-        run, words = self._run, fold_text(text).split()
+        run, words = self.run, fold_text(text).split()
         hits = self.holding(words) if words else np.empty(0, np.int64)
         if like is not None:
             hits = hits[hits != like]

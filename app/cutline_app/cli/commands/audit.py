@@ -13,7 +13,9 @@ from cutline_app.cli.startup import import_numba
 
 app = typer.Typer()
 
-Record = Annotated[str, typer.Argument(metavar="RECORD", help="An id, or SOURCE:ID.")]
+Record = Annotated[
+    str, typer.Argument(metavar="RECORD", help="An id, SOURCE:ID, or several words of it.")
+]
 
 
 @app.command()
@@ -85,14 +87,28 @@ def why(
     release: Annotated[
         int | None, typer.Option(metavar="N", help="Ask about a past release, not the present.")
     ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the answer as .pdf or .html.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
     """Say why two records are linked, or why they are not."""
     import_numba()
     with open_project(folder) as project:
+        if out is not None:
+            receipt = project.exports.save_why(first, second, out, release, overwrite=overwrite)
+            say(receipt.sentence())
+            return
         answer = project.exports.why(first, second, release)
     say(answer.verdict)
     say(answer.authority)
     for step in answer.steps:
         say(f"\n{step.left} and {step.right}: {step.basis}")
+        for said in step.verdicts:
+            say(str(said))
+        if step.lines:
+            print_table(("Field", step.left, step.right), step.values)
         if step.terms:
             print_table(("Term", "Bits"), ((name, f"{bits:+z.2f}") for name, bits in step.terms))
+    for said in answer.dissent:
+        say(f"Against this entity, on {said.pair}: {said}")

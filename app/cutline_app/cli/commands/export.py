@@ -35,7 +35,7 @@ def export(
         str | None, typer.Option(help="Such as sample or borderline. An unknown name lists them.")
     ] = None,
     by: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Break the report down by this column.")
+        str | None, typer.Option(metavar="COLUMN[:WIDTH]", help="Break the report down by this.")
     ] = None,
     approval: Annotated[
         str | None, typer.Option(metavar="ID", help="Certify an earlier approval.")

@@ -1,7 +1,7 @@
 """Commands for targets, inherited values, drift and the effect of a threshold."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -108,10 +108,16 @@ def drift(
 def impact(
     folder: ProjectDir,
     accept: Annotated[float, typer.Option(metavar="BITS", help="The threshold to try.")],
-    by: Annotated[str | None, typer.Option(metavar="COLUMN", help="Group by this.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN[:WIDTH]", help="Group by this, or by bands of it.")
+    ] = None,
     total: Annotated[
         str | None, typer.Option("--sum", metavar="COLUMN", help="Add this up. Default: count.")
     ] = None,
+    combine: Annotated[
+        Literal["sum", "first"],
+        typer.Option(help="With --sum: add up an entity's records, or take its first value."),
+    ] = "sum",
     linked_only: Annotated[
         bool, typer.Option("--linked-only", help="Leave out records that link to nothing.")
     ] = False,
@@ -122,7 +128,7 @@ def impact(
 
     with open_project(folder) as project:
         preview = project.signoff.preview(accept)
-        figures = published(preview, by, total, linked_only=linked_only)
+        figures = published(preview, by, total, linked_only=linked_only, combine=combine)
         groups = subgroups(preview, by) if by else []
     if as_json:
         print_json({"figures": figures.to_pylist(), "subgroups": groups})
@@ -136,6 +142,7 @@ def impact(
     if groups:
         rates = [
             (
+                g.source,
                 g.name,
                 g.records,
                 f"{g.linked / g.records:.1%}",
@@ -145,4 +152,4 @@ def impact(
             for g in groups
         ]
         title = f"\nErrors rest on {groups[0].quality.rests_on()}."
-        print_table(("Group", "Records", "Linked", "Precision", "Recall"), rates, title)
+        print_table(("Source", "Group", "Records", "Linked", "Precision", "Recall"), rates, title)

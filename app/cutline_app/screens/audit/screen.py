@@ -14,8 +14,9 @@ from cutline.releases.export import Options
 from cutline.store.verify import verify_store
 from cutline_app import failures, formatting
 from cutline_app.screens.audit.filters import Filters, kind_title
-from cutline_app.screens.audit.questions import InForceDialog, WhyDialog
+from cutline_app.screens.audit.questions import InForceDialog
 from cutline_app.screens.audit.verify_dialog import VerifyDialog, show_verified
+from cutline_app.screens.audit.why_dialog import WhyDialog
 from cutline_app.screens.base import Screen
 from cutline_app.screens.export.saving import format_options, save
 from cutline_app.session import Session

@@ -11,7 +11,7 @@ from cutline.governance.releasing import require_releasable
 from cutline.governance.staleness import Status
 from cutline.queues import EXPORTED
 from cutline.releases.export import Export, Options, ReleaseForm
-from cutline.reports.printable import printable_columns
+from cutline.reports.printable import printable_groupings
 from cutline.store import clock
 from cutline.thresholds import Thresholds
 from cutline_app import formatting
@@ -68,7 +68,7 @@ class ExportPanel(Card):
             self._run = run.id
             self.accept.setValue(run.suggested)
         if run is not None and "by" in export.options:
-            session.load(self, lambda _: printable_columns(run), self._offer_groupings)
+            session.load(self, lambda _: printable_groupings(run), self._offer_groupings)
         for field, wanted in (
             (self.queue, "queue" in export.options),
             (self.by, "by" in export.options),
@@ -81,8 +81,9 @@ class ExportPanel(Card):
         self._drafting.setVisible(release)
         self._drafting.setEnabled(run is not None)
 
-    def _offer_groupings(self, columns: list[str]) -> None:
-        self.by.set_options({"The category fields": None} | {name: name for name in columns})
+    def _offer_groupings(self, groupings: dict[str, str]) -> None:
+        titles = {name if by == name else f"{name}, in bands": by for name, by in groupings.items()}
+        self.by.set_options({"The category fields": None} | titles)
 
     def _show_obstacle(self, export: Export | ReleaseForm, status: Status) -> None:
         obstacle = self._obstacle(export, status)

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from cutline.arrays import Floats, Ints
 from cutline.engine.scoring.pairs import Pairs
 from cutline.governance import impact
 from cutline.governance.preview import ProposalPreview
@@ -123,25 +124,32 @@ class FiguresView(View):
         super().__init__(session, ArrowTable("Published figures", formats=formats, stretch="Group"))
         self._total: Choice[str | None] = Choice("Figure", {"Count of entities": None})
         self._by: Choice[str | None] = Choice("Group by")
+        self._combine: Choice[impact.Combine] = Choice(
+            "Within an entity", {"over all records": "sum", "of each entity’s first value": "first"}
+        )
+        self._combine.hide()
+        self._combine.currentIndexChanged.connect(self.recompute)
         self._linked = QCheckBox("Linked entities only")
         self._total.currentIndexChanged.connect(self.recompute)
         self._by.currentIndexChanged.connect(self.recompute)
         self._linked.toggled.connect(self.recompute)
-        controls = row(self._total, self._by, self._linked, STRETCH)
+        controls = row(self._total, self._combine, self._by, self._linked, STRETCH)
         self.table.setMaximumWidth(720)
         self._note = Label("", "muted", wrap=True)
         column(Card("", controls, (self.table, 1), self._note), parent=self)
 
     def start(self, preview: ProposalPreview) -> None:
-        def offer(columns: tuple[list[str], list[str]]) -> None:
+        def offer(columns: tuple[list[str], dict[str, str]]) -> None:
             sums = {f"Sum of {name}": name for name in columns[0]}
             self._total.set_options({"Count of entities": None, **sums})
-            self._by.set_options({**{f"by {name}": name for name in columns[1]}, "in all": None})
+            self._by.set_options(
+                {**{f"by {t}": by for t, by in columns[1].items()}, "in all": None}
+            )
             self.recompute()
 
         run = preview.run
         self.load(lambda: (impact.summable(run.records), impact.groupings(run.records)), offer)
-        note = "Each entity counts once, with the first value that its records give."
+        note = "Each entity is in the first group that its records give."
         if preview.old and preview.old.run.scored.records != preview.run.scored.records:
             note += " The figures in force are from the earlier data, so the change includes that."
         self._note.setText(note)
@@ -149,9 +157,11 @@ class FiguresView(View):
     def compute(self, preview: ProposalPreview) -> None:
         by = self._by.value if self._by.count() else None
         total, linked = self._total.value, self._linked.isChecked()
+        combine = self._combine.value
+        self._combine.setVisible(total is not None)
 
         def work() -> pa.Table:
-            table = impact.published(preview, by, total, linked_only=linked)
+            table = impact.published(preview, by, total, linked_only=linked, combine=combine)
             new = table["proposed"]
             if "in_force" not in table.column_names:
                 return pa.table({"Group": table["group"], "Proposed": new})
@@ -181,8 +191,8 @@ class SubgroupsView(View):
         column(Card("", controls, (self.table, 1), self._basis), parent=self)
 
     def start(self, preview: ProposalPreview) -> None:
-        def offer(columns: list[str]) -> None:
-            self._by.set_options({name: name for name in columns})
+        def offer(groupings: dict[str, str]) -> None:
+            self._by.set_options(groupings)
             self.recompute()
 
         self.load(lambda: impact.groupings(preview.run.records), offer)
@@ -196,15 +206,22 @@ class SubgroupsView(View):
             return
         records = np.array([group.records for group in groups])
         linked = np.array([group.linked for group in groups])
+        names = [group.source for group in groups]
+        source = np.unique(names, return_inverse=True)[1]
+
+        def of_source(counts: Ints) -> Floats:
+            return np.asarray(counts / np.maximum(np.bincount(source, counts), 1)[source])
+
         self.table.set_table(
             {
+                **({"Source": names} if len(set(names)) > 1 else {}),
                 "Group": [group.name for group in groups],
                 "Precision": [str(group.quality.precision) for group in groups],
                 "Recall among kept pairs": [str(group.quality.recall) for group in groups],
                 "Records": records,
                 "Link rate": linked / records,
-                "Of linked": linked / max(linked.sum(), 1),
-                "Of unlinked": (records - linked) / max((records - linked).sum(), 1),
+                "Of linked": of_source(linked),
+                "Of unlinked": of_source(records - linked),
             }
         )
         self._basis.setText(
@@ -231,12 +248,17 @@ class ContrastView(View):
     def _show(self, contrasts: list[impact.Missingness]) -> None:
         if not contrasts:
             return
+        counts = {
+            c.source: f"In {c.source}, {c.linked:,} records are linked and {c.unlinked:,} are not."
+            for c in contrasts
+        }
         self._counts.setText(
-            f"{contrasts[0].linked:,} records are linked and {contrasts[0].unlinked:,} are not. "
+            f"{' '.join(counts.values())} "
             "A standardised difference beyond ±0.1 suggests that the linked ones are not typical."
         )
         self.table.set_table(
             {
+                **({"Source": [c.source for c in contrasts]} if len(counts) > 1 else {}),
                 "Column": [contrast.column for contrast in contrasts],
                 "Empty when linked": [contrast.shares[0] for contrast in contrasts],
                 "Empty when unlinked": [contrast.shares[1] for contrast in contrasts],

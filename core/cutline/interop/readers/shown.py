@@ -54,7 +54,7 @@ class ShownValues:
             agree, differ = (
                 {n: v for n, v in d.items() if n not in foreign} for d in (agree, differ)
             )
-        return cls(rows, agreeing, sum(agree.values(), np.zeros(len(rows), np.int64)), differ)
+        return cls(rows, agreeing, _per_row(rows, agree), differ)
 
     @property
     def exact(self) -> bool:
@@ -62,7 +62,7 @@ class ShownValues:
 
     def require(self, reading: Reading, side: RecordReferences, records: Records) -> None:
         """Refuse a row that differs from its record in most values. One odd value is retyping."""
-        differences = np.sum([np.zeros(len(self.rows), bool), *self.differ.values()], axis=0)
+        differences = _per_row(self.rows, self.differ)
         wrong = differences > self.agree
         if wrong.sum() <= len(wrong) / 10:
             wrong &= differences > 1
@@ -84,6 +84,10 @@ def resemblance(records: Records, left: Ints, right: Ints) -> int:
     rows = np.arange(0, len(left), len(left) // _SAMPLE + 1)
     first, second = records.table.take(left[rows]), records.table.take(right[rows])
     return sum(int(text.flags(pc.equal(first[n], second[n])).sum()) for n in records.columns)
+
+
+def _per_row(rows: Ints, columns: dict[str, Bools]) -> Ints:
+    return np.asarray(np.sum([np.zeros(len(rows), bool), *columns.values()], axis=0))
 
 
 def _columns(reading: Reading, side: RecordReferences, records: Records) -> dict[str, str]:
