@@ -106,9 +106,9 @@ def test_a_model_that_links_refuses_a_single_file(tmp_path):
         scored(splink.settings_of([cl.ExactMatch("surname")], link_type="link_only"), tmp_path)
 
 
-def test_a_gap_between_numbers_refuses_a_column_of_dates(tmp_path):
-    with pytest.raises(InputError, match="“born” as a number"):
-        scored(with_level("abs(born_l - born_r) <= 3"), tmp_path)
+def test_a_gap_between_numbers_refuses_a_column_of_words(tmp_path):
+    with pytest.raises(InputError, match="“surname” as a number"):
+        scored(with_level("abs(surname_l - surname_r) <= 3"), tmp_path)
 
 
 def test_a_percentage_refuses_the_numbers_on_which_splink_goes_astray(tmp_path):

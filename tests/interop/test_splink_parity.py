@@ -11,7 +11,7 @@ from cutline.interop.splink.model import SplinkModel
 from cutline.interop.splink.writing import prepared_records, to_splink
 from cutline.project import Project
 from cutline.records.read import read_records
-from cutline.runs.linking import link_records
+from cutline.runs.job import LinkJob
 from tests.support import splink
 
 
@@ -52,6 +52,15 @@ LIBRARY = {
     ),
     "typed time gap": cl.AbsoluteTimeDifferenceAtThresholds(
         "stamp", input_is_string=False, metrics=["minute", "hour"], thresholds=[20, 1]
+    ),
+    "date arithmetic": custom(
+        "days apart",
+        cll.NullLevel("born"),
+        sql("abs(born_l - born_r) <= 1"),
+        sql("abs(date_diff('day', born_l, born_r)) < 30"),
+        sql("year(born_l) = year(born_r) AND date_part('day', born_l) = date_part('day', born_r)"),
+        sql("extract(month FROM born_l) = extract(month FROM born_r)"),
+        sql("abs(CAST(born_l AS DATE) - CAST(born_r AS DATE)) <= 3000"),
     ),
     "email": cl.EmailComparison("email"),
     "postcode": cl.PostcodeComparison("postcode"),
@@ -115,7 +124,7 @@ MIXED = [LIBRARY[name] for name in ("joined names", "birth date as text", "email
 
 def scored_by_both(settings, tables, folder):
     imported = SplinkModel.read(splink.save(settings, folder))
-    outcome = link_records(read_records(tables, imported.id_column), imported.model)
+    outcome = imported.applied_to(LinkJob(tables)).score()
     ours = splink.weights_of_cutline(outcome.scorer.records, outcome.pairs)
     return ours, splink.weights_of_splink(splink.predict(settings, tables), next(iter(tables)))
 
@@ -139,6 +148,10 @@ def test_each_comparison_weighs_every_pair_as_splink_does(name, tmp_path):
     [
         [],
         ["l.forename = r.surname"],
+        [
+            block_on("year(born)", "forename"),
+            block_on("year(try_strptime(uk_dob, '%d/%m/%Y'))", "lat"),
+        ],
         [block_on("tags", "substr(surname, 1, 1)", arrays_to_explode=["tags"])],
     ],
 )

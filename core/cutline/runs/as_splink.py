@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.errors import InputError
+from cutline.records.dates import date_share
 from cutline.records.fields import Field
 from cutline.records.numbers import number_share, to_numbers
 from cutline.records.records import Records
@@ -32,6 +33,22 @@ def as_splink_takes(records: Records, spec: Spec) -> Records:
     _check_numbers(spec, records)
     _check_starts(spec, records)
     return _in_splink_order(records) if is_one_sided(spec) else records
+
+
+def with_dates(spec: Spec, records: Records) -> Spec:
+    """DuckDB subtracts dates as it does numbers, so only the records tell which a column holds."""
+
+    def settled(field: Field) -> Field:
+        column = field.inputs[0]
+        holds_dates = field.kind == "number" and column in records.columns
+        if holds_dates and number_share(records.table[column]) < 0.5 < date_share(
+            records.table[column]
+        ):
+            return Field(name=field.name, kind="date", columns=field.columns)
+        return field
+
+    fields = tuple(map(settled, spec.fields)) if spec.as_splink else spec.fields
+    return spec.model_copy(update={"fields": fields})
 
 
 def is_one_sided(spec: Spec) -> bool:
@@ -73,11 +90,10 @@ def _check_numbers(spec: Spec, records: Records) -> None:
         if field.kind != "number" or (column := field.inputs[0]) not in records.columns:
             continue
         values = records.table[column]
-        # DuckDB subtracts dates as it does numbers, so the SQL alone does not tell them apart.
         if values.null_count < len(values) and number_share(values) < 0.5:
             raise InputError(
                 f"The Splink model uses “{column}” as a number, but its values are not numbers. "
-                "For dates, use Splink's AbsoluteDateDifferenceLevel."
+                "Check the column, or the model."
             )
         for comparison in spec.comparisons:
             if (place := _percentage_level(comparison, field)) is None:

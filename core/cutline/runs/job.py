@@ -14,6 +14,7 @@ from cutline.records.headers import require_column
 from cutline.records.read import Loaded, Sources, load_records
 from cutline.records.reading import DEFAULTS, ReadOptions
 from cutline.records.records import Records
+from cutline.runs.as_splink import with_dates
 from cutline.runs.linking import Outcome, link_records
 from cutline.runs.run import Run
 from cutline.spec.cardinality import Cardinality
@@ -99,7 +100,7 @@ class LinkJob:
         )
 
     def _adapted(self, plan: Spec | Model, records: Records) -> Spec | Model:
-        spec = with_conventions(_spec_of(plan), self.options)
+        spec = with_conventions(with_dates(_spec_of(plan), records), self.options)
         for name in self.ignore:
             if require_column(records.columns, name, "the records") in spec.columns:
                 raise InputError(

@@ -30,6 +30,7 @@ from cutline.records.headers import counted, find_column
 from cutline.records.read import Input, Loaded, Sources, load_records, read_table, source_names
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions, stem_of
 from cutline.records.records import Records
+from cutline.runs.as_splink import with_dates
 from cutline.runs.run import Run
 from cutline.spec.spec import Spec
 
@@ -88,6 +89,8 @@ def read_pairs(
     records, (left, right) = located.records, located.numbers
     progress("Reading the weights", 0.7)
     weighed = _weigh(files, reading, columns, settings)
+    model = weighed.model.model_copy(update={"spec": with_dates(weighed.model.spec, records)})
+    weighed = replace(weighed, model=model)
     if weighed.model.levels and not weighed.gammas:
         weighed = with_levels_compared(weighed, records, left, right)
     answers = answers_in(reading, columns.truth) if columns.truth else np.full(len(left), -1)

@@ -97,7 +97,7 @@ class Translator:
             return self._all(node)
         if isinstance(node, exp.EQ):
             left, right = read_operand(node.this), read_operand(node.expression)
-            if left.field.kind == "date":
+            if left.field.kind == "date" and not left.is_day:
                 return self._test(node, "gap", 0.0, left, right)
             return self._test(node, "exact", None, left, right)
         if isinstance(node, exp.Between) and number(node.args["low"]) == 0:
@@ -144,7 +144,7 @@ class Translator:
 
 def _in_units(operand: Operand, cut: float, relation: str) -> float:
     """Splink measures time in seconds, and Cutline in days."""
-    if operand.field.kind != "date":
+    if operand.field.kind != "date" or operand.is_day:
         return cut
     return cut / SECONDS_A_DAY + (_DAY_ROUNDING if relation == "≤" else -_DAY_ROUNDING)
 
@@ -159,7 +159,7 @@ def _equated(node: exp.Expr) -> tuple[Operand, Operand]:
     if not isinstance(node, exp.EQ):
         raise Unsupported(node)
     sides = _left_and_right(node, read_operand(node.this), read_operand(node.expression))
-    if any(operand.field != text_field(operand.field.name) for operand in sides):
+    if not all(each.is_day or each.field == text_field(each.field.name) for each in sides):
         raise Unsupported(node)
     return sides
 

@@ -11,6 +11,7 @@ from cutline.interop.splink.operands import (
     Unsupported,
     name_of,
     read_as,
+    read_day,
     read_operand,
     sql_of,
     text_field,
@@ -62,11 +63,15 @@ def read_measure(node: exp.Expr) -> tuple[str, Operand, Operand]:
 def read_difference(node: exp.Expr) -> tuple[Operand, Operand]:
     """The numbers or dates in `a - b`."""
     node = node.unnest()
+    if isinstance(node, exp.DateDiff) and node.text("unit").lower() in ("day", "days"):
+        return read_day(node.this), read_day(node.expression)
     if not isinstance(node, exp.Sub):
         raise Unsupported(node)
     a, b = node.this.unnest(), node.expression.unnest()
     if isinstance(a, exp.TimeToUnix) and isinstance(b, exp.TimeToUnix):
         return read_as(a.this, "date"), read_as(b.this, "date")
+    if all(isinstance(side, exp.Cast) and side.to.is_type("date") for side in (a, b)):
+        return read_day(a), read_day(b)
     return read_as(a, "number"), read_as(b, "number")
 
 

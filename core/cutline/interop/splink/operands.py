@@ -10,6 +10,7 @@ from cutline.records.fields import Field, Key
 Side = Literal["l", "r"]
 
 _PLAIN_STEPS: dict[type, str] = {exp.Lower: "lower", exp.Upper: "upper", exp.Trim: "trim"}
+_DATE_STEPS = {"year": "year", "month": "slice:6:2", "day": "slice:9:2"}
 _CASTS = {"number": ("double",), "date": ("timestamp", "timestampntz"), "list": ()}
 """Casts that say no more than the kind does."""
 
@@ -38,6 +39,11 @@ class Operand:
     def is_column(self) -> bool:
         return self.field.kind == "text" and not self.steps
 
+    @property
+    def is_day(self) -> bool:
+        """A date in whole days, and not a moment in seconds."""
+        return self.field.kind == "date" and self.field.clean
+
 
 def text_field(column: str) -> Field:
     """Splink compares values as they are."""
@@ -51,6 +57,14 @@ def read_operand(node: exp.Expr) -> Operand:
             return _column(node)
         case exp.Cast() if node.to.is_type(*exp.DataType.TEXT_TYPES):
             return _text(node.this)
+        case exp.Cast() if node.to.is_type("date"):
+            return read_day(node.this)
+        case exp.Year() | exp.Month() | exp.Day():
+            return _date_part(node, node.key, node.this)
+        case exp.Extract():
+            return _date_part(node, node.name, node.expression)
+        case exp.Anonymous(expressions=[part, value]) if name_of(node) in ("date_part", "datepart"):
+            return _date_part(node, string(part), value)
         case exp.Anonymous(expressions=[value, pattern]) if name_of(node) == "try_strptime":
             return read_as(value, "date", date_format=string(pattern))
         case exp.Nullif(this=exp.RegexpExtract() as found) if string(node.expression) == "":
@@ -80,7 +94,7 @@ def read_as(
     if isinstance(node, exp.Cast) and date_format is None and node.to.is_type(*_CASTS[kind]):
         node = node.this
     operand = read_operand(node)
-    if operand.field.kind == kind and not operand.steps and date_format is None:
+    if operand.field.kind == kind and not (operand.steps or operand.is_day or date_format):
         return operand
     if not operand.is_column:
         raise Unsupported(node)
@@ -94,6 +108,23 @@ def read_as(
         decimal="." if kind == "number" else None,
     )
     return Operand(operand.side, field)
+
+
+def read_day(node: exp.Expr) -> Operand:
+    """A column, or a date parsed from one, as a day of the calendar."""
+    operand = read_operand(node)
+    if operand.steps or operand.field.kind not in ("text", "date"):
+        raise Unsupported(node)
+    (column,), spelling = operand.field.inputs, operand.field.date_format
+    name = f"{column} (day{f', {spelling}' if spelling else ''})"
+    field = Field(name=name, kind="date", columns=(column,), date_format=spelling)
+    return Operand(operand.side, field)
+
+
+def _date_part(node: exp.Expr, part: str, date: exp.Expr) -> Operand:
+    if part.lower() not in _DATE_STEPS:
+        raise Unsupported(node)
+    return replace(read_day(date), steps=(_DATE_STEPS[part.lower()],))
 
 
 def sql_of(node: exp.Expr) -> str:
