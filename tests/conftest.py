@@ -28,9 +28,14 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def _session_home(tmp_path_factory):
     """Keeps fixtures of wider scope away from the real user's key too."""
+    from cutline.store import clock
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CUTLINE_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
         patch.delenv("CUTLINE_PASSPHRASE", raising=False)
+        # A test that moves the clock means that time has passed, on the drive too.
+        patch.setattr(clock, "of_drive", lambda _: clock.now())
         yield
 
 

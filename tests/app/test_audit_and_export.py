@@ -164,6 +164,7 @@ def test_after_sharing_a_colleague_appears_live_and_another_logs_in(ui, own, mon
     with Server() as server:
         ui.open(own, "export")
         ui.click("Share with a team…")
+        ui.qtbot.keyClick(ui.field("Work through"), "a")
         ui.type("Database", server.address.replace(f":{server.password}", ""))
         ui.type("Password", server.password)
         ui.click("Share")

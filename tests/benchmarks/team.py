@@ -16,6 +16,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -90,12 +91,13 @@ def measure(folder, server, reviewers, decisions, pace=None):
     context = get_context("spawn")
     with (
         Project.create(folder, demo=True) as project,
+        mock.patch.dict(os.environ, PGPASSWORD=server.password),
         context.Manager() as manager,
         ProcessPoolExecutor(reviewers, context) as pool,
     ):
         store = project.store
         set_up(project, reviewers, decisions)
-        share(store, Team(server.address, remember=True))
+        share(store, Team(server.address))
         start, interval = manager.Barrier(reviewers + 1), reviewers / pace if pace else 0
         working = [pool.submit(review, folder, n, start, interval) for n in range(reviewers)]
         start.wait(timeout=600)
@@ -121,8 +123,8 @@ def measure(folder, server, reviewers, decisions, pace=None):
 
 
 def length(store):
-    with store.ledger.reading() as connection:
-        return store.ledger.length(connection)
+    with store.ledger.reading() as ledger:
+        return ledger.length()
 
 
 def main():

@@ -70,7 +70,7 @@ def test_the_first_new_event_raises_the_format_and_rewrites_nothing(old):
 
 
 def test_a_project_that_cannot_be_written_is_read_and_stays_as_it_is(old, tmp_path, monkeypatch):
-    monkeypatch.setattr(Store, "_obstacle", lambda _: "This project is read-only here.")
+    monkeypatch.setattr(Store, "_leased_elsewhere", lambda _: "This project is read-only here.")
     before = contents(old.project)
     with old.open() as project:
         project.exports.write("audit", tmp_path / "log.jsonl")

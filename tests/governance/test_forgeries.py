@@ -18,8 +18,8 @@ def write_past_the_rules(project, action, identity):
     store.refresh()
     anchor = project.governance.state.history[-1].hash
     entry, _ = Chain(SimpleNamespace(admit=id), store.head, anchor).seal(action, identity)
-    with store.ledger.writing() as connection:
-        store.ledger.append(connection, [entry])
+    with store.ledger.writing() as ledger:
+        ledger.append([entry])
     return entry.sequence
 
 

@@ -8,9 +8,10 @@ from sklearn.metrics import cohen_kappa_score
 from cutline.errors import InputError
 from cutline.review import queues
 from cutline.review.agreement import agreement, work
+from cutline.review.batch import BATCH
 from cutline.review.log import VERDICTS
 from cutline.review.queue import Queue
-from cutline.review.session import BATCH, ReviewSession
+from cutline.review.session import ReviewSession
 from cutline.store import clock
 from cutline.thresholds import Thresholds
 from tests.support.reviewing import adopt, live_verdicts, pairs_of, records

@@ -4,6 +4,7 @@ import pytest
 
 from cutline.store.share import Team, share
 from cutline.store.store import Store
+from tests.governance.conftest import team  # noqa: F401
 from tests.store.postgres import Server, programs
 from tests.store.support import Admitted, Key, Members
 
@@ -31,11 +32,19 @@ def shared(local, server):
     return local
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture
+def in_folder(local):
+    share(local)
+    return local
+
+
+@pytest.fixture(params=["sqlite", "postgresql", "folder"])
 def store(request, local):
-    """A project of two events, on each database in turn."""
+    """A project of two events, on each kind of ledger in turn."""
     if request.param == "postgresql":
         return request.getfixturevalue("shared")
+    if request.param == "folder":
+        return request.getfixturevalue("in_folder")
     local.record(Admitted(key=Key().public_key))
     return local
 

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -15,6 +16,31 @@ def programs():
         Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
     )
     return found and Path(found).resolve().parent
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def pooled(server):
+    """The address of a PgBouncer before the server, which lends one session to every client."""
+    port = free_port()
+    (server.folder / "users").write_text(f'"cutline" "{server.password}"\n')
+    (server.folder / "pool.ini").write_text(
+        f"[databases]\npostgres = host=127.0.0.1 port={server.port}\n[pgbouncer]\n"
+        f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_file = users\n"
+        "auth_type = scram-sha-256\npool_mode = transaction\ndefault_pool_size = 1\n"
+    )
+    options = {"cwd": server.folder, "user": server.user, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["pgbouncer", "pool.ini"], **options) as pool:
+        try:
+            next(line for line in pool.stderr if "process up" in line)
+            yield server.address.replace(f":{server.port}/", f":{port}/")
+        finally:
+            pool.kill()
 
 
 class Server:
@@ -27,9 +53,7 @@ class Server:
         if self.user:
             for path in (self.folder, self.folder / "password"):
                 shutil.chown(path, self.user)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         options = "-D data -U cutline -A scram-sha-256 --pwfile password -E UTF8 --no-locale -N"
         self._run("initdb", *options.split())
         with (self.folder / "data" / "postgresql.conf").open("a") as settings:

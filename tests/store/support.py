@@ -7,7 +7,10 @@ from sqlalchemy import text
 
 from cutline.errors import Refused
 from cutline.store.chain import Chain
+from cutline.store.commits import Commits
 from cutline.store.events import Action
+from cutline.store.folder import as_lines
+from cutline.store.log_files import LogFiles
 
 
 class Key:
@@ -34,10 +37,21 @@ class Admitted(Action):
         return self.cites
 
 
+class Expelled(Admitted):
+    kind: ClassVar[str] = "test.expelled"
+    withdraws = True
+
+    member: bool = False
+
+    def sentence(self):
+        return f"expelled {self.key}"
+
+
 class Noted(Action):
     kind: ClassVar[str] = "test.noted"
     roles: ClassVar = ("analyst",)
     routine: ClassVar[bool] = True
+    after_fork = "repeated"
 
     text: str
 
@@ -67,9 +81,9 @@ class Anything:
 
 
 def sql(store, statement, **values):
-    """Change the ledger behind the store's back."""
-    with store.ledger.writing() as connection:
-        connection.execute(text(statement.format(events=store.settings.table)), values)
+    """Change an SQL ledger behind the store's back."""
+    with store.ledger.writing() as ledger:
+        ledger.connection.execute(text(statement.format(events=store.settings.table)), values)
 
 
 def entries(store):
@@ -77,17 +91,27 @@ def entries(store):
 
 
 def rewrite(store, new_entries):
+    """Replace the ledger behind the store's back."""
+    if store.settings.in_folder:
+        files, commits = LogFiles(store.folder), Commits()
+        files.remove(files.names())
+        for entry in new_entries:
+            files.publish(commits.next.name, as_lines([entry]))
+            commits.add([entry])
+        return
     sql(store, "DELETE FROM {events}")
-    with store.ledger.writing() as connection:
-        store.ledger.append(connection, new_entries)
+    with store.ledger.writing() as ledger:
+        ledger.append(new_entries)
 
 
 def forge(store, action, signer):
     """Append a well-formed, well-signed event without asking the rules."""
     chain = Chain(Anything())
+    with store.ledger.reading():
+        pass
     for entry in entries(store):
-        chain.follow(entry, entry.event(), "9999")
+        chain.follow(entry, entry.event())
     entry, _ = chain.seal(action, signer)
-    with store.ledger.writing() as connection:
-        store.ledger.append(connection, [entry])
+    with store.ledger.writing() as ledger:
+        ledger.append([entry])
     return entry

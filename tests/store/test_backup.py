@@ -5,8 +5,13 @@ from zipfile import ZipFile
 import pytest
 
 from cutline.errors import InputError, Refused
+from cutline.governance.rules import Rules
+from cutline.project import Project
 from cutline.store.backup import back_up, restore
+from cutline.store.faults import faults
+from cutline.store.memory import Unfamiliar
 from cutline.store.store import Store
+from cutline.store.verify import verify_folder
 from tests.store.support import Admitted, Members, Noted, entries
 
 
@@ -72,3 +77,31 @@ def test_a_damaged_project_does_not_replace_a_good_backup(store, backup):
     with pytest.raises(Refused, match="altered"):
         back_up(store, backup, overwrite=True)
     assert backup.read_bytes() == good
+
+
+@pytest.mark.parametrize("place", ["project", "elsewhere"])
+def test_a_backup_from_before_a_revocation_opens_only_once_trusted(team, tmp_path, place):
+    team.sign_off()
+    back_up(team.owner.store, str(tmp_path / "backup.zip"))
+    team.approver.signoff.revoke(reason="The sample was wrong")
+    team.close()
+    shutil.rmtree(team.folder)
+    folder = tmp_path / place
+    restored = restore(str(tmp_path / "backup.zip"), str(folder), Rules)
+    assert "The sample was wrong" in restored.sentence()
+    with pytest.raises(Unfamiliar, match="The sample was wrong"):
+        Project.open(folder)
+    verify_folder(folder, Rules, trust=True)
+    Project.open(folder).close()
+
+
+def test_a_lost_file_stops_backups_until_an_owner_writes_it_off(store, backup, reopen):
+    (digest,) = store.latest(Admitted).action.cites
+    store.artifacts.path(digest).unlink()
+    with pytest.raises(Refused, match="missing"):
+        back_up(store, backup, overwrite=True)
+    (fault,) = faults(store)
+    with pytest.raises(InputError, match="reason"):
+        fault.mend(" ")
+    fault.mend("It was deleted with a copy")
+    assert back_up(store, backup, overwrite=True).artifacts == 0 and not faults(reopen(store))

@@ -28,6 +28,7 @@ def test_events_survive_reopening_exactly(store, reopen):
 
 def test_rows_are_the_same_whether_held_in_memory_or_read_again(store, reopen, monkeypatch):
     monkeypatch.setattr("cutline.store.store.RECENT", 4)
+    monkeypatch.setattr("cutline.store.folder.CHECKPOINT", 4)
     monkeypatch.setattr("cutline.store.tail.LONGEST", 7)
     other, chance = reopen(store), random.Random(0)
     for _ in range(40):

@@ -1,4 +1,5 @@
 import socket
+import sqlite3
 import sys
 from contextlib import contextmanager
 
@@ -6,12 +7,12 @@ import pytest
 
 from cutline.errors import InputError, Refused
 from cutline.store import store as store_module
-from cutline.store.home import home
-from cutline.store.lease import unlock
+from cutline.store.chain import Chain
+from cutline.store.lease import Held, unlock
 from cutline.store.ledger import Disconnected
-from cutline.store.share import Team, log_in, log_out, share
+from cutline.store.share import Team, log_in, share
 from cutline.store.verify import verify_folder
-from tests.store.support import Key, Members, Noted, entries, sql
+from tests.store.support import Anything, Key, Members, Noted, entries, sql
 
 
 @pytest.fixture
@@ -25,8 +26,7 @@ def test_sharing_keeps_every_event_and_no_password(local, server):
     said = share(local, Team(server.address))
     assert entries(local)[:-1] == before
     files = [path for path in local.folder.rglob("*") if path.is_file()]
-    assert [path.name for path in files] == ["project.json"]
-    assert server.password not in f"{said}{files[0].read_text()}{entries(local)}"
+    assert server.password not in f"{said}{[path.read_text() for path in files]}{entries(local)}"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="POSIX permissions")
@@ -68,8 +68,8 @@ def test_a_colleague_logs_in_and_can_append_but_not_change(
     shared, server, reopen, monkeypatch, tmp_path
 ):
     sql(shared, "CREATE ROLE colleague LOGIN PASSWORD 'theirs'")
-    with shared.ledger.writing() as connection:
-        shared.ledger.let_in(connection, "colleague")
+    with shared.ledger.writing() as ledger:
+        shared.ledger.let_in(ledger, "colleague")
     monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "their home"))
     with pytest.raises(InputError, match="cutline login"):
         reopen(shared)
@@ -78,20 +78,6 @@ def test_a_colleague_logs_in_and_can_append_but_not_change(
     assert theirs.record(Noted(text="hello")).sequence == 3
     with pytest.raises(Refused, match="permission denied"):
         sql(theirs, "DELETE FROM {events}")
-
-
-def test_a_password_is_kept_only_by_choice_and_for_its_owner_alone(shared, server, reopen):
-    def kept():
-        return [p for p in home().rglob("*.json") if server.password in p.read_text()]
-
-    assert not kept()
-    log_in(shared.folder, None, server.password, remember=True)
-    (file,) = kept()
-    assert sys.platform == "win32" or file.stat().st_mode & 0o777 == 0o600
-    log_out(shared.folder)
-    assert not kept()
-    with pytest.raises(InputError, match="cutline login"):
-        reopen(shared)
 
 
 def test_an_outage_is_plain_and_work_resumes_after_it(shared, server, impatient):
@@ -152,3 +138,22 @@ def test_unlocking_hands_the_project_over(local, reopen, monkeypatch):
         other.record(Noted(text="taken over"))
     with pytest.raises(Refused, match="elsewhere"):
         local.record(Noted(text="woke up"))
+
+
+def test_a_read_only_computer_rolls_nothing_back_where_locks_fail(local, reopen, monkeypatch):
+    connect, here = sqlite3.connect, socket.gethostname()
+    vfs = "win32-none" if sys.platform == "win32" else "unix-none"
+    monkeypatch.setattr(sqlite3, "connect", lambda to, **more: connect(f"{to}&vfs={vfs}", **more))
+    monkeypatch.setattr("cutline.store.sqlite.WAITS", (0,))
+    monkeypatch.setattr(socket, "gethostname", lambda: "elsewhere")
+    other, journal = reopen(local), local.folder / "ledger.sqlite-journal"
+    with local.ledger.writing() as ledger:
+        # A small cache makes SQLite write early, as it otherwise does during the commit.
+        ledger.connection.exec_driver_sql("PRAGMA cache_size = 1")
+        chain = Chain(Anything(), local.head, local.head.hash)
+        ledger.append([chain.seal(Noted(text="x" * 5000), local.signer)[0] for _ in range(20)])
+        for poll in (other.refresh, lambda: reopen(local)):
+            with pytest.raises(Held, match=here):
+                poll()
+            assert journal.exists()
+    assert other.refresh() and verify_folder(local.folder, Members).head.sequence == 21

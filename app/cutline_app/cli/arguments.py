@@ -23,8 +23,12 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 def open_project(folder: Path) -> Project:
     """The project, opened as the current user. Use it in a `with` block."""
     from cutline.project import Project
+    from cutline.store.faults import faults
 
-    return Project.open(folder)
+    project = Project.open(folder)
+    for fault in faults(project.store):
+        note(f"{fault.text} See `cutline mend`." if fault.apply else fault.text)
+    return project
 
 
 def note_if_stale(project: Project) -> None:

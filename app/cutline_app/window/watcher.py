@@ -1,12 +1,20 @@
 """Keeps the window level with the ledger, and says plainly when it cannot be reached or written."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QTimer
 
 from cutline.progress import Progress
 from cutline_app import failures
+from cutline_app.formatting import plural
 from cutline_app.session import Session
 from cutline_app.tasks import Task
 from cutline_app.widgets.cards import Banner
+
+if TYPE_CHECKING:
+    from cutline.store.faults import Fault
 
 POLL_MILLISECONDS = 2000
 
@@ -28,9 +36,11 @@ class Watcher(Banner):
             return
         store = self.session.project.store
 
-        def catch_up(progress: Progress) -> str | None:
+        def catch_up(progress: Progress) -> tuple[str | None, list[Fault]]:
+            from cutline.store.faults import faults
+
             store.refresh()
-            return store.read_only
+            return store.read_only, faults(store)
 
         self._poll = self.session.load(self, catch_up, self._reached, on_error=self._failed)
 
@@ -42,9 +52,14 @@ class Watcher(Banner):
         self._timer.start()
         self.poll()
 
-    def _reached(self, read_only: str | None) -> None:
+    def _reached(self, found: tuple[str | None, list[Fault]]) -> None:
+        read_only, faults = found
         if read_only:
-            self.set(read_only, lead="Read-only.", action="Unlock…", on_click=self._unlock)
+            action = "" if self.session.project.store.ledger.shared else "Unlock…"
+            self.set(read_only, lead="Read-only.", action=action, on_click=self._unlock)
+        elif faults:
+            action = "Mend…" if faults[0].apply else ""
+            self.set(faults[0].text, action=action, on_click=lambda: self._mend(faults[0]))
         else:
             self.clear()
         self.session.sync()
@@ -52,7 +67,26 @@ class Watcher(Banner):
     def _unlock(self) -> None:
         from cutline_app.screens.audit.actions import unlock
 
-        unlock(self.session, self, self.poll)
+        unlock(self, self.session.project.folder, self.poll)
+
+    def _mend(self, fault: Fault) -> None:
+        from cutline_app.screens.audit.actions import mend
+
+        mend(self.session, self, fault, self.poll)
+
+    def _reopen(self) -> None:
+        from cutline_app.screens.audit.actions import reopen
+
+        project = self.session.project
+        self.session.set_project(None)
+        reopen(self.session, self, project.folder, project.governance.identity)
 
     def _failed(self, error: BaseException) -> None:
-        self.set(failures.describe(error), "error", lead="This window is not up to date.")
+        from cutline.store.folder import Replaced
+
+        text = failures.describe(error)
+        if waiting := len(self.session.project.store.outbox):
+            text += f" This computer keeps {plural(waiting, 'answer')} until then."
+        action = "Open again" if isinstance(error, Replaced) else ""
+        lead = "This window is not up to date."
+        self.set(text, "error", lead=lead, action=action, on_click=self._reopen)

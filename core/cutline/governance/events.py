@@ -49,6 +49,7 @@ class RoleGranted(OwnerAction):
 
 class RolesRevoked(OwnerAction):
     kind: ClassVar[str] = "role.revoked"
+    withdraws = True
 
     key: str
     name: Text
@@ -63,6 +64,7 @@ class KeyReplaced(OwnerAction):
     """The person stays the same. The old key signs nothing more, and what it signed stands."""
 
     kind: ClassVar[str] = "key.replaced"
+    withdraws = True
 
     key: str
     name: Text
@@ -87,6 +89,7 @@ class PolicyChanged(OwnerAction):
     """Takes effect at once, unless it loosens something: then it waits for approvers."""
 
     kind: ClassVar[str] = "policy.changed"
+    withdraws = True
 
     policy: Policy
     reason: Text
@@ -262,6 +265,7 @@ class Revoked(Action):
 
     kind: ClassVar[str] = "thresholds.revoked"
     roles: ClassVar[tuple[Role, ...]] = ("approver", "owner")
+    withdraws = True
 
     approval: str
     reason: Text
@@ -310,6 +314,7 @@ class ResultMeasured(Action):
 
     kind: ClassVar[str] = "result.measured"
     roles: ClassVar[tuple[Role, ...]] = ("proposer", "approver", "owner", "analyst")
+    after_fork = "dropped"
 
     signed: int
     """The event that signed for it."""
@@ -382,6 +387,7 @@ class Exported(Action):
 
     kind: ClassVar[str] = "export.written"
     roles: ClassVar[tuple[Role, ...]] = ROLES
+    after_fork = "repeated"
 
     what: str
     file: str

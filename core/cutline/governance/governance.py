@@ -18,7 +18,6 @@ from cutline.governance.rules import Rules
 from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, PolicyChange, State
 from cutline.governance.watch import Watch
-from cutline.store import clock
 from cutline.store.events import Action, Role
 from cutline.store.store import Store
 from cutline.thresholds import Thresholds
@@ -91,11 +90,11 @@ class Governance:
         if at is not None:
             return staleness.status(self.state_at(at), at)
         measured = self.watch.measure() if self.watch.is_due else None
-        return staleness.status(self.state, clock.now(), measured)
+        return staleness.status(self.state, self.store.now(), measured)
 
     def recorded_status(self) -> Status:
         """As the ledger alone has it: quick, but blind to decisions that are not yet measured."""
-        return staleness.status(self.state, clock.now())
+        return staleness.status(self.state, self.store.now())
 
     def in_force(self) -> Approval | None:
         """The latest approval, even if it is stale, unless it was revoked."""
@@ -123,11 +122,11 @@ class Governance:
         """The approval under which the current user may make a final export now."""
         self.store.refresh()
         key = self.identity.public_key
-        return releasing.require_releasable(self.state, key, self.status(), clock.now())
+        return releasing.require_releasable(self.state, key, self.status(), self.store.now())
 
     def flags(self) -> list[str]:
         """What blocks a release, then what only deserves attention."""
-        return [*self.status().reasons, *flags.warnings(self.state, clock.now())]
+        return [*self.status().reasons, *flags.warnings(self.state, self.store.now())]
 
     def grant(self, key: str, name: str, *roles: Role) -> None:
         key = _public_key(key)

@@ -15,7 +15,6 @@ from cutline.quality.quality import Quality
 from cutline.review.events import Claimed
 from cutline.review.review import Review
 from cutline.runs.runs import Runs
-from cutline.store import clock
 from cutline.store.verify import verify_store
 from cutline.thresholds import Thresholds
 
@@ -102,14 +101,14 @@ class SignOff:
         """Refuse, with the reason, unless the current user could approve this."""
         state, key = self._governance.state, self._governance.identity.public_key
         current = approvals.open_proposal(state, proposal.id)
-        approvals.require_signable(state, current, key, clock.now())
+        approvals.require_signable(state, current, key, self._store.now())
 
     def require_may_sign(self, request: SigningRequest) -> None:
         state, key = self._governance.state, self._governance.identity.public_key
         if request.measured is None:
             self.require_signable(request.proposal)
         else:
-            status = staleness.status(state, clock.now(), request.measured)
+            status = staleness.status(state, self._store.now(), request.measured)
             releasing.require_signable(state, key, status)
 
     def require_ready(self, request: SigningRequest, *, reason: str, acknowledge: bool) -> None:

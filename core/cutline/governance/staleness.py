@@ -1,7 +1,7 @@
 """Whether the approval in force still holds at a given time, and if not, why."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from cutline.errors import Refused
@@ -75,6 +75,8 @@ def status(state: State, now: datetime, measured: ResultMeasured | None = None) 
     due = add_months(approval.approved_at, min(months for months in intervals if months))
     if now > due:
         reasons.append(f"The approval's review date, {due:%Y-%m-%d}, has passed.")
+    if (dated := max(approval.approved_at, version.estimated_at)) > now + timedelta(days=1):
+        reasons.append(f"The approval or its model is dated {dated:%Y-%m-%d}, by a fast clock.")
     measured = measured or (state.measured.action if state.measured else None)
     moves = moved(measured, state.policy.limits) if measured else {}
     reasons += moves.values()

@@ -11,7 +11,6 @@ from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import Refused
 from cutline.review.events import Claimed
 from cutline.runs.run import Run
-from cutline.store import clock
 from cutline.store.store import Store
 
 MINUTES = 30.0
@@ -49,7 +48,7 @@ class Claims:
                 expires = datetime.fromisoformat(time) + timedelta(minutes=action.minutes)
                 claims[actor] = Claim(actor, action.records, keys, expires)
             self._read = (rows[-1].sequence, claims)
-        now = clock.now()
+        now = self._store.clock.believed()
         return [
             claim
             for claim in claims.values()

@@ -21,6 +21,7 @@ class ReviewOpened(Action):
 
     kind: ClassVar[str] = "review.opened"
     roles: ClassVar[tuple[Role, ...]] = ("analyst",)
+    after_fork = "repeated"
 
     records: str
     columns: tuple[str, ...]
@@ -56,6 +57,8 @@ class Decided(Action):
     kind: ClassVar[str] = "review.decided"
     roles: ClassVar[tuple[Role, ...]] = ("analyst",)
     routine: ClassVar[bool] = True
+    after_fork = "repeated"
+    event_numbers = ("opened",)
 
     opened: int
     """The `ReviewOpened` event of the snapshot reviewed."""
@@ -91,6 +94,8 @@ class Undone(Action):
     kind: ClassVar[str] = "review.undone"
     roles: ClassVar[tuple[Role, ...]] = ("analyst",)
     routine: ClassVar[bool] = True
+    after_fork = "repeated"
+    event_numbers = ("decision",)
 
     decision: int
     reason: str = ""
@@ -107,6 +112,7 @@ class Claimed(Action):
     kind: ClassVar[str] = "review.claimed"
     roles: ClassVar[tuple[Role, ...]] = ("analyst",)
     routine: ClassVar[bool] = True
+    after_fork = "dropped"
 
     records: str
     pairs: tuple[tuple[int, int], ...]

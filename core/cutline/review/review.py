@@ -1,6 +1,7 @@
 """Clerical review of a project: recording verdicts, and reading what stands."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -100,14 +101,25 @@ class Review:
         left: Ints | int,
         right: Ints | int,
         verdict: Verdict | Sequence[Verdict],
+        **details: Any,
+    ) -> Event[Decided]:
+        """Record a `decision`. It is on disk on return."""
+        return self.store.record(self.decision(run, left, right, verdict, **details))
+
+    def decision(
+        self,
+        run: Run,
+        left: Ints | int,
+        right: Ints | int,
+        verdict: Verdict | Sequence[Verdict],
         *,
         comment: str = "",
         how: How = "single",
         queue: str = "",
         seconds: float | None = None,
         adjudicates: bool = False,
-    ) -> Event[Decided]:
-        """Record one act of review, on a pair or on several. It is on disk on return."""
+    ) -> Decided:
+        """One act of review, on a pair or on several, ready to record."""
         lefts, rights = np.atleast_1d(left), np.atleast_1d(right)
         count = len(lefts)
         verdicts = [verdict] * count if isinstance(verdict, str) else verdict
@@ -117,7 +129,7 @@ class Review:
         pairs = self._snapshots.verdicts(
             run, lefts, rights, verdicts, [comment.strip()] * count, [""] * count
         )
-        action = Decided(
+        return Decided(
             opened=self._snapshots.open(run),
             pairs=pairs,
             how=how,
@@ -125,7 +137,6 @@ class Review:
             seconds=None if seconds is None else round(seconds, 2),
             adjudicates=adjudicates,
         )
-        return self.store.record(action)
 
     def import_decisions(
         self,

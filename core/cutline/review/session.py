@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future
 
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
-from cutline.review.claims import MINUTES, Taken
+from cutline.review.batch import Batch
+from cutline.review.claims import MINUTES
 from cutline.review.events import How, Verdict
 from cutline.review.graph import marked
 from cutline.review.partition import Statement, check_groups, statements
@@ -16,8 +17,6 @@ from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.review.state import ReviewState
 
-BATCH = 25
-_LOOK_AHEAD = 4096
 _BREAK_SECONDS = 600
 """A longer time over one question was a break, and says nothing about pace."""
 
@@ -32,15 +31,18 @@ class ReviewSession:
         self, review: Review, queue: Queue, *, claiming: bool = True, minutes: float = MINUTES
     ) -> None:
         self.review, self.queue, self.run = review, queue, queue.run
-        self.claiming, self._minutes = claiming, minutes
+        self.claiming, self._outbox = claiming, review.store.outbox
+        self._outbox.flush()
         self.state: ReviewState = review.state(self.run)
         self.open: Bools = queue.open(self.state)
         """Which of the queue's pairs still need a question."""
         self.position: int | None = None
         """The pair in hand, or None when there is nothing to ask."""
         self._skipped = np.zeros(len(queue), bool)
-        self._batch: Ints = np.empty(0, np.int64)
-        self._answers: list[tuple[int, int | None]] = []
+        self._batch = Batch(self, minutes)
+        self._answers: list[tuple[Future[int], int | None]] = []
+        self._sending: dict[int, Future[int]] = {}
+        """By position, the answers that are in the outbox."""
         self._shown = time.monotonic()
         self._seconds: float | None = None
 
@@ -64,7 +66,15 @@ class ReviewSession:
     @property
     def remaining(self) -> int:
         """Open questions, including those skipped or held by colleagues."""
-        return max(int(np.count_nonzero(self.open[: self.total])), int(self.open.any()))
+        unanswered = self.open & self._skipped | self.askable
+        return max(int(np.count_nonzero(unanswered[: self.total])), int(unanswered.any()))
+
+    @property
+    def askable(self) -> Bools:
+        """Which pairs are open, not skipped and not just answered."""
+        askable = self.open & ~self._skipped
+        askable[list(self._sending)] = False
+        return askable
 
     @property
     def skipped(self) -> int:
@@ -94,14 +104,13 @@ class ReviewSession:
     def advance(self) -> None:
         """Take up the first question that is open, not skipped and not a colleague's."""
         self.position = None
-        self.catch_up()
-        batch = self._batch[self.open[self._batch] & ~self._skipped[self._batch]]
-        if self.claiming:
-            keys = pair_keys(self.queue.left[batch], self.queue.right[batch])
-            batch = batch[np.isin(keys, self.review.claims.mine(self.run))]
-        self._batch = batch if self.claiming and len(batch) else self._next_batch()
-        if len(self._batch):
-            self._take_up(int(self._batch[0]))
+        self._take_in_answers()
+        if not len(batch := self._unaffected(self._batch.held())):
+            self._outbox.flush()
+            self._take_in_answers()
+            batch = self._batch.renewed()
+        if len(batch):
+            self._take_up(int(batch[0]))
         else:
             self.release()
 
@@ -124,6 +133,7 @@ class ReviewSession:
         """Give one verdict to those of these pairs that are still free, and count them."""
         if not self.allows_bulk:
             raise InputError("The pairs of this queue must be judged one by one.")
+        self._outbox.flush()
         self.catch_up()
         positions = self.free(positions)
         left, right = (side[positions].tolist() for side in (self.queue.left, self.queue.right))
@@ -154,8 +164,10 @@ class ReviewSession:
         """Take back this review session's last answer, and return to its question."""
         if not self._answers:
             raise InputError("There is nothing to undo here. History has your earlier decisions.")
-        sequence, position = self._answers[-1]
-        log = self.review.log()
+        number, position = self._answers[-1]
+        self._outbox.flush()
+        self._take_in_answers()
+        sequence, log = number.result(), self.review.log()
         if not log.undone[log.rows_of(sequence)].all():
             self.review.undo(sequence)
         self._answers.pop()
@@ -164,8 +176,7 @@ class ReviewSession:
 
     def release(self) -> None:
         """Give the rest of the batch back to colleagues."""
-        if self.claiming:
-            self.review.claims.release(self.run)
+        self._batch.release()
 
     def _take_up(self, position: int | None) -> None:
         self.position, self._shown, self._seconds = position, time.monotonic(), None
@@ -175,7 +186,7 @@ class ReviewSession:
         if said:
             # An answer repeated after a lost connection must be the same action, or it is doubled.
             seconds = self._seconds = self._seconds or time.monotonic() - self._shown
-            event = self.review.decide(
+            action = self.review.decision(
                 self.run,
                 np.array([statement.left for statement in said]),
                 np.array([statement.right for statement in said]),
@@ -186,13 +197,16 @@ class ReviewSession:
                 seconds=seconds if seconds < _BREAK_SECONDS and how != "bulk" else None,
                 adjudicates=self.queue.adjudicates,
             )
-            self._answers.append((event.sequence, position))
+            number = self._outbox.post(action)
+            self._answers.append((number, position))
+            if how != "bulk" and position is not None:
+                self._sending[position] = number
+        elif how != "bulk" and position is not None:
+            self._put_off(position)
         # Whatever fails from here on, the answered question is no longer in hand.
         self.position = None
-        self.catch_up()
-        if how != "bulk" and position is not None and self.open[position]:
-            # The answer did not settle it, as when it disputes a colleague's: do not ask again.
-            self._put_off(position)
+        if how != "single":
+            self._outbox.flush()  # It changes which groups there are to ask about.
         self.advance()
 
     def _put_off(self, position: int) -> None:
@@ -201,31 +215,19 @@ class ReviewSession:
             subjects = self.queue.subjects(self.state, self.queue.left, self.queue.right)
             self._skipped |= subjects == subjects[position]
 
-    def _next_batch(self) -> Ints:
-        while True:
-            batch = self._choose()
-            if not self.claiming or not len(batch):
-                return batch
+    def _take_in_answers(self) -> None:
+        """Catch up, also with this reviewer's own answers that have reached the ledger."""
+        landed = {position: number for position, number in self._sending.items() if number.done()}
+        self.catch_up()
+        for position, number in landed.items():
+            del self._sending[position]
+            if self.open[position]:
+                # The answer did not settle it, as when it disputes a colleague's: do not ask again.
+                self._put_off(position)
+            number.result()
 
-            def still_free(batch: Ints = batch) -> bool:
-                self.catch_up()
-                return len(self.free(batch)) == len(batch)
-
-            left, right = self.queue.left[batch], self.queue.right[batch]
-            try:
-                self.review.claims.take(self.run, left, right, still_free, self._minutes)
-            except Taken:
-                self.catch_up()
-            else:
-                return batch
-
-    def _choose(self) -> Ints:
-        """The next few distinct questions that are free."""
-        waiting = np.flatnonzero(self.open & ~self._skipped)
-        for start in range(0, len(waiting), _LOOK_AHEAD):
-            rows = self.free(waiting[start : start + _LOOK_AHEAD])
-            if len(rows):
-                left, right = self.queue.left[rows], self.queue.right[rows]
-                subjects = self.queue.subjects(self.state, left, right)
-                return rows[np.sort(np.unique(subjects, return_index=True)[1])[:BATCH]]
-        return waiting[:0]
+    def _unaffected(self, positions: Ints) -> Ints:
+        """Those that share no record with an answer on its way, which might settle them."""
+        left, right, sent = self.queue.left, self.queue.right, list(self._sending)
+        records = np.append(left[sent], right[sent])
+        return positions[~(np.isin(left[positions], records) | np.isin(right[positions], records))]

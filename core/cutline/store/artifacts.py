@@ -105,6 +105,9 @@ class Artifacts:
                     return path
         raise Refused(f"The artifact {digest} is missing. Restore the project from a backup.")
 
+    def missing(self, digests: set[str]) -> tuple[str, ...]:
+        return tuple(sorted(digests - {path.stem for path in self.folder.iterdir()}))
+
     def keep(self, text: str) -> None:
         """Make permanent each waiting artifact whose digest is in `text`."""
         for digest, scratch in list(self._waiting.items()):

@@ -6,6 +6,8 @@ import shutil
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import cast
 from zipfile import BadZipFile, ZipExtFile, ZipFile
@@ -14,8 +16,9 @@ from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.store.artifacts import FILE_NAME, Artifacts
 from cutline.store.atomic import atomic, new_folder, refuse_existing
-from cutline.store.chain import EventRules, Head
+from cutline.store.chain import Entry, EventRules, Head
 from cutline.store.log import open_file, read_log, write_log
+from cutline.store.memory import Memory
 from cutline.store.settings import Settings, require_known_format
 from cutline.store.store import Store, lay_out
 from cutline.store.verify import Verified, verify_pages
@@ -26,11 +29,12 @@ FOLDER = "artifacts/"
 
 
 def back_up(
-    store: Store, path: Path, *, overwrite: bool = False, progress: Progress = silent
+    store: Store, path: Path | str, *, overwrite: bool = False, progress: Progress = silent
 ) -> Verified:
     """Write a backup. It takes its name only after it has been read back and verified."""
-    refuse_existing(path, overwrite)
+    refuse_existing(path := Path(path), overwrite)
     store.require_outside(path)
+    store.outbox.flush()
     store.refresh()
     head = store.head
     with atomic(path, mode=0o600) as scratch:
@@ -57,9 +61,16 @@ def verify_backup(
 
 
 def restore(
-    path: Path, folder: Path, new_rules: Callable[[], EventRules], progress: Progress = silent
+    path: Path | str,
+    folder: Path | str,
+    new_rules: Callable[[], EventRules],
+    progress: Progress = silent,
 ) -> Verified:
-    """Make a private SQLite project in a new or empty folder, from a backup that verifies."""
+    """Make a private SQLite project in a new or empty folder, from a backup that verifies.
+
+    If it lacks a revocation or the like that this user has seen, it opens only once they trust it.
+    """
+    path, folder = Path(path), Path(folder)
     with _opened(path) as archive, new_folder(folder):
         verified = _verify(archive, path, new_rules, (), progress)
         target = Artifacts(folder).folder
@@ -74,8 +85,25 @@ def restore(
             ):
                 shutil.copyfileobj(source, file)
         with archive.open(LOG) as log:
-            lay_out(folder, read_log(log))
-    return verified
+            lost = _lost_withdrawals(read_log(log), Memory(folder))
+            log.seek(0)
+            lay_out(folder, read_log(log), max(lost, default=None))
+    if not lost:
+        return verified
+    return replace(
+        verified,
+        warning=f"The backup does not show that {'; that '.join(lost.values())}. The project opens "
+        "only once you trust it, and that must then be done again.",
+    )
+
+
+def _lost_withdrawals(pages: Iterator[list[Entry]], memory: Memory) -> dict[Head, str]:
+    first = next(pages)
+    lost = memory.withdrawals(first[0].hash)
+    for page in chain([first], pages if lost else ()):
+        for entry in page:
+            lost.pop(Head(entry.sequence, entry.hash), None)
+    return dict(sorted(lost.items()))
 
 
 @contextmanager

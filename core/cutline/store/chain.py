@@ -21,7 +21,7 @@ from nacl.signing import VerifyKey
 from cutline.document import STORED
 from cutline.errors import InputError, Refused
 from cutline.store import clock
-from cutline.store.events import KINDS, Action, Event
+from cutline.store.events import KINDS, Action, Event, TimeCorrected
 
 ORIGIN = "0" * 64
 
@@ -130,11 +130,14 @@ class Chain:
     anchor: str = ORIGIN
     time: str = ""
 
-    def seal(self, action: Action, signer: Signer) -> tuple[Entry, Event[Action]]:
+    def seal(
+        self, action: Action, signer: Signer, now: datetime | None = None
+    ) -> tuple[Entry, Event[Action]]:
         """Sign `action` as the next event and move on to it, unless the rules refuse."""
+        time = clock.stamp(now or clock.now())
         entry = Entry(
             sequence=self.head.sequence + 1,
-            time=max(clock.stamp(clock.now()), self.time),
+            time=time if isinstance(action, TimeCorrected) else max(time, self.time),
             actor=signer.public_key,
             kind=action.kind,
             payload=action.model_dump_json(),
@@ -153,12 +156,9 @@ class Chain:
         self._move(entry, event)
         return entry, event
 
-    def follow(self, entry: Entry, event: Event[Action], latest: str) -> None:
-        """Move on to a proven entry. Routine entries before it may have been skipped.
-
-        `latest` is the latest time that is believable.
-        """
-        if reason := self._flaw(entry, latest):
+    def follow(self, entry: Entry, event: Event[Action]) -> None:
+        """Move on to a proven entry. Routine entries before it may have been skipped."""
+        if reason := self._flaw(entry):
             raise Tampered(entry.sequence, reason)
         try:
             self.rules.admit(event)
@@ -166,23 +166,17 @@ class Chain:
             raise Tampered(entry.sequence, f"the rules did not allow it. {refusal}") from None
         self._move(entry, event)
 
-    def _flaw(self, entry: Entry, latest: str) -> str | None:
+    def _flaw(self, entry: Entry) -> str | None:
         is_next = entry.sequence == self.head.sequence + 1
         if entry.anchor != self.anchor or (is_next and entry.previous != self.head.hash):
             return "it does not follow from the events before it, so one was dropped or replaced."
         if not clock.STAMP.fullmatch(entry.time):
             return "its time is not in the ledger's form."
-        if entry.time < self.time:
+        if entry.time < self.time and entry.kind != TimeCorrected.kind:
             return "it is dated earlier than the event before it."
-        if entry.time > latest:
-            return f"it is dated {entry.time}, in the future. Check this computer's clock."
         return None
 
     def _move(self, entry: Entry, event: Event[Action]) -> None:
         self.head, self.time = Head(entry.sequence, entry.hash), entry.time
         if not event.action.routine:
             self.anchor = entry.hash
-
-
-def latest_believable() -> str:
-    return clock.stamp(clock.now() + clock.SKEW)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
 
 from cutline.document import Document
 
@@ -23,6 +23,12 @@ class Action(Document):
     """The actor needs one of these."""
     routine: ClassVar[bool] = False
     """True for numerous actions, such as decisions, that change nobody's rights or approvals."""
+    withdraws: ClassVar[bool] = False
+    """True if it takes trust back, so that a backup from before it must not pass unremarked."""
+    after_fork: ClassVar[Literal["repeated", "dropped", "told"]] = "told"
+    """What happens if a fork leaves it out of the ledger. See `forks`."""
+    event_numbers: ClassVar[tuple[str, ...]] = ()
+    """The fields that hold other events' numbers, in an action that may be repeated."""
 
     rules: int = RULES
     """Written into every payload. Read it as `Event.rules`."""
@@ -40,15 +46,86 @@ class Action(Document):
         """The artifacts that this action cites."""
         return ()
 
+    def removes(self) -> tuple[str, ...]:
+        """Artifacts that earlier events cite, and that need no longer exist."""
+        return ()
+
+
+def routine_kinds() -> list[str]:
+    return [name for name, action in KINDS.items() if action.routine]
+
 
 class Shared(Action):
-    """The ledger moved to a team's database. The address is left out, because logs travel."""
+    """The ledger moved to a team's. A database's address is left out, because logs travel."""
 
     kind: ClassVar[str] = "project.shared"
     roles: ClassVar[tuple[Role, ...]] = ("owner",)
 
+    in_folder: bool = False
+
     def sentence(self) -> str:
+        if self.in_folder:
+            return "shared the project through its folder"
         return "shared the project, and moved its ledger to PostgreSQL"
+
+
+class TimeCorrected(Action):
+    """The one event that may be dated before the last, whose author's clock was fast."""
+
+    kind: ClassVar[str] = "project.time_corrected"
+    roles: ClassVar[tuple[Role, ...]] = ("owner",)
+
+    reason: str
+
+    def sentence(self) -> str:
+        return f"set the log's time back: {self.reason}"
+
+
+class WrittenOff(Action):
+    """Artifacts are gone for good. What rests on them can no longer be rebuilt."""
+
+    kind: ClassVar[str] = "project.written_off"
+    roles: ClassVar[tuple[Role, ...]] = ("owner",)
+
+    lost: tuple[str, ...]
+    reason: str
+
+    def sentence(self) -> str:
+        return f"wrote off missing files ({len(self.lost):,}): {self.reason}"
+
+    def removes(self) -> tuple[str, ...]:
+        return self.lost
+
+
+class Recovered(Action):
+    """Its actor has just repeated events of their own that a fork had left out."""
+
+    kind: ClassVar[str] = "project.recovered"
+    roles: ClassVar[tuple[Role, ...]] = get_args(Role)
+    after_fork = "dropped"
+
+    moved: dict[str, int]
+    """By each one's hash, the number of its repeat."""
+
+    def sentence(self) -> str:
+        return f"recorded anew the events that a fork had left out ({len(self.moved):,})"
+
+
+class SetAside(Action):
+    """Events that a fork left out will stay out. They are kept, signed, as an artifact."""
+
+    kind: ClassVar[str] = "project.set_aside"
+    roles: ClassVar[tuple[Role, ...]] = ("owner",)
+
+    events: tuple[str, ...]
+    kept: str
+    reason: str
+
+    def sentence(self) -> str:
+        return f"set aside the events that a fork left out ({len(self.events):,}): {self.reason}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (self.kept,)
 
 
 A = TypeVar("A", bound=Action, covariant=True)

@@ -1,4 +1,4 @@
-"""One computer at a time writes an SQLite project, because network file locks cannot be trusted.
+"""One computer at a time writes an unshared project, because network file locks cannot be trusted.
 
 Each open project leaves a file in `leases/`. It writes its own first and looks for another
 computer's second, so two computers that race cannot both win.
@@ -15,9 +15,14 @@ from pathlib import Path
 
 from cutline.store import clock
 from cutline.store.access import file_mode
+from cutline.store.ledger import Disconnected
 from cutline.store.scratch import is_running
 
 LEASES = "leases"
+
+
+class Held(Disconnected):
+    """Another computer's write is unfinished, so the ledger cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +35,8 @@ class Holder:
     def sentence(self) -> str:
         return (
             f"{self.name} has had this project open on {self.host} since {self.since}, so it is "
-            "read-only here. If that program crashed, unlock the project in the window "
-            "or with `cutline unlock`."
+            "read-only here. Share it to work at once. If that program crashed, unlock the "
+            "project in the window or with `cutline unlock`."
         )
 
 
@@ -59,26 +64,30 @@ class Lease:
             self._path.write_text(json.dumps(asdict(me)), encoding="utf-8")
             self._path.chmod(file_mode(self._folder))
         except OSError as error:
-            self.release()
+            self.close()
             return f"The project's folder cannot be written ({error.strerror}), so it is read-only."
         for path, holder in _leases(self._folder):
             if holder.host != host:
-                self.release()
+                self.close()
                 return holder.sentence()
             if not is_running(holder.process):
                 _release(path)
         return None
 
-    def release(self) -> None:
+    def close(self) -> None:
         _release(self._path)
+
+
+def other_holders(project: Path) -> dict[Path, Holder]:
+    return {path: h for path, h in _leases(project / LEASES) if h.host != socket.gethostname()}
 
 
 def unlock(project: Path) -> list[Holder]:
     """Remove other computers' leases. One that is still running finds itself read-only."""
-    others = [(p, h) for p, h in _leases(project / LEASES) if h.host != socket.gethostname()]
-    for path, _ in others:
+    others = other_holders(project)
+    for path in others:
         path.unlink(missing_ok=True)
-    return [holder for _, holder in others]
+    return list(others.values())
 
 
 def _leases(folder: Path) -> list[tuple[Path, Holder]]:

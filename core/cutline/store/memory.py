@@ -1,17 +1,17 @@
 """The last head that this user saw in each project folder.
 
 A chain cannot show that its tail was cut or that all of it was rewritten; an earlier head can.
-Heads are kept by folder, so a copy or a restored backup elsewhere starts afresh.
+Heads are kept by folder, so a copy elsewhere starts afresh. Revocations and the like are kept by
+project, so that restoring a backup from before one is noticed wherever it goes.
 """
 
-import hashlib
-import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from cutline.store.chain import Head, Tampered
-from cutline.store.home import home
+from cutline.store.chain import EventRules, Head, Tampered
+from cutline.store.events import Action, Event
+from cutline.store.home import home, kept_for
 
 
 class Unfamiliar(Tampered):
@@ -29,8 +29,8 @@ class Unfamiliar(Tampered):
 class Memory:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        name = hashlib.sha256(os.fsencode(os.path.normcase(folder.resolve()))).hexdigest()
-        self._path = home() / "heads" / name
+        self._path = kept_for(folder, "heads")
+        self._withdrawals = home() / "withdrawals"
 
     def recall(self) -> Head | None:
         try:
@@ -52,15 +52,32 @@ class Memory:
     def forget(self) -> None:
         self._path.unlink(missing_ok=True)
 
+    def note_withdrawal(self, project: str, event: Event[Action], rules: EventRules) -> None:
+        path = self._withdrawals / f"{project}-{event.sequence}-{event.hash}"
+        with suppress(OSError):
+            if not path.exists():
+                self._withdrawals.mkdir(mode=0o700, exist_ok=True)
+                said = f"{rules.name_of(event.actor)} {event.action.sentence()}"
+                path.write_text(said.rstrip("."), encoding="utf-8")
+
+    def withdrawals(self, project: str = "*") -> dict[Head, str]:
+        """Those that this user has seen in a project, in any folder, each as a sentence."""
+        return {
+            Head(int(sequence), digest): path.read_text(encoding="utf-8")
+            for path in self._withdrawals.glob(f"{project}-*-*")
+            for _, sequence, digest in [path.name.split("-")]
+        }
+
     def alarm(self, seen: Head, length: int) -> Unfamiliar:
         """The failure of a ledger of `length` events that lacks the head seen earlier."""
+        cause = f"The log was rewritten at or before event {seen.sequence}, the last that you saw."
         if length < seen.sequence:
             cause = (
                 f"The log was cut: it has {length:,} events, and you have seen {seen.sequence:,}."
             )
-            return Unfamiliar(length + 1, cause, self._folder)
-        cause = f"The log was rewritten at or before event {seen.sequence}, the last that you saw."
-        return Unfamiliar(seen.sequence, cause, self._folder)
+        if withdrawal := self.withdrawals().get(seen):
+            cause += f" It does not show that {withdrawal}."
+        return Unfamiliar(min(length + 1, seen.sequence), cause, self._folder)
 
 
 def _line(head: Head) -> bytes:

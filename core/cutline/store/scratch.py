@@ -56,7 +56,7 @@ def sweep(*folders: Path) -> None:
 
 def is_abandoned(path: Path) -> bool:
     """Whether this is scratch of a process that has ended. Another computer's is given a day."""
-    if not (found := NAME.fullmatch(path.name)):
+    if not (found := NAME.fullmatch(path.name.rpartition("_")[2])):
         return False
     if found[1] == _computer():
         return not is_running(int(found[2]))
@@ -75,7 +75,7 @@ def is_running(process: int) -> bool:
 
 
 def _abandoned_in(folder: Path) -> list[Path]:
-    return list(filter(is_abandoned, folder.iterdir()))
+    return [path for path in folder.iterdir() if NAME.fullmatch(path.name) and is_abandoned(path)]
 
 
 def _computer() -> str:

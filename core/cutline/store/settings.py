@@ -27,9 +27,11 @@ def require_known_format(version: int, what: Path) -> None:
 @dataclass(frozen=True)
 class Settings:
     database: str | None = None
-    """A PostgreSQL address with no password, or None for the SQLite file in the folder."""
+    """A PostgreSQL address with no password, or None for a ledger in the folder."""
     table: str = "events"
     format: int = field(default=FORMAT, compare=False)
+    in_folder: bool = False
+    """True for a team's ledger in `log/`, in place of the SQLite file."""
 
     @classmethod
     def read(cls, folder: Path) -> "Settings":
@@ -37,7 +39,8 @@ class Settings:
         try:
             stored = json.loads(path.read_bytes())
             require_known_format(stored["format"], folder)
-            return cls(stored["database"], stored["table"], stored["format"])
+            in_folder = stored.get("in_folder", False)
+            return cls(stored["database"], stored["table"], stored["format"], in_folder)
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{folder} is not a Cutline project. Choose a project's folder, or start a new one."

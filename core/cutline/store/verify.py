@@ -10,9 +10,10 @@ from pathlib import Path
 from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.store.artifacts import Artifacts
-from cutline.store.chain import Chain, Entry, EventRules, Head, Tampered, latest_believable
+from cutline.store.chain import Chain, Entry, EventRules, Head, Tampered
 from cutline.store.events import Action, Event
-from cutline.store.ledger import Ledger
+from cutline.store.forks import Fork, accept_fork
+from cutline.store.ledgers import open_ledger
 from cutline.store.log import open_file, read_log
 from cutline.store.memory import Memory
 from cutline.store.settings import Settings
@@ -34,6 +35,7 @@ class Verified:
     chain: Chain
     artifacts: int | None
     """How many were checked. None for an exported log, which holds none."""
+    warning: str = ""
 
     @property
     def head(self) -> Head:
@@ -41,7 +43,7 @@ class Verified:
 
     def sentence(self) -> str:
         artifacts = "" if self.artifacts is None else f" and {self.artifacts:,} artifacts"
-        return f"All {self.head.sequence:,} events{artifacts} verify."
+        return f"All {self.head.sequence:,} events{artifacts} verify. {self.warning}".rstrip()
 
 
 def verify_folder(
@@ -57,21 +59,26 @@ def verify_folder(
     `trust` accepts the ledger in place of that head, provided that it passes every other check.
     """
     memory, artifacts = Memory(folder), Artifacts(folder)
-    seen = None if trust else memory.recall()
-    with closing(Ledger.of(folder, Settings.read(folder))) as ledger:
-        with ledger.reading() as connection:
-            length = ledger.length(connection)
-            found = ledger.entry(connection, seen.sequence) if seen else None
+    with closing(open_ledger(folder, Settings.read(folder))) as ledger:
+        accept_fork(ledger, memory)
+        seen = None if trust else memory.recall()
+        with ledger.reading() as view:
+            length = view.length()
+            found = view.entry(seen.sequence) if seen else None
         pages = ledger.pages(until=length)
         verified = verify_pages(pages, new_rules, artifacts.check, against, length, progress)
     if seen and (found is None or found.hash != seen.hash):
         raise memory.alarm(seen, length)
     memory.keep(verified.head)
+    if (fork := Fork.of(ledger)) and fork.open:
+        said = fork.sentence(verified.chain.rules.name_of)
+        raise Refused(f"{said} An owner can also set them aside, by mending the project.")
     return verified
 
 
 def verify_store(store: Store, progress: Progress = silent) -> Verified:
     """Verify an open project, and leave it caught up at least as far."""
+    store.outbox.flush()
     verified = verify_folder(store.folder, store.new_rules, [store.head], progress=progress)
     store.refresh()
     store.forget_rows()
@@ -116,12 +123,15 @@ def verify_pages(
     length: int,
     progress: Progress,
 ) -> Verified:
-    """Raise `Tampered` at the first bad event. `length` only scales the progress."""
-    chain, latest = Chain(new_rules()), latest_believable()
+    """Raise `Tampered` at the first bad event, or else at the first that cites a bad file.
+
+    A file is not missed if a later event removed it. `length` only scales the progress.
+    """
+    chain = Chain(new_rules())
     earlier: defaultdict[int, set[str]] = defaultdict(set)
     for head in against:
         earlier[head.sequence].add(head.hash)
-    checked: set[str] = set()
+    cited: dict[str, int] = {}
     for proofs in _proofs(pages):
         progress("Verifying the ledger", chain.head.sequence / max(length, 1))
         for entry, event in proofs:
@@ -131,22 +141,27 @@ def verify_pages(
                 raise Tampered(expected, f"{found}, so one was dropped, moved or inserted.")
             if isinstance(event, Tampered):
                 raise event
-            chain.follow(entry, event, latest)
+            chain.follow(entry, event)
             if expected in earlier and earlier[expected] != {entry.hash}:
                 raise Tampered(expected, "it differs from the earlier copy. The log was rewritten.")
             for digest in event.action.artifacts():
-                if check_artifact is not None and digest not in checked:
-                    try:
-                        check_artifact(digest)
-                    except Refused as refusal:
-                        raise Tampered(expected, f"it cites a bad file. {refusal}") from None
-                    checked.add(digest)
+                cited.setdefault(digest, expected)
+            for digest in event.action.removes():
+                cited.pop(digest, None)
     if not chain.head.sequence:
         raise Tampered(1, "it is missing, and the log is empty.")
     if (last := max(earlier, default=0)) > chain.head.sequence:
         reason = f"it is missing, though the earlier copy has {last:,} events. The log was cut."
         raise Tampered(chain.head.sequence + 1, reason)
-    return Verified(chain, None if check_artifact is None else len(checked))
+    if check_artifact is None:
+        return Verified(chain, None)
+    for done, (digest, sequence) in enumerate(cited.items()):
+        progress("Verifying the files", done / len(cited))
+        try:
+            check_artifact(digest)
+        except Refused as refusal:
+            raise Tampered(sequence, f"it cites a bad file. {refusal}") from None
+    return Verified(chain, len(cited))
 
 
 def _proofs(pages: Pages) -> Iterator[list[Proof]]:

@@ -1,4 +1,4 @@
-"""Commands that keep a project: back it up, restore it, share it and unlock it."""
+"""Commands that keep a project: back it up, restore it, share it, mend it and unlock it."""
 
 import getpass
 import os
@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Refused, Setting
 from cutline_app.cli.arguments import ProjectDir, has_terminal, open_project
 from cutline_app.cli.output import say, show_progress
 
@@ -45,7 +45,10 @@ def restore(
 @app.command()
 def share(
     folder: ProjectDir,
-    database: Annotated[str, typer.Option(metavar="URL", help="postgresql://user@host:5432/name")],
+    database: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Keep the ledger at postgresql://user@host:5432/name."),
+    ] = None,
     group: Annotated[
         str | None, typer.Option(help="The group that may open the folder. By default, its own.")
     ] = None,
@@ -53,10 +56,10 @@ def share(
         str | None, typer.Option(help="A database role that may read and append to the ledger.")
     ] = None,
     remember: Annotated[
-        bool, typer.Option(help="Keep a password that the URL holds, in your own settings folder.")
+        bool, typer.Option(help="Keep a password that the URL holds, in the system's keyring.")
     ] = True,
 ) -> None:
-    """Move the ledger to PostgreSQL, and open the folder to the team."""
+    """Open the folder to a team, who can then all work at once. No server is needed."""
     from cutline.store import share
 
     with open_project(folder) as project, show_progress() as progress:
@@ -70,14 +73,15 @@ def login(
     folder: ProjectDir,
     user: Annotated[str | None, typer.Option(help="Your name in the database.")] = None,
 ) -> None:
-    """Remember your own login to a shared project's database, outside the project."""
-    from cutline.store.share import KEPT, log_in
+    """Remember your own login to a shared project's database, in the system's keyring."""
+    from cutline.store.share import KEPT, NOT_KEPT, log_in
 
     password = os.environ.get("PGPASSWORD")
     if password is None and not has_terminal():
         raise InputError("There is no terminal to ask for the password on. Set PGPASSWORD.")
     password = getpass.getpass("Database password: ") if password is None else password
-    log_in(folder, user, password, remember=True)
+    if not log_in(folder, user, password, remember=True):
+        raise InputError(NOT_KEPT)
     say(f"The database accepted your login. {KEPT}")
 
 
@@ -91,8 +95,33 @@ def logout(folder: ProjectDir) -> None:
 
 
 @app.command()
+def mend(
+    folder: ProjectDir,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Why. With none, nothing is changed.")
+    ] = None,
+) -> None:
+    """Show what a wrong clock, a lost file or a sync service has left wrong, and mend it."""
+    from cutline.project import Project
+    from cutline.store.faults import faults
+
+    with Project.open(folder) as project:
+        found = faults(project.store)
+        for fault in found:
+            if reason is not None and fault.apply:
+                fault.mend(reason)
+                say(f"Mended: {fault.text}")
+            else:
+                say(f"{fault.text} {fault.remedy}")
+    if not found:
+        say("There is nothing to mend.")
+    elif reason is None and any(fault.apply for fault in found):
+        raise Refused("Nothing was changed. Give a reason to mend it.", Setting("reason", "TEXT"))
+
+
+@app.command()
 def unlock(folder: ProjectDir) -> None:
-    """Take over an SQLite project from another computer whose program crashed."""
+    """Take over an unshared project from another computer whose program crashed."""
     from cutline.store import lease
     from cutline.store.settings import Settings
 

@@ -1,21 +1,24 @@
-"""Backing up, restoring, sharing and unlocking a project, from any menu or screen."""
+"""Backing up, restoring, sharing, mending and unlocking a project, from any menu or screen."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from cutline.errors import InputError
+from cutline.governance.identity import Identity
 from cutline.governance.rules import Rules
 from cutline.progress import Progress
 from cutline.project import Project
 from cutline.store import backup, clock, lease
 from cutline.store import share as sharing
+from cutline.store.faults import Fault
 from cutline.store.ledger import LoginNeeded
 from cutline.store.memory import Unfamiliar
-from cutline.store.verify import verify_folder
+from cutline.store.verify import Verified, verify_folder
 from cutline_app.session import Session
-from cutline_app.widgets.controls import text_box
+from cutline_app.widgets.controls import Choice, text_box
 from cutline_app.widgets.dialogs import (
     FormDialog,
     choose_file,
@@ -45,81 +48,108 @@ def restore_backup(session: Session, parent: QWidget) -> None:
         return
     folder = place / file.stem if place.is_dir() and any(place.iterdir()) else place
 
-    def work(progress: Progress) -> Project:
-        backup.restore(file, folder, Rules, progress)
-        return Project.open(folder)
-
-    def done(project: Project) -> None:
-        session.set_project(project)
+    def done(verified: Verified) -> None:
         session.notify(f"The backup verified, and is restored in {folder}.")
+        reopen(session, parent, folder)
 
-    session.run_task(work, done, "Restoring")
+    session.run_task(partial(backup.restore, file, folder, Rules), done, "Restoring")
 
 
 def _add_password(form: FormDialog) -> tuple[QLineEdit, QCheckBox]:
     password = form.add("Password", QLineEdit(echoMode=QLineEdit.EchoMode.Password))
-    hint = "Unencrypted, in your own settings folder. Otherwise it is asked for at each start."
-    return password, form.add("Remember", QCheckBox("Keep the password on this computer"), hint)
+    return password, form.add("Remember", QCheckBox("Keep the password in this computer’s keyring"))
+
+
+class ShareDialog(FormDialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        intro = (
+            "Colleagues can then review, propose and approve at the same time. The folder, with "
+            "the records in it, opens to a group, so it must be on a drive that they can reach."
+        )
+        super().__init__(parent, "Share with a team", intro, "Share")
+        self._session = session
+        ways = {"This folder (no server needed)": False, "A PostgreSQL database": True}
+        self._way = self.add("Work through", Choice("Work through", ways))
+        self._group = self.add(
+            "Folder’s group", text_box("", placeholder="The one that it has now")
+        )
+        self._address = self.add(
+            "Database", text_box("", placeholder="postgresql://user@host:5432/name")
+        )
+        self._password, self._remember = _add_password(self)
+        self._role = self.add(
+            "Database role", text_box("", placeholder="For colleagues with logins of their own")
+        )
+        self._way.currentIndexChanged.connect(self._show_way)
+        self._show_way()
+
+    def submit(self) -> None:
+        team = sharing.Team(group=self._group.text().strip() or None)
+        if self._way.value:
+            team = replace(
+                team,
+                address=self._address.text(),
+                role=self._role.text().strip() or None,
+                password=self._password.text() or None,
+                remember=self._remember.isChecked(),
+            )
+        work = partial(sharing.share, self._session.project.store, team)
+        self.run_task(self._session, work, self._session.notify, "Sharing")
+
+    def _show_way(self) -> None:
+        for field in (self._address, self._password, self._remember, self._role):
+            self.form.setRowVisible(field, bool(self._way.value))
+        self.form.activate()
+        self.resize(self.sizeHint())
 
 
 def share(session: Session, parent: QWidget) -> None:
     store = session.project.store
     if store.settings.database:
         intro = f"This project’s ledger is at {store.settings.database}."
-        confirm(
-            parent,
-            "Already shared",
-            intro,
-            "Forget my login",
-            lambda: sharing.log_out(store.folder),
-        )
-        return
-    intro = (
-        "The ledger moves to PostgreSQL, so that colleagues can work at once. The folder, with the "
-        "records in it, opens to a group. No password is stored in the project."
+        forget = partial(sharing.log_out, store.folder)
+        confirm(parent, "Already shared", intro, "Forget my login", forget)
+    elif store.settings.in_folder:
+        session.notify(f"Already shared. Colleagues open {store.folder} and ask to join.")
+    else:
+        ShareDialog(parent, session).open()
+
+
+def unlock(parent: QWidget, folder: Path, then: Callable[[], object], cause: str = "") -> None:
+    text = (
+        f"{cause} Unlock only if the program on the other computer crashed. If it is still "
+        "running, it becomes read-only, but a write that it has under way could damage the ledger."
     )
-    form = FormDialog(parent, "Share with a team", intro, "Share")
-    address = form.add("Database", text_box("", placeholder="postgresql://user@host:5432/name"))
-    password, remember = _add_password(form)
-    group = form.add("Folder’s group", text_box("", placeholder="The group that it has now"))
-    role = form.add(
-        "Database role",
-        text_box("", placeholder="Optional"),
-        "For colleagues with logins of their own. It may read and append, but not change.",
+    confirm(
+        parent,
+        "Unlock the project?",
+        text.strip(),
+        "Unlock",
+        lambda: (lease.unlock(folder), then()),
     )
 
+
+def mend(session: Session, parent: QWidget, fault: Fault, then: Callable[[], object]) -> None:
+    form = FormDialog(parent, "Mend the project?", f"{fault.text}\n\n{fault.remedy}", "Mend")
+    reason = form.add("Reason", QLineEdit())
+
     def submit() -> None:
-        team = sharing.Team(
-            address.text(),
-            group.text().strip() or None,
-            role.text().strip() or None,
-            password.text() or None,
-            remember.isChecked(),
-        )
-        form.run_task(
-            session,
-            lambda progress: sharing.share(store, team, progress),
-            session.notify,
-            "Sharing",
-        )
+        why = reason.text()
+        form.run_task(session, lambda _: fault.mend(why), lambda _: then(), "Mending")
 
     form.ask(submit)
 
 
-def unlock(session: Session, parent: QWidget, then: Callable[[], object]) -> None:
-    store = session.project.store
+def reopen(
+    session: Session, parent: QWidget, folder: Path, identity: Identity | None = None
+) -> None:
+    def failed(error: BaseException) -> None:
+        if not open_failed(session, parent, folder, error):
+            session.show_error(error)
 
-    def take_over() -> None:
-        lease.unlock(store.folder)
-        if obstacle := store.read_only:
-            raise InputError(obstacle)
-        then()
-
-    text = (
-        "Do this only if the program on the other computer crashed. If it is still running, it "
-        "becomes read-only, but a write that it has under way could damage the ledger."
+    session.run_task(
+        lambda _: Project.open(folder, identity), session.set_project, "Opening", failed
     )
-    confirm(parent, "Unlock the project?", text, "Unlock", take_over)
 
 
 def open_failed(session: Session, parent: QWidget, folder: Path, error: BaseException) -> bool:
@@ -128,7 +158,9 @@ def open_failed(session: Session, parent: QWidget, folder: Path, error: BaseExce
         _offer_login(session, parent, folder)
     elif isinstance(error, Unfamiliar):
         _offer_trust(session, parent, folder, error)
-    return isinstance(error, LoginNeeded | Unfamiliar)
+    elif isinstance(error, lease.Held):
+        unlock(parent, folder, lambda: reopen(session, parent, folder), "A write is unfinished.")
+    return isinstance(error, LoginNeeded | Unfamiliar | lease.Held)
 
 
 def _offer_login(session: Session, parent: QWidget, folder: Path) -> None:

@@ -12,7 +12,6 @@ from cutline.governance.staleness import Status
 from cutline.queues import EXPORTED
 from cutline.releases.export import Export, Options, ReleaseForm
 from cutline.reports.printable import printable_groupings
-from cutline.store import clock
 from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.screens.export.saving import format_options, save
@@ -103,7 +102,7 @@ class ExportPanel(Card):
                 return "A release needs a valid approval. A draft is marked as one in every row."
             try:
                 require_releasable(
-                    governance.state, governance.identity.public_key, status, clock.now()
+                    governance.state, governance.identity.public_key, status, governance.store.now()
                 )
             except Refused as refusal:
                 return str(refusal)

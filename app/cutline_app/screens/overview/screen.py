@@ -8,7 +8,6 @@ from cutline.governance import flags, staleness
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import Status
-from cutline.store import clock
 from cutline_app import formatting
 from cutline_app.evidence_text import file_figures, threshold
 from cutline_app.screens.base import Screen
@@ -71,7 +70,11 @@ class OverviewScreen(Screen):
 
     def _show_tiles(self, governance: Governance, status: Status) -> None:
         state, approval, version = governance.state, status.approval, status.version
-        thresholds, team, now = governance.thresholds(), state.policy.thresholds.team, clock.now()
+        thresholds, team, now = (
+            governance.thresholds(),
+            state.policy.thresholds.team,
+            governance.store.now(),
+        )
         if thresholds is None:
             self._thresholds.set("None", "nothing is approved")
         else:
@@ -120,7 +123,7 @@ class OverviewScreen(Screen):
             entry.show()
 
     def _show_flags(self, governance: Governance, status: Status) -> None:
-        warnings = flags.warnings(governance.state, clock.now())
+        warnings = flags.warnings(governance.state, governance.store.now())
         _list(self._flags, Label("Blocks a release", "muted", tone="red"), status.reasons)
         _list(self._flags, Label("Needs attention", "muted", tone="orange"), tuple(warnings))
         if not (status.reasons or warnings):

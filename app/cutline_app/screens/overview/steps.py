@@ -10,7 +10,6 @@ from cutline.governance.state import State
 from cutline.project import Project
 from cutline.quality.events import SampleDrawn
 from cutline.queues import Queues
-from cutline.store import clock
 from cutline_app.formatting import plural
 
 
@@ -67,7 +66,7 @@ def next_steps(governance: Governance, status: Status, work: Unfinished | None) 
 def _towards_release(
     governance: Governance, status: Status, work: Unfinished | None
 ) -> Iterator[NextStep]:
-    state, now = governance.state, clock.now()
+    state, now = governance.state, governance.store.now()
     old = staleness.too_old(state, state.versions[-1], now)
     drifted = list(staleness.drifted(state).values())
     if drifted:

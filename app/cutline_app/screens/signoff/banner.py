@@ -1,7 +1,6 @@
 """The banner that says what is wrong with the thresholds in force, on any screen."""
 
 from cutline.governance import staleness
-from cutline.store import clock
 from cutline_app.evidence_text import threshold
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
@@ -26,7 +25,9 @@ class GovernanceBanner(Banner):
             which = "threshold in force" if status.approval else "inherited threshold"
             owner = f"is owned by {team}" if team else "has no owner"
             text = f"The {which} ({threshold(thresholds.accept)}) {owner}."
-        if state.version and (old := staleness.too_old(state, state.version, clock.now())):
+        if state.version and (
+            old := staleness.too_old(state, state.version, governance.store.now())
+        ):
             self.set(text, lead=old[0], action="Re-estimate", on_click=lambda: go_to("model"))
         elif staleness.drifted(state):
             lead = (
