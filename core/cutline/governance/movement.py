@@ -102,13 +102,12 @@ def _unforeseen(before: Result, now: Result, seen: Evidence) -> float:
 
 
 def _foreseen(before: Result, seen: Evidence) -> Ints:
-    """The entities if the band held the share of matches that the signed evidence expected."""
-    pairs, band, old = before.run.pairs, band_rows(before.run, seen), before.verdicts
+    """The entities at the threshold that takes as much of the band as the evidence expected."""
+    band = band_rows(before.run, seen)
     share = (seen.after_review.accepted - seen.quality.accepted) / max(seen.workload.pairs, 1)
-    likely = band[: round(share * len(band))]
-    matches = Verdicts(pairs.left[likely], pairs.right[likely], np.ones(len(likely), bool))
-    undecided = ~_among(matches, pair_keys(old.left, old.right))
-    return replace(before, verdicts=_joined(old, _only(matches, undecided))).entities.labels
+    likely = before.run.pairs.weight[band[: round(share * len(band))]]
+    # As verdicts, the wrong ones among them would chain entities, and excuse almost anything.
+    return (replace(before, accept=likely[-1]) if len(likely) else before).entities.labels
 
 
 def _pairs_within(labels: Ints) -> int:
