@@ -23,6 +23,9 @@ from cutline.records.placeholders import ALSO_NAMES, drop_placeholders
 from cutline.records.rounding import SCIENTIFIC
 from cutline.records.text import JOIN
 
+PROSE_READ = 2_000
+"""Only so many characters of a prose value are compared."""
+
 
 @dataclass(frozen=True)
 class Cleaned:
@@ -36,7 +39,10 @@ class Cleaned:
 
 def clean(values: pa.Array, field: Field) -> Cleaned:
     """Clean raw values. Those of several columns arrive joined by `JOIN`."""
-    values = _present(text.flat(values), field)
+    values = text.flat(values)
+    if field.kind == "prose":
+        values = pc.utf8_slice_codeunits(values, 0, PROSE_READ)
+    values = _present(values, field)
     if field.rounded:
         values = text.without(values, text.matches(values, SCIENTIFIC))
     if field.kind == "list":

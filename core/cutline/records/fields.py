@@ -7,8 +7,8 @@ from pydantic import NonNegativeInt, StringConstraints, model_validator
 from cutline.document import Document
 
 Kind = Literal[
-    "name", "text", "firm", "address", "category", "code", "postcode", "email", "date", "number",
-    "list", "point",
+    "name", "text", "firm", "address", "prose", "category", "code", "postcode", "email", "date",
+    "number", "list", "point",
 ]  # fmt: skip
 
 

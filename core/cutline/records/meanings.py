@@ -55,7 +55,7 @@ _EMPTY = re.compile(
     r"|residence|res|current|usual|main|primary|legal|person|pers|patient|pat|pt|customer|cust"
     r"|client|member|applicant|respondent|resident|voter|student|employee|contact"
 )
-_PLACES = frozenset({"housenumber", "street", "unit", "city", "state", "postcode", "country"})
+PLACES = frozenset({"housenumber", "street", "unit", "city", "state", "postcode", "country"})
 _RELATED = {
     **{part: {"name"} for part in NAME_PARTS},
     **{other: {"name", "family"} for other in ("maiden", "suffix")},
@@ -79,9 +79,9 @@ def meaning(header: str) -> Meaning:
             terms.add(term)
     words = set(rest.split()) - {"|"}
     terms |= {word for word in words if not _EMPTY.fullmatch(word)}
-    if terms & _PLACES:
+    if terms & PLACES:
         terms.discard("address")
-    if terms & {"firm", *_PLACES}:
+    if terms & {"firm", *PLACES}:
         terms.discard("name")
     return frozenset(terms or words)
 

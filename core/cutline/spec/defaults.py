@@ -33,7 +33,7 @@ def kind_levels(kind: Kind) -> tuple[Level, ...]:
                 _same("phonetic", "sounds alike"),
                 _test("jaro_winkler", 0.8, "similar"),
             )
-        case "text" | "firm" | "address":
+        case "text" | "firm" | "address" | "prose":
             return text_levels(kind)
         case "code":
             return (one, two)
@@ -54,7 +54,11 @@ def kind_levels(kind: Kind) -> tuple[Level, ...]:
             cuts = (0.01, 0.03, 0.1, 0.3)
             return tuple(_test("relative_gap", cut, f"within {cut:.0%}") for cut in cuts)
         case "list":
-            return (_test("jaccard", 0.5, "most items"), _test("shared", 1, "an item"))
+            return (
+                _test("words", 0.7, "most items, by rarity"),
+                _test("words", 0.4, "some items, by rarity"),
+                _test("shared", 1, "an item"),
+            )
         case "point":
             return tuple(_test("km", cut, f"within {cut:g} km") for cut in (0.1, 1, 10, 100))
         case "category":

@@ -38,7 +38,7 @@ from cutline.spec.personal import personal_fields
 from cutline.spec.redundancy import built_from, is_serial, remainder_share
 from cutline.spec.spec import Spec
 from cutline.spec.stand_ins import draft_stand_ins
-from cutline.spec.texts import text_kind, text_levels
+from cutline.spec.texts import draft_premises, is_prose, text_kind, text_levels
 
 SAMPLE = 2_000
 COUNTED = 100_000
@@ -84,7 +84,7 @@ def draft_spec(
         draft.put(field, _comparison(field, draft.samples[field.inputs[0]], records))
     for name in personal_fields(records, list(draft.fields.values()), draft.samples):
         draft.put(draft.fields[name], draft.comparisons[name], personal=True)
-    for revise in (draft_names, draft_births, draft_masks, draft_stand_ins):
+    for revise in (draft_names, draft_births, draft_masks, draft_stand_ins, draft_premises):
         revise(draft)
     if not draft.comparisons:
         raise InputError(
@@ -130,7 +130,10 @@ def _fields(samples: list[ColumnSample]) -> list[Field]:
         wholes.append(sample)
         if remainder_share(sample, parts) >= 0.1:
             name, without = f"{sample.name}_rest", tuple(part.name for part in parts)
-            fields[sample.name] = Field(name=name, columns=(sample.name,), without=without)
+            kind: Kind = "prose" if is_prose(sample) else "text"
+            fields[sample.name] = Field(
+                name=name, kind=kind, columns=(sample.name,), without=without
+            )
     return [fields[sample.name] for sample in samples if sample.name in fields]
 
 
@@ -146,6 +149,6 @@ def _comparison(field: Field, sample: ColumnSample, records: Records) -> Compari
         return draft_comparison(field, close_levels("day", directed))
     if field.kind == "code" and sample.share(r"\+\d.*"):
         return draft_comparison(field, phone_levels())
-    if field.kind in ("text", "firm", "address"):
+    if field.kind in ("text", "firm", "address", "prose"):
         return draft_comparison(field, text_levels(field.kind, sample))
     return draft_comparison(field)

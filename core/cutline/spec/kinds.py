@@ -125,7 +125,8 @@ def find_points(samples: list[ColumnSample]) -> list[Field]:
         lat, lon = samples[start : start + 2]
         if re.search(r"lon|lng|\bx\b", lat.name.lower()):
             lat, lon = lon, lat
-        fraction = r"[.,]\d{3,}"
+        named = lat.name.lower().startswith("lat") and re.match("lon|lng", lon.name.lower())
+        fraction = r"([.,]\d+)?" if named else r"[.,]\d{3,}"
         degrees = {lat: rf"-?[0-8]?\d{fraction}", lon: rf"-?1?\d?\d{fraction}"}
         if all(
             s.share(fits) >= max(MOST * (1 - s.share(ZEROS)), 0.01) for s, fits in degrees.items()

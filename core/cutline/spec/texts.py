@@ -9,13 +9,17 @@ from cutline.records.addresses import STREET_TYPES
 from cutline.records.clean import clean
 from cutline.records.fields import Field, Kind
 from cutline.records.firms import LEGAL_FORMS
+from cutline.records.meanings import PLACES, known_terms, meaning
+from cutline.spec.drafting import Drafting
 from cutline.spec.kinds import ColumnSample
 from cutline.spec.levels import Condition, Level
 
 PROSE = 120
 """Text that is longer than this on average is compared by its words, not their spelling."""
-READ = 2_000
-"""The characters of such a text that are compared."""
+NUMBERED = 0.1
+"""The numbers in a text are compared where this share of the values has one."""
+CONFLICT = 0.2
+"""What a conflict between its numbers takes from a text's cosine."""
 
 _FIRM_NAME = re.compile(
     r"compan|firm|business|employer|organi[sz]|institut|affiliat|supplier|vendor|manufacturer"
@@ -23,68 +27,99 @@ _FIRM_NAME = re.compile(
 )
 _ADDRESS_NAME = re.compile(r"add?r(?!essee)|street|stra(ss|ß)e|direcci|indirizzo|адрес|地址|住所")
 _STREET = rf"(?s)(?=.*\d)(.*\W)?({'|'.join(STREET_TYPES)})\b.*"
+_DIGIT = r"(?s)\D*\d.*"
 
 _SHARES = {0.9: 0.95, 0.8: 0.9, 0.7: 0.8, 0.6: 0.7, 0.5: 0.5, 0.4: 0.35, 0.3: 0.15, 0.2: 0.03}
 """For each cut of a cosine, the first guess at the share of its pairs that are matches."""
+_NO_CONFLICT = Condition(metric="numerals", cut=0)
 
 
 def text_kind(sample: ColumnSample, kind: Kind) -> Kind:
     """The kind of a column that is otherwise taken for `kind`."""
-    name = sample.name.lower()
+    if kind in ("code", "name") and sample.share(r"(?s).*\w\w\*+\w\w+\*+\w\w.*") >= 0.1:
+        return "text"  # Items with stars between them.
     if kind not in ("name", "text", "list"):
         return kind
-    if fmean(map(len, sample.values)) > PROSE:
-        return "list" if kind == "list" and sample.share(r"(?s)\[.*") > 0.5 else "text"
-    if kind == "list":
+    # A title or a paragraph may have a semicolon or a bar, but a list's items are short.
+    wordy = sample.share(r"(?s)(?!\[).*?\w( [^\s;,|]+){4}.*") > 0.4 if kind == "list" else True
+    if not wordy:
         return kind
+    if is_prose(sample):
+        return "prose"
+    header = sample.name.lower()
     if sample.share(_STREET) >= 0.5 or (
-        _ADDRESS_NAME.search(name) and sample.share(r".*\d.*") > 0.3
+        _ADDRESS_NAME.search(header) and sample.share(_DIGIT) > 0.3
     ):
         return "address"
-    names = clean(pa.array(sample.values), Field(name=name, kind="firm")).text.drop_null()
+    names = clean(pa.array(sample.values), Field(name=header, kind="firm")).text.drop_null()
     endings = [words[-1] for value in names.to_pylist() if len(words := value.split()) > 1]
     formed = sum(ending in LEGAL_FORMS for ending in endings) / len(sample.values)
-    return "firm" if formed >= 0.1 or _FIRM_NAME.search(name) else kind
+    named = _FIRM_NAME.search(header) and known_terms(sample.name) <= {"firm", "name"}
+    return "firm" if formed >= 0.1 or named else "text" if kind == "list" else kind
+
+
+def is_prose(sample: ColumnSample) -> bool:
+    return fmean(map(len, sample.values)) > PROSE
 
 
 def is_description(sample: ColumnSample) -> bool:
     """Whether the values are too long, or have too many numbers, to be anybody's name."""
-    return sample.share(r"(?s)(\S+\s+){6}.*|.*\d.*") > 0.4
+    return sample.share(r"(?s)(\S+\s+){6}.*|\D*\d.*") > 0.4
 
 
 def text_levels(kind: Kind, sample: ColumnSample | None = None) -> tuple[Level, ...]:
     """The levels below exact agreement."""
+    if kind == "prose":
+        cuts = (0.8, 0.6, 0.4, 0.3, 0.2)
+        return tuple(_level(_cosine(c, "words"), f"words {c:.0%} alike", _SHARES[c]) for c in cuts)
     if kind == "address":
-        return (
-            *(_alike("grams", cut, same_numbers=True) for cut in (0.8, 0.6, 0.4)),
-            *(_alike("grams", cut, share=0.01) for cut in (0.5, 0.25)),
-        )
-    if sample and fmean(map(len, sample.values)) > PROSE:
-        return tuple(_alike("words", cut, (f"prefix:{READ}",)) for cut in (0.8, 0.6, 0.4, 0.3, 0.2))
-    if kind == "firm":
-        bare = ("no_legal_form",)
-        same = Level(
-            metric="exact",
-            steps=bare,
-            label="same but for legal form",
-            match_share=0.95,
-            frequency_weight=0,
-        )
-        return (same, *(_alike("grams", cut, bare) for cut in _SHARES))
-    return tuple(_alike("grams", cut) for cut in _SHARES)
+        return (*_same_premises(), *_same_street())
+    bare = ("no_legal_form",) if kind == "firm" else ()
+    numbered = sample is not None and sample.share(_DIGIT) >= NUMBERED
+    same = Condition(metric="exact", steps=bare)
+    levels = [_level(same, "same but for legal form", _SHARES[0.9])] if bare else []
+    for cut, share in _SHARES.items():
+        test, label = _cosine(cut, steps=bare), f"spelling {cut:.0%} alike"
+        if numbered:
+            test, despite = Condition(all=(test, _NO_CONFLICT)), round(cut + CONFLICT, 2)
+            if despite < 1:
+                test = Condition(any=(test, _cosine(despite, steps=bare)))
+            label += f", or {despite:.0%} with other numbers" if despite < 1 else ", numbers agree"
+        levels.append(_level(test, label, share))
+    return tuple(levels)
 
 
-def _alike(
-    metric: str,
-    cut: float,
-    steps: tuple[str, ...] = (),
-    same_numbers: bool = False,
-    share: float | None = None,
-) -> Level:
+def draft_premises(draft: Drafting) -> None:
+    """Where records are nothing but places, another number is another place, however near."""
+    fields = draft.fields.values()
+    kinds = ("address", "postcode", "point", "category")
+    if all(field.kind in kinds or meaning(field.name) & PLACES for field in fields):
+        for field in [field for field in fields if field.kind == "address"]:
+            comparison = draft.comparisons[field.name]
+            levels = tuple(level for level in comparison.levels if level not in _same_street())
+            draft.put(field, comparison.model_copy(update={"levels": levels}))
+
+
+def _same_premises() -> list[Level]:
+    return [
+        _level(
+            Condition(all=(_cosine(cut), _NO_CONFLICT)),
+            f"spelling {cut:.0%} alike, numbers agree",
+            _SHARES[cut],
+        )
+        for cut in (0.8, 0.6, 0.4)
+    ]
+
+
+def _same_street() -> list[Level]:
+    shares = {0.5: 0.01, 0.25: 0.001}
+    return [_level(_cosine(c), f"spelling {c:.0%} alike", share) for c, share in shares.items()]
+
+
+def _cosine(cut: float, metric: str = "grams", steps: tuple[str, ...] = ()) -> Condition:
+    return Condition(metric=metric, cut=cut, steps=steps)
+
+
+def _level(test: Condition, label: str, share: float) -> Level:
     """Rarity is part of a cosine, so its levels take no frequency adjustment."""
-    label = f"{'words' if metric == 'words' else 'spelling'} {cut:.0%} alike"
-    level = Level(label=label, match_share=share or _SHARES[cut], frequency_weight=0)
-    if not same_numbers:
-        return level.model_copy(update={"metric": metric, "cut": cut, "steps": steps})
-    tests = Condition(metric=metric, cut=cut, steps=steps), Condition(metric="numerals", cut=0)
-    return level.model_copy(update={"all": tests, "label": f"{label}, numbers agree"})
+    return Level(**vars(test), label=label, match_share=share, frequency_weight=0)

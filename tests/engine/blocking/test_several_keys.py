@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cutline.engine.blocking import choose
 from cutline.engine.blocking.candidates import Candidates
-from cutline.engine.blocking.keys import agree
+from cutline.engine.blocking.keys import agree, has_several
+from cutline.engine.entities.entities import Entities
 from cutline.engine.model.fixed import fixed_model
 from cutline.engine.scoring import scorer as scoring
 from cutline.errors import InputError
@@ -15,6 +17,7 @@ from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.levels import Comparison, Level
 from cutline.spec.spec import Spec
+from cutline.synthetic.businesses import businesses
 from tests.support.engine import every_pair, records_of
 
 
@@ -108,3 +111,15 @@ def test_an_entity_of_hundreds_is_one_block():
 def test_a_bad_count_is_refused(step):
     with pytest.raises(InputError, match="write it as"):
         found(["a", "b"], step)
+
+
+def test_automatic_rules_reach_reordered_and_misspelt_names_in_one_column(monkeypatch):
+    monkeypatch.setattr(choose, "EXHAUSTIVE", 400_000)
+    case = businesses(5000, 3).reshaped(lambda table: table.select(["id", "business_name"]))
+    records, truth = case.records(), np.asarray(case.entities)
+    values = Values(records, [Field(name="business_name", kind="firm")])
+    matches = Entities(truth).pairs(records)
+    rules = choose.RuleChooser(values, ["business_name"], False, 0).choose()
+    assert any(map(has_several, rules))
+    assert Candidates(values, rules).size < 800_000
+    assert agree(values, rules, *matches.pairs(np.arange(matches.size))).any(axis=1).mean() > 0.96

@@ -41,6 +41,7 @@ PARTS: dict[Kind, tuple[str, ...]] = {
     "text": ("prefix:3", "prefix:6", "last_word", "rare_words:5", *_RARE),
     "firm": ("prefix:3", "prefix:6", "no_legal_form", *_RARE),
     "address": ("prefix:6", "first_word", "rare_words:2", "word_pairs:3"),
+    "prose": ("rare_words:5", "word_pairs:4"),
     "code": ("prefix:4", "suffix:4"),
     "postcode": ("drop_last:2",),
     "email": ("prefix:6",),
@@ -104,7 +105,7 @@ class RuleChooser:
                 codes = self._values.column(key).codes
                 present = codes[rng.choice(self._sample, TRIED_ON)] >= 0
                 present &= rng.random(TRIED_ON) < np.sqrt(present.mean())
-                worded = self._values.field(key.field).kind in ("text", "firm")
+                worded = self._values.field(key.field).kind in ("text", "firm", "prose")
                 whole = present & (rng.random(TRIED_ON) < (0.4 if worded else 0.7))
             survives = 0.7 if gives_several(key) else 0.4
             rows.append(
