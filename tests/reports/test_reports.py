@@ -9,15 +9,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cutline.engine.model.description import DESCRIBERS
+from cutline.engine.model.model import Model
 from cutline.errors import InputError, Refused
 from cutline.governance.identity import Identity
 from cutline.governance.verification import verify
 from cutline.project import Project
+from cutline.quality.truth import EntityTruth
 from cutline.records.records import Source
 from cutline.releases.export import Options
 from cutline.reports import disclosure
 from cutline.reports.typeface import markup
 from cutline.store.chain import Head
+from cutline.synthetic.people import linked_people
 from tests.support.releasing import approved_team
 from tests.support.signoff import SIZE, adopt_pairs
 
@@ -166,3 +170,26 @@ def test_a_column_that_one_source_lacks_is_not_missing_there(team, read):
     with_columns(team, sources, sex=["F", "M"] * half, form=[None] * half + ["W2"] * half)
     census, payroll = read(team.owner, "report", by="form").split("who is not, in ")[1:]
     assert "form" not in census and "W2 200" in payroll and "(missing)" not in payroll
+
+
+def test_the_headline_is_the_file_after_decisions(team, read):
+    run, review = team.owner.runs.current, team.owner.review
+    team.owner.quality.set_truth(EntityTruth(team.owner.exports.draft(3.0).entities.labels))
+    review.decide(run, np.full(9, 100), np.arange(110, 200, 10), "match", how="bulk")
+    precision = team.owner.quality.released(team.owner.exports.draft(3.0)).precision
+    assert precision.estimate < 0.9
+    assert f"The file Precision {precision}" in read(team.owner, "report")
+
+
+def test_the_report_gives_every_term_and_each_levels_test(linked, read):
+    run, text = linked.runs.current, read(linked, "report")
+    assert run.model.lookalikes and "Look-alikes Non-matches" in text
+    tests = (level.describe() for each in run.model.spec.comparisons for level in each.levels[:-1])
+    assert all(test in text for test in tests)
+    linked.runs.link(linked_people(300).records(), one_to_one=True)
+    assert "Rivals An entity has" in read(linked, "report")
+
+
+def test_no_part_of_a_model_goes_undescribed():
+    no_terms = {"spec", "missed", "doubts", "notes", "by_lot", "rounds", "grouping"}
+    assert set(Model.model_fields) - no_terms == set(DESCRIBERS)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
-from cutline.engine.model.model import Model, Parameter
+from cutline.engine.model.description import describe_terms
 from cutline.governance.in_force import estimated
 from cutline.records.fields import Field
 from cutline.records.findings import preparation
 from cutline.releases.export import ExportJob
 from cutline.reports import common
 from cutline.reports.sheet import Block, Facts, Grid, Heading, Notice, Sheet, SheetColumn, words
+
+_SCORED_HERE = "Fellegi-Sunter. A pair’s weight is the sum of the terms below."
+_SCORED_ELSEWHERE = "The pairs were scored or compared elsewhere, and imported."
 
 
 def model_sheet(job: ExportJob) -> Sheet:
@@ -26,20 +29,13 @@ def method(job: ExportJob) -> Iterator[Block]:
     if spec.cardinality.limited:
         grouping += f" An entity has {spec.cardinality.rule}."
     facts = [
-        ("Method", "Fellegi-Sunter. A pair’s weight adds up log2(m / u) over its comparisons."),
+        ("Method", _SCORED_ELSEWHERE if run.scored.imported else _SCORED_HERE),
         ("m and u estimated", f"{estimated(version)}; {version.event.action.method}"),
         ("Estimated on", version.event.action.data),
         ("Blocking rules", blocking),
+        ("Pairs kept", "All" if run.scored.imported else f"From {spec.floor:g} bits"),
         ("Entities", f"{grouping} Clerical decisions outrank weights."),
     ]
-    if model.prior:
-        included = "included in" if spec.weight_includes_prior else "left out of"
-        facts.append(("Prior", f"{_value(model.prior)}, {included} the weight"))
-    if adjusted := [c.name for c in spec.comparisons if c.frequency != "none"]:
-        facts.append(("Value frequencies", f"Rare values weigh more in {', '.join(adjusted)}."))
-    if model.corrections:
-        pairs = "; ".join(f"{c.first} with {c.second}" for c in model.corrections)
-        facts.append(("Dependence corrected", pairs))
     yield Heading("How the records were linked")
     yield Facts(facts)
     if model.doubts:
@@ -49,8 +45,11 @@ def method(job: ExportJob) -> Iterator[Block]:
             [words("Field"), words("Kind", 1), words("Preparation", 5)],
             [[field.name, field.kind, _preparation(field)] for field in spec.fields],
         )
-    if model.levels:
-        yield _weights(model)
+    for term in describe_terms(model):
+        yield Facts([(term.name, term.text)])
+        if term.rows:
+            worded = map(words, term.header[:2], (2, 3.5))
+            yield Grid([*worded, *(SheetColumn(t, 1.4) for t in term.header[2:])], term.rows)
 
 
 def _preparation(field: Field) -> str:
@@ -61,24 +60,3 @@ def _preparation(field: Field) -> str:
     if field.missing:
         steps.append(f"placeholders treated as missing: {len(field.missing)}")
     return "; ".join(steps)
-
-
-def _value(parameter: Parameter) -> str:
-    origin = "" if parameter.origin == "estimated" else f" ({parameter.origin})"
-    return f"{parameter.value:.3g}{origin}"
-
-
-def _weights(model: Model) -> Grid:
-    rows = []
-    for comparison in model.spec.comparisons:
-        fits = reversed(model.levels[comparison.name])
-        for place, (level, fit) in enumerate(zip(comparison.levels, fits, strict=True)):
-            name = "" if place else comparison.name
-            rows.append([name, level.title, _value(fit.m), _value(fit.u), f"{fit.weight:+.1f}"])
-    columns = [
-        words("Comparison"),
-        words("Level", 3.5),
-        SheetColumn("m", 1.6),
-        SheetColumn("u", 1.6),
-    ]
-    return Grid([*columns, SheetColumn("Bits")], rows, "A missing value adds no weight.")

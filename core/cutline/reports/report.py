@@ -47,6 +47,7 @@ def report(job: ExportJob) -> Sheet:
     preview = ProposalPreview.of(governance, job.runs, job.review, job.quality, thresholds)
     blocks = [
         *_summary(job, preview),
+        *_headline(job, preview),
         *_accuracy(job, preview),
         *_results(preview),
         *bias(preview, job.options.by),
@@ -90,14 +91,26 @@ def _summary(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
         yield Notice("Read with these caveats.", caveats)
 
 
+def _headline(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
+    quality = job.quality.released(preview.new)
+    yield Heading("Accuracy of the linked file")
+    yield Text(
+        "These figures describe the file itself, after clerical decisions and grouping. Precision "
+        "is the share of the pairs inside its entities that are true matches. Recall is the share "
+        "of true matches that it puts together. Overall recall also counts the matches that were "
+        "never kept as pairs."
+    )
+    few = disclosure.is_small(quality.accepted)
+    rows = [[n, disclosure.WITHHELD if few else str(rate)] for n, rate in quality.rates().items()]
+    limits = ", with 95% intervals" if quality.basis == "sample" else ""
+    caption = f"The figures rest on {quality.rests_on()}{limits}."
+    yield Grid([words("Measure"), SheetColumn("The file", 2)], rows, caption)
+
+
 def _accuracy(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
     evidence, weights = preview.evidence, preview.figures.weight
-    yield Heading("Accuracy")
-    yield Text(
-        "Precision is the share of accepted pairs that are true matches; the rest are false "
-        "links. Recall is the share of true matches that are accepted; the rest are missed. "
-        "Overall recall also counts the matches that were never kept as pairs."
-    )
+    yield Heading("How the threshold was chosen")
+    yield Text("These figures are for the weights of pairs alone, before review and grouping.")
     yield from common.accuracy(evidence)
     if len(weights) < disclosure.SMALLEST:
         return
