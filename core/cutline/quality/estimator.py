@@ -6,7 +6,7 @@ w·(w − 1)·x·(n − x + 1) / n, which holds the finite-population correction
 usual matches and those among usual non-matches are two totals, each with gamma limits.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,8 @@ TAIL = 0.015
 _ROUNDING = 1e-6
 _DEVIATIONS = 2.2
 """A normal error passes this many standard deviations as often as `TAIL`."""
+_CLUSTERED = 1.4
+"""A verdict mends all of an entity's errors or none, which about doubles the variance (Esty)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,8 @@ class _Cells:
     labels: Floats
     matches: Floats
     unsure: Floats
+    usually_match: Bools
+    """For each stratum, the verdict whose exceptions are counted."""
 
 
 class SampleEvidence:
@@ -45,7 +49,7 @@ class SampleEvidence:
     def __init__(self, strata: Strata, labels: Labels) -> None:
         order = np.argsort(labels.rows)
         self._strata = strata
-        self._rows = labels.rows[order]
+        self._order, self._rows = order, labels.rows[order]
         verdicts = labels.verdicts[order]
         self.labels = int((verdicts != UNSURE).sum())
         member = strata.of_row[self._rows][:, None] == np.arange(len(strata))
@@ -58,21 +62,60 @@ class SampleEvidence:
         sure = self._labels - unsure
         self._share = np.where(sure > 0, matches / np.maximum(sure, 1), strata.claimed)
         self._usually_match = strata.usually_match(matches, sure)
-        self.slips = labels.opinions and Slips.of(
-            labels.opinions, strata.of_row[labels.rows], self._usually_match
-        )
+        said, stratum = labels.opinions, strata.of_row[labels.rows]
+        self.slips = None if said is None else Slips.of(said, stratum, self._usually_match)
 
     def between(self, starts: Ints, stops: Ints) -> Tally:
         first, last = np.searchsorted(self._rows, [starts, stops])
-        counts = (self._running[:, last] - self._running[:, first]).astype(float)
+        labels, matches, unsure = (self._running[:, last] - self._running[:, first]).astype(float)
         pairs = self._strata.before(stops) - self._strata.before(starts)
-        return self._tally(_Cells(pairs.astype(float), *counts))
+        return self._tally(
+            _Cells(pairs.astype(float), labels, matches, unsure, self._usually_match)
+        )
 
     def within(self, mask: Bools) -> Tally:
+        return self._tally(self._cells(mask))
+
+    def left_by(self, mask: Bools, held_out: Bools, *, linked: bool) -> Tally:
+        """The matches among the links, or the rest, of a result that obeys the labels.
+
+        Such a result is right on the very pairs that test it. `held_out` says which labels would
+        be in `mask` without their own verdicts, and those stand for the unlabelled pairs.
+        """
+        cells = self._cells(mask)
+        labels, matches, unsure = self._count(held_out[self._order])
+        usual = np.full(len(self._strata), linked)
+        found = self._tally(
+            _Cells(cells.pairs - cells.labels + labels, labels, matches, unsure, usual)
+        )
+
+        def labelled(labels: Floats, matches: Floats, unsure: Floats) -> list[Floats]:
+            least, most = matches.sum(axis=1), (matches + unsure).sum(axis=1)
+            return [labels.sum(axis=1), least + unsure @ self._share, least, most, least, most]
+
+        actual = labelled(cells.labels, cells.matches, cells.unsure)
+        found += Tally(*np.subtract(actual, labelled(labels, matches, unsure)))
+        low = found.least - _CLUSTERED * (found.least - found.low)
+        high = found.most + _CLUSTERED * (found.high - found.most)
+        return replace(found, low=low, high=high).clipped(0, found.pairs)
+
+    def slipped_in(self, mask: Bools) -> Floats:
+        """At most how many of the labels in `mask` call a non-match a match."""
+        if self.slips is None:
+            return np.zeros(1)
+        cells = self._cells(mask)
+        expected = (cells.labels - cells.matches) @ self.slips.wrong(self.slips.high)[1]
+        return np.asarray(expected + _margin(expected))
+
+    def _count(self, labels: Bools) -> Floats:
+        counts = np.diff(self._running, axis=1)[:, labels].sum(axis=1, dtype=float)
+        return np.asarray(counts[:, None])
+
+    def _cells(self, mask: Bools) -> _Cells:
         mask = np.pad(mask, (0, len(self._strata.of_row) - len(mask)))
-        counts = np.diff(self._running, axis=1)[:, mask[self._rows]].sum(axis=1, dtype=float)
         pairs = np.bincount(self._strata.of_row[mask], minlength=len(self._strata))
-        return self._tally(_Cells(pairs[None].astype(float), *counts[:, None]))
+        labels, matches, unsure = self._count(mask[self._rows])
+        return _Cells(pairs[None].astype(float), labels, matches, unsure, self._usually_match)
 
     def _tally(self, cells: _Cells) -> Tally:
         unknown = cells.pairs * ~self._sampled
@@ -84,7 +127,7 @@ class SampleEvidence:
             excess, _ = slips.excess(labelled, likely, slips.rate)
             # Disagreements may be over hard pairs and no slips, so the limits allow for both.
             shift, flipped = slips.excess(labelled, likely, slips.high)
-            noise, total = _DEVIATIONS * np.sqrt(flipped), labelled.sum(axis=1)
+            noise, total = _margin(flipped), labelled.sum(axis=1)
             stretch = 1 / (1 - 2 * slips.rate)
             fall, rise = (combined([stretch * gap, noise]) for gap in (least - low, high - most))
             least, most = least - np.maximum(shift, 0), most - np.minimum(shift, 0)
@@ -101,20 +144,20 @@ class SampleEvidence:
 
     def _expand(self, cells: _Cells, matches: Floats) -> tuple[Floats, Floats]:
         """The matches in each sampled cell, and the exceptions among its unlabelled pairs."""
-        seen = np.where(self._usually_match, cells.labels - matches, matches)
+        seen = np.where(cells.usually_match, cells.labels - matches, matches)
         unlabelled = (cells.pairs - cells.labels) * self._sampled
         unseen = np.minimum(seen * (self._weight - 1), unlabelled)
-        return matches + np.where(self._usually_match, unlabelled - unseen, unseen), unseen
+        return matches + np.where(cells.usually_match, unlabelled - unseen, unseen), unseen
 
     def _limit(self, cells: _Cells, matches: Floats, side: int) -> tuple[Floats, Floats]:
         """The estimate over the sampled strata, and its lower (−1) or upper (+1) limit."""
         expanded, unseen = self._expand(cells, matches)
-        seen = np.where(self._usually_match, cells.labels - matches, matches)
+        seen = np.where(cells.usually_match, cells.labels - matches, matches)
         unlabelled = (cells.pairs - cells.labels) * self._sampled
         variance = unseen * self._weight * (1 - (seen - 1) / np.maximum(self._labels, 1))
         heaviest = np.minimum(self._weight - 1, unlabelled)
         # One group must hold more exceptions than it seems to, and the other fewer.
-        more = self._usually_match == (side < 0)
+        more = cells.usually_match == (side < 0)
         most = upper_limit(unseen @ more, variance @ more, (heaviest * more).max(axis=1), TAIL)
         fewest = lower_limit(unseen @ ~more, variance @ ~more, TAIL)
         # Counts are whole: rounding outwards keeps the coverage where pairs are few.
@@ -123,3 +166,8 @@ class SampleEvidence:
         estimate, certain = expanded.sum(axis=1), matches.sum(axis=1)
         limit = side * np.ceil(side * estimate + combined([rise, fall]) - _ROUNDING)
         return estimate, np.clip(limit, certain, certain + unlabelled.sum(axis=1))
+
+
+def _margin(expected: Floats) -> Floats:
+    """How far a count of slips may pass its mean. A small one is skewed, and so gets one more."""
+    return np.asarray(_DEVIATIONS * np.sqrt(expected) + np.minimum(10 * expected, 1))

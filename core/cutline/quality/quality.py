@@ -7,13 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
-from cutline.engine.entities.entities import Entities
 from cutline.engine.scoring.pairs import Pairs, pair_keys
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.quality.acceptance import Acceptance
 from cutline.quality.assessment import Assessment, Estimate, ResultQuality
-from cutline.quality.baselines import Baselines
+from cutline.quality.baselines import Baseline, Baselines
 from cutline.quality.calibration import Calibration, calibration
 from cutline.quality.caveats import caveats
 from cutline.quality.checking import Inquiry
@@ -139,14 +138,14 @@ class Quality:
         run, accept = result.run, result.accept
         evidence = self._evidence(run)
 
-        def before(drawn: int | None, used: object) -> Entities:
-            return self._baselines.entities(run, accept, drawn) if used else result.entities
-
-        return evidence.assess(
-            result.entities,
-            before(self._sampling.drawn, evidence.sample),
-            before(self._searching.drawn, evidence.figures.partners),
-        )
+        baseline, searched = Baseline(result.entities), result.entities
+        if evidence.sample:
+            baseline = self._baselines.for_sample(
+                run, accept, self._sampling.drawn, evidence.sample
+            )
+        if evidence.figures.partners:
+            searched = self._baselines.entities(run, accept, self._searching.drawn)
+        return evidence.assess(result.entities, baseline, searched)
 
     def result(self, accept: float) -> Result:
         """The draft that `accept` and the verdicts so far give."""

@@ -11,9 +11,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.entities.entities import Entities
 from cutline.quality.assessment import Assessment, Estimate, ResultQuality
+from cutline.quality.baselines import Baseline
 from cutline.quality.entity_errors import merged_share, split_share, true_shares
 from cutline.quality.evidence import MatchCounter
 from cutline.quality.figures import Figures
@@ -26,7 +27,7 @@ from cutline.review.graph import marked
 from cutline.runs.run import Run
 
 _UNSCORED = 0.5
-"""The guess for a link that has no weight."""
+"""The guess for a link that has no weight, if the model thinks that so many were lost."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +42,15 @@ class ResultEvidence:
     """Only if the figures rest on it."""
 
     def assess(
-        self, result: Entities, before_sample: Entities, before_search: Entities
+        self, result: Entities, baseline: Baseline, before_search: Entities
     ) -> ResultQuality:
         """Beside the result go its baselines: without the verdicts given since each draw."""
         run, figures = self.run, self.figures
-        moves = Moves.between(run, before_sample if self.sample else result, result)
+        moves = Moves.between(run, baseline.entities, result)
         if self.truth is not None and figures.basis == "truth":
             found = self._on_truth(result, moves, self.truth)
         else:
-            found = figures.assessment(self._rates(moves), moves.links)
+            found = figures.assessment(self._rates(moves, baseline.held_out), moves.links)
         merged = merged_share(run, result, moves.unscored, found.precision)
         if isinstance(self.truth, EntityTruth) and figures.lost_is_known:
             merged, split = true_shares(run, result, self.truth)
@@ -83,13 +84,23 @@ class ResultEvidence:
         found = band(lambda *matches: np.sum(matches, axis=0) / len(keys), parts, [])
         return found.at(0, figures.basis != "model")
 
-    def _rates(self, moves: Moves) -> Rates:
+    def _rates(self, moves: Moves, held_out: Bools | None) -> Rates:
         evidence, lost = self.figures.evidence, self.figures.lost
-        inside, outside = evidence.within(moves.baseline), evidence.within(~moves.baseline)
+        if self.sample is None or held_out is None:
+            inside, outside = evidence.within(moves.baseline), evidence.within(~moves.baseline)
+        else:
+            sampled, kept_pair = self.sample.evidence, self.sample.labels.rows < len(moves.baseline)
+            inside = sampled.left_by(moves.baseline, held_out, linked=True)
+            outside = sampled.left_by(~moves.baseline, kept_pair & ~held_out, linked=False)
         # Decisions can mend no more errors than the baseline had.
         added = _at_most(self._matches(moves.added, 1.0), outside)
-        removed = _others(_at_most(_others(self._matches(moves.removed, 0.0)), _others(inside)))
-        unscored = self._matches(moves.unscored, _UNSCORED)
+        if self.sample is not None:
+            added = replace(added, low=added.low - self.sample.evidence.slipped_in(~moves.baseline))
+        removed = _others(
+            _at_most(_others(self._matches(moves.removed, 0.0, put_back=True)), _others(inside))
+        )
+        guess = min(float(lost.matches[0]) / max(len(moves.unscored), 1), _UNSCORED)
+        unscored = self._matches(moves.unscored, guess)
         unscored += Tally.bounded(moves.unlisted, 0, moves.unlisted, 0)
         kept = inside.pairs + added.pairs - removed.pairs
         rest = inside.pairs + outside.pairs - kept
@@ -116,8 +127,11 @@ class ResultEvidence:
             mcc=of(Counts.mcc, -1),
         )
 
-    def _matches(self, keys: Ints, guess: float) -> Tally:
-        """Among some pairs: those of the strata that they mostly fill, with the rest put right."""
+    def _matches(self, keys: Ints, guess: float, *, put_back: bool = False) -> Tally:
+        """Among some pairs: those of the strata that they mostly fill, with the rest put right.
+
+        A listed pair that has left them is guessed to be a match if decisions have `put_back`.
+        """
         if self.sample is None:
             return self._by_verdicts(keys, guess)
         design, labels = self.sample.design, self.sample.labels
@@ -127,7 +141,7 @@ class ResultEvidence:
         used = (filled & (strata.count(labels.sure) > 0))[stratum]
         whole = self.sample.evidence.within(np.append(np.zeros(design.kept, bool), used))
         beyond = self._by_verdicts(keys[~np.isin(keys, design.listed[used])], guess)
-        spare = self._by_verdicts(design.listed[used & ~wanted], float(guess == 0))
+        spare = self._by_verdicts(design.listed[used & ~wanted], float(put_back))
         return (whole + beyond + -spare).clipped(0, len(keys))
 
     def _by_verdicts(self, keys: Ints, guess: float) -> Tally:

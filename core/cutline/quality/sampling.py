@@ -107,7 +107,7 @@ class Sampling:
         if earlier is None:
             unplaced = Moves.between(run, result, result).unplaced(NO_PAIRS, Known.none())
         else:
-            baseline = self._baselines.entities(run, accept, self.drawn)
+            baseline = self._baselines.for_sample(run, accept, self.drawn, earlier).entities
             unplaced = Moves.between(run, baseline, result).unplaced(earlier.design.listed, known)
             verdicts = self._baselines.verdicts(run, self.drawn)
         frame = frame_of(run, verdicts)

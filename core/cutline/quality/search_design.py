@@ -6,6 +6,7 @@ model's weight. The reviewer goes down the list until `PATIENCE` in a row are no
 also brings the rest of its entity.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -21,8 +22,8 @@ from cutline.quality.entity_errors import partner_counts
 from cutline.quality.moves import NO_PAIRS
 from cutline.quality.sample import Design
 from cutline.quality.strata import Strata
-from cutline.quality.truth import links_within
 from cutline.review.resemblance import Resemblance
+from cutline.review.search import no_partners
 from cutline.runs.run import Run
 
 PATIENCE = 10
@@ -52,6 +53,30 @@ def pick_records(
     return strata, draw(Wave(Design(strata, NO_PAIRS, NO_PAIRS), counts), random)
 
 
+def rankings(run: Run, picks: Ints, progress: Progress = silent) -> Iterator[list[int]]:
+    """For each pick, the records that are likeliest to match it, the likeliest first."""
+    resemblance = Resemblance(run.records)
+    texts = resemblance.texts.take(picks)
+    nearest = resemblance.nearest(texts, no_partners(run, picks), DEPTH, progress)
+    for place, pick in enumerate(picks.tolist()):
+        progress("Ranking the candidates", place / len(picks))
+        yield in_turn(nearest[place], heaviest(run, pick))
+
+
+def heaviest(run: Run, record: int) -> Ints:
+    """Among all records, or among the kept pairs if they were scored elsewhere."""
+    if run.can_score:
+        best = run.scorer.rank(record, DEPTH)
+    else:
+        best = run.pairs.take(run.rows_with(record)[::-1][:DEPTH])
+    return np.where(best.left == record, best.right, best.left)
+
+
+def in_turn(first: Ints, second: Ints) -> list[int]:
+    turns = zip_longest(first.tolist(), second.tolist(), fillvalue=-1)
+    return [record for record in dict.fromkeys(chain(*turns)) if record >= 0]
+
+
 @dataclass(frozen=True, eq=False)
 class Candidates:
     """One row for each record that a pick may be compared with."""
@@ -66,25 +91,12 @@ class Candidates:
 
     @classmethod
     def of(
-        cls, run: Run, entities: Entities, picks: Ints, progress: Progress = silent
+        cls, run: Run, entities: Entities, picks: Ints, rankings: Iterable[list[int]]
     ) -> "Candidates":
-        records, labels = run.records, entities.labels
-        source = records.source_of(picks)
-        own = (picks, picks + 1) if links_within(run) else records.starts[[source, source + 1]]
-        skipped, resemblance = np.stack(list(own), axis=1), Resemblance(records)
-        nearest = resemblance.nearest(resemblance.texts.take(picks), skipped, DEPTH, progress)
+        labels, skipped = entities.labels, no_partners(run, picks)
         by_entity = np.argsort(labels, kind="stable")
         starts, parts = np.append(0, np.cumsum(entities.sizes)), []
-        for place, pick in enumerate(picks.tolist()):
-            progress("Ranking the candidates", place / len(picks))
-            best = (
-                run.scorer.rank(pick, DEPTH)
-                if run.can_score
-                else run.pairs.take(run.rows_with(pick)[::-1][:DEPTH])
-            )
-            weighed = np.where(best.left == pick, best.right, best.left)
-            turns = zip_longest(nearest[place].tolist(), weighed.tolist(), fillvalue=-1)
-            ranked = [other for other in dict.fromkeys(chain(*turns)) if other >= 0]
+        for place, (pick, ranked) in enumerate(zip(picks.tolist(), rankings, strict=True)):
             near = dict.fromkeys(labels[[pick, *ranked[: 4 * PATIENCE]]].tolist())
             mates = np.concatenate([by_entity[starts[e] : starts[e + 1]][:DEPTH] for e in near])
             mates = mates[(mates < skipped[place, 0]) | (mates >= skipped[place, 1])]

@@ -16,7 +16,7 @@ from cutline.quality.moves import NO_PAIRS, sides
 from cutline.quality.opinions import Opinions, Questions
 from cutline.quality.partners import Partners
 from cutline.quality.sampling import choose_seed, decisions_used, unchanged_numbers
-from cutline.quality.search_design import MOST_RECORDS, UNRANKED, Candidates, pick_records
+from cutline.quality.search_design import MOST_RECORDS, UNRANKED, Candidates, pick_records, rankings
 from cutline.quality.slips import to_check
 from cutline.review.graph import marked
 from cutline.review.log import MATCH
@@ -139,7 +139,8 @@ class Searching:
             raise InputError(f"Give a number of records from 1 to {MOST_RECORDS:,}, not {size:,}.")
         seed, entities = choose_seed(seed), run.entities(accept, self._review.verdicts(run))
         strata, picks = pick_records(run, entities, size, np.random.default_rng(seed))
-        found, put = Candidates.of(run, entities, picks, progress), self._store.artifacts.put_table
+        found = Candidates.of(run, entities, picks, rankings(run, picks, progress))
+        put = self._store.artifacts.put_table
         action = SearchDrawn(
             records=run.scored.records,
             size=len(picks),

@@ -95,3 +95,11 @@ class Search:
             starts = starts[self._bytes[starts + place] == word[place]]
         records = np.searchsorted(self._offsets, starts, side="right") - 1
         return np.extract(np.diff(records, prepend=-1) != 0, records)
+
+
+def no_partners(run: Run, records: Ints) -> Ints:
+    """For each record, the start and stop of the range of records that it cannot be paired with."""
+    if len(run.records.sources) == 1 or run.model.spec.within_sources:
+        return np.stack([records, records + 1], axis=1)
+    source = run.records.source_of(records)
+    return np.stack([run.records.starts[source], run.records.starts[source + 1]], axis=1)
