@@ -18,6 +18,8 @@ analysis = Analysis(
     hiddenimports=[
         *(module for package in ours for module in collect_submodules(package)),
         *collect_submodules("sqlglot.dialects"),
+        *collect_submodules("pyreadstat"),
+        "pandas",
         "psycopg",
         "psycopg_binary",
     ],
@@ -28,11 +30,11 @@ analysis = Analysis(
     ],
     # Numba caches a kernel only when its source file exists.
     module_collection_mode={package: "py" for package in ours},
-    # Libraries import these if they find them. Only Cutline's Python interface uses pandas, and
-    # Dask needs the same Python and packages here as on its workers.
+    # Libraries import these if they find them. Dask needs the same Python and packages here as on
+    # its workers.
     excludes=[
         *("tkinter", "matplotlib", "IPython", "pytest", "hypothesis", "mypy", "sklearn"),
-        *("splink", "duckdb", "pandas", "dask", "distributed"),
+        *("splink", "duckdb", "dask", "distributed"),
     ],
 )
 archive = PYZ(analysis.pure)

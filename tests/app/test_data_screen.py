@@ -1,3 +1,8 @@
+import io
+import sqlite3
+from contextlib import closing
+
+import pandas as pd
 import pyarrow as pa
 import pytest
 import xlsxwriter
@@ -6,6 +11,7 @@ from PySide6.QtCore import Qt
 from cutline.errors import Cancelled
 from cutline.governance.identity import Identity
 from cutline.project import Destination, Project
+from cutline.records.fields import Key
 from cutline.records.read import ReadOptions, load_records
 from cutline.records.write import write_table
 from cutline.runs.job import LinkJob
@@ -298,3 +304,39 @@ def test_the_cores_or_a_scheduler_reach_the_scoring(ui, linked, monkeypatch):
         ui.click("Estimate and score")
         assert (asked[-1].threads, asked[-1].scheduler) == (cores or None, address or None)
     assert ui.button("Score on a cluster")
+
+
+def test_a_database_table_is_linked_like_a_file(ui, screen, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as db:
+        pd.read_csv(io.StringIO(SMALL)).to_sql("people", db, index=False)
+    ui.click("Read from a database")
+    ui.type("Address", f"sqlite:///{(tmp_path / 'a.db').as_posix()}")
+    ui.type("Table or query", "people")
+    ui.click("Read")
+    assert screen.editor.draft.records.describe() == "people (20 records)"
+    assert ui.button("Estimate and score").isEnabled()
+
+
+def test_users_add_nicknames_of_their_own(ui, screen, drop):
+    drop(a="id,first_name,surname\n1,Francisco,Ruiz\n2,Paco,Ruiz\n3,William,Lee\n")
+    turn_to(ui, screen, 3)
+    ui.click("Fields")
+    ui.click("The standard list")
+    ui.qtbot.keyClicks(ui.field("Your nicknames"), "Francisco")
+    ui.click("Apply")
+    assert "alone on its line" in ui.text()
+    ui.qtbot.keyClicks(ui.field("Your nicknames"), ", Paco")
+    ui.click("Apply")
+    assert ui.button("The standard list, and 1 group of your own")
+    formal = screen.editor.draft.values.column(Key(field="first_name", steps=("nickname",)))
+    assert formal.codes[0] == formal.codes[1] != formal.codes[2]
+
+
+def test_a_whole_name_is_left_out_and_brought_back_with_its_parts(ui, screen, drop):
+    drop(a="id,name,dob\n1,Ann Lee,1980-03-14\n2,Dr John Ray,1975-01-22\n3,Mary Li,1960-05-30\n")
+    drafted = screen.editor.spec
+    turn_to(ui, screen, 2)
+    ui.click("Compare this column")
+    assert screen.editor.spec.columns == ("dob",)
+    ui.click("Compare this column")
+    assert set(screen.editor.spec.comparisons) == set(drafted.comparisons)

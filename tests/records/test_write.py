@@ -34,7 +34,9 @@ def numbered(values):
 def test_an_export_imports_again_unchanged(tmp_path, suffix):
     table = numbered([*AWKWARD, None])
     write_table(table, tmp_path / f"a{suffix}")
-    assert read_table(tmp_path / f"a{suffix}").table == table
+    # Stata and SPSS take no such name as "=value".
+    names = ["id", "value"] if suffix in (".dta", ".sav") else table.column_names
+    assert read_table(tmp_path / f"a{suffix}").table == table.rename_columns(names)
 
 
 @settings(max_examples=60)

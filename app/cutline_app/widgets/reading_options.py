@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from cutline.records.database import Query
 from cutline.records.reading import DEFAULTS, Mark, ReadOptions, format_of
 from cutline_app.widgets.controls import Button, Choice, count_box
 from cutline_app.widgets.dialogs import choose_file
@@ -12,7 +13,7 @@ from cutline_app.widgets.text import Label
 
 TABLE_FILES = (
     "Tables (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xls *.ods *.parquet *.arrow *.feather "
-    "*.jsonl *.ndjson);;All files (*)"
+    "*.jsonl *.ndjson *.sas7bdat *.xpt *.dta *.sav *.zsav);;All files (*)"
 )
 """For a file chooser."""
 
@@ -81,7 +82,7 @@ class ReadingOptions(QWidget):
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._formats: dict[QWidget, tuple[str, ...]] = {
             self._sheet: ("workbook",),
-            self._encoding: ("text", "json"),
+            self._encoding: ("text", "json", "statistical"),
             self._delimiter: ("text",),
             self._header: ("text", "workbook"),
             self._fixed: ("text",),
@@ -93,7 +94,7 @@ class ReadingOptions(QWidget):
         self._header.valueChanged.connect(self.changed)
 
     def show_for(
-        self, path: Path, options: ReadOptions = DEFAULTS, sheets: tuple[str, ...] = ()
+        self, path: Path | Query, options: ReadOptions = DEFAULTS, sheets: tuple[str, ...] = ()
     ) -> None:
         """Show a file's options. `sheets` comes from `cutline.records.read.sheets_of`."""
         self._sheet.set_options({_AUTOMATIC: None} | {f"“{name}”": name for name in sheets})
@@ -104,7 +105,7 @@ class ReadingOptions(QWidget):
             row = options.header_row
             self._header.setValue(_FIND_HEADER if row is None else row)
         self._set_layout(options.layout)
-        kind = format_of(path)
+        kind = format_of(path) if isinstance(path, Path) else "database"
         for control, formats in self._formats.items():
             self._form.setRowVisible(control, kind in formats)
 

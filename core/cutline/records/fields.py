@@ -80,6 +80,11 @@ class Field(Document):
         return self.columns or (self.name,)
 
     @property
+    def readings(self) -> tuple["Field", ...]:
+        """The field itself, then those that it falls back on."""
+        return (self, *self.otherwise)
+
+    @property
     def all_inputs(self) -> tuple[str, ...]:
         """With those of its other readings."""
         others = (name for other in self.otherwise for name in other.all_inputs)

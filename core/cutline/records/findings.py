@@ -43,8 +43,8 @@ def findings(values: Values, fields: Iterable[Field]) -> list[str]:
 def preparation(field: Field) -> list[str]:
     """Phrases for what cleaning does to this field beyond the usual for its kind."""
     phrases = [
-        f"{'else ' * (reading is not field)}{source}"
-        for reading in (field, *field.otherwise)
+        f"{'where that is empty, ' * (reading is not field)}{source}"
+        for reading in field.readings
         if (source := _source(reading, named=reading is not field))
     ]
     if field.part == "year":
@@ -73,7 +73,7 @@ def _source(field: Field, named: bool) -> str:
     if field.whole:
         part = "Jr, Sr or a twin’s letter" if field.part == "suffix" else f"the {field.part} name"
         return f"{part} from {columns}"
-    return f"read from {columns}" * named
+    return f"the value in {columns}" * named
 
 
 def _day(month_day: str) -> str:

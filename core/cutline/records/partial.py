@@ -55,8 +55,9 @@ def partial_dates(spelled: pa.Array, days: Floats, field: Field) -> tuple[pa.Arr
 def _partial(values: pa.Array) -> pa.Array:
     found = []
     for pattern in (*_YEARS, *_MONTHS):
-        year, *month = pc.extract_regex(values, pattern).flatten()
-        found.append(pc.binary_join_element_wise(year, *map(_month_number, month), "-"))
+        groups = pc.extract_regex(values, pattern)
+        month = [_month_number(pc.struct_field(groups, "m"))] if pattern in _MONTHS else []
+        found.append(pc.binary_join_element_wise(pc.struct_field(groups, "y"), *month, "-"))
     yearless = text.without(values, ~text.matches(values, NO_YEAR))
     padded = pc.replace_substring_regex(yearless, NO_YEAR, r"-0\1-0\2")
     found.append(pc.replace_substring_regex(padded, r"-0(\d\d)", r"-\1"))

@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from cutline.errors import InputError
 from cutline.records import tidy
+from cutline.records.database import Query, read_query
 from cutline.records.delimited import read_delimited, read_fixed_width
 from cutline.records.headers import find_column, listed
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions, check_width, format_of, stem_of
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Input",
     "Loaded",
+    "Query",
     "ReadOptions",
     "Reading",
     "Sources",
@@ -37,7 +39,7 @@ __all__ = [
     "source_names",
 ]
 
-Input: TypeAlias = "Path | str | pa.Table | pd.DataFrame"
+Input: TypeAlias = "Path | str | Query | pa.Table | pd.DataFrame"
 Sources: TypeAlias = "Input | Sequence[Input] | Mapping[str, Input]"
 
 
@@ -49,7 +51,10 @@ def read_table(
     With `keep_numbers`, columns that the format types as numbers or booleans stay so, which spares
     a large table of scores the trip through text. `numbers.to_numbers` takes either form.
     """
-    if isinstance(source, Path | str):
+    source = Query.parse(source) or source
+    if isinstance(source, Query):
+        reading, stem = tidy.to_text(read_query(source), keep_numbers), source.name
+    elif isinstance(source, Path | str):
         stem = stem_of(Path(source))
         reading = _read_file(Path(source), options.of(stem), keep_numbers)
     else:
@@ -59,6 +64,7 @@ def read_table(
     if not reading.table.num_columns:
         raise InputError(f"{reading.name} is empty. Choose a file with a header row and records.")
     tidy.check_cells(reading)
+    reading = tidy.note_rounding(reading)
     return rename(reading, stem, options.mapping)
 
 
@@ -78,19 +84,21 @@ def load_records(
     notes: tuple[str, ...] = ()
     if isinstance(sources, str) or not isinstance(sources, Sequence | Mapping):
         sources = [sources]
-    if isinstance(sources, Sequence) and not all(isinstance(s, Path | str) for s in sources):
+    if isinstance(sources, Sequence) and not all(
+        isinstance(s, Path | str | Query) for s in sources
+    ):
         names = (
             ["records"] if len(sources) == 1 else [f"table_{n + 1}" for n in range(len(sources))]
         )
         sources = dict(zip(names, sources, strict=True))
     if not isinstance(sources, Mapping):
-        paths = [Path(str(path)) for path in sources]
+        paths = [s if isinstance(s, Query) else Query.parse(s) or Path(str(s)) for s in sources]
         names = source_names(paths)
-        if names != [stem_of(path) for path in paths]:
+        if names != [_spellings(path)[0] for path in paths]:
             notes = (f"Some files have the same name, so the sources are {listed(names)}.",)
         sources = dict(zip(names, paths, strict=True))
         sheets = [name for name, own in options.by_source.items() if "sheet" in own]
-        if len(paths) == 1 and len(sheets) > 1 and format_of(paths[0]) == "workbook":
+        if len(paths) == 1 and len(sheets) > 1 and sheets_of(paths[0]):
             sources = dict.fromkeys(sheets, paths[0])
             notes = (f"The sheets of {paths[0].name} are the sources {listed(sheets)}.",)
     if not sources:
@@ -121,25 +129,30 @@ def read_records(
     return load_records(sources, id_column, options).records
 
 
-def source_names(paths: Sequence[Path]) -> list[str]:
+def source_names(paths: Sequence[Path | Query]) -> list[str]:
     """Each file's stem. Files that share one are told apart by their folder or their extension."""
-    whole = [path.resolve() for path in paths]
-    for path, count in Counter(whole).items():
+    spellings = list(map(_spellings, paths))
+    for path, count in Counter(p.resolve() if isinstance(p, Path) else p for p in paths).items():
         if count > 1:
             raise InputError(f"{path.name} is given twice. To find its duplicates, give it once.")
-    spellings = [
-        [stem_of(given), f"{path.parent.name}/{stem_of(given)}", given.name, path.as_posix()]
-        for given, path in zip(paths, whole, strict=True)
-    ]
+    for number, own in enumerate(spellings, 1):
+        own.append(f"{own[0]}_{number}")
     return [
         next(name for n, name in enumerate(own) if sum(s[n] == name for s in spellings) == 1)
         for own in spellings
     ]
 
 
-def sheets_of(path: Path) -> tuple[str, ...]:
+def _spellings(source: Path | Query) -> list[str]:
+    if isinstance(source, Query):
+        return [source.name] * 4
+    whole, stem = source.resolve(), stem_of(source)
+    return [stem, f"{whole.parent.name}/{stem}", source.name, whole.as_posix()]
+
+
+def sheets_of(path: Path | Query) -> tuple[str, ...]:
     """The sheets to choose from, and none unless the file is a workbook that opens."""
-    if format_of(path) == "workbook":
+    if isinstance(path, Path) and format_of(path) == "workbook":
         from cutline.records.sheets import sheet_names
 
         with suppress(InputError, OSError):
@@ -178,6 +191,10 @@ def _read_file(path: Path, options: ReadOptions, keep_numbers: bool) -> Reading:
         if kind in ("parquet", "arrow"):
             read = read_parquet if kind == "parquet" else read_arrow
             return tidy.to_text(read(path), keep_numbers)
+        if kind == "statistical":
+            from cutline.records.statistical import read_statistical
+
+            return tidy.to_text(read_statistical(path, options), keep_numbers)
         if kind == "json":
             return tidy.skip_empty_rows(tidy.to_text(read_json_lines(path, options), False))
         if kind == "workbook":

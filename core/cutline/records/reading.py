@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from cutline.arrays import Ints
 
 Mark = Literal[".", ","]
-Format = Literal["text", "workbook", "parquet", "arrow", "json"]
+Format = Literal["text", "workbook", "parquet", "arrow", "json", "statistical"]
 
 MAX_COLUMNS = 1_000
 MAX_CELL = 100_000
@@ -26,6 +26,7 @@ _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
     **dict.fromkeys((".arrow", ".arrows", ".feather", ".ipc"), "arrow"),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
+    **dict.fromkeys((".sas7bdat", ".xpt", ".dta", ".sav", ".zsav"), "statistical"),
 }
 
 

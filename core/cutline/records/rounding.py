@@ -6,6 +6,7 @@ from cutline.records import text
 
 SCIENTIFIC = r"^\s*\d([.,]\d{1,10})?[eE]\+(1[1-9]|2\d)\s*$"
 """How a spreadsheet saves a number of 12 digits or more, as in `4.10000E+16`."""
+REMEDY = "Their digits are lost: export them again from their origin, as text."
 
 
 def rounded_share(column: pa.Array | pa.ChunkedArray) -> float:

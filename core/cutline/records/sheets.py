@@ -1,18 +1,24 @@
 """Workbooks: one sheet's cells as the text that a person sees in them."""
 
+import re
+import warnings
+import zipfile
 from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
+from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from cutline.errors import InputError, Setting
 from cutline.records.grid import from_rows
-from cutline.records.headers import find_column, listed
+from cutline.records.headers import counted, find_column, listed
 from cutline.records.reading import Reading, ReadOptions, check_width
 
 DIGITS_KEPT = 15
 """A spreadsheet rounds any number that has more digits."""
+_ZEROS = r"0(?:\\?[- ]?0)+"
+"""A number format such as `00000` or `000\\-00\\-0000`."""
 
 
 def sheet_names(path: Path) -> list[str]:
@@ -28,9 +34,12 @@ def read_sheet(path: Path, options: ReadOptions) -> Reading:
         check_width(path.name, sheet.width)
         cells = sheet.to_python(skip_empty_area=False) if sheet.height else []
         others = [other for other in book.sheet_names if other != name]
+    padded = _show_zeros(path, name, cells)
     rows = ([cell if isinstance(cell, str) else _text(cell) for cell in row] for row in cells)
     reading = from_rows(path.name, rows, options, f"Workbook, sheet “{name}”")
     notes = list(reading.notes)
+    if padded:
+        notes.append(f"Kept the leading zeros that the sheet shows in {counted(padded, 'cell')}.")
     if others:
         notes.append(f"Read the sheet “{name}” and not {listed(others)}.")
     large = 10**DIGITS_KEPT
@@ -40,6 +49,31 @@ def read_sheet(path: Path, options: ReadOptions) -> Reading:
             "they are ids, export them again from their origin into cells formatted as text."
         )
     return replace(reading, notes=tuple(notes))
+
+
+def _show_zeros(path: Path, sheet: str, cells: list[list[Any]]) -> int:
+    """Turn each number that its format pads with zeros into the text shown, and count them."""
+    if path.suffix.lower() not in (".xlsx", ".xlsm") or not cells:
+        return 0
+    with zipfile.ZipFile(path) as book:
+        styles = book.read("xl/styles.xml") if "xl/styles.xml" in book.namelist() else b""
+    if not re.search(rf'formatCode="{_ZEROS}"'.encode(), styles):
+        return 0
+    # Calamine reads no formats, and openpyxl is too slow to read every workbook with.
+    import openpyxl
+
+    padded = 0
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        styled = openpyxl.load_workbook(file, read_only=True, data_only=True)[sheet]
+        for row, formats in zip(
+            cells, styled.iter_rows(1, len(cells), 1, len(cells[0])), strict=False
+        ):
+            for place, (value, cell) in enumerate(zip(row, formats, strict=False)):
+                whole = type(value) in (int, float) and value >= 0 and value == int(value)
+                if whole and re.fullmatch(_ZEROS, cell.number_format or ""):
+                    row[place] = str(int(value)).zfill(cell.number_format.count("0"))
+                    padded += row[place].startswith("0")
+    return padded
 
 
 def _open(path: Path) -> CalamineWorkbook:

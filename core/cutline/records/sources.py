@@ -15,6 +15,7 @@ from cutline.records.headers import counted, find_column, header_key, listed, re
 from cutline.records.meanings import unrelated
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records, Source
+from cutline.records.rounding import REMEDY, rounded_share
 
 ROW_NUMBERS = ""
 """As the id column, asks for row numbers even where a column looks like an id."""
@@ -171,6 +172,12 @@ def _checked_ids(reading: Reading, column: pa.ChunkedArray, name: str) -> pa.Arr
             Setting("id_column", "COLUMN"),
         )
     if not _all_differ(ids):
+        if rounded_share(ids):
+            raise InputError(
+                f"A spreadsheet has rounded the ids in “{name}” of {reading.name}, so that some "
+                f"are the same. {REMEDY} Or choose another id column.",
+                Setting("id_column", "COLUMN"),
+            )
         codes = np.asarray(ids.dictionary_encode().indices)
         repeated = np.flatnonzero(np.bincount(codes) > 1)
         groups = [np.flatnonzero(codes == code).tolist() for code in repeated[:5]]

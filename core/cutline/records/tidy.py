@@ -13,6 +13,7 @@ from cutline.records import formulas, text
 from cutline.records.grid import HEAD_ROWS, footer_length
 from cutline.records.headers import counted, listed
 from cutline.records.reading import MAX_CELL, Reading, too_long
+from cutline.records.rounding import REMEDY, rounded_share
 from cutline.records.typed import as_text, is_numeric
 
 
@@ -106,6 +107,17 @@ def name_columns(reading: Reading) -> Reading:
     with_blanks = {keep.index(n): typed for n, typed in reading.with_blanks.items() if n in keep}
     table = table.select(keep).rename_columns(names)
     return replace(reading, table=table, notes=tuple(notes), with_blanks=with_blanks)
+
+
+def note_rounding(reading: Reading) -> Reading:
+    table = reading.table
+    rounded = [
+        n for n in table.column_names if table[n].type == pa.string() and rounded_share(table[n])
+    ]
+    if not rounded:
+        return reading
+    note = f"A spreadsheet has rounded long numbers in {listed(rounded)}. {REMEDY}"
+    return replace(reading, notes=(*reading.notes, note))
 
 
 def check_cells(reading: Reading) -> None:

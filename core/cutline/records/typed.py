@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,8 @@ from cutline.records import text
 from cutline.records.delimited import read_lines
 from cutline.records.reading import Reading, ReadOptions, check_width
 
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
 
 def read_parquet(path: Path) -> Reading:
     """One file, or the parts in a folder in the order of their names."""
@@ -20,14 +23,17 @@ def read_parquet(path: Path) -> Reading:
     parts = _parts(path) if path.is_dir() else [path]
     tables = []
     for part in parts:
-        with pq.ParquetFile(part) as file:
+        # Spark's timestamps would overflow as nanoseconds past the year 2262.
+        with pq.ParquetFile(part, coerce_int96_timestamp_unit="us") as file:
             check_width(path.name, len(file.schema_arrow))
             table = file.read()
         # A partitioned folder keeps a column's value in a name such as `year=2024`.
         for folder in part.relative_to(path).parts[:-1]:
             column, named, value = folder.partition("=")
+            column = unquote(column)
             if named and column not in table.column_names:
-                table = table.append_column(column, pa.repeat(value, len(table)))
+                cell = pa.scalar(None if value == _NO_PARTITION else unquote(value), pa.string())
+                table = table.append_column(column, pa.repeat(cell, len(table)))
         tables.append(table)
     if len({frozenset(table.column_names) for table in tables}) > 1:
         raise InputError(f"The parts in {path.name} have different columns. Keep one table there.")

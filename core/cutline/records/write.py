@@ -20,7 +20,7 @@ from cutline.records import formulas, text
 from cutline.records.typed import as_text, is_numeric
 from cutline.store.atomic import atomic, refuse_existing, scratch_folder
 
-FORMATS = (".csv", ".parquet", ".xlsx", ".jsonl")
+FORMATS = (".csv", ".parquet", ".xlsx", ".jsonl", ".dta", ".sav")
 XLSX_ROWS = 1_048_575
 """A sheet's rows, less the header."""
 XLSX_CELL = 32_767
@@ -171,7 +171,17 @@ def _would_round(column: pa.Array) -> bool:
     return any(abs(end or 0) >= 10**15 for end in pc.min_max(column).as_py().values())
 
 
-_WRITERS = {
+def _write_statistical(
+    suffix: str, table: pa.Table, path: Path, report: Callable[[float], None]
+) -> None:
+    from cutline.records.statistical import write_statistical
+
+    report(0.0)
+    write_statistical(table, path, suffix)
+
+
+_WRITERS: dict[str, Callable[[pa.Table, Path, Callable[[float], None]], None]] = {
+    **{suffix: partial(_write_statistical, suffix) for suffix in (".dta", ".sav")},
     ".csv": _write_csv,
     ".parquet": _write_parquet,
     ".xlsx": _write_xlsx,

@@ -74,8 +74,7 @@ def values(run: Run, numbers: Ints, shown: Sequence[Subject]) -> list[list[str |
 
 def _whole_reading(field: Field, column: str) -> Field | None:
     """How the field takes its part of a name from this column, if it does."""
-    readings = (field, *field.otherwise)
-    return next((each for each in readings if each.whole and each.inputs == (column,)), None)
+    return next((each for each in field.readings if each.whole and each.inputs == (column,)), None)
 
 
 def _typed(subject: Subject, column: str, cells: list[str | None]) -> list[str | None]:

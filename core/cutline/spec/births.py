@@ -187,7 +187,7 @@ def _put_ages(draft: Drafting, field: Field) -> None:
 def _years(draft: Drafting, field: Field) -> Floats:
     """Each record's year of birth, or NaN."""
     options = {"partial": True, "part": "year", "otherwise": ()}
-    readings = [each.model_copy(update=options) for each in (field, *field.otherwise)]
+    readings = [each.model_copy(update=options) for each in field.readings]
     try:
         column = Values(draft.records, [draft.first_of(readings)]).column(Key(field=field.name))
     except InputError:

@@ -4,6 +4,7 @@ from cutline.records.fields import Field, Key, Kind
 from cutline.spec.levels import Comparison, Condition, Level
 from cutline.spec.texts import text_levels
 
+NICKNAME = Level(metric="shared", cut=1, steps=("nickname",), label="nickname")
 SUFFIX_LEVELS = Level(metric="overlap", cut=1, label="same"), Level(m=1e-6)
 """Jr against Sr. Estimation cannot learn that m, as it would take father and son for a match."""
 

@@ -1,6 +1,6 @@
 """Edits to a spec. Each returns a new, validated spec, or raises `InputError` to say why not."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
@@ -70,6 +70,50 @@ def with_field(spec: Spec, field: Field) -> Spec:
     """Add the field, or replace the one of that name."""
     fields = {each.name: each for each in all_fields(spec)} | {field.name: field}
     return revise(spec, fields=tuple(fields.values()))
+
+
+def revise_readings(field: Field, where: Callable[[Field], bool], **changes: Any) -> Field:
+    """Change those of the field's readings of which `where` holds."""
+    first, *others = (revise(each, **changes) if where(each) else each for each in field.readings)
+    return revise(first, otherwise=others)
+
+
+def without_column(spec: Spec, column: str) -> Spec:
+    """Stop comparing a column. A field goes if it reads no other, with the levels that test it."""
+    for field in all_fields(spec):
+        kept = [each for each in field.readings if column not in each.inputs]
+        if kept and len(kept) < len(field.readings):
+            own = {"name": field.name, "columns": kept[0].inputs, "stand_ins": field.stand_ins}
+            spec = with_field(spec, revise(kept[0], otherwise=kept[1:], **own))
+        elif not kept:
+            for comparison in spec.comparisons:
+                if comparison.subject == field.name:
+                    spec = without_comparison(spec, comparison.name)
+                else:
+                    spec = with_comparison(spec, _not_testing(comparison, {field.name}))
+            spec = without_field(spec, field.name)
+    return spec
+
+
+def with_column(spec: Spec, column: str, original: Spec) -> Spec:
+    """Compare a column again as `original` does, or leave the spec as it is if that does not."""
+    names = {field.name for field in all_fields(original) if column in field.all_inputs}
+    for name in sorted(names):
+        spec = with_field(spec, original.field(name))
+    absent = {f.name for f in all_fields(original)} - {f.name for f in all_fields(spec)}
+    for comparison in original.comparisons:
+        if names.intersection(comparison.fields) and comparison.subject not in absent:
+            spec = with_comparison(spec, _not_testing(comparison, absent))
+    return spec
+
+
+def _not_testing(comparison: Comparison, names: set[str]) -> Comparison:
+    levels = [
+        level
+        for level in comparison.levels
+        if not any(names & {test.field, test.other} for test in level.tests())
+    ]
+    return revise(comparison, levels=levels)
 
 
 def without_field(spec: Spec, name: str) -> Spec:

@@ -13,7 +13,7 @@ from cutline.records.fields import Field, Key, Order, Part
 from cutline.records.meanings import known_terms, meaning
 from cutline.records.names import TITLES
 from cutline.records.nicknames import given_names, standard_list
-from cutline.spec.defaults import SUFFIX_LEVELS, draft_comparison, kind_levels, with_swap
+from cutline.spec.defaults import NICKNAME, SUFFIX_LEVELS, draft_comparison, kind_levels, with_swap
 from cutline.spec.drafting import Drafting
 from cutline.spec.kinds import MOST, ColumnSample
 from cutline.spec.levels import Comparison, Condition, Level
@@ -150,7 +150,7 @@ def _values(draft: Drafting, field: Field) -> list[str]:
     """What the field makes of the samples."""
     cleaned = (
         clean(pa.array(draft.samples[each.inputs[0]].values), each).text.drop_null()
-        for each in (field, *field.otherwise)
+        for each in field.readings
     )
     return [value for values in cleaned for value in values.to_pylist()]
 
@@ -160,7 +160,7 @@ def _comparison(field: Field, values: list[str], elsewhere: list[Field]) -> Comp
     slip, *looser = kind_levels("name")
     levels = [slip]
     if field.nicknames:
-        levels.append(Level(metric="shared", cut=1, steps=("nickname",), label="nickname"))
+        levels.append(NICKNAME)
     if any(" " in value for value in values):
         core = {"cut": 1, "steps": ("no_particles",)}
         levels.append(Level(metric="overlap", label="part of a double name", **core))

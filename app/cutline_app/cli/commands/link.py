@@ -18,7 +18,10 @@ app = typer.Typer()
 @app.command()
 @reads_files
 def link(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="One file, or several.")],
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE", help="One file or several, or DATABASE_URL#TABLE."),
+    ],
     folder: Annotated[
         Path, typer.Option("--project", metavar="DIR", help="The project, created if missing.")
     ],

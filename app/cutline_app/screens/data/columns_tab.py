@@ -88,7 +88,7 @@ class ColumnsTab(EditorPage):
 
     def _show(self, records: Records, profiles: list[Profile]) -> None:
         self._profiled, self._profiles = records, profiles
-        kinds = {name: f.kind for f in edits.all_fields(self.draft.spec) for name in f.inputs}
+        kinds = {name: f.kind for f in edits.all_fields(self.draft.spec) for name in f.all_inputs}
         self.table.set_table(
             {
                 "Column": [each.field.name for each in profiles],
@@ -164,23 +164,24 @@ class ColumnsTab(EditorPage):
             self._set_missing(self._profiles[self._selected].commonest[number].value, True)
 
     def _set_missing(self, value: str, missing: bool) -> None:
-        def change(spec: Spec, field: Field) -> Spec:
-            others = tuple(word for word in field.missing if word != value)
-            listed = (*others, value) if missing else others
-            return edits.with_field(spec, edits.revise(field, missing=listed))
+        name = self._column
+        others = tuple(word for word in _field_of(self.draft.spec, name).missing if word != value)
+        listed = (*others, value) if missing else others
 
-        self._edit_readers(change)
+        def change(spec: Spec, field: Field) -> Spec:
+            revised = edits.revise_readings(field, lambda f: name in f.inputs, missing=listed)
+            return edits.with_field(spec, revised)
+
+        self._edit(lambda spec: reduce(change, _readers(spec, name), spec))
 
     def _set_compared(self) -> None:
+        name, plain = self._column, Field(name=self._column)
         if not self._compared.isChecked():
-            self._edit_readers(_leave_out)
-            return
-        field = _field_of(self.start, self._column)
-        comparison = draft_comparison(field)
-        self._edit(lambda spec: edits.with_comparison(edits.with_field(spec, field), comparison))
-
-    def _edit_readers(self, change: Callable[[Spec, Field], Spec]) -> None:
-        self._edit(lambda spec: reduce(change, _readers(spec, self._column), spec))
+            self._edit(lambda spec: edits.without_column(spec, name))
+        elif _readers(self.start, name):
+            self._edit(lambda spec: edits.with_column(spec, name, self.start))
+        else:
+            self._edit(lambda spec: edits.with_comparison(spec, draft_comparison(plain)))
 
     def _edit(self, change: Callable[[Spec], Spec]) -> None:
         with self.draft.session.guard():
@@ -189,30 +190,17 @@ class ColumnsTab(EditorPage):
 
 
 def _readers(spec: Spec, name: str) -> list[Field]:
-    return [field for field in edits.all_fields(spec) if name in field.inputs]
-
-
-def _leave_out(spec: Spec, field: Field) -> Spec:
-    """Without the field, its comparison, and any level of another that reads it, such as a swap."""
-    for comparison in spec.comparisons:
-        if comparison.subject == field.name:
-            spec = edits.without_comparison(spec, comparison.name)
-        elif field.name in comparison.fields:
-            levels = [
-                level
-                for level in comparison.levels
-                if all(field.name not in (test.field, test.other) for test in level.tests())
-            ]
-            spec = edits.with_comparison(spec, edits.revise(comparison, levels=levels))
-    return edits.without_field(spec, field.name)
+    return [field for field in edits.all_fields(spec) if name in field.all_inputs]
 
 
 def _field_of(spec: Spec, name: str) -> Field:
-    """How the spec reads one column by itself."""
-    for field in sorted(_readers(spec, name), key=lambda field: len(field.inputs)):
-        if len(field.inputs) == 1:
-            return edits.revise(field, name=name, columns=(), without=())
-        return Field(name=name, missing=field.missing)
+    """How the spec reads one column by itself. A whole name is shown whole."""
+    readings = [each for f in _readers(spec, name) for each in f.readings if name in each.inputs]
+    for field in sorted(readings, key=lambda field: (len(field.inputs), bool(field.whole))):
+        if field.inputs[1:] or field.aged_in is not None:
+            return Field(name=name, missing=field.missing)
+        part = None if field.whole else field.part
+        return edits.revise(field, name=name, columns=(), without=(), otherwise=(), part=part)
     return Field(name=name)
 
 

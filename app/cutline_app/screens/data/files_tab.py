@@ -9,11 +9,13 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QListWidget, QWidget
 
 from cutline.records.counterparts import Columns
+from cutline.records.database import Query
 from cutline.records.meanings import unrelated
 from cutline.records.reading import ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import ROW_NUMBERS
 from cutline_app import formatting
+from cutline_app.screens.data.database import ask_for_query
 from cutline_app.screens.data.intake import Chosen, Intake, Shown
 from cutline_app.screens.data.mapping import MappingDialog
 from cutline_app.widgets.cardinality import CardinalityChoice
@@ -75,6 +77,7 @@ class FilesTab(QWidget):
         add(self._files.header, self._remove, self._add)
         self._snapshot = Label(_SNAPSHOT, "muted", wrap=True)
         self._files.add(self._snapshot)
+        self._files.add(row(Button("Read from a database…", self.ask_for_query, "link"), STRETCH))
         side = scrolling(column(self._files, self._records, self._reading, STRETCH))
         side.setFixedWidth(_SIDE)
 
@@ -97,10 +100,13 @@ class FilesTab(QWidget):
     def ask_for_files(self) -> None:
         self.add(choose_files(self, "Choose the records to link", TABLE_FILES))
 
-    def add(self, paths: Sequence[Path]) -> None:
+    def ask_for_query(self) -> None:
+        ask_for_query(self, lambda query: self.add([query]))
+
+    def add(self, paths: Sequence[Path | Query]) -> None:
         """Add files. One that is already there is read again."""
         for path in paths:
-            if path.resolve() not in [file.path.resolve() for file in self.files]:
+            if _place(path) not in [_place(file.path) for file in self.files]:
                 self.files.append(Chosen(path))
         if paths:
             self.changed.emit()
@@ -242,6 +248,10 @@ class FilesTab(QWidget):
     def _remove_file(self) -> None:
         del self.files[self._list.currentRow()]
         self.changed.emit()
+
+
+def _place(source: Path | Query) -> Path | Query:
+    return source.resolve() if isinstance(source, Path) else source
 
 
 def _title(shown: Shown) -> str:

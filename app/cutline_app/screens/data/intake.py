@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cutline.errors import InputError
 from cutline.progress import Progress
-from cutline.records.read import read_table, rename, sheets_of, source_names
+from cutline.records.read import Query, read_table, rename, sheets_of, source_names
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import Loaded, align
@@ -17,7 +17,7 @@ from cutline.records.sources import Loaded, align
 class Chosen:
     """A file, and how the user wants it read."""
 
-    path: Path
+    path: Path | Query
     options: ReadOptions = DEFAULTS
     source: str | None = None
     """The project's source that the file is a new release of. None names it after the file."""
@@ -117,6 +117,8 @@ def _unmapped(file: Chosen) -> ReadOptions:
     return replace(file.options, mapping={})
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path | Query) -> tuple[int, int] | None:
     """Changes when the file does, so that a mended file is read again."""
-    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+    if isinstance(path, Query) or not path.exists():
+        return None
+    return path.stat().st_mtime_ns, path.stat().st_size

@@ -1,6 +1,6 @@
 """What the screen proposes to score: records, and a spec that fits them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from cutline.errors import InputError
@@ -15,6 +15,7 @@ from cutline.runs.run import Run
 from cutline.spec.cardinality import Cardinality
 from cutline.spec.draft import draft_spec
 from cutline.spec.edits import revise
+from cutline.spec.identifiers import left_out
 from cutline.spec.spec import Spec
 from cutline_app.screens.data.intake import Chosen, Intake, snapshot, take_in
 
@@ -86,10 +87,11 @@ def prepare(request: Request, before: DraftedSpec, progress: Progress) -> Drafte
     if not request.known:
         spec = with_conventions(spec, options)
     try:
-        findings(Values(intake.records, spec.fields), spec.fields)
+        cleaning = findings(Values(intake.records, spec.fields), spec.fields)
     except InputError as error:
         return DraftedSpec(intake, start, spec, str(error))
-    return DraftedSpec(intake, start, spec)
+    notes = (*intake.notes, *left_out(intake.records, spec), *cleaning)
+    return DraftedSpec(replace(intake, notes=notes), start, spec)
 
 
 def _only_cardinality(edited: Spec, start: Spec | None) -> bool:

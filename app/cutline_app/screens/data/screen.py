@@ -59,7 +59,9 @@ class DataScreen(Screen):
         self._go = Button("", self._ask, "primary")
         add(self.header, self._import_button(), self._discard, self._estimate, self._go)
         self._pairs = Button("Import scored pairs…", lambda: actions.import_pairs(session, self))
-        self.empty.buttons.addWidget(self._pairs)
+        self._database = Button("Read from a database…", self.files.ask_for_query)
+        for button in (self._database, self._pairs):
+            self.empty.buttons.addWidget(button)
         self.files.changed.connect(self._read)
         self.files.cardinality.currentIndexChanged.connect(self._set_cardinality)
         self.editor.changed.connect(self._show_state)
@@ -72,6 +74,7 @@ class DataScreen(Screen):
             if not self._shown.intake.sources:
                 self.show_empty("Loading the records…", "")
                 self._pairs.hide()
+                self._database.hide()
             self.load(lambda _: stored(run), self._follow_project, on_error=self._not_loaded)
         elif self._shown.intake.sources:
             self._show_state()
@@ -215,8 +218,8 @@ class DataScreen(Screen):
             self.show_empty(
                 "Choose the records to link",
                 "Drop files here, or choose them. One file is searched for duplicates; several are "
-                "linked to each other. Cutline reads CSV, Excel, Parquet, Arrow, JSON Lines and "
-                "fixed-width text, and never changes your files.",
+                "linked to each other. Cutline reads CSV, Excel, Parquet, SAS, Stata, SPSS and "
+                "more, and never changes your files.",
                 "Choose files…",
                 self.files.ask_for_files,
             )
@@ -290,7 +293,8 @@ class DataScreen(Screen):
             job = LinkJob(records, spec=self.editor.spec)
         job = replace(job, threads=self._machines.threads, scheduler=self._machines.scheduler)
         if not self.session.has_project:
-            first = self.files.files[0].path.resolve()
+            source = self.files.files[0].path
+            first = source.resolve() if isinstance(source, Path) else Path.home() / source.name
             StartDialog(self, job, first.with_name(f"{stem_of(first)}-project"), self._score).open()
         elif job.re_estimate or (job.spec and (self._has_model or fixed_values(job.spec))):
             StartDialog(self, job, None, self._score).open()

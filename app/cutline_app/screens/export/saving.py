@@ -11,6 +11,7 @@ from cutline_app.session import Session
 from cutline_app.widgets.dialogs import choose_save_path
 
 _TITLES = {".xlsx": "Excel", ".jsonl": "JSON Lines", ".parquet": "Parquet"}
+_TITLES |= {".dta": "Stata", ".sav": "SPSS"}
 
 
 def format_options(export: Export | ReleaseForm) -> dict[str, str]:

@@ -1,0 +1,30 @@
+"""The dialog that adds a database's table or query to the files."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from cutline.errors import InputError
+from cutline.records.database import Query
+from cutline_app.widgets.controls import text_box
+from cutline_app.widgets.dialogs import FormDialog
+
+
+def ask_for_query(parent: QWidget, on_done: Callable[[Query], object]) -> None:
+    intro = "Cutline copies the rows into the project. It keeps neither the address nor the login."
+    dialog = FormDialog(parent, "Read from a database", intro, "Read")
+    address = dialog.add("Address", text_box("", "", "postgresql://user@host:5432/name"))
+    password = dialog.add("Password", text_box("", "", "If the database asks for one"))
+    password.setEchoMode(QLineEdit.EchoMode.Password)
+    what = dialog.add(
+        "Table or query",
+        text_box("", "", "people"),
+        "A table, schema.table, or a query with a name: adults = SELECT * FROM people WHERE …",
+    )
+
+    def read() -> None:
+        if not (address.text().strip() and what.text().strip()):
+            raise InputError("Give the database’s address, and a table or a query.")
+        on_done(Query(address.text().strip(), what.text(), password.text()))
+
+    dialog.ask(read)
