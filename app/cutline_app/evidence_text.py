@@ -1,7 +1,7 @@
 """A proposal's evidence in words, so that the window and the command line show the same."""
 
 from cutline.governance.evidence import Evidence
-from cutline.quality.assessment import Assessment
+from cutline.quality.assessment import Assessment, ResultQuality
 from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.formatting import DASH
@@ -19,6 +19,8 @@ def thresholds(value: Thresholds) -> str:
 def file_figures(links: int | None, quality: Assessment) -> dict[str, str]:
     """A released file's size and rates. Evidence of format 1 has only its accepted pairs."""
     size = {"Accepted pairs": quality.accepted} if links is None else {"Links": links}
+    if isinstance(quality, ResultQuality):
+        size["Entities"] = quality.entities
     return {name: formatting.count(count) for name, count in size.items()} | {
         name: str(rate) for name, rate in quality.rates().items()
     }

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTabBar
 
 from cutline.governance.identity import Identity
 from cutline.project import Project
-from tests.support.signoff import Team, adopt_pairs
+from tests.support.signoff import Team, adopt_pairs, decide_between
 
 
 @pytest.fixture
@@ -131,7 +131,7 @@ def test_overview_asks_for_a_sample_and_then_for_its_review(ui, team):
     assert "Draw a quality sample" in ui.text()
     team.owner.quality.draw_sample(80, 1)
     ui.go("overview")
-    assert "80 to go" in ui.text() and "Draw a quality sample" not in ui.text()
+    assert "0 of the sample’s 80" in ui.text() and "Draw a quality sample" not in ui.text()
 
 
 def test_a_looser_right_waits_for_an_approver(ui, team):
@@ -178,3 +178,49 @@ def test_inherited_values_and_drift_are_flagged(ui, team):
     assert all(words in ui.text() for words in ("8.0 bits", "unverified", "the policy allows 12"))
     ui.click("See drift")
     assert ui.field("Drift").cell(0, "Verdict") == "past the limit"
+
+
+def test_overview_leads_through_the_band_and_disputes_before_it_offers_the_export(ui, team):
+    analyst = team.join("Analyst", "analyst")
+    team.sign_off(3, 0)
+    ui.open(team.owner, "overview")
+    assert "Review the borderline pairs" in ui.text() and "Export the result" not in ui.text()
+    ui.click("Go to Review")
+    assert ui.window.pages.current.queues.value == "borderline"
+    decide_between(team.owner, 0, 3, "match")
+    decide_between(analyst, 0, 1, "non-match")
+    team.owner.store.refresh()
+    ui.go("overview")
+    assert "Settle the disagreements" in ui.text() and "Export the result" not in ui.text()
+    analyst.review.undo(analyst.store.head.sequence)
+    team.owner.store.refresh()
+    ui.go("signoff")
+    ui.go("overview")
+    assert "Export the result" in ui.text()
+
+
+def test_an_approver_sees_a_change_to_the_result_and_signs_for_it(ui, team):
+    team.sign_off(3)
+    lost = decide_between(team.owner, 19, 20, "non-match")
+    team.approver.store.refresh()
+    ui.open(team.approver, "overview")
+    assert "The approval is stale" in ui.text() and "Export the result" not in ui.text()
+    ui.click("See the change")
+    assert f"+0 / −{lost}" in ui.text()
+    click_tab(ui, "Links gained and lost")
+    ui.click("Sign for this result…")
+    ui.click("I acknowledge")
+    fill(ui, "Sign", Reason="They are different firms")
+    assert team.status().state == "approved"
+    assert "stale" not in ui.text()
+
+
+def test_thresholds_approved_for_another_model_are_not_put_on_this_ones_scale(ui, team):
+    team.sign_off(7, 2)
+    ui.open(team.owner, "thresholds")
+    assert ui.session.thresholds.accept == 7
+    run = adopt_pairs(team.owner, version=1, shift=-4)
+    ui.go("overview")
+    ui.go("thresholds")
+    assert ui.session.thresholds.accept == run.suggested != 7
+    assert "against the threshold in force" not in ui.text()

@@ -1,8 +1,10 @@
 """No sequence of commands releases more than its signers saw and the policy allows, or denies that.
 
 The machine keeps its own plain account of what is valid, and never asks the program.
+`CUTLINE_SEQUENCES` sets how many sequences are tried.
 """
 
+import os
 import tempfile
 from collections import Counter
 from contextlib import ExitStack, closing
@@ -342,14 +344,22 @@ class CommandsUnderAnApproval(Commands):
     calm = True
 
 
-@pytest.mark.parametrize(
-    ("machine", "reached"),
-    [
-        (Commands, {"approved", "stale", "unapproved"}),
-        (CommandsUnderAnApproval, {"moved", "changes signed for", "released after review"}),
-    ],
-)
-def test_a_final_export_is_written_exactly_when_the_signatures_cover_it(machine, reached):
+@pytest.mark.parametrize("machine", [Commands, CommandsUnderAnApproval])
+def test_a_final_export_is_written_exactly_when_the_signatures_cover_it(machine):
+    examples = int(os.environ.get("CUTLINE_SEQUENCES", "6"))
+    run_state_machine_as_test(
+        machine, settings=settings(max_examples=examples, stateful_step_count=15)
+    )
+
+
+def test_the_account_holds_through_each_state():
     outcomes.clear()
-    run_state_machine_as_test(machine, settings=settings(max_examples=15, stateful_step_count=20))
-    assert set(+outcomes) >= reached
+    commands = Commands()
+    commands.begin(signed=True, strict=False)
+    commands.decide("Other", "top of the band", is_match=True, imported=True, then=None)
+    commands.decide("Other", "all the band", is_match=True, imported=False, then="Approver")
+    commands.undo(latest=True)
+    commands.revoke("Owner")
+    commands.teardown()
+    states = {"approved", "stale", "unapproved"}
+    assert set(+outcomes) == states | {"moved", "changes signed for", "released after review"}

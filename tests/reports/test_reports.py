@@ -193,3 +193,12 @@ def test_the_report_gives_every_term_and_each_levels_test(linked, read):
 def test_no_part_of_a_model_goes_undescribed():
     no_terms = {"spec", "missed", "doubts", "notes", "by_lot", "rounds", "grouping"}
     assert set(Model.model_fields) - no_terms == set(DESCRIBERS)
+
+
+def test_a_certificate_lists_the_doubts_and_each_change_that_was_signed_for(team, read):
+    team.owner.review.decide(team.owner.runs.current, SIZE - 2, SIZE - 1, "non-match")
+    team.approver.signoff.approve_release(reason="Two firms", acknowledge=True)
+    page = read(team.owner, "certificate")
+    signed = team.owner.governance.state.signed.result
+    for text in ("Nothing has measured", "outside the band", "Two firms", signed, "wrongly merged"):
+        assert text in page

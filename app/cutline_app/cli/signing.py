@@ -37,5 +37,7 @@ def print_evidence(evidence: Evidence) -> None:
     if work.pairs:
         left = formatting.plural(work.undecided, "pair")
         say(f"To review: {left}, about {formatting.duration(work.seconds)}.")
+    for name, fact in evidence.review_facts().items():
+        say(f"{name}: {fact}")
     for note in evidence_text.notes(evidence):
         say(f"Note: {note}")

@@ -6,9 +6,13 @@ from typing import NamedTuple
 from cutline.governance import staleness
 from cutline.governance.evidence import Evidence
 from cutline.governance.state import State
+from cutline.quality.review_quality import ReviewQuality
 from cutline.runs.run import Run
 from cutline.spec.defaults import is_drafted_suffix
 from cutline.spec.edits import comparison_named
+
+TOO_WIDE = 0.5
+"""Limits on precision this far apart, as from the truth for a few pairs, measure nothing."""
 
 
 class Doubt(NamedTuple):
@@ -16,11 +20,11 @@ class Doubt(NamedTuple):
     text: str
 
 
-def doubts(state: State, run: Run, evidence: Evidence, answered: int) -> list[Doubt]:
+def doubts(state: State, run: Run, evidence: Evidence) -> list[Doubt]:
     """The gravest first: those about the evidence, then the model, then the data."""
     about_model = zip(run.model_event.action.doubts, run.model.doubts, strict=True)
     return [
-        *_about_evidence(evidence, answered),
+        *_about_evidence(evidence),
         *_fixed_by_hand(run),
         *(Doubt(code, str(doubt)) for code, doubt in about_model),
         *(Doubt(*drift) for drift in staleness.drifted(state).items()),
@@ -32,14 +36,18 @@ def with_doubts(evidence: Evidence, found: list[Doubt]) -> Evidence:
     return evidence.model_copy(update=listed)
 
 
-def _about_evidence(evidence: Evidence, answered: int) -> Iterator[Doubt]:
+def _about_evidence(evidence: Evidence) -> Iterator[Doubt]:
     basis, targets = evidence.headline.basis, evidence.targets
+    precision, review = evidence.headline.precision, evidence.review or ReviewQuality()
     if basis == "model":
         yield Doubt(
             "unmeasured",
             "Nothing has measured this result. Its figures are the model’s own guess, which can "
             "be tens of points out.",
         )
+    elif (precision.high or 0) - (precision.low or 0) > TOO_WIDE:
+        text = f"Too little is measured to judge this result. Its precision is {precision}."
+        yield Doubt("unmeasured", text)
     for target in evidence.against_targets():
         if target.verdict == "missed":
             yield Doubt(
@@ -47,12 +55,14 @@ def _about_evidence(evidence: Evidence, answered: int) -> Iterator[Doubt]:
                 f"A registered target is missed. {target.name} is {target.result}, against "
                 f"{target.goal:.1%}.",
             )
-    if targets and targets.sample_size and answered < targets.sample_size:
+    if targets and targets.sample_size and review.answered < targets.sample_size:
         yield Doubt(
             "sample_unfinished",
-            f"The registered sample is not done: {answered:,} of {targets.sample_size:,} pairs "
-            "are answered.",
+            f"The registered sample is not done: {review.answered:,} of {targets.sample_size:,} "
+            "pairs are answered.",
         )
+    if basis == "sample" and "one_reviewer" in review.findings:
+        yield Doubt("one_reviewer", review.describe("one_reviewer"))
 
 
 def _fixed_by_hand(run: Run) -> Iterator[Doubt]:

@@ -6,8 +6,11 @@ It holds counts and rates, never a record's id or values.
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+import pydantic
+
 from cutline.document import Document
-from cutline.quality.assessment import Assessment, Basis, Estimate
+from cutline.quality.assessment import Assessment, Basis, Estimate, ResultQuality
+from cutline.quality.review_quality import ReviewQuality
 from cutline.thresholds import Thresholds
 
 Verdict = Literal["met", "not yet shown", "missed"]
@@ -25,8 +28,8 @@ class InForce(Thresholds):
 
     approval: str | None
     """None for inherited thresholds."""
-    quality: Assessment | None
-    """Of its file: on today's evidence if that can judge it, else as any approvers saw it."""
+    quality: ResultQuality | Assessment | None
+    """Of its file: on today's evidence if there is any, else as any approvers saw it."""
     same_model: bool
     """If not, its bits are on another scale."""
     gained: int
@@ -97,7 +100,10 @@ class Evidence(Thresholds):
     result: str = ""
     """The `Result.digest` of the file that would be released."""
     links: int | None = None
-    released: Assessment | None = None
+    released: ResultQuality | None = None
+    review: ReviewQuality | None = None
+    reviewers: dict[str, int] = pydantic.Field(default_factory=dict)
+    """The verdicts on the sample and the search, by who gave them."""
 
     @property
     def headline(self) -> Assessment:
@@ -116,6 +122,13 @@ class Evidence(Thresholds):
             TargetResult(rate, name, goal, result, _verdict(found.basis, result, goal))
             for rate, name, goal, result in rows
         ]
+
+    def review_facts(self) -> dict[str, str]:
+        """The quality of the review, for display. Empty when nothing was drawn."""
+        if self.review is None or not (self.review.drawn or self.review.search_drawn):
+            return {}
+        people = "; ".join(f"{name}: {count:,}" for name, count in self.reviewers.items())
+        return {"Verdicts by": people or "nobody yet"} | self.review.lines()
 
     def missed(self) -> list[str]:
         return [target.rate for target in self.against_targets() if target.verdict == "missed"]

@@ -52,7 +52,7 @@ def measure(
         gained, lost = len(links.gained), len(links.lost)
     missed: list[str] = []
     if state.targets and governance.watch.has_news(signed.until, signed.run):
-        released = quality.assess_entities(result.accept)
+        released = quality.released(result)
         now = seen.model_copy(update={"released": released, "targets": targets_of(state)})
         missed = [rate for rate in now.missed() if rate not in seen.missed()]
     return ResultMeasured(

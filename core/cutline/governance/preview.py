@@ -1,10 +1,9 @@
 """Gathering the evidence for a pair of thresholds from a project as it is now."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-import numpy as np
 
 from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
@@ -14,10 +13,10 @@ from cutline.governance.doubts import doubts, with_doubts
 from cutline.governance.evidence import Evidence, InForce, Point, Targets, Workload
 from cutline.governance.governance import Governance
 from cutline.governance.state import State
-from cutline.quality.assessment import Assessment
+from cutline.quality.assessment import Assessment, ResultQuality
 from cutline.quality.figures import Figures
 from cutline.quality.quality import Quality
-from cutline.quality.rates import rates
+from cutline.quality.review_quality import ReviewQuality
 from cutline.review.queues import borderline
 from cutline.review.result import Result
 from cutline.review.review import Review
@@ -42,6 +41,8 @@ class ProposalPreview:
     caveats: tuple[str, ...]
     """About the evidence behind the figures."""
     thresholds: Thresholds
+    proposer: str = ""
+    """Their key, so that the evidence can say what they reviewed themselves."""
     since: int | None = None
     """With an event's number, they are set against themselves with the decisions of that time."""
 
@@ -88,8 +89,12 @@ class ProposalPreview:
         return None if self.old is None else self.old.entities.labels
 
     @cached_property
-    def released(self) -> Assessment:
-        return self.quality.assess_entities(self.new.accept)
+    def released(self) -> ResultQuality:
+        return self.quality.released(self.new)
+
+    @cached_property
+    def review_quality(self) -> ReviewQuality:
+        return self.quality.review_quality(self.new)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -120,11 +125,10 @@ class ProposalPreview:
             result=self.new.digest,
             links=len(self.new.links.left),
             released=self.released,
+            review=self.review_quality,
+            reviewers=self._reviewers(),
         )
-        sample = self.quality.sample()
-        return with_doubts(
-            found, doubts(state, self.run, found, len(sample.labels.rows) if sample else 0)
-        )
+        return with_doubts(found, doubts(state, self.run, found))
 
     def _workload(self) -> Workload:
         band = borderline(self.run, self.thresholds)
@@ -137,18 +141,11 @@ class ProposalPreview:
         if in_force is None or self.old is None:
             return None
         same_model = self.old.run is self.run
-        if same_model:
-            quality = (
-                self.released
-                if self.old is self.new
-                else self.quality.assess_entities(in_force.accept)
-            )
-        elif measured := self._assess_older(self.old):
-            quality = measured
-        elif approval:
+        quality: Assessment = (
+            self.released if self.old is self.new else self.quality.released(self.old)
+        )
+        if approval and not same_model and quality.basis == "model":
             quality = self.governance.store.artifacts.document(approval.evidence, Evidence).headline
-        else:
-            quality = None
         return InForce(
             accept=in_force.accept,
             reject=in_force.reject,
@@ -161,25 +158,24 @@ class ProposalPreview:
             is_own=self.since is not None,
         )
 
-    def _assess_older(self, old: Result) -> Assessment | None:
-        """An older model's links on today's evidence, if that evidence covers every one."""
-        if old.run.scored.records != self.run.scored.records:
-            return None
-        linked = old.run.pairs.take(slice(old.run.pairs.first_at(old.accept), None))
-        rows = self.run.rows_of(linked.left, linked.right)
-        if (rows < 0).any():
-            return None
-        accepted = np.zeros(len(self.run.pairs), bool)
-        accepted[rows] = True
-        above, below = (self.figures.evidence.within(side) for side in (accepted, ~accepted))
-        return self.figures.assessment(rates(above, below, self.figures.lost), len(rows))
+    def _reviewers(self) -> dict[str, int]:
+        people, counts = self.governance.state.people, Counter[str]()
+        for each in self.review_quality.reviewers:
+            name = people.name_of(each.key)
+            if people.get(each.key) == people.get(self.proposer):
+                name += " (the proposer)"
+            counts[f"{each.claimed}, imported by {name}" if each.claimed else name] += each.verdicts
+        return dict(counts)
 
     def _notes(self) -> Iterator[str]:
         model, targets = self.run.model, targets_of(self.governance.state)
+        review = self.review_quality
+        said = ("one_reviewer", "sample_spent")  # As a doubt, and as a caveat.
+        yield from (review.describe(code) for code in review.findings if code not in said)
         if self.old and self.old.run.scored.records != self.run.scored.records:
             yield (
                 f"What is in force was last run on other data, {self.old.run.scored.data}. Links "
-                "gained and lost go by id, and include those that new records bring."
+                "gained include those that new records bring."
             )
         if targets and not targets.blind:
             yield "The targets were last set after results were in the project."

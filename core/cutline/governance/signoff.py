@@ -35,7 +35,8 @@ class SignOff:
     def preview(self, accept: Thresholds | float, reject: float | None = None) -> ProposalPreview:
         """What these thresholds would mean on the current run. Nothing is recorded."""
         cuts = Thresholds.of(accept, reject)
-        return ProposalPreview.of(self._governance, self._runs, self._review, self._quality, cuts)
+        found = ProposalPreview.of(self._governance, self._runs, self._review, self._quality, cuts)
+        return replace(found, proposer=self._governance.identity.public_key)
 
     def propose(
         self,
@@ -89,8 +90,11 @@ class SignOff:
         """A proposal with its evidence as it stands now, which may be later than the proposer's."""
         proposal = self.proposal(number)
         seen = self._store.head.sequence
-        preview = self.preview(proposal.thresholds)
+        preview = self._preview_of(proposal)
         return SigningRequest(proposal, preview, preview.evidence, seen)
+
+    def _preview_of(self, proposal: Proposal) -> ProposalPreview:
+        return replace(self.preview(proposal.thresholds), proposer=proposal.event.actor)
 
     def lacking(self, proposal: Proposal) -> list[str]:
         """The signatures that a proposal still needs."""
@@ -167,7 +171,8 @@ class SignOff:
         preview = ProposalPreview.of(
             self._governance, self._runs, review, quality, request.preview.thresholds
         )
-        if replace(preview, since=request.preview.since).evidence != request.preview.evidence:
+        shown = request.preview
+        if replace(preview, proposer=shown.proposer, since=shown.since).evidence != shown.evidence:
             self.require_unchanged(request)
             raise Refused(
                 "The evidence shown does not follow from the verified log, so nothing was signed. "
@@ -196,8 +201,8 @@ class SignOff:
         approval = self._governance.status().require_approval(despite_moves=True)
         seen = self._store.head.sequence
         state = self._governance.state
-        preview = replace(self.preview(approval.thresholds), since=state.require_signed().until)
         proposal = state.proposals[approval.proposal.sequence]
+        preview = replace(self._preview_of(proposal), since=state.require_signed().until)
         return SigningRequest.for_result(proposal, preview, seen)
 
     def approve_release(

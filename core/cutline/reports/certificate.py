@@ -1,14 +1,16 @@
 """The sign-off certificate: who approved what, when, why and on what evidence."""
 
+from collections.abc import Iterator
+
 from cutline.errors import InputError, Refused
 from cutline.governance import flags
-from cutline.governance.events import Revoked
+from cutline.governance.events import ReleaseApproved, Revoked
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.in_force import estimated, moment
 from cutline.governance.state import Approval
 from cutline.releases.export import ExportJob
-from cutline.reports import common
+from cutline.reports import common, disclosure
 from cutline.reports.sheet import Block, Facts, Heading, Notice, Sheet, Text
 from cutline.store.verify import verify_store
 
@@ -54,7 +56,8 @@ def certificate(job: ExportJob) -> Sheet:
             ]
         ),
         Heading("The evidence that was signed"),
-        *common.accuracy(evidence),
+        *_evidence(evidence),
+        *_later_signatures(governance, approval),
     ]
     run = approval.run.action
     blocks += [
@@ -64,6 +67,7 @@ def certificate(job: ExportJob) -> Sheet:
                 ("Records", run.records),
                 ("Model", run.model),
                 ("Scored pairs", run.pairs),
+                *([("Result", evidence.result)] if evidence.result else []),
                 ("Evidence", approval.evidence),
                 ("Ledger head", str(head)),
             ]
@@ -75,6 +79,37 @@ def certificate(job: ExportJob) -> Sheet:
         ),
     ]
     return common.sheet(job, "Sign-off certificate", head, blocks)
+
+
+def _evidence(evidence: Evidence) -> Iterator[Block]:
+    yield from common.accuracy(evidence)
+    facts = evidence.review_facts()
+    if undecided := evidence.workload.undecided:
+        facts["Borderline pairs still to review"] = disclosure.cell(undecided)
+    if facts:
+        yield Facts(list(facts.items()))
+
+
+def _later_signatures(governance: Governance, approval: Approval) -> Iterator[Block]:
+    """Each result that was signed for under this approval, and the figures of the last."""
+    store, evidence = governance.store, None
+    for event in store.events(ReleaseApproved):
+        signed = event.action
+        if signed.approval != approval.id or not signed.evidence:
+            continue
+        if evidence is None:
+            yield Heading("Results signed for since")
+        evidence = store.artifacts.document(signed.evidence, Evidence)
+        who = f"{store.name_of(event.actor)}, {moment(event.time)}, key {event.actor[:16]}"
+        yield Facts(
+            [
+                (f"Signed (event {event.sequence})", f"{who}\n“{signed.reason}”"),
+                *(("Acknowledged", doubt) for doubt in evidence.doubts),
+                ("Result", signed.result),
+            ]
+        )
+    if evidence is not None and evidence.result != approval.signatures[-1].action.result:
+        yield from _evidence(evidence)
 
 
 def _chosen(governance: Governance, wanted: str | None) -> Approval:

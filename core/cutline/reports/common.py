@@ -29,22 +29,17 @@ def second_person(approval: Approval) -> str:
 
 
 def accuracy(evidence: Evidence) -> Iterator[Block]:
-    """The rates at the accept threshold, and against any targets."""
-    quality = evidence.quality
-    before, after = quality.rates(), evidence.after_review.rates()
-    columns = [words("Measure"), SheetColumn("At the accept threshold", 2)]
-    reviewed = evidence.has_band
+    """The rates of the file itself, and against any targets."""
+    quality = evidence.headline
+    # Evidence of format 1 has the rates of its accepted pairs only.
+    title = "The file" if evidence.released else "Accepted pairs"
     intervals = ", with 95% intervals" if quality.basis == "sample" else ""
-    caption = f"The figures rest on {quality.rests_on()}{intervals}."
-    if reviewed:
-        columns.append(SheetColumn("Expected after review", 2))
-        caption += " The last column assumes that every borderline pair is decided rightly."
     few = disclosure.is_small(quality.accepted)
-    rows = [
-        [name, *(disclosure.WITHHELD if few else str(rates[name]) for rates in (before, after))]
-        for name in before
-    ]
-    yield Grid(columns, [row[: len(columns)] for row in rows], caption)
+    yield Grid(
+        [words("Measure"), SheetColumn(title, 2)],
+        [[name, disclosure.WITHHELD if few else str(r)] for name, r in quality.rates().items()],
+        f"The figures rest on {quality.rests_on()}{intervals}.",
+    )
     if targets := evidence.targets:
         timing = "before" if targets.blind else "after"
         yield Grid(

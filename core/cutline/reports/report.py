@@ -47,7 +47,7 @@ def report(job: ExportJob) -> Sheet:
     preview = ProposalPreview.of(governance, job.runs, job.review, job.quality, thresholds)
     blocks = [
         *_summary(job, preview),
-        *_headline(job, preview),
+        *_headline(preview),
         *_accuracy(job, preview),
         *_results(preview),
         *bias(preview, job.options.by),
@@ -91,8 +91,7 @@ def _summary(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
         yield Notice("Read with these caveats.", caveats)
 
 
-def _headline(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
-    quality = job.quality.released(preview.new)
+def _headline(preview: ProposalPreview) -> Iterator[Block]:
     yield Heading("Accuracy of the linked file")
     yield Text(
         "These figures describe the file itself, after clerical decisions and grouping. Precision "
@@ -100,23 +99,18 @@ def _headline(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
         "of true matches that it puts together. Overall recall also counts the matches that were "
         "never kept as pairs."
     )
-    few = disclosure.is_small(quality.accepted)
-    rows = [[n, disclosure.WITHHELD if few else str(rate)] for n, rate in quality.rates().items()]
-    limits = ", with 95% intervals" if quality.basis == "sample" else ""
-    caption = f"The figures rest on {quality.rests_on()}{limits}."
-    yield Grid([words("Measure"), SheetColumn("The file", 2)], rows, caption)
+    yield from common.accuracy(preview.evidence)
 
 
 def _accuracy(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
     evidence, weights = preview.evidence, preview.figures.weight
     yield Heading("How the threshold was chosen")
     yield Text("These figures are for the weights of pairs alone, before review and grouping.")
-    yield from common.accuracy(evidence)
     if len(weights) < disclosure.SMALLEST:
         return
     yield Chart(
         charts.rates(job.quality.curve(), evidence.accept),
-        f"Precision and recall at each threshold, resting on {evidence.quality.rests_on()}.",
+        f"Pairs at each threshold, resting on {evidence.quality.rests_on()}.",
     )
     rows = [
         [f"{point.accept:g} bits", disclosure.cell(found.accepted)]
@@ -128,7 +122,7 @@ def _accuracy(job: ExportJob, preview: ProposalPreview) -> Iterator[Block]:
         words("Accept from", 1),
         *map(SheetColumn, ("Accepted pairs", "Precision", "Recall")),
     ]
-    yield Grid(columns, rows, "Sensitivity to the accept threshold, before review.")
+    yield Grid(columns, rows, "Sensitivity to the accept threshold, before decisions and grouping.")
 
 
 def _results(preview: ProposalPreview) -> Iterator[Block]:

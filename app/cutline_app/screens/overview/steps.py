@@ -9,6 +9,7 @@ from cutline.governance.staleness import Status
 from cutline.governance.state import State
 from cutline.project import Project
 from cutline.quality.events import SampleDrawn
+from cutline.quality.review_quality import Finding, ReviewQuality
 from cutline.queues import Queues
 from cutline_app.formatting import plural
 
@@ -29,28 +30,33 @@ class Unfinished:
     """What review has still to do on the current run."""
 
     model_only: bool
-    unreviewed: int
-    """Pairs of the sample."""
-    uncovered: bool
-    """True when a sample was drawn, but no longer speaks for all of the run."""
+    lapsed: bool
+    """True when a sample was drawn, and none of it speaks for this run."""
+    review: ReviewQuality
     queues: dict[str, int]
 
     @classmethod
     def of(cls, project: Project) -> "Unfinished":
         """Call this off the window's thread."""
-        quality = project.quality
-        basis, sample = quality.figures().basis, quality.sample()
+        quality, chosen = project.quality, project.governance.thresholds_on_scale()
+        basis = quality.figures().basis
         queues = Queues(project.governance, project.review, quality).unfinished()
-        if basis == "truth":
-            return cls(False, 0, False, queues)
-        uncovered = bool(sample.undrawn if sample else project.store.latest(SampleDrawn))
-        return cls(basis == "model", sample.left if sample else 0, uncovered, queues)
+        result = quality.result(chosen.accept if chosen else quality.run.suggested)
+        review = ReviewQuality() if basis == "truth" else quality.review_quality(result)
+        lapsed = basis == "model" and not review.drawn and bool(project.store.latest(SampleDrawn))
+        return cls(basis == "model", lapsed, review, queues)
 
 
 _QUEUES = {
     "borderline": ("Review the borderline pairs", "{} in the approved band, undecided."),
     "changed": ("Review the changed records", "{} whose verdicts lapsed when a record changed."),
     "disagreements": ("Settle the disagreements", "{} on which reviewers disagree."),
+}
+_FINDINGS: dict[Finding, tuple[str, str, str, str]] = {
+    "sample_open": ("Review the quality sample", "Go to Review", "review", "sample"),
+    "sample_outgrown": ("Draw a further wave", "Draw a sample", "thresholds", "Sample"),
+    "disputes_open": ("Settle the disagreements", "Go to Review", "review", "disagreements"),
+    "second_opinions_open": ("Give the second opinions", "Go to Review", "review", "second"),
 }
 
 
@@ -60,7 +66,8 @@ def next_steps(governance: Governance, status: Status, work: Unfinished | None) 
     if state.run is None:
         why = "Choose one file to deduplicate, or several to link."
         return [NextStep("Link your records", why, "Go to Data", "data"), *_set_up(state)]
-    return [*dict.fromkeys(_towards_release(governance, status, work)), *_set_up(state)]
+    steps = {step.title: step for step in _towards_release(governance, status, work)}
+    return [*steps.values(), *_set_up(state)]
 
 
 def _towards_release(
@@ -84,8 +91,8 @@ def _towards_release(
         yield NextStep("Re-estimate m and u", why, "Go to Model", "model")
     elif not state.open_proposals and (not status.signable or due):
         if work:
-            yield from _sampling(work)
-        if work and work.model_only and not (work.unreviewed or work.uncovered):
+            yield from _sampling(work, approved=False)
+        if work and work.model_only and not (work.review.drawn or work.lapsed):
             why = "Without one, precision and recall are only what the model claims."
             yield NextStep("Draw a quality sample", why, "Draw a sample", "thresholds", "Sample")
         why = status.reasons[0] if status.reasons else "The approval is nearly due for review."
@@ -95,7 +102,7 @@ def _towards_release(
         yield NextStep("Have the change signed for", why, "See the change", "signoff", "proposal")
     if not status.signable or work is None:
         return
-    review = [*_reviewing(work), *_sampling(work)]
+    review = [*_reviewing(work), *_sampling(work, approved=True)]
     yield from review
     if review or status.moved:
         return
@@ -113,13 +120,15 @@ def _reviewing(work: Unfinished) -> Iterator[NextStep]:
             yield NextStep(title, why.format(plural(count, "pair")), "Go to Review", "review", name)
 
 
-def _sampling(work: Unfinished) -> Iterator[NextStep]:
-    if work.unreviewed:
-        why = f"{work.unreviewed:,} to go. Every decision narrows the intervals."
-        yield NextStep("Review the quality sample", why, "Go to Review", "review", "sample")
-    elif work.uncovered:
-        why = "The sample no longer covers this run’s pairs."
-        yield NextStep("Draw a further wave", why, "Draw a sample", "thresholds", "Sample")
+def _sampling(work: Unfinished, *, approved: bool) -> Iterator[NextStep]:
+    if work.lapsed:
+        why = "The last sample says nothing about this run."
+        yield NextStep("Draw a new sample", why, "Draw a sample", "thresholds", "Sample")
+    for finding in work.review.findings:
+        # An approver who signed without the second opinions saw that they were lacking.
+        if finding in _FINDINGS and not (approved and finding == "second_opinions_open"):
+            title, *way = _FINDINGS[finding]
+            yield NextStep(title, work.review.describe(finding), *way)
 
 
 def _set_up(state: State) -> Iterator[NextStep]:

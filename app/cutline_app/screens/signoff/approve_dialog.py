@@ -32,6 +32,7 @@ class ApproveDialog(Form):
         for name, text in (
             ("Precision", str(quality.precision)),
             ("Recall", f"{quality.recall}, among kept pairs"),
+            ("Overall recall", quality.overall_text()),
             ("Rests on", quality.rests_on()),
             ("Binds", f"result {evidence.result[:12]}, evidence {request.digest[:12]}"),
         ):

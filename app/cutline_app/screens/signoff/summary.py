@@ -19,6 +19,7 @@ class Summary(QWidget):
         super().__init__()
         self._precision = StatTile("Precision")
         self._recall = StatTile("Recall among kept pairs")
+        self._overall = StatTile("Overall recall")
         self._links = StatTile("Links gained and lost")
         self._workload = StatTile("Undecided in the band")
         self._comparison = ArrowTable("Comparison", sortable=False)
@@ -26,11 +27,14 @@ class Summary(QWidget):
         self._doubts = Label(tone="orange", wrap=True, selectable=True)
         self._notes = Label(wrap=True, selectable=True)
         self._figures = Card("The file to be released", self._comparison)
+        self._facts = ArrowTable("Quality of the review", sortable=False, stretch="Found")
+        self._review = Card("The quality of the review", self._facts)
         self._to_acknowledge = Card("Doubts that an approver acknowledges", self._doubts)
         content = column(
             self._to_acknowledge,
-            row(self._precision, self._recall, self._links, self._workload),
+            row(self._precision, self._recall, self._overall, self._links, self._workload),
             self._figures,
+            self._review,
             Card("What else to know", self._notes),
             Card(
                 "Sensitivity to the threshold",
@@ -51,6 +55,11 @@ class Summary(QWidget):
 
         show_rate(self._precision, quality.precision)
         show_rate(self._recall, quality.recall)
+        overall = quality.recall_overall
+        if overall.low is None:
+            self._overall.set("Not measured", f"the model’s guess is {overall.text()}")
+        else:
+            self._overall.set(overall.text(), overall.interval() or "from the truth")
         if old is None:
             self._links.set(
                 formatting.count(evidence.links or quality.accepted, signed=True),
@@ -72,5 +81,8 @@ class Summary(QWidget):
         self._notes.setText("\n".join(f"• {note}" for note in notes))
         self._comparison.set_table(evidence_text.comparison(evidence))
         self._sensitivity.set_table(evidence_text.sensitivity(evidence))
-        fit_rows(self._comparison)
-        fit_rows(self._sensitivity)
+        facts = evidence.review_facts()
+        self._facts.set_table({"Check": list(facts), "Found": list(facts.values())})
+        self._review.setVisible(bool(facts))
+        for table in (self._comparison, self._sensitivity, self._facts):
+            fit_rows(table)
