@@ -7,6 +7,7 @@ its price. Guessed matches stand beside the known ones, which earlier rules have
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import pyarrow.compute as pc
@@ -25,6 +26,8 @@ from cutline.spec.blocking import BlockingRule
 EXHAUSTIVE = 30_000_000
 """Up to this many pairs, all are compared."""
 PAIRS_PER_RECORD = 40
+PAIRS_PER_MATCH = 5
+"""Where entities are large, the matches alone would use up the budget."""
 MAX_RULES = 24
 MAX_KEYS = 4
 RATES = (1.0, 0.25, 0.064, 0.016, 0.004)
@@ -35,10 +38,10 @@ PRICED_ON = 20_000
 TRIED_ON = 8_192
 BEAM = 300
 
-_RARE = ("rare_words:2", "word_pairs:4", "rare_grams:3")
+_RARE = ("rare_words:2", "rare_words:5", "word_pairs:4", "rare_grams:3", "rare_grams:10")
 PARTS: dict[Kind, tuple[str, ...]] = {
     "name": ("prefix:1", "prefix:3", "suffix:3", "any_word"),
-    "text": ("prefix:3", "prefix:6", "last_word", "rare_words:5", *_RARE),
+    "text": ("prefix:3", "prefix:6", "last_word", *_RARE),
     "firm": ("prefix:3", "prefix:6", "no_legal_form", *_RARE),
     "address": ("prefix:6", "first_word", "rare_words:2", "word_pairs:3"),
     "prose": ("rare_words:5", "word_pairs:4"),
@@ -83,6 +86,8 @@ class RuleChooser:
         """`rough` takes only the bargains, which find enough matches to estimate from."""
         if self._pairs <= (EXHAUSTIVE / 6 if rough else EXHAUSTIVE):
             return (BlockingRule(),)
+        if matches is not None and PAIRS_PER_MATCH * len(matches[0]) > self._budget:
+            self._budget, self._options = PAIRS_PER_MATCH * len(matches[0]), []
         rng = np.random.default_rng(self._seed)
         agree = self._guessed(rng)
         weights = [1.0]
@@ -99,18 +104,18 @@ class RuleChooser:
 
     def _guessed(self, rng: np.random.Generator) -> Bools:
         """Which keys agree in made-up matches, with each field missing as often as it really is."""
-        rows, whole, present = [], np.zeros(0, bool), np.zeros(0, bool)
-        for key in self._keys:
-            if not key.steps:
-                codes = self._values.column(key).codes
-                present = codes[rng.choice(self._sample, TRIED_ON)] >= 0
-                present &= rng.random(TRIED_ON) < np.sqrt(present.mean())
-                worded = self._values.field(key.field).kind in ("text", "firm", "prose")
-                whole = present & (rng.random(TRIED_ON) < (0.4 if worded else 0.7))
-            survives = 0.7 if gives_several(key) else 0.4
-            rows.append(
-                whole | (present & (rng.random(TRIED_ON) < survives)) if key.steps else whole
-            )
+        rows = []
+        for field, keys in groupby(self._keys, lambda key: key.field):
+            codes = self._values.column(Key(field=field)).codes
+            present = codes[rng.choice(self._sample, TRIED_ON)] >= 0
+            present &= rng.random(TRIED_ON) < np.sqrt(present.mean())
+            worded = self._values.field(field).kind in ("text", "firm", "prose")
+            whole = present & (rng.random(TRIED_ON) < (0.25 if worded else 0.7))
+            # Some texts are reworded so much that only a wide net finds them.
+            changed = rng.random(TRIED_ON) ** 0.5 if worded else 0.6
+            for key in keys:
+                kept = rng.random(TRIED_ON) < 1 - changed ** _tries(key) if key.steps else False
+                rows.append(whole | (present & kept))
         return np.array(rows)
 
     def _observed(self, left: Ints, right: Ints, rng: np.random.Generator) -> Bools:
@@ -171,6 +176,14 @@ class RuleChooser:
             replace(column, text=column.text.take(codes[codes >= 0])).items
         )
         return 1.1 <= (pc.mean(sizes).as_py() or 0) <= 8
+
+
+def _tries(key: Key) -> float:
+    """How many chances a part of a value gives two records to meet."""
+    if not gives_several(key):
+        return 1.0
+    name, _, count = key.steps[-1].partition(":")
+    return int(count or 2) / (1 if name in ("any_word", "rare_words") else 2)
 
 
 def _narrowed(entries: Entries, by: Ints | KeyLists) -> Entries:
