@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from cutline.interop.imports import Imported, Imports
     from cutline.interop.readers.pairs import PairFiles
     from cutline.quality.quality import Quality
+    from cutline.register.register import Register
+    from cutline.releases.golden_rules import GoldenRules
     from cutline.review.review import Review
     from cutline.runs.job import LinkJob
     from cutline.runs.run import Run
@@ -62,6 +64,18 @@ class Project:
         from cutline.quality.quality import Quality
 
         return Quality(self.store, self.runs, self.review)
+
+    @cached_property
+    def register(self) -> Register:
+        from cutline.register.register import Register
+
+        return Register(self.store, self.runs)
+
+    @cached_property
+    def golden(self) -> GoldenRules:
+        from cutline.releases.golden_rules import GoldenRules
+
+        return GoldenRules(self.runs, self.quality, self.register)
 
     @cached_property
     def workshop(self) -> Workshop:

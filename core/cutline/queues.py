@@ -11,6 +11,8 @@ from cutline.governance.governance import Governance
 from cutline.quality.checking import Checking
 from cutline.quality.opinions import OWN_SHARE
 from cutline.quality.quality import Quality
+from cutline.register.merges import merges
+from cutline.register.register import Register
 from cutline.review import queues
 from cutline.review.answers import Answers
 from cutline.review.queue import Queue
@@ -32,6 +34,10 @@ class Queues:
     @property
     def run(self) -> Run:
         return self.quality.run
+
+    @property
+    def register(self) -> Register:
+        return Register(self.governance.store, self.review.runs)
 
     @property
     def thresholds(self) -> Thresholds:
@@ -162,6 +168,13 @@ QUEUES = (
         "Changed records",
         lambda q: queues.changed(q.review, q.run),
         "Decided pairs come back here when a new run changes either record.",
+    ),
+    QueueKind(
+        "merges",
+        "Merges of released entities",
+        lambda q: merges(q.register.number(q.quality.result(q.thresholds.accept))),
+        "Links come here when they would join two entities of the last release.",
+        offered=lambda q: bool(q.register.history()),
     ),
     QueueKind(
         "contradictions",

@@ -64,10 +64,12 @@ def answer(queue, truth):
 def make(old, job):
     limit = ["--one-to-one"] if (job / "one-to-one").exists() else []
     old("link", *sorted(job.glob("*.parquet")), "--project", "project", "--id", "id", *limit)
-    old("sample", "project", "--size", 200, "--seed", 1)
-    old("export", "project", "queue", "--out", "queue.csv")
-    answer(old.folder / "queue.csv", job / "truth.csv.gz")
-    old("import", "project", "decisions", "queue.csv", "--reviewer", "Simulated")
+    old("export", "project", "pairs", "--out", "pairs.parquet")
+    if len(pd.read_parquet(old.folder / "pairs.parquet")):
+        old("sample", "project", "--size", 200, "--seed", 1)
+        old("export", "project", "queue", "--out", "queue.csv")
+        answer(old.folder / "queue.csv", job / "truth.csv.gz")
+        old("import", "project", "decisions", "queue.csv", "--reviewer", "Simulated")
     key = max(old("whoami", "--name", "Approver", user="approver").split(), key=len)
     old("grant", "project", key, "--name", "Approver", "--role", "approver")
     old("propose", "project", "--accept", 0, "--reject", -3, "--reason", "A test")

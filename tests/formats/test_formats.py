@@ -42,6 +42,8 @@ def test_its_releases_are_rebuilt(archive, tmp_path, monkeypatch):
     with old.open() as project:
         for release in old.facts["releases"]:
             assert "identically" in project.exports.releases.rederive(release["event"])
+            if (file := tmp_path / release["file"]).exists():
+                assert "byte for byte" in project.exports.releases.check_file(file)
 
 
 @pytest.mark.parametrize("name", ["deduplication", "one_to_one"])

@@ -8,6 +8,7 @@ from cutline.governance import events
 from cutline.governance.identity import Identity
 from cutline.governance.rules import Rules
 from cutline.project import Project
+from cutline.register.events import Released
 from cutline.store.chain import Chain, Tampered
 from cutline.store.verify import verify_folder
 from tests.support.signoff import key_of
@@ -87,7 +88,7 @@ def test_an_approval_of_what_was_seen_before_a_change(team, approver):
 
 def test_a_release_with_no_approval(team):
     run = team.owner.runs.current
-    action = events.Released(
+    action = Released(
         what="links",
         file="links.csv",
         rows=1,
@@ -106,7 +107,7 @@ def test_an_event_that_claims_the_laxer_rules_of_format_1(team, approver):
 def test_a_release_of_another_result_than_was_signed(team):
     approval, run = team.sign_off(), team.owner.runs.current
     cited = {"approval": approval.id, "run": run.event.sequence, "manifest": run.scored.model}
-    action = events.Released(what="links", file="a", rows=1, sha256="0", result="other", **cited)
+    action = Released(what="links", file="a", rows=1, sha256="0", result="other", **cited)
     assert_fails(team, action, team.owner.governance.identity, "not for the result")
 
 

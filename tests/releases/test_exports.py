@@ -15,9 +15,9 @@ from cutline.governance.events import Exported
 from cutline.governance.identity import Identity
 from cutline.governance.verification import origin, verify
 from cutline.project import Project
+from cutline.register.manifest import content_hash
 from cutline.releases import releases
 from cutline.releases.export import Options
-from cutline.releases.manifest import content_hash
 from cutline.review.result import Result, input_names
 from cutline.runs.linking import Outcome
 from cutline.store import clock

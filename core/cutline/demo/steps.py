@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from cutline.demo.registers import score_release, simulate_review
 from cutline.demo.roles import APPROVER, METHODOLOGIST
-from cutline.governance.events import Released
 from cutline.progress import Progress
 from cutline.project import Project
+from cutline.register.events import Released
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,10 @@ from cutline.errors import InputError
 from cutline.exports import registry
 from cutline.exports.reports import explanation_of
 from cutline.governance.audit import AuditLog
-from cutline.governance.events import Exported, Released
+from cutline.governance.events import Exported
 from cutline.progress import Progress, silent
+from cutline.register.events import Released
+from cutline.register.numbering import NumberedResult
 from cutline.releases.export import Export, ExportJob, Options, ReleaseForm, Written
 from cutline.releases.releases import Releases
 from cutline.releases.staging import Stage, staged
@@ -82,7 +84,9 @@ class Exports:
         with staged(path, options.overwrite) as stage:
             action, written = self._prepare(export, stage, options, progress)
             files = stage.ready()
-            if not unlogged:
+            if isinstance(action, Released):
+                self.releases.record(action)
+            elif not unlogged:
                 store.record(action)
         notes = ("The project is read-only here, so this was not logged.",) if unlogged else ()
         return Receipt(files, written.rows, written.notes + notes)
@@ -107,14 +111,16 @@ class Exports:
         accept = Thresholds.of(run.suggested if thresholds is None else thresholds).accept
         return Result(run, accept, self._review.verdicts(run), None)
 
-    def asked_of(self, release: int | None = None) -> Result:
+    def asked_of(self, release: int | None = None) -> NumberedResult:
         """What `why` explains: a past release, or the result under the approval, or a draft."""
         if release is not None:
             return self.releases.result(self.releases.find(release))
         status = self._governance.status()
-        if status.approval and status.state == "approved":
-            return replace(self.draft(status.approval.thresholds), approval=status.approval.id)
-        return self.draft()
+        approval = status.approval if status.state == "approved" else None
+        result = self.draft(approval.thresholds if approval else None)
+        return self.releases.number(
+            replace(result, approval=approval.id if approval else None)
+        ).numbered
 
     def why(self, first: str, second: str, release: int | None = None) -> Answer:
         """Why two records are linked, or why they are not."""
@@ -157,13 +163,14 @@ class Exports:
         elif options.draft:
             progress("Forming entities", 0)
             result = self.draft(options.thresholds)
-            table, accept = export.derive(result), result.accept
+            numbering, accept = self.releases.number(result), result.accept
+            table = export.derive(self.releases.job(export, numbering, options))
             written = job.write(
                 table.append_column("draft", pa.repeat(True, len(table))),
                 f"This is a draft at {accept:g} bits. Nobody has approved it.",
             )
         else:
-            return self.releases.prepare(export, stage, progress)
+            return self.releases.prepare(export, stage, options, progress)
         action = Exported(
             what=export.name,
             file=stage.path.name,

@@ -6,12 +6,13 @@ from datetime import datetime
 from cutline.errors import Refused
 from cutline.governance import events, quorum, staleness
 from cutline.governance.state import Approval, Outcome, Proposal, Signed, State, states
+from cutline.register.events import Released
 from cutline.runs.events import SpecDrafted
 from cutline.store.events import Action, Event
 
 HARMLESS = (
     events.Exported,
-    events.Released,
+    Released,
     events.Approved,
     events.ResultMeasured,
     events.ReleaseApproved,

@@ -7,6 +7,7 @@ from cutline.governance import staleness
 from cutline.governance.evidence import Evidence
 from cutline.governance.state import State
 from cutline.quality.review_quality import ReviewQuality
+from cutline.register.numbering import Numbering
 from cutline.runs.run import Run
 from cutline.spec.defaults import is_drafted_suffix
 from cutline.spec.edits import comparison_named
@@ -34,6 +35,16 @@ def doubts(state: State, run: Run, evidence: Evidence) -> list[Doubt]:
 def with_doubts(evidence: Evidence, found: list[Doubt]) -> Evidence:
     listed = {"codes": tuple(d.code for d in found), "doubts": tuple(d.text for d in found)}
     return evidence.model_copy(update=listed)
+
+
+def about_churn(state: State, numbering: Numbering) -> Iterator[Doubt]:
+    limits = state.policy.limits
+    if numbering.churn > limits.churn:
+        yield Doubt(
+            "churn",
+            f"{numbering.churn:.1f}% of the last release’s entities would be merged, split or "
+            f"retired; the limit is {limits.text('churn')}.",
+        )
 
 
 def _about_evidence(evidence: Evidence) -> Iterator[Doubt]:

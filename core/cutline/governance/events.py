@@ -358,30 +358,6 @@ class ReleaseApproved(Sealed):
         return (self.evidence,) if self.evidence else ()
 
 
-class Released(Action):
-    """A final export of links or entities. It is admitted only under a valid approval."""
-
-    kind: ClassVar[str] = "export.released"
-    roles: ClassVar[tuple[Role, ...]] = ("proposer", "approver", "owner")
-
-    what: str
-    file: str
-    rows: int
-    approval: str
-    run: int
-    manifest: str
-    sha256: str
-    result: str = ""
-    """The `Result.digest` of what the file was derived from. Format 1 had none."""
-
-    def sentence(self) -> str:
-        what = f"{self.rows:,} rows of {self.what}"
-        return f"released {what} as {self.file} under approval {self.approval}"
-
-    def artifacts(self) -> tuple[str, ...]:
-        return (self.manifest,)
-
-
 class Exported(Action):
     """A draft, or any export that needs no approval."""
 

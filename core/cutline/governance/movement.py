@@ -1,7 +1,8 @@
 """How far the result has moved from the one that was last signed for.
 
 Both results are formed on the current run, one with the decisions that the signers saw and one with
-today's. So only what people did is measured here. What new data does is drift.
+today's. So only what people did is measured here. What new data does is drift, but for
+the churn that it brings to released entities.
 
 Each number in `moves` is held against the policy's limit of the same name. To watch something more,
 measure it here and give it a limit in `policy.Limits`: status, the second signature, the
@@ -21,7 +22,9 @@ from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.policy import Move
 from cutline.governance.preview import targets_of
+from cutline.governance.state import Signed
 from cutline.quality.quality import Quality
+from cutline.register.register import Register
 from cutline.review.queues import band_rows
 from cutline.review.result import Result
 from cutline.review.review import Review
@@ -50,6 +53,8 @@ def measure(
         }
         links = changes(before, result)
         gained, lost = len(links.gained), len(links.lost)
+    if churn := _churn(Register(store, review.runs), signed, before, result):
+        moves["churn"] = churn
     missed: list[str] = []
     if state.targets and governance.watch.has_news(signed.until, signed.run):
         released = quality.released(result)
@@ -67,6 +72,13 @@ def measure(
         missed=tuple(missed),
         authors=tuple(sorted(set(governance.watch.authors(signed.until, until)))),
     )
+
+
+def _churn(register: Register, signed: Signed, before: Result, now: Result) -> float:
+    """What an extract that no signer has seen does to the entities of the last release."""
+    if not register.history() or signed.run == now.run.event.sequence:
+        return 0.0
+    return 0.0 if signed.result == before.digest else register.number(now).churn
 
 
 def _statements(verdicts: Verdicts) -> Ints:

@@ -11,7 +11,7 @@ from cutline.document import Document, RevisedDocument
 
 Subject = Literal["thresholds", "model", "spec", "release"]
 Measure = Literal["missing", "values", "u", "weights", "size"]
-Move = Literal["outside", "change"]
+Move = Literal["outside", "change", "churn"]
 Words = Annotated[str, pydantic.StringConstraints(strip_whitespace=True)]
 
 SUBJECTS: dict[Subject, str] = {
@@ -31,6 +31,7 @@ LIMITS: dict[str, tuple[str, str]] = {
     **{measure: (f"drift in {title}", " bits") for measure, title in MEASURES.items()},
     "outside": ("decisions outside the band that change the result", ""),
     "change": ("unforeseen change in the result", "%"),
+    "churn": ("released entities that are merged, split or retired", "%"),
 }
 """The title and unit of each field of `Limits`."""
 _LOOSER = {
@@ -78,7 +79,7 @@ class Right(Document):
 class Limits(RevisedDocument):
     """How far an extract may drift, and the result move, from what was signed for."""
 
-    earlier: ClassVar[dict[str, Any]] = {"size": 0.9, "outside": 0, "change": 10.0}
+    earlier: ClassVar[dict[str, Any]] = {"size": 0.9, "outside": 0, "change": 10.0, "churn": 10.0}
 
     missing: float = pydantic.Field(default=0.01, gt=0)
     values: float = pydantic.Field(default=0.05, gt=0)
@@ -88,6 +89,7 @@ class Limits(RevisedDocument):
     """A source that loses half its records has shrunk by one bit."""
     outside: int = pydantic.Field(default=0, ge=0)
     change: float = pydantic.Field(default=10.0, ge=0)
+    churn: float = pydantic.Field(default=10.0, ge=0)
 
     def of(self, name: str) -> float:
         return float(dict(self)[name])

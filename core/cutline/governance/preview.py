@@ -9,7 +9,7 @@ from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.governance import flags
 from cutline.governance.changes import Changes, changes
-from cutline.governance.doubts import doubts, with_doubts
+from cutline.governance.doubts import about_churn, doubts, with_doubts
 from cutline.governance.evidence import Evidence, InForce, Point, Targets, Workload
 from cutline.governance.governance import Governance
 from cutline.governance.state import State
@@ -17,6 +17,8 @@ from cutline.quality.assessment import Assessment, ResultQuality
 from cutline.quality.figures import Figures
 from cutline.quality.quality import Quality
 from cutline.quality.review_quality import ReviewQuality
+from cutline.register.numbering import Numbering
+from cutline.register.register import Register
 from cutline.review.queues import borderline
 from cutline.review.result import Result
 from cutline.review.review import Review
@@ -89,6 +91,10 @@ class ProposalPreview:
         return None if self.old is None else self.old.entities.labels
 
     @cached_property
+    def numbering(self) -> Numbering:
+        return Register(self.governance.store, self.runs).number(self.new)
+
+    @cached_property
     def released(self) -> ResultQuality:
         return self.quality.released(self.new)
 
@@ -128,7 +134,8 @@ class ProposalPreview:
             review=self.review_quality,
             reviewers=self._reviewers(),
         )
-        return with_doubts(found, doubts(state, self.run, found))
+        listed = doubts(state, self.run, found)
+        return with_doubts(found, [*listed, *about_churn(state, self.numbering)])
 
     def _workload(self) -> Workload:
         band = borderline(self.run, self.thresholds)
@@ -177,6 +184,8 @@ class ProposalPreview:
                 f"What is in force was last run on other data, {self.old.run.scored.data}. Links "
                 "gained include those that new records bring."
             )
+        if self.numbering.earlier and len(self.numbering.changes):
+            yield self.numbering.sentence()
         if targets and not targets.blind:
             yield "The targets were last set after results were in the project."
         if not self.run.scored.imported and self.thresholds.reject < model.spec.floor:

@@ -7,6 +7,7 @@ from cutline.governance import events, quorum, staleness
 from cutline.governance.policy import add_months
 from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, Signed, State
+from cutline.register.events import Released
 from cutline.store.events import Event
 
 
@@ -80,7 +81,7 @@ def lacking(state: State, releaser: str, status: Status, now: datetime) -> list[
 def require_releasable(state: State, key: str, status: Status, now: datetime) -> Approval:
     """The approval under which this person may make a final export now."""
     approval = status.require_approval()
-    state.people.require(key, events.Released.roles)
+    state.people.require(key, Released.roles)
     quorum.require_proposer(state, key, "release")
     if short := lacking(state, key, status, now):
         raise Refused(
@@ -90,7 +91,7 @@ def require_releasable(state: State, key: str, status: Status, now: datetime) ->
     return approval
 
 
-def release(state: State, event: Event[events.Released]) -> None:
+def release(state: State, event: Event[Released]) -> None:
     status = staleness.status(state, event.time)
     _require_current(state, event, require_releasable(state, event.actor, status, event.time))
     if event.rules == 1:
@@ -98,7 +99,7 @@ def release(state: State, event: Event[events.Released]) -> None:
 
 
 def _require_current(
-    state: State, event: Event[events.Released | events.ReleaseApproved], approval: Approval
+    state: State, event: Event[Released | events.ReleaseApproved], approval: Approval
 ) -> None:
     action = event.action
     if (action.approval, action.run) != (approval.id, state.runs[-1].sequence):
@@ -108,7 +109,7 @@ def _require_current(
         raise Refused("This is not for the result that was signed or last measured. Try again.")
 
 
-def _take_as_seen(state: State, event: Event[events.Released | events.ReleaseApproved]) -> None:
+def _take_as_seen(state: State, event: Event[Released | events.ReleaseApproved]) -> None:
     """Format 1 allowed any decision under an approval. What it let out may be released again."""
     evidence = state.require_signed().evidence
     state.signed = Signed(event, event.action.run, event.sequence, "", evidence)

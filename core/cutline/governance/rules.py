@@ -16,6 +16,7 @@ from cutline.governance.identity import demo_keys, seal_holds
 from cutline.governance.policy import Subject
 from cutline.governance.state import PolicyChange, State, states
 from cutline.quality.events import TruthSet
+from cutline.register.events import Released
 from cutline.review.events import ReviewOpened
 from cutline.runs.events import ModelAdopted, RunScored
 from cutline.store.events import RULES, Action, Event
@@ -171,6 +172,6 @@ HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
     events.Revoked: approvals.revoke,
     events.ResultMeasured: releasing.record_measure,
     events.ReleaseApproved: releasing.approve_release,
-    events.Released: releasing.release,
+    Released: releasing.release,
 }
 """An action that is not listed needs only its role."""

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from cutline.governance.events import ResultMeasured
+from cutline.register.events import Released
 from cutline.review.events import Claimed
 from cutline.runs.runs import Runs
 from cutline.store.chain import Head
@@ -43,7 +44,7 @@ class Watch:
     def has_news(self, after: int, run: int) -> bool:
         """Whether anything since an event, when `run` was current, could bear on the approval."""
         state = self._governance.state
-        if state.targets and run != state.runs[-1].sequence:
+        if run != state.runs[-1].sequence and (state.targets or self._store.latest(Released)):
             return True
         return any(self.authors(after, self._store.head.sequence))
 

@@ -6,13 +6,16 @@ from pathlib import Path
 import pyarrow as pa
 
 from cutline.errors import InputError
-from cutline.governance.events import Exported, Released
+from cutline.governance.events import Exported
 from cutline.governance.governance import Governance
 from cutline.interop.readers.cells import tidied
 from cutline.records.read import Input
 from cutline.records.reading import Reading
+from cutline.register.events import Released
+from cutline.register.numbering import NumberedResult
+from cutline.register.register import Register
+from cutline.releases.export import ReleaseJob
 from cutline.releases.forms import ENTITIES, LINKS
-from cutline.releases.releases import Releases
 from cutline.review.result import Result
 from cutline.review.review import Review
 from cutline.runs.runs import Runs
@@ -51,23 +54,25 @@ def _copied(
         yield from reversed(drafts)
     if len(reading.table) < _FEWEST_ROWS:
         return
+    register = Register(governance.store, runs)
     for release in releases[-_LAST:]:
-        if _holds(Releases(governance, runs).result(release), reading.table):
+        if _holds(register.result(release), reading.table):
             yield release
     for draft in drafts[-_LAST:]:
         run = runs.run([e for e in runs.history() if e.sequence < draft.sequence][-1])
-        verdicts = review.verdicts(run, draft.sequence)
-        if _holds(Result(run, draft.action.accept or 0.0, verdicts, None), reading.table):
+        result = Result(run, draft.action.accept or 0.0, review.verdicts(run, draft.sequence), None)
+        if _holds(register.number(result, draft.sequence).numbered, reading.table):
             yield draft
 
 
-def _holds(result: Result, table: pa.Table) -> bool:
+def _holds(result: NumberedResult, table: pa.Table) -> bool:
     """Truth that merely agrees with a result would not have its numbering, or its links' order."""
+    job = ReleaseJob(result)
     if "entity" in table.column_names and "id" in table.column_names:
-        given, own = (_text(t, ["id", "entity"]) for t in (table, ENTITIES.derive(result)))
+        given, own = (_text(t, ["id", "entity"]) for t in (table, ENTITIES.derive(job)))
         return len(given.join(own, ["id", "entity"], join_type="left semi")) >= _COPIED * len(given)
     if "id_l" in table.column_names and "id_r" in table.column_names:
-        given, own = (_text(t, ["id_l", "id_r"]) for t in (table, LINKS.derive(result)))
+        given, own = (_text(t, ["id_l", "id_r"]) for t in (table, LINKS.derive(job)))
         return bool(given.equals(own.slice(0, len(given))))
     return False
 

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import pyarrow as pa
 
+from cutline.errors import InputError
 from cutline.governance.audit import AuditLog, EventFilter
 from cutline.progress import Progress
+from cutline.records.headers import find_column, listed
 from cutline.records.write import write_table
+from cutline.register.manifest import Choices
 from cutline.thresholds import Thresholds
 
 if TYPE_CHECKING:
     from cutline.governance.governance import Governance
     from cutline.quality.quality import Quality
+    from cutline.register.numbering import NumberedResult
     from cutline.review.queue import Queue
-    from cutline.review.result import Result
     from cutline.review.review import Review
     from cutline.runs.run import Run
     from cutline.runs.runs import Runs
 
-Option = Literal["queue", "by", "approval"]
+Option = Literal["queue", "by", "approval", "columns", "origins", "study"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,12 @@ class Options:
     """The approval to certify, if not the latest."""
     events: EventFilter = EventFilter()  # noqa: RUF009 (it is frozen)
     overwrite: bool = False
+    columns: Sequence[str] | None = None
+    """The input's columns to include, if not the usual ones."""
+    origins: bool = False
+    """Name the record that each golden value came from."""
+    study: str | None = None
+    """Give entities the pseudonyms of this study in place of their ids."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +106,18 @@ class Export:
     no run, and can be written from a read-only project."""
 
 
+@dataclass(frozen=True, eq=False)
+class ReleaseJob:
+    """All that a form is derived from. A release stores each part, so it can be derived again."""
+
+    result: NumberedResult
+    choices: Choices = field(default_factory=Choices)
+    changes: pa.Table | None = None
+    """Since the last release of the previous extract. None when every entity is new."""
+    key: bytes | None = None
+    """The secret of the study's pseudonyms."""
+
+
 @dataclass(frozen=True)
 class ReleaseForm:
     """A form of the linkage's result. It is final only under a valid approval."""
@@ -105,6 +126,28 @@ class ReleaseForm:
     title: str
     description: str
     formats: tuple[str, ...]
-    derive: Callable[[Result], pa.Table]
-    """It must depend on the result alone, so that a past release can be derived again."""
+    derive: Callable[[ReleaseJob], pa.Table]
     options: tuple[Option, ...] = ()
+    offered: Callable[[Run], list[str]] = lambda run: run.records.columns
+    """With the option `columns`, those that may be chosen."""
+    usual: Callable[[Run], list[str]] = lambda run: run.records.columns
+
+    def choices(self, run: Run, options: Options) -> Choices:
+        """The options that bear on the table, with its columns as the records spell them."""
+        given = {"columns": options.columns is not None, "origins": options.origins}
+        for option, is_given in (given | {"study": options.study is not None}).items():
+            if is_given and option not in self.options:
+                raise InputError(f"The {self.name} export takes no choice of {option}.")
+        if options.study is not None and not options.study.strip():
+            raise InputError("Name the study that the pseudonyms are for.")
+        if "columns" not in self.options:
+            return Choices()
+        wanted, offered = options.columns, self.offered(run)
+        wanted = self.usual(run) if wanted is None else wanted
+        if unknown := [name for name in wanted if find_column(offered, name) is None]:
+            raise InputError(
+                f"The records have no column {listed(unknown)}. Choose among {listed(offered, 40)}."
+            )
+        columns = dict.fromkeys(find_column(offered, name) or name for name in wanted)
+        study = options.study and options.study.strip()
+        return Choices(columns=tuple(columns), origins=options.origins, study=study)

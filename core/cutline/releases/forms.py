@@ -1,28 +1,43 @@
-"""Links, entities, and the input with its entities: the three forms of the result."""
+"""The forms in which the result is released."""
 
 import pyarrow as pa
 
 from cutline.records.write import FORMATS
-from cutline.releases.export import ReleaseForm
-from cutline.review.result import Result, input_names
+from cutline.register.ids import all_new
+from cutline.releases.export import ReleaseForm, ReleaseJob
+from cutline.releases.golden import golden_table
+from cutline.releases.joined import harmless_columns, id_name, joined_table
+from cutline.review.result import input_names
 from cutline.runs.tables import entities_table, links_table
 
 
-def _links(result: Result) -> pa.Table:
+def _links(job: ReleaseJob) -> pa.Table:
+    result = job.result
     table = links_table(result.run.records, result.run.pairs, result.links)
     approval = pa.repeat(pa.scalar(result.approval, pa.string()), len(table))
     return table.append_column("approval", approval)
 
 
-def _entities(result: Result) -> pa.Table:
-    return entities_table(result.run.records, result.entities.labels + 1)
+def _entities(job: ReleaseJob) -> pa.Table:
+    return entities_table(job.result.run.records, job.result.ids)
 
 
-def _records(result: Result) -> pa.Table:
-    table, records = _entities(result), result.run.records
+def _records(job: ReleaseJob) -> pa.Table:
+    table, records = _entities(job), job.result.run.records
     for column, name in input_names(records.columns, {*table.column_names, "draft"}).items():
         table = table.append_column(name, records.table[column])
     return table
+
+
+def _changes(job: ReleaseJob) -> pa.Table:
+    return all_new(job.result.ids) if job.changes is None else job.changes
+
+
+def _golden(job: ReleaseJob) -> pa.Table:
+    run, choices = job.result.run, job.choices
+    return golden_table(
+        run.records, run.model.spec, job.result.ids, choices.columns, choices.origins
+    )
 
 
 LINKS = ReleaseForm(
@@ -35,15 +50,40 @@ LINKS = ReleaseForm(
 ENTITIES = ReleaseForm(
     "entities",
     "Entities",
-    "Every input record once, with the number of its entity.",
+    "Every input record once, with the lasting id of its entity.",
     FORMATS,
     _entities,
 )
 RECORDS = ReleaseForm(
     "records",
     "Records with entities",
-    "The input records as typed, with the number of each one’s entity added.",
+    "The input records as typed, with the lasting id of each one’s entity added.",
     FORMATS,
     _records,
 )
-RELEASE_FORMS = {form.name: form for form in (LINKS, ENTITIES, RECORDS)}
+CHANGES = ReleaseForm(
+    "changes",
+    "Changes to entities",
+    "What is new, grown, shrunk, merged, split or retired since the previous extract.",
+    FORMATS,
+    _changes,
+)
+GOLDEN = ReleaseForm(
+    "golden",
+    "Golden records",
+    "One best record for each entity. A rule for each column picks its value.",
+    FORMATS,
+    _golden,
+    ("columns", "origins"),
+)
+JOINED = ReleaseForm(
+    "joined",
+    "Joined file for research",
+    "The chosen columns of linked records side by side, with each link’s weight and basis.",
+    FORMATS,
+    lambda job: joined_table(job.result, job.choices.columns, job.key),
+    ("columns", "study"),
+    offered=lambda run: [*run.records.columns, id_name(run.records)],
+    usual=harmless_columns,
+)
+RELEASE_FORMS = {form.name: form for form in (LINKS, ENTITIES, RECORDS, CHANGES, GOLDEN, JOINED)}

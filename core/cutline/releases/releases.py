@@ -1,24 +1,30 @@
-"""Making a release under an approval, and deriving a past one again."""
+"""Making a release under an approval, and the two questions that an auditor asks of a past one."""
 
+import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from cutline.errors import InputError, Refused
+from cutline.errors import Refused
 from cutline.governance import flags
-from cutline.governance.events import Released
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.movement import measure
 from cutline.governance.state import Approval
 from cutline.progress import Progress, silent
 from cutline.records.write import write_table
-from cutline.releases.export import ReleaseForm, Written
+from cutline.register import ids
+from cutline.register.events import Released
+from cutline.register.manifest import Manifest, content_hash
+from cutline.register.numbering import Numbering
+from cutline.register.register import Register
+from cutline.releases.export import Options, ReleaseForm, ReleaseJob, Written
+from cutline.releases.files import release_of
 from cutline.releases.forms import RELEASE_FORMS
-from cutline.releases.manifest import Manifest, content_hash
+from cutline.releases.pseudonyms import KEY_BYTES
 from cutline.releases.rescoring import scores_alike
 from cutline.releases.staging import Stage
 from cutline.review.queues import borderline
@@ -28,63 +34,61 @@ from cutline.runs.events import ENGINE
 from cutline.runs.runs import Runs
 from cutline.store.artifacts import file_hash
 from cutline.store.chain import Head
-from cutline.store.events import Event
 from cutline.store.verify import verify_store
 from cutline.version import __version__
 
 
-@dataclass(frozen=True)
-class Releases:
-    governance: Governance
-    runs: Runs
+class Releases(Register):
+    def __init__(self, governance: Governance, runs: Runs) -> None:
+        super().__init__(governance.store, runs)
+        self.governance, self.runs = governance, runs
 
-    def history(self) -> list[Event[Released]]:
-        return self.governance.store.events(Released)
+    def job(self, form: ReleaseForm, numbering: Numbering, options: Options) -> ReleaseJob:
+        """A study keeps the pseudonyms of its first release. A draft's are its own."""
+        choices, key = form.choices(numbering.result.run, options), None
+        if choices.study:
+            known = None if options.draft else self.studies().get(choices.study)
+            key = self._store.artifacts.bytes(known) if known else secrets.token_bytes(KEY_BYTES)
+        return ReleaseJob(numbering.numbered, choices, self.extract_changes(numbering), key)
 
-    def find(self, number: int | None = None) -> Event[Released]:
-        """The release with this event number, or the latest."""
-        history = self.history()
-        found = [event for event in history if number in (None, event.sequence)]
-        if found:
-            return found[-1]
-        if not history:
-            raise InputError("Nothing has been released yet. Export final links or entities first.")
-        numbers = ", ".join(str(event.sequence) for event in history)
-        raise InputError(f"Event {number} is not a release. The releases are events {numbers}.")
-
-    def manifest(self, release: Event[Released]) -> Manifest:
-        return self.governance.store.artifacts.document(release.action.manifest, Manifest)
-
-    def made_at(self, release: Event[Released]) -> int:
-        """The last event whose decisions a release honours."""
-        return Head.parse(self.manifest(release).head).sequence
-
-    def result(self, release: Event[Released]) -> Result:
-        """What a release was made from, with the decisions that stood at the time."""
-        return self._result(self._approval(release), release.action.run, self.made_at(release))
+    def studies(self) -> dict[str, str]:
+        """Each study that has pseudonyms, and the artifact that holds their secret."""
+        keyed = (release for release in reversed(self.history()) if release.action.key)
+        return {self.manifest(each).choices.study or "": each.action.key for each in keyed}
 
     def prepare(
-        self, form: ReleaseForm, stage: Stage, progress: Progress
+        self, form: ReleaseForm, stage: Stage, options: Options, progress: Progress
     ) -> tuple[Released, Written]:
         """Write a final export and its manifest. Recording the action checks the approval again."""
-        store = self.governance.store
+        store, governance = self._store, self.governance
         head = verify_store(store, progress).head
-        approval = self.governance.require_approval()
+        approval = governance.require_approval()
         progress("Forming entities", 0)
-        result = self._result(approval, self.governance.state.runs[-1].sequence, head.sequence)
-        review, quality = self.governance.watch.fresh_sources()
-        self.governance.watch.record(
-            measure(self.governance, review, quality, result, head.sequence)
-        )
-        self.governance.require_approval()
-        table = form.derive(result)
+        # Read afresh, so that no decision comes from before the ledger was verified.
+        review, quality = governance.watch.fresh_sources()
+        run = self.runs.run(governance.state.runs[-1])
+        result = Result(run, approval.accept, review.verdicts(run, head.sequence), approval.id)
+        governance.watch.record(measure(governance, review, quality, result, head.sequence))
+        governance.require_approval()
+        numbering = self.number(result)
+        job = self.job(form, numbering, options)
+        table = form.derive(job)
         write_table(table, stage.path, progress=progress)
+        stored = {
+            "entities": ids.to_table(numbering.ids),
+            "changes": numbering.changes if numbering.earlier else None,
+            "extract_changes": job.changes,
+        }
+        cited = {name: store.artifacts.put_table(t) for name, t in stored.items() if t is not None}
         manifest = Manifest(
             what=form.name,
             file=stage.path.name,
             sha256=file_hash(stage.path),
             head=str(head),
             version=__version__,
+            entities=cited["entities"],
+            choices=job.choices,
+            quality=quality.released(result).to_manifest(),
             **self._derived(approval, result, table),
         )
         digest = store.artifacts.put_document(manifest)
@@ -99,51 +103,69 @@ class Releases:
             manifest=digest,
             sha256=manifest.sha256,
             result=result.digest,
+            issued=numbering.issued,
+            key=store.artifacts.put_bytes(job.key) if job.key else "",
+            **cited,
         )
-        return released, Written(len(table), tuple(self._notes(approval, result)))
+        notes = tuple(self._notes(approval, numbering))
+        return released, Written(len(table), notes)
+
+    def record(self, released: Released) -> None:
+        """Record a prepared release, unless a colleague has given out other ids meanwhile."""
+        head = Head.parse(self._store.artifacts.document(released.manifest, Manifest).head)
+
+        def check() -> None:
+            since = self._store.events(Released, head.sequence)
+            if any(other.action.entities != released.entities for other in since):
+                raise Refused("Another release gave out entity ids meanwhile. Release again.")
+
+        self._store.record(released, check=check)
+
+    def check_file(
+        self, file: Path | str, number: int | None = None, progress: Progress = silent
+    ) -> str:
+        """Is this what was released? Answered from what is stored, with nothing computed again."""
+        verify_store(self._store, progress)
+        release = release_of(self, Path(file), number)
+        by = f"{self._store.name_of(release.actor)} on {release.time:%Y-%m-%d}"
+        return (
+            f"{Path(file).name} is the released file, byte for byte: release {release.sequence} "
+            f"({release.action.file}), made by {by} under approval {release.action.approval}."
+        )
 
     def rederive(
-        self, number: int | None = None, file: Path | None = None, progress: Progress = silent
+        self, number: int | None = None, file: Path | str | None = None, progress: Progress = silent
     ) -> str:
-        """Confirm that a release follows from its records, and that `file` is what was released.
-
-        With a file and no number, the release is the one that has the file's hash.
-        """
-        verify_store(self.governance.store, progress)
-        release = self.find(number) if file is None else self._of_file(file, number)
-        manifest, form = self.manifest(release), RELEASE_FORMS[release.action.what]
-        name, result = f"Release {release.sequence} ({manifest.file})", self.result(release)
+        """Does a release compute again? With a file and no number, it is the file's release."""
+        verify_store(self._store, progress)
+        release = self.find(number) if file is None else release_of(self, Path(file), number)
+        manifest, action = self.manifest(release), release.action
+        name, rebuilt = f"Release {release.sequence} ({manifest.file})", self.rebuilt(release)
         made_by = (
             f"It was made by Cutline {manifest.version}; if this is another version, try that one."
         )
-        imported = result.run.scored.imported
-        alike = imported or scores_alike(result.run, progress)
-        if not alike and result.run.scored.engine == ENGINE:
+        if rebuilt.run.scored.imported:
+            scoring = "Its pairs were scored elsewhere, so their weights are taken as imported."
+        elif scores_alike(rebuilt.run, progress):
+            scoring = "Its records were scored again."
+        elif rebuilt.run.scored.engine != ENGINE:
+            scoring = (
+                "It was rebuilt from its stored pairs. Another version scored them, and this one "
+                "weighs the records differently."
+            )
+        else:
             raise Refused(f"{name} has pairs that its records and model do NOT give. {made_by}")
         progress("Deriving the release again", 0)
-        if not isinstance(form, ReleaseForm) or manifest != manifest.model_copy(
-            update=self._derived(self._approval(release), result, form.derive(result))
-            | {"sha256": release.action.sha256}
-        ):
+        result = self.result(release) if action.entities else Numbering(rebuilt, None).numbered
+        key = self._store.artifacts.bytes(action.key) if action.key else None
+        job = ReleaseJob(result, manifest.choices, self.stored_changes(action.extract_changes), key)
+        approval = next(a for a in self.governance.state.approvals if a.id == action.approval)
+        derived = self._derived(approval, rebuilt, RELEASE_FORMS[action.what].derive(job))
+        same = manifest == manifest.model_copy(update=derived | {"sha256": action.sha256})
+        if not (same and np.array_equal(result.entities.labels, rebuilt.entities.labels)):
             raise Refused(f"{name} is NOT what its run, threshold and decisions give. {made_by}")
-        start = (
-            "Its pairs were scored elsewhere, so their weights are taken as imported."
-            if imported
-            else "Its records were scored again."
-            if alike
-            else "Another version scored its pairs, and this one weighs them differently."
-        )
-        same_file = f" {file.name} is the released file, byte for byte." if file else ""
-        return f"{name} derives again identically: {manifest.rows:,} rows. {start}{same_file}"
-
-    def _approval(self, release: Event[Released]) -> Approval:
-        return next(a for a in self.governance.state.approvals if a.id == release.action.approval)
-
-    def _result(self, approval: Approval, scored: int, until: int) -> Result:
-        run = self.runs.run(next(e for e in self.runs.history() if e.sequence == scored))
-        # Read afresh, so that no decision comes from before the ledger was verified.
-        verdicts = Review(self.governance.store, self.runs).verdicts(run, until)
-        return Result(run, approval.accept, verdicts, approval.id)
+        same_file = f" {Path(file).name} is the released file, byte for byte." if file else ""
+        return f"{name} derives again identically: {manifest.rows:,} rows. {scoring}{same_file}"
 
     def _derived(self, approval: Approval, result: Result, table: pa.Table) -> dict[str, Any]:
         """The part of a manifest that follows from the project."""
@@ -162,8 +184,11 @@ class Releases:
             "decisions": len(result.verdicts),
         }
 
-    def _notes(self, approval: Approval, result: Result) -> Iterator[str]:
+    def _notes(self, approval: Approval, numbering: Numbering) -> Iterator[str]:
+        result = numbering.result
         yield f"Approval: {approval.id}."
+        if numbering.earlier:
+            yield numbering.sentence()
         if self.governance.is_demo:
             yield flags.DEMO
         signed = self.governance.store.artifacts.document(approval.evidence, Evidence).decisions
@@ -172,13 +197,3 @@ class Releases:
         band = borderline(result.run, approval.thresholds)
         if undecided := band.waiting(Review(self.governance.store, self.runs).state(result.run)):
             yield f"Undecided borderline pairs, so not accepted: {undecided:,} of {len(band):,}."
-
-    def _of_file(self, file: Path, number: int | None) -> Event[Released]:
-        if not file.is_file():
-            raise InputError(f"{file} is not a file. Check its name.")
-        digest = file_hash(file)
-        for release in reversed(self.history() if number is None else [self.find(number)]):
-            if release.action.sha256 == digest:
-                return release
-        which = "any release of this project" if number is None else f"release {number}"
-        raise Refused(f"{file.name} is not the file of {which}. It was changed, or is a draft.")

@@ -17,6 +17,7 @@ from cutline.errors import InputError
 from cutline.governance.in_force import moment
 from cutline.governance.state import State
 from cutline.records.records import Records
+from cutline.register.numbering import NumberedResult
 from cutline.review.history import history
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.result import Result
@@ -79,7 +80,7 @@ class Answer:
 
 
 def why(
-    result: Result, first: str, second: str, state: State, review: Review, until: int | None
+    result: NumberedResult, first: str, second: str, state: State, review: Review, until: int | None
 ) -> Answer:
     """Records are named by id, as `source:id`, or by words that one alone holds.
 
@@ -101,7 +102,7 @@ def why(
         verdict = f"{names} are in one entity, because their groups agree on average."
     else:
         how = "directly" if len(path) == 2 else f"through a chain of {len(path) - 1} links"
-        verdict = f"{names} are linked {how}, in entity {result.entities.labels[start] + 1}."
+        verdict = f"{names} are linked {how}, in entity {result.ids[start]}."
     said, stops, labels = (
         review.state(result.run, until),
         path or [start, end],

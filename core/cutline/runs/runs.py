@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
+from cutline.errors import Refused
 from cutline.progress import Progress, silent
 from cutline.runs.events import ENGINE, ModelAdopted, RunScored, SpecDrafted
 from cutline.runs.run import Run
@@ -124,6 +125,31 @@ class Runs:
         origin = {"method": method, "estimated": bool(model.rounds)}
         figures = {"candidates": len(pairs), "imported": True}
         return self._record(records, model, None, pairs.sorted(), origin, figures)
+
+    def amend(self, run: Run, reason: str, **changes: object) -> Run:
+        """The same pairs under a spec that differs only in keys that bear on no weight."""
+        artifacts, scored = self._store.artifacts, run.scored
+        model = run.model.model_copy(update={"spec": run.model.spec.model_copy(update=changes)})
+        versions = [event.action for event in self.models()]
+        spec = artifacts.put_document(
+            run.spec.model_copy(update=changes), (v.spec for v in versions)
+        )
+        cited = {"model": artifacts.put_document(model, (v.model for v in versions))}
+        adopted = run.model_event.action.model_copy(
+            update=cited
+            | {"spec": spec, "records": scored.records, "data": scored.data, "reason": reason}
+            | {"estimated": False, "carried_over": True}
+        )
+
+        def check() -> None:
+            if self._store.latest(RunScored) != run.event:
+                raise Refused("The records were linked again meanwhile. Make the change again.")
+
+        actions: list[Action] = [adopted, scored.model_copy(update=cited)]
+        event = cast(Event[RunScored], self._store.record_all(actions, check=check)[-1])
+        if self._landed is not None:
+            self._landed(silent)
+        return self.run(event)
 
     def _record(
         self,

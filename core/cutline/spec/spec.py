@@ -13,6 +13,7 @@ from cutline.errors import InputError
 from cutline.records.fields import Field
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.cardinality import Cardinality
+from cutline.spec.golden import GoldenRule
 from cutline.spec.levels import Comparison
 
 
@@ -43,6 +44,8 @@ class Spec(Document):
     as_splink: bool = False
     """Order and check the records as the Splink model that this spec came from needs."""
     clustering: Literal["average", "components"] = "average"
+    golden: tuple[GoldenRule, ...] = ()
+    """How an entity's best record is chosen. It bears on no weight."""
     seed: int = pydantic.Field(default=0, ge=0)
 
     @pydantic.model_validator(mode="after")

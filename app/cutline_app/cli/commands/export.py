@@ -1,5 +1,7 @@
 """`cutline export`, and the commands about past releases."""
 
+import csv
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +16,8 @@ from cutline_app.cli.startup import import_numba
 app = typer.Typer()
 
 _WHAT = (
-    "links, entities, records, report, certificate, audit, pairs, queue, decisions, spec, model, "
-    "or a format of Splink or CROW. An unknown name lists them all."
+    "links, entities, records, changes, golden, joined, report, certificate, audit, pairs, queue, "
+    "decisions, spec, model, or a format of Splink or CROW. An unknown name lists them all."
 )
 
 
@@ -40,6 +42,16 @@ def export(
     approval: Annotated[
         str | None, typer.Option(metavar="ID", help="Certify an earlier approval.")
     ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(metavar="NAME,...", help="For golden and joined: which to include."),
+    ] = None,
+    origins: Annotated[
+        bool, typer.Option("--origins", help="For golden: name the record behind each value.")
+    ] = False,
+    study: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For joined: this study’s own pseudonyms.")
+    ] = None,
     person: Person = None,
     kind: Kind = None,
     since: Since = None,
@@ -56,6 +68,8 @@ def export(
         raise InputError("--reject needs --accept.")
     thresholds = None if accept is None else Thresholds.of(accept, reject)
     options = Options(draft, thresholds, queue, by, approval, events, overwrite)
+    names = None if columns is None else next(csv.reader([columns], skipinitialspace=True), [])
+    options = replace(options, columns=names, origins=origins, study=study)
     with open_project(folder) as project, show_progress() as progress:
         receipt = project.exports.write(what, out, options, progress)
     say(receipt.sentence())
@@ -75,6 +89,22 @@ def releases(folder: ProjectDir) -> None:
     print_table(("Release", "Time (UTC)", "By", "What", "File", "Rows", "Approval"), rows)
 
 
+@app.command("check-file")
+def check_file(
+    folder: ProjectDir,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A file that is said to be released.")
+    ],
+    release: Annotated[
+        int | None, typer.Option(metavar="N", help="It must be this release. By default, any.")
+    ] = None,
+) -> None:
+    """Say whether a file is what was released, from the stored record alone. Exits 1 if not."""
+    with open_project(folder) as project, show_progress() as progress:
+        answer = project.exports.releases.check_file(file, release, progress)
+    say(answer)
+
+
 @app.command()
 def rederive(
     folder: ProjectDir,
@@ -85,7 +115,7 @@ def rederive(
         Path | None, typer.Option(help="Also confirm that this is the released file.")
     ] = None,
 ) -> None:
-    """Derive a past release again, and confirm that it is identical."""
+    """Compute a past release again with this version, and confirm that it is identical."""
     import_numba()
     with open_project(folder) as project, show_progress() as progress:
         answer = project.exports.releases.rederive(release, file, progress)

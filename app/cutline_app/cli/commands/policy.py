@@ -99,6 +99,10 @@ def limits(
     change: Annotated[
         float | None, typer.Option(metavar="PERCENT", help="Unforeseen change in the result.")
     ] = None,
+    churn: Annotated[
+        float | None,
+        typer.Option(metavar="PERCENT", help="Released entities merged, split or retired."),
+    ] = None,
 ) -> None:
     """Change how far data may drift or a result move. A wider limit waits for `approve-policy`."""
     changes = _given(
@@ -109,6 +113,7 @@ def limits(
         size=size,
         outside=outside,
         change=change,
+        churn=churn,
     )
     with open_project(folder) as project:
         if project.governance.set_limits(reason=reason, **changes):

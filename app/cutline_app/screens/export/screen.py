@@ -1,12 +1,14 @@
 """Everything that leaves the project: results, reports, tables and backups."""
 
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from cutline.exports.registry import EXPORTS
 from cutline.governance.staleness import Status
+from cutline.progress import Progress
 from cutline_app import formatting
 from cutline_app.screens.audit import actions
 from cutline_app.screens.base import Screen
@@ -43,7 +45,7 @@ class ExportScreen(Screen):
             empty="Nothing has been released. Release links or entities once they are approved.",
         )
         self.rederive = Button(
-            "Derive again", self._rederive, "link", tip="Confirm that the release is identical"
+            "Derive again", self._rederive, "link", tip="Confirm that it still computes the same"
         )
         self.check = Button(
             "Check a file…", self._check, "link", tip="Confirm that a file is a release, unchanged"
@@ -98,18 +100,15 @@ class ExportScreen(Screen):
         self.panel.show_export(EXPORTS[self.exports.currentRow()])
 
     def _rederive(self) -> None:
-        chosen = self.releases.current_row()
-        self._prove(None if chosen is None else self.releases.table["Release"][chosen].as_py())
+        chosen, releases = self.releases.current_row(), self.session.project.exports.releases
+        number = None if chosen is None else self.releases.table["Release"][chosen].as_py()
+        self._prove(partial(releases.rederive, number, None), "Deriving the release again")
 
     def _check(self) -> None:
         if file := choose_file(self, "Choose a released file"):
-            self._prove(None, file)
+            releases = self.session.project.exports.releases
+            self._prove(partial(releases.check_file, file, None), "Checking the file")
 
-    def _prove(self, release: int | None, file: Path | None = None) -> None:
-        releases = self.session.project.exports.releases
+    def _prove(self, ask: Callable[[Progress], str], title: str) -> None:
         self.proof.clear()
-        self.session.run_task(
-            lambda progress: releases.rederive(release, file, progress),
-            lambda answer: self.proof.set(answer, "success"),
-            "Deriving the release again",
-        )
+        self.session.run_task(ask, lambda answer: self.proof.set(answer, "success"), title)

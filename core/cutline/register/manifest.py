@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,14 @@ import pyarrow.compute as pc
 
 from cutline.document import Document
 from cutline.records.text import raw_bytes
+
+
+class Choices(Document):
+    """What the releaser chose, for the forms that leave any choice."""
+
+    columns: tuple[str, ...] = ()
+    origins: bool = False
+    study: str | None = None
 
 
 class Manifest(Document):
@@ -33,6 +42,11 @@ class Manifest(Document):
     decisions: int
     version: str
     """Of Cutline."""
+    entities: str | None = None
+    """The artifact with each record's entity. Format 1 had neither this nor what follows."""
+    choices: Choices = Choices()
+    quality: dict[str, Any] | None = None
+    """The basis, precision and recall of this result, as far as they were known."""
 
 
 def content_hash(table: pa.Table) -> str:

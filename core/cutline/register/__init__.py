@@ -1,0 +1,1 @@
+"""The register: what was released, and the entity ids that last from one release to the next."""

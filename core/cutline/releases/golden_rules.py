@@ -1,0 +1,57 @@
+"""Trying and adopting the rules for golden records, which are part of the spec."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.errors import InputError
+from cutline.governance.governance import require_reason
+from cutline.quality.quality import Quality
+from cutline.records.headers import require_column
+from cutline.register.register import Register
+from cutline.releases.golden import golden_table, preference
+from cutline.runs.run import Run
+from cutline.runs.runs import Runs
+from cutline.spec.golden import GoldenRule
+
+PREVIEWED = 200
+
+
+@dataclass(frozen=True)
+class GoldenRules:
+    runs: Runs
+    quality: Quality
+    register: Register
+
+    @property
+    def rules(self) -> tuple[GoldenRule, ...]:
+        return self.quality.run.model.spec.golden
+
+    def preview(self, rules: Sequence[GoldenRule], accept: float) -> pa.Table:
+        """The first entities of several records under these rules, with each value's origin."""
+        result = self.register.number(self.quality.result(accept)).numbered
+        records, entities = result.run.records, result.entities
+        spec = result.run.model.spec.model_copy(update={"golden": self.tidied(rules)})
+        shown = np.isin(entities.labels, np.flatnonzero(entities.sizes > 1)[:PREVIEWED])
+        return golden_table(records, spec, result.ids, records.columns, True, shown)
+
+    def adopt(self, rules: Sequence[GoldenRule], *, reason: str) -> Run:
+        """Make these the spec's rules. Like any change to the spec, that needs a new approval."""
+        require_reason(reason)
+        run, tidied = self.quality.run, self.tidied(rules)
+        if tidied == self.rules:
+            raise InputError("These are the rules already.")
+        for rule in tidied:
+            preference(
+                run.records, run.model.spec, rule
+            )  # Refused if the records cannot follow it.
+        return self.runs.amend(run, reason, golden=tidied)
+
+    def tidied(self, rules: Sequence[GoldenRule]) -> tuple[GoldenRule, ...]:
+        """The last rule for each column, in the columns' order, less those that say the default."""
+        columns = self.quality.run.records.columns
+        last = {require_column(columns, rule.column, "the records"): rule for rule in rules}
+        named = (last[name].model_copy(update={"column": name}) for name in columns if name in last)
+        return tuple(rule for rule in named if rule.prefer != "commonest")
