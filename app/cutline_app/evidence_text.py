@@ -39,6 +39,7 @@ def comparison(evidence: Evidence) -> dict[str, list[str]]:
     if old:
         title = "As signed" if old.is_own else "In force" if old.approval else "Inherited"
         before = cells(old, old.links, old.quality)
+        before["Entities"] = formatting.count(old.entities) if old.entities else DASH
         table[title if old.same_model else f"{title} (older model)"] = [
             before.get(row, DASH) for row in rows
         ]

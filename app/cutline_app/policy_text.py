@@ -37,9 +37,12 @@ def matrix(state: State, policy: Policy | None = None) -> dict[str, list[str]]:
     }
 
 
-def limits(state: State) -> str:
-    each = (f"{title}: {state.policy.limits.text(name)}" for name, (title, _) in LIMITS.items())
-    return "\n".join(line[0].upper() + line[1:] for line in each)
+def limits(state: State) -> dict[str, list[str]]:
+    """The limits as columns."""
+    return {
+        "Measure": [title.capitalize() for title, _ in LIMITS.values()],
+        "Limit": [state.policy.limits.text(name) for name in LIMITS],
+    }
 
 
 def waiting(state: State) -> str:

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar
 
 from cutline.governance.identity import Identity
+from cutline.governance.policy import Limits
 from cutline.project import Project
 from tests.support.signoff import Team, adopt_pairs, decide_between
 
@@ -224,3 +225,11 @@ def test_thresholds_approved_for_another_model_are_not_put_on_this_ones_scale(ui
     ui.go("thresholds")
     assert ui.session.thresholds.accept == run.suggested != 7
     assert "against the threshold in force" not in ui.text()
+
+
+def test_an_owner_tightens_the_limit_on_change(ui, team):
+    ui.open(team.owner, "signoff")
+    click_tab(ui, "Decision rights")
+    ui.click("Change limits…")
+    fill(ui, "Save", Unforeseen_change_in_the_result="5", Reason="Stricter")
+    assert team.owner.governance.state.policy.limits == Limits(change=5)

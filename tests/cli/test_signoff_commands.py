@@ -149,3 +149,19 @@ def test_status_loads_nothing_heavy(folder):
     result = subprocess.run([sys.executable, "-c", script, folder], capture_output=True, text=True)
     assert "State: unapproved" in result.stdout
     assert not HEAVY & set(result.stdout.split())
+
+
+def test_a_wrong_import_after_both_signatures_stops_the_release(cli, second, folder, tmp_path):
+    cli("rights", folder, "release", "--approvals", 1, "--reason", "High stakes")
+    propose(cli, folder)
+    second("approve", folder, "--reason", "Agreed", "--acknowledge")
+    assert second("approve-release", folder, "--reason", "Go ahead").code == 0
+    wrong = tmp_path / "wrong.csv"
+    wrong.write_text("id_l,id_r,decision\n" + "".join(f"r0,r{n},match\n" for n in range(1, 400)))
+    event = cli("import", folder, "decisions", wrong, "--json").json["event"]
+    export = ("export", folder, "entities", "--out", tmp_path / "entities.csv")
+    assert (cli("status", folder).code, cli(*export).code) == (1, 1)
+    refused = second("approve-release", folder, "--reason", "As usual")
+    assert refused.code == 1 and "Links gained" in refused.out and "--acknowledge" in refused.err
+    assert cli("undo", folder, event, "--reason", "The wrong file").code == 0
+    assert (cli("status", folder).code, cli(*export).code) == (0, 0)

@@ -36,6 +36,7 @@ class InForce(Thresholds):
     lost: int
     """Links of the released file, after decisions and grouping."""
     links: int | None = None
+    entities: int | None = None
     is_own: bool = False
     """True when the thresholds are set against themselves, as they were last signed for."""
 

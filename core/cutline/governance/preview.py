@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.governance import flags
@@ -16,6 +18,7 @@ from cutline.governance.state import State
 from cutline.quality.assessment import Assessment, ResultQuality
 from cutline.quality.figures import Figures
 from cutline.quality.quality import Quality
+from cutline.quality.rates import rates
 from cutline.quality.review_quality import ReviewQuality
 from cutline.register.numbering import Numbering
 from cutline.register.register import Register
@@ -151,8 +154,10 @@ class ProposalPreview:
         quality: Assessment = (
             self.released if self.old is self.new else self.quality.released(self.old)
         )
-        if approval and not same_model and quality.basis == "model":
-            quality = self.governance.store.artifacts.document(approval.evidence, Evidence).headline
+        if not same_model and quality.basis == "model":
+            document = self.governance.store.artifacts.document
+            signed = approval and document(approval.evidence, Evidence).headline
+            quality = self._assess_older(self.old) or signed or quality
         return InForce(
             accept=in_force.accept,
             reject=in_force.reject,
@@ -162,8 +167,22 @@ class ProposalPreview:
             gained=len(self.changes.gained),
             lost=len(self.changes.lost),
             links=len(self.old.links.left),
+            entities=len(self.old.entities.sizes),
             is_own=self.since is not None,
         )
+
+    def _assess_older(self, old: Result) -> Assessment | None:
+        """An older model's accepted pairs on today's sample, if this run kept every one."""
+        if self.figures.basis == "model" or old.run.scored.records != self.run.scored.records:
+            return None
+        linked = old.run.pairs.take(slice(old.run.pairs.first_at(old.accept), None))
+        rows = self.run.rows_of(linked.left, linked.right)
+        if (rows < 0).any():
+            return None
+        accepted = np.zeros(len(self.run.pairs), bool)
+        accepted[rows] = True
+        above, below = (self.figures.evidence.within(side) for side in (accepted, ~accepted))
+        return self.figures.assessment(rates(above, below, self.figures.lost), len(rows))
 
     def _reviewers(self) -> dict[str, int]:
         people, counts = self.governance.state.people, Counter[str]()

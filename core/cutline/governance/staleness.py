@@ -87,8 +87,8 @@ def status(state: State, now: datetime, measured: ResultMeasured | None = None) 
 def moved(measured: ResultMeasured, limits: Limits) -> dict[str, str]:
     """What a second person must see before a release: a code and a sentence for each."""
     past = {
-        f"moved:{name}": f"Since the result was signed for, {title} came to "
-        f"{round(size, 1):,g}{unit}; the limit is {limits.text(name)}."
+        f"moved:{name}": f"{title.capitalize()}: {round(size, 1):,.10g}{unit}, "
+        f"past the policy’s limit of {limits.text(name)}."
         for name, size in measured.moves.items()
         if size > limits.of(name)
         for title, unit in [LIMITS[name]]

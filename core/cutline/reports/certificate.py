@@ -10,7 +10,7 @@ from cutline.governance.governance import Governance
 from cutline.governance.in_force import estimated, moment
 from cutline.governance.state import Approval
 from cutline.releases.export import ExportJob
-from cutline.reports import common, disclosure
+from cutline.reports import common
 from cutline.reports.sheet import Block, Facts, Heading, Notice, Sheet, Text
 from cutline.store.verify import verify_store
 
@@ -85,7 +85,7 @@ def _evidence(evidence: Evidence) -> Iterator[Block]:
     yield from common.accuracy(evidence)
     facts = evidence.review_facts()
     if undecided := evidence.workload.undecided:
-        facts["Borderline pairs still to review"] = disclosure.cell(undecided)
+        facts["Borderline pairs still to review"] = f"{undecided:,}"
     if facts:
         yield Facts(list(facts.items()))
 

@@ -46,7 +46,8 @@ def policy(folder: ProjectDir, as_json: AsJson = False) -> None:
         return
     table = policy_text.matrix(state)
     print_table(list(table), zip(*table.values(), strict=True))
-    say(f"\nLimits\n{policy_text.limits(state)}\n")
+    table = policy_text.limits(state)
+    print_table(list(table), zip(*table.values(), strict=True), "\nLimits")
     say(f"Self-approval: {'allowed' if state.self_approval else 'not allowed'}.")
     _report_waiting(project.governance)
 

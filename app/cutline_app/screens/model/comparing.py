@@ -51,8 +51,11 @@ class ComparePanel(ModelPanel):
         self.heading, self.caveat = ElidedLabel(), Banner()
         self.threshold = number_box("Compare at", 0, -1000, 1000, suffix=" bits")
         self.threshold.valueChanged.connect(self._compare)
-        self.accepted, self.gained = StatTile("Accepted by the other"), StatTile("Gained")
-        self.lost, self.f1 = StatTile("Lost"), StatTile("Overall F1 of the other")
+        self.accepted, self.gained = (
+            StatTile("Pairs the other accepts"),
+            StatTile("Only the other accepts"),
+        )
+        self.lost, self.f1 = StatTile("Only this one accepts"), StatTile("Overall F1 of the other")
         self.view = Choice("Curves", {name: name for name in _VIEWS})
         self.view.currentIndexChanged.connect(self._draw)
         self.chart, self.basis = Plot("The two models’ curves"), Label("", "muted", wrap=True)

@@ -36,7 +36,7 @@ class RightsTab(Tab):
         tints = {"Owner": unset, "Mandate": unset}
         self._matrix = ArrowTable("Decision rights", tints=tints, sortable=False)
         self._matrix.row_activated.connect(self._ask_right)
-        self._limits = Label(wrap=True)
+        self._limits = ArrowTable("Limits", sortable=False)
         self._edits = (
             Button("Edit the selected decision…", self._ask_right),
             Button("Change limits…", self._ask_limits),
@@ -49,7 +49,7 @@ class RightsTab(Tab):
                 "Limits",
                 self._limits,
                 row(self._edits[1], STRETCH),
-                hint="past one, the approval is stale",
+                hint="Past any of these, the approval is stale.",
             ),
             STRETCH,
         )
@@ -66,7 +66,8 @@ class RightsTab(Tab):
         self._matrix.set_table(policy_text.matrix(state))
         self._matrix.select_row(chosen)
         fit_rows(self._matrix)
-        self._limits.setText(policy_text.limits(state))
+        self._limits.set_table(policy_text.limits(state))
+        fit_rows(self._limits)
         for button in self._edits:
             button.setEnabled("owner" in roles)
 
@@ -88,7 +89,7 @@ class RightsTab(Tab):
         for name, (title, unit) in LIMITS.items():
             now, digits = self.state.policy.limits.of(name), _DIGITS[unit]
             box = number_box(title, now, 0, 10**6, digits=digits, step=_STEPS[unit], suffix=unit)
-            boxes[name] = form.add(title[0].upper() + title[1:], box)
+            boxes[name] = form.add(title.capitalize(), box)
         reason = form.add_reason()
         form.ask(
             lambda: form.governance.set_limits(
