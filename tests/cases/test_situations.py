@@ -177,6 +177,34 @@ def spelt_sex(row):
     return without(bare(row), "sex") | {"Gender": {"M": "male", "F": "female"}[row["sex"]]}
 
 
+def two_surnames(joined):
+    def layout(row):
+        second = residents()[int(row["dob"][-2:]) * int(row["dob"][5:7])]["last_name"]
+        names = {"apellido1": row["last_name"], "apellido2": second}
+        return without(row, "last_name") | (
+            {"apellidos": " ".join(names.values())} if joined else names
+        )
+
+    return lambda row: undated(bare(layout(row)))
+
+
+def street_apart(row):
+    parts = zip(("house_no", "street"), row["address"].split(" ", 1), strict=True)
+    return undated(without(row, "address", "phone")) | dict(parts)
+
+
+def initial(row):
+    return without(row, "first_name") | {"initial": row["first_name"][0] + "."}
+
+
+def swapped(row, other, n):
+    return row, row | {"first_name": row["last_name"], "last_name": row["first_name"]}
+
+
+def sharing(**values):
+    return lambda row, other, n: (row | values, other | values | {"last_name": row["last_name"]})
+
+
 FULL = numbered("{}-{}-{}")
 SITUATIONS = {
     "Jr in the surname": Situation(generations("last_name"), False, both(undated)),
@@ -227,6 +255,20 @@ SITUATIONS = {
     "masked number": Situation(unchanged, True, (FULL, numbered("***-**-{2}"))),
     "number masked at its end": Situation(unchanged, True, (FULL, numbered("{0}-{1}-XXXX"))),
     "last four digits alone": Situation(unchanged, True, (FULL, numbered("{2}"))),
+    "two surname columns and one": Situation(
+        unchanged, True, (two_surnames(False), two_surnames(True)), files=(2,)
+    ),
+    "an address and its parts": Situation(
+        unchanged, True, (street_apart, lambda r: undated(without(r, "phone"))), files=(2,)
+    ),
+    "only an initial": Situation(unchanged, True, (same, initial), files=(2,)),
+    "names swapped": Situation(swapped, True, both(bare)),
+    "a stock phone and address": Situation(
+        sharing(phone="(555) 555-5555", address="No fixed abode"), False, both(undated)
+    ),
+    "a care home": Situation(
+        sharing(phone="410-555-0142", address="8 Hill Rd", city="Easton", zip="21610"), False
+    ),
     "sex in words": Situation(unchanged, True, (bare, spelt_sex), files=(2,)),
 }
 

@@ -1,10 +1,15 @@
+import tomllib
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cutline.engine.scoring.scorer import prepare
 from cutline.errors import InputError
+from cutline.spec.checks import problems
 from cutline.spec.draft import draft_spec
 from cutline.spec.spec import Spec
 from cutline.synthetic.businesses import businesses
@@ -149,3 +154,41 @@ def test_an_addressee_is_a_name_and_no_address():
     names = ["id", "addressee", "postcode", "city", "email"]
     data = mailing_list(600).reshaped(lambda table: table.rename_columns(names))
     assert personal(draft_spec(data.records())) == ["addressee_given"]
+
+
+HEADERS = "name first_name middle surname surname2 apellidos maiden suffix dob yob age sex ssn seen"
+CELLS = [
+    None,
+    "John Doe",
+    "Doe",
+    "John",
+    "Baby Girl A",
+    "Lee, Ann Jr",
+    "Sr",
+    ",",
+    "Dr",
+    "王 芳",
+    "é",
+]
+CELLS += ["1980-01-01", "1975-03-14", "1980", "03/1980", "0000-00-00", "34", "-1", "XXX-XX-1234"]
+CELLS += ["329-10-5132", "1234", "4.1E+16", "unknown", "***"]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(st.data())
+def test_whatever_people_columns_hold_the_draft_is_sound_or_refused(data):
+    columns, size = {}, data.draw(st.integers(1, 6))
+    for name in data.draw(st.lists(st.sampled_from(HEADERS.split()), min_size=1, unique=True)):
+        usual = st.sampled_from(data.draw(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3)))
+        halves = data.draw(st.sampled_from([(1, 1), (1, 1), (1, 0), (0, 1)]))
+        columns[name] = [data.draw(usual) if has else None for has in halves for _ in range(size)]
+    records = records_of(data.draw(st.sampled_from([None, [size, size]])), **columns)
+    try:
+        spec = draft_spec(records)
+    except InputError as error:
+        assert "can tell records apart" in str(error)
+        return
+    assert Spec.model_validate(tomllib.loads(spec.to_toml())) == spec
+    assert problems(spec, records.columns) == []
+    gammas = prepare(records, spec).comparer.gammas(np.array([0]), np.array([size]))
+    assert gammas.shape == (1, len(spec.comparisons))

@@ -6,7 +6,7 @@ A meaning is a set of terms: `mailing_address_zipcode` and `Postcode` both mean 
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import lru_cache
 
 Meaning = frozenset[str]
@@ -19,11 +19,13 @@ _TERMS = {
     r"|(last |sur|family )?name at birth|maiden|nee|geburts name|meisjes naam"
     r"|nom (de )?(naissance|jeune fille)",
     "middle": r"(middle|mid|m|second (fore|given |first )) ?(names?|nm|initials?|init)|middle|mi",
-    "given": r"(first|given|fore|christian|f|frst) (names?|nm)|name (first|given)|first|given"
-    r"|vornamen?|prenoms?|nombres?|voorna(am|men)|for(navn|namn)|etunimi|imie|имя",
     "family": r"(last|family|sur|l|lst|married) (names?|nm)|name (last|family)|last$|family$"
+    r"|(first|second|[pm]aternal|primer|segundo) (surname|apellido)|apellido [pm]aterno"
     r"|(nach|familien) name|nom( de famille| d usage)?|apellidos?|cognome|sobrenome|achternaam"
     r"|e[ft]ter(navn|namn)|sukunimi|nazwisko|фамилия",
+    "given": r"(first|given|fore|christian|f|frst) (names?|nm)|name (first|given)|first|given"
+    r"|(first )?initials?|vornamen?|prenoms?"
+    r"|nombres?|voorna(am|men)|for(navn|namn)|etunimi|imie|имя",
     "suffix": r"(name |generational )?suffix|generation",
     "name": r"(full|whole|complete) name|name|nm|naam|navn|namn|nome|addressee|фио",
     "birthplace": r"(place|town|city) of birth|birth (place|town|city)|pob|geburts ort",
@@ -60,6 +62,8 @@ _RELATED = {
     **{part: {"name"} for part in NAME_PARTS},
     **{other: {"name", "family"} for other in ("maiden", "suffix")},
     "name": set(NAME_PARTS),
+    **{part: {"address"} for part in ("housenumber", "street")},
+    "address": {"street"},
     "birth": {"age", "birthyear"},
     "birthyear": {"age", "birth"},
     "age": {"birth", "birthyear"},
@@ -96,7 +100,9 @@ def known_terms(header: str) -> Meaning:
     return meaning(header).intersection(_TERMS)
 
 
-def unrelated(own: Iterable[str], others: Collection[str]) -> list[str]:
+def unrelated(own: Collection[str], others: Collection[str]) -> list[str]:
     """The columns of one file that nothing in the others can be compared with."""
     roles = {role(name) for name in others}
-    return [n for n in own if n not in others and not roles & _RELATED.get(role(n) or "", set())]
+    alone = [n for n in own if n not in others and not roles & _RELATED.get(role(n) or "", set())]
+    surnames = sorted(sum(role(name) == "family" for name in side) for side in (own, others))
+    return [name for name in alone if surnames != [1, 2] or role(name) != "family"]

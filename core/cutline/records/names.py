@@ -103,6 +103,14 @@ class _Words:
 
 def name_part(values: pa.Array, field: Field) -> pa.Array:
     """The field's part of each value. The values are folded and squeezed."""
+    if field.part != "suffix":
+        return _part(values, field)
+    # Few names have a suffix, and one search spares splitting the rest.
+    hinted = text.matches(values, rf"\b({'|'.join((*_GENERATIONS, *_NEWBORN))})\b")
+    return text.change(text.without(values, ~hinted), hinted, lambda some: _part(some, field))
+
+
+def _part(values: pa.Array, field: Field) -> pa.Array:
     values = text.replace_each(text.replace_each(values, "'`", ""), '._/()[]";:*?!#', " ")
     if b"," in text.raw_bytes(values):
         values = pc.replace_substring(values, ",", " , ")

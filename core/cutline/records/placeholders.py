@@ -22,6 +22,7 @@ STANDS_OUT = 5
 _NEVER_REAL = (
     r"[-?.*_/#]+|#?n/a|n\.a\.?|n/k|#(null!|value!|ref!|name\?|div/0!|num!)|\\n|<na>|[(<\[](blank|null|none)[)>\]]"
     r"|unknown|missing|undefined|no data|not (known|available|applicable|stated|given|recorded)"
+    r"|homeless|no fixed (abode|address)|undomiciled|no (phone|e-?mail|address)|refused|declined"
     r"|0000-00-00|00/00/0000|9999-99-99|99/99/9999"
 )
 _WORDS = "|".join(
@@ -46,7 +47,8 @@ _FILLERS = (
     r"(1900-01-01|1800-01-01|0001-01-01|1753-01-01|1970-01-01|1899-12-3[01]|9999-\d\d-\d\d"
     r"|0?1[-/.]0?1[-/.](1900|1800|1970)|\d\d[-/.]\d\d[-/.]9999|1 jan 1900|19000101|99991231)"
     r"([t ]00:00.*)?|0[0 -]{2,}0|9[9 -]+9(\.0)?|-(1|9+)(\.0)?|zz99 ?\d[a-z]z"
-    r"|(none|no|noemail|unknown|na|test)@.*"
+    r"|(none|no|no[._-]?e?mail|no-?reply|unknown|na|test|refused|declined|dummy)@.*"
+    r"|\(?(1[1() -]{6,}1|5[5() -]{6,}5|0[0() -]{6,}0|9[9() -]{6,}9|123[) -]*45-?6-?78-?90?)"
 )
 
 

@@ -82,6 +82,7 @@ def draft_spec(
         }
         field = field.model_copy(update=options)
         draft.put(field, _comparison(field, draft.samples[field.inputs[0]], records))
+    _join_addresses(draft)
     for name in personal_fields(records, list(draft.fields.values()), draft.samples):
         draft.put(draft.fields[name], draft.comparisons[name], personal=True)
     for revise in (draft_names, draft_births, draft_masks, draft_stand_ins, draft_premises):
@@ -99,6 +100,18 @@ def draft_spec(
         refine=True,
         one_to_one=one_to_one,
     )
+
+
+def _join_addresses(draft: Drafting) -> None:
+    """Compare one file's address with another's house number and street."""
+    whole, number, street = (
+        [name for name in draft.columns(role) if not draft.is_shared([name])][:1]
+        for role in ("address", "housenumber", "street")
+    )
+    if whole and street and draft.is_shared(whole + street):
+        readings = [draft.field_of(*names, kind="address") for names in (whole, number + street)]
+        field = draft.first_of(readings)
+        draft.put(field, _comparison(field, draft.samples[field.name], draft.records))
 
 
 def _placeholders(cells: pa.ChunkedArray) -> tuple[str, ...]:

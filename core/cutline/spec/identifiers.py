@@ -93,7 +93,8 @@ def why_useless(records: Records, name: str) -> str | None:
         return "a spreadsheet has rounded its numbers"
     # A rare value in a column that is mostly empty is still a mark in common.
     full = len(records) >= FEW and column.null_count < 0.5 * len(column)
-    if full and all(pc.all(pc.equal(part, part[0])).as_py() for part in parts):
+    heads = [part[:100] for part in parts]
+    if full and all(pc.all(pc.equal(part, part[0])).as_py() for part in (*heads, *parts)):
         return f"it has one value{' in each file' * (len(parts) > 1)}"
     if _is_id(name) and _never_agrees(parts):
         return "no id in it is shared" + " between files" * (len(parts) > 1)

@@ -48,9 +48,13 @@ class ColumnSample:
 
     def whole_numbers(self, low: int, high: int) -> bool:
         """Whether nearly all the values are whole numbers in this range."""
-        fits = re.compile(r"(\d{1,4})(\.0)?").fullmatch
-        found = (n for v, n in self.counts.items() if (m := fits(v)) and low <= int(m[1]) <= high)
+        found = (count for number, count in self._small_numbers if low <= number <= high)
         return sum(found) >= 0.95 * len(self.values)
+
+    @cached_property
+    def _small_numbers(self) -> list[tuple[int, int]]:
+        fits = re.compile(r"(\d{1,4})(\.0)?").fullmatch
+        return [(int(m[1]), count) for value, count in self.counts.items() if (m := fits(value))]
 
 
 def infer_kind(sample: ColumnSample) -> Kind:

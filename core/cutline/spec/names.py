@@ -36,17 +36,23 @@ def draft_names(draft: Drafting) -> None:
         draft.drop(whole)
     found: dict[Part, Field] = {}
     for part, own in columns.items():
-        readings = [draft.field_of(name, kind="name", part=part) for name in own[:1]]
+        readings = [
+            draft.field_of(*names, kind="name", part=part) for names in _layouts(draft, own)
+        ]
         if whole and (part != "middle" or _has_middle_names(draft, whole)):
             readings.append(draft.field_of(whole, kind="name", part=part, whole=order))
-        if readings and (part == "middle" or draft.is_shared(r.name for r in readings)):
+        if readings and (
+            part == "middle" or draft.is_shared(n for r in readings for n in r.inputs)
+        ):
             name = None if own else draft.free_name(f"{whole}_{part}")
             found[part] = draft.first_of(readings, name)
 
     maiden = [
         draft.field_of(name, kind="name", part="family")
-        for name in draft.columns("maiden")
-        if "family" in found and _is_worded(draft.samples[name])
+        for name in [*columns["family"], *draft.columns("maiden")]
+        if "family" in found
+        and name not in found["family"].all_inputs
+        and _is_worded(draft.samples[name])
     ]
     middle = [found["middle"]] if "middle" in found else []
     for field in [*found.values(), *maiden]:
@@ -72,6 +78,16 @@ def draft_names(draft: Drafting) -> None:
     for field in [*middle, *maiden]:
         if field.name not in read:
             draft.drop(field.name)
+
+
+def _layouts(draft: Drafting, columns: list[str]) -> list[list[str]]:
+    """The first column, unless one file has two surname columns where another has one."""
+    alone = [name for name in columns if not draft.is_shared([name])]
+    if len(alone) == len(columns) == 3:
+        for pair in combinations(alone, 2):
+            if not draft.is_shared(pair):
+                return [[name for name in alone if name not in pair], list(pair)]
+    return [[name] for name in columns[:1]]
 
 
 def _is_worded(sample: ColumnSample) -> bool:

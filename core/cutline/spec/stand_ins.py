@@ -22,8 +22,8 @@ def draft_stand_ins(draft: Drafting) -> None:
     given, family = draft.with_part("given"), draft.with_part("family")
     if not (given and family):
         return
-    pairs = zip(given.all_inputs, family.all_inputs, strict=False)
-    names = tuple(tuple(dict.fromkeys(pair)) for pair in pairs)
+    pairs = zip(given.readings, family.readings, strict=False)
+    names = tuple(tuple(dict.fromkeys(first.inputs + last.inputs)) for first, last in pairs)
     table = draft.records.table
     rows = np.unique(np.concatenate([stock_named([table[c] for c in own]) for own in names]))
     if len(rows) < LEAST:
