@@ -137,7 +137,7 @@ def test_columns_that_say_nothing_are_left_out_and_named():
 
 def test_link_says_what_it_made_of_stand_ins():
     notes = LinkJob(FILES / "john-doe" / "people.csv.gz").score().notes
-    assert "“address”: under a stock name such as John Doe, stock values count as missing." in notes
+    assert any("stock name" in note and "“city”" in note for note in notes)
 
 
 def test_an_unknown_place_written_as_zeros_is_missing():

@@ -16,9 +16,14 @@ UNREADABLE = {"date": "impossible date", "number": "non-number", "point": "unrea
 
 def findings(values: Values, fields: Iterable[Field]) -> list[str]:
     """Sentences on placeholders and unreadable values. Raises if a column is still ambiguous."""
-    sentences = []
+    sentences, fields = [], list(fields)
+    if stock := [field.name for field in fields if field.stand_ins]:
+        sentences.append(
+            "Some records have a stock name such as John Doe. There, the stock values in "
+            f"{listed(stock)} count as missing."
+        )
     for field in fields:
-        if special := preparation(field):
+        if special := preparation(field.model_copy(update={"stand_ins": None})):
             sentences.append(f"“{field.name}”: {'; '.join(special)}.")
         if field.missing:
             sentences.append(f"In “{field.name}”, these count as missing: {listed(field.missing)}.")
