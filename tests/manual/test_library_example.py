@@ -15,4 +15,6 @@ def test_the_library_example_runs_as_written(tmp_path, monkeypatch, capsys):
     assert names["quality"].basis == "truth" and names["quality"].f1.estimate > 0.9
     assert names["run"].spec == names["simpler"].spec
     assert names["status"].state == "unapproved"
+    assert names["entities"].entity.nunique() == names["draft"].entity.nunique() < 1000
+    assert len(names["queue"]) and (tmp_path / "entities.csv.manifest.json").exists()
     assert "links gained" in capsys.readouterr().out
