@@ -1,4 +1,4 @@
-"""The user's name and public key, which an owner needs before granting them a role."""
+"""The user's name and public key, by which projects know them."""
 
 from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 
@@ -10,7 +10,7 @@ from cutline_app.widgets.dialogs import FormDialog
 class IdentityDialog(FormDialog):
     def __init__(self, parent: QWidget) -> None:
         identity = Identity.load()
-        intro = "To join a project, send your public key to its owner. It is not a secret."
+        intro = "Your public key is not a secret. To join a project, open it and click Ask to join."
         super().__init__(parent, "Your name and public key", intro, "Save")
         self._identity = identity
         self._name = self.add(

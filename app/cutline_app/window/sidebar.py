@@ -98,5 +98,6 @@ class Sidebar(QFrame):
             self.roles.clear()
             return
         project = self.session.project
-        self.user.setText(project.store.name_of(project.store.signer.public_key))
+        me = project.governance.identity
+        self.user.setText((project.governance.state.people.get(me.public_key) or me).name)
         self.roles.setText(", ".join(project.governance.roles) or "no role here")

@@ -38,6 +38,10 @@ class People:
     def holding(self, role: Role) -> list[Person]:
         return [person for person in self.everyone() if role in person.roles]
 
+    def owners(self) -> str:
+        """Whom to ask."""
+        return " or ".join(person.name for person in self.holding("owner"))
+
     def get(self, key: str) -> Person | None:
         """Whose key this is or was."""
         return self._by_key.get(key)
@@ -47,7 +51,7 @@ class People:
 
     def name_of(self, key: str) -> str:
         person = self.get(key)
-        return person.name if person else f"unknown key {key[:12]}"
+        return person.name if person else "A visitor"
 
     def roles_of(self, key: str) -> frozenset[Role]:
         person = self.get(key)
@@ -71,9 +75,9 @@ class People:
         person = self.get(key)
         if person and person.key != key:
             raise Refused(f"This key of {person.name} was replaced, and can sign nothing more.")
-        who = person.name if person else f"The key {key[:12]}"
+        who = self.name_of(key)
         either = " or ".join(filter(None, (", ".join(roles[:-1]), roles[-1])))
-        raise Refused(f"{who} does not hold the {either} role. A project owner can grant it.")
+        raise Refused(f"{who} does not hold the {either} role. {self.owners()} can grant it.")
 
     def found(self, key: str, name: str) -> None:
         self._check_new(key)

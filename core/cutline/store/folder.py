@@ -54,7 +54,7 @@ class FolderLedger:
         self.strays: list[Entry] = []
         """Signed entries in the folder that are not on this branch, in order."""
         self.stray_files: set[str] = set()
-        self._project = project
+        self._sent = Sent(project)
         self._commits = Commits()
         self._known: set[str] = set()
         """The listed files that are on this branch."""
@@ -113,7 +113,7 @@ class FolderLedger:
             except FileExistsError:
                 raise Overtaken("Colleagues kept writing first. Try again.") from None
         self._commits.add(entries)
-        Sent(self._project).add(as_lines(entries))
+        self._sent.add(as_lines(entries))
         if self._commits.count % CHECKPOINT == 0:
             with suppress(OSError):  # The events are safe, and the next checkpoint covers them.
                 self._checkpoint(datetime.fromisoformat(entries[-1].time))
@@ -121,7 +121,7 @@ class FolderLedger:
     def rescue(self) -> None:
         """Put back, as strays, this user's own entries that the folder has lost."""
         there = {entry.hash for entry in self.strays}
-        sent = Sent(self._project).entries()
+        sent = self._sent.entries()
         lost = [e for e in sent if e.hash not in there and not self.holds(e.sequence, e.hash)]
         anchors = {entry.hash for entry in self.landmarks(0, 0)}
         if any(entry.anchor in anchors for entry in lost):  # Or this is another project.
@@ -160,7 +160,7 @@ class FolderLedger:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
                 raise unwritable(self.files.folder, error) from error
             raise Disconnected(
-                f"{self.files.folder} cannot be reached ({error.strerror}). Saved work is safe. "
+                f"{self.files.folder.parent} cannot be reached ({error.strerror}). Saved work is safe. "
                 "Try again when it is back; nothing will be doubled."
             ) from None
 

@@ -8,10 +8,11 @@ from cutline.governance import flags, staleness
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import Status
+from cutline.governance.waiting import Awaited, waiting_for_me
 from cutline_app import formatting
 from cutline_app.evidence_text import file_figures, threshold
 from cutline_app.screens.base import Screen
-from cutline_app.screens.overview.steps import NextStep, Unfinished, next_steps
+from cutline_app.screens.overview.steps import NextStep, Unfinished, mine_and_others, next_steps
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Divider, StatTile
 from cutline_app.widgets.controls import Button
@@ -29,7 +30,8 @@ class OverviewScreen(Screen):
         super().__init__(session)
         self._data = ElidedLabel("", "quiet")
         self.header.addWidget(self._data)
-        self._shown: list[NextStep] = []
+        self._shown: tuple[list[NextStep], list[NextStep]] | None = None
+        self._basis: object = None
         self._verdict = Banner()
         self._thresholds = StatTile("Thresholds in force")
         self._approver = StatTile("Approved by")
@@ -40,7 +42,11 @@ class OverviewScreen(Screen):
         self._evidence = Card("What was signed for", self._signed)
         recent = Card("Latest events", self._recent, STRETCH)
         recent.header.addWidget(Button("Audit log", lambda: session.go_to("audit"), "link"))
-        left = column(Card("What to do next", self._steps), (recent, 1))
+        self._mine = column(gap=10)
+        self._waiting = Card("Waiting for you", self._mine)
+        self._next = Card("What to do next", self._steps)
+        left = column(self._waiting, self._next, (recent, 1))
+        self._waiting.hide()
         right = column(self._evidence, (Card("Flags", self._flags, STRETCH), 1))
         tiles = row(self._thresholds, self._approver, self._due, self._age)
         add(self.body, self._verdict, tiles, (scrolling(row((left, 3), (right, 2))), 1))
@@ -61,9 +67,7 @@ class OverviewScreen(Screen):
         self._show_tiles(governance, status)
         for layout in (self._flags, self._signed, self._recent):
             clear(layout)
-        self._show_steps(status, None)
-        if run:
-            self.load(lambda _: Unfinished.of(project), partial(self._show_steps, status))
+        self.load(lambda _: waiting_for_me(governance, status), partial(self._show_awaited, status))
         self._show_flags(governance, status)
         self._show_recent(governance)
         self._show_evidence(governance, status)
@@ -106,21 +110,40 @@ class OverviewScreen(Screen):
                 "red" if staleness.too_old(state, version, now) else "",
             )
 
-    def _show_steps(self, status: Status, work: Unfinished | None) -> None:
-        steps = next_steps(self.session.project.governance, status, work)
+    def _show_steps(self, status: Status, awaited: list[Awaited], work: Unfinished | None) -> None:
+        governance = self.session.project.governance
+        mine, others = mine_and_others(governance, next_steps(governance, status, work), awaited)
         # Drawing the same steps again would take the keyboard focus from their buttons.
-        if steps == self._shown:
+        if (mine, others) == self._shown:
             return
-        self._shown = steps
-        clear(self._steps)
-        for place, step in enumerate(steps):
-            go = partial(self.session.go_to, step.screen, step.request)
-            button = Button(step.button, go, "plain" if place else "primary")
-            button.setMinimumWidth(150)
-            text = column(Label(step.title), Label(step.why, "muted", wrap=True), gap=2)
-            entry = holder(column(Divider(), row((text, 1), button), gap=10))
-            self._steps.addWidget(entry)
-            entry.show()
+        self._shown = mine, others
+        for card, layout, steps in (
+            (self._waiting, self._mine, mine),
+            (self._next, self._steps, others),
+        ):
+            clear(layout)
+            card.setVisible(bool(steps))
+            for step in steps:
+                go = partial(self.session.go_to, step.screen, step.request)
+                button = Button(
+                    step.button, go, "primary" if step is (mine + others)[0] else "plain"
+                )
+                button.setMinimumWidth(150)
+                title, why = Label(step.title, wrap=True), Label(step.why, "muted", wrap=True)
+                text = column(title, why, gap=2)
+                entry = holder(column(Divider(), row((text, 1), button), gap=10))
+                layout.addWidget(entry)
+                entry.show()
+
+    def _show_awaited(self, status: Status, awaited: list[Awaited]) -> None:
+        project = self.session.project
+        # Colleagues' decisions come often, and must not make the steps flicker.
+        basis = status.state, len(project.governance.state.history), awaited
+        if basis != self._basis:
+            self._basis = basis
+            self._show_steps(status, awaited, None)
+        if project.governance.state.run:
+            self.load(lambda _: Unfinished.of(project), partial(self._show_steps, status, awaited))
 
     def _show_flags(self, governance: Governance, status: Status) -> None:
         warnings = flags.warnings(governance.state, governance.store.now())

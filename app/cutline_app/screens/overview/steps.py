@@ -7,6 +7,7 @@ from cutline.governance import flags, quorum, releasing, staleness
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import Status
 from cutline.governance.state import State
+from cutline.governance.waiting import Awaited
 from cutline.project import Project
 from cutline.quality.events import SampleDrawn
 from cutline.quality.review_quality import Finding, ReviewQuality
@@ -22,7 +23,7 @@ class NextStep:
     why: str
     button: str
     screen: str
-    request: str | int | None = None
+    request: Awaited | str | int | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,26 @@ def next_steps(governance: Governance, status: Status, work: Unfinished | None) 
         return [NextStep("Link your records", why, "Go to Data", "data"), *_set_up(state)]
     steps = {step.title: step for step in _towards_release(governance, status, work)}
     return [*steps.values(), *_set_up(state)]
+
+
+_ANSWERS = {
+    "proposal": ("Review and sign…", ""),
+    "result": ("Review and sign…", "proposal"),
+    "policy": ("See the change", "rights"),
+    "request": ("See the request…", "people"),
+}
+"""For what is awaited: its button, and the page of the step that it stands in for."""
+
+
+def mine_and_others(
+    governance: Governance, steps: list[NextStep], awaited: list[Awaited]
+) -> tuple[list[NextStep], list[NextStep]]:
+    """What waits for this user, and the rest."""
+    mine = [NextStep(a.title, a.detail, _ANSWERS[a.kind][0], "signoff", a) for a in awaited]
+    covered = {("signoff", _ANSWERS[a.kind][1] or a.reference) for a in awaited}
+    if "analyst" in governance.roles:
+        mine += [step for step in steps if step.screen == "review"]
+    return mine, [s for s in steps if s not in mine and (s.screen, s.request) not in covered]
 
 
 def _towards_release(

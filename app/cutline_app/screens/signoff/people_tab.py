@@ -1,26 +1,18 @@
 """Who holds which roles, and the user's own key."""
 
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from cutline.errors import InputError
 from cutline.governance.events import ROLES
 from cutline.governance.people import Person
-from cutline.store.events import Role
+from cutline_app.screens.signoff.joining import role_boxes, ticked
 from cutline_app.screens.signoff.parts import Form, Tab, ask_reason
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, text_box
-from cutline_app.widgets.layouts import STRETCH, column, holder, row
+from cutline_app.widgets.layouts import STRETCH, column, row
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
-
-DUTIES: dict[Role, str] = {
-    "owner": "manages people and the policy",
-    "proposer": "links, estimates and proposes",
-    "approver": "signs proposals",
-    "analyst": "reviews pairs",
-    "auditor": "exports the log and reports",
-}
 
 
 class PeopleTab(Tab):
@@ -40,7 +32,7 @@ class PeopleTab(Tab):
         self._passphrase = Button("", self._ask_passphrase)
         mine = Card(
             "Your key",
-            Label("To join a project, send this public key to its owner.", "quiet", wrap=True),
+            Label("An owner needs it to replace a key that you have lost.", "quiet", wrap=True),
             row((self._key, 1), Button("Copy", self._copy), self._passphrase, gap=8),
             STRETCH,
         )
@@ -85,22 +77,22 @@ class PeopleTab(Tab):
     def _ask_grant(self, person: Person | None) -> None:
         title = f"Grant roles to {person.name}" if person else "Add a person"
         intro = (
-            "" if person else "They find their public key on this tab, or with the whoami command."
+            "" if person else "It is quicker if they open the shared folder and click Ask to join."
         )
         form = Form(self, self.session, title, intro, "Grant")
         name = form.add("Name", text_box("Name", person.name if person else ""))
         key = form.add("Public key", text_box("Public key", person.key if person else ""))
         for box in (name, key):
             box.setReadOnly(person is not None)
-        roles = _role_boxes(form, [r for r in ROLES if not person or r not in person.roles])
-        form.ask(lambda: form.governance.grant(key.text(), name.text(), *_ticked(roles)))
+        roles = role_boxes(form, [r for r in ROLES if not person or r not in person.roles])
+        form.ask(lambda: form.governance.grant(key.text(), name.text(), *ticked(roles)))
 
     def _ask_revoke(self) -> None:
         person = self._chosen()
         intro = "What they have signed stays valid."
         form = Form(self, self.session, f"Revoke roles of {person.name}", intro, "Revoke")
-        reason, roles = form.add_reason(), _role_boxes(form, list(person.role_list))
-        form.ask(lambda: form.governance.revoke_roles(person.key, _ticked(roles), reason=reason()))
+        reason, roles = form.add_reason(), role_boxes(form, list(person.role_list))
+        form.ask(lambda: form.governance.revoke_roles(person.key, ticked(roles), reason=reason()))
 
     def _ask_replace(self) -> None:
         person = self._chosen()
@@ -144,15 +136,3 @@ class PeopleTab(Tab):
             )
 
         form.ask(submit)
-
-
-def _role_boxes(form: Form, roles: list[Role]) -> dict[Role, QCheckBox]:
-    boxes = {role: QCheckBox(f"{role.capitalize()}: {DUTIES[role]}") for role in roles}
-    form.add("Roles", holder(column(*boxes.values(), gap=6)))
-    return boxes
-
-
-def _ticked(boxes: dict[Role, QCheckBox]) -> list[Role]:
-    if ticked := [role for role, box in boxes.items() if box.isChecked()]:
-        return ticked
-    raise InputError("Tick at least one role.")

@@ -28,6 +28,7 @@ class ProposalTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.request: SigningRequest | None = None
+        self._offering = False
         self._preview: ProposalPreview | None = None
         self._heading = ElidedLabel("", "large")
         self._detail = Label("", "quiet", wrap=True, selectable=True)
@@ -62,6 +63,12 @@ class ProposalTab(Tab):
             self._which.choose(number)
         self.refresh()
 
+    def offer_to_sign(self) -> None:
+        """Open the form that signs, as soon as the evidence is there."""
+        self._offering = True
+        if self.request:
+            self._say_if_signable(self.request)
+
     def refresh(self) -> None:
         waiting, approval = self.state.open_proposals, self.state.approval
         self._which.set_options({f"Proposal {p.id}": p.id for p in reversed(waiting)})
@@ -82,7 +89,7 @@ class ProposalTab(Tab):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self.request = None
+            self.request, self._offering = None, False
 
     def _show_nothing(self) -> None:
         scored = self.state.run is not None
@@ -135,6 +142,7 @@ class ProposalTab(Tab):
         signoff = self.session.project.signoff
         button = self._release if request.measured else self._approve
         button.setEnabled(False)
+        offering, self._offering = self._offering, False
         try:
             signoff.require_unchanged(request)
         except Refused as refusal:
@@ -149,6 +157,8 @@ class ProposalTab(Tab):
             )
             return
         button.setEnabled(True)
+        if offering:
+            self._ask_approve()
         if request.measured:
             if request.evidence.doubts:
                 stale = "Nothing is released until a second person has signed for the change."

@@ -3,9 +3,12 @@
 from functools import partial
 from typing import cast
 
+from cutline.governance.joining import Joining
+from cutline.governance.waiting import Awaited
 from cutline_app.screens.base import Screen
 from cutline_app.screens.signoff.drift_tab import DriftTab
 from cutline_app.screens.signoff.history_tab import HistoryTab
+from cutline_app.screens.signoff.joining import AdmitDialog
 from cutline_app.screens.signoff.parts import Tab, Tabs
 from cutline_app.screens.signoff.people_tab import PeopleTab
 from cutline_app.screens.signoff.proposal_tab import ProposalTab
@@ -26,7 +29,7 @@ TABS: dict[str, tuple[str, type[Tab]]] = {
 
 
 class SignOffScreen(Screen):
-    """`Session.go_to` may pass a proposal's number, or a key of `TABS`."""
+    """`Session.go_to` may pass a proposal's number, a key of `TABS`, or something `Awaited`."""
 
     title = "Sign-off"
     help_page = "governance"
@@ -47,8 +50,21 @@ class SignOffScreen(Screen):
         cast(Tab, self._pages.page()).refresh()
 
     def receive(self, request: object) -> None:
+        if isinstance(request, Awaited):
+            self._take_up(request)
         if isinstance(request, int | str):
             key = request if isinstance(request, str) else "proposal"
             self._pages.setCurrentIndex(list(TABS).index(key))
         if isinstance(request, int):
             cast(ProposalTab, self._pages.page()).choose(request)
+
+    def _take_up(self, awaited: Awaited) -> None:
+        if awaited.kind == "policy":
+            self.receive("rights")
+        elif awaited.kind == "request":
+            self.receive("people")
+            request = Joining(self.session.project.governance).find(str(awaited.reference))
+            AdmitDialog(self, self.session, request).open()
+        else:
+            self.receive(awaited.reference or "proposal")
+            cast(ProposalTab, self._pages.page()).offer_to_sign()
