@@ -160,8 +160,8 @@ class FolderLedger:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
                 raise unwritable(self.files.folder, error) from error
             raise Disconnected(
-                f"{self.files.folder.parent} cannot be reached ({error.strerror}). Saved work is safe. "
-                "Try again when it is back; nothing will be doubled."
+                f"{self.files.folder.parent} cannot be reached ({error.strerror}). "
+                "Saved work is safe. Try again when it is back; nothing will be doubled."
             ) from None
 
     def survey(self) -> None:

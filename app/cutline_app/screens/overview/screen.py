@@ -12,7 +12,7 @@ from cutline.governance.waiting import Awaited, waiting_for_me
 from cutline_app import formatting
 from cutline_app.evidence_text import file_figures, threshold
 from cutline_app.screens.base import Screen
-from cutline_app.screens.overview.steps import NextStep, Unfinished, mine_and_others, next_steps
+from cutline_app.screens.overview.steps import NextStep, Unfinished, mine_and_others
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Divider, StatTile
 from cutline_app.widgets.controls import Button
@@ -112,7 +112,7 @@ class OverviewScreen(Screen):
 
     def _show_steps(self, status: Status, awaited: list[Awaited], work: Unfinished | None) -> None:
         governance = self.session.project.governance
-        mine, others = mine_and_others(governance, next_steps(governance, status, work), awaited)
+        mine, others = mine_and_others(governance, status, awaited, work)
         # Drawing the same steps again would take the keyboard focus from their buttons.
         if (mine, others) == self._shown:
             return

@@ -81,13 +81,15 @@ _ANSWERS = {
 
 
 def mine_and_others(
-    governance: Governance, steps: list[NextStep], awaited: list[Awaited]
+    governance: Governance, status: Status, awaited: list[Awaited], work: Unfinished | None
 ) -> tuple[list[NextStep], list[NextStep]]:
     """What waits for this user, and the rest."""
     mine = [NextStep(a.title, a.detail, _ANSWERS[a.kind][0], "signoff", a) for a in awaited]
     covered = {("signoff", _ANSWERS[a.kind][1] or a.reference) for a in awaited}
-    if "analyst" in governance.roles:
-        mine += [step for step in steps if step.screen == "review"]
+    if work and "analyst" in governance.roles:
+        open_work = (*_reviewing(work), *_sampling(work, approved=status.signable))
+        mine += {step.title: step for step in open_work if step.screen == "review"}.values()
+    steps = next_steps(governance, status, work) if governance.roles else []
     return mine, [s for s in steps if s not in mine and (s.screen, s.request) not in covered]
 
 
