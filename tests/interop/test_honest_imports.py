@@ -6,6 +6,7 @@ import pytest
 
 from cutline.errors import InputError
 from cutline.project import Project
+from cutline.records.read import read_records
 from cutline.review import queues
 from cutline.synthetic.people import linked_people, people
 
@@ -203,3 +204,20 @@ def test_undoing_truth_brings_back_the_one_before(project):
     assert len(project.quality.truth) == 100
     project.imports.undo(first, "Also wrong")
     assert (project.quality.truth, project.quality.assess(0).basis) == (None, "model")
+
+
+def test_a_crow_file_may_name_the_sources_that_a_column_of_one_file_holds(project):
+    frame = PEOPLE.assign(Source=np.where(PEOPLE["id"] % 2, "cen", "pes"))
+    link(project, frame, "both")
+    sheet = frame[:2].drop(columns="person").assign(Cluster_Number=201, Match="1,2,")
+    assert project.imports.decisions(sheet).effect.matches == 1
+
+
+def test_ids_that_repeat_between_the_sources_of_one_file_divide_it():
+    frame = pd.DataFrame({"id": [1, 1, 2], "source_dataset": [*"aba"], "name": [*"xyz"]})
+    records = read_records(frame)
+    assert [records.key(n) for n in range(3)] == [("a", "1"), ("a", "2"), ("b", "1")]
+    assert records.table.to_pydict() == {"name": [*"xzy"]}
+    assert len(read_records(frame.assign(id=[1, 2, 3])).sources) == 1
+    with pytest.raises(InputError, match="rows 1, 3"):
+        read_records(frame.assign(id=1))

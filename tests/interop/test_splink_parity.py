@@ -1,5 +1,6 @@
 """An imported model against the real Splink, and the same model exported again."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -259,3 +260,17 @@ def test_a_later_link_needs_no_option_to_score_as_splink_does(cli, tmp_path):
     assert cli(*link, "--re-estimate").code == 0
     theirs = splink.predict(settings, {"people": later})
     assert_alike(ours, splink.weights_of_splink(theirs, "people"))
+
+
+@pytest.mark.parametrize("link_type", ["link_only", "link_and_dedupe"])
+def test_one_table_with_a_source_column_is_linked_and_imported_as_in_splink(link_type, tmp_path):
+    named = (t.append_column("source_dataset", pa.repeat(n, len(t))) for n, t in TWO.items())
+    stacked = pa.concat_tables(named)
+    stacked = {"stacked": stacked.take(np.random.default_rng(0).permutation(len(stacked)))}
+    settings = splink.settings_of(MIXED, RULES, link_type)
+    ours, theirs = scored_by_both(settings, stacked, tmp_path)
+    assert_alike(ours, theirs)
+    with Project.create(tmp_path / "project") as project:
+        project.imports.pairs(splink.predict(settings, stacked), records=stacked)
+        run = project.runs.current
+        assert_alike(splink.weights_of_cutline(run.records, run.pairs), theirs)

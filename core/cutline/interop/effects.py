@@ -64,7 +64,7 @@ class DecisionsEffect:
             return ["Nothing changes."]
         lines = [
             f"Verdicts: {self.matches:,} match, {self.non_matches:,} non-match, "
-            f"{self.unsure:,} unsure. Against the threshold of {self.accept:g} bits: "
+            f"{self.unsure:,} unsure. Against the accept threshold ({self.accept:g}): "
             f"{self.overturned:,}.",
             f"Links: {self.links_gained:,} gained and {self.links_lost:,} lost. "
             f"Entities: {_move(self.entities)}. Records in the largest: "
@@ -107,7 +107,7 @@ class TruthEffect:
     def lines(self) -> list[str]:
         lines = [
             f"It covers {self.covered:,} of {counted(self.kept, 'kept pair')}. Of the "
-            f"{self.accepted:,} that reach {self.accept:g} bits, it calls "
+            f"{self.accepted:,} that reach the threshold ({self.accept:g}), it calls "
             f"{self.accepted_matches:,} a match."
         ]
         if self.largest_entity is not None:

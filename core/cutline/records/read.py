@@ -74,12 +74,14 @@ def load_records(
     options: ReadOptions = DEFAULTS,
     known: Sequence[str] = (),
     known_id: str | None = None,
+    source_column: str | None = None,
 ) -> Loaded:
     """Read a file or a table, or several, as records with notes. A mapping names the sources.
 
     With no `id_column`, the ids are in `known_id`, in a column such as `id`, or the row numbers.
     `known` are the column names of a spec or an earlier snapshot, whose spelling is kept.
-    A single workbook is several sources if the options give each of them a sheet.
+    A single workbook is several sources if the options give each of them a sheet, and
+    any single file is if it has the `source_column`.
     """
     notes: tuple[str, ...] = ()
     if isinstance(sources, str) or not isinstance(sources, Sequence | Mapping):
@@ -116,7 +118,7 @@ def load_records(
         readings[name] = rename(reading, name, options.mapping)
     if unused:
         raise InputError(f"No file has the column {listed(sorted(unused))}. Correct the mapping.")
-    loaded = combine(readings, id_column, options, known, known_id)
+    loaded = combine(readings, id_column, options, known, known_id, source_column)
     return replace(loaded, notes=notes + loaded.notes)
 
 

@@ -16,6 +16,7 @@ from cutline.records.meanings import unrelated
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records, Source
 from cutline.records.rounding import REMEDY, rounded_share
+from cutline.records.stacked import unstacked
 
 ROW_NUMBERS = ""
 """As the id column, asks for row numbers even where a column looks like an id."""
@@ -39,8 +40,12 @@ def combine(
     options: ReadOptions = DEFAULTS,
     known: Sequence[str] = (),
     known_id: str | None = None,
+    source_column: str | None = None,
 ) -> Loaded:
     """Stack the sources, which are keyed by name. The rest is as for `read.load_records`."""
+    first = next(iter(readings.values())).table
+    named = (find_column(first.column_names, n) for n in (id_column, known_id, *_ID_NAMES) if n)
+    readings = unstacked(readings, source_column, next(filter(None, named), None))
     notes = [f"{reading.name}: {note}" for reading in readings.values() for note in reading.notes]
     for reading in readings.values():
         if not len(reading.table):

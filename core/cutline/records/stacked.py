@@ -28,16 +28,15 @@ def unstacked(
     (reading,) = readings.values()
     table = reading.table
     name = find_column(table.column_names, column or SOURCE_COLUMN)
-    ids = id_column and find_column(table.column_names, id_column)
-    if name is None or not (column or (ids and len(table[ids].unique()) < len(table))):
+    if name is None or not (column or (id_column and len(table[id_column].unique()) < len(table))):
         return readings
     sources = intern(pc.utf8_trim_whitespace(flat(table[name])))
     if len(sources.text) < 2:
         return readings
     if (sources.codes < 0).any() or len(sources.text) > MOST_SOURCES:
         raise InputError(
-            f"The column “{name}” of {reading.name} names the sources, so it needs a value on every "
-            f"row, and at most {MOST_SOURCES} different ones. Fill it in, or rename it."
+            f"The column “{name}” of {reading.name} names the sources, so it needs a value on "
+            f"every row, and at most {MOST_SOURCES} different ones. Fill it in, or rename it."
         )
     place, names = table.column_names.index(name), sources.text.to_pylist()
     blanks = {p - (p > place): typed for p, typed in reading.with_blanks.items() if p != place}

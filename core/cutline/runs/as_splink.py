@@ -28,7 +28,7 @@ def as_splink_takes(records: Records, spec: Spec) -> Records:
     if not spec.within_sources and len(records.sources) < 2:
         raise InputError(
             "The Splink model links files to each other (link_only), but there is only one. "
-            "Give each source as a file of its own."
+            "Give each source as a file of its own, or name it in a column “source_dataset”."
         )
     _check_numbers(spec, records)
     _check_starts(spec, records)

@@ -14,6 +14,7 @@ from cutline.records.headers import require_column
 from cutline.records.read import Loaded, Sources, load_records
 from cutline.records.reading import DEFAULTS, ReadOptions
 from cutline.records.records import Records
+from cutline.records.stacked import SOURCE_COLUMN
 from cutline.runs.as_splink import with_dates
 from cutline.runs.linking import Outcome, link_records
 from cutline.runs.run import Run
@@ -48,6 +49,8 @@ class LinkJob:
     reason: str = ""
     threads: int | None = None
     scheduler: str | None = None
+    source_column: str | None = None
+    """If a lone file has this column, it holds a source for each of its values."""
 
     def __post_init__(self) -> None:
         if self.one_to_one and self.many_to_one is not None:
@@ -88,7 +91,10 @@ class LinkJob:
         if self.records is not None:
             known = _spec_of(plan).columns if plan else ()
             known_id = current.records.id_column if current else None
-            return load_records(self.records, self.id, self.options, known, known_id)
+            several = self.one_to_one or self.many_to_one is not None
+            several |= current is not None and len(current.records.sources) > 1
+            column = self.source_column or (SOURCE_COLUMN if several else None)
+            return load_records(self.records, self.id, self.options, known, known_id, column)
         if current is None:
             raise InputError("The project has no records yet. Load a file first.")
         return Loaded(current.records, ())

@@ -183,7 +183,7 @@ class SubgroupsView(View):
         super().__init__(
             session, ArrowTable("Subgroups", formats=shares, empty=empty, stretch="Group")
         )
-        self.table.setMaximumWidth(900)
+        self.table.setMaximumWidth(1100)
         self._by: Choice[str] = Choice("Subgroups of")
         self._by.currentIndexChanged.connect(self.recompute)
         self._basis = Label("", "muted", wrap=True)

@@ -100,7 +100,7 @@ def locate(
                 f"source's name ({listed(own)}) beside each column of ids."
             )
         named = [side.within(name) for side, name in zip(sides, SIDES, strict=True)]
-    homes = {name: _home(name, own) for name in _source_names(named)}
+    homes = {name: _home(name, own) for name in source_names_in(named)}
     by_splink = all(name.startswith(_SPLINK_NAME) for name in homes)
     if all(homes.values()) or not (rename or by_splink or sides[0].sources is None):
         return located(_find(named, records, homes))
@@ -129,7 +129,7 @@ def _best(fits: list[Located]) -> Located | None:
     return fits[scores.index(max(scores))] if scores.count(max(scores)) == 1 else None
 
 
-def _source_names(sides: Sequence[RecordReferences]) -> list[str]:
+def source_names_in(sides: Sequence[RecordReferences]) -> list[str]:
     return sorted({name for side in sides for name in pc.unique(side.sources).to_pylist()})
 
 
@@ -139,7 +139,7 @@ def _sources_are_values(sides: Sequence[RecordReferences], records: Records) -> 
     if len(records.sources) > 1 or column is None:
         return False
     values = tidied(pc.unique(records.table[column])).to_pylist()
-    return set(_source_names(sides)) <= set(values)
+    return set(source_names_in(sides)) <= set(values)
 
 
 def _home(name: str, own: list[str]) -> str | None:

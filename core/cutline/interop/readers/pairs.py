@@ -12,7 +12,7 @@ from cutline.engine.scoring.pairs import Pairs, pair_keys
 from cutline.errors import InputError, Setting
 from cutline.interop.readers.cells import answers_in
 from cutline.interop.readers.columns import PairColumns, Scale
-from cutline.interop.readers.locating import SIDES, Located, locate
+from cutline.interop.readers.locating import SIDES, Located, locate, source_names_in
 from cutline.interop.readers.preview import preview
 from cutline.interop.readers.references import RecordReferences, read_sides, rebuild
 from cutline.interop.readers.repeats import without_repeats
@@ -135,7 +135,11 @@ def _records(
 ) -> Located:
     fields = columns.fields(reading.table.column_names)
     if given := _listed(files.records):
-        loaded = _load(given, files, sides[0].column, fields)
+        several = columns.source_l is not None and len(source_names_in(sides)) > 1
+        source_column = (
+            columns.source_l.rpartition("_")[0] if columns.source_l and several else None
+        )
+        loaded = _load(given, files, sides[0].column, fields, source_column)
         located = locate(reading, sides, loaded.records)
         located.require()
         return replace(located, notes=(*loaded.notes, *located.notes))
@@ -178,7 +182,11 @@ def _listed(records: Sources) -> Sequence[Input] | Mapping[str, Input]:
 
 
 def _load(
-    given: Sequence[Input] | Mapping[str, Input], files: PairFiles, left_id: str, fields: list[str]
+    given: Sequence[Input] | Mapping[str, Input],
+    files: PairFiles,
+    left_id: str,
+    fields: list[str],
+    source_column: str | None,
 ) -> Loaded:
     """Of the reading options, only the encoding and those that name a source are for records."""
     tables = list(given.values() if isinstance(given, Mapping) else given)
@@ -192,7 +200,7 @@ def _load(
     if id_column is None and stem:
         # Pairs with `person_l` are about records with `person`.
         id_column = find_column(preview(tables[0], options).table.column_names, stem)
-    loaded = load_records(given, id_column, options, fields)
+    loaded = load_records(given, id_column, options, fields, source_column=source_column)
     if id_column is None and loaded.records.id_column is None:
         # Row numbers that start from 0 in the other tool would point at the wrong records.
         raise InputError(

@@ -8,6 +8,7 @@ from cutline.errors import InputError
 from cutline.interop.splink.parameters import with_parameters
 from cutline.interop.splink.settings import SplinkSettings
 from cutline.interop.splink.spec import described, translate
+from cutline.records.stacked import SOURCE_COLUMN
 from cutline.runs.job import LinkJob
 
 
@@ -26,7 +27,10 @@ class SplinkModel:
 
     def applied_to(self, job: LinkJob) -> LinkJob:
         method = "" if job.re_estimate else f"imported from {self.file}"
-        return replace(job, model=self.model, id=job.id or self.id_column, method=method)
+        links = self.settings.link_type != "dedupe_only"
+        column = (self.settings.source_dataset_column_name or SOURCE_COLUMN) if links else None
+        id_column = job.id or self.id_column
+        return replace(job, model=self.model, id=id_column, method=method, source_column=column)
 
     @property
     def id_column(self) -> str:
