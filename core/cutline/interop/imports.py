@@ -1,9 +1,12 @@
 """Bringing pairs, truth and decisions from elsewhere into a project, and taking them back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+import numpy as np
+
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.governance.governance import Governance
 from cutline.interop.effects import DecisionsEffect, TruthEffect
@@ -20,8 +23,10 @@ from cutline.queues import Queues
 from cutline.records.headers import counted
 from cutline.records.read import Input, read_table
 from cutline.records.reading import DEFAULTS, ReadOptions
+from cutline.review.answers import Answers
 from cutline.review.log import IMPORTED
 from cutline.review.review import Review
+from cutline.review.snapshots import carried
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 
@@ -117,7 +122,7 @@ class Imports:
                 raise InputError(f"Event {run} is not a run. The runs are events {numbers}.")
             candidates = [each for each in candidates if each.scored.action.records == seen[run]]
         read = read_decisions(path, candidates, self._runs, reviewer, options)
-        answers = Queues(self._governance, self._review, self._quality).attributed(read.answers)
+        answers = self._attributed(read.answers, current)
         new = self._review.not_held(answers)
         effect = DecisionsEffect.of(new, self._review, current, self._accept(current, accept))
         event = None if dry_run else self._review.record_import(new)
@@ -163,6 +168,24 @@ class Imports:
             self._review.undo(event, reason)
         self._governance.watch.catch_up()
         return standing[event]
+
+    def _attributed(self, answers: Answers, current: Run) -> Answers:
+        """The queues are the current run's, so a late sheet goes by where its pairs are now."""
+        queues = Queues(self._governance, self._review, self._quality)
+        if answers.run.scored.records == current.scored.records:
+            return queues.attributed(answers)
+        placed = carried(current, answers.run.scored.records, answers.left, answers.right)
+        moved = replace(answers, run=current, left=placed.left, right=placed.right)
+        rows = np.flatnonzero(placed.intact)
+        # A pair that is no longer kept has left its queue.
+        was_kept = answers.run.rows_of(answers.left[rows], answers.right[rows]) >= 0
+        rows = rows[~was_kept | (current.rows_of(placed.left[rows], placed.right[rows]) >= 0)]
+        now = queues.attributed(moved.take(rows.tolist()))
+        waiting = np.isin(pair_keys(placed.left, placed.right), list(now.awaited))
+        awaited = frozenset(pair_keys(answers.left, answers.right)[waiting].tolist())
+        answers = replace(answers, asked=now.asked, awaited=awaited, adjudicates=now.adjudicates)
+        firm = [row for row, said in enumerate(answers.verdicts) if said != "unsure"]
+        return answers.take(firm) if now.adjudicates else answers
 
     def _watched(self, imported: Imported) -> Imported:
         if imported.event is not None:

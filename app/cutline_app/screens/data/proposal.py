@@ -9,6 +9,7 @@ from cutline.records.findings import findings
 from cutline.records.reading import Mark, ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import combine
+from cutline.records.stacked import SOURCE_COLUMN
 from cutline.records.values import Values
 from cutline.runs.job import with_conventions
 from cutline.runs.run import Run
@@ -34,6 +35,8 @@ class Request:
     current: Spec | None
     """The spec of the project's model."""
     edited: Spec | None
+    several_sources: bool = False
+    """Whether the project has them, so that a lone file may hold them all."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ def prepare(request: Request, before: DraftedSpec, progress: Progress) -> Drafte
         options=options,
         known=request.known,
         known_id=request.known_id,
+        source_column=SOURCE_COLUMN if request.several_sources else None,
     )
     intake = take_in(request.files, stack, before.intake, progress)
     edited = request.edited

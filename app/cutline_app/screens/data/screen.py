@@ -154,6 +154,7 @@ class DataScreen(Screen):
             known_id=files.current.id_column if files.current else None,
             current=self._stored.start if self._stored and self._has_model else None,
             edited=edited if self._shown.start else self._shown.edited,
+            several_sources=files.current is not None and len(files.current.sources) > 1,
         )
 
     def _read(self) -> None:
