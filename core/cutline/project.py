@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from cutline.interop.imports import Imported, Imports
     from cutline.interop.readers.pairs import PairFiles
     from cutline.quality.quality import Quality
+    from cutline.register.numbering import Numbering
     from cutline.register.register import Register
     from cutline.releases.golden_rules import GoldenRules
     from cutline.review.review import Review
@@ -75,7 +76,7 @@ class Project:
     def golden(self) -> GoldenRules:
         from cutline.releases.golden_rules import GoldenRules
 
-        return GoldenRules(self.runs, self.quality, self.register)
+        return GoldenRules(self.runs, self.quality)
 
     @cached_property
     def workshop(self) -> Workshop:
@@ -106,6 +107,12 @@ class Project:
         from cutline.exports.exports import Exports
 
         return Exports(self.governance, self.runs, self.review, self.quality)
+
+    def next_release(self) -> Numbering:
+        """The entities at the thresholds that are proposed or in force, or else suggested."""
+        working = self.governance.working_thresholds()
+        accept = working.accept if working else self.quality.run.suggested
+        return self.register.number(self.quality.result(accept))
 
     def _check_drift(self, progress: Progress) -> None:
         if self.governance.state.baseline:

@@ -60,7 +60,9 @@ def test_rules_are_governed_with_the_spec(team):
     load(team.owner, {"tax": TAX, "health": HEALTH}, CHAIN)
     team.release("golden")
     golden, longest = team.owner.golden, GoldenRule(column="Name", prefer="longest")
-    assert golden.preview([longest], 3.0)["name"].to_pylist() == ["Annabel Lee"]
+    assert golden.preview([longest], team.owner.next_release())["name"].to_pylist() == [
+        "Annabel Lee"
+    ]
     for prefer, by, problem in (("latest", "town", "no dates"), ("source", "vat", "sources are")):
         with pytest.raises(InputError, match=problem):
             golden.adopt([GoldenRule(column="name", prefer=prefer, by=by)], reason="Wrong")

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.engine.entities.entities import Entities
+from cutline.records.record_map import RecordMap
 from cutline.register.events import Released
 from cutline.register.ids import CHANGES, Change, all_new, carry_ids, find_changes, labels_of
 from cutline.review.result import Result
@@ -41,10 +42,15 @@ class EarlierIds:
     release: Event[Released]
     ids: Ints
     """For each of its own records."""
-    previous: Ints
-    """For each of today's records; 0 for one that it did not have."""
+    records: RecordMap
+    """From its records to today's."""
     issued: int
     """No id above this had been used by then."""
+
+    @cached_property
+    def previous(self) -> Ints:
+        """For each of today's records; 0 for one that it did not have."""
+        return np.asarray(np.append(self.ids, 0)[self.records.backward])
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -138,12 +137,13 @@ class Register:
         return f"Entity {entity} is retired, and {end}."
 
     def _place(self, release: Event[Released], run: Run) -> EarlierIds:
-        ids, backward = self.ids_of(release), run.map_from(self._snapshot(release)).backward
         # No release of format 1 can have counted more entities than it had records.
         issued = release.action.issued or max(
             self._scored(event).action.size for event in self.history()
         )
-        return EarlierIds(release, ids, np.append(ids, 0)[backward], issued)
+        return EarlierIds(
+            release, self.ids_of(release), run.map_from(self._snapshot(release)), issued
+        )
 
     def _scored(self, release: Event[Released]) -> Event[RunScored]:
         return next(e for e in self._runs.history() if e.sequence == release.action.run)

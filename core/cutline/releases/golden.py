@@ -27,6 +27,8 @@ from cutline.spec.spec import Spec
 from cutline.threads import in_order
 
 ORIGIN = "_from"
+_PERIOD = r"^\s*(19|20)\d\d(-\d\d)?\s*$"
+"""A year or a month."""
 
 
 def golden_table(
@@ -113,15 +115,23 @@ def _placeholders(column: Column, spec: Spec, name: str) -> Ints:
     return np.asarray(drop_placeholders(column.text, known).is_null(), np.int64)
 
 
+def holds_dates(records: Records, name: str) -> bool:
+    values = text.spread(records.table[name])
+    return len(values) > 0 and (
+        text.matches(values, _PERIOD).mean() >= 0.5 or date_share(values, name) >= 0.5
+    )
+
+
 def _dates(records: Records, spec: Spec, name: str) -> Floats:
     """When each record is from, with its time of day. One with no date is the oldest."""
     column = intern(records.table[name])
-    if text.matches(column.text, r"^\s*\d{4}(-\d\d)?\s*$").all():
-        days = np.asarray(pc.rank(pc.utf8_trim_whitespace(column.text), tiebreaker="dense"), float)
-    elif date_share(column.text, name) >= 0.5:
-        days = read_dates(column.text, _field(spec, name).model_copy(update={"clean": False}))[1]
-    else:
+    if not holds_dates(records, name):
         raise InputError(f"The column “{name}” holds no dates, so it cannot say what is latest.")
+    if (periods := text.matches(column.text, _PERIOD)).mean() >= 0.5:
+        order = pc.rank(pc.utf8_trim_whitespace(column.text), tiebreaker="dense")
+        days = np.where(periods, order, np.nan)
+    else:
+        days = read_dates(column.text, _field(spec, name).model_copy(update={"clean": False}))[1]
     days = np.where(np.isnan(days) | (_placeholders(column, spec, name) > 0), -np.inf, days)
     return np.asarray(np.append(days, -np.inf)[column.codes])
 

@@ -10,8 +10,8 @@ from cutline.errors import InputError
 from cutline.governance.governance import require_reason
 from cutline.quality.quality import Quality
 from cutline.records.headers import require_column
-from cutline.register.register import Register
-from cutline.releases.golden import golden_table, preference
+from cutline.register.numbering import Numbering
+from cutline.releases.golden import golden_table, holds_dates, preference
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.spec.golden import GoldenRule
@@ -23,19 +23,29 @@ PREVIEWED = 200
 class GoldenRules:
     runs: Runs
     quality: Quality
-    register: Register
 
     @property
     def rules(self) -> tuple[GoldenRule, ...]:
         return self.quality.run.model.spec.golden
 
-    def preview(self, rules: Sequence[GoldenRule], accept: float) -> pa.Table:
+    def options(self) -> list[GoldenRule]:
+        """Every rule that these records can follow, as yet for no column."""
+        records = self.quality.run.records
+        dates = (name for name in records.columns if holds_dates(records, name))
+        sources = records.sources if len(records.sources) > 1 else ()
+        return [
+            GoldenRule(column=""),
+            GoldenRule(column="", prefer="longest"),
+            *(GoldenRule(column="", prefer="latest", by=name) for name in dates),
+            *(GoldenRule(column="", prefer="source", by=source.name) for source in sources),
+        ]
+
+    def preview(self, rules: Sequence[GoldenRule], numbering: Numbering) -> pa.Table:
         """The first entities of several records under these rules, with each value's origin."""
-        result = self.register.number(self.quality.result(accept)).numbered
-        records, entities = result.run.records, result.entities
-        spec = result.run.model.spec.model_copy(update={"golden": self.tidied(rules)})
+        run, entities = numbering.result.run, numbering.result.entities
+        spec = run.model.spec.model_copy(update={"golden": self.tidied(rules)})
         shown = np.isin(entities.labels, np.flatnonzero(entities.sizes > 1)[:PREVIEWED])
-        return golden_table(records, spec, result.ids, records.columns, True, shown)
+        return golden_table(run.records, spec, numbering.ids, run.records.columns, True, shown)
 
     def adopt(self, rules: Sequence[GoldenRule], *, reason: str) -> Run:
         """Make these the spec's rules. Like any change to the spec, that needs a new approval."""

@@ -62,8 +62,7 @@ def golden(
             project.golden.adopt(rules, reason=reason)
             say("The spec has the new rules. Have the thresholds approved again before a release.")
             return
-        working, run = project.governance.working_thresholds(), project.quality.run
-        preview = project.golden.preview(rules, working.accept if working else run.suggested)
+        run, preview = project.quality.run, project.golden.preview(rules, project.next_release())
         chosen = {each.column: str(each) for each in project.golden.tidied(rules)}
     for row in preview.slice(0, SHOWN).to_pylist():
         print_table(

@@ -14,6 +14,7 @@ from cutline.releases.export import Export, Options, ReleaseForm
 from cutline.reports.printable import printable_groupings
 from cutline.thresholds import Thresholds
 from cutline_app import formatting
+from cutline_app.screens.export.choices import ReleaseChoices
 from cutline_app.screens.export.saving import format_options, save
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card
@@ -40,6 +41,7 @@ class ExportPanel(Card):
         for field in (self.suffix, self.queue, self.by, self.approval):
             field.setMinimumWidth(200)
             self._form.addRow(Label(field.accessibleName(), "quiet"), field)
+        self.choices = ReleaseChoices(session, self, self._form)
         self.go = Button("Export…", lambda: self._save(draft=False), "primary")
         self.draft = Button("Export a draft…", lambda: self._save(draft=True))
         self.outcome = Banner()
@@ -74,6 +76,7 @@ class ExportPanel(Card):
             (self.approval, "approval" in export.options and self.approval.count() > 0),
         ):
             self._form.setRowVisible(field, wanted)
+        self.choices.show_for(export)
         self.go.setEnabled(not release)
         session.with_status(self, partial(self._show_obstacle, export))
         self.go.setText("Release…" if release else "Export…")
@@ -114,6 +117,7 @@ class ExportPanel(Card):
             return
         if isinstance(export, ReleaseForm):
             options = Options(draft=draft, thresholds=self._draft_threshold() if draft else None)
+            options = self.choices.added_to(options)
         else:
             options = Options(
                 thresholds=session.thresholds,

@@ -7,6 +7,7 @@ from cutline.governance.joining import Joining
 from cutline.governance.waiting import Awaited
 from cutline_app.screens.base import Screen
 from cutline_app.screens.signoff.drift_tab import DriftTab
+from cutline_app.screens.signoff.entities_tab import EntitiesTab
 from cutline_app.screens.signoff.history_tab import HistoryTab
 from cutline_app.screens.signoff.joining import AdmitDialog
 from cutline_app.screens.signoff.parts import Tab, Tabs
@@ -24,6 +25,7 @@ TABS: dict[str, tuple[str, type[Tab]]] = {
     "people": ("People", PeopleTab),
     "targets": ("Pre-registration", TargetsTab),
     "drift": ("Drift", DriftTab),
+    "entities": ("Entity changes", EntitiesTab),
     "history": ("History and inherited", HistoryTab),
 }
 
