@@ -110,6 +110,12 @@ class QueueKind:
     """True when it asks about groups of records, which no table of pairs can."""
 
 
+def _merges(queues: Queues) -> Queue:
+    known = queues.chosen or queues.governance.working_thresholds()
+    result = queues.quality.result(known.accept if known else queues.run.suggested)
+    return merges(queues.register.number(result))
+
+
 _NO_BAND = "Set or widen the band on the Thresholds screen, or choose another queue."
 
 QUEUES = (
@@ -172,7 +178,7 @@ QUEUES = (
     QueueKind(
         "merges",
         "Merges of released entities",
-        lambda q: merges(q.register.number(q.quality.result(q.thresholds.accept))),
+        _merges,
         "Links come here when they would join two entities of the last release.",
         offered=lambda q: bool(q.register.history()),
     ),

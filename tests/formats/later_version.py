@@ -88,7 +88,8 @@ def check(archive, folder):
         assert project.governance.status().state == "approved"
         changed["weighed differently"] += "differently" in project.exports.releases.rederive()
         project.exports.write("entities", folder / "again.csv")
-    assert (folder / "again.csv").read_bytes() == (folder / old.facts["releases"][-1]["file"]).read_bytes()
+    last = folder / old.facts["releases"][-1]["file"]
+    assert (folder / "again.csv").read_bytes() == last.read_bytes()
     verify(old.project, folder / "audit.jsonl")
 
 

@@ -17,7 +17,7 @@ from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.dates import date_share, read_dates
 from cutline.records.fields import Field
-from cutline.records.headers import listed, require_column
+from cutline.records.headers import find_column, listed, require_column
 from cutline.records.placeholders import drop_placeholders, find_placeholders
 from cutline.records.records import Records
 from cutline.records.values import Column, intern
@@ -42,7 +42,7 @@ def golden_table(
     """With `origins`, each column is followed by the record that its value came from."""
     numbers = np.arange(len(records)) if among is None else np.flatnonzero(among)
     entities, groups, sizes = np.unique(ids[numbers], return_inverse=True, return_counts=True)
-    rules = {require_column(records.columns, r.column, "the records"): r for r in spec.golden}
+    rules = {find_column(records.columns, rule.column): rule for rule in spec.golden}
 
     def choose(name: str) -> Ints:
         rule = rules.get(name, GoldenRule(column=name)).model_copy(update={"column": name})

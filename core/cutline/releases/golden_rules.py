@@ -9,7 +9,7 @@ import pyarrow as pa
 from cutline.errors import InputError
 from cutline.governance.governance import require_reason
 from cutline.quality.quality import Quality
-from cutline.records.headers import require_column
+from cutline.records.headers import find_column, require_column
 from cutline.register.numbering import Numbering
 from cutline.releases.golden import golden_table, holds_dates, preference
 from cutline.runs.run import Run
@@ -26,7 +26,9 @@ class GoldenRules:
 
     @property
     def rules(self) -> tuple[GoldenRule, ...]:
-        return self.quality.run.model.spec.golden
+        """The spec's, less any for a column that this extract lacks."""
+        run = self.quality.run
+        return tuple(r for r in run.model.spec.golden if find_column(run.records.columns, r.column))
 
     def options(self) -> list[GoldenRule]:
         """Every rule that these records can follow, as yet for no column."""
