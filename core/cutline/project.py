@@ -14,6 +14,7 @@ from cutline.runs.runs import Linked, Runs
 from cutline.store.settings import is_project
 
 if TYPE_CHECKING:
+    from cutline.arrays import Ints
     from cutline.exports.exports import Exports
     from cutline.governance.drift import Drift
     from cutline.governance.signoff import SignOff
@@ -58,7 +59,7 @@ class Project:
     def review(self) -> Review:
         from cutline.review.review import Review
 
-        return Review(self.store, self.runs)
+        return Review(self.store, self.runs, blind=self._blind)
 
     @cached_property
     def quality(self) -> Quality:
@@ -113,6 +114,11 @@ class Project:
         working = self.governance.working_thresholds()
         accept = working.accept if working else self.quality.run.suggested
         return self.register.number(self.quality.result(accept))
+
+    def _blind(self) -> Ints:
+        from cutline.queues import Queues
+
+        return Queues(self.governance, self.review, self.quality).sealed()
 
     def _check_drift(self, progress: Progress) -> None:
         if self.governance.state.baseline:

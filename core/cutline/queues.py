@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cutline.arrays import Ints
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.governance.governance import Governance
 from cutline.quality.checking import Checking
-from cutline.quality.opinions import OWN_SHARE
+from cutline.quality.opinions import ELSEWHERE, OWN_SHARE
 from cutline.quality.quality import Quality
 from cutline.register.merges import merges
 from cutline.register.register import Register
@@ -71,6 +72,11 @@ class Queues:
         alone = analysts <= {self.review.me.key}
         return Checking(self.review, self.quality.inquiries(self.run), alone)
 
+    def sealed(self) -> Ints:
+        """The keys of the pairs whose verdicts this user must not see before giving their own."""
+        may_review = "analyst" in self.governance.roles and self.review.runs.current is not None
+        return self.checking.sealed(self.named("second")) if may_review else np.zeros(0, np.int64)
+
     def attributed(self, answers: Answers) -> Answers:
         """A file's verdicts, marked with the queue whose questions they answer, if there is one.
 
@@ -87,11 +93,13 @@ class Queues:
             awaited = held[queue.open(state)]
             if np.isin(keys, awaited if queue in later else held).mean() < OWN_SHARE:
                 continue
+            if queue in drawn and not self.quality.answers_sample(keys):
+                continue
             if queue.adjudicates:
                 firm = [row for row, said in enumerate(answers.verdicts) if said != "unsure"]
                 answers = replace(answers.take(firm), adjudicates=True)
             return replace(answers, asked=queue.name, awaited=frozenset(awaited.tolist()))
-        return answers
+        return replace(answers, asked=ELSEWHERE)
 
 
 @dataclass(frozen=True)

@@ -60,8 +60,8 @@ def test_typed_thresholds_give_live_counts(ui, screen):
     set_number(ui, "Accept from", "3")
     set_number(ui, "Reject below", "-2.25")
     weight = PAIRS.frame.weight
-    assert screen.accepted.value.text() == f"{(weight >= 3).sum():,}"
-    assert screen.to_review.value.text() == f"{((weight >= -2.25) & (weight < 3)).sum():,}"
+    assert screen.tiles.links.value.text() == f"{(weight >= 3).sum():,}"
+    assert screen.tiles.to_review.value.text() == f"{((weight >= -2.25) & (weight < 3)).sum():,}"
     set_number(ui, "Reject below", "5")
     assert (ui.session.thresholds.accept, ui.session.thresholds.reject) == (5, 5)
 
@@ -76,10 +76,10 @@ def test_lines_that_lie_together_part_in_the_direction_of_the_drag(ui, screen):
 
 
 def test_figures_say_what_they_rest_on(ui, screen, project):
-    assert "only the model" in screen.precision.detail.text()
+    assert "only the model" in screen.tiles.precision.detail.text()
     with_truth(ui, project)
-    assert "truth" in screen.precision.detail.text()
-    assert screen.precision.value.text() == PAIRS.truth().assess(0).precision.text()
+    assert "truth" in screen.tiles.precision.detail.text()
+    assert screen.tiles.precision.value.text() == PAIRS.truth().assess(0).precision.text()
 
 
 def test_a_clicked_bar_lists_its_pairs_and_opens_them_in_review(ui, screen):
@@ -101,12 +101,12 @@ def test_a_sample_is_planned_drawn_and_tightens_the_figures(ui, screen, project)
     answer(project, PAIRS, project.quality.sample_queue())
     ui.session.sync()
     ui.wait()
-    assert f"{size:,} sampled pairs" in screen.precision.detail.text()
+    assert " to " in screen.tiles.precision.detail.text()
     ui.click("Draw a further wave")
     assert "2 waves" in ui.text()
     table = open_tab(ui, screen, "Results").table
     assert table.cell(1, "Accepted pairs") == str(project.quality.assess(0).precision)
-    assert " to " in table.cell(1, "Entities as they stand")
+    assert " to " in table.cell(1, "The result as it stands")
 
 
 @pytest.mark.parametrize("aim", range(6))
@@ -127,7 +127,7 @@ def test_the_tuners_threshold_accepts_the_pairs_that_it_counted(ui, screen, proj
     set_number(ui, "Match share in the real data", "1")
     ui.click("Use this threshold")
     tuned = project.quality.tune(match_share=0.01)
-    assert screen.accepted.value.text() == f"{tuned.tp + tuned.fp:,.0f}"
+    assert screen.tiles.links.value.text() == f"{tuned.tp + tuned.fp:,.0f}"
 
 
 def test_an_acceptance_test_is_fixed_and_then_judged(ui, screen, project):
@@ -168,7 +168,7 @@ def test_the_pilot_study_shows_its_reference_values(ui, cli, tmp_path):
         ("8", ["338", "99.1%", "83.8%"]),
     ]:
         set_number(ui, "Accept from", threshold)
-        tiles = (screen.accepted, screen.precision, screen.recall)
+        tiles = (screen.tiles.links, screen.tiles.precision, screen.tiles.recall)
         assert [tile.value.text() for tile in tiles] == shown
 
 
@@ -179,5 +179,5 @@ def test_decided_pairs_are_no_longer_counted_as_work(ui, screen, project):
     project.review.decide(run, band.left[:7], band.right[:7], "non-match", how="bulk")
     ui.session.sync()
     ui.wait()
-    assert screen.to_review.value.text() == f"{len(band) - 7:,}"
-    assert f"of {len(band):,} in the band" in screen.to_review.detail.text()
+    assert screen.tiles.to_review.value.text() == f"{len(band) - 7:,}"
+    assert f"of {len(band):,} in the band" in screen.tiles.to_review.detail.text()

@@ -1,5 +1,6 @@
 """The guided demo's data: a register, and its latest release after a change of system."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -10,8 +11,11 @@ import pyarrow.compute as pc
 from cutline.errors import Refused
 from cutline.progress import Progress, silent
 from cutline.project import Project
+from cutline.queues import Queues
 from cutline.records.read import read_records
 from cutline.records.write import write_table
+from cutline.review.answers import Answers
+from cutline.review.events import Verdict
 from cutline.synthetic.dataset import Dataset
 from cutline.synthetic.people import changed_register, people
 
@@ -47,25 +51,27 @@ def score_release(project: Project, name: str = LATEST, progress: Progress = sil
 
 
 def simulate_review(project: Project, progress: Progress = silent) -> int:
-    """Answer the sample's undecided pairs from the generator's truth, and count them.
+    """Answer the sample, any search and their second opinions from the generator's truth.
 
-    The ledger shows each as an imported decision by a simulated reviewer.
+    The ledger shows each verdict as imported, by a simulated reviewer. Returns their number.
     """
     run = project.quality.run
     data = _releases().get(run.records.sources[0].name)
     if not project.governance.is_demo or data is None or data.records().ids != run.records.ids:
         raise Refused("The simulated reviewer knows only the demo's own registers.")
     progress("Reviewing", 0.0)
-    queue = project.quality.sample_queue()
-    undecided = queue.open(project.review.state(run))
-    left, right = queue.left[undecided], queue.right[undecided]
-    same = np.asarray(data.entities[left] == data.entities[right])
-    return project.review.import_decisions(
-        run,
-        left,
-        right,
-        ["match" if is_match else "non-match" for is_match in same],
-        ["simulated"] * len(same),
-        [SIMULATED] * len(same),
-        "the demo's simulation",
+    queues, review, count = (
+        Queues(project.governance, project.review, project.quality),
+        project.review,
+        0,
     )
+    for name in ("sample", "search", "second"):
+        while (undecided := (queue := queues.named(name)).open(review.state(run))).any():
+            left, right = queue.left[undecided], queue.right[undecided]
+            same = np.asarray(data.entities[left] == data.entities[right])
+            who = f"Second {SIMULATED.lower()}" if name == "second" else SIMULATED
+            said: list[Verdict] = ["match" if is_match else "non-match" for is_match in same]
+            answers = Answers(run, left, right, said, ["simulated"] * len(said), [who] * len(said))
+            review.record_import(replace(answers, file="the demo's simulation", asked=name))
+            count += len(said)
+    return count

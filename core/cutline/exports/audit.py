@@ -1,6 +1,6 @@
 """The audit log: whole and self-verifying as JSON Lines, or in sentences for people."""
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Refused
 from cutline.governance.audit import EventFilter
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
@@ -12,6 +12,11 @@ def _write(job: ExportJob) -> Written:
     if suffix == ".jsonl":
         if job.options.events != EventFilter():
             raise InputError("A .jsonl log verifies only when whole. Clear the filters.")
+        if job.governance.roles == ("analyst",) and job.review.sealed().any():
+            raise Refused(
+                "The signed log holds verdicts on which you are to give a blind second opinion. "
+                "Give those first, or ask the project’s owner for the log."
+            )
         length = store.head.sequence
         with job.path.open("wb") as file:
             write_log(store.ledger.pages(until=length), file)

@@ -56,7 +56,7 @@ class Exports:
     ) -> None:
         self._governance, self._runs, self._review = governance, runs, review
         self._quality = quality
-        self.log = AuditLog(governance.store)
+        self.log = AuditLog(governance.store, review.sealed_events)
         self.releases = Releases(governance, runs)
 
     def write(

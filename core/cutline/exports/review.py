@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from cutline.records.headers import counted
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
 from cutline.review.result import input_names
@@ -25,7 +26,9 @@ def _queue(job: ExportJob) -> Written:
 
 
 def _decisions(job: ExportJob) -> Written:
-    return job.write(job.review.decisions(job.run).drop_columns(["left", "right"]))
+    table, sealed = job.review.decisions(job.run), int(job.review.sealed().sum())
+    note = f"Left out until the second opinions are in: {counted(sealed, 'sealed verdict')}."
+    return job.write(table.drop_columns(["left", "right"]), *[note] * (sealed > 0))
 
 
 QUEUE = Export(

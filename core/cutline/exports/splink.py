@@ -29,7 +29,8 @@ def _label_table(job: ExportJob) -> pa.Table:
     columns = pair_columns(records, verdicts.left, verdicts.right).values()
     names = ["source_dataset_l", "unique_id_l", "source_dataset_r", "unique_id_r"]
     table = pa.table(list(columns), names)
-    return table.append_column("clerical_match_score", [verdicts.is_match.astype(np.float64)])
+    table = table.append_column("clerical_match_score", [verdicts.is_match.astype(np.float64)])
+    return table.filter(~job.review.is_sealed(verdicts.left, verdicts.right))
 
 
 def _naming(job: ExportJob) -> tuple[str, ...]:

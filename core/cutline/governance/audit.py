@@ -1,17 +1,19 @@
 """The ledger in plain sentences, as a table that can be filtered."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cutline.arrays import Ints
 from cutline.progress import Progress, silent
 from cutline.store.chain import Entry
 from cutline.store.store import Store
 
+_SEALED = "gave a verdict, which is sealed until the second opinions are in"
 SCHEMA = pa.schema(
     {
         "sequence": pa.int64(),
@@ -67,8 +69,9 @@ class EventFilter:
 class AuditLog:
     """Each event is put into words once, so a later call costs only what is new."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, sealed: Callable[[], Ints]) -> None:
+        """`sealed` gives the events that hold a verdict which this user must not see yet."""
+        self._store, self._sealed = store, sealed
         self._lock = threading.Lock()
         self._table = SCHEMA.empty_table()
 
@@ -79,12 +82,18 @@ class AuditLog:
             for page in self._store.pages(after=last):
                 self._table = pa.concat_tables([self._table, self._in_words(page)])
                 progress("Reading the log", page[-1].sequence / self._store.head.sequence)
-            return self._table
+            return self._seal(self._table)
 
     def latest(self, count: int) -> pa.Table:
         """The last few events, to show while the rest are read."""
         pages = self._store.pages(after=self._store.head.sequence - count)
-        return self._in_words([entry for page in pages for entry in page])
+        return self._seal(self._in_words([entry for page in pages for entry in page]))
+
+    def _seal(self, events: pa.Table) -> pa.Table:
+        if not len(sealed := self._sealed()):
+            return events
+        said = pc.if_else(pc.is_in(events["sequence"], pa.array(sealed)), _SEALED, events["action"])
+        return events.set_column(SCHEMA.names.index("action"), "action", said)
 
     def _in_words(self, entries: Sequence[Entry]) -> pa.Table:
         names = {key: self._store.name_of(key) for key in {entry.actor for entry in entries}}

@@ -1,5 +1,6 @@
 """Bringing pairs, truth and decisions from elsewhere into a project, and taking them back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -17,6 +18,7 @@ from cutline.interop.readers.pairs import ImportedPairs, PairFiles, read_pairs
 from cutline.interop.readers.truth import truth_in
 from cutline.progress import Progress, silent
 from cutline.quality.events import TruthSet, TruthUndone
+from cutline.quality.opinions import ELSEWHERE
 from cutline.quality.quality import Quality
 from cutline.quality.truth import EntityTruth, truth_in_force
 from cutline.queues import Queues
@@ -130,7 +132,18 @@ class Imports:
         if held := len(answers) - len(new):
             summary += f"; the project had {held:,} already"
         sequence = event.sequence if event else None
-        return self._watched(Imported(len(new), f"{summary}.", read.notes, effect, sequence))
+        notes = (*read.notes, *self._not_evidence(answers))
+        return self._watched(Imported(len(new), f"{summary}.", notes, effect, sequence))
+
+    def _not_evidence(self, answers: Answers) -> Iterator[str]:
+        if answers.asked == ELSEWHERE and self._quality.sample():
+            queue = self._quality.sample_queue()
+            waiting = pair_keys(queue.left, queue.right)[queue.open(self._review.state(queue.run))]
+            if count := int(np.isin(pair_keys(answers.left, answers.right), waiting).sum()):
+                yield (
+                    f"The quality sample still asks about {counted(count, 'pair')} of this file. "
+                    "Only a file of the sample’s own queue answers it."
+                )
 
     def standing(self) -> list[PastImport]:
         """The imports of decisions and truth that have not been undone, the latest first."""

@@ -76,16 +76,17 @@ class Checking:
         others = replace(others, left=others.left[shown], right=others.right[shown])
         return _before(others, _together(mine), settled)
 
-    def sealed(self) -> Ints:
-        """The log's rows of others' first opinions that this user may yet be asked to check.
+    def sealed(self, second: Queue) -> Ints:
+        """The keys of the pairs that this user's `second` queue holds, or may yet come to hold.
 
-        Until every first opinion is in, the plan may still turn to any of them.
+        Until every first opinion is in, a plan may still turn to any of them.
         """
-        found = []
+        waiting = second.open(self.review.state(second.run))
+        found = [pair_keys(second.left[waiting], second.right[waiting])]
         for each in self.inquiries:
-            opinions, rows = each.replies.opinions, each.replies.rows[0]
-            open_ = opinions.unchecked if each.open.any() else each.due
-            found.append(rows[open_ & ~each.replies.signed_by(self.review.me.key, 0)])
+            if each.open.any():
+                theirs = ~each.replies.signed_by(self.review.me.key, 0)
+                found.append(each.questions.keys[each.replies.opinions.unchecked & theirs])
         return _together(found)
 
     def _due(self) -> Ints:

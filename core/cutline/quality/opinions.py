@@ -21,6 +21,8 @@ from cutline.review.state import UNDECIDED, ReviewState
 from cutline.runs.run import Run
 
 SECOND = "second"
+ELSEWHERE = "none"
+"""Marks a file that answers no blind queue. Format 1 marked none, so there the pairs tell."""
 OWN_SHARE = 0.9
 """A file is a queue's own when the queue holds this share of its pairs."""
 

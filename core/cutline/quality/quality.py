@@ -158,7 +158,9 @@ class Quality:
         """The precision of distinct pairs, kept or not, that no sampled verdict helped choose."""
         return self._evidence(self.run).match_share(pair_keys(left, right))
 
-    def review_quality(self, result: Result) -> ReviewQuality:
+    def review_quality(
+        self, result: Result, released: ResultQuality | None = None
+    ) -> ReviewQuality:
         """How far the review behind a result's figures has come, and how well it was done."""
         run = result.run
         sample, search = self._sampling.sample(run), self._searching.search(run)
@@ -172,7 +174,7 @@ class Quality:
             answered = sample.size - sample.left
             found |= {"drawn": sample.size, "answered": answered, "unsure": sample.unsure}
         if sample is not None and self.figures(run).basis == "sample":
-            released = self.released(result)
+            released = released or self.released(result)
             uncovered = sample.undrawn + released.unknown
             needed = sample.undrawn or released.unknown > _MOVED_SHARE * released.accepted
             size = np.clip(sample.size * uncovered // sample.design.kept, *_WAVE_SIZES)
@@ -259,6 +261,10 @@ class Quality:
                 "or with `cutline sample`."
             )
         return inquiry.questions.blind(self.run, "Quality sample")
+
+    def answers_sample(self, keys: Ints) -> bool:
+        """Whether a file that holds only sampled pairs was made from the sample's queue."""
+        return (sample := self.sample()) is not None and sample.asked(keys, self.run.pairs)
 
     def search(self) -> ClericalSearch | None:
         """The clerical search that bears on this run, and its progress."""

@@ -17,9 +17,11 @@ from cutline.quality.labels import Labels, counted
 from cutline.quality.opinions import Opinions, sure
 from cutline.quality.slips import SECOND_SHARE, to_check
 from cutline.quality.strata import Strata
+from cutline.review.graph import places
 from cutline.review.log import MATCH
 from cutline.review.state import UNDECIDED
 
+_NEARLY_ALL = 0.8
 _NEW_STRATA = (0.01, 0.1, 0.5, 0.9, 0.99)
 """Newly kept pairs are divided at these probabilities."""
 
@@ -146,6 +148,21 @@ class Sample:
             budget = int(np.ceil(SECOND_SHARE * given.sum()))
             chosen[given] = to_check(exception[given], stratum[given], luck[given], budget)
         return chosen
+
+    def asked(self, keys: Ints, pairs: Pairs) -> bool:
+        """Whether some sampled pairs, in the order of a file, can have come only from the sample.
+
+        Where nearly all pairs of a kind were picked, any list of them holds only sampled pairs.
+        It must then follow the sample's order, or answer all that is open.
+        """
+        picks = self.design.keys(pairs)
+        order = np.argsort(picks, kind="stable")
+        found = places(keys, picks[order])
+        found = order[found[found >= 0]]
+        by_chance = self.design.inclusion[found].mean() > _NEARLY_ALL
+        in_order = (np.diff(found) > 0).sum() >= _NEARLY_ALL * (len(found) - 1)
+        whole = np.isin(picks[self.opinions.first == UNDECIDED], keys).all()
+        return bool(in_order or whole or not by_chance)
 
     def over(self, before: Ints, probability: Floats) -> "Sample":
         """The same sample over the pairs that another model keeps."""

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.engine.scoring.pairs import pair_keys
-from cutline.errors import InputError
+from cutline.errors import InputError, Refused
 from cutline.governance.in_force import moment
 from cutline.governance.state import State
 from cutline.records.records import Records
@@ -90,6 +90,8 @@ def why(
     start, end = _number(result.run, first), _number(result.run, second)
     if start == end:
         raise InputError("That is one record twice. Name two different records.")
+    if review.is_sealed(np.array([start]), np.array([end]))[0]:
+        raise Refused("These two await a blind second opinion, which you may give. Ask after it.")
     with ThreadPoolExecutor(1) as pool:
         # A run's first explanation builds its indexes, which takes as long as forming entities.
         pool.submit(result.run.explain, start, end)
@@ -210,7 +212,7 @@ def _verdicts(records: Records, review: Review, said: ReviewState, rows: Ints) -
             f"{_name(records, row['left'])} and {_name(records, row['right'])}",
             *(row[key] for key in ("decision", "reviewer", "time", "sequence", "state", "comment")),
         )
-        for row in history(said, rows, names).to_pylist()
+        for row in history(said, review.unsealed(rows), names).to_pylist()
     )
 
 

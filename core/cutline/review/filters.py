@@ -7,8 +7,8 @@ import pydantic
 from cutline.arrays import Ints
 from cutline.document import Document
 from cutline.errors import InputError
+from cutline.review.folding import fold, fold_text
 from cutline.review.queue import Queue
-from cutline.review.search import fold, fold_text
 from cutline.runs.run import Run
 
 

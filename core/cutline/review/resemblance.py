@@ -8,40 +8,18 @@ number of texts, so nothing but a weight for each member and a length for each r
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from cutline.arrays import Floats, Ints
 from cutline.jit import kernel
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
+from cutline.review.folding import as_bytes, joined
 from cutline.threads import in_order, slices
 
 _BITS = 20
 _CHUNK = 50_000
 _LONGEST = 2000
 """Only so many bytes of a record are read."""
-
-
-def fold(texts: pa.Array) -> pa.Array:
-    """Lower case without accents, so that `José` finds `JOSE`."""
-    foreign = pc.invert(pc.fill_null(pc.string_is_ascii(texts), True))
-    decomposed = pc.utf8_normalize(texts.filter(foreign), "NFKD")
-    plain = pc.utf8_lower(pc.replace_substring_regex(decomposed, r"\p{Mn}", ""))
-    return pc.replace_with_mask(pc.ascii_lower(texts), foreign, plain)
-
-
-def joined(columns: list[pa.Array]) -> pa.Array:
-    """Each row's folded values. A trailing space keeps a word from running into the next row."""
-    space = pa.scalar(" ", pa.large_string())
-    texts = [column.cast(pa.large_string()) for column in columns]
-    return fold(pc.binary_join_element_wise(*texts, space, space, null_handling="replace"))
-
-
-def as_bytes(texts: pa.Array) -> tuple[Ints, Ints]:
-    """The texts as one run of bytes, and where each starts."""
-    _, offsets, data = texts.buffers()
-    starts = np.frombuffer(offsets, np.int64, len(texts) + 1)
-    return np.frombuffer(data, np.uint8, starts[-1]), starts
 
 
 class Resemblance:

@@ -1,12 +1,13 @@
 """Clerical review of a project: recording verdicts, and reading what stands."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from cutline.arrays import Ints
+from cutline.arrays import Bools, Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
@@ -15,7 +16,7 @@ from cutline.review.answers import Answers
 from cutline.review.claims import Claims
 from cutline.review.events import Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
-from cutline.review.log import MATCH, SINGLE, UNSURE, VERDICTS, Log, Reviewer
+from cutline.review.log import IMPORTED, MATCH, SINGLE, UNSURE, VERDICTS, Log, Reviewer
 from cutline.review.snapshots import Snapshots, carried
 from cutline.review.state import UNDECIDED, ReviewState
 from cutline.runs.run import Run
@@ -31,7 +32,9 @@ ASSUMED_SECONDS = 12.0
 class Review:
     """State is held as immutable values, so any thread may call any method without a lock."""
 
-    def __init__(self, store: Store, runs: Runs) -> None:
+    def __init__(self, store: Store, runs: Runs, blind: Callable[[], Ints] | None = None) -> None:
+        """`blind` gives the keys of the pairs on which this user is to give a second opinion."""
+        self._blind = blind
         self.store = store
         self.runs = runs
         self.claims = Claims(store)
@@ -86,14 +89,36 @@ class Review:
         """The standing matches, from which m can be estimated."""
         return self.state(run).outcomes.pairs(MATCH)
 
+    def sealed(self) -> Bools:
+        """Which rows of the log are colleagues' verdicts that this user must not see yet."""
+        run, log = self.runs.current, self.log()
+        if run is None or self._blind is None or not len(log):
+            return np.zeros(len(log), bool)
+        state = self.state(run)
+        theirs: Bools = np.asarray(pc.not_equal(state.log.table["actor"], self.me.key))
+        return theirs & np.isin(state.key, self._blind()) if theirs.any() else theirs
+
+    def is_sealed(self, left: Ints, right: Ints) -> Bools:
+        """Which pairs of the current run's records have a sealed verdict."""
+        rows, run = np.flatnonzero(self.sealed()), self.runs.current
+        return np.isin(pair_keys(left, right), self.state(run).key[rows] if run else [])
+
+    def unsealed(self, rows: Ints) -> Ints:
+        return np.setdiff1d(rows, np.flatnonzero(self.sealed())) if len(rows) else rows
+
+    def sealed_events(self) -> Ints:
+        """Those whose sentences would give a sealed verdict away."""
+        rows, log = np.flatnonzero(self.sealed()), self.log()
+        return np.unique(log.sequence[rows[log.how[rows] != IMPORTED]])
+
     def decisions(
         self, run: Run, *, everything: bool = False, by: Reviewer | None = None
     ) -> pa.Table:
-        """The live verdicts, or every verdict ever given. `history` lists the columns."""
+        """The live verdicts, or all ever given, but for the sealed. `history` lists the columns."""
         state = self.state(run)
         rows = np.flatnonzero((state.live | everything) & (by is None or state.log.by(by)))
         names = [self.name_of(who) for who in state.log.reviewers]
-        return named_as_in(run.records, history(state, rows, names))
+        return named_as_in(run.records, history(state, self.unsealed(rows), names))
 
     def decide(
         self,

@@ -1,28 +1,22 @@
 """Finding a missed match among all records: by text, by the model, or by both."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Floats, Ints
+from cutline.review.folding import as_bytes, fold_text, joined
 from cutline.runs.run import Run
+
+if TYPE_CHECKING:
+    from cutline.review.resemblance import Resemblance
 
 MOST_RANKED = 20_000
 """Text that is in more records than this is too vague to rank them all in time."""
-
-
-def fold(texts: pa.Array) -> pa.Array:
-    """Lower case without accents, so that `José` finds `JOSE`."""
-    foreign = pc.invert(pc.fill_null(pc.string_is_ascii(texts), True))
-    decomposed = pc.utf8_normalize(texts.filter(foreign), "NFKD")
-    plain = pc.utf8_lower(pc.replace_substring_regex(decomposed, r"\p{Mn}", ""))
-    return pc.replace_with_mask(pc.ascii_lower(texts), foreign, plain)
-
-
-def fold_text(text: str) -> str:
-    return str(fold(pa.array([text]))[0].as_py())
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,16 +35,8 @@ class Search:
     def __init__(self, run: Run) -> None:
         self.run = run
         records = run.records
-        parts = [records.ids, *(column.combine_chunks() for column in records.table.columns)]
-        # A trailing space keeps a word from matching across two records.
-        space = pa.scalar(" ", pa.large_string())
-        texts = [part.cast(pa.large_string()) for part in parts]
-        self._texts = fold(
-            pc.binary_join_element_wise(*texts, space, space, null_handling="replace")
-        )
-        _, offsets, data = self._texts.buffers()
-        self._offsets = np.frombuffer(offsets, np.int64, len(records) + 1)
-        self._bytes = np.frombuffer(data, np.uint8, self._offsets[-1])
+        self._texts = joined([records.ids, *(c.combine_chunks() for c in records.table.columns)])
+        self._bytes, self._offsets = as_bytes(self._texts)
         self._counts = np.bincount(self._bytes[::97], minlength=256)
 
     def find(self, text: str, like: int | None = None, limit: int = 100) -> SearchHits:
@@ -58,9 +44,8 @@ class Search:
         run, words = self.run, fold_text(text).split()
         hits = self.holding(words) if words else np.empty(0, np.int64)
         if like is not None:
-            hits = hits[hits != like]
-            if len(run.records.sources) > 1 and not run.model.spec.within_sources:
-                hits = hits[run.records.source_of(hits) != run.records.source_of(np.array(like))]
+            start, stop = no_partners(run, np.array([like]))[0]
+            hits = hits[(hits < start) | (hits >= stop)]
         if like is None or not run.can_score or (words and not len(hits)):
             return SearchHits(hits[:limit], None, len(hits))
         if words:
@@ -71,6 +56,18 @@ class Search:
         best = pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
         others = np.where(best.left == like, best.right, best.left)
         return SearchHits(others, best.weight, max(len(hits), len(best)))
+
+    def resembling(self, text: str, like: int | None = None, limit: int = 100) -> Ints:
+        """The records nearest to a text, however spelt, that could be paired with `like`."""
+        skipped = np.zeros((1, 2), int) if like is None else no_partners(self.run, np.array([like]))
+        nearest = self._resemblance.nearest(pa.array([text]), skipped, limit)[0]
+        return np.extract(nearest >= 0, nearest)
+
+    @cached_property
+    def _resemblance(self) -> "Resemblance":
+        from cutline.review.resemblance import Resemblance
+
+        return Resemblance(self.run.records)
 
     def holding(self, words: list[str]) -> Ints:
         """The records that hold every one of some folded words."""

@@ -28,26 +28,46 @@ class MetricChoice(StrEnum):
 @app.command()
 def quality(
     folder: ProjectDir,
-    threshold: Annotated[float, typer.Option(metavar="BITS", help="Accept from this weight.")],
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="BITS", help="Accept from this weight, if not the working one."),
+    ] = None,
     reject: Annotated[
         float | None,
         typer.Option(metavar="BITS", help="Give the result after review down to this weight."),
     ] = None,
     entities: Annotated[
-        bool, typer.Option("--entities", help="Assess the entities, not the pairs.")
+        bool, typer.Option("--entities", help="Only the result: after decisions and grouping.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show the precision and recall of a threshold, and what they rest on."""
-    if reject is not None and (entities or not reject <= threshold):
-        raise InputError("--reject must not exceed --threshold, and does not go with --entities.")
+    """Show the precision and recall of a threshold and of its result, and what they rest on."""
     with open_project(folder) as project:
-        found = project.quality.assess(threshold)
-        if entities:
-            found = project.quality.assess_entities(threshold)
-        elif reject is not None:
-            found = project.quality.figures().after_review(Thresholds.of(threshold, reject))
-        _report(project.quality, found, {} if as_json else None)
+        source, working = project.quality, project.governance.working_thresholds()
+        if threshold is None:
+            threshold = working.accept if working else source.run.suggested
+        if reject is not None and (entities or not reject <= threshold):
+            raise InputError(
+                "--reject must not exceed --threshold, and does not go with --entities."
+            )
+        pairs, title = source.assess(threshold), "Accepted pairs"
+        if reject is not None:
+            pairs = source.figures().after_review(Thresholds.of(threshold, reject))
+            title = "Pairs after review"
+        if as_json and not entities:
+            _report(source, pairs, {})
+            return
+        result = source.result(threshold)
+        released = source.released(result)
+        review = source.review_quality(result, released)
+        if as_json:
+            checks = review.model_dump(mode="json") | {"findings": review.findings}
+            print_json(released.to_json() | {"review": checks})
+        else:
+            say(f"The rates rest on {released.rests_on()}.")
+            _compare({"The result": released} | ({} if entities else {title: pairs}))
+        for caveat in dict.fromkeys([*source.caveats(), *map(review.describe, review.findings)]):
+            note(caveat)
 
 
 @app.command()
@@ -145,13 +165,18 @@ def _three_numbers(text: str) -> tuple[float, float, float]:
     return start, stop, step
 
 
+def _compare(columns: dict[str, Assessment]) -> None:
+    rates = [found.rates() for found in columns.values()]
+    rows = [[name, *(str(each.get(name, "")) for each in rates)] for name in rates[0]]
+    links = ["Pairs counted as links", *(formatting.count(c.accepted) for c in columns.values())]
+    print_table(["", *columns], [links, *rows])
+
+
 def _report(source: Quality, found: Assessment, json_keys: dict[str, float] | None) -> None:
     if json_keys is not None:
         print_json(json_keys | found.to_json())
     else:
         say(f"{formatting.plural(found.accepted, 'link')}. The rates rest on {found.rests_on()}.")
-        columns = 3 if found.basis == "sample" else 2
-        rows = [[name, rate.text(), rate.interval()] for name, rate in found.rates().items()]
-        print_table(["Rate", "Estimate", "95% interval"][:columns], [r[:columns] for r in rows])
+        print_table(["Rate", "Estimate"], [[name, str(r)] for name, r in found.rates().items()])
     for caveat in source.caveats():
         note(caveat)

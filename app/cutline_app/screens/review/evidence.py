@@ -43,7 +43,7 @@ _Listed = list[tuple[Candidate, str]]
 def given_verdicts(review_session: ReviewSession, left: int, right: int) -> list[str]:
     """`Ann: match (twins)`, for each live verdict on a pair."""
     log, said = review_session.state.log, []
-    for place in review_session.state.rows_on(left, right).tolist():
+    for place in review_session.review.unsealed(review_session.state.rows_on(left, right)).tolist():
         name = review_session.review.name_of(log.reviewers[log.reviewer[place]])
         comment = log.table["comment"][place].as_py()
         said.append(f"{name}: {VERDICTS[log.verdict[place]]}" + f" ({comment})" * bool(comment))

@@ -63,7 +63,7 @@ class SearchDialog(FormDialog):
             self._search_from()
             return
         pair = (like, chosen)
-        dialog = PairDialog(self, self._session, self._run, pair, "search", self._preferences)
+        dialog = PairDialog(self, self._session, self._run, pair, "lookup", self._preferences)
         dialog.accepted.connect(self._find)
         dialog.open()
 
@@ -96,6 +96,8 @@ class SearchDialog(FormDialog):
 
         def work(_: object) -> tuple[SearchHits, pa.Table]:
             found = self._search.find(text, like)
+            if text.strip() and not found.total:
+                found = SearchHits(self._search.resembling(text, like), None, 0)
             front: dict[str, object] = {} if found.weights is None else {"Weight": found.weights}
             if like is not None:
                 outcomes = review.state(run).outcome(found.records, np.array(like))
@@ -110,6 +112,8 @@ class SearchDialog(FormDialog):
         summary = f"{len(table):,} of {formatting.plural(self._found.total, 'record')} found"
         if not self.words.text().strip():
             summary = "The likeliest matches among all records" if len(table) else ""
+        elif len(table) and not self._found.total:
+            summary = "No record holds every word. These come nearest"
         if self._found.total > MOST_RANKED:
             summary += ": too many to rank them all, so type more"
         self.summary.setText(summary)

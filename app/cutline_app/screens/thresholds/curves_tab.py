@@ -48,12 +48,12 @@ class CurvesTab(ThresholdsPanel):
             ],
         )
         self._cards[0].hint.setText(snapshot.chart_source)
-        self._cards[1].hint.setText(snapshot.source)
 
     def follow(self, snapshot: Snapshot, thresholds: Thresholds) -> None:
         self.histogram.set_thresholds(thresholds)
         self.rates.set_thresholds(thresholds)
-        self.trade_off.mark(snapshot.assess(thresholds.accept))
+        self.trade_off.mark(found := snapshot.assess(thresholds.accept))
+        self._cards[1].hint.setText(f"{found.accepted:,} pairs, before grouping")
 
     def _list_at_accept(self) -> None:
         self._list_pairs(self.session.thresholds.accept)

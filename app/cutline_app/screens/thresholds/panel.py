@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from cutline.thresholds import Thresholds
+from cutline_app.screens.thresholds.headline import Headline
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
 
@@ -31,3 +32,6 @@ class ThresholdsPanel(QWidget):
 
     def follow(self, snapshot: Snapshot, thresholds: Thresholds) -> None:
         """Show what does. This runs at each step of a drag."""
+
+    def show_headline(self, headline: Headline) -> None:
+        """Show what needs the entities, which come a little later."""

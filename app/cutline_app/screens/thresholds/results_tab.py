@@ -1,10 +1,9 @@
-"""Every rate for the pairs, after review and for the entities; F1, MCC and calibration."""
-
-from PySide6.QtCore import QTimer
+"""Every rate for the result and for the pairs; F1, MCC and calibration."""
 
 from cutline.quality.assessment import Assessment
 from cutline.thresholds import Thresholds
 from cutline_app import formatting
+from cutline_app.screens.thresholds.headline import Headline
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.plots import CalibrationPlot, RatePlot, Series
 from cutline_app.screens.thresholds.snapshot import Snapshot
@@ -14,26 +13,22 @@ from cutline_app.widgets.cards import Card
 from cutline_app.widgets.layouts import column, row
 from cutline_app.widgets.table import ArrowTable
 
-_SETTLE = 150
-"""Milliseconds without a move before the table, which needs the entities, is made again."""
-
 
 class ResultsTab(ThresholdsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table = ArrowTable("Results", sortable=False)
-        self.table.setFixedHeight(176)
+        self.table.setFixedHeight(224)
         self.rates = RatePlot("F1 and MCC by threshold")
         self.rates.dragged.connect(session.set_thresholds)
         self.calibration = CalibrationPlot()
         self._cards = (
             Card("Results at these thresholds", self.table),
-            Card("F1 and MCC by threshold", (self.rates, 1)),
+            Card("F1 and MCC among kept pairs", (self.rates, 1)),
             Card("Calibration", (self.calibration, 1)),
         )
         column(self._cards[0], (row((self._cards[1], 3), (self._cards[2], 2)), 1), parent=self)
-        self._settled = QTimer(self, singleShot=True, interval=_SETTLE)
-        self._settled.timeout.connect(self._assess)
+        self._shown: tuple[Snapshot, Thresholds, Headline] | None = None
 
     def fill(self, snapshot: Snapshot) -> None:
         theme, found, claimed = colours(), snapshot.figures.curve.rates, snapshot.claim.curve.rates
@@ -44,42 +39,29 @@ class ResultsTab(ThresholdsPanel):
         self._cards[0].hint.setText(snapshot.source + (", with 95% intervals" if sampled else ""))
         self._cards[1].hint.setText(snapshot.chart_source)
         self._cards[2].hint.setText(snapshot.source)
-        self._assess()
 
     def follow(self, snapshot: Snapshot, thresholds: Thresholds) -> None:
         self.rates.set_thresholds(thresholds)
-        self._settled.start()
 
-    def _assess(self) -> None:
-        snapshot, quality = self.snapshot, self.session.project.quality
-        thresholds, figures = self.session.thresholds, snapshot.figures
-        accept = thresholds.accept
-        left = snapshot.to_review(thresholds)
+    def show_headline(self, headline: Headline) -> None:
+        snapshot, thresholds = self.snapshot, self.session.thresholds
+        if self._shown == (snapshot, thresholds, headline):
+            return
+        self._shown, left = (snapshot, thresholds, headline), snapshot.to_review(thresholds)
         work = snapshot.time_for(left) if left else "none to do"
-        results = {
-            "Accepted pairs": figures.assess(accept),
-            f"After review ({work})": figures.after_review(thresholds),
-            "Entities as they stand": None,
+        results: dict[str, Assessment] = {
+            "The result as it stands": headline.quality,
+            "Accepted pairs": snapshot.assess(thresholds.accept),
+            f"Pairs after review ({work})": snapshot.figures.after_review(thresholds),
         }
-        if figures.basis != "model":
-            results["The model’s claim"] = snapshot.claim.assess(accept)
-        self._show(results)
-        self.session.load(
-            self,
-            lambda _: quality.assess_entities(accept),
-            lambda found: self._show(results | {"Entities as they stand": found}),
-        )
-
-    def _show(self, results: dict[str, Assessment | None]) -> None:
-        pairs = results["Accepted pairs"]
-        assert pairs is not None
-        columns = {" ": ["Links", *pairs.rates()]}
+        if snapshot.figures.basis != "model":
+            results["The model’s claim"] = snapshot.claim.assess(thresholds.accept)
+        names = list(headline.quality.rates())
+        columns = {" ": ["Pairs counted as links", *names]}
         for title, found in results.items():
-            columns[title] = (
-                ["…"] * 6
-                if found is None
-                else [formatting.count(found.accepted), *map(str, found.rates().values())]
-            )
+            rates = found.rates()
+            cells = (str(rates.get(name, "")) for name in names)
+            columns[title] = [formatting.count(found.accepted), *cells]
         self.table.set_table(columns)
         header = self.table.horizontalHeader()
         header.setSectionResizeMode(header.ResizeMode.Stretch)

@@ -7,6 +7,7 @@ from cutline.quality.planner import Plan
 from cutline.quality.sample import Sample
 from cutline.quality.sampling import MOST_LABELS
 from cutline_app import formatting
+from cutline_app.screens.thresholds.headline import Headline
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
@@ -22,6 +23,7 @@ _WHY = (
     "A blind review of a random sample gives the real ones, with 95% intervals."
 )
 _NEEDLESS = "The truth covers every kept pair, so a sample would add nothing to the figures."
+_SAID = ("sample_outgrown", "second_opinions_open", "disputes_open", "one_reviewer", "hasty")
 _OVERLAP = "Strata also follow the entities, so their ranges of weight overlap."
 
 
@@ -30,8 +32,13 @@ class SampleTab(ThresholdsPanel):
         super().__init__(session)
         self._state, self._bar = Label(wrap=True), QProgressBar()
         self._bar.setAccessibleName("Share of the sample reviewed")
-        self._review = Button("Review the sample", self._open_review, "primary")
-        progress = Card("Quality sample", self._state, self._bar, row(self._review, STRETCH))
+        self._review = Button("Review the sample", lambda: self._open("sample"), "primary")
+        self._checks = Label("", "muted", wrap=True)
+        self._second = Button("Give second opinions", lambda: self._open("second"))
+        self._settle = Button("Settle disagreements", lambda: self._open("disagreements"))
+        buttons = row(self._review, self._second, self._settle, STRETCH)
+        progress = Card("Quality sample", self._state, self._bar, self._checks, buttons)
+        self._wave = 0
 
         self._margin = number_box("Wanted margin", 2, 0.1, 20, suffix=" points")
         self._margin.setPrefix("± ")
@@ -93,16 +100,35 @@ class SampleTab(ThresholdsPanel):
         )
         self._show_strata(snapshot, sample)
 
+    def show_headline(self, headline: Headline) -> None:
+        review = headline.review
+        said = [review.describe(code) for code in review.findings if code in _SAID]
+        if review.second_given:
+            said.insert(0, f"Of {review.second_given:,} second opinions, {review.agreed:,} agree.")
+        self._checks.setText(" ".join(said))
+        self._checks.setVisible(bool(said))
+        self._second.setVisible(review.second_due > 0)
+        self._settle.setVisible(review.disputes > 0)
+        if review.wave and review.wave != self._wave:
+            self._size.setValue(review.wave)
+        self._wave = review.wave
+
     def _show_strata(self, snapshot: Snapshot, sample: Sample) -> None:
         strata, weight = sample.design.strata, snapshot.figures.weight
         used: list[int] = np.flatnonzero(strata.sizes).tolist()
         used.sort(key=lambda stratum: strata.claimed[stratum])
-        ends = [map(formatting.number, weight[strata.rows(stratum)[[0, -1]]]) for stratum in used]
+
+        def weights(stratum: int) -> str:
+            ends = strata.rows(stratum)[[0, -1]]
+            if ends[0] >= len(weight):
+                return "unscored, or moved by decisions"
+            return " to ".join(map(formatting.number, weight[ends]))
+
         sure, picked = strata.count(sample.labels.sure)[used], sample.design.picked[used]
         found = strata.count(sample.labels.matches)[used] / np.where(sure, sure, np.nan)
         self.strata.set_table(
             {
-                "Weights (bits)": [" to ".join(pair) for pair in ends],
+                "Weights (bits)": list(map(weights, used)),
                 "Pairs": strata.sizes[used],
                 "Drawn": picked,
                 "Labelled": sure,
@@ -132,16 +158,18 @@ class SampleTab(ThresholdsPanel):
 
     def _draw_sample(self) -> None:
         quality, size = self.session.project.quality, self._size.value()
+        accept = self.session.thresholds.accept
         seed, fresh = (
             None if self._seed.value() < 0 else self._seed.value(),
             self._fresh.isChecked(),
         )
         self.session.run_task(
-            lambda progress: quality.draw_sample(size, seed, fresh=fresh, progress=progress),
+            lambda progress: quality.draw_sample(
+                size, seed, fresh=fresh, accept=accept, progress=progress
+            ),
             lambda drawn: self.session.notify(f"You {drawn.sentence()}."),
             "Drawing the sample",
         )
 
-    def _open_review(self) -> None:
-        with self.session.guard():
-            self.session.go_to("review", self.session.project.quality.sample_queue())
+    def _open(self, queue: str) -> None:
+        self.session.go_to("review", queue)

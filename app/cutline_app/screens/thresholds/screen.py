@@ -3,14 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from cutline.quality.assessment import Estimate
-from cutline.thresholds import Thresholds
-from cutline_app import formatting
 from cutline_app.screens.base import Screen
 from cutline_app.screens.signoff.banner import GovernanceBanner
 from cutline_app.screens.thresholds.acceptance_tab import AcceptanceTab
 from cutline_app.screens.thresholds.controls import BitsBox
 from cutline_app.screens.thresholds.curves_tab import CurvesTab
+from cutline_app.screens.thresholds.headline import HeadlineTiles
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.results_tab import ResultsTab
 from cutline_app.screens.thresholds.sample_tab import SampleTab
@@ -18,7 +16,6 @@ from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.screens.thresholds.suggest_dialog import SuggestDialog
 from cutline_app.screens.thresholds.tuner_tab import TunerTab
 from cutline_app.session import Session
-from cutline_app.widgets.cards import StatTile
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import add, holder, row
 from cutline_app.widgets.text import ElidedLabel, Label
@@ -31,6 +28,7 @@ TABS: dict[str, type[ThresholdsPanel]] = {
     "Tuner": TunerTab,
 }
 """`session.go_to("thresholds", "Sample")` opens one by its title."""
+_PRESSING = ("sample_outgrown", "second_opinions_open")
 
 
 class ThresholdsScreen(Screen):
@@ -57,8 +55,8 @@ class ThresholdsScreen(Screen):
         self.header.addWidget(self._controls)
         self._controls.hide()
         self._flag = GovernanceBanner(session)
-        self.accepted, self.to_review = StatTile("Accepted"), StatTile("To review")
-        self.precision, self.recall = StatTile("Precision"), StatTile("Recall among kept pairs")
+        self.tiles = HeadlineTiles(session)
+        self.tiles.arrived.connect(self._show_headline)
         self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Evidence")
         for title in TABS:
@@ -67,13 +65,15 @@ class ThresholdsScreen(Screen):
         self._caveat = ElidedLabel("", "muted", tone="orange")
         self._caveat.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._measure = Button("Measure with a sample", lambda: self.receive("Sample"), "link")
+        self._search = Button("Measure overall recall", lambda: session.go_to("search"), "link")
+        self._search.hide()
         truth = Button("Import truth…", self._import_truth, "link")
         self._stack = QStackedWidget()
         add(
             self.body,
             self._flag,
-            row(self.accepted, self.to_review, self.precision, self.recall),
-            row(self.tabs, (self._caveat, 1), self._measure, truth),
+            self.tiles,
+            row(self.tabs, (self._caveat, 1), self._measure, self._search, truth),
             (self._stack, 1),
         )
         self.body.setSpacing(10)
@@ -112,13 +112,8 @@ class ThresholdsScreen(Screen):
             self.tabs.setCurrentIndex(list(TABS).index(request))
 
     def _show(self, snapshot: Snapshot) -> None:
-        self._snapshot, notes = snapshot, snapshot.caveats
+        self._snapshot = snapshot
         self._flag.refresh()
-        unmeasured = snapshot.figures.basis == "model"
-        if unmeasured and not notes:
-            notes = ["The model’s claim can be tens of points off."]
-        self._caveat.setText(" ".join(notes))
-        self._measure.setVisible(unmeasured)
         self.show_body()
         self._controls.show()
         self._present()
@@ -129,33 +124,23 @@ class ThresholdsScreen(Screen):
         thresholds = self.session.thresholds
         self._accept.show_value(thresholds.accept)
         self._reject.show_value(thresholds.reject)
-        self._show_tiles(self._snapshot, thresholds)
+        self.tiles.follow(self._snapshot, thresholds)
         self.panel.present(self._snapshot)
         self._stack.setCurrentWidget(self.panel)
+        self._show_headline()
 
-    def _show_tiles(self, snapshot: Snapshot, thresholds: Thresholds) -> None:
-        figures, accept = snapshot.figures, thresholds.accept
-        found, first = snapshot.assess(accept), figures.row_of(accept)
-        if snapshot.in_force is None:
-            against = f"of {formatting.plural(len(figures.weight), 'kept pair')}"
-        elif change := figures.row_of(snapshot.in_force) - first:
-            against = f"{formatting.count(change, signed=True)} against the threshold in force"
-        else:
-            against = "as under the threshold in force"
-        self.accepted.set(formatting.count(found.accepted), against)
-        band, left = first - figures.row_of(thresholds.reject), snapshot.to_review(thresholds)
-        work = f"about {snapshot.time_for(left)} at {snapshot.seconds_per_pair:.0f} s a pair"
-        if left < band:
-            work = f"of {band:,} in the band" + (f" · {snapshot.time_for(left)}" if left else "")
-        self.to_review.set(formatting.count(left), work if band else "no pair between the lines")
-
-        def show(tile: StatTile, rate: Estimate, detail: str) -> None:
-            tile.set(rate.text(), " · ".join(filter(None, [rate.interval(), detail])))
-
-        show(self.precision, found.precision, snapshot.source)
-        overall = f"overall {found.recall_overall.text()}"
-        sampled = found.basis == "sample"
-        show(self.recall, found.recall, overall if sampled else f"{snapshot.source} · {overall}")
+    def _show_headline(self) -> None:
+        if self._snapshot is None or (headline := self.tiles.headline) is None:
+            return
+        review, basis = headline.review, headline.quality.basis
+        pressing = [review.describe(code) for code in review.findings if code in _PRESSING]
+        notes = pressing + self._snapshot.caveats
+        if basis == "model" and not notes:
+            notes = ["The model’s claim can be tens of points off."]
+        self._caveat.setText(" ".join(notes))
+        self._measure.setVisible(basis == "model")
+        self._search.setVisible(basis != "model" and headline.quality.recall_overall.low is None)
+        self.panel.show_headline(headline)
 
     def _set_accept(self, accept: float) -> None:
         self.session.set_thresholds(self.session.thresholds.with_accept(accept))

@@ -1,0 +1,1 @@
+"""The Search screen: finding every match of a sample of records."""

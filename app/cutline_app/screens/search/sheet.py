@@ -1,0 +1,111 @@
+"""A drawn record above its candidates, column under column. Nothing of the model shows."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from cutline.arrays import Ints
+from cutline.quality.search_session import SearchQuestion
+from cutline.review.events import Verdict
+from cutline_app.screens.review.group_editor import record_table
+from cutline_app.screens.review.preferences import Place
+from cutline_app.theme import colours
+from cutline_app.widgets.layouts import column
+from cutline_app.widgets.table import ArrowTable
+
+_VERDICT = "Verdict"
+_MARKS: dict[Verdict, str] = {"match": "✓ match", "unsure": "? unsure", "non-match": "–"}
+_VERDICT_WIDTH = 92
+
+
+class CandidateSheet(QWidget):
+    """A candidate is no match until it is marked. Values that are the record's own are coloured."""
+
+    marked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.question: SearchQuestion | None = None
+        self.verdicts: dict[int, Verdict] = {}
+        """On each record that is listed, in order."""
+        self._place = Place()
+        self.subject = ArrowTable("The drawn record", sortable=False)
+        self.subject.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.subject.setSelectionMode(ArrowTable.SelectionMode.NoSelection)
+        self.subject.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.subject.setStyleSheet("QTableView { font-weight: 600; }")
+        self.table = ArrowTable("Candidates", sortable=False)
+        self.table.horizontalHeader().hide()
+        self.table.clicked.connect(self._click)
+        self.table.horizontalScrollBar().valueChanged.connect(
+            self.subject.horizontalScrollBar().setValue
+        )
+        self.subject.horizontalHeader().sectionResized.connect(
+            lambda section, _, width: self.table.setColumnWidth(section, width)
+        )
+        column(self.subject, (self.table, 1), gap=4, parent=self)
+
+    def show_question(self, question: SearchQuestion, place: Place) -> None:
+        self.question, self._place = question, place
+        self.verdicts = dict.fromkeys(question.candidates.tolist(), "non-match")
+        record = record_table(question.run, np.array([question.record]), place, {_VERDICT: [""]})
+        self.subject.set_table(record)
+        theme = colours()
+
+        def alike(own: str, value: str) -> str | None:
+            return theme.green if value.casefold() == own.casefold() else None
+
+        self.table.rows.tints = {
+            name: partial(alike, values[0])
+            for name, values in record.to_pydict().items()
+            if values[0]
+        } | {_VERDICT: lambda mark: theme.muted if mark == _MARKS["non-match"] else theme.blue}
+        self._fill(0)
+
+    def show_looked_up(self, records: Ints) -> None:
+        """Put these first, in the place of those looked up before that were not marked."""
+        assert self.question is not None
+        own = set(self.question.candidates.tolist())
+        kept = {r: said for r, said in self.verdicts.items() if r in own or said != "non-match"}
+        self.verdicts = {**dict.fromkeys(records.tolist(), "non-match"), **kept}
+        self._fill(0)
+
+    def answer(self) -> tuple[Ints, list[Verdict]]:
+        """The verdicts to record. A record that was only looked up needs a mark to have one."""
+        assert self.question is not None
+        own = set(self.question.candidates.tolist())
+        said = {r: mark for r, mark in self.verdicts.items() if r in own or mark != "non-match"}
+        return np.array(list(said)), list(said.values())
+
+    def toggle(self, verdict: Verdict) -> None:
+        if (row := self.table.current_row()) is not None:
+            record = list(self.verdicts)[row]
+            self.verdicts[record] = "non-match" if self.verdicts[record] == verdict else verdict
+            self._fill(row)
+
+    def _click(self, index: QModelIndex) -> None:
+        if index.column() == 0:
+            self.toggle("match")
+
+    def _fill(self, row: int) -> None:
+        assert self.question is not None
+        bars = self.table.horizontalScrollBar(), self.table.verticalScrollBar()
+        scrolled, marks = [bar.value() for bar in bars], [_MARKS[v] for v in self.verdicts.values()]
+        records = np.array(list(self.verdicts))
+        self.table.set_table(
+            record_table(self.question.run, records, self._place, {_VERDICT: marks})
+        )
+        for view in (self.subject, self.table):
+            view.horizontalHeader().setStretchLastSection(False)
+            view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        for section in range(self.table.table.num_columns):
+            width = max(view.columnWidth(section) for view in (self.subject, self.table))
+            for view in (self.subject, self.table):
+                view.setColumnWidth(section, width if section else _VERDICT_WIDTH)
+        self.subject.setFixedHeight(self.subject.horizontalHeader().sizeHint().height() + 32)
+        for bar, value in zip(bars, scrolled, strict=True):
+            bar.setValue(value)
+        self.table.select_row(row)
+        self.marked.emit()

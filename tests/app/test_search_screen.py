@@ -1,0 +1,42 @@
+import numpy as np
+from PySide6.QtCore import Qt
+
+from cutline.synthetic.people import people
+
+TRUTH = np.asarray(people().entities)
+
+
+def draw(ui, linked, size):
+    screen = ui.open(linked, "search")
+    ui.type("Records to draw", str(size))
+    ui.click("Draw records")
+    return screen
+
+
+def test_a_search_by_keys_measures_overall_recall(ui, linked):
+    sheet = draw(ui, linked, 6).sheet
+    assert "0 of 6 records searched" in ui.text()
+    while (question := sheet.question) is not None:
+        assert "Weight" not in sheet.table.table.column_names
+        for candidate in question.candidates:
+            if TRUTH[candidate] == TRUTH[question.record]:
+                ui.press(Qt.Key.Key_M)
+            ui.press(Qt.Key.Key_Down)
+        ui.press(Qt.Key.Key_N)
+    assert linked.quality.assess(0).recall_overall.low is not None
+    assert "Overall recall is" in ui.text()
+    ui.click("Undo")
+    assert "5 of 6 records searched" in ui.text()
+
+
+def test_a_misspelt_look_up_finds_a_record_that_was_no_candidate(ui, linked):
+    sheet, records = draw(ui, linked, 3).sheet, linked.runs.current.records
+    wanted = np.setdiff1d(np.arange(99), [*sheet.question.candidates, sheet.question.record])[0]
+    ui.type("Look further", " ".join(v[:-1] + "x" for v in records.row(wanted).values() if v))
+    ui.press(Qt.Key.Key_Return)
+    for _ in range(list(sheet.verdicts).index(wanted)):
+        ui.press(Qt.Key.Key_Down)
+    ui.press(Qt.Key.Key_Space)
+    ui.click("1 match: next   N")
+    table = linked.review.decisions(linked.runs.current).to_pandas()
+    assert wanted in table[table.decision == "match"][["left", "right"]].to_numpy()
