@@ -42,7 +42,7 @@ class Candidates:
                 "mark its commonest value as missing, or re-estimate with automatic blocking."
             )
         several, crossed = list(map(has_several, self.rules)), any(r.others for r in self.rules)
-        self.membership = Membership.of(len(values.records), self.blocks, several, crossed)
+        self.membership = Membership.of(len(values.records), self.blocks, several, crossed, threads)
 
     def found_by(self, left: Ints, right: Ints) -> Bools:
         """Which rules find each pair."""

@@ -9,6 +9,7 @@ from cutline.arrays import Bools, Ints
 from cutline.engine.blocking.blocks import Blocks
 from cutline.errors import InputError
 from cutline.jit import helper, kernel
+from cutline.threads import in_order
 
 
 class Membership(NamedTuple):
@@ -28,7 +29,12 @@ class Membership(NamedTuple):
 
     @classmethod
     def of(
-        cls, records: int, blocks: Sequence[Blocks], several: Sequence[bool], crossed: bool
+        cls,
+        records: int,
+        blocks: Sequence[Blocks],
+        several: Sequence[bool],
+        crossed: bool,
+        threads: int | None,
     ) -> "Membership":
         right_keys = np.zeros((records, len(blocks)), np.int32)
         left_keys = np.zeros_like(right_keys) if crossed else right_keys
@@ -37,13 +43,17 @@ class Membership(NamedTuple):
         if offsets[-1] >= 1 << 30:
             raise InputError("The blocking rules give too many keys. Block on fewer words.")
         lefts, rights = [], []
-        for r, each in enumerate(blocks):
+
+        def enter(r: int) -> None:
+            each = blocks[r]
             if several[r]:
                 lefts.append(each.lefts.astype(np.int64) << 32 | each.stops + offsets[r])
                 rights.append(each.members.astype(np.int64) << 32 | each.member_stops + offsets[r])
             else:
                 left_keys[each.lefts, r] = each.stops
                 right_keys[each.members, r] = each.member_stops
+
+        list(in_order(enter, range(len(blocks)), threads))
         spans = np.zeros((records + 1 if lefts else 0, 2), np.int64)
         listed = np.zeros(0, np.int32)
         for side, parts in enumerate((lefts, rights) if lefts else ()):

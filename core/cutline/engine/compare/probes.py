@@ -1,12 +1,4 @@
-"""Cheap upper bounds on a pair's levels, for one record against a tile of others.
-
-Two values share at most c symbols: their common bits, and the fewer of those with no bit. Edit
-distance is at least max(|a|, |b|) − c, Jaro at most (c/|a| + c/|b| + 1)/3, and set scores follow
-from c. So the strongest level that a pair could reach is a look-up by (|a|, |b|, c).
-
-A cosine has no cheap bound that is worth having. With one record's tokens marked it costs a
-look-up for each token of the other, so it is measured, and rounded up to a hundredth.
-"""
+"""Cheap upper bounds on a pair's levels, for one record against a tile of others."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -16,21 +8,17 @@ import numpy as np
 
 from cutline.arrays import Floats, Ints, Words
 from cutline.engine.compare import metrics
-from cutline.engine.compare.lexicon import initial_of, length_of, mark, start_of
-from cutline.engine.compare.metrics import CODES, gap_of, passes, set_score, token_score
+from cutline.engine.compare.lexicon import mark, start_of
+from cutline.engine.compare.look_ups import EQUAL, HUNDREDTHS, look_up, shape_of
+from cutline.engine.compare.metrics import CODES, gap_of, passes, token_score
 from cutline.engine.compare.operands import Operands
 from cutline.engine.compare.program import Program
-from cutline.jit import bit_count, helper, kernel, prefetch
+from cutline.jit import bit_count, helper, prefetch
 from cutline.spec.levels import Comparison, Condition
 
 TILE = 512
 AHEAD = 8
 """How many records ahead their rows are prefetched."""
-_LONG = 64
-"""Values this long or longer are not bounded."""
-_EQUAL = 1
-"""No two values have the look-up's second place, one symbol shared with none, so equals take it."""
-_STEPS = 100
 METRIC, LEFT, RIGHT, GAMMA, TABLE, SIDE = range(6)
 
 
@@ -106,56 +94,13 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
                 rows.append((metric, *sides, gamma, 0, 0))
                 cuts.append(cut)
         for sides, tests in by_sides.items():
-            kind, table = _look_up(tests, operands.shelves[sides[0]].longest)
+            kind, table = look_up(tests, operands.shelves[sides[0]].longest)
             rows.append((kind, *sides, tests[-1][0], sum(map(len, tables)), len(table)))
             cuts.append(0.0)
             tables.append(table.ravel())
         spans.append(len(rows))
     packed = np.array(rows, np.int64).reshape(-1, 6)
     return Probes(packed, np.array(cuts, float), np.array(spans), np.concatenate(tables))
-
-
-def _look_up(tests: list[tuple[int, int, float]], longest: int) -> tuple[int, Ints]:
-    """The kind of probe and its table, for each gamma, metric and cut on two operands."""
-    if (kind := tests[0][1]) >= metrics.WORDS:
-        table = np.zeros(_STEPS + 1, np.int8)
-        for gamma, _, cut in tests:
-            table[0 if kind == metrics.NUMERALS else max(int(cut * _STEPS), 0) :] = gamma
-        return kind, table
-    fuzzy = [test for test in tests if test[1] != metrics.EXACT]
-    side = min(max(longest, 1), _LONG) + 1 if fuzzy else 0
-    table = np.zeros((side, 2, side, side), np.int8)
-    for gamma, metric, cut in fuzzy:
-        _mark_reachable(table, gamma, metric, float(cut))
-    table[:, :1, :1, _EQUAL : _EQUAL + 1] = tests[-1][0]
-    return metrics.JARO if fuzzy else metrics.EXACT, table
-
-
-@kernel
-def _mark_reachable(table: Ints, gamma: int, metric: int, cut: float) -> None:
-    """Set `table[|a|, same initial, |b|, c]` to `gamma` where the test could pass."""
-    for la in range(len(table)):
-        for initial in range(2):
-            for lb in range(len(table)):
-                for common in range(min(la, lb) + 1):
-                    if metric >= metrics.SHARED:
-                        best = set_score(metric, common, la, lb)
-                    elif metric >= metrics.LEVENSHTEIN:
-                        best = max(la, lb) - common
-                    elif metric == metrics.START:
-                        best = initial * common / max(min(la, lb), 1)
-                    else:
-                        best = (common / la + common / lb + 1) / 3 + 1e-9 if common else 0.0
-                        if metric == metrics.JARO_WINKLER and initial and best > 0.7:
-                            best += 0.1 * min(common, 4) * (1 - best)
-                    if max(la, lb) == _LONG or passes(metric, best, cut):
-                        table[la, initial, lb, common] = gamma
-
-
-@helper
-def _shape(signature: int, place: int) -> int:
-    length = min(length_of(place), _LONG)
-    return initial_of(place) << 16 | (length - bit_count(signature)) << 8 | length
 
 
 @helper
@@ -195,7 +140,7 @@ def gather(program: Program, probes: Probes, members: Ints, tile: Tile) -> None:
         for j in range(len(members)):
             cell = np.uint32(tile.codes[k, j])
             tile.signatures[k, j] = program.lexicon.cells[cell, 0]
-            tile.shapes[k, j] = _shape(tile.signatures[k, j], program.lexicon.cells[cell, 1])
+            tile.shapes[k, j] = shape_of(tile.signatures[k, j], program.lexicon.cells[cell, 1])
 
 
 @helper
@@ -229,11 +174,11 @@ def bound(
             mark(lexicon, x, tile.marks, True)
             for j in range(len(bounds)):
                 score = token_score(metrics.WORDS, x, codes[j], lexicon, tile.marks)
-                bounds[j] = max(bounds[j], table[int(score * _STEPS)])
+                bounds[j] = max(bounds[j], table[int(score * HUNDREDTHS)])
             mark(lexicon, x, tile.marks, False)
         else:
             signature = program.lexicon.cells[x, 0]
-            shape, side = _shape(signature, program.lexicon.cells[x, 1]), probes.rows[p, SIDE]
+            shape, side = shape_of(signature, program.lexicon.cells[x, 1]), probes.rows[p, SIDE]
             signatures, shapes, places = (
                 tile.signatures[k, lo:hi],
                 tile.shapes[k, lo:hi],
@@ -244,7 +189,7 @@ def bound(
                 spare = min(shape >> 8 & 255, shapes[j] >> 8 & 255)
                 row = (shapes[j] & 255) + (side if shapes[j] >> 16 == shape >> 16 else 0)
                 place = row * side + bit_count(signature & signatures[j]) + spare
-                places[j] = _EQUAL if codes[j] == x else place
+                places[j] = EQUAL if codes[j] == x else place
             table = probes.tables[probes.rows[p, TABLE] + (shape & 255) * 2 * side * side :]
             for j in range(len(bounds)):
                 bounds[j] = max(bounds[j], table[places[j]])
