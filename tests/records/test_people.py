@@ -78,6 +78,11 @@ def test_partial_and_default_dates_keep_what_is_known(known, spellings):
     assert [cleaned(spelling, **options) for spelling in spellings] == [known] * len(spellings)
 
 
+def test_a_year_among_a_spreadsheets_day_numbers_is_a_year():
+    dates = clean(pa.array(["29284", "30000", "1987"]), Field(name="x", kind="date", partial=True))
+    assert dates.text.to_pylist() == ["1980-03-04", "1982-02-18", "1987"]
+
+
 def test_an_age_gives_the_year_of_birth_where_there_is_no_date():
     records = records_of(
         dob=["1980-03-04", None, None], age=["7", "34 yrs", "old"], at=["2020"] * 3

@@ -79,13 +79,18 @@ class _Parts:
         self.fit(_PACKED_YEAR_FIRST)
         return unsure
 
-    def fit_serials(self) -> None:
-        """Read a spreadsheet's day numbers. Short ones count only where such numbers prevail."""
+    def fit_serials(self, years: bool = False) -> None:
+        """Read a spreadsheet's day numbers. Short ones count only where such numbers prevail.
+
+        With `years`, 1987 is that year and not a day in 1905.
+        """
         if self.found.all():
             return
         serial = text.matches(self.values, r"^[1-6]\d{4}(\.\d+)?$")
         if serial.mean() > 0.5:
             serial |= text.matches(self.values, r"^\d{2,4}(\.\d+)?$")
+        if years:
+            serial &= ~text.matches(self.values, r"^(19\d|20[0-4])\d$")
         counts = np.asarray(self.values.filter(pa.array(serial)).cast(pa.float64()))
         days = pa.array(_SPREADSHEET_EPOCH + counts.astype(np.int64))
         self.year[serial], self.month[serial] = pc.year(days), pc.month(days)
@@ -124,7 +129,7 @@ def read_dates(values: pa.Array, field: Field) -> tuple[pa.Array, Floats]:
         return _read_by_format(values, field.date_format)
     parts = _Parts(_tidy(values))
     unsure = parts.fit_all()
-    parts.fit_serials()
+    parts.fit_serials(years=field.partial)
     shown = parts.day_first(unsure)
     day_first = shown if field.day_first is None else field.day_first
     first, second = parts.day[unsure], parts.month[unsure]
