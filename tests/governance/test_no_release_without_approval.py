@@ -71,6 +71,11 @@ class Commands(RuleBasedStateMachine):
         )
         self.folder = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
         self.team = self.stack.enter_context(closing(Team(self.folder / "project")))
+        # The account keeps no entity ids, so churn is left to the register's own tests.
+        self.team.owner.governance.set_limits(churn=100, reason="Not under test")
+        self.team.approver.store.refresh()
+        approving = self.team.approver.governance
+        approving.approve_policy(approving.policy_change(), reason="Agreed")
         other = self.team.join("Other", "analyst")
         self.people = {"Owner": self.team.owner, "Approver": self.team.approver, "Other": other}
         self.roles = {

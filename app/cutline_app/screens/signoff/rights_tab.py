@@ -41,16 +41,13 @@ class RightsTab(Tab):
             Button("Edit the selected decision…", self._ask_right),
             Button("Change limits…", self._ask_limits),
         )
+        limits = Card("Limits", self._limits, hint="Past any of these, the approval is stale.")
+        limits.header.addWidget(self._edits[1])
         content = column(
             self._unowned,
             self._waiting,
             Card("Who decides what", self._matrix, row(self._edits[0], STRETCH), hint=LOOSENING),
-            Card(
-                "Limits",
-                self._limits,
-                row(self._edits[1], STRETCH),
-                hint="Past any of these, the approval is stale.",
-            ),
+            limits,
             STRETCH,
         )
         column(scrolling(content), parent=self)
