@@ -1,6 +1,6 @@
 """What a threshold achieves, and what that statement rests on."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from cutline.document import Document
 
@@ -71,6 +71,13 @@ class Assessment(Document):
             "F1 among kept pairs": self.f1,
             "MCC among kept pairs": self.mcc,
         }
+
+    def with_overall(self, searched: Estimate) -> Self:
+        """A search sees few misses, so its estimate yields to a lower recall among kept pairs."""
+        if self.basis != "model" and self.recall.defined and searched.low is not None:
+            estimate = max(min(searched.estimate, self.recall.estimate), searched.low)
+            searched = searched.model_copy(update={"estimate": estimate})
+        return self.model_copy(update={"recall_overall": searched})
 
     def overall_text(self) -> str:
         return str(_shown(self.recall_overall))

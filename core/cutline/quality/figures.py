@@ -157,7 +157,7 @@ class Figures:
         if self.partners is None or self.lost_is_known:
             return found
         overall = self.partners.recall(self.partners.rows >= row)
-        return found.model_copy(update={"recall_overall": overall})
+        return found.with_overall(overall)
 
     def _cut(self, evidence: MatchCounter, *rows: int) -> list[Tally]:
         edges = np.array([0, *rows, len(self.weight)])

@@ -57,7 +57,7 @@ class ResultEvidence:
         elif (partners := figures.partners) is not None:
             linked = before_search.together(partners.records[partners.owner], partners.other)
             overall = partners.recall(linked, self._gained(before_search, result))
-            found = found.model_copy(update={"recall_overall": overall})
+            found = found.with_overall(overall)
             searched, split = partners.shares(before_search.labels, result.labels)
             merged = searched if merged.low is None else merged
         else:

@@ -57,11 +57,11 @@ class SearchScreen(Screen):
         self.sheet.marked.connect(self._word_answer)
         self.sheet.table.row_activated.connect(lambda _: self.sheet.toggle("match"))
         self._words = text_box(
-            "Look further", placeholder="Look further: any words, as spelt or not (F)"
+            "Look further", placeholder="Look further: any words, however spelt (F)"
         )
         self._words.textEdited.connect(self._look_up)
         self._answer = Button("", self._record, "primary")
-        self._card = Card("Which of these are the same as the record above?", (self.sheet, 1))
+        self._card = Card("Which records match the one in bold?", (self.sheet, 1))
         answers = row(
             Button("Match   M", lambda: self.sheet.toggle("match")),
             Button("Unsure   U", lambda: self.sheet.toggle("unsure")),

@@ -121,7 +121,7 @@ class SampleTab(ThresholdsPanel):
         def weights(stratum: int) -> str:
             ends = strata.rows(stratum)[[0, -1]]
             if ends[0] >= len(weight):
-                return "unscored, or moved by decisions"
+                return "none, or moved"
             return " to ".join(map(formatting.number, weight[ends]))
 
         sure, picked = strata.count(sample.labels.sure)[used], sample.design.picked[used]
