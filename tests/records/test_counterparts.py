@@ -5,6 +5,7 @@ import pytest
 from cutline.errors import InputError, Setting
 from cutline.records.meanings import role
 from cutline.records.read import ReadOptions, load_records
+from cutline.runs.job import LinkJob
 from cutline.synthetic.people import people
 
 
@@ -79,6 +80,12 @@ def test_a_column_mapped_to_its_own_name_is_kept_apart(halves):
     assert matched(ours, theirs) == ({}, {"town": "city"})
     for name in ("town", "city"):
         assert matched(ours, theirs, options=ReadOptions(mapping={name: name})) == ({}, {})
+
+
+def test_a_column_can_be_ignored_by_the_name_that_its_file_gives_it(halves):
+    a, b = halves
+    tables = {"a": a.select(["city", "dob"]), "b": pa.table({"town": b["city"], "dob": b["dob"]})}
+    assert LinkJob(tables, ignore=["Town"]).score().spec.columns == ("dob",)
 
 
 def test_a_later_extract_takes_the_names_that_the_spec_knows(halves):

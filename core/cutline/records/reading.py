@@ -44,6 +44,8 @@ class ReadOptions:
     """The row of column names, from 1. Zero says that there is none, and None finds it."""
     mapping: Mapping[str, str] = field(default_factory=dict)
     """New names for columns. A key of the form `source:column` applies to that source only."""
+    apart: tuple[str, ...] = ()
+    """Columns that are not to be matched to another file's."""
     day_first: bool | None = None
     decimal: Mark | None = None
     by_source: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)

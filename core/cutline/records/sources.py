@@ -65,7 +65,8 @@ def combine(
             "With no id column, records are known by their row numbers. Decisions carry "
             "over to a later extract by the records’ values."
         )
-    fixed = [{*file.mapped, *id_columns} for file in files]
+    apart = {find_column(own, name) or name for own in names for name in options.apart}
+    fixed = [{*file.mapped, *id_columns, *apart} for file in files]
     matched = match_columns(tables, fixed, known)
     notes += [_matched(file, new) for file, new in zip(files, matched, strict=True) if new]
     tables = [table.rename_columns(new) for table, new in zip(tables, matched, strict=True)]

@@ -94,7 +94,8 @@ class LinkJob:
             several = self.one_to_one or self.many_to_one is not None
             several |= current is not None and len(current.records.sources) > 1
             column = self.source_column or (SOURCE_COLUMN if several else None)
-            return load_records(self.records, self.id, self.options, known, known_id, column)
+            options = replace(self.options, apart=(*self.options.apart, *self.ignore))
+            return load_records(self.records, self.id, options, known, known_id, column)
         if current is None:
             raise InputError("The project has no records yet. Load a file first.")
         return Loaded(current.records, ())
