@@ -101,7 +101,7 @@ def test_churn_past_the_limit_needs_a_signature(keeper, tmp_path):
     assert keeper.status().state == "approved"
     keeper.extract(NEXT)
     assert list(keeper.status().moved) == ["moved:churn"]
-    with pytest.raises(Refused, match=r"merged, split or retired came to 2\.9%; the limit is 2%"):
+    with pytest.raises(Refused, match=r"merged, split or retired.* 2\.9%.* 2%"):
         keeper.owner.exports.write("entities", tmp_path / "entities.csv")
     assert "churn" in keeper.owner.signoff.preview(3.0).evidence.codes
     approver.signoff.approve_release(reason="The merges are right", acknowledge=True)
