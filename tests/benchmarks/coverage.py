@@ -54,6 +54,10 @@ class Score:
         return f"{'   '.join(rates)}   at most {max(self._verdicts):,} verdicts"
 
 
+def verdicts_in(said):
+    return (np.stack([said.first, said.second, said.ruling]) != UNDECIDED).sum()
+
+
 def with_pairs(project, run, pairs):
     parts = {"records": run.records, "pairs": pairs}
     return Run(project.store.artifacts, run.event, run.model_event, **parts)
@@ -81,8 +85,8 @@ def released(project, run, truth, options):
             for title in (name, "  and a wave") if later or options.waves else (name,):
                 drawn = wave if sample is None else simulation.further_wave(sample, result, FURTHER)
                 sample = simulation.reviewed(drawn, random, slip, sample)
-                result, said = simulation.result(simulation.known(sample), later), sample.opinions
-                verdicts = (np.stack([said.first, said.second, said.ruling]) != UNDECIDED).sum()
+                result = simulation.result(simulation.known(sample), later)
+                verdicts = verdicts_in(sample.opinions)
                 score = scores.setdefault(title, Score("precision", "recall"))
                 score.add(simulation.assess(sample, result), plain.true_rates(result), verdicts)
         yield from scores.items()
@@ -92,11 +96,17 @@ def search(project, run, truth, options):
     block = np.random.default_rng(0).integers(2, size=len(truth))
     halved = run.pairs.take(np.flatnonzero(block[run.pairs.left] == block[run.pairs.right]))
     rankings = Rankings(run, truth)
-    for name, tried in (("search", run), ("half lost", with_pairs(project, run, halved))):
+    cases = {
+        "search": (run, 0.0),
+        "half lost": (with_pairs(project, run, halved), 0.0),
+        "3% slips": (run, SLIP),
+    }
+    for name, (tried, slip) in cases.items():
         simulation, score = Simulation(tried, truth), Score("recall_overall")
-        for done in simulation.searches(options.samples, options.records, rankings):
+        for done in simulation.searches(options.samples, options.records, rankings, slip):
             result, stated = simulation.assess_search(done)
-            score.add(stated, simulation.true_rates(result), len(np.unique(done.keys[done.due])))
+            once = np.unique(done.keys, return_index=True)[1]
+            score.add(stated, simulation.true_rates(result), verdicts_in(done.opinions.take(once)))
         yield name, score
 
 

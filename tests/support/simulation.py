@@ -34,6 +34,10 @@ from cutline.runs.run import Run
 from tests.support.sampling import NOTHING_LOST, said_once
 
 
+def _as_planned(one, two, three, checked):
+    return [one, *np.where([checked, checked & (one != two)], [two, three], UNDECIDED)]
+
+
 @dataclass(frozen=True, eq=False)
 class Simulation:
     """`before` holds the decisions that stand at the draw."""
@@ -95,14 +99,9 @@ class Simulation:
         """With the second opinions and adjudications of the plan. Every reviewer slips alike."""
         design = wave.drawn(1 if earlier is None else 2, random)
         keys, old = design.keys(self.run.pairs), 0 if earlier is None else earlier.size
-        _, first, pair = np.unique(keys, return_index=True, return_inverse=True)
-        one, two, three = (self.says(keys, random, slip)[first][pair] for _ in range(3))
+        one, two, three = self._three_verdicts(keys, random, slip)
         checked = Sample(design, said_once(one)).to_check(random.random(len(keys)))
-        said = [
-            one,
-            np.where(checked, two, UNDECIDED),
-            np.where(checked & (one != two), three, UNDECIDED),
-        ]
+        said = _as_planned(one, two, three, checked)
         if earlier is not None:
             was = earlier.opinions
             for verdicts, given in zip(said, (was.first, was.second, was.ruling), strict=True):
@@ -129,24 +128,28 @@ class Simulation:
         evidence = ResultEvidence(self.run, figures, self.known(sample), sample=sample)
         return evidence.assess(result, self.judged(sample), result)
 
-    def searches(self, count, size, rankings):
+    def searches(self, count, size, rankings, slip=0.0):
         """Finished searches. `rankings` gives the candidates of any records."""
-        draws = [
-            pick_records(self.run, self.baseline, size, np.random.default_rng(seed))
-            for seed in range(count)
-        ]
+        randoms = [np.random.default_rng(seed) for seed in range(count)]
+        draws = [pick_records(self.run, self.baseline, size, random) for random in randoms]
         ranked = rankings(np.unique(np.concatenate([picks for _, picks in draws])))
-        for strata, picks in draws:
+        for (strata, picks), random in zip(draws, randoms, strict=True):
             found = Candidates.of(self.run, self.baseline, picks, map(ranked.get, picks.tolist()))
-            verdicts = self.says(found.keys(picks))
-            opinions = said_once(np.where(found.due(verdicts == MATCH), verdicts, UNDECIDED))
-            yield ClericalSearch(
-                self.run, picks, strata.of_row[picks], strata.sizes, found, opinions
-            )
+            one, two, three = self._three_verdicts(found.keys(picks), random, slip)
+            one = np.where(found.due(one == MATCH), one, UNDECIDED)
+            stratum = strata.of_row[picks]
+            search = ClericalSearch(self.run, picks, stratum, strata.sizes, found, said_once(one))
+            checked = search.to_check(random.random(len(one)))
+            yield replace(search, opinions=Opinions(*_as_planned(one, two, three, checked)))
+
+    def _three_verdicts(self, keys, random, slip):
+        _, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+        return [self.says(keys, random, slip)[first][pair] for _ in range(3)]
 
     def assess_search(self, search):
         """The result once the search's verdicts stand, and its figures."""
-        known = Known(search.keys[search.due], search.opinions.final[search.due])
+        given = search.opinions.first != UNDECIDED
+        known = Known(search.keys[given], search.opinions.final[given])
         result, run = self.result(known), self.run
         figures = Figures(run.pairs.weight, ModelEvidence(run.probability), NOTHING_LOST)
         evidence = ResultEvidence(run, replace(figures, partners=search.partners), known)

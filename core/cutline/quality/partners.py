@@ -5,7 +5,7 @@ estimates the matches found and Σ(t − c) / 2 those missed, whether or not any
 (Binette and others' entity-centric estimators). The missed ones are rare events with gamma limits.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,11 +14,14 @@ from cutline.arrays import Bools, Floats, Ints
 from cutline.quality.assessment import Estimate
 from cutline.quality.estimator import TAIL
 from cutline.quality.gamma import lower_limit, upper_limit
+from cutline.quality.slips import Slips
 from cutline.quality.tally import Tally, band
 from cutline.review.log import MATCH, NON_MATCH
 
 _DEEPER, _DEEPEST = 1.0, 4.0
 """The matches beyond the search's reach, for each late one: a guess, and the most allowed for."""
+_UNLIKE = 0.01
+"""The share of matches allowed to be too unlike their records for any depth of search."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,8 @@ class Partners:
     """Each pair's row among the kept pairs, or -1."""
     late: Bools
     """The matches that a search of half the depth would have missed."""
+    slips: Slips | None = None
+    """With the pairs between entities as its first stratum."""
 
     @cached_property
     def _counts(self) -> Ints:
@@ -55,6 +60,11 @@ class Partners:
         late = self._pairs(self.late & ~linked).matches
         more = (late * times for times in (0, _DEEPER, 0, _DEEPEST, 0, _DEEPEST))
         missed += Tally(*more)
+        if self.slips is not None:
+            missed = self._without_slips(missed, ~linked, self.slips)
+        # The matches that decisions are known to have gained were among those missed.
+        short, unlike = np.maximum(gained.least - missed.most, 0), _UNLIKE * found.matches
+        missed = replace(missed, most=missed.most + short, high=missed.high + short + unlike)
         rate = band(lambda tp, more, fn: (tp + more) / (tp + fn), [found, gained], [missed])
         return rate.at(0, True)
 
@@ -83,6 +93,14 @@ class Partners:
             share(together, NON_MATCH, (before > 1).sum(), ((after > 1) & unsearched).sum()),
             share(~together, MATCH, joined.sum(), strays),
         )
+
+    def _without_slips(self, missed: Tally, among: Bools, slips: Slips) -> Tally:
+        """Nearly all candidates are no match, so even rare slips pass for missed matches."""
+        asked = self._weights[self.stratum] @ self._each(among & (self.verdicts == NON_MATCH)) / 2
+        hidden, spurious = slips.wrong(slips.high)[:, 0]
+        fewer = asked * np.array([0, slips.wrong(slips.rate)[1, 0], spurious, 0, spurious, 0])
+        found = Tally(*(count - less for count, less in zip(missed, fewer, strict=True)))
+        return replace(found, high=found.high / (1 - hidden)).clipped(0, np.inf)
 
     def _each(self, pairs: Bools) -> Floats:
         return np.bincount(self.owner[pairs], minlength=len(self.records)).astype(float)

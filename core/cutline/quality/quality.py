@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
-from cutline.engine.scoring.pairs import Pairs, pair_keys
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.quality.acceptance import Acceptance
@@ -18,21 +18,20 @@ from cutline.quality.caveats import caveats
 from cutline.quality.checking import Inquiry
 from cutline.quality.design import Wave
 from cutline.quality.events import SampleDrawn, SearchDrawn, TruthSet
-from cutline.quality.evidence import MatchCounter, ModelEvidence, TruthEvidence
+from cutline.quality.evidence import MatchCounter, ModelEvidence
 from cutline.quality.figures import Curve, Figures
 from cutline.quality.lost import lost_matches, lost_share
 from cutline.quality.moves import NO_PAIRS, Known
 from cutline.quality.planner import Planner
 from cutline.quality.released import ResultEvidence
-from cutline.quality.review_quality import ReviewQuality, of_inquiries
+from cutline.quality.review_quality import ReviewQuality, of_inquiries, with_cover
 from cutline.quality.sample import Sample
 from cutline.quality.sampling import MOST_LABELS, Sampling
 from cutline.quality.searching import ClericalSearch, Searching
 from cutline.quality.suggest import Aim, Suggestion
-from cutline.quality.tally import Tally
-from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within, truth_in_force
-from cutline.quality.tuning import Labelled, Metric, Tuned, choose, tune
-from cutline.records.records import Records
+from cutline.quality.true_figures import TrueFigures
+from cutline.quality.truth import EntityTruth, Truth, truth_in_force
+from cutline.quality.tuning import Metric, Tuned, tune_run
 from cutline.review.queue import Queue
 from cutline.review.result import Result
 from cutline.review.review import Review
@@ -40,18 +39,6 @@ from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
 from cutline.store.store import Store
-
-_WAVE_SIZES = 40, 300
-_MOVED_SHARE = 0.01
-"""A further wave is worth its work once decisions have moved this share of the links."""
-
-
-def on_truth(pairs: Pairs, truth: Truth, records: Records, within_sources: bool) -> Figures:
-    """The figures of some kept pairs. Only an entity for every record counts all the matches."""
-    evidence = TruthEvidence(*truth.label(pairs.left, pairs.right))
-    lost = np.array([max(truth.matches(records, within_sources) - evidence.is_match.sum(), 0.0)])
-    whole = isinstance(truth, EntityTruth) and len(truth) == len(records)
-    return Figures(np.asarray(pairs.weight, float), evidence, Tally.exact(lost, lost), whole)
 
 
 class Quality:
@@ -67,8 +54,7 @@ class Quality:
         self.acceptance = Acceptance(store, runs, review)
         self._claim = lru_cache(maxsize=1)(self._build_claim)
         self._lost_share = lru_cache(maxsize=1)(lost_share)
-        self._truth = lru_cache(maxsize=1)(self._load_truth)
-        self._on_truth = lru_cache(maxsize=1)(self._build_on_truth)
+        self._true = TrueFigures(store)
 
     @property
     def run(self) -> Run:
@@ -94,8 +80,7 @@ class Quality:
     @property
     def truth(self) -> Truth | None:
         """The known answers, by the current run's record numbers."""
-        event, run = truth_in_force(self._store), self._runs.current
-        return None if event is None or run is None else self._truth(run, event.action)
+        return self._true.truth(run) if (run := self._runs.current) else None
 
     def claim(self) -> Figures:
         """The figures that the model's own probabilities imply."""
@@ -106,8 +91,8 @@ class Quality:
 
         Truth for only some of the kept pairs is no random sample, so it yields to one.
         """
-        run, event = run or self.run, truth_in_force(self._store)
-        figures = self._on_truth(run, event.action) if event else None
+        run = run or self.run
+        figures = self._true.figures(run)
         if figures is None or figures.evidence.labels < len(run.pairs):
             sample = self._sampling.sample(run)
             if sample is not None and len(sample.labels.sure):
@@ -137,7 +122,6 @@ class Quality:
         """The quality of a result: after decisions and grouping, with links that have no weight."""
         run, accept = result.run, result.accept
         evidence = self._evidence(run)
-
         baseline, searched = Baseline(result.entities), result.entities
         if evidence.sample:
             baseline = self._baselines.for_sample(
@@ -164,22 +148,13 @@ class Quality:
         """How far the review behind a result's figures has come, and how well it was done."""
         run = result.run
         sample, search = self._sampling.sample(run), self._searching.search(run)
-        found: dict[str, object] = {
-            "spent": self._sampling.spent(run),
-            "search_lapsed": search is None and self._searching.drawn is not None,
-        }
-        if search is not None:
-            found |= {"search_drawn": len(search.picks), "search_done": search.done}
-        if sample is not None:
-            answered = sample.size - sample.left
-            found |= {"drawn": sample.size, "answered": answered, "unsure": sample.unsure}
+        found = of_inquiries(self.inquiries(run), sample, search)
         if sample is not None and self.figures(run).basis == "sample":
-            released = released or self.released(result)
-            uncovered = sample.undrawn + released.unknown
-            needed = sample.undrawn or released.unknown > _MOVED_SHARE * released.accepted
-            size = np.clip(sample.size * uncovered // sample.design.kept, *_WAVE_SIZES)
-            found |= {"uncovered": uncovered, "wave": int(min(size, uncovered)) if needed else 0}
-        return of_inquiries(self.inquiries(run)).model_copy(update=found)
+            found = with_cover(found, sample, released or self.released(result))
+        lapsed = search is None and self._searching.drawn is not None
+        return found.model_copy(
+            update={"spent": self._sampling.spent(run), "search_lapsed": lapsed}
+        )
 
     def inquiries(self, run: Run) -> list[Inquiry]:
         """The sample's and the search's questions, as far as they are still evidence for a run."""
@@ -201,20 +176,7 @@ class Quality:
         all_pairs: bool = False,
     ) -> Tuned:
         """The best of a `grid` of weights, or of all. `all_pairs` also counts the unkept pairs."""
-        run, figures, truth = self.run, self.figures(), self.truth
-        evidence, weight = figures.evidence, figures.weight
-        if isinstance(evidence, TruthEvidence) and truth is not None:
-            labelled = Labelled(
-                weight[evidence.is_match], weight[evidence.known ^ evidence.is_match]
-            )
-            if all_pairs:
-                scope = (run.records, links_within(run))
-                labelled = labelled.among(truth.pairs(*scope), truth.matches(*scope))
-            return tune(labelled, metric, grid, match_share)
-        if all_pairs:
-            raise InputError("Labels for all pairs follow from the truth. Import it first.")
-        curve = figures.curve if grid is None else figures.curve_at(np.unique(grid))
-        return choose(curve.thresholds, curve.counts, metric, match_share)
+        return tune_run(self.run, self.figures(), self.truth, metric, grid, match_share, all_pairs)
 
     def sample(self) -> Sample | None:
         """The quality sample that bears on this run, and its progress."""
@@ -246,9 +208,8 @@ class Quality:
         """Plans the draw that `draw_sample` would make."""
         earlier = None if fresh else self._sampling.to_extend(self.run)
         waves = self._waves(threshold, earlier)
-        most = min(len(waves(0).design.strata.of_row), MOST_LABELS) - (
-            earlier.size if earlier else 0
-        )
+        design = waves(0).design
+        most = min(len(design.strata.of_row), MOST_LABELS) - len(design.rows)
         if most <= 0:
             raise InputError("No kept pair is left to sample.")
         return Planner(self.claim(), threshold, waves, earlier, most)
@@ -303,8 +264,7 @@ class Quality:
         return Known(keys, verdicts)
 
     def _evidence(self, run: Run) -> ResultEvidence:
-        figures, event = self.figures(run), truth_in_force(self._store)
-        truth = self._truth(run, event.action) if event else None
+        figures, truth = self.figures(run), self._true.truth(run)
         sample = self._sampling.sample(run) if figures.basis == "sample" else None
         return ResultEvidence(run, figures, self._known(run), truth, sample)
 
@@ -314,17 +274,3 @@ class Quality:
 
     def _build_claim(self, run: Run) -> Figures:
         return self._on(run, ModelEvidence(run.probability))
-
-    def _load_truth(self, run: Run, action: TruthSet) -> Truth | None:
-        records = run.map_from(action.records)
-        form = EntityTruth if action.form == "entities" else PairTruth
-        truth = form.from_table(self._store.artifacts.table(action.truth), records.old)
-        truth = truth.carried(records, run.model.spec)
-        return truth if len(truth) else None
-
-    def _build_on_truth(self, run: Run, action: TruthSet) -> Figures | None:
-        truth = self._truth(run, action)
-        if truth is None:
-            return None
-        figures = on_truth(run.pairs, truth, run.records, links_within(run))
-        return figures if figures.evidence.labels or figures.lost_is_known else None

@@ -7,13 +7,19 @@ from typing import Literal
 import numpy as np
 
 from cutline.document import Document
+from cutline.quality.assessment import ResultQuality
 from cutline.quality.checking import Inquiry
+from cutline.quality.sample import Sample
+from cutline.quality.searching import ClericalSearch
 from cutline.records.headers import counted
 from cutline.review.log import SINGLE
 
 HASTY_SECONDS = 0.5
 """Nobody reads two records in less."""
 _HASTY_SHARE = 0.1
+_WAVE_SIZES = 40, 300
+_MOVED_SHARE = 0.01
+"""A further wave is worth its work once decisions have moved this share of the links."""
 
 Finding = Literal[
     "sample_open",
@@ -121,9 +127,24 @@ class ReviewQuality(Document):
         }
 
 
-def of_inquiries(inquiries: Sequence[Inquiry]) -> ReviewQuality:
+def with_cover(review: ReviewQuality, sample: Sample, released: ResultQuality) -> ReviewQuality:
+    """With what the sample leaves uncovered of a result, and a wave at the sample's own density."""
+    uncovered = sample.undrawn + released.unknown
+    needed = sample.undrawn or released.unknown > _MOVED_SHARE * released.accepted
+    size = int(np.clip(sample.size * uncovered // max(sample.design.kept, 1), *_WAVE_SIZES))
+    wave = min(size, uncovered) if needed else 0
+    return review.model_copy(update={"uncovered": uncovered, "wave": wave})
+
+
+def of_inquiries(
+    inquiries: Sequence[Inquiry], sample: Sample | None, search: ClericalSearch | None
+) -> ReviewQuality:
     """The part that follows from the replies alone."""
     counts: Counter[str] = Counter()
+    if sample is not None:
+        counts.update(drawn=sample.size, answered=sample.size - sample.left, unsure=sample.unsure)
+    if search is not None:
+        counts.update(search_drawn=len(search.picks), search_done=search.done)
     rows = np.zeros(0, np.int64)
     for each in inquiries:
         replies, opinions = each.replies, each.replies.opinions
@@ -137,7 +158,7 @@ def of_inquiries(inquiries: Sequence[Inquiry]) -> ReviewQuality:
         )
         rows = np.union1d(rows, replies.rows[replies.rows >= 0])
     if not len(rows):
-        return ReviewQuality()
+        return ReviewQuality.model_validate(dict(counts))
     log = inquiries[0].replies.log
     table = log.table.select(["actor", "claimed", "seconds"]).take(rows)
     hasty = (np.asarray(table["seconds"]) < HASTY_SECONDS) & (log.how[rows] == SINGLE)

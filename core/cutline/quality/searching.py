@@ -17,7 +17,7 @@ from cutline.quality.opinions import Opinions, Questions
 from cutline.quality.partners import Partners
 from cutline.quality.sampling import choose_seed, decisions_used, unchanged_numbers
 from cutline.quality.search_design import MOST_RECORDS, UNRANKED, Candidates, pick_records, rankings
-from cutline.quality.slips import to_check
+from cutline.quality.slips import Slips, to_check
 from cutline.review.graph import marked
 from cutline.review.log import MATCH
 from cutline.review.queue import Queue
@@ -86,6 +86,7 @@ class ClericalSearch:
             verdicts=verdicts[rows],
             rows=self.run.rows_of(*sides(self.keys[rows])),
             late=candidates.late(verdicts == MATCH)[rows],
+            slips=Slips.of(self.opinions, (candidates.entity < 0) * 1, np.array([False, True])),
         )
 
     def to_check(self, luck: Floats) -> Bools:

@@ -13,7 +13,11 @@ from numpy.typing import ArrayLike
 
 from cutline.arrays import Floats
 from cutline.errors import InputError
+from cutline.quality.evidence import TruthEvidence
+from cutline.quality.figures import Figures
 from cutline.quality.rates import Counts
+from cutline.quality.truth import Truth, links_within
+from cutline.runs.run import Run
 
 Metric = Literal["mcc", "f1"]
 
@@ -168,3 +172,26 @@ def tune_probabilities(
 ) -> Tuned:
     """Tune a classifier's probabilities, by default from 0.01 to 0.99 in steps of 0.01."""
     return tune(Labelled.of(probabilities, is_match), metric, grid, match_share)
+
+
+def tune_run(
+    run: Run,
+    figures: Figures,
+    truth: Truth | None,
+    metric: Metric,
+    grid: Floats | None,
+    match_share: float | None,
+    all_pairs: bool,
+) -> Tuned:
+    """On the truth's own labels, or else on the counts that the figures estimate."""
+    evidence, weight = figures.evidence, figures.weight
+    if isinstance(evidence, TruthEvidence) and truth is not None:
+        labelled = Labelled(weight[evidence.is_match], weight[evidence.known ^ evidence.is_match])
+        if all_pairs:
+            scope = (run.records, links_within(run))
+            labelled = labelled.among(truth.pairs(*scope), truth.matches(*scope))
+        return tune(labelled, metric, grid, match_share)
+    if all_pairs:
+        raise InputError("Labels for all pairs follow from the truth. Import it first.")
+    curve = figures.curve if grid is None else figures.curve_at(np.unique(grid))
+    return choose(curve.thresholds, curve.counts, metric, match_share)

@@ -10,9 +10,10 @@ from cutline.quality.assessment import Assessment, Estimate
 from cutline.quality.evidence import MatchCounter, ModelEvidence
 from cutline.quality.figures import Figures
 from cutline.quality.lost import kept_matches
-from cutline.quality.quality import Quality, on_truth
+from cutline.quality.quality import Quality
 from cutline.quality.rates import harmonic_mean
 from cutline.quality.tally import Tally
+from cutline.quality.true_figures import on_truth
 from cutline.records.headers import counted
 from cutline.runs.linking import Outcome
 from cutline.runs.run import Run
