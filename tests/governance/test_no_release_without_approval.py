@@ -94,7 +94,7 @@ class Commands(RuleBasedStateMachine):
         """By event: the actor, the reviewer and the verdicts."""
         self.seen, self.authors = None, set()
         self.truth = self.targets = self.signed_releases = False
-        self.limit = 10
+        self.limit = 20
         self.signatures = []
 
     def acting(self, who):

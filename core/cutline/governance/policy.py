@@ -79,7 +79,7 @@ class Right(Document):
 class Limits(RevisedDocument):
     """How far an extract may drift, and the result move, from what was signed for."""
 
-    earlier: ClassVar[dict[str, Any]] = {"size": 0.9, "outside": 0, "change": 10.0, "churn": 10.0}
+    earlier: ClassVar[dict[str, Any]] = {"size": 0.9, "outside": 0, "change": 20.0, "churn": 10.0}
 
     missing: float = pydantic.Field(default=0.01, gt=0)
     values: float = pydantic.Field(default=0.05, gt=0)
@@ -88,7 +88,7 @@ class Limits(RevisedDocument):
     size: float = pydantic.Field(default=0.9, gt=0)
     """A source that loses half its records has shrunk by one bit."""
     outside: int = pydantic.Field(default=0, ge=0)
-    change: float = pydantic.Field(default=10.0, ge=0)
+    change: float = pydantic.Field(default=20.0, ge=0)
     churn: float = pydantic.Field(default=10.0, ge=0)
 
     def of(self, name: str) -> float:

@@ -103,7 +103,7 @@ class ProposalPreview:
 
     @cached_property
     def review_quality(self) -> ReviewQuality:
-        return self.quality.review_quality(self.new)
+        return self.quality.review_quality(self.new, released=self.released)
 
     @cached_property
     def evidence(self) -> Evidence:

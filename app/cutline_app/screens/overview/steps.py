@@ -53,11 +53,12 @@ _QUEUES = {
     "changed": ("Review the changed records", "{} whose verdicts lapsed when a record changed."),
     "disagreements": ("Settle the disagreements", "{} on which reviewers disagree."),
 }
-_FINDINGS: dict[Finding, tuple[str, str, str, str]] = {
+_FINDINGS: dict[Finding, tuple[str, str, str, str | None]] = {
     "sample_open": ("Review the quality sample", "Go to Review", "review", "sample"),
     "sample_outgrown": ("Draw a further wave", "Draw a sample", "thresholds", "Sample"),
     "disputes_open": ("Settle the disagreements", "Go to Review", "review", "disagreements"),
     "second_opinions_open": ("Give the second opinions", "Go to Review", "review", "second"),
+    "search_open": ("Finish the clerical search", "Go to Search", "search", None),
 }
 
 
@@ -148,10 +149,12 @@ def _sampling(work: Unfinished, *, approved: bool) -> Iterator[NextStep]:
         why = "The last sample says nothing about this run."
         yield NextStep("Draw a new sample", why, "Draw a sample", "thresholds", "Sample")
     for finding in work.review.findings:
-        # An approver who signed without the second opinions saw that they were lacking.
-        if finding in _FINDINGS and not (approved and finding == "second_opinions_open"):
-            title, *way = _FINDINGS[finding]
-            yield NextStep(title, work.review.describe(finding), *way)
+        # An approver who signed without these saw that they were lacking.
+        if finding in _FINDINGS and not (
+            approved and finding in ("second_opinions_open", "search_open")
+        ):
+            title, button, screen, request = _FINDINGS[finding]
+            yield NextStep(title, work.review.describe(finding), button, screen, request)
 
 
 def _set_up(state: State) -> Iterator[NextStep]:
