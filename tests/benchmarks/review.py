@@ -54,9 +54,10 @@ def report(name, seconds, target):
     print(f"{name}: median {median:.0f} ms, 95th percentile {high:.0f} ms (target {target} ms)")
 
 
-def time_search(run):
+def time_search(shown):
+    run = shown.run
     started = time.perf_counter()
-    search = Search(run)
+    search = Search(shown)
     print(f"search index, once and in the background: {time.perf_counter() - started:.2f} s")
     search.find("", 0)
     records = np.random.default_rng(0).integers(len(run.records), size=20).tolist()
@@ -121,7 +122,7 @@ def main():
         with Project.create(folder) as project:
             run = project.runs.link(case.records()).run
             store_decisions(project, np.asarray(case.entities), options.decisions)
-            time_search(run)
+            time_search(project.review.shown(run))
         sys.stdout.flush()
         subprocess.run([sys.executable, "-c", OPEN, folder], check=True)
         time_keys(folder)

@@ -56,7 +56,7 @@ def test_a_direction_override_cannot_disguise_a_value():
 @pytest.fixture
 def named(project):
     data = records(NAMES, sources=[("register", 3), ("survey", 4)])
-    return adopt(project, data, {(0, 1): 5, (2, 3): 1, (5, 6): -1})
+    return project.review.shown(adopt(project, data, {(0, 1): 5, (2, 3): 1, (5, 6): -1}))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_filters_combine(named):
 
 def test_groups_mark_the_values_that_the_others_lack(project):
     run = adopt(project, records(["ann", "ann", "anne", "Ann", None]), {(0, 1): 1})
-    (line,) = group_lines(run, [np.arange(3), np.array([3]), np.array([4])])
+    (line,) = group_lines(project.review.shown(run), [np.arange(3), np.array([3]), np.array([4])])
     assert (line.values[0].text, marked(line.values[0])) == ("ann ×2,  anne", ["anne"])
     assert (marked(line.values[1]), line.values[2]) == ([], None)
 
@@ -95,9 +95,15 @@ def test_lines_carry_each_comparisons_bits_unless_blind(linked):
     run = linked.runs.current
     pair = np.array([run.pairs.left[-1], run.pairs.right[-1]])
     terms = run.explain(*pair)
-    weighed = [line.bits for line in pair_lines(run, pair, terms) if line.bits is not None]
+    weighed = [
+        line.bits
+        for line in pair_lines(linked.review.shown(run), pair, terms)
+        if line.bits is not None
+    ]
     assert weighed == [term.bits for term in terms if term.comparison]
-    assert {(line.bits, line.agreement) for line in pair_lines(run, pair, [])} == {(None, "")}
+    assert {
+        (line.bits, line.agreement) for line in pair_lines(linked.review.shown(run), pair, [])
+    } == {(None, "")}
 
 
 def test_search_and_pattern_filters_use_the_model(linked):
@@ -105,11 +111,14 @@ def test_search_and_pattern_filters_use_the_model(linked):
     record = int(run.pairs.left[-1])
     best = run.pairs.weight[-1]
     for text in ("", run.records.key(int(run.pairs.right[-1]))[1][-1]):
-        found = Search(run).find(text, record)
+        found = Search(linked.review.shown(run)).find(text, record)
         assert found.weights[0] == pytest.approx(best)
         assert record not in found.records and (np.diff(found.weights) <= 0).all()
     name, gammas = next(iter(run.pairs.gammas.items()))
-    assert sorted(PairFilter(gammas={name: 0}).rows(run)) == np.flatnonzero(gammas == 0).tolist()
+    assert (
+        sorted(PairFilter(gammas={name: 0}).rows(linked.review.shown(run)))
+        == np.flatnonzero(gammas == 0).tolist()
+    )
 
 
 @pytest.mark.parametrize(

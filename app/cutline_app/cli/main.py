@@ -31,7 +31,7 @@ _MAIN_JOB = (
 _TOPICS = {
     "Models and thresholds": ("workshop", "quality", "sample"),
     "Sign-off": ("signoff", "status", "oversight", "policy"),
-    "People": ("people", "joining"),
+    "People": ("people", "joining", "context"),
     "Audit": ("audit", "export"),
     "Backups and teams": ("keeping",),
 }

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from cutline.engine.scoring.explain import Term
 from cutline.review.differences import Marked
 from cutline.review.sheet import Line, pair_lines
+from cutline.review.shown import Shown
 from cutline.runs.run import Run
 from cutline_app import formatting
 from cutline_app.theme import colours
@@ -63,11 +64,12 @@ class PairView(QWidget):
         self._order: Sequence[str] = ()
         self._hidden: Sequence[str] = ()
 
-    def show_pair(self, run: Run, left: int, right: int, *, blind: bool = False) -> list[Term]:
+    def show_pair(self, shown: Shown, left: int, right: int, *, blind: bool = False) -> list[Term]:
         """Show two records, and return the terms of their weight. Blind, there are none."""
+        run = shown.run
         terms = [] if blind else run.explain(left, right)
         headers = [record_name(run, record) for record in (left, right)]
-        self.show_lines(headers, pair_lines(run, np.array([left, right]), terms))
+        self.show_lines(headers, pair_lines(shown, np.array([left, right]), terms))
         return terms
 
     def show_lines(self, headers: Sequence[str], lines: Sequence[Line]) -> None:

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from cutline.arrays import Ints
 from cutline.interop.crow import layouts
-from cutline.records.records import Records
 from cutline.releases.export import Export, ExportJob, Written
+from cutline.review.shown import Shown
 
-Layout = Callable[[Records, Ints, Ints, Path], layouts.Batch]
+Layout = Callable[[Shown, Ints, Ints, Path], layouts.Batch]
 
 
 def _write(layout: Layout, config: str, job: ExportJob) -> Written:
     queue = job.queue
     undecided = queue.open(job.review.state(job.run))
     folder = job.destination.resolve().parent
-    batch = layout(job.run.records, queue.left[undecided], queue.right[undecided], folder)
+    batch = layout(job.review.shown(job.run), queue.left[undecided], queue.right[undecided], folder)
     job.path.with_name(config).write_text(batch.config, encoding="utf-8")
     return job.write(
         batch.table, f"Put {config} beside CROW's script. Import the finished file as decisions."

@@ -23,8 +23,8 @@ from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.result import Result
 from cutline.review.search import Search
 from cutline.review.sheet import Line, pair_lines
+from cutline.review.shown import Shown
 from cutline.review.state import DISPUTED, ReviewState
-from cutline.runs.run import Run
 
 if TYPE_CHECKING:
     from cutline.review.review import Review
@@ -87,7 +87,7 @@ def why(
     `until` is the last event that counts.
     """
     records = result.run.records
-    start, end = _number(result.run, first), _number(result.run, second)
+    start, end = (_number(review.shown(result.run), text) for text in (first, second))
     if start == end:
         raise InputError("That is one record twice. Name two different records.")
     if review.is_sealed(np.array([start]), np.array([end]))[0]:
@@ -122,9 +122,9 @@ def _name(records: Records, number: int) -> str:
     return ":".join(records.key(number))
 
 
-def _number(run: Run, text: str) -> int:
+def _number(shown: Shown, text: str) -> int:
     """Ids and sources may hold colons themselves, so each source is tried in turn."""
-    records = run.records
+    records = shown.records
     sources = [source.name for source in records.sources]
 
     def numbers(place: int, id_: str) -> list[int]:
@@ -144,7 +144,7 @@ def _number(run: Run, text: str) -> int:
     if found:
         raise InputError(f"Several sources have the id {text}. Write {sources[0]}:{text}.")
     # A single word may be a mistyped id, which must not find somebody's telephone number.
-    if len(text.split()) > 1 and (hits := Search(run).find(text, limit=_MOST_HITS)).total:
+    if len(text.split()) > 1 and (hits := Search(shown).find(text, limit=_MOST_HITS)).total:
         if hits.total == 1:
             return int(hits.records[0])
         some = ", ".join(_name(records, number) for number in hits.records.tolist())
@@ -200,7 +200,7 @@ def _step(result: Result, left: int, right: int, review: Review, said: ReviewSta
         _name(run.records, right),
         basis,
         tuple((term.name, term.bits) for term in terms),
-        tuple(pair_lines(run, np.array([left, right]), [])),
+        tuple(pair_lines(review.shown(run), np.array([left, right]), [])),
         verdicts,
     )
 

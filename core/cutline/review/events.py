@@ -134,3 +134,23 @@ class DoubleReviewSet(Action):
 
     def sentence(self) -> str:
         return f"set blind double review to {self.share:.0%} of decided pairs"
+
+
+class ContextSet(Action):
+    """Columns that reviewers see beside the compared ones, and those that make a household.
+
+    None leaves the choice to Cutline.
+    """
+
+    kind: ClassVar[str] = "context.set"
+    roles: ClassVar[tuple[Role, ...]] = ("analyst", "proposer", "owner")
+
+    columns: tuple[str, ...] | None = None
+    household: tuple[str, ...] | None = None
+
+    def sentence(self) -> str:
+        context, household = (
+            "the usual columns" if names is None else ", ".join(names) or "no column"
+            for names in (self.columns, self.household)
+        )
+        return f"set the context of review to {context}, with households by {household}"

@@ -9,7 +9,7 @@ from cutline.document import Document
 from cutline.errors import InputError
 from cutline.review.folding import fold, fold_text
 from cutline.review.queue import Queue
-from cutline.runs.run import Run
+from cutline.review.shown import Shown
 
 
 class PairFilter(Document):
@@ -26,11 +26,12 @@ class PairFilter(Document):
     source: str = ""
     """Either record is from this source."""
 
-    def rows(self, run: Run) -> Ints:
-        """The rows of `run.pairs` that pass, strongest first."""
+    def rows(self, shown: Shown) -> Ints:
+        """The rows of the run's pairs that pass, strongest first."""
+        run = shown.run
         if self.low >= self.high:
             raise InputError("The lowest weight must be below the highest.")
-        pairs, records = run.pairs, run.records
+        pairs, records = run.pairs, shown.records
         rows = np.arange(pairs.first_at(self.low), pairs.first_at(self.high))[::-1]
         for name, gamma in self.gammas.items():
             _require(name, list(pairs.gammas), "comparison")
@@ -48,9 +49,9 @@ class PairFilter(Document):
             rows = rows[has[pairs.left[rows]] | has[pairs.right[rows]]]
         return rows
 
-    def queue(self, run: Run) -> Queue:
+    def queue(self, shown: Shown) -> Queue:
         # The queue's name goes in the ledger, so it must not repeat the value searched for.
-        return Queue.of_rows(run, self.rows(run), "filter", "Filtered pairs")
+        return Queue.of_rows(shown.run, self.rows(shown), "filter", "Filtered pairs")
 
 
 def like(queue: Queue, left: int, right: int, leeway: int = 0) -> Ints:

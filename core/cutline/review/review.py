@@ -14,9 +14,10 @@ from cutline.errors import InputError, Refused
 from cutline.review import format1
 from cutline.review.answers import Answers
 from cutline.review.claims import Claims
-from cutline.review.events import Decided, DoubleReviewSet, How, Undone, Verdict
+from cutline.review.events import ContextSet, Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
 from cutline.review.log import IMPORTED, MATCH, SINGLE, UNSURE, VERDICTS, Log, Reviewer
+from cutline.review.shown import Shown, changed_context, shown_to_reviewer
 from cutline.review.snapshots import Snapshots, carried
 from cutline.review.state import UNDECIDED, ReviewState
 from cutline.runs.run import Run
@@ -50,6 +51,24 @@ class Review:
         if reviewer.key:
             return self.store.name_of(reviewer.key)
         return f"{reviewer.claimed or UNNAMED} (claimed)"
+
+    def shown(self, run: Run) -> Shown:
+        """The columns that this user may see in review."""
+        return shown_to_reviewer(self.store, run)
+
+    def change_context(
+        self,
+        run: Run,
+        show: Sequence[str] = (),
+        hide: Sequence[str] = (),
+        household: Sequence[str] | None = None,
+    ) -> None:
+        """Add or remove the project's context columns, or say what a household agrees on."""
+        if action := changed_context(self.store, run, show, hide, household):
+            self.store.record(action)
+
+    def reset_context(self) -> None:
+        self.store.record(ContextSet())
 
     def log(self) -> Log:
         """Every verdict recorded so far."""

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Floats, Ints
 from cutline.review.folding import as_bytes, fold_text, joined
+from cutline.review.shown import Shown
 from cutline.runs.run import Run
 
 if TYPE_CHECKING:
@@ -30,11 +31,10 @@ class SearchHits:
 
 
 class Search:
-    """Every record's id and values as one run of bytes. Build it off the window's thread."""
+    """Every record's id and shown values as one run of bytes. Build it off the window's thread."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        records = run.records
+    def __init__(self, shown: Shown) -> None:
+        self.shown, self.run, records = shown, shown.run, shown.records
         self._texts = joined([records.ids, *(c.combine_chunks() for c in records.table.columns)])
         self._bytes, self._offsets = as_bytes(self._texts)
         self._counts = np.bincount(self._bytes[::97], minlength=256)
@@ -67,7 +67,7 @@ class Search:
     def _resemblance(self) -> "Resemblance":
         from cutline.review.resemblance import Resemblance
 
-        return Resemblance(self.run.records)
+        return Resemblance(self.shown.records)
 
     def holding(self, words: list[str]) -> Ints:
         """The records that hold every one of some folded words."""

@@ -15,6 +15,7 @@ from cutline.review.graph import marked
 from cutline.review.partition import Statement, check_groups, statements
 from cutline.review.queue import Queue
 from cutline.review.review import Review
+from cutline.review.shown import Shown
 from cutline.review.state import ReviewState
 
 _BREAK_SECONDS = 600
@@ -45,6 +46,10 @@ class ReviewSession:
         """By position, the answers that are in the outbox."""
         self._shown = time.monotonic()
         self._seconds: float | None = None
+
+    @property
+    def shown(self) -> Shown:
+        return self.review.shown(self.run)
 
     @property
     def pair(self) -> tuple[int, int]:

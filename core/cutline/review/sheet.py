@@ -13,7 +13,7 @@ from cutline.records.clean import clean
 from cutline.records.fields import Field
 from cutline.review.differences import Marked, align, align_dates, one_line
 from cutline.review.fingerprints import take
-from cutline.runs.run import Run
+from cutline.review.shown import Shown
 from cutline.spec.levels import Comparison
 
 Agreement = Literal["same", "similar", "differs", "missing", ""]
@@ -45,9 +45,9 @@ class Subject:
     comparison: Comparison | None = None
 
 
-def subjects(run: Run) -> list[Subject]:
-    """The model's comparisons, then every column that they do not show."""
-    spec, columns = run.model.spec, run.records.columns
+def subjects(shown: Shown) -> list[Subject]:
+    """The model's comparisons, then every other column that is shown."""
+    spec, columns = shown.run.model.spec, shown.columns
     found = []
     for comparison in spec.comparisons:
         subject = comparison.subject
@@ -55,17 +55,17 @@ def subjects(run: Run) -> list[Subject]:
             subject = comparison.fields[0]
         inputs = tuple(name for name in spec.field(subject).all_inputs if name in columns)
         found.append(Subject(comparison.name, inputs, spec.field(subject), comparison))
-    shown = {name for s in found for name in s.columns if not _whole_reading(s.field, name)}
+    covered = {name for s in found for name in s.columns if not _whole_reading(s.field, name)}
     return found + [
-        Subject(name, (name,), spec.field(name)) for name in columns if name not in shown
+        Subject(name, (name,), spec.field(name)) for name in columns if name not in covered
     ]
 
 
-def values(run: Run, numbers: Ints, shown: Sequence[Subject]) -> list[list[str | None]]:
+def values(shown: Shown, numbers: Ints, wanted: Sequence[Subject]) -> list[list[str | None]]:
     """For each subject, its value in each of some records, as typed."""
-    columns = take(run.records.table, numbers).to_pydict() if run.records.columns else {}
+    columns = take(shown.records.table, numbers).to_pydict() if shown.columns else {}
     found = []
-    for subject in shown:
+    for subject in wanted:
         parts = [_typed(subject, name, columns[name]) for name in subject.columns]
         cells = ((part[row] for part in parts) for row in range(len(numbers)))
         found.append([" ".join(filter(None, own)).strip() or None for own in cells])
@@ -93,11 +93,11 @@ def _typed(subject: Subject, column: str, cells: list[str | None]) -> list[str |
     ]
 
 
-def pair_lines(run: Run, pair: Ints, terms: Sequence[Term]) -> list[Line]:
+def pair_lines(shown: Shown, pair: Ints, terms: Sequence[Term]) -> list[Line]:
     """Two records with their differences marked. Without `terms`, nothing of the model shows."""
-    shown = [subject for subject in subjects(run) if subject.columns or terms]
+    wanted = [subject for subject in subjects(shown) if subject.columns or terms]
     lines = []
-    for subject, (left, right) in zip(shown, values(run, pair, shown), strict=True):
+    for subject, (left, right) in zip(wanted, values(shown, pair, wanted), strict=True):
         cells = _cells(subject.field, left, right) if subject.columns else (Marked(""), Marked(""))
         mine = [term for term in terms if term.comparison == subject.name]
         gamma = next((term.gamma for term in mine if term.gamma is not None), None)
@@ -115,12 +115,12 @@ def pair_lines(run: Run, pair: Ints, terms: Sequence[Term]) -> list[Line]:
     return lines
 
 
-def group_lines(run: Run, groups: Sequence[Ints]) -> list[Line]:
+def group_lines(shown: Shown, groups: Sequence[Ints]) -> list[Line]:
     """Each group's values, commonest first. A value that no other group has is marked."""
-    shown = [subject for subject in subjects(run) if subject.columns]
-    by_group = [values(run, group, shown) for group in groups]
+    wanted = [subject for subject in subjects(shown) if subject.columns]
+    by_group = [values(shown, group, wanted) for group in groups]
     lines = []
-    for place, subject in enumerate(shown):
+    for place, subject in enumerate(wanted):
         counts = [Counter(filter(None, group[place])) for group in by_group]
         folded = [{text.casefold() for text in count} for count in counts]
         cells = tuple(

@@ -31,8 +31,10 @@ class WhyDialog(Question):
         self._session, self._exports = session, session.project.exports
         self._hits: list[str] = []
         self._asked: tuple[str, str, int | None] = ("", "", None)
-        exports = self._exports
-        self._index = lru_cache(maxsize=1)(lambda release: Search(exports.asked_of(release).run))
+        exports, review = self._exports, session.project.review
+        self._index = lru_cache(maxsize=1)(
+            lambda release: Search(review.shown(exports.asked_of(release).run))
+        )
         self.first = self.add("First record", text_box("", placeholder=_HINT))
         self.second = self.add("Second record", text_box("", placeholder=_HINT))
         past: dict[str, int | None] = {
@@ -61,7 +63,7 @@ class WhyDialog(Question):
             search = index(release)
             run, hits = search.run, search.find(words).records
             names = [":".join(run.records.key(number)) for number in hits.tolist()]
-            return names, record_table(run, hits, Place(), {})
+            return names, record_table(search.shown, hits, Place(), {})
 
         def show(found: tuple[list[str], pa.Table]) -> None:
             self._hits = found[0]

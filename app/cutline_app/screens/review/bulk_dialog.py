@@ -84,17 +84,17 @@ class BulkDialog(FormDialog):
         self._session.load(self, lambda _: like(queue, *pair, leeway), self._show)
 
     def _show(self, positions: Ints) -> None:
-        run, queue = self._review_session.run, self._review_session.queue
+        shown, queue = self._review_session.shown, self._review_session.queue
         self._positions = self._review_session.free(positions)[:MOST_SHOWN]
         left, right = queue.left[self._positions], queue.right[self._positions]
-        shown = self._place.arranged(subjects(run))
-        sides = [run.records.ids.take(side).to_pylist() for side in (left, right)]
+        wanted = self._place.arranged(subjects(shown))
+        sides = [shown.records.ids.take(side).to_pylist() for side in (left, right)]
         columns = [[""] * len(left), [f"{a} | {b}" for a, b in zip(*sides, strict=True)]]
         for firsts, seconds in zip(
-            values(run, left, shown), values(run, right, shown), strict=True
+            values(shown, left, wanted), values(shown, right, wanted), strict=True
         ):
             columns.append(list(map(_cell, firsts, seconds)))
-        names = ["✓", "Ids", *(field_title(subject.name) for subject in shown)]
+        names = ["✓", "Ids", *(field_title(subject.name) for subject in wanted)]
         self.grid.empty_text = "No open pair is like this one."
         self.grid.set_table(
             pa.table([pa.array(each, pa.string()) for each in columns], names=names)

@@ -99,10 +99,12 @@ class Desk(QWidget):
         self.evidence.setVisible(not grouped and not queue.blind)
         self.undo_button.setEnabled(review_session.can_undo)
         if grouped:
-            self.editor.show_groups(review_session.run, review_session.groups, self._place)
+            self.editor.show_groups(review_session.shown, review_session.groups, self._place)
             self._show_groups()
         else:
-            terms = self.view.show_pair(review_session.run, *review_session.pair, blind=queue.blind)
+            terms = self.view.show_pair(
+                review_session.shown, *review_session.pair, blind=queue.blind
+            )
             self._set_words(review_session, *PAIR_WORDS[:2])
             if not queue.blind:
                 self.evidence.show_pair(review_session, terms, self._session.thresholds)
@@ -163,7 +165,7 @@ class Desk(QWidget):
             f"Group {group_name(place)} · {formatting.plural(len(group), 'record')}"
             for place, group in enumerate(groups)
         ]
-        self.view.show_lines(headers, group_lines(self.review_session.run, groups))
+        self.view.show_lines(headers, group_lines(self.review_session.shown, groups))
         join = "Join A and B" if len(groups) > 1 else "All one entity"
         self._set_words(self.review_session, join, "Keep as shown")
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWid
 
 from cutline.errors import InputError
 from cutline.review.sheet import subjects
-from cutline.runs.run import Run
+from cutline.review.shown import Shown
 from cutline_app.screens.review.preferences import (
     LARGEST,
     MOST_PRESETS,
@@ -53,7 +53,7 @@ class DisplayDialog(FormDialog):
     def __init__(
         self,
         parent: QWidget,
-        run: Run,
+        shown: Shown,
         folder: Path,
         preferences: ReviewPreferences,
         keep: Callable[[ReviewPreferences], None],
@@ -64,7 +64,7 @@ class DisplayDialog(FormDialog):
         self.fields = QListWidget()
         self.fields.setAccessibleName("Fields shown")
         self.fields.setDragDropMode(QListWidget.DragDropMode.InternalMove)
-        names = [subject.name for subject in subjects(run)]
+        names = [subject.name for subject in subjects(shown)]
         for name in dict.fromkeys([*(name for name in place.order if name in names), *names]):
             state = Qt.CheckState.Unchecked if name in place.hidden else Qt.CheckState.Checked
             QListWidgetItem(name, self.fields).setCheckState(state)

@@ -22,6 +22,7 @@ from cutline.review.grouping import Grouping
 from cutline.review.log import VERDICTS
 from cutline.review.session import ReviewSession
 from cutline.review.sheet import subjects, values
+from cutline.review.shown import Shown
 from cutline.review.state import ReviewState
 from cutline.runs.run import Run
 from cutline.thresholds import Thresholds
@@ -143,7 +144,7 @@ class EvidencePane(QWidget):
         def work(_: object) -> tuple[_Listed, str]:
             found = other_candidates(run, state, pair, thresholds, _MOST_CANDIDATES)
             joins = "" if grouping is None else _joins(run, state, grouping, pair)
-            return _describe(run, found), joins
+            return _describe(review_session.shown, found), joins
 
         self._session.load(self, work, self._show_candidates, "candidates")
 
@@ -161,9 +162,9 @@ class EvidencePane(QWidget):
         self.pair_opened.emit(candidate.own, candidate.other)
 
 
-def _describe(run: Run, found: list[Candidate]) -> _Listed:
-    shown = [subject for subject in subjects(run) if subject.columns][:4]
-    columns = values(run, np.array([candidate.other for candidate in found], np.int64), shown)
+def _describe(shown: Shown, found: list[Candidate]) -> _Listed:
+    run, wanted = shown.run, [subject for subject in subjects(shown) if subject.columns][:4]
+    columns = values(shown, np.array([candidate.other for candidate in found], np.int64), wanted)
     listed = []
     for place, candidate in enumerate(found):
         fields = " · ".join(one_line(column[place] or "missing") for column in columns)

@@ -23,7 +23,8 @@ class FilterDialog(FormDialog):
     ) -> None:
         intro = "A pair joins the queue when it passes everything that you set."
         super().__init__(parent, "Filter pairs into a queue", intro, "Review these pairs")
-        self._session, self._run, self._remember = session, run, remember
+        self._session, self._remember = session, remember
+        self._shown = session.project.review.shown(run)
         weights = run.pairs.weight
         low, high = (floor(weights[0]), ceil(weights[-1]) + 1) if len(weights) else (0, 1)
         self.low = number_box("Lowest weight", low, low, high, suffix=" bits")
@@ -31,7 +32,7 @@ class FilterDialog(FormDialog):
         self.add("Weight", holder(row((self.low, 1), Label("up to"), (self.high, 1))))
         sources = {source.name: source.name for source in run.records.sources}
         self.source = self.add("Source", Choice("", {"Any source": "", **sources}))
-        self.column = Choice("Field", {name: name for name in run.records.columns} or {"None": ""})
+        self.column = Choice("Field", {name: name for name in self._shown.columns} or {"None": ""})
         self.text = text_box("Value", placeholder="Text in either record")
         self.add("Field holds", holder(row(self.column, (self.text, 1))))
         self.levels: dict[str, Choice[int | None]] = {}
@@ -64,10 +65,10 @@ class FilterDialog(FormDialog):
             text=self.text.text(),
             source=self.source.value,
         )
-        session, run = self._session, self._run
+        session, shown = self._session, self._shown
 
         def work(_: object) -> Queue:
-            if not len(queue := wanted.queue(run)):
+            if not len(queue := wanted.queue(shown)):
                 raise InputError("No kept pair passes this filter. Loosen it.")
             return queue
 

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QTableView
 from cutline.arrays import Ints
 from cutline.review.differences import one_line
 from cutline.review.sheet import subjects, values
-from cutline.runs.run import Run
+from cutline.review.shown import Shown
 from cutline_app.screens.review.answer_bar import bind
 from cutline_app.screens.review.preferences import Place
 from cutline_app.widgets.cards import Card
@@ -24,14 +24,16 @@ def group_name(place: int) -> str:
     return ascii_uppercase[place] if place < len(ascii_uppercase) else str(place + 1)
 
 
-def record_table(run: Run, numbers: Ints, place: Place, front: dict[str, object]) -> pa.Table:
+def record_table(shown: Shown, numbers: Ints, place: Place, front: dict[str, object]) -> pa.Table:
     """Some records' names and values, after the columns in `front`."""
-    shown = place.arranged(subjects(run))
-    columns = [[text and one_line(text) for text in each] for each in values(run, numbers, shown)]
-    names = [record_name(run, number) for number in numbers.tolist()]
+    wanted = place.arranged(subjects(shown))
+    columns = [
+        [text and one_line(text) for text in each] for each in values(shown, numbers, wanted)
+    ]
+    names = [record_name(shown.run, number) for number in numbers.tolist()]
     own = [*front, "Record"]
     # A table formats a column by its title, and the records may have a field called Weight.
-    titles = (field_title(subject.name) for subject in shown)
+    titles = (field_title(subject.name) for subject in wanted)
     return pa.table(
         [*front.values(), *(pa.array(column, pa.string()) for column in (names, *columns))],
         names=[
@@ -51,7 +53,7 @@ class GroupEditor(Card):
         super().__init__("Records", (self.table, 1), hint="select any that do not belong")
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.groups: list[Ints] = []
-        self._shown: tuple[Run, Place] | None = None
+        self._shown: tuple[Shown, Place] | None = None
         for text, key, action in (
             ("Move to the next group", "T", self._move_on),
             ("Split off", "S", self._split_off),
@@ -59,11 +61,11 @@ class GroupEditor(Card):
             self.header.addWidget(Button(f"{text}   {key}", action))
             bind(self, key, action)
 
-    def show_groups(self, run: Run, groups: Sequence[Ints], place: Place) -> None:
-        self._shown, self.groups = (run, place), [group for group in groups if len(group)]
+    def show_groups(self, shown: Shown, groups: Sequence[Ints], place: Place) -> None:
+        self._shown, self.groups = (shown, place), [group for group in groups if len(group)]
         names = [group_name(at) for at, group in enumerate(self.groups) for _ in group]
         self.table.set_table(
-            record_table(run, np.concatenate(self.groups), place, {"Group": names})
+            record_table(shown, np.concatenate(self.groups), place, {"Group": names})
         )
 
     def joined(self) -> list[Ints]:

@@ -74,7 +74,7 @@ def offers(project: Project, run: Run, thresholds: Thresholds, place: Place) -> 
         # A filter that no longer fits the run, or is gone, is simply not offered.
         with suppress(CutlineError):
             wanted = project.store.artifacts.document(place.filter, PairFilter)
-            listed.append(Offer.of(project, wanted.queue(run)))
+            listed.append(Offer.of(project, wanted.queue(project.review.shown(run))))
     return listed
 
 

@@ -33,7 +33,7 @@ class PairDialog(FormDialog):
         self.view, self.bar = PairView(), AnswerBar()
         place = preferences.place(session.project.folder)
         self.view.arrange(preferences.text_size, place.order, place.hidden)
-        if terms := self.view.show_pair(run, *pair, blind=blind):
+        if terms := self.view.show_pair(session.project.review.shown(run), *pair, blind=blind):
             weight = formatting.bits(sum(term.bits for term in terms), signed=True)
             self.intro.setText(f"The model gives this pair {weight}.")
             self.intro.show()

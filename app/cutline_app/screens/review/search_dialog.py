@@ -91,7 +91,7 @@ class SearchDialog(FormDialog):
             self.like.value,
         )
         place = self._preferences.place(self._session.project.folder)
-        row = {} if like is None else run.records.row(like)
+        row = {} if like is None else self._search.shown.records.row(like)
         self.subject.setText(" · ".join(filter(None, row.values()))[:400])
 
         def work(_: object) -> tuple[SearchHits, pa.Table]:
@@ -102,7 +102,7 @@ class SearchDialog(FormDialog):
             if like is not None:
                 outcomes = review.state(run).outcome(found.records, np.array(like))
                 front["Decided"] = pa.array([*OUTCOMES, ""]).take(outcomes % (len(OUTCOMES) + 1))
-            return found, record_table(run, found.records, place, front)
+            return found, record_table(self._search.shown, found.records, place, front)
 
         self._session.load(self, work, self._show, "search")
 

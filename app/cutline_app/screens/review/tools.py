@@ -30,7 +30,7 @@ class Tools(Button):
         super().__init__("Tools ")
         self.preferences = ReviewPreferences()
         self._session, self._desk, self._keep = session, desk, keep
-        self._index: tuple[str, Search] | None = None
+        self._index: Search | None = None
         menu = QMenu(self)
         groups: tuple[list[tuple[str, str, Callable[[], object]]], ...] = (
             [
@@ -63,6 +63,7 @@ class Tools(Button):
     def search(self) -> None:
         run, review_session = self._run, self._desk.review_session
         self._refuse_if_blind()
+        shown = self._session.project.review.shown(run)
         pair = (
             review_session.pair
             if review_session is not None and review_session.position is not None
@@ -70,13 +71,13 @@ class Tools(Button):
         )
 
         def show(search: Search) -> None:
-            self._index = (run.id, search)
+            self._index = search
             SearchDialog(self, self._session, run, search, pair, self.preferences).open()
 
-        if self._index is not None and self._index[0] == run.id:
-            show(self._index[1])
+        if self._index is not None and self._index.shown == shown:
+            show(self._index)
         else:
-            self._session.run_task(lambda _: Search(run), show, "Indexing the records")
+            self._session.run_task(lambda _: Search(shown), show, "Indexing the records")
 
     def open_pair(self, left: int, right: int) -> None:
         PairDialog(
@@ -148,7 +149,13 @@ class Tools(Button):
 
     def _display(self) -> None:
         folder = self._session.project.folder
-        dialog = DisplayDialog(self, self._run, folder, self.preferences, self._keep)
+        dialog = DisplayDialog(
+            self,
+            self._session.project.review.shown(self._run),
+            folder,
+            self.preferences,
+            self._keep,
+        )
         dialog.accepted.connect(self._desk.moved)
         dialog.open()
 

@@ -138,7 +138,9 @@ class SearchScreen(Screen):
         self.show_body()
         self._words.clear()
         self.sheet.show_question(
-            question, ReviewPreferences.load().place(self.session.project.folder)
+            question,
+            self.session.project.review.shown(question.run),
+            ReviewPreferences.load().place(self.session.project.folder),
         )
         found = formatting.plural(question.found, "match", "matches")
         further = f"further candidates, after {found}"
@@ -164,7 +166,7 @@ class SearchScreen(Screen):
                 self.sheet.show_looked_up(records)
 
         self.load(
-            lambda _: self._index(question.run).resembling(text, question.record, _LOOKED_UP),
+            lambda _: self._index(self.sheet.shown).resembling(text, question.record, _LOOKED_UP),
             show,
             "words",
         )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from cutline.arrays import Ints
 from cutline.quality.search_session import SearchQuestion
 from cutline.review.events import Verdict
+from cutline.review.shown import Shown
 from cutline_app.screens.review.group_editor import record_table
 from cutline_app.screens.review.preferences import Place
 from cutline_app.theme import colours
@@ -30,6 +31,7 @@ class CandidateSheet(QWidget):
         self.question: SearchQuestion | None = None
         self.verdicts: dict[int, Verdict] = {}
         """On each record that is listed, in order."""
+        self.shown: Shown
         self._place = Place()
         self.subject = ArrowTable("The drawn record", sortable=False)
         self.subject.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -47,10 +49,10 @@ class CandidateSheet(QWidget):
         )
         column(self.subject, (self.table, 1), gap=4, parent=self)
 
-    def show_question(self, question: SearchQuestion, place: Place) -> None:
-        self.question, self._place = question, place
+    def show_question(self, question: SearchQuestion, shown: Shown, place: Place) -> None:
+        self.question, self.shown, self._place = question, shown, place
         self.verdicts = dict.fromkeys(question.candidates.tolist(), "non-match")
-        record = record_table(question.run, np.array([question.record]), place, {_VERDICT: [""]})
+        record = record_table(shown, np.array([question.record]), place, {_VERDICT: [""]})
         self.subject.set_table(record)
         theme = colours()
 
@@ -94,9 +96,7 @@ class CandidateSheet(QWidget):
         bars = self.table.horizontalScrollBar(), self.table.verticalScrollBar()
         scrolled, marks = [bar.value() for bar in bars], [_MARKS[v] for v in self.verdicts.values()]
         records = np.array(list(self.verdicts))
-        self.table.set_table(
-            record_table(self.question.run, records, self._place, {_VERDICT: marks})
-        )
+        self.table.set_table(record_table(self.shown, records, self._place, {_VERDICT: marks}))
         for view in (self.subject, self.table):
             view.horizontalHeader().setStretchLastSection(False)
             view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)

@@ -104,7 +104,7 @@ class LinksView(View):
     def _show_pair(self, place: int) -> None:
         if self._preview and self._pairs:
             left, right = int(self._pairs.left[place]), int(self._pairs.right[place])
-            self._pair.show_pair(self._preview.run, left, right)
+            self._pair.show_pair(self.session.project.review.shown(self._preview.run), left, right)
             self._pair.show()
 
 

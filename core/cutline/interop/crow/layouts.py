@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 from cutline.arrays import Ints
 from cutline.interop.crow import keys
 from cutline.records.records import Records
+from cutline.review.shown import Shown
 
 Sections = dict[str, dict[str, str]]
 
@@ -34,33 +35,33 @@ class Batch:
     config: str
 
 
-def pairwise(records: Records, left: Ints, right: Ints, folder: Path) -> Batch:
+def pairwise(shown: Shown, left: Ints, right: Ints, folder: Path) -> Batch:
     """Version 1, a pair to a row."""
     sides = {"l": (left, "Left"), "r": (right, "Right")}
-    shown = {side: _shown(records, numbers) for side, (numbers, _) in sides.items()}
+    seen = {side: _values(shown, numbers) for side, (numbers, _) in sides.items()}
     columns = {
-        f"{keys.KEY}_{s}": keys.encode(records, numbers) for s, (numbers, _) in sides.items()
+        f"{keys.KEY}_{s}": keys.encode(shown.records, numbers) for s, (numbers, _) in sides.items()
     }
     places = {}
-    for order, name in enumerate(shown["l"], 1):
+    for order, name in enumerate(seen["l"], 1):
         for side, (_, dataset) in sides.items():
-            columns[f"{name}_{side}"] = shown[side][name]
+            columns[f"{name}_{side}"] = seen[side][name]
             places[f"column_{order}_{side}"] = f"{name}_{side}, {dataset}, {order}"
     config = _config(
         {
             "custom_settings": _SETTINGS,
             "matching_files_details": {"file_pathway": str(folder)},
             "dataset_names": {f"dataset_{side}": name for side, (_, name) in sides.items()},
-            "column_headers_and_order": _headers(list(shown["l"])),
+            "column_headers_and_order": _headers(list(seen["l"])),
             "columnfile_info_and_order": places,
         }
     )
     return Batch(pa.table(columns), config)
 
 
-def clusters(records: Records, left: Ints, right: Ints, folder: Path) -> Batch:
+def clusters(shown: Shown, left: Ints, right: Ints, folder: Path) -> Batch:
     """Version 1, a record to a row."""
-    table, names = _record_rows(records, left, right)
+    table, names = _record_rows(shown, left, right)
     config = _config(
         {
             "custom_settings": _SETTINGS,
@@ -74,15 +75,15 @@ def clusters(records: Records, left: Ints, right: Ints, folder: Path) -> Batch:
     return Batch(table, config)
 
 
-def flask(records: Records, left: Ints, right: Ints, folder: Path) -> Batch:
+def flask(shown: Shown, left: Ints, right: Ints, folder: Path) -> Batch:
     """Version 2, a record to a row."""
-    table, names = _record_rows(records, left, right)
-    shown = {f"column_{n}": name for n, name in enumerate(names, 1)}
+    table, names = _record_rows(shown, left, right)
+    titles = {f"column_{n}": name for n, name in enumerate(names, 1)}
     config = _config(
         {
             "custom_setting": {"backup_save": "5"},
             "id_variables": {"record_id": "record_id", "cluster_id": "cluster_id"},
-            "display_columns": shown | {"record_id": "record_id"},
+            "display_columns": titles | {"record_id": "record_id"},
             "message_for_matchers": {"message_to_display": "Are these two records the same?"},
             "filespaces": {"hdfs_folder": folder.as_posix(), "local_space": "tmp/"},
         }
@@ -90,17 +91,17 @@ def flask(records: Records, left: Ints, right: Ints, folder: Path) -> Batch:
     return Batch(table, config)
 
 
-def _record_rows(records: Records, left: Ints, right: Ints) -> tuple[pa.Table, list[str]]:
+def _record_rows(shown: Shown, left: Ints, right: Ints) -> tuple[pa.Table, list[str]]:
     """Each pair is a cluster of its own, so that its answer is a verdict on that very pair."""
     numbers = np.column_stack([left, right]).ravel()
     rows = np.arange(len(numbers))
     ids = {
         "cluster_id": _serial("C", rows // 2),
         "record_id": _serial("R", rows),
-        keys.KEY: keys.encode(records, numbers),
+        keys.KEY: keys.encode(shown.records, numbers),
     }
-    shown = _shown(records, numbers)
-    return pa.table(ids | shown), list(shown)
+    seen = _values(shown, numbers)
+    return pa.table(ids | seen), list(seen)
 
 
 def _serial(letter: str, numbers: Ints) -> pa.Array:
@@ -114,12 +115,13 @@ def shown_names(records: Records) -> dict[str, str]:
     return {name: f"{_identifier(name)}_{n}" for n, name in enumerate(records.columns, first)}
 
 
-def _shown(records: Records, numbers: Ints) -> dict[str, pa.Array]:
+def _values(shown: Shown, numbers: Ints) -> dict[str, pa.Array]:
     """What the reviewer sees."""
-    shown = {"source_1": records.source_names(numbers)} if len(records.sources) > 1 else {}
-    shown[f"id_{len(shown) + 1}"] = records.ids.take(numbers)
-    shown |= {name: records.table[own].take(numbers) for own, name in shown_names(records).items()}
-    return {name: pc.fill_null(values.cast(pa.string()), "") for name, values in shown.items()}
+    records, names = shown.records, shown_names(shown.run.records)
+    seen = {"source_1": records.source_names(numbers)} if len(records.sources) > 1 else {}
+    seen[f"id_{len(seen) + 1}"] = records.ids.take(numbers)
+    seen |= {names[own]: records.table[own].take(numbers) for own in records.columns}
+    return {name: pc.fill_null(values.cast(pa.string()), "") for name, values in seen.items()}
 
 
 def _identifier(name: str) -> str:

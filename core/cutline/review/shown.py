@@ -1,0 +1,124 @@
+"""Which columns a reviewer sees: those that the model compares, and the project's context.
+
+Every view, search and exported queue reads its values through a `Shown`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from cutline.errors import InputError
+from cutline.records.meanings import NAME_PARTS, PLACES, meaning
+from cutline.records.records import Records
+from cutline.review.events import ContextSet
+from cutline.runs.run import Run
+from cutline.store.store import Store
+
+RELATION = frozenset({"relationship", "relation", "relate", "kinship"})
+_HOUSEHOLD = frozenset({"household", "hh", "hhid", "hhld", "hid", "dwelling", "uprn", "haushalt"})
+_FLAT = frozenset({"unit", "apartment", "apt", "flat"})
+AREAS = PLACES - {"housenumber", "street"} | _FLAT
+ADDRESS = PLACES | AREAS | {"address"}
+_IDENTIFYING = (
+    ADDRESS
+    | NAME_PARTS
+    | {"name", "maiden", "suffix", "birth", "birthyear", "birthplace", "age", "sex"}
+    | {"firm", "phone", "email"}
+)
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A run as a reviewer may see it."""
+
+    run: Run
+    compared: tuple[str, ...]
+    context: tuple[str, ...]
+    household: tuple[str, ...]
+    """The columns on which the records of a household agree. They need not be shown."""
+
+    @property
+    def columns(self) -> list[str]:
+        """In the extract's order."""
+        return [name for name in self.run.records.columns if name in self.compared + self.context]
+
+    @cached_property
+    def records(self) -> Records:
+        """The run's records, with no other column."""
+        records = self.run.records
+        return replace(records, table=records.table.select(self.columns), with_blanks={})
+
+
+def shown_to_reviewer(store: Store, run: Run) -> Shown:
+    """The one place that decides what this store's user sees of a run's records."""
+    spec, columns = run.model.spec, run.records.columns
+    fields = (spec.field(name) for comparison in spec.comparisons for name in comparison.fields)
+    read = {name for field in fields for name in field.all_inputs}
+    compared = tuple(name for name in columns if name in read)
+    chosen = _chosen(store)
+    context, household = chosen.columns, chosen.household
+    if context is None:
+        # Pairs that were scored elsewhere give no hint of which columns decide.
+        context = tuple(name for name in columns if not compared or _identifies(name))
+    if household is None or not set(household) <= set(columns):
+        household = _usual_household(run)
+    others = tuple(name for name in columns if name in context and name not in compared)
+    return Shown(run, compared, others, household)
+
+
+def changed_context(
+    store: Store,
+    run: Run,
+    show: Sequence[str],
+    hide: Sequence[str],
+    household: Sequence[str] | None,
+) -> ContextSet | None:
+    """What to record for a change, or None if it changes nothing."""
+    now, columns = shown_to_reviewer(store, run), run.records.columns
+    for name in (*show, *hide, *(household or ())):
+        if name not in columns:
+            raise InputError(f"There is no column “{name}”. There are: {', '.join(columns)}.")
+        if name in hide and name in now.compared:
+            raise InputError(f"The model compares “{name}”, so it is not part of the context.")
+    context, changes = ({*now.context, *show} - {*hide, *now.compared}), {}
+    if context != set(now.context):
+        changes["columns"] = tuple(name for name in columns if name in context)
+    if household is not None and set(household) != set(now.household):
+        changes["household"] = tuple(household)
+    return _chosen(store).model_copy(update=changes) if changes else None
+
+
+def _chosen(store: Store) -> ContextSet:
+    event = store.latest(ContextSet)
+    return event.action if event else ContextSet()
+
+
+def terms(column: str) -> frozenset[str]:
+    return frozenset(term for term in meaning(column) if not term.isdigit())
+
+
+def _identifies(column: str) -> bool:
+    """Says who or where somebody is, and nothing else about them, as wages or a diagnosis would."""
+    return bool(terms(column)) and (terms(column) <= _IDENTIFYING or bool(terms(column) & RELATION))
+
+
+def _usual_household(run: Run) -> tuple[str, ...]:
+    """The record's own address, or else a household's number."""
+    columns, fields = run.records.columns, run.model.spec.fields
+
+    def first(wanted: frozenset[str] | set[str], kind: str = "") -> list[str]:
+        named = [name for name in columns if terms(name) and terms(name) <= wanted]
+        # A header with a known term and more, as `employer_street` has, is somebody else's.
+        typed = [f.inputs[0] for f in fields if f.kind == kind and not terms(f.inputs[0]) & ADDRESS]
+        return [name for name in named + typed if name in columns][:1]
+
+    street, number = first({"street", "address"}, "address"), first({"housenumber"})
+    area = first({"postcode"}, "postcode") or first({"city"})
+    if street or (number and area):
+        return (*number, *street, *first(_FLAT), *area)
+    return tuple(name for name in columns if terms(name) & _HOUSEHOLD and _is_key(name))[:1]
+
+
+def _is_key(column: str) -> bool:
+    """`household_id` is, and `household_size` is not."""
+    return terms(column) <= _HOUSEHOLD | {"id", "key", "serial"}
