@@ -21,7 +21,7 @@ def test_only_identical_rows_of_one_source_share_a_lot():
 
 def test_copies_past_the_limit_are_spare_and_never_sampled():
     lots = draw_lots(records_of(a=["x", *["y"] * 100, "z"], b=list(map(str, range(102)))), ["a"])
-    spare, first = lots.spares()
+    spare, first = lots.spares
     assert (len(spare), len(set(first))) == (100 - COPIES, 1)
     assert sorted({*lots.sample(500), *spare}) == list(range(102))
     assert len(lots.sample(500)) == COPIES + 2

@@ -59,7 +59,7 @@ class Drift:
         if run is None or not run.can_score:
             raise Refused("m and u can be estimated only from records with their fields.")
         now, fresh = _weights(run.model), _weights(fit(run.records, run.spec, progress=progress))
-        # Estimation drops the levels at which it sees no match, so not all are in both.
+        # A format-1 model lacks the levels at which it saw no match, so not all are in both.
         changes = [WeightChange(*key, now[key], fresh[key]) for key in now if key in fresh]
         return sorted(changes, key=lambda change: -abs(change.re_estimated - change.now))
 

@@ -40,16 +40,17 @@ class Lots:
         ranks[self.order] = np.arange(len(ranks), dtype=np.int32)
         return ranks
 
-    def spares(self, copies: int = COPIES) -> tuple[Ints, Ints]:
-        """The identical rows past the first `copies` of each block, and each one's first."""
+    @cached_property
+    def spares(self) -> tuple[Ints, Ints]:
+        """The identical rows past the first `COPIES` of each block, and each one's first."""
         hashes = self.hashes[self.order]
-        places = np.flatnonzero(hashes[copies:] == hashes[:-copies]) + copies
+        places = np.flatnonzero(hashes[COPIES:] == hashes[:-COPIES]) + COPIES
         return self.order[places], self.order[np.searchsorted(hashes, hashes[places])]
 
     def sample(self, size: int, among: Bools | None = None, seed: int = 0) -> Ints:
         """Up to `size` records that are not spare, in the order of their lots."""
         allowed = np.ones(len(self.order), bool) if among is None else among.copy()
-        allowed[self._spare] = False
+        allowed[self.spares[0]] = False
         pool = self.order[allowed[self.order]]
         if len(pool) <= size:
             return pool
@@ -61,10 +62,6 @@ class Lots:
         return np.argsort(
             np.minimum(ours, theirs).astype(np.int64) << 32 | np.maximum(ours, theirs)
         )
-
-    @cached_property
-    def _spare(self) -> Ints:
-        return self.spares()[0]
 
 
 _drawn: WeakKeyDictionary[Records, dict[tuple[str, ...], Lots]] = WeakKeyDictionary()

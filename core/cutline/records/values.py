@@ -13,6 +13,7 @@ from cutline.errors import InputError
 from cutline.records.clean import clean
 from cutline.records.fields import Field, Key
 from cutline.records.key_lists import KeyLists, list_keys
+from cutline.records.lots import Lots
 from cutline.records.records import Records
 from cutline.records.stand_ins import stock_named
 from cutline.records.steps import derive
@@ -92,8 +93,10 @@ def share_codes(columns: Sequence[Column]) -> list[Column]:
 class Values:
     """The interned columns of a snapshot, each made when first asked for."""
 
-    def __init__(self, records: Records, fields: Iterable[Field]) -> None:
-        self.records = records
+    def __init__(self, records: Records, fields: Iterable[Field], lots: Lots | None = None) -> None:
+        """With `lots`, the spare copies of a row are neither counted nor blocked."""
+        self.records, self.lots = records, lots
+        self.spare: Ints = np.zeros(0, np.int32) if lots is None else lots.spares[0]
         self._fields = {field.name: field for field in fields}
         self._columns: dict[Key, Column] = {}
         self._key_lists: dict[tuple[Key, Key], tuple[KeyLists, KeyLists]] = {}
@@ -103,6 +106,19 @@ class Values:
 
     def field(self, name: str) -> Field:
         return self._fields.get(name) or Field(name=name)
+
+    def counted(self, codes: Ints) -> Ints:
+        """A code for each record, with those of the spare copies made missing."""
+        if len(self.spare):
+            codes = codes.copy()
+            codes[self.spare] = -1
+        return codes
+
+    def counts(self, key: Key) -> Ints:
+        """How many records have each value, spare copies aside."""
+        column = self.column(key)
+        spare = np.bincount(column.codes[self.spare] + 1, minlength=len(column.text) + 1)
+        return column.counts - spare[1:]
 
     def column(self, key: Key) -> Column:
         if key not in self._columns:

@@ -39,7 +39,7 @@ def method(job: ExportJob) -> Iterator[Block]:
     yield Heading("How the records were linked")
     yield Facts(facts)
     if model.doubts:
-        yield Notice("The model has default or doubtful values.", model.doubts)
+        yield Notice("The model has default or doubtful values.", [*map(str, model.doubts)])
     if spec.fields:
         yield Grid(
             [words("Field"), words("Kind", 1), words("Preparation", 5)],

@@ -57,7 +57,7 @@ def link_records(
     if not plan.levels:
         raise InputError("The current pairs came without a model. Give a spec, or re-estimate.")
     progress("Preparing values", 0.0)
-    scorer = Scorer(records, plan, prepare(records, plan.spec, threads))
+    scorer = Scorer(records, plan, prepare(records, plan.spec, threads, by_lot=plan.by_lot))
     scored = scorer.score(progress, scheduler)
     return _outcome(None, Fitted(scorer, scored, time.perf_counter() - started), started)
 

@@ -104,7 +104,8 @@ class Runs:
         progress("Storing", 0.0)
         started, scorer = time.perf_counter(), outcome.scorer
         estimated = outcome.spec is not None and bool(scorer.model.rounds)
-        usual = "EM on entities, u from all pairs" if estimated else "values as given"
+        kind = "classic EM" if scorer.model.spec.classic_em else "EM"
+        usual = f"{kind}, u from all pairs" if estimated else "values as given"
         origin = {"method": method or usual, "reason": reason, "decisions_used": decisions_used}
         run = self._record(
             scorer.records,
@@ -184,7 +185,7 @@ class Runs:
             chosen = artifacts.put_document(spec or model.spec, (v.spec for v in versions))
             actions.append(
                 ModelAdopted(
-                    spec=chosen, doubts=model.doubts, carried_over=carried, **cited, **origin
+                    spec=chosen, doubts=model.doubt_keys, carried_over=carried, **cited, **origin
                 )
             )
         sizes = {"size": len(records), "kept": len(pairs), "suggested": model.suggested}

@@ -15,6 +15,7 @@ from cutline.spec.blocking import BlockingRule
 from cutline.spec.cardinality import Cardinality
 from cutline.spec.golden import GoldenRule
 from cutline.spec.levels import Comparison
+from cutline.spec.priors import Priors
 
 
 class Spec(Document):
@@ -27,7 +28,11 @@ class Spec(Document):
     interactions: tuple[tuple[str, str], ...] = ()
     """Pairs of comparisons whose dependence gets a two-way correction."""
     refine: bool = False
-    """Let estimation correct any strong dependence, and drop the levels that no match reaches."""
+    """Let estimation correct any strong dependence."""
+    classic_em: bool = False
+    """The baseline: only matches and non-matches, and comparisons taken to be independent."""
+    priors: Priors | None = None
+    """None means the defaults. A fitted model's spec has those that were used."""
     lookalikes: bool = True
     """Allow for non-matches that share an address, if some comparison is personal."""
     prior: float | None = pydantic.Field(default=None, gt=0, lt=1)
@@ -67,6 +72,10 @@ class Spec(Document):
         return Cardinality(self.one_to_one, self.many_to_one)
 
     @property
+    def priors_used(self) -> Priors:
+        return self.priors or Priors()
+
+    @property
     def has_rivals(self) -> bool:
         """Whether a pair's weight depends on its records' other candidates."""
         return self.rivals and self.cardinality.limited
@@ -81,6 +90,10 @@ class Spec(Document):
         names += [key.field for rule in self.blocking for key in rule.keys + rule.others]
         fields = map(self.field, names)
         return tuple(dict.fromkeys(column for f in fields for column in f.needed))
+
+    @property
+    def compared_columns(self) -> tuple[str, ...]:
+        return self.model_copy(update={"blocking": ()}).columns
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(mode="json", exclude_defaults=True))

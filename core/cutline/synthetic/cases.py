@@ -8,9 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.synthetic import draws, noise
+from cutline.synthetic.applicants import applicants
 from cutline.synthetic.businesses import businesses
+from cutline.synthetic.catalogues import catalogues
 from cutline.synthetic.dataset import Dataset
 from cutline.synthetic.languages import ARABIC, CHINESE, RUSSIAN, SPANISH
+from cutline.synthetic.nationalities import nationalities
 from cutline.synthetic.people import changed_register, linked_people, people
 
 
@@ -82,6 +85,9 @@ CASES: dict[str, Callable[[int, int], Dataset]] = {
     "no birth date": no_birth_date,
     "mailing list": mailing_list,
     "businesses": businesses,
+    "nationalities": nationalities,
+    "applicants": applicants,
+    "catalogues": catalogues,
     "few duplicates": partial(people, duplicates=0.01),
     "no duplicates": partial(people, duplicates=0.0),
 }

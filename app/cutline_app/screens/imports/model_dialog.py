@@ -107,6 +107,8 @@ class SplinkModelDialog(ImportDialog):
             linked = target.link(job, progress)
             scored = linked.run.scored
             summary = f"Scored {scored.candidates:,} candidates and kept {scored.kept:,}."
-            return Imported(scored.kept, summary, (*linked.notes, *linked.run.model.doubts))
+            return Imported(
+                scored.kept, summary, (*linked.notes, *map(str, linked.run.model.doubts))
+            )
 
         self.start(work, "thresholds")

@@ -48,7 +48,8 @@ class EstimationPanel(ModelPanel):
             plot.set_ticks("bottom", whole_ticks(len(rounds)))
             plot.plotItem.setYRange(0, max(values, default=0) * 1.1 or 1, padding=0.02)
         self.doubts.setText(
-            "\n\n".join(run.model.doubts) or "None: no value is a default or degenerate."
+            "\n\n".join(map(str, (*run.model.doubts, *run.model.notes)))
+            or "None: no value is a default or degenerate."
         )
 
         blocked = run.can_score and not run.scored.imported

@@ -143,7 +143,7 @@ class ModelScreen(Screen):
             self.doubts.clear()
             return
         self.doubts.set(
-            doubts[0],
+            str(doubts[0]),
             lead=f"{formatting.plural(len(doubts), 'doubt')} for the approver.",
             action="See all" if len(doubts) > 1 else "",
             on_click=lambda: self.show_tab("Estimation"),

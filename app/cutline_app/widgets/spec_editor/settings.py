@@ -19,7 +19,8 @@ _SWITCHES = {
     "weight_includes_prior": "Count the prior in the weight",
     "rivals": "Count a record’s other candidates as evidence",
     "within_sources": "Also look for duplicates inside each file",
-    "refine": "Correct strong dependence and drop unused levels",
+    "classic_em": "Estimate by classic EM, to compare with",
+    "refine": "Correct strong dependence between comparisons",
     "lookalikes": "Allow for different people at one address",
 }
 _CLUSTERINGS = {"By average link": "average", "By connected components": "components"}
@@ -48,6 +49,7 @@ class SettingsPage(EditorPage):
                 "": self.switches["weight_includes_prior"],
                 "Keep pairs from": self.floor,
                 "Form entities": self.clustering,
+                "Baseline": self.switches["classic_em"],
                 "Estimation may": self.switches["refine"],
                 "Look-alikes": self.switches["lookalikes"],
                 "Partners": self.cardinality,
@@ -80,6 +82,8 @@ class SettingsPage(EditorPage):
         with QSignalBlocker(self.floor):
             self.floor.setValue(spec.floor)
         self.clustering.choose(spec.clustering)
+        for name in ("refine", "lookalikes"):
+            self.switches[name].setEnabled(not spec.classic_em)
         for name, value in spec.model_dump(include=set(_SWITCHES)).items():
             self.switches[name].setChecked(value)
         sources = [source.name for source in self.draft.records.sources]

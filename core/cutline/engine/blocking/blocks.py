@@ -142,8 +142,10 @@ def cost(values: Values, rule: BlockingRule, within_sources: bool = False) -> in
     return rule_blocks(values, rule, within_sources).size
 
 
-def all_pairs(records: Records, within_sources: bool = False) -> int:
-    """The number of pairs that could be matches."""
-    inside = 0 if within_sources or len(records.sources) == 1 else 1
-    own = sum(source.size * (source.size - 1) for source in records.sources)
-    return (len(records) * (len(records) - 1) - inside * own) // 2
+def all_pairs(records: Records, within_sources: bool = False, spare: Ints | None = None) -> int:
+    """The number of pairs that could be matches, leaving out any `spare` records."""
+    sizes = np.diff(records.starts)
+    if spare is not None:
+        sizes -= np.bincount(records.source_of(spare), minlength=len(sizes))
+    own = 0 if within_sources or len(sizes) == 1 else sizes @ (sizes - 1)
+    return int(sizes.sum() * (sizes.sum() - 1) - own) // 2

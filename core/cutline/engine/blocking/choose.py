@@ -61,7 +61,7 @@ class RuleChooser:
 
     def __init__(self, values: Values, fields: list[str], within_sources: bool, seed: int) -> None:
         self._values, self._seed = values, seed
-        self._pairs = all_pairs(values.records, within_sources)
+        self._pairs = all_pairs(values.records, within_sources, values.spare)
         self._budget = max(EXHAUSTIVE, PAIRS_PER_RECORD * len(values.records))
         self._fields = sorted(fields)
         self._options: list[tuple[tuple[int, ...], float]] = []
@@ -78,7 +78,8 @@ class RuleChooser:
 
     @cached_property
     def _sample(self) -> Ints:
-        return draw_lots(self._values.records).sample(PRICED_ON, seed=self._seed)
+        lots = self._values.lots or draw_lots(self._values.records)
+        return lots.sample(PRICED_ON, seed=self._seed)
 
     def choose(
         self, matches: tuple[Ints, Ints] | None = None, rough: bool = False

@@ -36,6 +36,9 @@ def rule_entries(values: Values, rule: BlockingRule) -> tuple[Entries, Entries]:
     size, sides = len(values.records), list(zip(rule.keys, rule.others or rule.keys, strict=True))
     plain = [_codes(values, *keys) for keys in sides if not any(map(gives_several, keys))]
     lists = [values.key_lists(*keys) for keys in sides if any(map(gives_several, keys))]
+    if len(values.spare):
+        counted = values.counted(np.zeros(size, np.int32))
+        plain.append((counted, counted))
     owners: list[Ints | None] = []
     columns = []
     for side in range(2 if rule.others else 1):

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from cutline.arrays import Floats, Ints
-from cutline.engine.compare.operands import Operands, pack_operands
+from cutline.engine.compare.operands import pack_operands
 from cutline.engine.compare.probes import TILE, Probes, Tile, bound, compile_probes, gather
 from cutline.engine.compare.program import Program, compile_program, decide, decide_pairs
 from cutline.engine.compare.strings import Scratch
@@ -24,16 +24,11 @@ class Comparer:
         values: Values,
         comparisons: Sequence[Comparison],
         threads: int | None = None,
-        operands: Operands | None = None,
     ) -> None:
         self.values, self.comparisons, self.threads = values, tuple(comparisons), threads
-        self._operands = operands or pack_operands(values, comparisons, threads)
+        self._operands = pack_operands(values, comparisons, threads)
         self.program = compile_program(values, comparisons, self._operands)
         self.longest = max((shelf.longest for shelf in self._operands.shelves), default=0)
-
-    def narrowed(self, comparisons: Sequence[Comparison]) -> "Comparer":
-        """A comparer for some of these levels, which packs no values again."""
-        return Comparer(self.values, comparisons, self.threads, self._operands)
 
     @cached_property
     def probes(self) -> Probes:
@@ -57,12 +52,12 @@ class Comparer:
         return {comparison.name: columns[c] for c, comparison in enumerate(self.comparisons)}
 
     def tally(self, c: int, lefts: Ints, others: Ints, weights: Floats, weakest: int = 1) -> Floats:
-        """For each left record, the weight of the `others` at each gamma from `weakest` up.
+        """For each left record, the `weights` of the `others` at each gamma from `weakest` up.
 
-        A record is never compared with itself.
+        Each other record has a row of weights. A record is never compared with itself.
         """
         lefts, others = lefts.astype(np.int32), others.astype(np.int32)
-        out = np.zeros((len(lefts), len(self.comparisons[c].levels)))
+        out = np.zeros((len(lefts), len(self.comparisons[c].levels), weights.shape[1]))
         # Probes of other comparisons would only be gathered for nothing.
         rows = slice(*self.probes.spans[c : c + 2])
         spans = self.probes.spans - rows.start
@@ -103,4 +98,6 @@ def _tally(
                     right = members[j]
                     if right != left and program.present[left, c] & tile.present[c, j]:
                         at = program.entries[c, bounds[j]]
-                        out[i, decide(program, at, left, right, scratch)] += weights[start + j]
+                        gamma = decide(program, at, left, right, scratch)
+                        for k in range(weights.shape[1]):
+                            out[i, gamma, k] += weights[start + j, k]

@@ -24,7 +24,11 @@ from cutline.engine.entities.kernels import (
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs, probability
+from cutline.records.lots import Lots, draw_lots
 from cutline.records.records import Records
+
+TIED = 1e-9
+"""Weights that differ by fewer bits differ only in their rounding."""
 
 
 def find_entities(
@@ -32,10 +36,16 @@ def find_entities(
 ) -> Entities:
     """Group the records. `pairs` must be in rising order of weight."""
     spec, grouping, verdicts = model.spec, model.grouping, verdicts or Verdicts.none()
-    average = spec.clustering == "average"
+    average, limited = spec.clustering == "average", spec.cardinality.limited
     # A high threshold limits which pairs are links; it does not make the others less alike.
     even = min(accept, model.even_odds)
-    near = pairs.take(slice(pairs.first_at(even - grouping.faint if average else accept), None))
+    first = pairs.first_at(even - grouping.faint if average else accept)
+    near = Pairs(pairs.left, pairs.right, pairs.weight).take(slice(first, None))
+    # Plain components come out the same in any order.
+    by_lot = grouping.by_lot and (average or limited)
+    lots = draw_lots(records, spec.compared_columns) if by_lot else None
+    if lots is not None:
+        near = near.take(_ties_by_lot(near, lots))
     left, right = np.append(near.left, verdicts.left), np.append(near.right, verdicts.right)
     linked = np.append(near.weight >= accept, verdicts.is_match)
     affinity = np.append(probability(near.weight - even), np.where(verdicts.is_match, 1, -np.inf))
@@ -43,7 +53,7 @@ def find_entities(
     # Most records of a large file have no pair at all, so the rest are numbered afresh.
     places = np.zeros(len(records), np.int32)
     places[left] = places[right] = 1
-    numbers = np.flatnonzero(places)
+    numbers = np.flatnonzero(places) if lots is None else lots.order[places[lots.order] > 0]
     places[numbers] = np.arange(len(numbers))
     left, right = places[left], places[right]
 
@@ -53,45 +63,72 @@ def find_entities(
         sources = spec.cardinality.singles(records)[source].astype(np.int64) << source % 64
     elif spec.one_to_one:
         most = 2
+    sides, within = _sides(records, model, numbers, lots)
     rows = np.flatnonzero(linked)
     decided, accepted = rows[rows >= len(near)], rows[rows < len(near)][::-1]
-    passes = grouping.passes if average and not spec.cardinality.limited else 0
+    passes = grouping.passes if average and not limited else 0
     if passes:
-        hashes = _hashes(len(numbers), grouping.hashes)
+        hashes = _hashes(numbers, grouping.hashes, lots)
         accepted = accepted[_best_supported_first(left[accepted], right[accepted], hashes)]
     graph = _graph(len(numbers), left, right, affinity, linked)
     cohesion = grouping.cohesion * average
-    if spec.many_to_one is not None and not spec.within_sources:
-        # The many are never compared with each other, so they cannot be alike on average.
-        cohesion = 0.0
     refused = np.empty((1 << 12, 2), np.int64)
 
     def join(groups: Groups, rows: Ints, cohesion: float = 0.0, most: int = 0) -> None:
         refused[:] = -1
         merge(left[rows], right[rows], graph, groups, cohesion, most, refused)
 
-    groups = Groups.apart(sources)
+    groups = Groups.apart(sources, sides, within)
     join(groups, decided)
     pinned = groups.size[groups.label] > 1
     join(groups, accepted, cohesion, most)
     for _ in range(passes):
-        label = groups.label.copy()
-        move(graph, label, groups.size, pinned, cohesion, np.zeros(len(numbers)))
-        if np.array_equal(label, groups.label):
+        before, label = groups.label.copy(), groups.label
+        move(graph, groups, sides, pinned, cohesion, np.zeros(len(numbers)))
+        # Stopping early lets one entity depend on moves in another, which only format 1 does.
+        if lots is None and np.array_equal(label, before):
             break
         # Rebuilding from links splits a group that a move has cut in two.
-        inside, groups = label[left[accepted]] == label[right[accepted]], Groups.apart(sources)
+        inside = label[left[accepted]] == label[right[accepted]]
+        groups = Groups.apart(sources, sides, within)
         join(groups, np.append(decided, accepted[inside]))
         join(groups, accepted[~inside], cohesion, most)
     return Entities(_in_order(groups.label, numbers, len(records)))
 
 
-def _hashes(size: int, each: int) -> Ints:
+def _ties_by_lot(pairs: Pairs, lots: Lots) -> Ints:
+    """The rows of sorted pairs, with those of equal weight in the order of their lots."""
+    rows = lots.pair_order(pairs.left, pairs.right)
+    steps = np.cumsum(np.diff(pairs.weight, prepend=pairs.weight[:1]) > TIED)
+    return np.asarray(rows[np.sort(steps[rows] << 32 | np.arange(len(rows))) & 0xFFFFFFFF])
+
+
+def _sides(records: Records, model: Model, numbers: Ints, lots: Lots | None) -> tuple[Ints, Ints]:
+    """What an average is over: no spare copy, and no two records that are never compared.
+
+    One side is the source that an entity is likeliest to repeat, and the other is all the rest.
+    """
+    spec, side = model.spec, np.zeros(len(numbers), np.int64)
+    within = np.ones(2, np.int64)
+    if lots is not None and len(records.sources) > 1 and not spec.within_sources:
+        apart = int(spec.cardinality.singles(records).argmin())
+        side[:], within[:] = records.source_of(numbers) == apart, (len(records.sources) > 2, 0)
+    sides = np.eye(2, dtype=np.int32)[side]
+    if lots is not None and model.by_lot:
+        sides[np.isin(numbers, lots.spares[0])] = 0
+    return sides, within
+
+
+def _hashes(numbers: Ints, each: int, lots: Lots | None) -> Ints:
     """15 random bits, `each` times for each record.
 
     NumPy promises that PCG64's raw stream never changes, and promises nothing of a `Generator`.
     """
-    words = np.random.PCG64(0).random_raw(size * each // 4 + 1).astype("<u8", copy=False)
+    size, stream = len(numbers), np.random.PCG64(0)
+    if lots is not None:
+        odd = stream.random_raw(each) | np.uint64(1)
+        return np.asarray(np.outer(lots.hashes[numbers], odd) >> np.uint64(49)).astype(np.int16)
+    words = stream.random_raw(size * each // 4 + 1).astype("<u8", copy=False)
     return np.asarray(words.view("<u2")[: size * each] >> 1).view(np.int16).reshape(size, each)
 
 

@@ -28,11 +28,15 @@ class Groups(NamedTuple):
     size: Ints
     sources: Ints
     """A bit for each source in the group that may not be repeated."""
+    sides: Ints
+    """How many of the group's records count towards an average, on each of two sides."""
+    within: Ints
+    """For each side, 1 if its records are compared with each other."""
 
     @classmethod
-    def apart(cls, sources: Ints) -> "Groups":
-        numbers = np.arange(len(sources), dtype=np.int32)
-        return cls(numbers, numbers.copy(), np.ones(len(sources), np.int32), sources.copy())
+    def apart(cls, sources: Ints, sides: Ints, within: Ints) -> "Groups":
+        numbers, ones = np.arange(len(sources), dtype=np.int32), np.ones(len(sources), np.int32)
+        return cls(numbers, numbers.copy(), ones, sources.copy(), sides.copy(), within)
 
 
 @kernel
@@ -60,6 +64,13 @@ def count_agreeing(left: Ints, right: Ints, hashes: Ints, least: Ints, agreeing:
         for k in range(hashes.shape[1]):
             count += least[left[p], k] == least[right[p], k]
         agreeing[p] = count
+
+
+@helper
+def _pairs(ours: Ints, theirs: Ints, within: Ints) -> int:
+    """The number of compared pairs between two groups, from their sides."""
+    first, second = np.int64(ours[0]), np.int64(ours[1])
+    return int(theirs[0] * (first * within[0] + second) + theirs[1] * (first + second * within[1]))
 
 
 @helper
@@ -95,7 +106,7 @@ def merge(
         slot = (both * 0x2545F4914F6CDD1D >> 32) & (len(refused) - 1)
         if refused[slot, 0] == both and refused[slot, 1] == size:
             continue
-        needed = cohesion * groups.size[small] * groups.size[large]
+        needed = cohesion * _pairs(groups.sides[small], groups.sides[large], groups.within)
         if _between(graph, groups, small, large) < needed:
             refused[slot, 0], refused[slot, 1] = both, size
             continue
@@ -107,13 +118,19 @@ def merge(
         following[small], following[large] = following[large], following[small]
         groups.size[large] = size
         groups.sources[large] |= groups.sources[small]
+        for side in range(2):
+            groups.sides[large, side] += groups.sides[small, side]
 
 
 @kernel
 def move(
-    graph: Graph, label: Ints, size: Ints, pinned: Bools, cohesion: float, pull: Floats
+    graph: Graph, groups: Groups, own: Ints, pinned: Bools, cohesion: float, pull: Floats
 ) -> None:
-    """Move each record to the linked group that it fits best. `pull` is zeroed scratch."""
+    """Relabel each record to the linked group that it fits best. `pull` is zeroed scratch.
+
+    `own` has each record's sides. Only the groups' labels and sides are kept up.
+    """
+    label, sides = groups.label, groups.sides
     for record in range(len(label)):
         first, last = graph.starts[record], graph.starts[record + 1]
         if pinned[record] or last - first < 2:
@@ -121,13 +138,16 @@ def move(
         for at in range(first, last):
             pull[label[graph.others[at]]] += graph.affinity[at]
         best = label[record]
-        size[best] -= 1
-        gain = pull[best] - cohesion * size[best]
+        for side in range(2):
+            sides[best, side] -= own[record, side]
+        gain = pull[best] - cohesion * _pairs(own[record], sides[best], groups.within)
         for at in range(first, last):
             group = label[graph.others[at]]
-            if graph.linked[at] and pull[group] - cohesion * size[group] > gain:
-                best, gain = group, pull[group] - cohesion * size[group]
+            offer = pull[group] - cohesion * _pairs(own[record], sides[group], groups.within)
+            if graph.linked[at] and offer > gain:
+                best, gain = group, offer
         for at in range(first, last):
             pull[label[graph.others[at]]] = 0.0
         label[record] = best
-        size[best] += 1
+        for side in range(2):
+            sides[best, side] += own[record, side]

@@ -1,73 +1,51 @@
-"""The expectation step: which pairs the current model takes for matches."""
+"""The expectation step: how many matches and look-alikes each pair of the sample stands for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
-from cutline.engine.entities.entities import Entities
-from cutline.engine.entities.grouping import find_entities
-from cutline.engine.estimation.parameters import ClassCounts
-from cutline.engine.scoring.index import PairIndex
+from cutline.arrays import Floats
+from cutline.engine.estimation.sample import Sample
 from cutline.engine.scoring.pairs import Pairs, probability
 from cutline.engine.scoring.rivals import with_rivals
 from cutline.engine.scoring.scorer import Scorer
-from cutline.spec.spec import Spec
+from cutline.engine.scoring.weigh import base_bits
 
-COUNTED = 1_000_000
-"""The most pairs of large entities that m is counted from."""
-FAINT = 6.0
-"""Pairs this many bits below even odds are not counted as matches at all."""
+HEAVIEST = 1 / 2000
+"""No drawn pair stands for more than this share of the matches, lest one sway the fit."""
 
 
 @dataclass(frozen=True, eq=False)
 class Expected:
-    """Pairs whose `weight` is the number of matches that each stands for."""
+    """By row of the sample."""
 
-    matches: Pairs
-    entities: Entities
+    matches: Floats
+    lookalikes: Floats
     accepted: int
-    """How many pairs are at even odds or better."""
-
-    def tally(self, spec: Spec) -> ClassCounts:
-        return ClassCounts.of(spec, self.matches.gammas, self.matches.weight)
-
-    def chance(self, left: Ints, right: Ints) -> Floats:
-        """That each of these pairs is a match."""
-        rows = PairIndex(self.matches).rows_of(left, right)
-        counted = np.append(self.matches.weight, 1.0)[rows].clip(max=1)
-        return np.where(rows < 0, self.entities.together(left, right), counted)
-
-    @property
-    def likely(self) -> tuple[Ints, Ints]:
-        sure = self.matches.weight > 0.5
-        return self.matches.left[sure], self.matches.right[sure]
+    """How many of the sifted pairs are at even odds or better."""
 
 
-def expect(scorer: Scorer, sifted: Pairs, index: PairIndex) -> Expected:
-    """Weigh the sifted pairs afresh, and group them."""
-    model, records, spec = scorer.model, scorer.records, scorer.model.spec
-    weight = scorer.weigher.weights(sifted.left, sifted.right, sifted.gammas)
-    pairs = with_rivals(records, Pairs(sifted.left, sifted.right, weight), model)
-    rows = np.flatnonzero(pairs.weight >= model.even_odds - FAINT)
-    rows = rows[np.argsort(pairs.weight[rows], kind="stable")]
-    pairs = pairs.take(rows)
-    entities = find_entities(records, model, pairs, model.even_odds)
-
-    # Where other pairs cannot vouch for a pair, it counts by its own probability.
-    size = entities.sizes[entities.labels]
-    if spec.has_rivals:
-        size = np.ones_like(size)
-    alone = (size[pairs.left] == 1) & (size[pairs.right] == 1)
-    alone |= (size[pairs.left] == 2) & entities.together(pairs.left, pairs.right)
-    chances = probability(pairs.weight[alone] - model.even_odds)
-    larger = entities.pairs(records, spec.within_sources, size > 2)
-    left, right = larger.sample(COUNTED, np.random.default_rng(spec.seed))
-
-    counts = np.append(chances, np.full(len(left), larger.size / max(len(left), 1)))
-    known = index.rows_of(left, right)
-    others = scorer.score_pairs(left[known < 0], right[known < 0])
-    matches = Pairs.join([sifted.take(np.append(rows[alone], known[known >= 0])), others])
+def expect(scorer: Scorer, sample: Sample) -> Expected:
+    model, pairs = scorer.model, sample.pairs
+    weight = scorer.weigher.weights(pairs.left, pairs.right, pairs.gammas)
+    sifted = Pairs(pairs.left, pairs.right, weight).take(slice(sample.sifted))
+    weight[: sample.sifted] = with_rivals(scorer.records, sifted, model).weight
+    chance = probability(weight - model.even_odds)
+    heaviest = max(HEAVIEST * chance[: sample.sifted].sum(), 1.0)
     return Expected(
-        replace(matches, weight=counts), entities, len(pairs) - pairs.first_at(model.even_odds)
+        np.minimum(pairs.weight * chance, heaviest),
+        pairs.weight * (1 - chance) * _alike(scorer, sample),
+        int((chance[: sample.sifted] >= 0.5).sum()),
     )
+
+
+def _alike(scorer: Scorer, sample: Sample) -> Floats | float:
+    """The chance that a non-match is a look-alike: its weight on what is not personal decides."""
+    model, pairs = scorer.model, sample.pairs
+    if model.lookalikes is None:
+        return 0.0
+    hidden = {c.name: np.full(len(pairs), -1) for c in model.spec.comparisons if c.personal}
+    plain = scorer.weigher.with_model(model.model_copy(update={"lookalikes": None, "twins": None}))
+    shared = plain.weights(pairs.left, pairs.right, pairs.gammas | hidden) - base_bits(model)
+    expected = model.spec.priors_used.neighbours * sample.records
+    return probability(shared + np.log2(expected / max(sample.total, 1)))

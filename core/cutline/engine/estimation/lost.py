@@ -26,9 +26,14 @@ DEALS = 6
 
 def estimate_lost(scorer: Scorer, pairs: Pairs, entities: Entities) -> float:
     spec, rng = scorer.model.spec, np.random.default_rng(scorer.model.spec.seed)
-    kept = np.flatnonzero(entities.together(pairs.left, pairs.right))
+    # Spare copies are paired once on purpose, so their other pairs are not lost.
+    among = scorer.values.counted(entities.sizes[entities.labels]) > 1
+    inside = entities.together(pairs.left, pairs.right) & among[pairs.left] & among[pairs.right]
+    kept = np.flatnonzero(inside)
     if not len(kept):
         return 0.0
+    if (lots := scorer.values.lots) is not None:
+        kept = kept[lots.pair_order(pairs.left[kept], pairs.right[kept])]
     matches = pairs.take(rng.choice(kept, SAMPLE))
     hands = _Hands(scorer, matches)
     dealt = {field: rng.permutation(SAMPLE) for field in hands.fields}
@@ -40,19 +45,17 @@ def estimate_lost(scorer: Scorer, pairs: Pairs, entities: Entities) -> float:
     if missed is None:
         missed = _missed_by_m(scorer, matches)
     share = min(max(float(lost.mean()), missed), 0.9999)
-    implied = entities.pairs(scorer.records, spec.within_sources).size - len(kept)
+    implied = entities.pairs(scorer.records, spec.within_sources, among).size - len(kept)
     return round(max(implied, len(kept) * share / (1 - share)), 1)
 
 
-def share_missed(scorer: Scorer, matches: Pairs) -> float:
-    """The share that the scorer would not keep, of pairs that each stand for `weight` matches."""
-    spec, total = scorer.model.spec, matches.weight.sum()
-    if not total:
+def share_missed(scorer: Scorer, left: Ints, right: Ints) -> float:
+    """The share of these matches that the scorer would not keep."""
+    spec = scorer.model.spec
+    if not len(left):
         return 0.0
-    rows = np.random.default_rng(spec.seed).choice(len(matches), SAMPLE, p=matches.weight / total)
-    sides = np.array([matches.left[rows], matches.right[rows]])
-    found = agree(scorer.values, spec.blocking, *sides).any(axis=1)
-    weight = scorer.score_pairs(*sides).weight + scorer.model.unrivalled_bits
+    found = agree(scorer.values, spec.blocking, left, right).any(axis=1)
+    weight = scorer.score_pairs(left, right).weight + scorer.model.unrivalled_bits
     return float(np.mean(~found | (weight < spec.floor)))
 
 

@@ -1,62 +1,51 @@
-"""From counts of pairs to m, u and the prior, with every doubtful value named."""
+"""The maximisation step for m, u and the prior: counts of pairs, plus what the priors count for."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Floats
+from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.fixed import fixed_shares
 from cutline.engine.model.model import LevelFit, Model, Origin, Parameter
 from cutline.engine.model.revise import TINY, with_fixed
 from cutline.spec.levels import Comparison
+from cutline.spec.priors import Priors
 from cutline.spec.spec import Spec
 
-PRIOR_PAIRS = 5.0
-"""The default m counts for as much as this many matches."""
-SEEN = 0.5
-FEW_MATCHES = 20
-DISSENT = 0.03
+
+def smoothed(counts: Floats) -> Floats:
+    """Shares under Jeffreys' prior."""
+    return np.asarray((counts + 0.5) / (counts + 0.5).sum())
 
 
-@dataclass(frozen=True, eq=False)
-class ClassCounts:
-    """A class of pairs: how many there are, and how many at each gamma of each comparison."""
-
-    pairs: float
-    levels: Mapping[str, Floats]
-
-    @classmethod
-    def of(cls, spec: Spec, gammas: Mapping[str, Ints], weights: Floats) -> "ClassCounts":
-        levels = {
-            c.name: np.bincount(gammas[c.name] + 1, weights, len(c.levels) + 1)[1:].astype(float)
-            for c in spec.comparisons
-        }
-        return cls(float(weights.sum()), levels)
+def default_m(u: Floats, priors: Priors) -> Floats:
+    """Most matches agree, fully or nearly, and the rest only by chance."""
+    return (1 - priors.changed) * agreeing_m(u, priors) + priors.changed * u
 
 
-def default_m(depth: int) -> Floats:
-    """Most matches agree fully, and a tenth not at all."""
-    if depth <= 2:
-        return np.array([0.1, 0.9] if depth == 2 else [1.0])
-    return np.array([0.1, *[0.2 / (depth - 2)] * (depth - 2), 0.7])
+def agreeing_m(u: Floats, priors: Priors) -> Floats:
+    """Near agreement is spread evenly over the middle levels, but none outweighs a stronger one."""
+    m = np.full(len(u), priors.mistyped / max(len(u) - 2, 1))
+    m[0], m[-1] = 0.0, 1 - priors.mistyped
+    m = u * np.minimum.accumulate((m / u)[::-1])[::-1]
+    m[-1] += 1 - m.sum()
+    return m
 
 
-def with_dissent(matches: ClassCounts) -> ClassCounts:
-    """With some matches disagreeing on every comparison, since EM never finds what it rules out."""
-    levels = {
-        name: np.append(max(counts[0], DISSENT * counts.sum()), counts[1:])
-        for name, counts in matches.levels.items()
-    }
-    return ClassCounts(matches.pairs, levels)
+def build_model(
+    spec: Spec, matches: ClassCounts, others: ClassCounts, unfound: float = 0.0
+) -> Model:
+    """m from the matches and u from the other pairs, wherever the spec fixes neither.
 
-
-def build_model(spec: Spec, matches: ClassCounts, others: ClassCounts) -> Model:
-    """m from the matches and u from the other pairs, wherever the spec fixes neither."""
-    levels = {
-        c.name: _fit_levels(c, matches.levels[c.name], others.levels[c.name])
-        for c in spec.comparisons
-    }
+    For each match, `unfound` more are taken to be like the default.
+    """
+    priors, levels = spec.priors_used, {}
+    for c in spec.comparisons:
+        ours, theirs = matches.levels[c.name], others.levels[c.name]
+        u = smoothed(theirs)
+        m = ours + (priors.pairs + unfound * ours.sum()) * default_m(u, priors)
+        levels[c.name] = _fits(c, m / m.sum(), u, ours, theirs)
     if spec.prior is not None:
         prior = Parameter(value=spec.prior, origin="fixed")
     else:
@@ -66,14 +55,10 @@ def build_model(spec: Spec, matches: ClassCounts, others: ClassCounts) -> Model:
     return Model(spec=spec, prior=prior, levels=levels)
 
 
-def _fit_levels(comparison: Comparison, matches: Floats, others: Floats) -> tuple[LevelFit, ...]:
-    u = (others + 0.5) / (others + 0.5).sum()
-    counts = matches + PRIOR_PAIRS * default_m(len(matches))
-    # A level with too few matches to tell weighs from disagreement up to the next level.
-    counts = np.where(matches < 3, np.maximum(counts, counts[0] * u / max(u[0], 0.5)), counts)
-    for gamma in np.flatnonzero(matches[1:-1] < 3)[::-1] + 1:
-        counts[gamma] = min(counts[gamma], counts[gamma + 1] * u[gamma] / u[gamma + 1])
-    ms = _parameters(counts / counts.sum(), matches, fixed_shares(comparison, "m"))
+def _fits(
+    comparison: Comparison, m: Floats, u: Floats, matches: Floats, others: Floats
+) -> tuple[LevelFit, ...]:
+    ms = _parameters(m, matches, fixed_shares(comparison, "m"))
     us = _parameters(u, others, fixed_shares(comparison, "u"))
     return tuple(LevelFit(m=m, u=u) for m, u in zip(ms, us, strict=True))
 
@@ -87,6 +72,12 @@ def _parameters(shares: Floats, counts: Floats, fixed: Sequence[float | None]) -
     return with_fixed(found, fixed)
 
 
+def shares(model: Model, name: str) -> tuple[Floats, Floats]:
+    """The m and the u of a comparison, by gamma."""
+    m, u = np.array([(fit.m.value, fit.u.value) for fit in model.levels[name]]).T
+    return m, u
+
+
 def largest_change(before: Model, after: Model) -> float:
     """How far the weight of a typical match moved: each level's change counts by its m."""
     changes = [abs(after.prior_bits - before.prior_bits)]
@@ -94,42 +85,3 @@ def largest_change(before: Model, after: Model) -> float:
         moves = zip(before.levels[name], fits, strict=True)
         changes.append(sum(new.m.value * abs(new.weight - old.weight) for old, new in moves))
     return max(changes)
-
-
-def without_unseen(spec: Spec, matches: ClassCounts) -> tuple[Comparison, ...]:
-    """The comparisons less any middle level that no match reached, given enough matches to tell."""
-    comparisons = []
-    for comparison in spec.comparisons:
-        counts = matches.levels[comparison.name][::-1]
-        keep = (counts >= SEEN) | (counts.sum() < FEW_MATCHES)
-        keep[[0, -1]] = True
-        levels = (
-            level for level, kept in zip(comparison.levels, keep, strict=True) if kept or level.m
-        )
-        comparisons.append(comparison.model_copy(update={"levels": tuple(levels)}))
-    return tuple(comparisons)
-
-
-def find_doubts(model: Model) -> tuple[str, ...]:
-    """The values of a model that rest on too little, or that make no sense."""
-    doubts = []
-    fits = [fit for levels in model.levels.values() for fit in levels]
-    found = None if model.prior is None else model.prior.count
-    few = found is not None and found < FEW_MATCHES and any(f.m.origin != "fixed" for f in fits)
-    if few:
-        doubts.append(f"Only {found:.0f} likely matches were found, so m is close to its default.")
-    for comparison in model.spec.comparisons:
-        levels = model.levels[comparison.name]
-        unseen = [
-            f"“{comparison.level(gamma).title}”"
-            for gamma, fit in reversed(list(enumerate(levels)))
-            if fit.m.origin != "fixed" and (fit.m.count or 0) < SEEN
-        ]
-        if unseen and not few:
-            doubts.append(
-                f"{comparison.name}: no match was seen at {', '.join(unseen)}, so m there is "
-                "only a small default."
-            )
-        if levels[-1].weight < levels[0].weight - 1:
-            doubts.append(f"{comparison.name}: agreeing weighs less than disagreeing.")
-    return tuple(doubts)

@@ -8,12 +8,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from cutline.arrays import Floats, Ints
-from cutline.engine.estimation.parameters import (
-    ClassCounts,
-    build_model,
-    find_doubts,
-    largest_change,
-)
+from cutline.engine.estimation.diagnosis import diagnosed
+from cutline.engine.estimation.parameters import build_model, largest_change
+from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.model import Model, Round
 from cutline.engine.scoring.pairs import probability
 from cutline.engine.scoring.weigh import weigh_gammas
@@ -31,15 +28,12 @@ def fit_patterns(spec: Spec, gammas: Mapping[str, Ints]) -> Model:
     model, rounds = build_model(spec, start, ClassCounts.of(spec, patterns, counts)), list[Round]()
     while len(rounds) < MAX_ROUNDS and not (rounds and rounds[-1].change < SETTLED):
         matches = counts * probability(weigh_gammas(model, patterns) - model.even_odds)
-        tallies = (
+        ours, theirs = (
             ClassCounts.of(spec, patterns, weights) for weights in (matches, counts - matches)
         )
-        before, model = model, build_model(spec, *tallies)
+        before, model = model, build_model(spec, ours, theirs)
         rounds.append(Round(matches=matches.sum(), change=largest_change(before, model)))
-    doubts = find_doubts(model)
-    if len(spec.comparisons) < 3:
-        doubts += ("With fewer than three comparisons, the pairs cannot settle m and u.",)
-    return model.model_copy(update={"rounds": tuple(rounds), "doubts": doubts})
+    return diagnosed(model.model_copy(update={"rounds": tuple(rounds)}))
 
 
 def _distinct(spec: Spec, gammas: Mapping[str, Ints]) -> tuple[dict[str, Ints], Floats]:

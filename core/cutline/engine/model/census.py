@@ -2,15 +2,15 @@
 
 Exact agreement is Σ c(c − 1) over the value counts. Fuzzy levels come from the self-join of the
 distinct values, each standing for its records. Only a field with too many values is sampled, and
-then its common values are always in the sample. Sources are pooled.
+then its common values are always in the sample.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from cutline.arrays import Floats, Ints
+from cutline.engine.blocking.blocks import all_pairs
 from cutline.engine.compare.comparer import Comparer
 from cutline.records.fields import Key
 from cutline.spec.levels import Comparison, Condition
@@ -20,6 +20,8 @@ JOIN_SIDE = 4_000
 SAMPLE_SIDE = 2_000
 MAX_ADJUSTED = 100_000
 """Past this many distinct values, too little is known of each to adjust fuzzy levels by it."""
+MAX_SIDES = 8
+"""With more sources than this, nearly all pairs are between sources, so they are pooled."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,9 @@ class LevelCounts:
     """One comparison over all pairs in which it is not missing."""
 
     pairs: Floats
-    """The number of pairs at each gamma."""
+    """The number of pairs at each gamma, with the sources pooled."""
+    compared: Floats
+    """The same, of the pairs that could be matches."""
     unseen: Floats
     """The number that sampling could have missed at each gamma."""
     resolution: float
@@ -37,85 +41,113 @@ class LevelCounts:
 
 
 class Census:
-    """The level counts of each comparison, taken when first asked for."""
+    """The level counts of each comparison, taken when first asked for.
 
-    def __init__(self, comparer: Comparer, seed: int = 0) -> None:
+    Pairs are tallied by side: `sides[a, b, gamma]` has those from a record of side a to one of b.
+    """
+
+    def __init__(self, comparer: Comparer, seed: int = 0, within_sources: bool = True) -> None:
         self.comparer, self._seed = comparer, seed
-        self._taken: dict[Comparison, LevelCounts] = {}
+        self._taken: dict[int, LevelCounts] = {}
+        records = comparer.values.records
+        self._sides = (
+            1 if within_sources or len(records.sources) > MAX_SIDES else len(records.sources)
+        )
+        self._between = all_pairs(records, within_sources) / max(all_pairs(records, True), 1)
 
     def of(self, c: int) -> LevelCounts:
-        comparison = self.comparer.comparisons[c]
-        if comparison not in self._taken:
-            self._taken[comparison] = self._take(c)
-        return self._taken[comparison]
-
-    def narrowed(self, comparisons: Sequence[Comparison]) -> "Census":
-        """The census of the same comparisons with some levels left out."""
-        census = Census(self.comparer.narrowed(comparisons), self._seed)
-        census._taken = self._taken
-        return census
+        if c not in self._taken:
+            self._taken[c] = self._take(c)
+        return self._taken[c]
 
     def _take(self, c: int) -> LevelCounts:
         comparison, rng = self.comparer.comparisons[c], np.random.default_rng(self._seed)
-        present = self.comparer.program.present[:, c]
-        masks, sizes = np.arange(256), np.bincount(present, minlength=256).astype(float)
-        total = (sizes @ ((masks[:, None] & masks) > 0) @ sizes - sizes[1:].sum()) / 2
+        present = self.comparer.program.present[:, c].astype(np.int16)
+        present[self.comparer.values.spare] = 0
+        masks, sizes = np.arange(256), self._by_side(present, 256)
+        total = sizes.T @ ((masks[:, None] & masks) > 0) @ sizes - np.diag(sizes[1:].sum(axis=0))
         depth, own = len(comparison.levels), own_levels(comparison)
-        pairs: Floats = np.zeros(depth)
+        sides: Floats = np.zeros((self._sides, self._sides, depth))
         resolution, near = 1.0, None
         if own < depth - 1:
-            pairs, resolution = self._join_records(c, np.flatnonzero(present), rng)
+            sides, resolution = self._join_records(c, self._in_order(present > 0), rng)
         if own:
             joined, resolution, near = self._join_values(c, depth - own, rng)
-            pairs[depth - own :] = joined[depth - own :]
-        pairs[0] = max(total - pairs[1:].sum(), 0.0)
-        unseen = np.full(depth, (resolution - 1) / 2)
+            sides[..., depth - own :] = joined[..., depth - own :]
+        sides[..., 0] = (total - sides[..., 1:].sum(axis=2)).clip(0)
+        pairs = sides.sum(axis=(0, 1)) / 2
+        across = sides[np.triu_indices(self._sides, 1)].sum(axis=0)
+        unseen = np.full(depth, (resolution - 1) / 2 * self._between)
         if own and is_plain_exact(comparison.levels[0]):
             unseen[-1] = 0.0
-        return LevelCounts(pairs, unseen, resolution, near)
+        compared = across if self._sides > 1 else pairs * self._between
+        return LevelCounts(pairs, compared, unseen, resolution, near)
+
+    def _side_of(self, records: Ints) -> Ints:
+        return self.comparer.values.records.source_of(records) % self._sides
+
+    def _by_side(self, codes: Ints, size: int) -> Floats:
+        """The number of records with each code, on each side. Spare copies must have none."""
+        parts = np.split(codes, self.comparer.values.records.starts[1 : self._sides])
+        return np.stack([np.bincount(p + 1, minlength=size + 1)[1:] for p in parts], 1) * 1.0
+
+    def _in_order(self, wanted: np.ndarray) -> Ints:
+        lots = self.comparer.values.lots
+        return np.flatnonzero(wanted) if lots is None else lots.order[wanted[lots.order]]
 
     def _join_records(
         self, c: int, records: Ints, rng: np.random.Generator
     ) -> tuple[Floats, float]:
         size = min(len(records), SAMPLE_SIDE)
         lefts, others = (np.sort(rng.choice(records, size, replace=False)) for _ in range(2))
+        ours, theirs = (np.eye(self._sides)[self._side_of(each)] for each in (lefts, others))
         scale = (len(records) / max(size, 1)) ** 2
-        return self.comparer.tally(c, lefts, others, np.full(size, scale / 2)).sum(axis=0), scale
+        found = self.comparer.tally(c, lefts, others, theirs * scale)
+        return np.einsum("la,lgb->abg", ours, found), scale
 
     def _join_values(
         self, c: int, weakest: int, rng: np.random.Generator
     ) -> tuple[Floats, float, Floats | None]:
-        comparison = self.comparer.comparisons[c]
-        column = self.comparer.values.column(Key(field=comparison.subject))
-        counts = column.counts
-        holder = np.zeros(len(counts) + 1, np.int32)
-        holder[column.codes] = np.arange(len(column.codes), dtype=np.int32)
-        holder = holder[:-1]
-
+        comparison, values = self.comparer.comparisons[c], self.comparer.values
+        column, depth = values.column(Key(field=comparison.subject)), len(comparison.levels)
+        codes = values.counted(column.codes)
+        held = self._by_side(codes, len(column.text))
+        counts, sides = held.sum(axis=1), np.zeros((self._sides, self._sides, depth))
         repeated = np.flatnonzero(counts > 1)
-        own_gamma = np.full(len(repeated), len(comparison.levels) - 1)
+        if weakest == depth - 1 and is_plain_exact(comparison.levels[0]):
+            sides[..., -1] = _equal_pairs(held[repeated])
+            return sides, 1.0, None
+
+        records = self._in_order(codes >= 0)
+        holder = np.zeros(len(counts), np.int32)
+        holder[codes[records]] = records
+        order = np.arange(len(counts))
+        if values.lots is not None:
+            order = codes[records[holder[codes[records]] == records]]
+        own_gamma = np.full(len(repeated), depth - 1)
         if not is_plain_exact(comparison.levels[0]):
             own_gamma = self.comparer.gammas(holder[repeated], holder[repeated])[:, c].clip(0)
-        twins = counts[repeated] - 1.0
-        pairs = np.bincount(own_gamma, counts[repeated] * twins / 2, len(comparison.levels)) * 1.0
-        if weakest == len(comparison.levels) - 1 and is_plain_exact(comparison.levels[0]):
-            return pairs, 1.0, None
+        for gamma in np.unique(own_gamma):
+            sides[..., gamma] = _equal_pairs(held[repeated[own_gamma == gamma]])
 
-        each = comparison.frequency == "full" and len(counts) <= MAX_ADJUSTED
-        lefts, left_weights, left_step = _sample(counts, len(counts) if each else JOIN_SIDE, rng)
-        others, weights, step = _sample(counts, JOIN_SIDE**2 // max(len(lefts), 1), rng)
+        adjusted = comparison.frequency == "full" and len(counts) <= MAX_ADJUSTED
+        size = len(counts) if adjusted else JOIN_SIDE
+        lefts, left_scales, left_step = _sample(counts, order, size, rng)
+        others, scales, step = _sample(counts, order, JOIN_SIDE**2 // max(len(lefts), 1), rng)
+        weights = held[others] * scales[:, None]
         certain, drawn = (
             self.comparer.tally(c, holder[lefts], holder[others[part]], weights[part], weakest)
             for part in (counts[others] >= step, counts[others] < step)
         )
-        pairs += left_weights @ (certain + drawn) / 2
-        if not each:
-            return pairs, left_step * step, None
+        sides += np.einsum("la,lgb->abg", held[lefts] * left_scales[:, None], certain + drawn)
+        if not adjusted:
+            return sides, left_step * step, None
         # What the sample found of each value's rarer neighbours is drawn towards their mean.
-        mean = counts @ drawn / counts.sum()
-        certain += (drawn + step / 2) * mean / (mean + step / 2)
-        certain[repeated, own_gamma] += twins
-        return pairs, step, certain
+        near, drawn = certain.sum(axis=2), drawn.sum(axis=2)
+        mean = counts @ drawn / max(counts.sum(), 1)
+        near += (drawn + step / 2) * mean / (mean + step / 2)
+        near[repeated, own_gamma] += counts[repeated] - 1
+        return sides, step, near
 
 
 def is_plain_exact(level: Condition) -> bool:
@@ -135,11 +167,22 @@ def own_levels(comparison: Comparison) -> int:
     raise AssertionError("the last level has no tests")
 
 
-def _sample(counts: Ints, size: int, rng: np.random.Generator) -> tuple[Ints, Floats, float]:
-    """Priority sampling: `size` values, the records that each stands for, and the least such."""
+def _equal_pairs(held: Floats) -> Floats:
+    """Pairs of records with one value, from each side to each."""
+    return np.asarray(np.einsum("va,vb->ab", held, held) - np.diag(held.sum(axis=0)))
+
+
+def _sample(
+    counts: Floats, order: Ints, size: int, rng: np.random.Generator
+) -> tuple[Ints, Floats, float]:
+    """Priority sampling: `size` values, how many such each stands for, and the count that is sure.
+
+    The values draw their chances in `order`.
+    """
     if len(counts) <= size:
-        return np.arange(len(counts)), counts.astype(float), 1.0
-    priority = counts / (1.0 - rng.random(len(counts)))
+        return np.arange(len(counts)), np.ones(len(counts)), 1.0
+    priority = np.empty(len(counts))
+    priority[order] = counts[order] / (1.0 - rng.random(len(counts)))
     step = float(np.partition(priority, -size - 1)[-size - 1])
     chosen = np.flatnonzero(priority > step)
-    return chosen, np.maximum(counts[chosen], step), step
+    return chosen, np.maximum(step / counts[chosen], 1.0), step

@@ -122,5 +122,8 @@ DESCRIBERS: dict[str, Callable[[Model], Iterator[TermDescription]]] = {
         "Look-alikes",
         "that share much, such as two people at one address,",
     ),
+    "twins": lambda model: _non_matches(
+        model, model.twins, "Twins", "that also share a birth date"
+    ),
     "unrivalled_bits": _rivals,
 }

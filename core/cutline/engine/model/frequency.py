@@ -70,7 +70,7 @@ def _bits(
     c: int, gamma: int, key: Key, fits: tuple[LevelFit, ...], census: Census
 ) -> Floats | None:
     comparison = census.comparer.comparisons[c]
-    level, counts = comparison.level(gamma), census.comparer.values.column(key).counts
+    level, counts = comparison.level(gamma), census.comparer.values.counts(key)
     size, own = counts.sum(), gamma >= len(fits) - own_levels(comparison)
     if size < 2 or not (own or level.frequency_field):
         return None

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Literal
 import pydantic
 
 from cutline.document import Document, RevisedDocument
+from cutline.engine.model.doubts import ModelDoubt
 from cutline.spec.spec import Spec
 
 Origin = Literal["estimated", "fixed", "default"]
@@ -43,6 +44,10 @@ class Correction(Document):
     """The share of the second's frequency adjustment to take back, as agreement on the first
     explains it: a rare town is no news between two records with one postcode."""
 
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.first, self.second
+
 
 class Lookalikes(Document):
     """Non-matches that share much, such as an address: their share of all pairs, and their h."""
@@ -69,8 +74,11 @@ class Grouping(Document):
     """Pairs this many bits below even odds add too little to be worth visiting."""
     passes: int = 2
     """How often each record may move to the group that it fits best."""
-    hashes: int = 8
+    hashes: int = 16
     """The size of the MinHash that orders links by the neighbours that they share."""
+    by_lot: bool = True
+    """Break ties by the records' contents, and average over only the pairs that are compared.
+    Otherwise ties go by position, and the average is over all pairs."""
 
 
 class Model(RevisedDocument):
@@ -80,7 +88,7 @@ class Model(RevisedDocument):
     """
 
     earlier: ClassVar[dict[str, Any]] = {
-        "grouping": {"cohesion": 0.15, "faint": 6.0, "passes": 2, "hashes": 8}
+        "grouping": {"cohesion": 0.15, "faint": 6.0, "passes": 2, "hashes": 8, "by_lot": False}
     }
 
     spec: Spec
@@ -89,18 +97,27 @@ class Model(RevisedDocument):
     """For each comparison, its levels indexed by gamma: the last level comes first."""
     corrections: tuple[Correction, ...] = ()
     lookalikes: Lookalikes | None = None
+    twins: Lookalikes | None = None
     unrivalled_bits: float = 0.0
     """Where partners are limited, what a pair gains when neither record has another candidate."""
     missed: float | None = None
     """The share of the matches found in estimation that the blocking rules or the floor miss."""
-    doubts: tuple[str, ...] = ()
-    """Default or degenerate values, a sentence each, which an approver must acknowledge."""
+    doubts: tuple[ModelDoubt | str, ...] = ()
+    """What an approver must acknowledge. Format 1 stored sentences."""
+    notes: tuple[ModelDoubt, ...] = ()
+    """Defaults that matter too little to trouble an approver."""
+    by_lot: bool = False
+    """Whether frequencies are sampled by lot, and spare copies of a row are set aside."""
     rounds: tuple[Round, ...] = ()
     grouping: Grouping = pydantic.Field(default_factory=Grouping)
 
     @property
     def prior_bits(self) -> float:
         return 0.0 if self.prior is None else log2(self.prior.value / (1 - self.prior.value))
+
+    @property
+    def doubt_keys(self) -> tuple[str, ...]:
+        return tuple(each if isinstance(each, str) else each.key for each in self.doubts)
 
     @property
     def suggested(self) -> float:

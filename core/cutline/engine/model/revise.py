@@ -16,7 +16,7 @@ def revise(model: Model, before: Spec, after: Spec) -> Model | None:
         return None
     comparisons, levels = [], {}
     for chosen, used in zip(after.comparisons, model.spec.comparisons, strict=True):
-        # Estimation may have dropped levels, and a value fixed on one of those must bring it back.
+        # A format-1 model may lack levels, and a value fixed on one of those must bring it back.
         kept = [_bare_level(level) for level in used.levels]
         if any(_bare_level(level) not in kept and (level.m or level.u) for level in chosen.levels):
             return None

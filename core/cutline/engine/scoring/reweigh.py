@@ -29,5 +29,5 @@ def most_lift(before: Weigher, after: Weigher) -> float:
         change[level] += (ours.bits - theirs.bits).max(initial=0)
     # Against look-alikes only the prior and m count.
     alike_change = old.alike - new.alike
-    gain = max(each.max(axis=1).clip(0).sum() for each in (change, alike_change))
+    gain = max(each.max(axis=1).clip(0).sum() for each in (change, *alike_change))
     return max(float(gain) + new.base - old.base, 0.0)

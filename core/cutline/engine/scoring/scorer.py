@@ -18,9 +18,11 @@ from cutline.engine.scoring.ceilings import Ceilings, find_ceilings
 from cutline.engine.scoring.chunks import Scored, ScoringJob, score_chunk
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.rivals import with_rivals
+from cutline.engine.scoring.spares import with_spares
 from cutline.engine.scoring.weigh import Weigher, base_bits
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
+from cutline.records.lots import draw_lots
 from cutline.records.records import Records
 from cutline.records.values import Values
 from cutline.spec.spec import Spec
@@ -32,12 +34,18 @@ MAX_KEPT = 200_000_000
 
 
 def prepare(
-    records: Records, spec: Spec, threads: int | None = None, stored: FrequencyTables | None = None
+    records: Records,
+    spec: Spec,
+    threads: int | None = None,
+    stored: FrequencyTables | None = None,
+    *,
+    by_lot: bool = False,
 ) -> Census:
     """The costly part of a scorer, which models with the same fields and levels can share."""
-    values = Values(records, spec.fields)
+    lots = draw_lots(records, spec.compared_columns) if by_lot else None
+    values = Values(records, spec.fields, lots)
     values.rarities.update(stored.rarities() if stored else {})
-    return Census(Comparer(values, spec.comparisons, threads), spec.seed)
+    return Census(Comparer(values, spec.comparisons, threads), spec.seed, spec.within_sources)
 
 
 class Scorer:
@@ -51,7 +59,7 @@ class Scorer:
         weigher: Weigher | None = None,
     ) -> None:
         self.records, self.model = records, model
-        self.census = census or prepare(records, model.spec)
+        self.census = census or prepare(records, model.spec, by_lot=model.by_lot)
         self.comparer = self.census.comparer
         self.values = self.comparer.values
         self.weigher = weigher or Weigher(model, find_adjustments(model, self.census))
@@ -72,7 +80,9 @@ class Scorer:
     def score(self, progress: Progress = silent, scheduler: str | None = None) -> Scored:
         """The kept pairs, in rising order of weight."""
         scored = self.sift(self.model.spec.floor - self.model.unrivalled_bits, progress, scheduler)
-        return Scored(self.finish(scored.pairs), scored.candidates)
+        return Scored(
+            with_spares(self.values, self.model, self.finish(scored.pairs)), scored.candidates
+        )
 
     def finish(self, pairs: Pairs) -> Pairs:
         """Add the terms that depend on other pairs, apply the floor, and sort."""

@@ -3,7 +3,7 @@
 weight = prior + Σ (log2(m/u) + frequency adjustment) + Σ two-way corrections
 
 Where the model has look-alikes, the pair must also be likelier a match than one of those. The odds
-against it are the sum of the two, which adds one last term that is never positive.
+against it are the sum over the classes, which adds one last term that is never positive.
 """
 
 import math
@@ -33,8 +33,8 @@ class Tables(NamedTuple):
     """The first and second comparison of each correction."""
     corrections: Floats
     """`corrections[correction, gamma_first, gamma_second]` is its bits and its absorbed share."""
-    alike_base: float
-    """With `alike`, log2 of λₕ·Πh / λ·Πm: -inf without look-alikes."""
+    alike_base: Floats
+    """With `alike`, log2 of λₕ·Πh / λ·Πm for each class of look-alikes."""
     alike: Floats
 
 
@@ -54,12 +54,11 @@ def weigh_pair(
     tables: Tables, rarity: Rarity, left: int, right: int, gammas: Ints, terms: Floats
 ) -> float:
     """Fill `terms` with each comparison's bits, each correction's and the look-alikes'."""
-    total, alike = tables.base, tables.alike_base
+    total = tables.base
     for c in range(len(gammas)):
         terms[c] = 0.0
         if gammas[c] >= 0:
             terms[c] = tables.bits[c, gammas[c]] + rarity_bits(rarity, c, gammas[c], left, right)
-            alike += tables.alike[c, gammas[c]]
         total += terms[c]
     for k in range(len(tables.corrected)):
         second = tables.corrected[k, 1]
@@ -70,8 +69,15 @@ def weigh_pair(
             bits = cell[0] - cell[1] * adjustment
         terms[len(gammas) + k] = bits
         total += bits
-    odds = total + alike
-    terms[-1] = 0.0 if odds < -60 else -odds if odds > 60 else -math.log2(1 + math.exp2(odds))
+    against = 0.0
+    for k in range(len(tables.alike)):
+        odds = total + tables.alike_base[k]
+        for c in range(len(gammas)):
+            if gammas[c] >= 0:
+                odds += tables.alike[k, c, gammas[c]]
+        gap = abs(odds - against)
+        against = max(odds, against) + (0.0 if gap > 60 else math.log2(1 + math.exp2(-gap)))
+    terms[-1] = 0.0 - against
     return float(total + terms[-1])
 
 

@@ -34,14 +34,15 @@ class Weigher:
 
     @cached_property
     def tables(self) -> Tables:
-        model, lookalikes = self.model, self.model.lookalikes
-        bits, alike = np.full(self._shape, -np.inf), np.zeros(self._shape)
+        model = self.model
+        classes = [each for each in (model.lookalikes, model.twins) if each is not None]
+        bits, alike = np.full(self._shape, -np.inf), np.zeros((len(classes), *self._shape))
         for c, name in enumerate(self.names):
             fits = model.levels[name]
             bits[c, : len(fits)] = [fit.weight for fit in fits]
-            if lookalikes is not None:
+            for k, lookalikes in enumerate(classes):
                 m = [fit.m.value for fit in fits]
-                alike[c, : len(fits)] = np.log2(np.divide(lookalikes.levels[name], m))
+                alike[k, c, : len(fits)] = np.log2(np.divide(lookalikes.levels[name], m))
         corrected = np.zeros((len(model.corrections), 2), np.int64)
         corrections = np.zeros((len(corrected), self._shape[1], self._shape[1], 2))
         for k, each in enumerate(model.corrections):
@@ -49,7 +50,7 @@ class Weigher:
             cells = corrections[k, : len(each.bits), : len(each.bits[0])]
             cells[..., 0], cells[..., 1] = each.bits, each.absorbed or 0.0
         base = base_bits(model)
-        alike_base = -np.inf if lookalikes is None else float(np.log2(lookalikes.share)) - base
+        alike_base = np.log2([each.share for each in classes]) - base
         return Tables(base, bits, corrected, corrections, alike_base, alike)
 
     @cached_property

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.arrays import Floats
+from cutline.engine.model.doubts import ModelDoubt
 from cutline.engine.model.model import Model, Parameter
 from cutline.engine.scoring.pairs import probability
 from cutline.errors import Setting
@@ -20,10 +21,7 @@ from cutline.spec.spec import Spec
 CERTAIN = 20.0
 """The least weight of a pair that is said to be certain: odds of a million to one."""
 
-_UNCALIBRATED = (
-    "The imported scores are not known to be weights or probabilities, so only truth or a "
-    "clerical sample can give error rates."
-)
+_UNCALIBRATED = ModelDoubt(code="uncalibrated")
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ An untrained comparison gives its top level m = 0.95 and 10 bits. The other leve
 of m equally, with weights evenly spaced from -5 to 3 bits.
 """
 
+from cutline.engine.model.doubts import ModelDoubt
 from cutline.engine.model.model import LevelFit, Model, Parameter
 from cutline.interop.splink.settings import DEFAULT_PRIOR, SplinkComparison, SplinkSettings
 from cutline.spec.spec import Spec
@@ -13,16 +14,20 @@ def with_parameters(spec: Spec, settings: SplinkSettings) -> Model:
     """The model that gives the spec's levels Splink's values."""
     levels = {comparison.name: _fits(comparison) for comparison in settings.comparisons}
     doubts = [
-        f"Splink has no trained {' or '.join(names)} for {comparison.name}, level "
-        f"“{comparison.level(gamma).title}”, so its default is used."
+        ModelDoubt(code="untrained", comparison=comparison.name, levels=titles)
         for comparison in spec.comparisons
-        for gamma, fit in enumerate(levels[comparison.name])
-        if (names := [n for n, p in (("m", fit.m), ("u", fit.u)) if p.origin == "default"])
+        if (
+            titles := tuple(
+                comparison.level(gamma).title
+                for gamma, fit in enumerate(levels[comparison.name])
+                if "default" in (fit.m.origin, fit.u.origin)
+            )
+        )
     ]
     prior = Parameter(value=settings.probability_two_random_records_match)
     if prior.value == DEFAULT_PRIOR:
         prior = Parameter(value=DEFAULT_PRIOR, origin="default")
-        doubts.append(f"The prior is Splink's default, {DEFAULT_PRIOR}.")
+        doubts.append(ModelDoubt(code="default_prior", numbers={"prior": DEFAULT_PRIOR}))
     return Model(spec=spec, prior=prior, levels=levels, doubts=tuple(doubts))
 
 

@@ -1,0 +1,85 @@
+"""The maximisation step: the model that the expected counts and the priors make likeliest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutline.arrays import Ints
+from cutline.engine.estimation.dependence import find_corrections
+from cutline.engine.estimation.expectation import Expected
+from cutline.engine.estimation.lookalikes import fit_lookalikes, fit_twins
+from cutline.engine.estimation.parameters import build_model
+from cutline.engine.estimation.sample import Sample
+from cutline.engine.estimation.start import stands_alone, starting_matches
+from cutline.engine.estimation.tallies import ClassCounts
+from cutline.engine.model.census import Census
+from cutline.engine.model.model import Model
+from cutline.spec.spec import Spec
+
+
+class Maximiser:
+    """Builds the models of one spec. `known` matches settle m."""
+
+    def __init__(
+        self, spec: Spec, census: Census, sample: Sample, known: tuple[Ints, Ints] | None
+    ) -> None:
+        self._spec, self._census, self._sample = spec, census, sample
+        self._records, self._known = census.comparer.values.records, None
+        if known is not None:
+            gammas = census.comparer.by_name(census.comparer.gammas(*known))
+            self._known = ClassCounts.of(spec, gammas, np.ones(len(known[0])))
+        self._start = starting_matches(spec, census, sample)
+
+    def start(self) -> Model:
+        """As many look-alikes as matches, which agree as matches do on what is not personal."""
+        nothing = {name: 0 * counts for name, counts in self._start.levels.items()}
+        return self._build(self._start, ClassCounts(self._start.pairs, nothing))
+
+    def maximise(self, sample: Sample, expected: Expected, corrected: bool) -> Model:
+        spec, gammas = self._spec, sample.pairs.gammas
+        found = ClassCounts.of(spec, gammas, expected.matches)
+        alike = ClassCounts.of(spec, gammas, expected.lookalikes)
+        model = self._build(self._start if stands_alone(spec) else found, alike)
+        corrections = find_corrections(model, sample, expected) if corrected else ()
+        return model.model_copy(update={"corrections": corrections})
+
+    def _build(self, matches: ClassCounts, alike: ClassCounts) -> Model:
+        spec, total, others = self._spec, self._sample.total, self._others(matches)
+        if self._known is None:
+            model = build_model(spec, matches, others, spec.priors_used.unfound)
+        else:
+            model = build_model(spec, ClassCounts(matches.pairs, self._known.levels), others)
+        rest: dict[str, object] = {"unrivalled_bits": self._unrivalled(matches), "by_lot": True}
+        if any(comparison.personal for comparison in spec.comparisons):
+            lookalikes = fit_lookalikes(model, alike, total)
+            # Twins' records pair up as one person's do, and in one file as a record with itself.
+            selves = spec.within_sources or len(self._records.sources) == 1
+            people = matches.pairs + selves * self._sample.records / 2
+            rest |= {"lookalikes": lookalikes, "twins": fit_twins(model, lookalikes, people, total)}
+        return model.model_copy(update=rest)
+
+    def _others(self, matches: ClassCounts) -> ClassCounts:
+        """All pairs less the matches, of which some may be false."""
+        levels, sure = {}, 1 - self._spec.priors_used.slips
+        for c, comparison in enumerate(self._spec.comparisons):
+            census = self._census.of(c)
+            found = np.minimum(matches.levels[comparison.name], census.compared)
+            levels[comparison.name] = np.maximum(census.compared - sure * found, census.unseen)
+        return ClassCounts(max(self._sample.total - matches.pairs, 0.0), levels)
+
+    def _unrivalled(self, matches: ClassCounts) -> float:
+        """−log2 of the chance that the records of a pair would otherwise have no partner."""
+        if not self._spec.has_rivals:
+            return 0.0
+        sizes = np.array(self._choosers(), float)
+        paired = (1 - self._spec.priors_used.slips) * np.minimum(matches.pairs, sizes)
+        return -float(np.log2(1 - paired / (sizes + 1)).sum())
+
+    def _choosers(self) -> Sequence[int]:
+        """For each side that has one partner at most, the number of partners that it could have."""
+        sizes = {source.name: source.size for source in self._records.sources}
+        if self._spec.many_to_one is not None:
+            return [sizes[self._spec.many_to_one] * (len(sizes) - 1)]
+        if len(sizes) == 2:
+            return list(sizes.values())
+        return [len(self._records) * max(len(sizes) - 1, 1) // 2] * 2

@@ -1,0 +1,83 @@
+"""A weighted sample that stands for all pairs, and is densest where matches could be.
+
+Random pairs hardly ever agree twice, so more are drawn among those that agree on each field. The
+pairs that the model finds plausible are not drawn but sifted from the candidates, and all are in.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from cutline.arrays import Floats, Ints
+from cutline.engine.blocking.blocks import all_pairs, find_blocks
+from cutline.engine.compare.comparer import Comparer
+from cutline.engine.scoring.index import PairIndex
+from cutline.engine.scoring.pairs import Pairs
+from cutline.records.fields import Key
+from cutline.records.lots import Lots, draw_lots
+from cutline.records.values import Values
+from cutline.spec.spec import Spec
+from cutline.threads import in_order
+
+DRAWN = 12_000
+"""Pairs drawn at random, and for each field."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A pair's `weight` is the number of pairs that it stands for. The sifted ones come first."""
+
+    pairs: Pairs
+    rates: dict[str | None, float]
+    """The chance of being drawn for agreeing on each comparison's field, and (None) at random."""
+    records: int
+    total: int
+    """The records and the pairs that it stands for, spare copies aside."""
+    lots: Lots
+    sifted: int = 0
+
+    @classmethod
+    def draw(cls, comparer: Comparer, spec: Spec) -> "Sample":
+        values, records = comparer.values, comparer.values.records
+        lots = draw_lots(records, spec.compared_columns)
+        strata: dict[str | None, Ints] = {None: np.zeros(len(records), np.int32)}
+        for c in spec.comparisons:
+            if c.subject in c.fields:
+                strata[c.name] = values.column(Key(field=c.subject)).codes
+        work = in_order(lambda c: _draw(values, spec, lots, c), strata.values(), comparer.threads)
+        drawn = dict(zip(strata, work, strict=True))
+        left, right = np.hstack([sides for sides, _ in drawn.values()])
+        rates = {name: rate for name, (_, rate) in drawn.items()}
+        chance: Floats = np.zeros(len(left))
+        for name, codes in strata.items():
+            chance += rates[name] * ((codes[left] == codes[right]) & (codes[left] >= 0))
+        pairs = Pairs(left, right, 1 / chance, comparer.by_name(comparer.gammas(left, right)))
+        total = all_pairs(records, spec.within_sources, values.spare)
+        return cls(pairs, rates, len(records) - len(values.spare), total, lots)
+
+    def with_sifted(self, sifted: Pairs) -> "Sample":
+        """These pairs each stand for themselves, and the drawn ones for the rest."""
+        sifted = sifted.take(self.lots.pair_order(sifted.left, sifted.right))
+        rest = np.flatnonzero(PairIndex(sifted).rows_of(self.pairs.left, self.pairs.right) < 0)
+        pairs = Pairs.join([replace(sifted, weight=np.ones(len(sifted))), self.pairs.take(rest)])
+        return replace(self, pairs=pairs, sifted=len(sifted))
+
+    def pick(self, weights: Floats, most: int, seed: int) -> tuple[Ints, Ints]:
+        """As many pairs as the weights add up to, or `most`, drawn in proportion to them."""
+        marks = np.cumsum(weights)
+        size = min(int(weights.sum()), most)
+        rows = np.searchsorted(marks, np.random.default_rng(seed).random(size) * marks[-1:])
+        return self.pairs.left[rows], self.pairs.right[rows]
+
+
+def _draw(values: Values, spec: Spec, lots: Lots, codes: Ints) -> tuple[Ints, float]:
+    """The two sides of some of the pairs with equal codes, and each such pair's chance."""
+    codes = values.counted(codes)[lots.order]
+    # Each block is named by its last record, so that the lots put the blocks in order too.
+    last = np.zeros(int(codes.max(initial=0)) + 2, np.int32)
+    last[codes] = np.arange(len(codes), dtype=np.int32)
+    last[-1] = -1
+    codes = last[codes]
+    blocks = find_blocks(values.records, codes, codes, spec.within_sources)
+    sides = lots.order[np.array(blocks.sample(DRAWN, np.random.default_rng(spec.seed)))]
+    return np.sort(sides, axis=0), min(DRAWN / max(blocks.size, 1), 1.0)

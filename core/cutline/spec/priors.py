@@ -1,0 +1,34 @@
+"""What estimation believes before it sees the records."""
+
+from typing import Annotated
+
+import pydantic
+
+from cutline.document import Document
+
+Share = Annotated[float, pydantic.Field(ge=0, lt=1)]
+
+
+class Priors(Document):
+    """The manual's page on estimation shows where each enters the model."""
+
+    pairs: float = pydantic.Field(default=5.0, gt=0)
+    """The number of pairs that a default, or independence, counts for."""
+    changed: float = pydantic.Field(default=0.1, gt=0, lt=1)
+    """By default, the share of matches in which a field has changed, and agrees only by chance."""
+    mistyped: Share = 0.2
+    """By default, the share of the other matches in which it agrees only nearly."""
+    matches: float = pydantic.Field(default=0.1, gt=0)
+    """The matches for each record that EM starts from."""
+    unfound: Share = 0.1
+    """For each match found, the matches still to be found. They follow the defaults."""
+    slips: Share = 0.05
+    """The share of the matches found that may be false."""
+    neighbours: float = pydantic.Field(default=2.0, gt=0)
+    """The look-alikes for each record."""
+    namesakes: Share = 0.02
+    """The share of look-alikes that agree on a personal comparison as a match would."""
+    twins: Share = 0.03
+    """The share of people who have a twin."""
+    dependence: float = pydantic.Field(default=0.3, ge=0)
+    """The bits by which a correction must move a typical match to be worth having."""
