@@ -108,7 +108,8 @@ def review(scratch, number, seconds, delay):
                 review_session.decide("match")
             except CutlineError:
                 patiently(review_session.advance)
-            diary.write(f"{left} {time.perf_counter() - began}\n")
+            wait = "nan" if review_session.position is None else time.perf_counter() - began
+            diary.write(f"{left} {wait}\n")
     patiently(project.store.outbox.flush)
 
 
@@ -162,7 +163,7 @@ def measure(scratch, reviewers, decisions, seconds, delay, kills=10, outage=10.0
         lost=len({left for left, _ in answers} - set(stored)),
         doubled=stored.total() - len(stored),
         kills=killed,
-        waits=np.array([wait for _, wait in answers]),
+        waits=np.array([wait for _, wait in answers if not np.isnan(wait)]),
     )
 
 

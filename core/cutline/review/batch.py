@@ -26,24 +26,22 @@ class Batch:
         self._session, self._minutes = session, minutes
         self._queue, self._claims = session.queue, session.review.claims
         self._held: Ints = np.empty(0, np.int64)
-        self._ahead: tuple[Future[None], Ints] | None = None
+        self._ahead: Future[Ints] | None = None
 
     def held(self) -> Ints:
         """The positions that are still this reviewer's to answer. It waits for nothing."""
         session, queue = self._session, self._queue
         if not session.claiming:
             return self._choose()
-        if self._ahead and self._ahead[0].done():
+        if self._ahead and self._ahead.done():
             self._collect()
         held = self._held[session.askable[self._held]]
         keys = pair_keys(queue.left[held], queue.right[held])
         self._held = held = held[np.isin(keys, self._claims.mine(session.run))]
         slow = session.review.store.settings.in_folder and queue.grouping is None
-        if slow and 0 < len(held) <= BATCH // 2 and not self._ahead and len(more := self._choose()):
-            both = np.append(held, more)
-            claim = partial(self._claims.take, session.run, queue.left[both], queue.right[both])
-            later = session.review.store.outbox.later
-            self._ahead = later(lambda: claim(lambda: True, self._minutes)), more
+        due = slow and 0 < len(held) <= BATCH // 2 and not self._ahead
+        if due and len(more := self._choose(_LOOK_AHEAD)):
+            self._ahead = session.review.store.outbox.later(partial(self._extend, held, more))
         return held
 
     def renewed(self) -> Ints:
@@ -71,14 +69,20 @@ class Batch:
             self._collect()
             self._claims.release(self._session.run)
 
+    def _extend(self, held: Ints, more: Ints) -> Ints:
+        """On the outbox's thread, so it touches nothing that changes."""
+        queue, rows = self._queue, np.append(held, more)
+        left, right, count = queue.left[rows], queue.right[rows], len(held) + BATCH
+        return rows[self._claims.take_first(queue.run, left, right, count, self._minutes)]
+
     def _collect(self) -> None:
         """Wait for the claim under way. If it failed, another is made when needed."""
         ahead, self._ahead = self._ahead, None
-        if ahead and not ahead[0].cancelled() and ahead[0].exception() is None:
-            self._held = np.append(self._held, ahead[1])
+        if ahead and not ahead.cancelled() and ahead.exception() is None:
+            self._held = ahead.result()
             self._session.catch_up()
 
-    def _choose(self) -> Ints:
+    def _choose(self, count: int = BATCH) -> Ints:
         """The next few distinct questions that are free, and not held already."""
         session, queue = self._session, self._queue
         askable = session.askable
@@ -88,5 +92,5 @@ class Batch:
             rows = session.free(waiting[start : start + _LOOK_AHEAD])
             if len(rows):
                 subjects = queue.subjects(session.state, queue.left[rows], queue.right[rows])
-                return rows[np.sort(np.unique(subjects, return_index=True)[1])[:BATCH]]
+                return rows[np.sort(np.unique(subjects, return_index=True)[1])[:count]]
         return waiting[:0]

@@ -66,15 +66,29 @@ class Claims:
     def take(
         self, run: Run, left: Ints, right: Ints, still_open: Callable[[], bool], minutes: float
     ) -> None:
-        """Claim a batch. Raises `Taken` if, once the ledger is locked, part of it is not free."""
+        """Claim a batch. Raises `Taken` if part of it is not free as the event is written."""
 
         def check() -> None:
             if np.isin(pair_keys(left, right), self.others(run)).any() or not still_open():
                 raise Taken("Another reviewer took part of this batch. Claim the next one.")
 
-        pairs = tuple(zip(left.tolist(), right.tolist(), strict=True))
-        action = Claimed(records=run.scored.records, pairs=pairs, minutes=minutes)
-        self._store.record(action, check=check)
+        self._store.record(_claim(run, left, right, minutes), check=check)
+
+    def take_first(self, run: Run, left: Ints, right: Ints, count: int, minutes: float) -> Ints:
+        """Claim the first `count` of these pairs that no colleague holds, and say which.
+
+        They are chosen as the event is written, so reviewers who ask at once all succeed.
+        """
+        free = np.empty(0, np.int64)
+
+        def compose() -> list[Claimed]:
+            nonlocal free
+            free = np.flatnonzero(~np.isin(pair_keys(left, right), self.others(run)))[:count]
+            return [_claim(run, left[free], right[free], minutes)]
+
+        self._store.outbox.flush()
+        self._store.record_composed(compose)
+        return free
 
     def release(self, run: Run) -> None:
         """Give back this reviewer's batch, if they hold one."""
@@ -85,3 +99,8 @@ class Claims:
         me = self._store.signer.public_key
         held = [claim.keys for claim in self.active(run) if (claim.reviewer == me) == mine]
         return np.concatenate([np.empty(0, np.int64), *held])
+
+
+def _claim(run: Run, left: Ints, right: Ints, minutes: float) -> Claimed:
+    pairs = tuple(zip(left.tolist(), right.tolist(), strict=True))
+    return Claimed(records=run.scored.records, pairs=pairs, minutes=minutes)

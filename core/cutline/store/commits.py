@@ -10,7 +10,7 @@ import io
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from cutline.store.chain import ORIGIN, Entry, Tampered
 from cutline.store.events import routine_kinds
@@ -79,11 +79,18 @@ class Commits:
         self._later: list[Entry] = []
         self._commit: list[int] = []
         """For each entry, the number of its commit."""
+        self._ends = [ORIGIN[:16]]
+        """After each commit, the start of the last hash."""
         if checkpoints:
+            import numpy as np
             import pyarrow as pa
+            import pyarrow.compute as pc
 
-            self._table = pa.concat_tables(checkpoints)
-            self._commit = self._table["commit"].to_numpy().tolist()
+            self._table = table = pa.concat_tables(checkpoints)
+            commit = table["commit"].to_numpy()
+            self._commit = commit.tolist()
+            hashes = pc.utf8_slice_codeunits(table["hash"], 0, 16)
+            self._ends += _values(hashes.filter(np.diff(commit, append=-1) != 0))
         self._held = len(self._commit)
         """How many entries are in the table."""
 
@@ -92,7 +99,7 @@ class Commits:
 
     @property
     def count(self) -> int:
-        return self._commit[-1] if self._commit else 0
+        return len(self._ends) - 1
 
     @property
     def next(self) -> Span:
@@ -101,6 +108,7 @@ class Commits:
     def add(self, entries: Sequence[Entry]) -> None:
         self._later += entries
         self._commit += [self.count + 1] * len(entries)
+        self._ends.append(entries[-1].hash[:16])
 
     def span(self, first: int, last: int) -> Span:
         """The name of a checkpoint of these commits."""
@@ -109,9 +117,9 @@ class Commits:
     def holds(self, span: Span) -> bool:
         """Whether a file of this name belongs to this branch."""
         return (
-            span.last <= self.count
-            and span.previous == self._hash_after(span.first - 1)
-            and span.end in ("", self._hash_after(span.last))
+            0 < span.first <= span.last <= self.count
+            and span.previous == self._ends[span.first - 1]
+            and span.end in ("", self._ends[span.last])
         )
 
     def field(self, sequence: int, name: str) -> str | None:
@@ -175,16 +183,21 @@ class Commits:
 
     def _hash_after(self, commit: int) -> str:
         """Kept to hexadecimal digits, because it becomes part of a file's name."""
-        start = (self.field(self.last_of(commit), "hash") or ORIGIN)[:16]
-        return re.sub("[^0-9a-f]", "0", start)
+        return re.sub("[^0-9a-f]", "0", self._ends[commit])
 
 
 def _tuples(form: type[R], table: pa.Table) -> list[R]:
-    columns = (
-        [value for chunk in column.chunks for value in chunk.to_numpy(False).tolist()]
-        for column in table.columns
-    )
-    return list(map(form._make, zip(*columns, strict=True)))
+    found: list[R] = []
+    for batch in table.to_batches():
+        found += map(form._make, zip(*map(_values, batch.columns), strict=True))
+    return found
+
+
+def _values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
+    """Through NumPy, which is far quicker, and makes one string for each repeated value."""
+    if hasattr(column, "dictionary"):
+        return list(map(_values(column.dictionary).__getitem__, _values(column.indices)))
+    return list(column.to_numpy(zero_copy_only=False).tolist())
 
 
 def _schema() -> pa.Schema:

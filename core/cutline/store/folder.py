@@ -169,7 +169,7 @@ class FolderLedger:
         began, names = time.time(), self.files.names()
         if self.length():
             self.files.read_on(self._commits)
-        if self._others(names) - self.stray_files:
+        if not self.length() or self._others(names) - self.stray_files:
             while (commits := self.files.branch(names)) is None:
                 if names == (names := self.files.names()):
                     raise FileNotFoundError(errno.ENOENT, "a checkpoint cannot be read")

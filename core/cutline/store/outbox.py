@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _UNOWNED = "unowned"
+REST, LONGEST_REST = 10, 5.0
+"""After a commit the thread rests so many times as long, up to so many seconds. A slow folder takes
+only a few commits a second, and they must also serve colleagues who are waiting for one."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,8 @@ class Outbox:
         self._thread = ThreadPoolExecutor(1, "cutline-outbox")
         self._latest: Future[None] | None = None
         self._time = 0
+        self._rested = 0.0
+        self._hurry = threading.Event()
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -81,13 +86,14 @@ class Outbox:
 
     def later(self, work: Callable[[], T]) -> Future[T]:
         """Do something with the ledger on the outbox's thread."""
+        self._hurry.set()
         return self._thread.submit(work)
 
     def nudge(self) -> None:
         """Have whatever waits sent, without waiting for it."""
         latest = self._latest
         if self._waiting and (latest is None or latest.running() or latest.done()):
-            self._latest = self.later(self.flush)
+            self._latest = self._thread.submit(self._send)
 
     def flush(self) -> None:
         """Record all that waits. What the ledger refuses stays on disk for the next opening."""
@@ -125,11 +131,19 @@ class Outbox:
             self.flush()
 
     def close(self) -> None:
+        self._hurry.set()
         self._thread.shutdown(cancel_futures=True)
         with suppress(CutlineError):
             self.flush()
         while self._waiting:
             _disown(self._waiting.pop().path)
+
+    def _send(self) -> None:
+        if self._hurry.wait(max(self._rested - time.monotonic(), 0)):
+            self._hurry.clear()
+        began = time.monotonic()
+        self.flush()
+        self._rested = time.monotonic() + min(REST * (time.monotonic() - began), LONGEST_REST)
 
     def _read(self, path: Path) -> tuple[Action, int]:
         """A fork may have renumbered the events that it cites."""
