@@ -139,7 +139,7 @@ def test_a_log_dated_ahead_is_mended_from_its_banner(ui, tmp_path, monkeypatch):
 
 
 def test_a_reviewer_goes_on_while_the_folder_is_away(ui, tmp_path, monkeypatch):
-    monkeypatch.setattr("cutline.store.store.PATIENCE", ())
+    monkeypatch.setattr("cutline.store.writer.PATIENCE", ())
     monkeypatch.setattr("cutline.store.folder.LISTED", 0)
     project = Project.create(tmp_path / "project")
     run = adopt_pairs(project)

@@ -18,7 +18,7 @@ from tests.store.support import Admitted, Key, Members, Noted, entries
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr("cutline.store.store.PATIENCE", ())
+    monkeypatch.setattr("cutline.store.writer.PATIENCE", ())
     monkeypatch.setattr("cutline.store.folder.CHECKPOINT", 4)
 
 
@@ -75,7 +75,7 @@ def test_a_commit_that_landed_though_the_drive_denied_it_is_not_doubled(
         publish(*arguments)
         raise OSError(code, os.strerror(code))
 
-    monkeypatch.setattr("cutline.store.store.PATIENCE", (0,))
+    monkeypatch.setattr("cutline.store.writer.PATIENCE", (0,))
     monkeypatch.setattr(LogFiles, "publish", denied)
     assert in_folder.record(Noted(text="once")).sequence == 3
     assert texts(in_folder) == ["once"]

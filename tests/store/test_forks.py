@@ -114,7 +114,10 @@ def test_a_revocation_on_the_losing_branch_stops_releases_until_set_aside(replic
     with pytest.raises(Refused, match="The sample was wrong"), ben.open():
         pass
     with ann.open() as project:
-        with pytest.raises(Refused, match=r"done again: Ben.*The sample was wrong"):
+        assert project.governance.status().state == "stale"
+        with pytest.raises(Refused, match="fork"):
             project.exports.write("links", tmp_path / "links.csv")
+        with pytest.raises(Refused, match=r"done again: Ben.*The sample was wrong"):
+            verify(ann.folder)
         faults(project.store)[0].mend("Ben will look again")
         assert verify(ann.folder).head == project.store.head and not faults(project.store)

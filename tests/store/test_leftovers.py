@@ -11,10 +11,12 @@ import pytest
 
 from cutline.errors import InputError, Refused
 from cutline.records.write import write_table
+from cutline.releases.export import Options
 from cutline.releases.staging import staged
 from cutline.store.backup import back_up, restore
 from cutline.store.store import Store
 from tests.store.support import Admitted, Key, Members
+from tests.support.signoff import adopt_pairs
 
 PRELUDE = """
 import os, sys
@@ -106,12 +108,17 @@ def test_a_workbook_on_a_full_disk_is_a_plain_failure(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_file_with_no_manifest_takes_the_old_one_away(tmp_path):
-    for name in ("links.csv", "links.csv.manifest.json"):
-        (tmp_path / name).write_text("final")
-    with staged(tmp_path / "links.csv", True) as stage:
-        stage.path.write_text("draft")
-        stage.ready()
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [
-        ("links.csv", "draft")
-    ]
+def test_a_draft_over_a_release_leaves_no_manifest_that_calls_it_final(team, tmp_path):
+    team.sign_off()
+    (out := tmp_path / "out").mkdir()
+    assert len(team.owner.exports.write("links", out / "links.csv").files) == 2
+    team.owner.exports.write("links", out / "links.csv", Options(draft=True, overwrite=True))
+    assert [path.name for path in out.iterdir()] == ["links.csv"]
+
+
+def test_a_refused_link_leaves_no_records(team):
+    before = set(team.owner.store.artifacts.folder.iterdir())
+    with pytest.raises(Refused, match="proposer"):
+        adopt_pairs(team.approver, seed=1)
+    team.approver.close()
+    assert set(team.owner.store.artifacts.folder.iterdir()) == before

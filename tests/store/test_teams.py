@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import pytest
 
 from cutline.errors import InputError, Refused
-from cutline.store import store as store_module
 from cutline.store.chain import Chain
 from cutline.store.lease import Held, unlock
 from cutline.store.ledger import Disconnected
@@ -17,7 +16,7 @@ from tests.store.support import Anything, Key, Members, Noted, entries, sql
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(store_module, "PATIENCE", ())
+    monkeypatch.setattr("cutline.store.writer.PATIENCE", ())
 
 
 def test_sharing_keeps_every_event_and_no_password(local, server):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import cast
@@ -19,6 +20,7 @@ from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, PolicyChange, State
 from cutline.governance.watch import Watch
 from cutline.store.events import Action, Role
+from cutline.store.forks import lost_withdrawal
 from cutline.store.store import Store
 from cutline.thresholds import Thresholds
 
@@ -90,7 +92,11 @@ class Governance:
         if at is not None:
             return staleness.status(self.state_at(at), at)
         measured = self.watch.measure() if self.watch.is_due else None
-        return staleness.status(self.state, self.store.now(), measured)
+        status = staleness.status(self.state, self.store.now(), measured)
+        if status.approval and lost_withdrawal(self.store.ledger):
+            reason = "A fork has left a revocation or a change of rights out of the log."
+            return replace(status, state="stale", reasons=(*status.reasons, reason))
+        return status
 
     def recorded_status(self) -> Status:
         """As the ledger alone has it: quick, but blind to decisions that are not yet measured."""

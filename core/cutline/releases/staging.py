@@ -76,4 +76,10 @@ def staged(destination: Path, overwrite: bool) -> Iterator[Stage]:
         _require_free(destination, overwrite)
         stage = Stage(folder / destination.name, destination, overwrite)
         yield stage
-        stage.publish()
+        try:
+            stage.publish()
+        except OSError as error:
+            raise InputError(
+                f"{destination} became unwritable at the last moment ({error.strerror}). The log "
+                "shows this export, but the file was not written. Export it again."
+            ) from error

@@ -19,7 +19,7 @@ BATCH = 25
 _LOOK_AHEAD = 4096
 
 
-class Batch:
+class ClaimedBatch:
     """Through a shared folder a claim is slow, so the next is made while this one is answered."""
 
     def __init__(self, session: ReviewSession, minutes: float) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Ints
 from cutline.errors import InputError
-from cutline.review.batch import Batch
+from cutline.review.batch import ClaimedBatch
 from cutline.review.claims import MINUTES
 from cutline.review.events import How, Verdict
 from cutline.review.graph import marked
@@ -40,7 +40,7 @@ class ReviewSession:
         self.position: int | None = None
         """The pair in hand, or None when there is nothing to ask."""
         self._skipped = np.zeros(len(queue), bool)
-        self._batch = Batch(self, minutes)
+        self._batch = ClaimedBatch(self, minutes)
         self._answers: list[tuple[Future[int], int | None]] = []
         self._sending: dict[int, Future[int]] = {}
         """By position, the answers that are in the outbox."""

@@ -120,6 +120,12 @@ def accept_fork(ledger: Ledger, memory: Memory) -> None:
             memory.forget()
 
 
+def lost_withdrawal(ledger: Ledger) -> bool:
+    """Whether a revocation or the like is among the strays that are still open."""
+    fork = Fork.of(ledger)
+    return any(KINDS.get(entry.kind, Action).withdraws for entry in (fork.open if fork else ()))
+
+
 def _fate(entry: Entry) -> str:
     return KINDS.get(entry.kind, Action).after_fork
 

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import os
-import random
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar, cast
@@ -18,7 +15,7 @@ from cutline.store import clock
 from cutline.store.artifacts import Artifacts
 from cutline.store.atomic import new_folder
 from cutline.store.chain import Chain, Entry, EventRules, Head, Signer, Tampered
-from cutline.store.copies import COPY, PLACES, confirm_place, is_copy
+from cutline.store.copies import PLACES, confirm_place
 from cutline.store.events import Action, Event
 from cutline.store.follower import Follower
 from cutline.store.forks import Fork, accept_fork
@@ -27,9 +24,7 @@ from cutline.store.ledger import (
     LEDGER,
     RECENT,
     Disconnected,
-    LedgerView,
     LoginNeeded,
-    Overtaken,
     Row,
 )
 from cutline.store.ledgers import open_ledger
@@ -37,18 +32,13 @@ from cutline.store.log_files import LOG
 from cutline.store.memory import Memory
 from cutline.store.outbox import Outbox
 from cutline.store.scratch import sweep
-from cutline.store.settings import FORMAT, SETTINGS, Settings, migrate
+from cutline.store.settings import SETTINGS, Settings
 from cutline.store.tail import Tail
+from cutline.store.writer import Check, Writer
 
 __all__ = ["Disconnected", "EventRules", "Head", "Row", "Signer", "Store", "Tampered"]
 
 K = TypeVar("K", bound=Action)
-Check = Callable[[], None]
-
-PATIENCE = (0.0, 0.1, 0.4, 1.0)
-"""Seconds before each new try at a write whose connection dropped."""
-RACING = 90
-"""Seconds for which a write may keep losing to colleagues. It outlasts a network's caches."""
 
 
 class Store:
@@ -68,8 +58,7 @@ class Store:
         self._follower = Follower(new_rules, Memory(self.folder))
         self._lease: Lease | None = None
         self._lock = threading.RLock()
-        self._in_doubt: list[Event[Action]] = []
-        """A write whose commit was sent and never answered."""
+        self._writer = Writer(self, self._follower, self._require_writable)
 
     @classmethod
     def create(
@@ -193,19 +182,7 @@ class Store:
     ) -> list[Event[K]]:
         """Append actions that depend on the very ledger that they will follow."""
         with self._lock:
-            pauses, deadline = list(PATIENCE), time.monotonic() + RACING
-            while True:
-                began = time.monotonic()
-                try:
-                    return self._write(compose, signer or self.signer, check)
-                except Overtaken:
-                    if began > deadline:
-                        raise
-                    time.sleep(random.uniform(0, 0.01 + (time.monotonic() - began) / 2))
-                except Disconnected:
-                    if not pauses:
-                        raise
-                    time.sleep(pauses.pop(0))
+            return self._writer.record(compose, signer or self.signer, check)
 
     def require_outside(self, path: Path) -> None:
         """Refuse an output path that would replace one of the project's own files."""
@@ -253,58 +230,10 @@ class Store:
         with self.ledger.reading() as ledger:
             self._follower.catch_up(ledger, RECENT)
 
-    def _write(
-        self, compose: Callable[[], Sequence[K]], signer: Signer, check: Check | None
-    ) -> list[Event[K]]:
+    def _require_writable(self) -> None:
         self._follow_move()
         if obstacle := self._leased_elsewhere():
             raise Refused(obstacle)
-        self.clock.measured()
-        follower, before = self._follower, None
-        try:
-            with self.ledger.writing() as ledger:
-                if not self.ledger.shared and Settings.read(self.folder) != self.settings:
-                    raise Disconnected("The project was shared a moment ago. Try again.")
-                follower.catch_up(ledger, 1)
-                actions = compose()
-                if landed := self._landed(ledger, actions, signer):
-                    return cast(list[Event[K]], landed)
-                if check is not None:
-                    check()
-                cites = self.settings.database and any(action.artifacts() for action in actions)
-                if cites and is_copy(self.folder):
-                    raise Refused(COPY)
-                before, now = replace(follower.chain), self.clock.believed(self.last_time)
-                sealed = [follower.chain.seal(action, signer, now) for action in actions]
-                entries, events = [entry for entry, _ in sealed], [event for _, event in sealed]
-                if self.settings.format < FORMAT:
-                    migrate(self.folder)
-                    self.settings = replace(self.settings, format=FORMAT)
-                for entry in entries:
-                    self.artifacts.keep(entry.payload)
-                self._in_doubt = events
-                ledger.append(entries)
-        except BaseException:
-            if before is not None:
-                follower.roll_back(before)
-            raise
-        self._in_doubt = []
-        follower.publish(entries, events)
-        return cast(list[Event[K]], events)
-
-    def _landed(
-        self, ledger: LedgerView, actions: Sequence[Action], signer: Signer
-    ) -> list[Event[Action]]:
-        """The write in doubt, if this one repeats it and it was committed after all."""
-        events, self._in_doubt = self._in_doubt, []
-        repeated = [(e.actor, e.action) for e in events] == [
-            (signer.public_key, a) for a in actions
-        ]
-        if events and repeated:
-            stored = ledger.entry(events[-1].sequence)
-            if stored is not None and stored.hash == events[-1].hash:
-                return events
-        return []
 
 
 def lay_out(folder: Path, pages: Iterable[Sequence[Entry]], seen: Head | None = None) -> None:
