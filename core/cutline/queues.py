@@ -82,7 +82,7 @@ class Queues:
 
         A file does not name its queue, so its pairs tell.
         """
-        if answers.run.scored.records != self.run.scored.records or not len(answers):
+        if answers.asked or not answers or answers.run.scored.records != self.run.scored.records:
             return answers
         keys, state = pair_keys(answers.left, answers.right), self.review.state(self.run)
         tests = [trial.queue for trial in self.quality.acceptance.trials(self.run)]

@@ -23,8 +23,6 @@ TAIL = 0.015
 """The limits are approximate. Aiming inside 2.5% keeps their real coverage above 95%."""
 
 _ROUNDING = 1e-6
-_DEVIATIONS = 2.2
-"""A normal error passes this many standard deviations as often as `TAIL`."""
 _CLUSTERED = 1.4
 """A verdict mends all of an entity's errors or none, which about doubles the variance (Esty)."""
 
@@ -99,13 +97,14 @@ class SampleEvidence:
         high = found.most + _CLUSTERED * (found.high - found.most)
         return replace(found, low=low, high=high).clipped(0, found.pairs)
 
-    def slipped_in(self, mask: Bools) -> Floats:
-        """At most how many of the labels in `mask` call a non-match a match."""
+    def mislabelled(self, mask: Bools, *, matches: bool) -> Floats:
+        """At most how many of the labelled matches in `mask`, or non-matches, slipped."""
         if self.slips is None:
             return np.zeros(1)
-        cells = self._cells(mask)
-        expected = (cells.labels - cells.matches) @ self.slips.wrong(self.slips.high)[1]
-        return np.asarray(expected + _margin(expected))
+        cells, (lost, gained) = self._cells(mask), self.slips.wrong(self.slips.rate)
+        return _at_most(
+            cells.matches @ lost if matches else (cells.labels - cells.matches) @ gained
+        )
 
     def _count(self, labels: Bools) -> Floats:
         counts = np.diff(self._running, axis=1)[:, labels].sum(axis=1, dtype=float)
@@ -124,13 +123,14 @@ class SampleEvidence:
         likely, _ = self._expand(cells, cells.matches + cells.unsure * self._share)
         matches, labelled = likely.sum(axis=1), cells.pairs * self._sampled
         if slips := self.slips:
-            excess, _ = slips.excess(labelled, likely, slips.rate)
+            excess = slips.flipped(labelled, likely, slips.rate)[0]
             # Disagreements may be over hard pairs and no slips, so the limits allow for both.
-            shift, flipped = slips.excess(labelled, likely, slips.high)
-            noise, total = _margin(flipped), labelled.sum(axis=1)
-            stretch = 1 / (1 - 2 * slips.rate)
-            fall, rise = (combined([stretch * gap, noise]) for gap in (least - low, high - most))
-            least, most = least - np.maximum(shift, 0), most - np.minimum(shift, 0)
+            shift, up, down = slips.flipped(labelled, likely, slips.high)
+            fewer, more, total = np.maximum(shift, 0), np.maximum(-shift, 0), labelled.sum(axis=1)
+            noise, stretch = _at_most(up + down) - up - down, 1 / (1 - 2 * slips.rate)
+            fall = combined([stretch * (least - low), (_at_most(up) - fewer).clip(0, noise)])
+            rise = combined([stretch * (high - most), (_at_most(down) - more).clip(0, noise)])
+            least, most = least - fewer, most + more
             least, most, low, high = np.clip([least, most, least - fall, most + rise], 0, total)
             matches = np.clip(matches - excess, least, most)
         return Tally(
@@ -168,6 +168,8 @@ class SampleEvidence:
         return estimate, np.clip(limit, certain, certain + unlabelled.sum(axis=1))
 
 
-def _margin(expected: Floats) -> Floats:
-    """How far a count of slips may pass its mean. A small one is skewed, and so gets one more."""
-    return np.asarray(_DEVIATIONS * np.sqrt(expected) + np.minimum(10 * expected, 1))
+def _at_most(expected: Floats) -> Floats:
+    """The upper limit of a Poisson count of slips."""
+    from scipy.special import pdtrik
+
+    return np.asarray(np.maximum(np.ceil(pdtrik(1 - TAIL, expected.clip(1e-9))), expected))

@@ -95,7 +95,10 @@ class ResultEvidence:
         # Decisions can mend no more errors than the baseline had.
         added = _at_most(self._matches(moves.added, 1.0), outside)
         if self.sample is not None:
-            added = replace(added, low=added.low - self.sample.evidence.slipped_in(~moves.baseline))
+            # The result obeys a slip, which thus makes a false link or loses a true one.
+            slipped = self.sample.evidence.mislabelled
+            added = replace(added, low=added.low - slipped(~moves.baseline, matches=False))
+            outside = replace(outside, high=outside.high + slipped(moves.baseline, matches=True))
         removed = _others(
             _at_most(_others(self._matches(moves.removed, 0.0, put_back=True)), _others(inside))
         )

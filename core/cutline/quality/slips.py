@@ -79,9 +79,9 @@ class Slips:
             rate * (1 - slipped) + rate**2 * ((2 - rate) * slipped + (1 - rate) * right)
         )
 
-    def excess(self, pairs: Floats, matches: Floats, rate: float) -> tuple[Floats, Floats]:
-        """By how much slips raise the `matches` that labels show, and how many pairs they flip."""
+    def flipped(self, pairs: Floats, matches: Floats, rate: float) -> tuple[Floats, Floats, Floats]:
+        """How far slips raise the `matches` that labels show, and the pairs flipped each way."""
         lost, gained = self.wrong(rate)
         true = (matches - gained * pairs) / (1 - lost - gained)
         held = np.clip(true, 0, pairs)
-        return (matches - true).sum(axis=1), (lost * held + gained * (pairs - held)).sum(axis=1)
+        return (matches - true).sum(axis=1), (pairs - held) @ gained, held @ lost

@@ -16,6 +16,7 @@ from cutline.interop.readers.locating import Located, locate
 from cutline.interop.readers.origin import Origin, trace_sheet
 from cutline.interop.readers.references import RecordReferences, read_sides
 from cutline.interop.readers.repeats import without_repeats
+from cutline.quality.opinions import ELSEWHERE
 from cutline.records.headers import counted, find_column, listed, require_column
 from cutline.records.read import Input, read_table
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
@@ -82,6 +83,8 @@ def read_decisions(
         [comments[a] or comments[b] for a, b in zip(rows, others, strict=True)],
         [reviewers[row] for row in rows],
         path.name if path else "",
+        # An export of decisions repeats verdicts, so it answers no question afresh.
+        ELSEWHERE if {"how", "state", "sequence"} <= set(reading.table.column_names) else "",
     )
     notes = [*reading.notes, *found.located.notes]
     if found.origin.scored != runs.history()[-1]:
