@@ -123,7 +123,7 @@ class ResultEvidence:
         whole = inside.matches + outside.matches + np.maximum(lost.matches, unscored.matches)
         overall = Tally.exact(whole, found + unscored.matches)
         return Rates(
-            precision=band(precision, [inside, added, unscored], [removed]),
+            precision=_whole(band(precision, [inside, added, unscored], [removed]), moves.links),
             recall=of(Counts.recall),
             recall_overall=band(lambda matches: matches / whole, [overall], []),
             f1=of(Counts.f1),
@@ -190,6 +190,13 @@ class ResultEvidence:
         limits = None if gaps is None else rates_on(gaps, either)
         known = rates_on(figures.evidence, Tally.bounded(covered, right, 0, 0))
         return figures.assessment(known, moves.links, limits)
+
+
+def _whole(share: Band, pairs: int) -> Band:
+    """With its limits rounded outwards to whole pairs."""
+    scale = max(pairs, 1)
+    low, high = np.floor(share.low * scale + 1e-6), np.ceil(share.high * scale - 1e-6)
+    return Band(share.estimate, low / scale, high / scale)
 
 
 def _others(tally: Tally) -> Tally:
