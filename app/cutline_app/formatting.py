@@ -36,6 +36,15 @@ def percent(share: float | None, digits: int = 1) -> str:
     return f"{number(share * 100, digits)}%"
 
 
+def weight(bits_: float, even_odds: float = 0.0) -> str:
+    """`+3.0 bits (89%)`: with the chance of a match, which is a half at `even_odds`."""
+    return f"{bits(bits_, signed=True)} ({chance(bits_, even_odds)})"
+
+
+def chance(bits_: float, even_odds: float = 0.0) -> str:
+    return percent(1 / (1 + 2 ** -min(max(bits_ - even_odds, -40), 40)), 0)
+
+
 def interval(low: float | None, high: float | None) -> str:
     """Two shares as `97.2 to 99.4`, or nothing when there is no interval."""
     if low is None or high is None:

@@ -112,6 +112,8 @@ def test_the_waterfall_adds_up_and_a_sample_is_blind(ui, linked):
     screen, run = open_band(ui, linked, 15, -10), linked.runs.current
     left, right = screen.desk.review_session.pair
     weight = run.pairs.weight[run.rows_of(np.array([left]), np.array([right]))[0]]
+    if not ui.visible(Waterfall):
+        ui.press(Key.Key_W)
     assert ui.visible(Waterfall)[0].bars[-1].end == pytest.approx(weight)
     assert "entit" in ui.text() or "Matching joins" in ui.text()
     linked.quality.draw_sample(40, 0)
@@ -148,7 +150,7 @@ def test_entities_are_rearranged_and_joined_by_keys(ui, project):
     assert screen.desk.view.headers == ["Group A · 3 records", "Group B · 2 records"]
     ui.field("Records of the groups").setFocus()
     ui.field("Records of the groups").select_row(1)
-    for key in (Key.Key_Down, Key.Key_S, Key.Key_M):
+    for key in (Key.Key_Up, Key.Key_S, Key.Key_M):
         ui.press(key)
     assert run.entities(0, project.review.verdicts(run)).labels.tolist() == [0, 0, 1, 0, 0]
     assert "This queue is finished" in ui.text()

@@ -4,10 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cutline.errors import InputError
-from cutline.review.differences import LONGEST, align, align_dates
+from cutline.review.differences import LONGEST, align
 from cutline.review.filters import PairFilter
 from cutline.review.search import Search
-from cutline.review.sheet import group_lines, pair_lines
+from cutline.review.sheet import pair_lines, subjects
+from cutline.review.variants import variants
 from tests.support.reviewing import adopt, pairs_of, records
 
 NAMES = ["José Núñez", "JOSE NUNEZ", "王小明", "Иван", None, "a.b (c)", "ab"]
@@ -20,17 +21,31 @@ def marked(value):
 @pytest.mark.parametrize(
     ("left", "right", "expected"),
     [
-        ("gerald", "jerald", [["g"], ["j"]]),
-        ("1862-04-01", "1862-05-01", [["4"], ["5"]]),
+        ("gerald", "jerald", [["gerald"], ["jerald"]]),
+        ("66 Elm St.", "76 elm st", [["66"], ["76"]]),
+        ("Nash, Henry O'Neil", "Henry O'Neil Nash", [[], []]),
+        ("Flat 1, 23 Elm", "Flat 23, 1 Elm", [["23"], ["23"]]),
         ("westminster", "london", [["westminster"], ["london"]]),
         ("JOSE\u0301", "josé", [[], []]),
         ("王小明", "王晓明", [["小"], ["晓"]]),
-        ("henry falkland fenton", "henry fenton", [["falkland "], []]),
-        ("T", "Thomas", [[], ["homas"]]),
-        ("Acme", "The Acme Trading Company", [[], ["The ", " Trading Company"]]),
-        ("x" * 10**6 + "a", "x" * 10**6 + "b", [["a"], ["b"]]),
+        ("henry falkland fenton", "henry fenton", [["falkland"], []]),
+        ("T", "Thomas", [["T"], ["Thomas"]]),
+        ("Acme", "The Acme Trading Company", [[], ["The", "Trading Company"]]),
+        ("x " * 10**6 + "a", "x " * 10**6 + "b", [["a"], ["b"]]),
     ],
-    ids=["letter", "digit", "unlike", "case", "chinese", "word", "initial", "within", "megabyte"],
+    ids=[
+        "letter",
+        "number",
+        "order",
+        "flat",
+        "unlike",
+        "case",
+        "chinese",
+        "word",
+        "initial",
+        "within",
+        "megabyte",
+    ],
 )
 def test_only_what_differs_is_marked(left, right, expected):
     both = align(left, right)
@@ -38,15 +53,25 @@ def test_only_what_differs_is_marked(left, right, expected):
     assert all(len(value.text) <= LONGEST + 1 for value in both)
 
 
-@given(st.text("abc ", min_size=1, max_size=12), st.text("abc ", min_size=1, max_size=12))
+@given(st.text("ab1 ", min_size=1, max_size=12), st.text("ab1 ", min_size=1, max_size=12))
 def test_what_is_left_unmarked_is_common_to_both(left, right):
     def rest(value):
-        return [
+        kept = (
             c for at, c in enumerate(value.text) if not any(a <= at < b for a, b in value.spans)
-        ]
+        )
+        return sorted("".join(kept).replace(" ", ""))
 
     first, second = align(left, right)
     assert rest(first) == rest(second)
+
+
+def test_a_misspelt_word_shows_its_letter_and_a_number_is_whole():
+    assert [value.letters for value in align("Oswaldo", "OswaIdo")] == [((4, 5),), ((4, 5),)]
+    assert [marked(value) for value in align("-1,500", "1,500", "number")] == [
+        ["-1,500"],
+        ["1,500"],
+    ]
+    assert [marked(value) for value in align("583-8281", "5838281", "code")] == [[], []]
 
 
 def test_a_direction_override_cannot_disguise_a_value():
@@ -84,11 +109,26 @@ def test_filters_combine(named):
         PairFilter(column="age", text="1").rows(named)
 
 
-def test_groups_mark_the_values_that_the_others_lack(project):
-    run = adopt(project, records(["ann", "ann", "anne", "Ann", None]), {(0, 1): 1})
-    (line,) = group_lines(project.review.shown(run), [np.arange(3), np.array([3]), np.array([4])])
-    assert (line.values[0].text, marked(line.values[0])) == ("ann ×2,  anne", ["anne"])
+def test_groups_mark_the_words_that_the_others_lack(project):
+    run = adopt(project, records(["ann", "ANN", "anne", "Ann", None]), {(0, 1): 1})
+    shown = project.review.shown(run)
+    (line,) = variants(shown, [np.arange(3), np.array([3]), np.array([4])], subjects(shown)).lines
+    assert (line.values[0].text, marked(line.values[0])) == ("ann\u00a0×2  ·  anne", ["anne"])
     assert (marked(line.values[1]), line.values[2]) == ([], None)
+
+
+def test_like_records_share_a_variant_and_the_odd_one_comes_first(project):
+    names = ["Elm School", "ELM SCHOOL.", "Elm School", "Oak Nursery", "Elm School Annex"]
+    run = adopt(project, records(names, phone=["1", "1", None, "2", "1"]), {(0, 1): 1})
+    shown = project.review.shown(run)
+    rows = variants(shown, [np.arange(5)], subjects(shown)).rows
+    assert [row.records.tolist() for row in rows] == [[3], [4], [0, 1, 2]]
+    assert marked(rows[1].cells[0]) == ["Annex"]
+
+
+def test_looking_up_forgives_a_slip_and_covers_the_records_own_file(named):
+    assert Search(named).look_up("nunez", like=0).records[0] == 1
+    assert Search(named).look_up("jose nunes", like=3).records[:2].tolist() == [0, 1]
 
 
 def test_lines_carry_each_comparisons_bits_unless_blind(linked):
@@ -126,8 +166,10 @@ def test_search_and_pattern_filters_use_the_model(linked):
     [
         ("1978-09-01", "1.9.1978", [[], []]),
         ("1978-09-01", "01/09/1987", [["1978"], ["1987"]]),
-        ("1978-09-01", "1978-09-02", [["1"], ["2"]]),
+        ("1978-09-01", "1978-09-02", [["01"], ["02"]]),
+        ("05/07/1988", "07/05/1988", [["05", "07"], ["07", "05"]]),
+        ("1 Sep 1978", "19780902", [["1"], ["02"]]),
     ],
 )
 def test_the_spelling_of_a_date_is_no_difference(left, right, expected):
-    assert [marked(value) for value in align_dates(left, right)] == expected
+    assert [marked(value) for value in align(left, right, "date")] == expected

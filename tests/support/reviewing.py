@@ -30,6 +30,16 @@ def separate_pairs(project, count):
     return adopt(project, data, {(2 * n, 2 * n + 1): 1 - n / count for n in range(count)})
 
 
+def families(project, weights=None):
+    """Two censuses. Ann (0) may have moved with Bo (1), or stayed with Cy (2). Di (3) has left."""
+    data = records(
+        ["Ann", "Bo", "Cy", "Di", "Anne", "Bo", "Cy", "Annie", "Di"],
+        sources=[("then", 4), ("now", 5)],
+        address=["1 Elm St"] * 4 + ["9 Oak Rd"] * 2 + ["1 Elm St"] * 2 + ["4 Ash Ln"],
+    )
+    return adopt(project, data, weights or {(0, 4): 1, (0, 7): 3, (1, 5): 9, (2, 6): 8, (3, 8): 7})
+
+
 def colleague(project, name, role="analyst"):
     """The same project, opened by somebody new."""
     identity = Identity.generate(name)

@@ -1,56 +1,48 @@
-"""Records side by side, a field to a line. Values are painted, so none is ever read as markup."""
+"""Records side by side, a field to a line. Lines that say little are folded into a footnote."""
 
-import unicodedata
+from bisect import bisect
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontMetricsF,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QTextCharFormat,
-    QTextLayout,
-)
+from PySide6.QtCore import QLineF, QRectF, QSize, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from cutline.engine.scoring.explain import Term
 from cutline.review.differences import Marked
 from cutline.review.sheet import Line, pair_lines
 from cutline.review.shown import Shown
-from cutline.runs.run import Run
-from cutline_app import formatting
+from cutline_app import formatting, glossary
 from cutline_app.theme import colours
+from cutline_app.widgets.painting import Paragraph, sized, write
+from cutline_app.widgets.record_text import (
+    field_title,
+    folded_text,
+    level_note,
+    record_name,
+    spoken,
+)
 from cutline_app.widgets.text import tooltip
 
-TEXT_SIZE = 17
-_HEADER = 28
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+TEXT_SIZE = 16
+_HEADER, _FOOTER = 24, 38
+_TIGHT, _ROOMY = 5, 13
+"""Pixels between lines. They close up before they have to scroll."""
+_UNFOLDED = 8
+"""So many lines of a pair need no folding but for the blank ones."""
 _WORDS = {
     "same": "= same",
     "similar": "≈ similar",
     "differs": "≠ differs",
     "missing": "– no evidence",
 }
-_RARE, _COMMON, _MOST_AS_ODDS = 1 / 1000, 1 / 100, 1 / 10
-
-
-def record_name(run: Run, record: int) -> str:
-    """`register · 10482`."""
-    return " · ".join(run.records.key(record))
-
-
-def field_title(name: str) -> str:
-    """`first_name` as `First name`."""
-    return name[:1].upper() + name[1:].replace("_", " ")
 
 
 class PairView(QWidget):
     """As tall as its lines need. Put it in a scroll area where there may be many."""
+
+    reshaped = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,171 +51,169 @@ class PairView(QWidget):
         self.setMouseTracking(True)
         self.headers: list[str] = []
         self.lines: list[Line] = []
+        self.folded: list[Line] = []
+        self.total = ("", "")
+        """The weight with its probability, and the terms that belong to no line."""
         self._all: Sequence[Line] = ()
-        self._size = TEXT_SIZE
+        self._size, self._groups, self._unfolded = TEXT_SIZE, False, False
         self._order: Sequence[str] = ()
         self._hidden: Sequence[str] = ()
+        self._cells: list[list[Paragraph | None]] = []
+        self._heights: list[float] = []
 
     def show_pair(self, shown: Shown, left: int, right: int, *, blind: bool = False) -> list[Term]:
         """Show two records, and return the terms of their weight. Blind, there are none."""
-        run = shown.run
+        run, total = shown.run, ("", "")
         terms = [] if blind else run.explain(left, right)
+        if terms:
+            weight = formatting.weight(sum(term.bits for term in terms), run.model.even_odds)
+            others = [t for t in terms if t.comparison is None and len(terms) > 1]
+            others = sorted((t for t in others if abs(t.bits) >= 0.05), key=lambda t: -abs(t.bits))
+            told = (f"{t.name} {formatting.number(t.bits, signed=True)}" for t in others)
+            total = f"Total {weight}", " · ".join(told).replace("_", " ")
         headers = [record_name(run, record) for record in (left, right)]
-        self.show_lines(headers, pair_lines(shown, np.array([left, right]), terms))
+        self.show_lines(headers, pair_lines(shown, np.array([left, right]), terms), total)
         return terms
 
-    def show_lines(self, headers: Sequence[str], lines: Sequence[Line]) -> None:
-        self.headers, self._all = list(headers), lines
-        rank = {name: place for place, name in enumerate(self._order)}
-        shown = (line for line in lines if line.name not in self._hidden)
-        self.lines = sorted(shown, key=lambda line: rank.get(line.name, len(rank)))
-        self.setAccessibleDescription(". ".join(map(_spoken, self.lines)))
-        self.setMinimumHeight(self._height(self._size + 9))
-        self.updateGeometry()
-        self.update()
+    def show_lines(
+        self,
+        headers: Sequence[str],
+        lines: Sequence[Line],
+        total: tuple[str, str] = ("", ""),
+        *,
+        groups: bool = False,
+    ) -> None:
+        self.headers, self._all, self.total, self._groups = list(headers), lines, total, groups
+        self._fold()
 
     def arrange(self, size: int, order: Sequence[str], hidden: Sequence[str]) -> None:
         """Set the size of values in pixels, and which fields come first or are left out."""
         self._size, self._order, self._hidden = size, order, hidden
-        self.show_lines(self.headers, self._all)
+        self._fold()
+
+    def toggle_folding(self) -> None:
+        self._unfolded = not self._unfolded
+        self._fold()
 
     def sizeHint(self) -> QSize:
-        return QSize(720, self._height(self._size + 21))
+        return QSize(720, self._height(_ROOMY))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._wrap()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        place = int((event.position().y() - _HEADER) // self._pitch())
-        inside = 0 <= place < len(self.lines)
-        self.setToolTip(tooltip(_spoken(self.lines[place], "\n")) if inside else "")
+        place, x = bisect(self._tops(), event.position().y()) - 1, event.position().x()
+        if 0 <= place < len(self.lines):
+            text = spoken(self.lines[place], "\n")
+        elif self.total[0] and x >= self._edges()[-3]:
+            text = f"{self.total[1]}\n\n{glossary.explain('weight, bits, prior')}".strip()
+        else:
+            text = "\n".join(map(spoken, self.folded)) * (place > 0)
+        self.setToolTip(tooltip(text))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.position().y() >= self._tops()[-1]:
+            self.toggle_folding()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, pitch = colours(), self._pitch()
-        weighed = any(line.bits is not None for line in self.lines)
-        edges = self._edges(weighed)
+        theme, edges, tops = colours(), self._edges(), self._tops()
 
-        def cells(top: float, height: float) -> list[QRectF]:
-            spans = pairwise(edges)
-            return [QRectF(left, top, right - left - 12, height) for left, right in spans]
+        def cells(top: float, bottom: float) -> list[QRectF]:
+            return [QRectF(a, top, b - a - 12, bottom - top) for a, b in pairwise(edges)]
 
         with QPainter(self) as painter:
-            titles = ["Field", *self.headers, *(["Comparison", "Weight"] if weighed else [])]
+            titles = ["Field", *self.headers, "Comparison", "Bits"]
             for box, title in zip(cells(0, _HEADER - 4), titles, strict=False):
-                self._write(painter, box, title, theme.muted, 12)
-            if not self.lines:
-                note = "These records have no fields to show. Look them up by their ids."
-                self._write(painter, QRectF(0, _HEADER, self.width(), pitch), note, theme.muted, 13)
-            for place, line in enumerate(self.lines):
-                top = round(_HEADER + place * pitch)
-                painter.setPen(QColor(theme.grid))
+                write(painter, box, title, theme.muted, sized(self, 12))
+            painter.setPen(QColor(theme.grid))
+            for top in tops if self._has_footer else tops[:-1]:
                 painter.drawLine(QLineF(0, top, self.width(), top))
-                name, *boxes = cells(top, pitch)
-                self._write(painter, name, field_title(line.name), theme.text, 13)
-                for box, value in zip(boxes, line.values, strict=False):
-                    self._paint_value(painter, box, value)
-                if weighed:
+            for line, values, span in zip(self.lines, self._cells, pairwise(tops), strict=True):
+                name, *boxes = cells(*span)
+                write(painter, name, field_title(line.name), theme.text, sized(self, 13))
+                for box, value in zip(boxes, values, strict=False):
+                    if value is None:
+                        write(painter, box, "missing", theme.muted, sized(self, 13, italic=True))
+                    else:
+                        value.draw(painter, box, theme.text)
+                if self.total[0]:
                     self._paint_evidence(painter, boxes[-2], boxes[-1], line)
+            self._paint_footer(painter, tops[-1], edges[-3] if self.total[0] else edges[-1])
 
-    def _height(self, pitch: int) -> int:
-        return _HEADER + max(len(self.lines), 1) * pitch
+    @property
+    def _has_footer(self) -> bool:
+        return bool(self.total[0] or self.folded or self._unfolded or not self.lines)
 
-    def _pitch(self) -> float:
-        """Lines close up a little before they have to scroll."""
-        return min((self.height() - _HEADER) / max(len(self.lines), 1), self._size + 21)
+    def _fold(self) -> None:
+        rank = {name: place for place, name in enumerate(self._order)}
+        shown = (line for line in self._all if line.name not in self._hidden)
+        lines = sorted(shown, key=lambda line: rank.get(line.name, len(rank)))
+        crowded = self._groups or sum(line.importance > 0 for line in lines) > _UNFOLDED
+        least = min(1 + crowded, max((line.importance for line in lines), default=0))
+        self.lines = [line for line in lines if self._unfolded or line.importance >= least]
+        self.folded = [line for line in lines if line not in self.lines]
+        told = (*map(spoken, self.lines + self.folded), *self.total)
+        self.setAccessibleDescription(". ".join(filter(None, told)))
+        self._wrap()
 
-    def _edges(self, weighed: bool) -> list[float]:
+    def _wrap(self) -> None:
+        font, edges = sized(self, self._size - 3 * self._groups), self._edges()
+        width, most = edges[2] - edges[1] - 16, 3 if self._unfolded or not self._groups else 2
+        self._cells = [
+            [Paragraph(value, font, width, most) if value else None for value in line.values]
+            for line in self.lines
+        ]
+        least = QFontMetricsF(font).height()
+        self._heights = [max(least, *(c.height if c else 0 for c in own)) for own in self._cells]
+        self.setMinimumHeight(self._height(_TIGHT))
+        self.updateGeometry()
+        self.update()
+        self.reshaped.emit()
+
+    def _height(self, gap: int) -> int:
+        footer = (_FOOTER - 16 * self._groups) * self._has_footer
+        return round(_HEADER + sum(self._heights) + gap * len(self.lines) + footer)
+
+    def _tops(self) -> list[float]:
+        gap = min((self.height() - self._height(0)) / max(len(self.lines), 1), _ROOMY)
+        return [round(y) for y in accumulate((h + gap for h in self._heights), initial=_HEADER)]
+
+    def _edges(self) -> list[float]:
         width, count = self.width(), max(len(self.headers), 1)
-        advance = QFontMetricsF(self._font(13)).horizontalAdvance
-        longest = max((advance(field_title(line.name)) for line in self.lines), default=0)
-        name = min(max(width * 0.15, longest + 16), width * 0.25)
-        tail = [min(width * 0.25, 290), 70] if weighed else []
-        widths = [0, name, *[(width - name - sum(tail)) / count] * count, *tail]
-        return list(np.cumsum(widths))
+        advance = QFontMetricsF(sized(self, 13)).horizontalAdvance
+        longest = max((advance(field_title(line.name)) for line in self._all), default=0)
+        name = min(max(longest + 20, 90), width * 0.2)
+        tail = [min(width * 0.22, 290), 60] if self.total[0] else []
+        return list(accumulate([0, name, *[(width - name - sum(tail)) / count] * count, *tail]))
 
-    def _font(self, size: int, *, bold: bool = False, italic: bool = False) -> QFont:
-        font = QFont(self.font())
-        font.setPixelSize(size)
-        font.setBold(bold)
-        font.setItalic(italic)
-        return font
-
-    def _write(
-        self, painter: QPainter, box: QRectF, text: str, colour: str, size: int, **style: bool
-    ) -> QRectF:
-        """Paint plain text, and return what is left of the box."""
-        painter.setFont(self._font(size, **style))
-        painter.setPen(QColor(colour))
-        metrics = painter.fontMetrics()
-        shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
-        painter.drawText(box, _LEFT | Qt.TextFlag.TextSingleLine, shown)
-        return box.adjusted(metrics.horizontalAdvance(shown) + 7, 0, 0, 0)
+    def _paint_footer(self, painter: QPainter, top: float, split: float) -> None:
+        theme, small, height = colours(), sized(self, 12), _FOOTER - 16 * self._groups
+        note = folded_text(self.folded, with_values=not self._groups) if self.folded else ""
+        if not self.lines:
+            note = "These records have no fields to show. Look them up by their ids."
+        left = QRectF(0, top + 2, split - 12, height - 2)
+        if self.folded or self._unfolded:
+            action = "Fold  E" if self._unfolded else "Unfold  E"
+            left = write(painter, left, action, theme.blue, small).adjusted(8, 0, 0, 0)
+        Paragraph(Marked(note), small, left.width(), 2 - self._groups).draw(
+            painter, left, theme.muted
+        )
+        right = QRectF(split, top + 3, self.width() - split, 18)
+        write(painter, right, self.total[0], theme.text, sized(self, 14, bold=True))
+        write(painter, right.translated(0, 17), self.total[1], theme.muted, sized(self, 11))
 
     def _paint_evidence(self, painter: QPainter, level: QRectF, weight: QRectF, line: Line) -> None:
         theme = colours()
         if line.bits is None:
-            self._write(painter, level, "not weighed on its own", theme.faint, 12)
+            write(painter, level, "not weighed on its own", theme.faint, sized(self, 12))
             return
-        tints = {"differs": theme.orange, "missing": theme.muted}
-        tint = tints.get(line.agreement, theme.blue)
-        rest = self._write(painter, level, _WORDS[line.agreement], tint, 13)
-        self._write(painter, rest, _note(line), theme.muted, 11)
+        tint = {"differs": theme.orange, "missing": theme.muted}.get(line.agreement, theme.blue)
+        rest = write(painter, level, _WORDS[line.agreement], tint, sized(self, 13))
+        write(painter, rest, level_note(line), theme.muted, sized(self, 11))
         tint = (
             theme.muted if abs(line.bits) < 0.05 else theme.blue if line.bits > 0 else theme.orange
         )
         is_nil = line.agreement == "missing" and not line.bits
         figure = "–" if is_nil else formatting.number(line.bits, signed=True)
-        self._write(painter, weight, figure, tint, 13, bold=True)
-
-    def _paint_value(self, painter: QPainter, box: QRectF, value: Marked | None) -> None:
-        theme, font = colours(), self._font(self._size)
-        if value is None:
-            self._write(painter, box, "missing", theme.muted, self._size - 2, italic=True)
-            return
-        metrics = QFontMetricsF(self._font(self._size, bold=bool(value.spans)))
-        if metrics.horizontalAdvance(value.text) > box.width():
-            value = value.from_first_difference()
-        text = metrics.elidedText(value.text, Qt.TextElideMode.ElideRight, box.width())
-        style = QTextCharFormat()
-        style.setBackground(QColor(theme.highlight))
-        style.setFontUnderline(True)
-        # A change of font within a word would break the joins of Arabic and the Indic scripts.
-        if not any(_joins(character) for character in text):
-            style.setFontWeight(QFont.Weight.Bold)
-        layout, ranges = QTextLayout(text, font), []
-        for start, end in value.spans:
-            marked = QTextLayout.FormatRange()
-            marked.start, marked.length = _units(text[:start]), _units(text[start:end])
-            marked.format = style
-            ranges.append(marked)
-        layout.setFormats(ranges)
-        layout.beginLayout()
-        line = layout.createLine()
-        layout.endLayout()
-        painter.setPen(QColor(theme.text))
-        layout.draw(painter, QPointF(box.left(), box.center().y() - line.height() / 2))
-
-
-def _units(text: str) -> int:
-    """Qt counts UTF-16 units, not characters."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def _joins(character: str) -> bool:
-    return unicodedata.bidirectional(character) == "AL" or unicodedata.category(character)[0] == "M"
-
-
-def _note(line: Line) -> str:
-    """The level in detail, and how rare the agreed value is."""
-    rarity = ""
-    if line.share and line.agreement in ("same", "similar"):
-        word = "rare: " if line.share <= _RARE else "common: " if line.share >= _COMMON else ""
-        rarity = f"{word}1 in {formatting.count(float(f'{1 / line.share:.2g}'))}"
-        if line.share > _MOST_AS_ODDS:
-            rarity = f"{word}{formatting.percent(line.share, 0)} of records"
-    return " · ".join(filter(None, (line.detail, rarity)))
-
-
-def _spoken(line: Line, separator: str = "; ") -> str:
-    texts = ["missing" if value is None else value.text for value in line.values]
-    evidence = (
-        [] if line.bits is None else [line.agreement, _note(line), formatting.bits(line.bits)]
-    )
-    return separator.join(filter(None, (field_title(line.name), *texts, *evidence)))
+        write(painter, weight, figure, tint, sized(self, 13, bold=True))

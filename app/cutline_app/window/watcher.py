@@ -31,6 +31,7 @@ class Watcher(Banner):
         self.session = session
         self._poll: Task | None = None
         self._requests: list[JoinRequest] = []
+        self._read_only = False
         self._timer = QTimer(self, interval=POLL_MILLISECONDS)
         self._timer.timeout.connect(self.poll)
         session.project_changed.connect(self._restart)
@@ -73,7 +74,8 @@ class Watcher(Banner):
         new = [request.name for request in requests if request not in before]
         if new and self.session.project.governance.roles:
             self.session.notified.emit(f"Asking to join: {', '.join(new)}. See Overview.", "info")
-        if requests != before:
+        locked, self._read_only = self._read_only, bool(read_only)
+        if requests != before or locked != self._read_only:
             self.session.changed.emit()
         self.session.sync()
 

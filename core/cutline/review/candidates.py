@@ -1,10 +1,13 @@
 """What else is known about a pair's records."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from cutline.review.state import OUTCOMES, UNDECIDED, ReviewState
+from cutline.review.review import Review
+from cutline.review.state import OUTCOMES, UNDECIDED
 from cutline.runs.run import Run
 from cutline.thresholds import Thresholds
 
@@ -21,27 +24,38 @@ class Candidate:
     state: str
     """Its outcome if somebody decided it, and otherwise what the thresholds make of it."""
 
+    @property
+    def is_link(self) -> bool:
+        return self.state in ("accepted", "decided: match")
 
-def other_candidates(
-    run: Run,
-    review_state: ReviewState,
-    pair: tuple[int, int],
-    thresholds: Thresholds,
-    limit: int,
-) -> list[Candidate]:
-    """The strongest other partners of either record, each once."""
-    rows = np.union1d(*(run.rows_with(record) for record in pair))[::-1]
-    best = run.pairs.take(rows[: 2 * limit + 1])
-    found: dict[int, Candidate] = {}
-    for left, right, weight, outcome in zip(
-        *(column.tolist() for column in (best.left, best.right, best.weight)),
-        review_state.outcome(best.left, best.right).tolist(),
-        strict=True,
-    ):
-        own, other = (left, right) if left in pair else (right, left)
+
+def candidates_of(
+    review: Review, run: Run, records: Sequence[int], thresholds: Thresholds, limit: int = 8
+) -> dict[int, list[Candidate]]:
+    """Each record's strongest partners, the strongest first. A sealed verdict is left out."""
+    rows = [run.rows_with(record)[::-1][:limit] for record in records]
+    best = run.pairs.take(np.concatenate([np.empty(0, np.int64), *rows]))
+    outcomes = review.state(run).outcome(best.left, best.right)
+    if (outcomes != UNDECIDED).any():
+        outcomes[review.is_sealed(best.left, best.right)] = UNDECIDED
+    found: dict[int, list[Candidate]] = {record: [] for record in records}
+    owners = np.repeat(records, list(map(len, rows)))
+    columns = (column.tolist() for column in (owners, best.left, best.right, best.weight, outcomes))
+    for own, left, right, weight, outcome in zip(*columns, strict=True):
         state = _STATES[thresholds.outcome(weight)]
         if outcome != UNDECIDED:
             state = f"decided: {OUTCOMES[outcome]}"
-        if other not in pair:
-            found.setdefault(other, Candidate(own, other, weight, state))
+        found[own].append(Candidate(own, right if own == left else left, weight, state))
+    return found
+
+
+def other_candidates(
+    review: Review, run: Run, pair: tuple[int, int], thresholds: Thresholds, limit: int
+) -> list[Candidate]:
+    """The strongest other partners of either record, each once."""
+    both = chain(*candidates_of(review, run, pair, thresholds, limit + 1).values())
+    found: dict[int, Candidate] = {}
+    for candidate in sorted(both, key=lambda each: -each.weight):
+        if candidate.other not in pair:
+            found.setdefault(candidate.other, candidate)
     return list(found.values())[:limit]

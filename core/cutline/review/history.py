@@ -8,6 +8,9 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.records.records import Records
+from cutline.review.folding import fold_text, joined
+from cutline.review.sheet import names
+from cutline.review.shown import Shown
 from cutline.review.state import DISPUTED, ReviewState
 
 STATES = ("undone", "record gone", "record changed", "superseded", "disputed", "stands")
@@ -34,8 +37,8 @@ SCHEMA = pa.schema(
 """`state` is one of `STATES`. `left` and `right` are record numbers, -1 when a record is gone."""
 
 
-def history(review_state: ReviewState, rows: Ints, names: Sequence[str]) -> pa.Table:
-    """Some rows of the log in `SCHEMA`. `names` go by the log's reviewers."""
+def history(review_state: ReviewState, rows: Ints, reviewers: Sequence[str]) -> pa.Table:
+    """Some rows of the log in `SCHEMA`. `reviewers` names the log's."""
     if not len(rows):
         return SCHEMA.empty_table()
     log, left, right = review_state.log, review_state.left[rows], review_state.right[rows]
@@ -53,13 +56,30 @@ def history(review_state: ReviewState, rows: Ints, names: Sequence[str]) -> pa.T
     logged = log.table.take(rows)
     worked_out = {
         "decision": logged["verdict"],
-        "reviewer": pa.array(names).take(log.reviewer[rows]),
+        "reviewer": pa.array(reviewers).take(log.reviewer[rows]),
         "state": pa.array(STATES).take(state),
         "left": left,
         "right": right,
     }
     columns = dict(zip(logged.column_names, logged.columns, strict=True)) | worked_out
     return pa.table({name: columns[name] for name in SCHEMA.names}, schema=SCHEMA)
+
+
+def with_names(shown: Shown, table: pa.Table) -> pa.Table:
+    """A history with `name_l` and `name_r`, which are null where a record is gone."""
+    for side, column in (("l", "left"), ("r", "right")):
+        numbers = np.asarray(table[column])
+        called = pc.if_else(numbers < 0, None, names(shown, np.maximum(numbers, 0)))
+        table = table.append_column(f"name_{side}", called)
+    return table
+
+
+def holding(table: pa.Table, text: str) -> pa.Table:
+    """The rows that hold every word of a text, in any of their columns of text."""
+    if not len(table) or not (words := fold_text(text).split()):
+        return table
+    texts = joined([column.combine_chunks() for column in table.columns if column.type == _TEXT])
+    return table.filter(np.all([pc.match_substring(texts, word) for word in words], axis=0))
 
 
 def named_as_in(records: Records, table: pa.Table) -> pa.Table:

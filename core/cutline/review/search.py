@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Bools, Floats, Ints
 from cutline.review.folding import as_bytes, fold_text, joined
 from cutline.review.shown import Shown
 from cutline.runs.run import Run
@@ -16,6 +16,7 @@ from cutline.runs.run import Run
 if TYPE_CHECKING:
     from cutline.review.resemblance import Resemblance
 
+_NEAREST = 20
 MOST_RANKED = 20_000
 """Text that is in more records than this is too vague to rank them all in time."""
 
@@ -43,9 +44,7 @@ class Search:
         """Records that hold every word of `text`, the likeliest match for `like` first."""
         run, words = self.run, fold_text(text).split()
         hits = self.holding(words) if words else np.empty(0, np.int64)
-        if like is not None:
-            start, stop = no_partners(run, np.array([like]))[0]
-            hits = hits[(hits < start) | (hits >= stop)]
+        hits = hits[self.may_pair(like, hits)]
         if like is None or not run.can_score or (words and not len(hits)):
             return SearchHits(hits[:limit], None, len(hits))
         if words:
@@ -56,6 +55,30 @@ class Search:
         best = pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
         others = np.where(best.left == like, best.right, best.left)
         return SearchHits(others, best.weight, max(len(hits), len(best)))
+
+    def look_up(self, text: str, like: int | None = None, limit: int = 100) -> SearchHits:
+        """As `find`, then the hits in `like`'s own source, then records that are spelt nearly so.
+
+        Only those that could be paired with `like` have a weight.
+        """
+        found = self.find(text, like, limit)
+        if not (words := fold_text(text).split()):
+            return found
+        hits = self.holding(words)
+        near = self.resembling(text, None, _NEAREST) if len(hits) < _NEAREST else hits[:0]
+        own = hits[~self.may_pair(like, hits)][:limit]
+        every = dict.fromkeys(np.concatenate([found.records, own, near]).tolist())
+        records, weights = np.array([each for each in every if each != like], np.int64), None
+        if like is not None and self.run.can_score:
+            weights, partners = np.full(len(records), np.nan), self.may_pair(like, records)
+            if len(others := records[partners].astype(np.int32)):
+                sides = np.minimum(others, like), np.maximum(others, like)
+                weights[partners] = self.run.scorer.score_pairs(*sides).weight
+        return SearchHits(records, weights, int(np.count_nonzero(hits != like)))
+
+    def may_pair(self, like: int | None, records: Ints) -> Bools:
+        start, stop = (0, 0) if like is None else no_partners(self.run, np.array([like]))[0]
+        return (records < start) | (records >= stop)
 
     def resembling(self, text: str, like: int | None = None, limit: int = 100) -> Ints:
         """The records nearest to a text, however spelt, that could be paired with `like`."""

@@ -1,24 +1,26 @@
 """What an analyst reads: a line for each field, with the values side by side."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.engine.scoring.explain import Term
 from cutline.records.clean import clean
 from cutline.records.fields import Field
-from cutline.review.differences import Marked, align, align_dates, one_line
+from cutline.review.differences import Marked, align, one_line
 from cutline.review.fingerprints import take
-from cutline.review.shown import Shown
+from cutline.review.shown import ADDRESS, RELATION, Shown, header_terms
 from cutline.spec.levels import Comparison
 
 Agreement = Literal["same", "similar", "differs", "missing", ""]
 
-_MOST_VALUES = 6
+_NAMING = ("name", "firm", "text", "prose")
+_SLIGHT = 0.5
+"""Agreement that weighs fewer bits than this tells a reader nothing."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Line:
     share: float | None = None
     """The agreed value's share of the records."""
     bits: float | None = None
+    importance: int = 2
+    """2 for evidence, 1 for what only gives background, and 0 for what says nothing."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,20 @@ class Subject:
     columns: tuple[str, ...]
     field: Field
     comparison: Comparison | None = None
+
+    @property
+    def is_place(self) -> bool:
+        return header_terms(self.name) <= ADDRESS or self.field.kind in ("address", "postcode")
+
+    @property
+    def is_trait(self) -> bool:
+        """One of a few values, such as a status, that true matches often differ in. Sex is not."""
+        is_sex = self.field.part == "sex" or "sex" in header_terms(self.name)
+        return self.field.kind == "category" and not is_sex
+
+    def is_value(self, text: str | None) -> bool:
+        """Neither blank nor a placeholder."""
+        return bool(text) and str(text).casefold() not in map(str.casefold, self.field.missing)
 
 
 def subjects(shown: Shown) -> list[Subject]:
@@ -55,10 +73,39 @@ def subjects(shown: Shown) -> list[Subject]:
             subject = comparison.fields[0]
         inputs = tuple(name for name in spec.field(subject).all_inputs if name in columns)
         found.append(Subject(comparison.name, inputs, spec.field(subject), comparison))
-    covered = {name for s in found for name in s.columns if not _whole_reading(s.field, name)}
+    covered = {name for s in found for name in s.columns if not _is_source(s.field, name)}
     return found + [
         Subject(name, (name,), spec.field(name)) for name in columns if name not in covered
     ]
+
+
+def identifying(shown: Shown) -> list[Subject]:
+    """The subjects with values, those that say most of who a record is coming first."""
+
+    def rank(subject: Subject) -> int:
+        field, own = subject.field, header_terms(subject.columns[0])
+        if subject.is_place:
+            return 4
+        if field.kind == "name" or (subject.comparison and subject.comparison.personal):
+            return 0 if field.kind in _NAMING else 1
+        if field.part == "sex" or own & {"sex", *RELATION}:
+            return 2
+        return 3 if field.kind in _NAMING else 6 if field.kind == "category" else 5
+
+    return sorted((subject for subject in subjects(shown) if subject.columns), key=rank)
+
+
+def names(shown: Shown, numbers: Ints) -> pa.Array:
+    """What each of any number of records is called, such as `Ann B Lee`."""
+    first = identifying(shown)[:4]
+    named = [each for each in first if each.field.kind == "name"] or first[:1]
+    columns = [name for name in shown.columns if any(name in each.columns for each in named)]
+    parts = [shown.records.table[name].take(numbers).cast(pa.string()) for name in columns]
+    # Skipping nulls, Arrow would drop a row that has nothing else.
+    blank = pa.repeat("", len(numbers))
+    return pc.utf8_trim_whitespace(
+        pc.binary_join_element_wise(blank, *parts, " ", null_handling="skip")
+    )
 
 
 def values(shown: Shown, numbers: Ints, wanted: Sequence[Subject]) -> list[list[str | None]]:
@@ -66,26 +113,37 @@ def values(shown: Shown, numbers: Ints, wanted: Sequence[Subject]) -> list[list[
     columns = take(shown.records.table, numbers).to_pydict() if shown.columns else {}
     found = []
     for subject in wanted:
-        parts = [_typed(subject, name, columns[name]) for name in subject.columns]
-        cells = ((part[row] for part in parts) for row in range(len(numbers)))
-        found.append([" ".join(filter(None, own)).strip() or None for own in cells])
+        texts: list[str | None] = [None] * len(numbers)
+        readings = subject.field.readings if subject.comparison else (Field(name=subject.name),)
+        for reading in readings:
+            parts = [_typed(reading, columns[name]) for name in reading.inputs if name in columns]
+            for row, own in enumerate(zip(*parts, strict=True)):
+                texts[row] = texts[row] or " ".join(filter(None, own)).strip() or None
+        found.append(texts)
     return found
 
 
-def _whole_reading(field: Field, column: str) -> Field | None:
-    """How the field takes its part of a name from this column, if it does."""
-    return next((each for each in field.readings if each.whole and each.inputs == (column,)), None)
+def _is_source(field: Field, column: str) -> bool:
+    """Whether the field only draws on the column, which then needs a line of its own."""
+    return any(
+        column in each.inputs
+        and (each.whole or each.part == "suffix" or (each.aged_in and each is not field))
+        for each in field.readings
+    )
 
 
-def _typed(subject: Subject, column: str, cells: list[str | None]) -> list[str | None]:
-    """The cells, or of whole names the words that make up the subject's part."""
-    reading = _whole_reading(subject.field, column) if subject.comparison else None
-    if reading is None:
+def _typed(reading: Field, cells: list[str | None]) -> list[str | None]:
+    """The cells, or of whole names the words that make up the reading's part."""
+    if reading.aged_in is not None:
+        return [cell and f"aged {cell}" for cell in cells]
+    if not (reading.whole or reading.part == "suffix") or not any(cells):
         return cells
-    parts = clean(pa.array(cells, pa.string()), reading).text.to_pylist()
+    parts: list[str | None] = clean(pa.array(cells, pa.string()), reading).text.to_pylist()
+    if not any(parts):
+        return parts
     words = [(cell or "").replace(",", " ").split() for cell in cells]
     every = pa.array([word for own in words for word in own], pa.string())
-    plain = clean(every, Field(name=column, kind="name")).text
+    plain = clean(every, Field(name=reading.name, kind="name")).text
     cleaned = dict(zip(every.to_pylist(), plain.to_pylist(), strict=True))
     return [
         part and (" ".join(w for w in own if f" {cleaned[w]} " in f" {part} ") or part)
@@ -98,7 +156,7 @@ def pair_lines(shown: Shown, pair: Ints, terms: Sequence[Term]) -> list[Line]:
     wanted = [subject for subject in subjects(shown) if subject.columns or terms]
     lines = []
     for subject, (left, right) in zip(wanted, values(shown, pair, wanted), strict=True):
-        cells = _cells(subject.field, left, right) if subject.columns else (Marked(""), Marked(""))
+        cells = _cells(subject, left, right) if subject.columns else (Marked(""), Marked(""))
         mine = [term for term in terms if term.comparison == subject.name]
         gamma = next((term.gamma for term in mine if term.gamma is not None), None)
         if subject.comparison is None or gamma is None:
@@ -112,44 +170,31 @@ def pair_lines(shown: Shown, pair: Ints, terms: Sequence[Term]) -> list[Line]:
         elif agreement == "missing" and subject.field.without and left and right:
             detail = "one adds no word to the other fields"
         lines.append(Line(subject.name, cells, agreement, detail, share, bits))
-    return lines
+    return [
+        replace(line, importance=_importance(line, subject, shown))
+        for line, subject in zip(lines, wanted, strict=True)
+    ]
 
 
-def group_lines(shown: Shown, groups: Sequence[Ints]) -> list[Line]:
-    """Each group's values, commonest first. A value that no other group has is marked."""
-    wanted = [subject for subject in subjects(shown) if subject.columns]
-    by_group = [values(shown, group, wanted) for group in groups]
-    lines = []
-    for place, subject in enumerate(wanted):
-        counts = [Counter(filter(None, group[place])) for group in by_group]
-        folded = [{text.casefold() for text in count} for count in counts]
-        cells = tuple(
-            _tally(count, set().union(*folded[:own], *folded[own + 1 :]))
-            for own, count in enumerate(counts)
-        )
-        lines.append(Line(subject.name, cells))
-    return lines
+def _importance(line: Line, subject: Subject, shown: Shown) -> int:
+    present = [value for value in line.values if value and subject.is_value(value.text)]
+    differs, is_trait = any(value.spans for value in present), subject.is_trait
+    if line.bits is not None and abs(line.bits) >= _SLIGHT:
+        return 2
+    if len(present) < len(line.values):
+        return len(present)
+    if subject.comparison is None:
+        return 2 if differs and subject.name not in shown.compared else 1
+    if line.bits is None:
+        return 2 if differs or not is_trait else 1
+    return 0 if is_trait else 2 if differs else 1
 
 
-def _cells(field: Field, left: str | None, right: str | None) -> tuple[Marked | None, ...]:
+def _cells(subject: Subject, left: str | None, right: str | None) -> tuple[Marked | None, ...]:
     """Nothing differs from a blank or from a placeholder."""
-    placeholders = {word.casefold() for word in field.missing}
-    if left is None or right is None or placeholders & {left.casefold(), right.casefold()}:
-        return tuple(None if text is None else Marked(one_line(text)) for text in (left, right))
-    return align_dates(left, right) if field.kind == "date" else align(left, right)
-
-
-def _tally(counts: Counter[str], elsewhere: set[str]) -> Marked | None:
-    text, spans = "", []
-    for value, count in counts.most_common(_MOST_VALUES):
-        text += ",  " if text else ""
-        start, text = len(text), text + one_line(value)
-        if elsewhere and value.casefold() not in elsewhere:
-            spans.append((start, len(text)))
-        text += f" ×{count}" if count > 1 else ""
-    if len(counts) > _MOST_VALUES:
-        text += f",  +{len(counts) - _MOST_VALUES} more"
-    return Marked(text, tuple(spans), anchored=True) if text else None
+    if left and right and subject.is_value(left) and subject.is_value(right):
+        return align(left, right, subject.field.kind)
+    return tuple(None if text is None else Marked(one_line(text)) for text in (left, right))
 
 
 def _level(comparison: Comparison, gamma: int) -> tuple[Agreement, str]:

@@ -93,13 +93,15 @@ def _chosen(store: Store) -> ContextSet:
     return event.action if event else ContextSet()
 
 
-def terms(column: str) -> frozenset[str]:
+def header_terms(column: str) -> frozenset[str]:
     return frozenset(term for term in meaning(column) if not term.isdigit())
 
 
 def _identifies(column: str) -> bool:
     """Says who or where somebody is, and nothing else about them, as wages or a diagnosis would."""
-    return bool(terms(column)) and (terms(column) <= _IDENTIFYING or bool(terms(column) & RELATION))
+    return bool(header_terms(column)) and (
+        header_terms(column) <= _IDENTIFYING or bool(header_terms(column) & RELATION)
+    )
 
 
 def _usual_household(run: Run) -> tuple[str, ...]:
@@ -107,18 +109,22 @@ def _usual_household(run: Run) -> tuple[str, ...]:
     columns, fields = run.records.columns, run.model.spec.fields
 
     def first(wanted: frozenset[str] | set[str], kind: str = "") -> list[str]:
-        named = [name for name in columns if terms(name) and terms(name) <= wanted]
+        named = [name for name in columns if header_terms(name) and header_terms(name) <= wanted]
         # A header with a known term and more, as `employer_street` has, is somebody else's.
-        typed = [f.inputs[0] for f in fields if f.kind == kind and not terms(f.inputs[0]) & ADDRESS]
+        typed = [
+            f.inputs[0]
+            for f in fields
+            if f.kind == kind and not header_terms(f.inputs[0]) & ADDRESS
+        ]
         return [name for name in named + typed if name in columns][:1]
 
     street, number = first({"street", "address"}, "address"), first({"housenumber"})
     area = first({"postcode"}, "postcode") or first({"city"})
     if street or (number and area):
         return (*number, *street, *first(_FLAT), *area)
-    return tuple(name for name in columns if terms(name) & _HOUSEHOLD and _is_key(name))[:1]
+    return tuple(name for name in columns if header_terms(name) & _HOUSEHOLD and _is_key(name))[:1]
 
 
 def _is_key(column: str) -> bool:
     """`household_id` is, and `household_size` is not."""
-    return terms(column) <= _HOUSEHOLD | {"id", "key", "serial"}
+    return header_terms(column) <= _HOUSEHOLD | {"id", "key", "serial"}

@@ -11,8 +11,8 @@ from cutline.releases.why import Answer, PathStep, Said
 from cutline.review.search import Search
 from cutline_app import failures, formatting
 from cutline_app.screens.audit.questions import Question, facts
-from cutline_app.screens.review.group_editor import record_table
 from cutline_app.screens.review.preferences import Place
+from cutline_app.screens.review.record_table import record_table
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, BannerTone, Card
 from cutline_app.widgets.controls import Button, Choice, text_box

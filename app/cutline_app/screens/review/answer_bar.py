@@ -26,9 +26,17 @@ def bind(widget: QWidget, key: str, action: Callable[[], object]) -> None:
 class CommentBox(QLineEdit):
     """Enter or Escape hands the keys back to the answers."""
 
+    finished = Signal()
+
+    def hand_back(self) -> None:
+        """With no focus at all, the next dialog to close would give it to the sidebar."""
+        if self.hasFocus():
+            self.clearFocus()
+            self.finished.emit()
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
-            self.clearFocus()
+            self.hand_back()
         else:
             super().keyPressEvent(event)
 
@@ -76,7 +84,7 @@ class AnswerBar(QWidget):
     def reset(self) -> None:
         """Clear the comment for the next question, and let the keys answer it."""
         self.comment.clear()
-        self.comment.clearFocus()
+        self.comment.hand_back()
 
     def _use_preset(self, place: int) -> None:
         if place < len(self._presets):

@@ -15,7 +15,7 @@ from cutline_app.screens.review.preferences import Place
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog
-from cutline_app.widgets.pair_view import field_title
+from cutline_app.widgets.record_text import field_title
 from cutline_app.widgets.table import ArrowTable, Index
 
 MOST_SHOWN = 100

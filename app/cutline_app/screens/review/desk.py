@@ -1,40 +1,44 @@
 """The question in hand, and the keys that answer it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-import numpy as np
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
 from cutline.errors import InputError
 from cutline.review.events import Verdict
+from cutline.review.households import Households
 from cutline.review.session import ReviewSession
-from cutline.review.sheet import group_lines
 from cutline_app import formatting
 from cutline_app.screens.review.answer_bar import PAIR_WORDS, AnswerBar, bind
-from cutline_app.screens.review.evidence import EvidencePane, given_verdicts
+from cutline_app.screens.review.earlier import earlier_verdicts
+from cutline_app.screens.review.evidence import EvidencePane
 from cutline_app.screens.review.group_editor import GroupEditor, group_name
 from cutline_app.screens.review.preferences import Place, ReviewPreferences
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner, Card, EmptyState
+from cutline_app.widgets.cards import Banner, Card
 from cutline_app.widgets.controls import Button
-from cutline_app.widgets.layouts import column
+from cutline_app.widgets.layouts import column, holder
 from cutline_app.widgets.pair_view import PairView
 
-_MOST_TOLD = 8
 _MOST_SIDE_BY_SIDE = 5
+_LEAST_BELOW = 150
+_PADDING = 14
 
 
 class FittedArea(QScrollArea):
     """As tall as its content while there is room, and scrolling when there is not."""
 
-    def __init__(self, content: QWidget) -> None:
+    def __init__(self, content: PairView) -> None:
         super().__init__(widgetResizable=True)
         self._content = content
         self.setWidget(content)
         self.setAccessibleName("Fields")
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+        self.setMinimumHeight(50)
         self.verticalScrollBar().rangeChanged.connect(self._fit_bar)
+        content.reshaped.connect(self.updateGeometry)
+        bind(self, "E", content.toggle_folding)
 
     def _fit_bar(self, least: int, most: int) -> None:
         """Left to itself, Qt hides a needless bar only after it has been painted."""
@@ -58,6 +62,8 @@ class Desk(QWidget):
         self._session = session
         self.review_session: ReviewSession | None = None
         self._place = Place()
+        self.households: Households
+        """The index for the review session's run, which whoever sets the one must also set."""
         self.view = PairView()
         self._area = FittedArea(self.view)
         sheet = Card("", self._area)
@@ -66,54 +72,72 @@ class Desk(QWidget):
         self.undo_button = Button("Undo   Ctrl+Z", self.undo)
         self.bar = AnswerBar(Button("Skip   →", self._skip), self.undo_button)
         self.bar.answered.connect(self._answer)
+        self.bar.comment.finished.connect(self.take_focus)
         bind(self, "Right", self._skip)
         self.evidence = EvidencePane(session, search)
         self.editor = GroupEditor()
         self.editor.rearranged.connect(self._show_groups)
-        self.blind = EmptyState(
-            "Blind review",
-            "The weight, the other candidates and other people's verdicts are hidden, "
-            "so that your answer is independent evidence.",
-        )
-        # In a short window the fields come first, and these make do with their least height.
-        below = {self.evidence: 220, self.editor: 230, self.blind: 100}
-        for panel, height in below.items():
-            panel.setMinimumHeight(height)
-            panel.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        column(sheet, self.given, self.bar, *((panel, 1) for panel in below), parent=self)
+        self.panes = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.panes.addWidget(sheet)
+        self.panes.addWidget(holder(column(self.evidence, self.editor)))
+        self._dragged: dict[bool, list[int]] = {}
+        """The sizes that the analyst chose, for groups and for pairs."""
+        self.panes.splitterMoved.connect(self._keep_sizes)
+        self.panes.installEventFilter(self)
+        self.view.reshaped.connect(self._share_height)
+        column(self.given, (self.panes, 1), self.bar, gap=8, parent=self)
 
     def apply(self, preferences: ReviewPreferences, place: Place) -> None:
         self._place = place
         self.view.arrange(preferences.text_size, place.order, place.hidden)
         self.bar.set_presets(preferences.presets)
-        self._area.updateGeometry()
 
     def show_question(self) -> None:
         """Show the review session's question, if it has one."""
         review_session = self.review_session
         if review_session is None or review_session.position is None:
             return
-        queue, grouped = review_session.queue, review_session.queue.grouping is not None
+        queue, shown = review_session.queue, self.households.shown
+        groups = review_session.groups
+        # Two lone records are a pair, whose household says more than a list of them would.
+        grouped = sum(map(len, groups)) > 2 or len(groups) == 1
+        had_focus = self._area.hasFocus() or self.editor.table.hasFocus()
         self.editor.setVisible(grouped)
-        self.blind.setVisible(queue.blind)
-        self.evidence.setVisible(not grouped and not queue.blind)
+        self.evidence.setVisible(not grouped)
+        if had_focus:
+            self.take_focus()
         self.undo_button.setEnabled(review_session.can_undo)
         if grouped:
-            self.editor.show_groups(review_session.shown, review_session.groups, self._place)
+            self.editor.show_groups(shown, groups, self._place)
             self._show_groups()
         else:
-            terms = self.view.show_pair(
-                review_session.shown, *review_session.pair, blind=queue.blind
-            )
+            terms = self.view.show_pair(shown, *review_session.pair, blind=queue.blind)
             self._set_words(review_session, *PAIR_WORDS[:2])
-            if not queue.blind:
-                self.evidence.show_pair(review_session, terms, self._session.thresholds)
-        self.given.set("" if queue.blind else self._earlier_verdicts(review_session), "info")
-        self._area.updateGeometry()
+            self.evidence.show_pair(review_session, terms, self.households)
+        self.given.set("" if queue.blind else earlier_verdicts(review_session), "info")
+        self._area.verticalScrollBar().setValue(0)
+        self._share_height()
 
     def take_focus(self) -> None:
         """Give the arrow keys to the records."""
         (self.editor.table if self.editor.isVisible() else self._area).setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            QTimer.singleShot(0, self, self._share_height)
+        return False
+
+    def _keep_sizes(self) -> None:
+        self._dragged[self.evidence.isHidden()] = self.panes.sizes()
+
+    def _share_height(self) -> None:
+        """The whole comparison comes first. Its lines spread out if those below leave room."""
+        grouped, room = self.evidence.isHidden(), self.panes.height() - self.panes.handleWidth()
+        below = (self.editor if grouped else self.evidence.background).wanted_height
+        tight, roomy = self.view.minimumHeight(), self.view.sizeHint().height()
+        top = min(max(room - max(below, 220), tight + _PADDING), roomy + _PADDING)
+        top = min(top, max(room * 2 // 5, room - below) if grouped else room - _LEAST_BELOW)
+        self.panes.setSizes(self._dragged.get(grouped, [top, room - top]))
 
     def undo(self) -> None:
         self._act(ReviewSession.undo)
@@ -128,13 +152,15 @@ class Desk(QWidget):
         comment, editor = self.bar.comment.text(), self.editor
 
         def answer(review_session: ReviewSession) -> None:
-            if review_session.queue.grouping is None:
+            if editor.isHidden():
                 review_session.decide(verdict, comment)
             elif verdict == "match":
+                editor.require_seen()
                 review_session.arrange(editor.joined(), comment)
             elif verdict == "unsure":
                 review_session.decide(verdict, comment)
             elif len(editor.groups) > 1:
+                editor.require_seen()
                 review_session.arrange(editor.groups, comment)
             else:
                 raise InputError("Select the records that do not belong, and press S first.")
@@ -160,33 +186,20 @@ class Desk(QWidget):
     def _show_groups(self) -> None:
         if self.review_session is None:
             return
-        groups = self.editor.groups[:_MOST_SIDE_BY_SIDE]
+        groups = self.editor.groups
         headers = [
             f"Group {group_name(place)} · {formatting.plural(len(group), 'record')}"
             for place, group in enumerate(groups)
         ]
-        self.view.show_lines(headers, group_lines(self.review_session.shown, groups))
-        join = "Join A and B" if len(groups) > 1 else "All one entity"
+        lines = [
+            replace(line, values=line.values[:_MOST_SIDE_BY_SIDE])
+            for line in self.editor.variants.lines
+        ]
+        self.view.show_lines(headers[:_MOST_SIDE_BY_SIDE], lines, groups=True)
+        join = "Join A and B" if len(groups) > 1 else f"All {len(groups[0]):,} are one"
         self._set_words(self.review_session, join, "Keep as shown")
 
     def _set_words(self, review_session: ReviewSession, yes: str, no: str) -> None:
         self.bar.set_words(
             (yes, no, "Leave open" if review_session.queue.adjudicates else PAIR_WORDS[2])
         )
-
-    def _earlier_verdicts(self, review_session: ReviewSession) -> str:
-        if review_session.queue.grouping is None:
-            return ";  ".join(given_verdicts(review_session, *review_session.pair))
-        if not review_session.queue.adjudicates:
-            return ""
-        outcomes, members = review_session.state.outcomes, np.concatenate(review_session.groups)
-        inside = np.flatnonzero(np.isin(outcomes.left, members) & np.isin(outcomes.right, members))
-        # Non-matches are the crux, and their outcome sorts first.
-        inside = inside[np.argsort(outcomes.outcome[inside], kind="stable")[:_MOST_TOLD]]
-        told = []
-        for pair in zip(
-            outcomes.left[inside].tolist(), outcomes.right[inside].tolist(), strict=True
-        ):
-            ids = " and ".join(review_session.run.records.key(record)[1] for record in pair)
-            told.append(f"{ids} – {', '.join(given_verdicts(review_session, *pair))}")
-        return ";  ".join(told)

@@ -30,12 +30,16 @@ KEYS = {
     "C": "Write a comment; Enter returns to the answers",
     "1 to 9": "Use a preset comment",
     "S,  T": "Split off the selected records, or move them to the next group",
+    "X": "One row for each record, or for each variant",
+    "E": "Unfold or fold the fields that say little",
+    "W": "The waterfall or the household",
     "/": "Search all records",
     "G": "Decide like pairs in a grid",
     "F": "Filter pairs into a queue",
     "H": "History and revision",
     "R": "Reviewers and agreement",
     "D": "Fields and preset comments",
+    "K": "Context columns and households",
     "Ctrl+=,  Ctrl+−": "Larger or smaller text",
 }
 

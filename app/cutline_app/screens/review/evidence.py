@@ -1,4 +1,4 @@
-"""Under a pair: why it scored as it did, and what else is known about its records."""
+"""Under a pair: its households or its waterfall, and its records' other candidates."""
 
 from collections.abc import Callable, Sequence
 
@@ -8,47 +8,35 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
+    QSplitter,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QWidget,
 )
 
 from cutline.engine.scoring.explain import Term
-from cutline.engine.scoring.pairs import probability
 from cutline.review.candidates import Candidate, other_candidates
 from cutline.review.differences import one_line
 from cutline.review.grouping import Grouping
-from cutline.review.log import VERDICTS
+from cutline.review.households import Households
+from cutline.review.housemates import line_up
 from cutline.review.session import ReviewSession
-from cutline.review.sheet import subjects, values
+from cutline.review.sheet import identifying, values
 from cutline.review.shown import Shown
 from cutline.review.state import ReviewState
 from cutline.runs.run import Run
-from cutline.thresholds import Thresholds
 from cutline_app import formatting
-from cutline_app.charts.waterfall import Waterfall
+from cutline_app.screens.review.background import Background
 from cutline_app.session import Session
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
-from cutline_app.widgets.layouts import row
-from cutline_app.widgets.pair_view import record_name
+from cutline_app.widgets.record_text import record_name
 from cutline_app.widgets.table import Index
-from cutline_app.widgets.text import ElidedLabel
+from cutline_app.widgets.text import Label, tooltip
 
 _MOST_CANDIDATES = 12
 _Listed = list[tuple[Candidate, str]]
-
-
-def given_verdicts(review_session: ReviewSession, left: int, right: int) -> list[str]:
-    """`Ann: match (twins)`, for each live verdict on a pair."""
-    log, said = review_session.state.log, []
-    for place in review_session.review.unsealed(review_session.state.rows_on(left, right)).tolist():
-        name = review_session.review.name_of(log.reviewers[log.reviewer[place]])
-        comment = log.table["comment"][place].as_py()
-        said.append(f"{name}: {VERDICTS[log.verdict[place]]}" + f" ({comment})" * bool(comment))
-    return said
 
 
 class _TwoLines(QStyledItemDelegate):
@@ -66,52 +54,48 @@ class _TwoLines(QStyledItemDelegate):
             box.setBottom(box.bottom() - option.fontMetrics.height() - 1)
 
 
-class EvidencePane(QWidget):
-    """The waterfall is drawn at once. The candidates follow, so that they never delay a key."""
+class EvidencePane(QSplitter):
+    """The households or the waterfall are drawn at once. Candidates follow, and delay no key."""
 
     pair_opened = Signal(int, int)
 
     def __init__(self, session: Session, search: Callable[[], object]) -> None:
-        super().__init__()
+        super().__init__(childrenCollapsible=False)
         self._session = session
-        self.waterfall = Waterfall()
-        self.why = Card(
-            "Why it scored", (self.waterfall, 1), hint="bits; the review band is shaded"
-        )
+        self.background = Background()
+        self.background.households.pair_opened.connect(self.pair_opened)
         self.candidates = QListWidget()
         self.candidates.setAccessibleName("Other candidates")
         self.candidates.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.candidates.setItemDelegate(_TwoLines(self.candidates))
         self.candidates.setMinimumHeight(40)
         self.candidates.itemActivated.connect(self._open)
-        self.joins = ElidedLabel("", "muted")
-        self.others = Card(
-            "Other candidates for these records",
-            (self.candidates, 1),
-            self.joins,
-            Button("Search all records   /", search),
-        )
-        row((self.why, 2), (self.others, 1), parent=self)
+        self.joins = Label("", "muted", wrap=True)
+        self.others = Card("Other candidates", (self.candidates, 1), self.joins)
+        self.others.header.addWidget(Button("Search  /", search, "link"))
+        self.addWidget(self.background)
+        self.addWidget(self.others)
+        self.setSizes([7500, 2500])
         self._listed: _Listed = []
         self._review_session: ReviewSession | None = None
         self._entities: tuple[str, float] | None = None
         self._grouping: Grouping | None = None
 
     def show_pair(
-        self, review_session: ReviewSession, terms: Sequence[Term], band: Thresholds
+        self, review_session: ReviewSession, terms: Sequence[Term], households: Households
     ) -> None:
-        run, weight = review_session.run, sum(term.bits for term in terms)
-        title = "This pair has no weight"
-        if terms:
-            title = f"Why it scored {formatting.bits(weight, signed=True)}"
-            chance = float(probability(np.array(weight - run.model.even_odds)))
-            title += f" ({formatting.percent(chance, 0)})"
-        self.why.title.setText(title)
-        self.waterfall.show_terms(terms, band)
-        self._review_session = review_session
-        self._load_candidates(review_session)
-        if self._entities != (run.id, self._session.thresholds.accept):
-            self._load_entities(review_session)
+        blind, band = review_session.queue.blind, self._session.thresholds
+        lineup = line_up(
+            households, review_session.review, review_session.pair, None if blind else band
+        )
+        self.background.show_pair(review_session.run, lineup, None if blind else terms, band)
+        self.others.setVisible(not blind)
+        self.candidates.clear()
+        self._review_session = None if blind else review_session
+        if not blind:
+            self._load_candidates(review_session)
+            if self._entities != (review_session.run.id, band.accept):
+                self._load_entities(review_session)
 
     def _load_entities(self, review_session: ReviewSession) -> None:
         review, run, accept = (
@@ -142,9 +126,9 @@ class EvidencePane(QWidget):
         thresholds = self._session.thresholds
 
         def work(_: object) -> tuple[_Listed, str]:
-            found = other_candidates(run, state, pair, thresholds, _MOST_CANDIDATES)
+            found = other_candidates(review_session.review, run, pair, thresholds, _MOST_CANDIDATES)
             joins = "" if grouping is None else _joins(run, state, grouping, pair)
-            return _describe(review_session.shown, found), joins
+            return _describe(review_session.shown, found, pair), joins
 
         self._session.load(self, work, self._show_candidates, "candidates")
 
@@ -152,9 +136,10 @@ class EvidencePane(QWidget):
         self._listed, joins = result
         self.joins.setText(joins)
         self.candidates.clear()
-        self.candidates.addItems([text for _, text in self._listed])
+        for _, text in self._listed:
+            QListWidgetItem(text, self.candidates).setToolTip(tooltip(text))
         if not self._listed:
-            note = QListWidgetItem("Neither record is in any other kept pair.", self.candidates)
+            note = QListWidgetItem("Neither record has another.", self.candidates)
             note.setFlags(Qt.ItemFlag.NoItemFlags)
 
     def _open(self) -> None:
@@ -162,16 +147,16 @@ class EvidencePane(QWidget):
         self.pair_opened.emit(candidate.own, candidate.other)
 
 
-def _describe(shown: Shown, found: list[Candidate]) -> _Listed:
-    run, wanted = shown.run, [subject for subject in subjects(shown) if subject.columns][:4]
+def _describe(shown: Shown, found: list[Candidate], pair: tuple[int, int]) -> _Listed:
+    run, wanted = shown.run, identifying(shown)[:5]
     columns = values(shown, np.array([candidate.other for candidate in found], np.int64), wanted)
     listed = []
     for place, candidate in enumerate(found):
-        fields = " · ".join(one_line(column[place] or "missing") for column in columns)
-        weight = formatting.bits(candidate.weight, signed=True)
+        fields = " · ".join(one_line(column[place] or "") for column in columns if column[place])
+        weight = formatting.weight(candidate.weight, run.model.even_odds)
         facts = (
             candidate.state,
-            f"{weight} with {run.records.key(candidate.own)[1]}",
+            f"{weight} with the {'left' if candidate.own == pair[0] else 'right'}",
             record_name(run, candidate.other),
         )
         listed.append((candidate, f"{fields}\n{one_line(' · '.join(facts))}".strip()))

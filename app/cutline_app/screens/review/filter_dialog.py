@@ -13,7 +13,7 @@ from cutline_app.session import Session
 from cutline_app.widgets.controls import Choice, number_box, text_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import holder, row, scrolling
-from cutline_app.widgets.pair_view import field_title
+from cutline_app.widgets.record_text import field_title
 from cutline_app.widgets.text import Label
 
 

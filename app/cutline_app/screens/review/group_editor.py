@@ -4,77 +4,106 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 import numpy as np
-import pyarrow as pa
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTableView
 
 from cutline.arrays import Ints
-from cutline.review.differences import one_line
-from cutline.review.sheet import subjects, values
+from cutline.errors import InputError
+from cutline.review.differences import Marked, one_line
+from cutline.review.sheet import identifying
 from cutline.review.shown import Shown
+from cutline.review.variants import Variant, Variants, variants
+from cutline_app.formatting import plural
 from cutline_app.screens.review.answer_bar import bind
 from cutline_app.screens.review.preferences import Place
+from cutline_app.screens.review.variant_table import VariantTable
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
-from cutline_app.widgets.pair_view import field_title, record_name
-from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.record_text import field_title
 
 
 def group_name(place: int) -> str:
     return ascii_uppercase[place] if place < len(ascii_uppercase) else str(place + 1)
 
 
-def record_table(shown: Shown, numbers: Ints, place: Place, front: dict[str, object]) -> pa.Table:
-    """Some records' names and values, after the columns in `front`."""
-    wanted = place.arranged(subjects(shown))
-    columns = [
-        [text and one_line(text) for text in each] for each in values(shown, numbers, wanted)
-    ]
-    names = [record_name(shown.run, number) for number in numbers.tolist()]
-    own = [*front, "Record"]
-    # A table formats a column by its title, and the records may have a field called Weight.
-    titles = (field_title(subject.name) for subject in wanted)
-    return pa.table(
-        [*front.values(), *(pa.array(column, pa.string()) for column in (names, *columns))],
-        names=[
-            *own,
-            *(f"{title} (field)" if title in {"Weight", *own} else title for title in titles),
-        ],
-    )
-
-
 class GroupEditor(Card):
-    """Nothing is recorded until the analyst answers."""
+    """Like records share a row, and the odd come first. Nothing is recorded until the answer."""
 
     rearranged = Signal()
 
     def __init__(self) -> None:
-        self.table = ArrowTable("Records of the groups", sortable=False)
-        super().__init__("Records", (self.table, 1), hint="select any that do not belong")
-        self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.table = VariantTable()
+        super().__init__("Records", (self.table, 1), hint="")
+        self.body.setContentsMargins(14, 8, 14, 8)
+        self.body.setSpacing(2)
         self.groups: list[Ints] = []
-        self._shown: tuple[Shown, Place] | None = None
+        self.variants = Variants([], [], [])
+        self._basis: tuple[Shown, Place]
+        self._seen: set[int] = set()
+        self._warned = False
+        self.table.verticalScrollBar().actionTriggered.connect(self._note_seen)
+        self.table.verticalScrollBar().valueChanged.connect(self._note_seen)
         for text, key, action in (
             ("Move to the next group", "T", self._move_on),
             ("Split off", "S", self._split_off),
+            ("One row a record", "X", self._toggle_rows),
         ):
-            self.header.addWidget(Button(f"{text}   {key}", action))
+            self.header.addWidget(Button(f"{text}  {key}", action, "link"))
             bind(self, key, action)
+        self._apart = False
+
+    @property
+    def wanted_height(self) -> int:
+        return self.table.wanted_height + 50
 
     def show_groups(self, shown: Shown, groups: Sequence[Ints], place: Place) -> None:
-        self._shown, self.groups = (shown, place), [group for group in groups if len(group)]
-        names = [group_name(at) for at, group in enumerate(self.groups) for _ in group]
-        self.table.set_table(
-            record_table(shown, np.concatenate(self.groups), place, {"Group": names})
-        )
+        self._basis, self._apart, self._warned = (shown, place), False, False
+        self._fill(groups)
+        self._seen = set()
 
     def joined(self) -> list[Ints]:
         """The arrangement with the first two groups as one."""
         return [np.concatenate(self.groups[:2]), *self.groups[2:]]
 
+    def require_seen(self) -> None:
+        """The first answer to vouch for records that were never in view shows them instead."""
+        self._note_seen()
+        rows = self.variants.rows
+        unseen = [at for at, row in enumerate(rows) if int(row.records[0]) not in self._seen]
+        if unseen and not self._warned:
+            self._warned = True
+            first = self.table.rows.index(unseen[0], 0)
+            self.table.scrollTo(first, QTableView.ScrollHint.PositionAtTop)
+            count = plural(sum(len(rows[at].records) for at in unseen), "record")
+            raise InputError(
+                f"Your answer also covers {count} further down. Look, and answer again."
+            )
+
+    def _note_seen(self) -> None:
+        in_view = self.table.in_view()
+        for row in self.variants.rows[in_view.start : in_view.stop]:
+            self._seen.update(row.records.tolist())
+
+    def _fill(self, groups: Sequence[Ints]) -> None:
+        shown, place = self._basis
+        self.groups = [group for group in groups if len(group)]
+        wanted = place.arranged(identifying(shown))
+        self.variants = found = variants(shown, self.groups, wanted, apart=self._apart)
+        titles = ["Group", "Records", *(field_title(subject.name) for subject in found.subjects)]
+        cells = [[Marked(group_name(r.group)), _ids(shown, r), *r.cells] for r in found.rows]
+        self.table.show_cells(titles, cells)
+        records = plural(sum(map(len, self.groups)), "record")
+        self.title.setText(f"{records}, the odd ones first")
+        self.hint.setText("select any that do not belong")
+
+    def _toggle_rows(self) -> None:
+        self._apart = not self._apart
+        self._fill(self.groups)
+        self.rearranged.emit()
+
     def _selected(self) -> Ints:
-        rows = [index.row() for index in self.table.selectionModel().selectedRows()]
-        return np.concatenate(self.groups)[rows]
+        rows = (self.variants.rows[i.row()] for i in self.table.selectionModel().selectedRows())
+        return np.concatenate([np.empty(0, np.int64), *(row.records for row in rows)])
 
     def _move_on(self) -> None:
         if len(chosen := self._selected()):
@@ -86,9 +115,15 @@ class GroupEditor(Card):
             self._move(chosen, len(self.groups))
 
     def _move(self, chosen: Ints, to: int) -> None:
+        self._note_seen()
         groups = [np.setdiff1d(group, chosen) for group in (*self.groups, chosen)]
         groups[to] = np.union1d(groups[to], chosen)
-        if self._shown is not None:
-            self.show_groups(self._shown[0], groups, self._shown[1])
-        self.table.select_row(int(np.argmax(np.concatenate(self.groups) == chosen[0])))
+        self._fill(groups)
+        rows = enumerate(self.variants.rows)
+        self.table.select_row(next(at for at, row in rows if chosen[0] in row.records))
         self.rearranged.emit()
+
+
+def _ids(shown: Shown, variant: Variant) -> Marked:
+    first, more = one_line(shown.records.key(int(variant.records[0]))[1]), len(variant.records) - 1
+    return Marked(first + f" and {more:,} alike" * (more > 0))

@@ -5,23 +5,27 @@ import pyarrow as pa
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from cutline.errors import InputError
-from cutline.review.history import SCHEMA
+from cutline.review.history import holding, with_names
 from cutline.runs.run import Run
 from cutline_app import failures
+from cutline_app.screens.review.answer_bar import bind
 from cutline_app.screens.review.pair_dialog import PairDialog
 from cutline_app.screens.review.preferences import ReviewPreferences
 from cutline_app.session import Session
-from cutline_app.widgets.controls import Button
+from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.table import ArrowTable
 
+_NONE = "No verdicts yet. They appear here as you decide."
 _TITLES = {
-    "time": "When",
-    "reviewer": "Reviewer",
-    "id_l": "Record",
-    "id_r": "With",
+    "name_l": "Record",
+    "name_r": "With",
     "decision": "Verdict",
     "state": "State",
+    "time": "When",
+    "reviewer": "Reviewer",
+    "id_l": "Id",
+    "id_r": "With id",
     "how": "How",
     "queue": "Queue",
     "sequence": "Event",
@@ -44,17 +48,21 @@ class HistoryDialog(FormDialog):
         intro = "A revision supersedes your earlier verdict. Undo takes back a whole event."
         super().__init__(parent, "History", intro, "Revise")
         self._session, self._run, self._preferences = session, run, preferences
-        self._rows = SCHEMA.empty_table()
-        self.table = ArrowTable(
-            "Verdicts", empty="No verdicts yet. They appear here as you decide."
+        self._all = self._rows = pa.table({})
+        self.words = text_box(
+            "Search the history", placeholder="Search names, ids and comments (/)"
         )
+        self.words.textChanged.connect(self._find)
+        self.table = ArrowTable("Verdicts", empty=_NONE)
         self.everyone = QCheckBox("Include other reviewers")
         self.everyone.setEnabled(not blind)
+        self.body.addWidget(self.words)
         self.body.addWidget(self.table, 1)
+        bind(self, "/", self.words.setFocus)
         self.buttons.insertWidget(0, self.everyone)
         self.buttons.insertWidget(2, Button("Undo this event", self._undo))
         self.cancel.setText("Close")
-        self.resize(1040, 600)
+        self.resize(1180, 600)
         self.table.setFocus()
         self.table.row_activated.connect(self.ok.click)
         self.everyone.toggled.connect(self._load)
@@ -94,9 +102,19 @@ class HistoryDialog(FormDialog):
 
         def work(_: object) -> pa.Table:
             rows = review.decisions(run, everything=True, by=who)
-            return rows.take(np.arange(len(rows))[::-1])
+            return with_names(review.shown(run), rows.take(np.arange(len(rows))[::-1]))
 
-        self._session.load(self, work, self._show)
+        def done(rows: pa.Table) -> None:
+            self._all = rows
+            self._find()
+
+        self._session.load(self, work, done)
+
+    def _find(self) -> None:
+        rows, text = self._all, self.words.text()
+        if rows.num_columns:
+            self.table.empty_text = "No verdict holds those words." if len(rows) else _NONE
+            self._session.load(self, lambda _: holding(rows, text), self._show, "words")
 
     def _show(self, rows: pa.Table) -> None:
         self._rows = rows

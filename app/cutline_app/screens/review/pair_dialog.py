@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from cutline.review.events import Verdict
 from cutline.runs.run import Run
-from cutline_app import failures, formatting
+from cutline_app import failures
 from cutline_app.screens.review.answer_bar import AnswerBar
 from cutline_app.screens.review.desk import FittedArea
 from cutline_app.screens.review.preferences import ReviewPreferences
@@ -33,10 +33,7 @@ class PairDialog(FormDialog):
         self.view, self.bar = PairView(), AnswerBar()
         place = preferences.place(session.project.folder)
         self.view.arrange(preferences.text_size, place.order, place.hidden)
-        if terms := self.view.show_pair(session.project.review.shown(run), *pair, blind=blind):
-            weight = formatting.bits(sum(term.bits for term in terms), signed=True)
-            self.intro.setText(f"The model gives this pair {weight}.")
-            self.intro.show()
+        self.view.show_pair(session.project.review.shown(run), *pair, blind=blind)
         self.bar.set_presets(preferences.presets)
         self.bar.answered.connect(self._answer)
         self.body.addWidget(Card("", FittedArea(self.view)))

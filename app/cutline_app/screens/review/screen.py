@@ -1,13 +1,16 @@
 """The Review screen: choosing a queue, and keeping a review session on it."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QProgressBar
 
 from cutline.errors import CutlineError, InputError
+from cutline.review.households import Households
 from cutline.review.queue import Queue
 from cutline.review.session import ReviewSession
+from cutline.review.shown import Shown
 from cutline.runs.run import Run
 from cutline.thresholds import Thresholds
 from cutline_app import formatting
@@ -20,7 +23,10 @@ from cutline_app.screens.review.tools import Tools
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, EmptyState
 from cutline_app.widgets.controls import Button, Choice
+from cutline_app.widgets.layouts import column
 from cutline_app.widgets.text import Label
+
+_Opened = tuple[list[Offer], Offer, ReviewSession, Households]
 
 
 class ReviewScreen(Screen):
@@ -36,7 +42,8 @@ class ReviewScreen(Screen):
         self._wanted = self._preferences.place(self._project.folder).queue
         self._received: Offer | None = None
         self._offer: Offer | None = None
-        self._basis: tuple[str, Thresholds] | None = None
+        self._basis: tuple[Shown, Thresholds] | None = None
+        self._households = lru_cache(maxsize=1)(Households)
         self._away = False
         self._more = False
         """Another queue had open questions when this one was opened."""
@@ -59,7 +66,11 @@ class ReviewScreen(Screen):
         self.finished = EmptyState()
         self._undo = Button("Undo   Ctrl+Z", self.desk.undo)
         self.finished.buttons.addWidget(self._undo)
+        self.strip = column()
+        """Room above the question for a line on the queue's own progress."""
+        self.body.setSpacing(8)
         self.body.addWidget(self.notice)
+        self.body.addLayout(self.strip)
         self.body.addWidget(self.desk, 1)
         self.body.addWidget(self.finished, 1)
         bind(self, "Ctrl+Z", self.desk.undo)
@@ -74,8 +85,10 @@ class ReviewScreen(Screen):
             widget.setVisible(run is not None)
         if self.needs_run() or run is None:
             return
+        if self._offer is not None:
+            self._show_notice(self._offer)
         away, self._away = self._away, False
-        if away or self._basis != (run.id, self.session.thresholds):
+        if away or self._basis != (self._project.review.shown(run), self.session.thresholds):
             self._open(self._wanted, resuming=True)
         elif review_session is not None and review_session.position is None:
             review_session.advance()
@@ -120,7 +133,7 @@ class ReviewScreen(Screen):
         if self._received is not None and self._received.build().run.id != run.id:
             self._received = None
         thresholds, received = self.session.thresholds, self._received
-        self._basis, self._wanted = (run.id, thresholds), name
+        self._basis, self._wanted = (project.review.shown(run), thresholds), name
         # A lone analyst has nobody to keep out, and is spared the events.
         claiming = (
             self._may_decide() and len(project.governance.state.people.holding("analyst")) > 1
@@ -129,7 +142,7 @@ class ReviewScreen(Screen):
         self.desk.review_session = None
         self._rest("Preparing the queue…", "")
 
-        def work(_: object) -> tuple[list[Offer], Offer, ReviewSession]:
+        def work(_: object) -> _Opened:
             listed = offers(project, run, thresholds, place)
             # The project's own samples are listed afresh; any other queue is as it was passed.
             if received is not None and not any(
@@ -139,7 +152,7 @@ class ReviewScreen(Screen):
             offer = choose(listed, name, place if resuming else None)
             review_session = ReviewSession(project.review, offer.build(), claiming=claiming)
             _warm_up(run, review_session.queue)
-            return listed, offer, review_session
+            return listed, offer, review_session, self._households(review_session.shown)
 
         def failed(error: BaseException) -> None:
             self.session.show_error(error)
@@ -147,11 +160,10 @@ class ReviewScreen(Screen):
 
         self.load(work, self._begin, "queue", failed)
 
-    def _begin(self, result: tuple[list[Offer], Offer, ReviewSession]) -> None:
-        listed, self._offer, review_session = result
+    def _begin(self, result: _Opened) -> None:
+        listed, self._offer, review_session, self.desk.households = result
         self._wanted, self.desk.review_session = self._offer.name, review_session
         self._more = any(offer.waiting for offer in listed if offer.name != self._wanted)
-        self.desk.bar.allow(self._may_decide())
         self.desk.bar.reset()
         self._list_queues(listed)
         self._show_notice(self._offer)
@@ -178,7 +190,8 @@ class ReviewScreen(Screen):
         self.queues.choose(self._wanted)
 
     def _show_notice(self, offer: Offer) -> None:
-        if not self._may_decide():
+        self.desk.bar.allow(self._may_decide())
+        if "analyst" not in self._project.governance.roles:
             self.notice.set(
                 "You can look, but only an analyst can decide. An owner grants that role."
             )
@@ -261,6 +274,6 @@ class ReviewScreen(Screen):
 def _warm_up(run: Run, queue: Queue) -> None:
     """Build the run's indexes and kernels now, so that the first question does not wait."""
     if len(queue):
-        run.rows_of(queue.left[:1], queue.right[:1])
+        run.rows_with(int(queue.left[0]))
         if run.can_score and not queue.blind:
             run.explain(int(queue.left[0]), int(queue.right[0]))

@@ -10,13 +10,13 @@ from cutline.review.search import MOST_RANKED, Search, SearchHits
 from cutline.review.state import OUTCOMES
 from cutline.runs.run import Run
 from cutline_app import formatting
-from cutline_app.screens.review.group_editor import record_table
 from cutline_app.screens.review.pair_dialog import PairDialog
 from cutline_app.screens.review.preferences import ReviewPreferences
+from cutline_app.screens.review.record_table import record_table
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button, Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog
-from cutline_app.widgets.pair_view import record_name
+from cutline_app.widgets.record_text import record_name
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel, Label
 
@@ -37,12 +37,14 @@ class SearchDialog(FormDialog):
         self._session, self._run, self._search = session, run, search
         self._preferences, self._records = preferences, list(records)
         self._found = SearchHits(np.empty(0, np.int64), None, 0)
-        self.words = self.add("Holding", text_box("", placeholder="Any words, or parts of words"))
+        self.words = self.add(
+            "Holding", text_box("", placeholder="Any words or parts of words, in any file")
+        )
         self.like: Choice[int | None] = self.add("A match for", Choice(""))
         self.subject = self.add("", ElidedLabel("", "quiet"))
         self.results = ArrowTable(
             "Records found",
-            formats={"Weight": lambda bits: formatting.number(bits, signed=True)},
+            formats={"Weight": self._weight},
             empty="No record to show. Type part of a name, a date or an id.",
         )
         self.summary = Label("", "muted")
@@ -59,13 +61,16 @@ class SearchDialog(FormDialog):
     def accept(self) -> None:
         """Stay open: a record may have several missed matches."""
         chosen, like = self._chosen(), self.like.value
-        if chosen is None or like is None:
+        if chosen is None or like is None or not self._search.may_pair(like, np.array(chosen)):
             self._search_from()
             return
         pair = (like, chosen)
         dialog = PairDialog(self, self._session, self._run, pair, "lookup", self._preferences)
         dialog.accepted.connect(self._find)
         dialog.open()
+
+    def _weight(self, bits: float) -> str:
+        return "same file" if np.isnan(bits) else formatting.weight(bits, self._run.model.even_odds)
 
     def _chosen(self) -> int | None:
         found = self._found.records
@@ -95,9 +100,7 @@ class SearchDialog(FormDialog):
         self.subject.setText(" · ".join(filter(None, row.values()))[:400])
 
         def work(_: object) -> tuple[SearchHits, pa.Table]:
-            found = self._search.find(text, like)
-            if text.strip() and not found.total:
-                found = SearchHits(self._search.resembling(text, like), None, 0)
+            found = self._search.look_up(text, like)
             front: dict[str, object] = {} if found.weights is None else {"Weight": found.weights}
             if like is not None:
                 outcomes = review.state(run).outcome(found.records, np.array(like))
@@ -109,7 +112,9 @@ class SearchDialog(FormDialog):
     def _show(self, result: tuple[SearchHits, pa.Table]) -> None:
         self._found, table = result
         self.results.set_table(table)
-        summary = f"{len(table):,} of {formatting.plural(self._found.total, 'record')} found"
+        total = self._found.total
+        summary = f"{min(len(table), total):,} of {formatting.plural(total, 'record')} found"
+        summary += ", then the nearest spellings" * (len(table) > total)
         if not self.words.text().strip():
             summary = "The likeliest matches among all records" if len(table) else ""
         elif len(table) and not self._found.total:

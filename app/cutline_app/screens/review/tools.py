@@ -11,6 +11,7 @@ from cutline.review.search import Search
 from cutline.runs.run import Run
 from cutline_app.screens.review.answer_bar import bind
 from cutline_app.screens.review.bulk_dialog import BulkDialog
+from cutline_app.screens.review.context_dialog import ContextDialog
 from cutline_app.screens.review.desk import Desk
 from cutline_app.screens.review.display_dialog import DisplayDialog, show_keys
 from cutline_app.screens.review.filter_dialog import FilterDialog
@@ -46,6 +47,7 @@ class Tools(Button):
             ],
             [
                 ("Fields and preset comments…", "D", self._display),
+                ("Context columns and households…", "K", self._context),
                 ("Larger text", "Ctrl+=", partial(self._resize, 2)),
                 ("Smaller text", "Ctrl+-", partial(self._resize, -2)),
                 ("Keys…", "?", lambda: show_keys(self)),
@@ -158,6 +160,9 @@ class Tools(Button):
         )
         dialog.accepted.connect(self._desk.moved)
         dialog.open()
+
+    def _context(self) -> None:
+        ContextDialog(self, self._session, self._session.project.review.shown(self._run)).open()
 
     def _resize(self, change: int) -> None:
         size = min(max(self.preferences.text_size + change, SMALLEST), LARGEST)

@@ -10,8 +10,8 @@ from cutline.arrays import Ints
 from cutline.quality.search_session import SearchQuestion
 from cutline.review.events import Verdict
 from cutline.review.shown import Shown
-from cutline_app.screens.review.group_editor import record_table
 from cutline_app.screens.review.preferences import Place
+from cutline_app.screens.review.record_table import record_table
 from cutline_app.theme import colours
 from cutline_app.widgets.layouts import column
 from cutline_app.widgets.table import ArrowTable
