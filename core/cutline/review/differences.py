@@ -16,7 +16,7 @@ Spans = tuple[Span, ...]
 LONGEST = 200
 """Characters shown of one value. A longer one is cut around its first difference."""
 _LEAD = 12
-_NEAR = 0.7
+_NEAR = 0.8
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PUNCTUATION = re.escape(".,;:/\\()[]{}'’\"“”-–_@|…↵")
 _WORD = re.compile(rf"\d+(?:\.\d+)?|[{_UNSPACED}]|[^\s\d{_PUNCTUATION}{_UNSPACED}]+")

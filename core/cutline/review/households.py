@@ -1,6 +1,5 @@
 """The other records at a record's address, or in its household."""
 
-
 import numpy as np
 import pyarrow.compute as pc
 

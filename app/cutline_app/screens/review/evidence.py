@@ -155,8 +155,8 @@ def _describe(shown: Shown, found: list[Candidate], pair: tuple[int, int]) -> _L
         fields = " · ".join(one_line(column[place] or "") for column in columns if column[place])
         weight = formatting.weight(candidate.weight, run.model.even_odds)
         facts = (
+            f"{'left' if candidate.own == pair[0] else 'right'}: {weight}",
             candidate.state,
-            f"{weight} with the {'left' if candidate.own == pair[0] else 'right'}",
             record_name(run, candidate.other),
         )
         listed.append((candidate, f"{fields}\n{one_line(' · '.join(facts))}".strip()))
