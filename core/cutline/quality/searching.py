@@ -50,7 +50,8 @@ class ClericalSearch:
 
     @cached_property
     def due(self) -> Bools:
-        return self.candidates.due(self.opinions.final == MATCH)
+        """By first opinions, so that checking a finished search does not open it again."""
+        return self.candidates.due(self.opinions.first == MATCH)
 
     @cached_property
     def open(self) -> Bools:
