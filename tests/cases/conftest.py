@@ -1,6 +1,6 @@
 import pytest
 
-NEED_THE_FIT = ("[newborns", "[default days", "[nicknames in a whole name-2")
+NEED_THE_FIT = ("[newborns", "[nicknames in a whole name-2")
 
 
 def pytest_collection_modifyitems(items):

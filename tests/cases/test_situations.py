@@ -136,8 +136,8 @@ def doubled(row, other, n):
     return row, row | {"last_name": form.format(row["last_name"], other["last_name"])}
 
 
-def namesakes_on_default_days(row, other, n):
-    stranger = row | {"last_name": other["last_name"]}
+def neighbours_on_default_days(row, other, n):
+    stranger = other | {"city": row["city"], "sex": row["sex"]}
     return [each | {"dob": f"198{n % 4}-07-01"} for each in (row, stranger)]
 
 
@@ -243,7 +243,7 @@ SITUATIONS = {
     "surname first": Situation(
         unchanged, True, (lambda r: bare(whole("{last_name} {first_name}")(r)), bare)
     ),
-    "default days": Situation(namesakes_on_default_days, False, both(bare)),
+    "default days": Situation(neighbours_on_default_days, False, both(bare)),
     "partial dates": Situation(part_of_date, True, both(bare)),
     "date in three columns and in one": Situation(unchanged, True, (split_date, bare)),
     "year of birth": Situation(

@@ -78,6 +78,14 @@ def test_partial_and_default_dates_keep_what_is_known(known, spellings):
     assert [cleaned(spelling, **options) for spelling in spellings] == [known] * len(spellings)
 
 
+def test_a_heap_of_births_on_one_day_keeps_only_its_years():
+    days = np.datetime64("1950-01-02") + np.random.default_rng(0).integers(18_000, size=300)
+    heap = [f"19{year}-07-01" for year in range(60, 80)]
+    records = records_of(dob=[*days.astype(str), *heap])
+    column = Values(records, draft_spec(records).fields).column(Key(field="dob"))
+    assert column.text.take(column.codes[300:]).to_pylist() == [date[:4] for date in heap]
+
+
 def test_a_year_among_a_spreadsheets_day_numbers_is_a_year():
     dates = clean(pa.array(["29284", "30000", "1987"]), Field(name="x", kind="date", partial=True))
     assert dates.text.to_pylist() == ["1980-03-04", "1982-02-18", "1987"]

@@ -42,7 +42,7 @@ def kind_levels(kind: Kind) -> tuple[Level, ...]:
             return (one, _same("drop_last:2", "same sector"), two, _same("prefix:2", "same area"))
         case "email":
             # Addresses are made of names, so looser levels would only count the names again.
-            return (one, _same("user", "same user"), two)
+            return (one, _same("user", "same user"), two, _test("damerau", 4, "a few edits"))
         case "date":
             return (
                 one,
