@@ -57,7 +57,8 @@ def link_records(
     if not plan.levels:
         raise InputError("The current pairs came without a model. Give a spec, or re-estimate.")
     progress("Preparing values", 0.0)
-    scorer = Scorer(records, plan, prepare(records, plan.spec, threads, by_lot=plan.by_lot))
+    census = prepare(records, plan.scored_spec, threads, by_lot=plan.by_lot)
+    scorer = Scorer(records, plan, census)
     scored = scorer.score(progress, scheduler)
     return _outcome(None, Fitted(scorer, scored, time.perf_counter() - started), started)
 

@@ -120,7 +120,7 @@ class Run:
         if records is self.records and self.scored.frequencies is None:
             return Scorer(records, self.model)
         census = prepare(
-            records, self.model.spec, threads, self.frequencies, by_lot=self.model.by_lot
+            records, self.model.scored_spec, threads, self.frequencies, by_lot=self.model.by_lot
         )
         adjustments = find_adjustments(self.model, census, self.frequencies)
         return Scorer(records, self.model, census, Weigher(self.model, adjustments))

@@ -7,6 +7,7 @@ import pydantic
 
 from cutline.document import Document, RevisedDocument
 from cutline.engine.model.doubts import ModelDoubt
+from cutline.engine.model.learned import Learned
 from cutline.spec.spec import Spec
 
 Origin = Literal["estimated", "fixed", "default"]
@@ -110,6 +111,7 @@ class Model(RevisedDocument):
     """Whether frequencies are sampled by lot, and spare copies of a row are set aside."""
     rounds: tuple[Round, ...] = ()
     grouping: Grouping = pydantic.Field(default_factory=Grouping)
+    learned: Learned | None = None
 
     @property
     def prior_bits(self) -> float:
@@ -118,6 +120,21 @@ class Model(RevisedDocument):
     @property
     def doubt_keys(self) -> tuple[str, ...]:
         return tuple(each if isinstance(each, str) else each.key for each in self.doubts)
+
+    @property
+    def scored_spec(self) -> Spec:
+        """The spec, with the fields and comparisons that only learned terms use."""
+        spec, learned = self.spec, self.learned or Learned()
+        fields, comparisons = spec.fields + learned.fields, spec.comparisons + learned.comparisons
+        return spec.model_copy(update={"fields": fields, "comparisons": comparisons})
+
+    @property
+    def unsupervised(self) -> "Model":
+        """The model before any verdict changed its weights or its grouping."""
+        if self.learned is None:
+            return self
+        grouping = self.grouping.model_copy(update={"cohesion": self.learned.cohesion_before})
+        return self.model_copy(update={"learned": None, "grouping": grouping})
 
     @property
     def suggested(self) -> float:

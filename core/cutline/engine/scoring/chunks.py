@@ -10,7 +10,7 @@ from cutline.engine.compare.probes import Probes, Tile
 from cutline.engine.compare.program import Program
 from cutline.engine.scoring.ceilings import Ceilings
 from cutline.engine.scoring.pairs import Pairs
-from cutline.engine.scoring.sieve import Chunk, Space, Survivors, sieve
+from cutline.engine.scoring.sieve import SLACK, Chunk, Space, Survivors, sieve
 from cutline.engine.scoring.weigh import Weigher
 
 
@@ -36,7 +36,7 @@ class ScoringJob:
 
 
 def score_chunk(job: ScoringJob, rule: int, blocks: Blocks) -> Scored:
-    weigher, size = job.weigher, blocks.size
+    (weigher, lift), size = job.weigher.bound, blocks.size
     # Room for every candidate is only reserved: pages that no kept pair touches cost nothing.
     out = Survivors(
         np.empty((size, 2), np.int32), np.empty((size, len(weigher.names)), np.int8), np.empty(size)
@@ -48,7 +48,7 @@ def score_chunk(job: ScoringJob, rule: int, blocks: Blocks) -> Scored:
         weigher.tables,
         weigher.rarity,
         job.ceilings,
-        float(job.floor),
+        float(job.floor if weigher is job.weigher else job.floor - lift - SLACK),
         Chunk(*ranges, blocks.first, rule, job.membership),
         Tile.of(job.program),
         Space.of(rule, len(weigher.term_names)),
@@ -57,4 +57,7 @@ def score_chunk(job: ScoringJob, rule: int, blocks: Blocks) -> Scored:
     )
     left, right = out.pairs[:found].T.copy()
     gammas = dict(zip(weigher.names, out.gammas[:found].T.copy(), strict=True))
-    return Scored(Pairs(left, right, out.weights[:found].copy(), gammas), candidates)
+    if weigher is job.weigher:
+        return Scored(Pairs(left, right, out.weights[:found].copy(), gammas), candidates)
+    pairs = Pairs(left, right, job.weigher.weights(left, right, gammas), gammas)
+    return Scored(pairs.take(np.flatnonzero(pairs.weight >= job.floor)), candidates)

@@ -59,7 +59,7 @@ class Scorer:
         weigher: Weigher | None = None,
     ) -> None:
         self.records, self.model = records, model
-        self.census = census or prepare(records, model.spec, by_lot=model.by_lot)
+        self.census = census or prepare(records, model.scored_spec, by_lot=model.by_lot)
         self.comparer = self.census.comparer
         self.values = self.comparer.values
         self.weigher = weigher or Weigher(model, find_adjustments(model, self.census))
@@ -151,7 +151,7 @@ class Scorer:
 
     @cached_property
     def _ceilings(self) -> Ceilings:
-        return find_ceilings(self.weigher)
+        return find_ceilings(self.weigher.bound[0])
 
     def _run(
         self, job: ScoringJob, chunks: list[tuple[int, Blocks]], scheduler: str | None

@@ -8,6 +8,7 @@ import numpy as np
 from cutline.arrays import Floats, Ints
 from cutline.engine.model.frequency import Adjustment
 from cutline.engine.model.model import Model
+from cutline.engine.scoring.learned import Unsupervised, upper_bound
 from cutline.engine.scoring.terms import Rarity, Tables, weigh_pairs
 
 Gammas = Mapping[str, Ints]
@@ -70,14 +71,37 @@ class Weigher:
         corrections = (f"{each.first} × {each.second}" for each in self.model.corrections)
         return [*self.names, *corrections, LOOKALIKES]
 
+    @cached_property
+    def bound(self) -> tuple["Weigher", float]:
+        """For the sieve, which knows no learned term: no pair weighs more than by this weigher,
+        plus these bits."""
+        if self.model.learned is None:
+            return self, 0.0
+        model, adjustments, lift = upper_bound(self.model, self.model.learned, self.adjustments)
+        return Weigher(model, adjustments), lift
+
     def weights(self, left: Ints, right: Ints, gammas: Gammas) -> Floats:
+        if self.model.learned is not None:
+            return self.unsupervised(left, right, gammas).weights(self.model.learned)
         return self._weigh(left, right, gammas, np.empty((1, len(self.term_names))))
 
     def terms(self, left: Ints, right: Ints, gammas: Gammas) -> dict[str, Floats]:
-        """The bits of each comparison, of each correction, and of the look-alikes."""
+        """The bits of each comparison, of each correction, of the look-alikes, and as learned."""
+        terms, learned = self._terms(left, right, gammas)[1], self.model.learned
+        return terms | (self.unsupervised(left, right, gammas).terms(learned) if learned else {})
+
+    def unsupervised(self, left: Ints, right: Ints, gammas: Gammas) -> Unsupervised:
+        weight, terms = self._terms(left, right, gammas)
+        frequency = {}
+        for name in dict.fromkeys(each.comparison for each in self.adjustments):
+            plain = np.append(self.tables.bits[self.names.index(name)], 0.0)
+            frequency[name] = terms[name] - plain[gammas[name]]
+        return Unsupervised(weight, gammas, frequency, terms[LOOKALIKES].copy())
+
+    def _terms(self, left: Ints, right: Ints, gammas: Gammas) -> tuple[Floats, dict[str, Floats]]:
         terms = np.empty((len(left), len(self.term_names)))
-        self._weigh(left, right, gammas, terms)
-        return dict(zip(self.term_names, terms.T, strict=True))
+        weight = self._weigh(left, right, gammas, terms)
+        return weight, dict(zip(self.term_names, terms.T, strict=True))
 
     def _weigh(self, left: Ints, right: Ints, gammas: Gammas, terms: Floats) -> Floats:
         levels, weights = np.empty((len(left), len(self.names)), np.int8), np.empty(len(left))

@@ -1,0 +1,1 @@
+"""Learning from reviewers' verdicts, and choosing what to ask them."""

@@ -1,0 +1,1 @@
+"""Teaching a project’s model: its questions, and the versions that it learns."""
