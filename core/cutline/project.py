@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from cutline.review.review import Review
     from cutline.runs.job import LinkJob
     from cutline.runs.run import Run
+    from cutline.teaching.teaching import Teaching
     from cutline.workshop.workshop import Workshop
 
 
@@ -84,6 +85,12 @@ class Project:
         from cutline.workshop.workshop import Workshop
 
         return Workshop(self.runs, self.review, self.quality)
+
+    @cached_property
+    def teaching(self) -> Teaching:
+        from cutline.teaching.teaching import Teaching
+
+        return Teaching(self.review, self.quality)
 
     @cached_property
     def drift(self) -> Drift:

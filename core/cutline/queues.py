@@ -19,6 +19,7 @@ from cutline.review.answers import Answers
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
+from cutline.teaching.queue import TITLE, teach_queue
 from cutline.thresholds import Thresholds
 
 
@@ -88,7 +89,7 @@ class Queues:
         tests = [trial.queue for trial in self.quality.acceptance.trials(self.run)]
         drawn = [self.quality.sample_queue()] if self.quality.sample() else []
         later = [self.named("disagreements"), self.named("second")]
-        for queue in (*later, *tests, *drawn, self.named("search")):
+        for queue in (*later, *tests, *drawn, self.named("search"), self.named("teach")):
             held = pair_keys(queue.left, queue.right)
             awaited = held[queue.open(state)]
             if np.isin(keys, awaited if queue in later else held).mean() < OWN_SHARE:
@@ -154,6 +155,12 @@ QUEUES = (
         _NO_BAND,
         banded=True,
         grouped=True,
+    ),
+    QueueKind(
+        "teach",
+        TITLE,
+        lambda q: teach_queue(q.review.store, q.run),
+        offered=lambda _: False,
     ),
     QueueKind(
         "second",

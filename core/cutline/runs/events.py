@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from cutline.document import Document
 from cutline.store.events import Action, Role
 
 ENGINE = 2
@@ -24,6 +25,14 @@ class SpecDrafted(Action):
         return (self.spec,)
 
 
+class Teacher(Document):
+    """A reviewer whose verdicts a model learned from: a key, or the name that a file claimed."""
+
+    key: str = ""
+    claimed: str = ""
+    verdicts: int
+
+
 class ModelAdopted(Action):
     """A new version of m and u, with the data and method that it came from."""
 
@@ -44,9 +53,11 @@ class ModelAdopted(Action):
     doubts: tuple[str, ...] = ()
     decisions_used: int = 0
     """Decisions up to this event fed the estimate, so they are no independent evidence for it."""
+    taught_by: tuple[Teacher, ...] = ()
+    """Whose verdicts it learned from. None of those is evidence that a run is measured by."""
 
     def sentence(self) -> str:
-        verb = "estimated" if self.estimated else "set"
+        verb = "estimated" if self.estimated else "adjusted" if self.taught_by else "set"
         reason = f": {self.reason}" if self.reason else ""
         return f"{verb} m and u for {self.data} ({self.method}){reason}"
 

@@ -65,9 +65,13 @@ def link_records(
 
 def rescored(outcome: Outcome, progress: Progress = silent) -> Outcome:
     """A reweighed outcome with every candidate scored again."""
-    started, scorer = time.perf_counter(), outcome.scorer
+    return scored_by(outcome.scorer, outcome.spec, progress)
+
+
+def scored_by(scorer: Scorer, spec: Spec | None, progress: Progress = silent) -> Outcome:
+    started = time.perf_counter()
     scored = scorer.score(progress)
-    return _outcome(outcome.spec, Fitted(scorer, scored, time.perf_counter() - started), started)
+    return _outcome(spec, Fitted(scorer, scored, time.perf_counter() - started), started)
 
 
 def _outcome(spec: Spec | None, fitted: Fitted, started: float) -> Outcome:

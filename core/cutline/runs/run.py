@@ -111,19 +111,20 @@ class Run:
 
         return self._part("frequencies", read)
 
-    def scorer_for(self, records: Records, threads: int | None = None) -> Scorer:
+    def scorer_for(
+        self, records: Records, threads: int | None = None, model: Model | None = None
+    ) -> Scorer:
         """Weighs any records as this run weighed its own: by its model and frequency tables."""
         from cutline.engine.model.frequency import find_adjustments
         from cutline.engine.scoring.scorer import Scorer, prepare
         from cutline.engine.scoring.weigh import Weigher
 
+        model = model or self.model
         if records is self.records and self.scored.frequencies is None:
-            return Scorer(records, self.model)
-        census = prepare(
-            records, self.model.scored_spec, threads, self.frequencies, by_lot=self.model.by_lot
-        )
-        adjustments = find_adjustments(self.model, census, self.frequencies)
-        return Scorer(records, self.model, census, Weigher(self.model, adjustments))
+            return Scorer(records, model)
+        census = prepare(records, model.scored_spec, threads, self.frequencies, by_lot=model.by_lot)
+        adjustments = find_adjustments(model, census, self.frequencies)
+        return Scorer(records, model, census, Weigher(model, adjustments))
 
     def map_from(self, snapshot: str) -> RecordMap:
         """Where the records of a stored snapshot are in this run. The last two maps are kept."""

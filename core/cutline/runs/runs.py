@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from cutline.errors import Refused
 from cutline.progress import Progress, silent
-from cutline.runs.events import ENGINE, ModelAdopted, RunScored, SpecDrafted
+from cutline.runs.events import ENGINE, ModelAdopted, RunScored, SpecDrafted, Teacher
 from cutline.runs.run import Run
 from cutline.store.events import Action, Event
 from cutline.store.store import Store
@@ -93,6 +93,7 @@ class Runs:
         reason: str = "",
         decisions_used: int = 0,
         progress: Progress = silent,
+        taught_by: tuple[Teacher, ...] = (),
     ) -> Linked:
         """Store a run that a `LinkJob` or `reweigh_run` has made."""
         from cutline.engine.model.frequency_tables import FrequencyTables
@@ -103,7 +104,7 @@ class Runs:
             outcome = rescored(outcome, progress)
         progress("Storing", 0.0)
         started, scorer = time.perf_counter(), outcome.scorer
-        estimated = outcome.spec is not None and bool(scorer.model.rounds)
+        estimated = outcome.spec is not None and bool(scorer.model.rounds) and not taught_by
         kind = "classic EM" if scorer.model.spec.classic_em else "EM"
         usual = f"{kind}, u from all pairs" if estimated else "values as given"
         origin = {"method": method or usual, "reason": reason, "decisions_used": decisions_used}
@@ -112,7 +113,7 @@ class Runs:
             scorer.model,
             outcome.spec,
             outcome.pairs,
-            origin | {"estimated": estimated},
+            origin | {"estimated": estimated, "taught_by": taught_by},
             {"candidates": outcome.candidates, "lost": outcome.lost},
             FrequencyTables.of(scorer.weigher.adjustments, scorer.values),
             scorer=scorer,

@@ -7,9 +7,9 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.progress import Progress, silent
-from cutline.review.search import no_partners
 from cutline.records.lots import draw_lots
 from cutline.review.resemblance import Resemblance
+from cutline.review.search import no_partners
 from cutline.runs.run import Run
 
 SEARCHED = 3000

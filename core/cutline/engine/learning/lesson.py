@@ -61,7 +61,9 @@ def learn(pool: Pool, basis: Basis, verdicts: Verdicts) -> Lesson:
     cohesion, shift = _grouping(near, weights, verdicts, posterior.temperature)
     kept = {"verdicts": len(verdicts), "shift": learned.shift + shift}
     kept["cohesion_before"] = pool.model.grouping.cohesion
-    wrong = posterior.wrong(features, weights[rows] + TRUST * _overruled(near, weights, rows), is_match)
+    wrong = posterior.wrong(
+        features, weights[rows] + TRUST * _overruled(near, weights, rows), is_match
+    )
     return Lesson(learned.model_copy(update=kept), cohesion, posterior, wrong)
 
 
@@ -123,9 +125,11 @@ def _grouping(
 
     held = right(*best)
     for stage in range(2):
-        options = [(best[0], temperature * s) for s in SHIFTS] if stage else [
-            (cohesion, 0.0) for cohesion in COHESIONS if cohesion != best[0]
-        ]
+        options = (
+            [(best[0], temperature * s) for s in SHIFTS]
+            if stage
+            else [(cohesion, 0.0) for cohesion in COHESIONS if cohesion != best[0]]
+        )
         tried = [right(*option) for option in options]
         gains = [(t - held).sum() - CONVINCING * np.sqrt((t != held).sum()) for t in tried]
         if max(gains) > 0:

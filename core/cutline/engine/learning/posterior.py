@@ -60,7 +60,9 @@ def fit_posterior(features: Floats, weight: Floats, is_match: Bools, least: Floa
     """`weight` is each judged pair's unsupervised weight. No coefficient falls under `least`."""
     if not len(weight):
         size = features.shape[1]
-        return Posterior(np.zeros(size), np.eye(size) * SPREADS[2] ** 2, TEMPERATURES[1], SPREADS[2])
+        return Posterior(
+            np.zeros(size), np.eye(size) * SPREADS[2] ** 2, TEMPERATURES[1], SPREADS[2]
+        )
     # With fewer verdicts than features, the fit lies in the space that their features span.
     axes = np.linalg.qr(features.T)[0] if len(weight) < len(least) else np.eye(len(least))
     reduced = features @ axes
@@ -90,8 +92,13 @@ def _fit(
     for _ in range(ROUNDS):
         _, slope, information = _score(weight + features @ mean, is_match, temperature)
         precision = _precision(features, information, spread)
-        step, before = np.linalg.solve(precision, features.T @ slope - mean / spread**2), objective(mean)
-        step = next((s for k in range(8) if objective(mean + (s := step / 2**k)) > before), 0 * step)
+        step, before = (
+            np.linalg.solve(precision, features.T @ slope - mean / spread**2),
+            objective(mean),
+        )
+        step = next(
+            (s for k in range(8) if objective(mean + (s := step / 2**k)) > before), 0 * step
+        )
         mean = mean + step
         if objective(mean) - before < 0.02:
             break

@@ -38,7 +38,10 @@ def choose_questions(
     posterior, weights = lesson.posterior, pool.weights(lesson.learned)
     together = entities.together(*pool.sides)
     against = np.where(together, -weights, weights)
-    rough = np.where(against > 0, CONFLICT, probability(against / (2 * posterior.temperature))) * askable
+    rough = (
+        np.where(against > 0, CONFLICT, probability(against / (2 * posterior.temperature)))
+        * askable
+    )
     rows = _draw(rough**SHARP, max(LOOKED_AT, CANDIDATES * size), rng)
     features = features_of(pool, basis, weights, rows)
     doubt = posterior.chance(-np.abs(weights[rows]), posterior.variance(features))

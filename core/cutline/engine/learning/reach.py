@@ -29,7 +29,10 @@ def further_rules(
     if len(missed) < FEWEST:
         return ()
     fields = list(dict.fromkeys(name for c in spec.comparisons for name in c.fields))
-    chooser, rows = RuleChooser(values, fields, spec.within_sources, spec.seed), rng.choice(missed, TRIED_ON)
+    chooser, rows = (
+        RuleChooser(values, fields, spec.within_sources, spec.seed),
+        rng.choice(missed, TRIED_ON),
+    )
     options = chooser.choose((left[rows], right[rows]))
     finds = agree(values, options, left[missed], right[missed])
     chosen: list[BlockingRule] = []

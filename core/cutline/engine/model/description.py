@@ -6,6 +6,7 @@ A new kind of term is an entry in `DESCRIBERS`, named for the field of `Model` t
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from cutline.engine.model.changes import SHOWN, changes, other_changes
 from cutline.engine.model.model import Lookalikes, Model, Parameter
 from cutline.spec.levels import Comparison, Level
 
@@ -89,6 +90,23 @@ def _non_matches(
     yield TermDescription(name, text, ("Comparison", "Level", "h"), rows)
 
 
+def _learned(model: Model) -> Iterator[TermDescription]:
+    if (learned := model.learned) is None:
+        return
+    text = (
+        f"Learned from {learned.verdicts:,} verdicts, and added to the terms above. A change of "
+        f"under {SHOWN:g} bits is not listed."
+    )
+    rows = [
+        [c.subject, c.what, *("" if b is None else f"{b:+z.1f}" for b in (c.before, c.change))]
+        for c in changes(model)
+        if abs(c.change) >= SHOWN
+    ]
+    yield TermDescription("Learned terms", text, ("Term", "Level", "Before", "Change"), rows)
+    if notes := other_changes(model):
+        yield TermDescription("Also learned", " ".join(notes))
+
+
 def _rivals(model: Model) -> Iterator[TermDescription]:
     if model.spec.has_rivals and model.levels:
         yield TermDescription(
@@ -125,5 +143,6 @@ DESCRIBERS: dict[str, Callable[[Model], Iterator[TermDescription]]] = {
     "twins": lambda model: _non_matches(
         model, model.twins, "Twins", "that also share a birth date"
     ),
+    "learned": _learned,
     "unrivalled_bits": _rivals,
 }

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 
 from cutline.engine.model.census import is_plain_exact
 from cutline.engine.model.model import Model
+from cutline.engine.scoring.learned import LEARNED
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.weigh import Weigher, base_bits
 from cutline.records.fields import Key
 
 if TYPE_CHECKING:
     from cutline.engine.scoring.scorer import Scorer
+
+SLIGHT = 1.0
+"""Learned terms of fewer bits are shown as one."""
 
 
 @dataclass(frozen=True)
@@ -55,11 +59,14 @@ def explain_imported(model: Model, pair: Pairs) -> list[Term]:
 
 
 def _terms(weigher: Weigher, pair: Pairs) -> list[Term]:
-    model = weigher.model
+    model, slight = weigher.model, 0.0
     terms = [Term("prior", base_bits(model))] if base_bits(model) else []
     for name, bits in weigher.terms(pair.left, pair.right, pair.gammas).items():
         if name in model.levels:
             terms.append(Term(name, float(bits[0]), name, int(pair.gammas[name][0])))
+        elif name.endswith(LEARNED) and abs(bits[0]) < SLIGHT:
+            slight += float(bits[0])
         elif bits[0]:
             terms.append(Term(name, float(bits[0])))
+    terms += [Term(f"all else{LEARNED}", slight)] if slight else []
     return terms + [Term(name, float(bits[0])) for name, bits in pair.terms.items()]

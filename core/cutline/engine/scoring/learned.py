@@ -10,6 +10,9 @@ from cutline.engine.model.frequency import Adjustment
 from cutline.engine.model.learned import Learned
 from cutline.engine.model.model import Correction, LevelFit, Model, Parameter
 
+LEARNED = " (learned)"
+"""Ends the name of each learned term."""
+
 
 @dataclass(frozen=True, eq=False)
 class Unsupervised:
@@ -46,7 +49,7 @@ class Unsupervised:
     def terms(self, learned: Learned) -> dict[str, Floats]:
         terms: dict[str, Floats] = {}
         for subject, bits in self.changes(learned):
-            name = f"{subject} (learned)"
+            name = subject + LEARNED
             terms[name] = terms.get(name, np.zeros(len(self.weight))) + bits
         return terms
 

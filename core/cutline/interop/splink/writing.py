@@ -111,6 +111,8 @@ class _Writer:
                 "Splink cannot express the term for look-alikes, such as members of one household. "
                 "It is left out, so such pairs weigh more there."
             )
+        if model.learned:
+            yield "Splink cannot express the terms learned from verdicts. They are left out."
         if spec.has_rivals:
             yield "Splink cannot express the evidence from a record's rivals. It is left out."
         if not spec.weight_includes_prior and model.prior:

@@ -1,0 +1,53 @@
+"""The verdicts that a model may learn from."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cutline.arrays import Ints
+from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.learning.pool import sides
+from cutline.review.log import BULK, MATCH
+from cutline.review.state import ReviewState
+from cutline.runs.events import Teacher
+from cutline.teaching.queue import QUEUE
+
+MOST = 2000
+"""Past this many, the Teach queue's verdicts and then the latest are used."""
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Pairs that stand as matches or non-matches, in the order in which they were last judged."""
+
+    verdicts: Verdicts
+    keys: Ints
+    teachers: tuple[Teacher, ...]
+
+    @classmethod
+    def of(cls, state: ReviewState, evidence: Ints) -> "Examples":
+        """Never the pairs that are `evidence`, and never a bulk verdict, which nobody read."""
+        log = state.log
+        rows = np.flatnonzero(state.live & (log.how != BULK) & (log.verdict <= MATCH))
+        rows = rows[state.outcome(state.left[rows], state.right[rows]) == log.verdict[rows]]
+        rows = rows[~np.isin(state.key[rows], evidence)][::-1]
+        last = rows[np.sort(np.unique(state.key[rows], return_index=True)[1])]
+        if len(last) > MOST:
+            taught = [pc.equal(log.table[name].take(last), QUEUE) for name in ("queue", "asked")]
+            others = ~np.asarray(pc.fill_null(pc.or_kleene(*taught), False))
+            last = last[np.argsort(others, kind="stable")[:MOST]]
+        last = np.sort(last)
+        keys = state.key[last]
+        counts = Counter(log.reviewer[rows[np.isin(state.key[rows], keys)]].tolist())
+        teachers = (Teacher(**vars(log.reviewers[r]), verdicts=n) for r, n in counts.most_common())
+        return cls(Verdicts(*sides(keys), log.verdict[last] == MATCH), keys, tuple(teachers))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def before(self, latest: int) -> Verdicts:
+        """Without so many of the latest."""
+        given = self.verdicts
+        return Verdicts(given.left[:-latest], given.right[:-latest], given.is_match[:-latest])
