@@ -36,9 +36,9 @@ def percent(share: float | None, digits: int = 1) -> str:
     return f"{number(share * 100, digits)}%"
 
 
-def weight(bits_: float, even_odds: float = 0.0) -> str:
+def weight(bits_: float, even_odds: float = 0.0, *, signed: bool = True) -> str:
     """`+3.0 bits (89%)`: with the chance of a match, which is a half at `even_odds`."""
-    return f"{bits(bits_, signed=True)} ({chance(bits_, even_odds)})"
+    return f"{bits(bits_, signed=signed)} ({chance(bits_, even_odds)})"
 
 
 def chance(bits_: float, even_odds: float = 0.0) -> str:

@@ -1,7 +1,7 @@
 """The manual's glossary, for explaining a term where it appears."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 _ROW = re.compile(r"^\| \*\*(.+?)\*\* \| (.+?) \|$", re.MULTILINE)
@@ -14,6 +14,7 @@ def terms() -> dict[str, tuple[re.Pattern[str], str]]:
     return {term: (_pattern(term), meaning) for term, meaning in _ROW.findall(page)}
 
 
+@lru_cache(maxsize=512)
 def explain(text: str) -> str:
     """A paragraph for each term that a text uses."""
     found = (f"{term}: {told}" for term, (finder, told) in terms().items() if finder.search(text))

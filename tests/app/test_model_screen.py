@@ -143,6 +143,7 @@ def test_a_fixed_value_needs_a_reason(ui, screen):
     ui.type("Reason", "From the census")
     ui.click("Adopt")
     assert ui.session.run.model_event.action.reason == "From the census"
+    assert not ui.window.projects.at_stake()
 
 
 def test_re_estimation_from_labels(ui, screen):

@@ -161,13 +161,16 @@ def test_the_guide_leads_from_an_unowned_threshold_to_a_release(ui, cli, tmp_pat
     ui.click("Draw a sample")
     ui.wait_until(lambda: ui.window.sidebar.screens.item(4).text() == "Review · 200 left")
     ui.click(ui.window.sidebar.guide.go)
-    ui.press(Qt.Key.Key_N)
+    for _ in range(5):
+        assert not ui.window.sidebar.guide.shortcut.isVisible()
+        ui.press(Qt.Key.Key_N)
     ui.click("Simulate the rest")
     reviewers = ui.session.project.review.decisions(ui.session.run)["reviewer"].to_pylist()
-    assert sum(registers.SIMULATED in name for name in reviewers) == 199
+    assert sum(registers.SIMULATED in name for name in reviewers) == 195
     assert steps_done() == 5
 
     ui.click(ui.window.sidebar.guide.go)
+    assert "fewest errors near" in ui.window.sidebar.guide.text.text()
     enter(ui, "Accept from", "3")
     propose(ui, "The sample supports it")
     assert not ui.button("Approve…").isEnabled()

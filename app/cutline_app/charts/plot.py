@@ -11,8 +11,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QPen
 
 from cutline_app.theme import colours
+from cutline_app.widgets.text import explain_terms
 
 pg.setConfigOptions(antialias=True)
+_MOST_TOLD = 8
 
 
 def pen(colour: str, width: float = 2, *, dashed: bool = False) -> QPen:
@@ -48,11 +50,21 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.enableAutoSIPrefix(False)
             axis.setZValue(-1000)
         self.plotItem.getAxis("left").setGrid(255)
+        self._summary = ""
         self.set_labels(x_label, y_label)
+        self.scene().changed.connect(self._describe)
+
+    def describe(self, summary: str) -> None:
+        """Say what the chart shows, for a screen reader. By default, where its curves run."""
+        self._summary = summary
+        self._describe()
 
     def set_labels(self, x_label: str, y_label: str) -> None:
         for side, text in (("bottom", x_label), ("left", y_label)):
             self.plotItem.getAxis(side).setLabel(html.escape(text), color=colours().muted)
+        self._axes = " against ".join(filter(str.strip, (y_label, x_label)))
+        explain_terms(self, f"{self.accessibleName()} {self._axes}")
+        self._describe()
 
     def set_ticks(self, side: str, ticks: Sequence[tuple[float, str]]) -> None:
         """Label the `left` or `bottom` axis at these positions only."""
@@ -77,3 +89,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         item.setPos(x, y)
         self.plotItem.addItem(item, ignoreBounds=True)
         return item
+
+    def _describe(self) -> None:
+        curves = () if self._summary else self.plotItem.listDataItems()[:_MOST_TOLD]
+        told = (f"Chart of {self._axes}" * bool(self._axes), self._summary, *map(_course, curves))
+        self.setAccessibleDescription(". ".join(filter(None, told)))
+
+
+def _course(curve: pg.PlotDataItem) -> str:
+    x, y = curve.getData()
+    if x is None or not len(x):
+        return ""
+    name = html.unescape(curve.name() or "A curve")
+    return f"{name} runs from {y[0]:.3g} at {x[0]:.3g} to {y[-1]:.3g} at {x[-1]:.3g}"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, Item, add, column, row
-from cutline_app.widgets.text import ElidedLabel, Label, Tone, restyle
+from cutline_app.widgets.text import ElidedLabel, Label, Tone, explain_terms, restyle
 
 BannerTone = Literal["info", "warning", "error", "success"]
 
@@ -118,6 +118,7 @@ class Banner(QFrame):
         self.setAccessibleName(f"{lead} {text}".strip())
         markup = f"<b>{html.escape(lead)}</b> " if lead else ""
         self._label.setText((markup + html.escape(text)).replace("\n", "<br>"))
+        explain_terms(self._label, self.text())
         restyle(self, "tone", tone)
         self.button.setText(action)
         self.button.on_click = on_click

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from typing import Generic, Literal, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QEnterEvent, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QPushButton, QSpinBox
 
-from cutline_app.widgets.text import tooltip
+from cutline_app.widgets.text import explain_terms, tooltip
 
 T = TypeVar("T")
 
@@ -35,6 +35,9 @@ class Button(QPushButton):
 
     def setText(self, text: str) -> None:
         super().setText(text.replace("&", "&&"))
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        explain_terms(self, self.text())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Otherwise Enter on a dialog's Cancel would press its default button."""

@@ -19,7 +19,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from cutline_app import formatting
+from cutline_app import formatting, glossary
 from cutline_app.theme import colours
 from cutline_app.widgets.text import tooltip
 
@@ -92,6 +92,8 @@ class ArrowModel(QAbstractTableModel):
             return None
         if role == _Role.TextAlignmentRole:
             return self._alignment(section)
+        if role == _Role.ToolTipRole:
+            return tooltip(glossary.explain(self._names[section])) or None
         return self._names[section] if role == _Role.DisplayRole else None
 
     def data(self, index: Index, role: int = 0) -> object:

@@ -4,8 +4,10 @@ import html
 from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QEnterEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
+
+from cutline_app import glossary
 
 Role = Literal["body", "title", "figure", "large", "heading", "muted", "quiet"]
 """`muted` is small and grey; `quiet` is grey at the body's size."""
@@ -17,6 +19,14 @@ def tooltip(text: str) -> str:
     return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
 
 
+def explain_terms(widget: QWidget, text: str) -> None:
+    """Let the tooltip say what the text's terms mean, unless the widget has one of its own."""
+    if widget.toolTip() in ("", widget.property("explained")):
+        explained = tooltip(glossary.explain(text))
+        widget.setProperty("explained", explained)
+        widget.setToolTip(explained)
+
+
 def restyle(widget: QWidget, name: str, value: str) -> None:
     """Change a property that the style sheet selects on."""
     if widget.property(name) != value:
@@ -26,7 +36,7 @@ def restyle(widget: QWidget, name: str, value: str) -> None:
 
 
 class Label(QLabel):
-    """Plain text in one of the theme's styles."""
+    """Plain text in one of the theme's styles. Pointing at it explains the glossary's terms."""
 
     def __init__(
         self,
@@ -49,6 +59,9 @@ class Label(QLabel):
     def set_tone(self, tone: Tone) -> None:
         restyle(self, "tone", tone)
 
+    def enterEvent(self, event: QEnterEvent) -> None:
+        explain_terms(self, self.text())
+
 
 class ElidedLabel(Label):
     """One line that never widens the window: it ends in `…` and shows the rest as a tooltip."""
@@ -61,6 +74,7 @@ class ElidedLabel(Label):
         shown = self.fontMetrics().elidedText(
             self.text(), Qt.TextElideMode.ElideRight, area.width() + 1
         )
-        self.setToolTip("" if shown == self.text() else tooltip(self.text()))
+        whole = "" if shown == self.text() else self.text()
+        self.setToolTip(tooltip(f"{whole}\n\n{glossary.explain(self.text())}".strip()))
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), shown)

@@ -107,11 +107,14 @@ class Guide(QFrame):
     def _list_steps(self) -> None:
         dialog = FormDialog(self._projects.pages, "The demo's steps", ok="Close")
         dialog.cancel.hide()
+        dialog.setMinimumWidth(780)
         for number, (step, done) in enumerate(self.steps, 1):
             mark = Label("✓" if done else str(number), "heading", tone="green" if done else "")
             mark.setAccessibleName(f"Step {number}: {'done' if done else 'to do'}")
             mark.setFixedWidth(16)
             mark.setAlignment(Qt.AlignmentFlag.AlignTop)
-            words = column(Label(step.title, "heading"), Label(step.text, "muted"), gap=1)
+            words = column(
+                Label(step.title, "heading"), Label(step.text, "muted", wrap=True), gap=1
+            )
             dialog.body.addLayout(row(mark, (words, 1)))
         dialog.open()

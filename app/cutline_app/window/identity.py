@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QPlainTextEdit, QWidget
 from cutline.governance.identity import Identity
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.window.preferences import Preferences
 
 
 class IdentityDialog(FormDialog):
@@ -23,3 +24,20 @@ class IdentityDialog(FormDialog):
 
     def submit(self) -> None:
         self._identity.rename(self._name.text())
+
+
+def ask_name(parent: QWidget, preferences: Preferences) -> None:
+    """Ask until it has been answered once, so that no certificate names a computer account."""
+    identity = Identity.load()
+    if preferences.has_name or not identity.goes_by_login:
+        return
+    intro = "Projects that you create or join record it, and certificates show it."
+    form = FormDialog(parent, "What is your name?", intro, "Save")
+    form.cancel.setText("Later")
+    name = form.add("Full name", QLineEdit())
+
+    def save() -> None:
+        identity.rename(name.text())
+        preferences.has_name = True
+
+    form.ask(save)

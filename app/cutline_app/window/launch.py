@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 from cutline_app.cli.output import note
 from cutline_app.screens.registry import SCREENS
 from cutline_app.theme import apply_theme
+from cutline_app.window.identity import ask_name
 from cutline_app.window.main_window import MainWindow
 from cutline_app.window.preferences import Preferences
 
@@ -54,6 +55,8 @@ def launch(project: Project | None = None) -> None:
     window = start(project)
     if window.height() >= window.screen().availableSize().height():
         window.showMaximized()  # The title bar would push the window's foot off the display.
+    with window.session.guard():
+        ask_name(window, window.preferences)
     signal.signal(signal.SIGINT, lambda number, frame: QTimer.singleShot(0, window.close_now))
     window.closed.connect(application.quit)
     application.exec()

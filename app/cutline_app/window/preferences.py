@@ -34,6 +34,15 @@ class Preferences:
         return "dark" if is_dark else "light"
 
     @property
+    def has_name(self) -> bool:
+        """Whether the user has given their name."""
+        return bool(self._settings.value("named", False, bool))
+
+    @has_name.setter
+    def has_name(self, given: bool) -> None:
+        self._save("named", given)
+
+    @property
     def geometry(self) -> QByteArray:
         saved = self._settings.value("geometry")
         return saved if isinstance(saved, QByteArray) else QByteArray()

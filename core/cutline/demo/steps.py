@@ -1,13 +1,17 @@
 """The guide's steps. Each is ticked off by what the ledger holds, never by a click on the guide."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cutline.demo.registers import score_release, simulate_review
 from cutline.demo.roles import APPROVER, METHODOLOGIST
 from cutline.progress import Progress
 from cutline.project import Project
+from cutline.quality.suggest import Best
 from cutline.register.events import Released
+
+OWN_ANSWERS = 5
+"""The user decides so many pairs before the guide offers to simulate the rest."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class GuideStep:
     shortcut: Shortcut | None = None
     request: Callable[[Project], object] = lambda _: None
     """The part of the screen to show."""
+    adapted: Callable[["GuideStep", Project], "GuideStep"] = lambda step, _: step
+    """The step as it reads when its turn has come."""
 
 
 def _has_new_release(project: Project) -> bool:
@@ -68,6 +74,23 @@ def _is_released(project: Project) -> bool:
     return project.store.latest(Released) is not None
 
 
+def _after_own_answers(step: GuideStep, project: Project) -> GuideStep:
+    sample = project.quality.sample()
+    if (due := OWN_ANSWERS - (sample.size - sample.left if sample else 0)) > 0:
+        return replace(step, text=f"{step.text} {due} to go.", shortcut=None)
+    return replace(step, text="That is an analyst’s job. A simulated reviewer can do the rest.")
+
+
+def _with_distance(step: GuideStep, project: Project) -> GuideStep:
+    best = round(Best("f1").suggest(project.quality.figures()).thresholds.accept)
+    where = f"{best} bit{'s' * (abs(best) != 1)}".replace("-", "−")
+    text = (
+        f"The sample finds the fewest errors near {where}. Drag both lines there, or type it "
+        "in both boxes. Then Propose for sign-off."
+    )
+    return replace(step, text=text)
+
+
 _SIGN = GuideStep(
     "Get a second signature",
     "Nobody approves their own proposal. Read the evidence as the approver, and sign.",
@@ -86,7 +109,8 @@ _RELEASE = GuideStep(
 GUIDED = (
     GuideStep(
         "Score the new register",
-        "You inherit a threshold that nobody owns, on old estimates. Now a new release arrives.",
+        "Pairs of records are linked if they score above a threshold. Nobody owns yours, and "
+        "now a new extract arrives.",
         "overview",
         _has_new_release,
         shortcut=Shortcut(
@@ -97,38 +121,43 @@ GUIDED = (
     ),
     GuideStep(
         "Name an owner",
-        "The register has drifted, and Export refuses to release it. First, say who decides.",
+        "The register has changed so much that Export refuses to release it. First, say who "
+        "decides.",
         "signoff",
         _has_owner,
         request=lambda _: "rights",
     ),
     GuideStep(
         "Re-estimate m and u",
-        "The weights describe a register that no longer exists. Estimate them on this one.",
+        "m and u say how often fields agree in matches and by chance. They are out of date: "
+        "click Re-estimate.",
         "model",
         _is_re_estimated,
     ),
     GuideStep(
         "Draw a sample",
-        "So far, precision and recall are only the model’s claim. A clerical sample measures them.",
+        "How many links are right (precision), and how many matches are found (recall)? Only "
+        "a checked sample can tell.",
         "thresholds",
         _has_sample,
         request=lambda _: "Sample",
     ),
     GuideStep(
         "Review the sample",
-        "Decide a few pairs with M, N and U. A simulated reviewer can do the rest.",
+        "Are the two records one person? Press M if so, N if not, or U if unsure.",
         "review",
         _is_reviewed,
         request=lambda project: project.quality.sample_queue(),
         shortcut=Shortcut("Simulate the rest", simulate_review),
+        adapted=_after_own_answers,
     ),
     GuideStep(
         "Propose thresholds",
-        "The old threshold misses many matches. Drag both lines left, then Propose for sign-off.",
+        "Drag both lines to where the sample finds the fewest errors, then Propose for sign-off.",
         "thresholds",
         _is_proposed,
         request=lambda _: "Curves",
+        adapted=_with_distance,
     ),
     _SIGN,
     _RELEASE,
@@ -137,7 +166,8 @@ GUIDED = (
 PILOT = (
     GuideStep(
         "Choose a threshold",
-        "Try accepting from 0, 4 and 8 bits: precision rises as recall falls. Then propose one.",
+        "Try accepting from 0, 4 and 8 bits: fewer links are wrong, but more matches are "
+        "missed. Then propose one.",
         "thresholds",
         _is_proposed,
         request=lambda _: "Curves",
@@ -151,4 +181,6 @@ def steps_of(project: Project) -> list[tuple[GuideStep, bool]]:
     """The steps of this demo, and whether each is done."""
     runs = project.governance.state.runs
     steps = PILOT if runs and runs[0].action.imported else GUIDED
-    return [(step, bool(runs) and step.is_done(project)) for step in steps]
+    found = [(step, bool(runs) and step.is_done(project)) for step in steps]
+    turn = next((step for step, done in found if not done), None)
+    return [(step.adapted(step, project) if step is turn else step, done) for step, done in found]

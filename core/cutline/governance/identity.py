@@ -81,6 +81,11 @@ class Identity:
         return self._keys.name
 
     @property
+    def goes_by_login(self) -> bool:
+        """Whether the name is still the computer account's, such as `root`."""
+        return self.name == _login()
+
+    @property
     def public_key(self) -> str:
         return self._keys.public_key
 

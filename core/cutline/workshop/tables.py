@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from cutline.arrays import Ints
 from cutline.engine.model.model import LevelFit, Model
 from cutline.records.records import Records
-from cutline.runs.run import Run
+from cutline.review.shown import Shown
 from cutline.spec.levels import METRICS, Level
 from cutline.workshop.changes import level_changes
 from cutline.workshop.contrast import Contrast, overall_f1
@@ -204,6 +204,6 @@ def pairs_table(records: Records, left: Ints, right: Ints, lead: dict[str, objec
     return pa.table([*leading, *joined], names=[*lead, *sides])
 
 
-def kept_pairs_table(run: Run, rows: Ints) -> pa.Table:
-    pairs = run.pairs.take(rows)
-    return pairs_table(run.records, pairs.left, pairs.right, {"Weight": pairs.weight})
+def kept_pairs_table(shown: Shown, rows: Ints) -> pa.Table:
+    pairs = shown.run.pairs.take(rows)
+    return pairs_table(shown.records, pairs.left, pairs.right, {"Weight": pairs.weight})

@@ -17,9 +17,9 @@ from cutline_app import formatting
 from cutline_app.screens.export.choices import ReleaseChoices
 from cutline_app.screens.export.saving import format_options, save
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner, Card
+from cutline_app.widgets.cards import Banner, Card, Divider
 from cutline_app.widgets.controls import Button, Choice, number_box
-from cutline_app.widgets.layouts import STRETCH, holder, row
+from cutline_app.widgets.layouts import STRETCH, column, holder, row
 from cutline_app.widgets.text import Label
 
 
@@ -28,7 +28,7 @@ class ExportPanel(Card):
         super().__init__("Export")
         self._session = session
         self._export: Export | ReleaseForm | None = None
-        self._run = ""
+        self._working: float | None = None
         self.description, self.obstacle = Label(wrap=True), Label("", "quiet", wrap=True)
         self.suffix: Choice[str] = Choice("Format")
         self.accept = number_box("Draft threshold", 0, -1000, 1000, digits=2, suffix=" bits")
@@ -46,11 +46,10 @@ class ExportPanel(Card):
         self.draft = Button("Export a draft…", lambda: self._save(draft=True))
         self.outcome = Banner()
         self.body.setSpacing(12)
-        self._drafting = holder(
-            row(self.draft, Label("accepting from", "quiet"), self.accept, gap=8)
-        )
-        buttons = row(self.go, self._drafting, STRETCH, gap=8)
-        self.add(self.description, self._form, buttons, self.obstacle, self.outcome, STRETCH)
+        drafting = row(Label("Draft threshold", "quiet"), self.accept, self.draft, STRETCH, gap=8)
+        self._drafting = holder(column(Divider(), drafting))
+        self.add(self.description, self._form, row(self.go, STRETCH), self.obstacle)
+        self.add(self._drafting, self.outcome, STRETCH)
 
     def show_export(self, export: Export | ReleaseForm) -> None:
         session, release = self._session, isinstance(export, ReleaseForm)
@@ -65,9 +64,9 @@ class ExportPanel(Card):
             {f"{a.id}, {formatting.date(a.approved_at)}": a.id for a in approvals}
         )
         run = session.run
-        if run is not None and run.id != self._run:
-            self._run = run.id
-            self.accept.setValue(run.suggested)
+        if session.thresholds.accept != self._working:
+            self._working = session.thresholds.accept
+            self.accept.setValue(self._working)
         if run is not None and "by" in export.options:
             session.load(self, lambda _: printable_groupings(run), self._offer_groupings)
         for field, wanted in (
@@ -128,11 +127,10 @@ class ExportPanel(Card):
         self.outcome.clear()
         save(session, self, export, self.suffix.value, options, self._done)
 
-    def _draft_threshold(self) -> Thresholds | None:
-        """None while the box still shows the suggested threshold, which it would round."""
-        run = self._session.run
-        accept = self.accept.value()
-        return None if run and accept == round(run.suggested, 2) else Thresholds.of(accept)
+    def _draft_threshold(self) -> Thresholds:
+        """The working threshold while the box still shows it, since the box rounds."""
+        working, accept = self._session.thresholds.accept, self.accept.value()
+        return Thresholds.of(working if accept == round(working, 2) else accept)
 
     def _done(self, receipt: Receipt) -> None:
         self.outcome.set("\n".join((receipt.sentence(), *receipt.notes)), "success")

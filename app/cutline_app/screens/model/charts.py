@@ -84,6 +84,8 @@ class WeightBars(LevelChart):
         )
         for n, weight in enumerate(weights):
             self.add_text(formatting.number(weight, signed=True), max(weight, 0), n)
+        told = zip(titles, weights.tolist(), strict=True)
+        self.describe("; ".join(f"{t}: {formatting.bits(w, signed=True)}" for t, w in told))
         low, high = min(weights.min(), 0), max(weights.max(), 1)
         self.plotItem.setXRange(low, high + 0.22 * (high - low), padding=0.02)
 
@@ -103,6 +105,8 @@ class ChanceDots(LevelChart):
             self.addItem(
                 pg.ScatterPlotItem(values, rows, symbol=symbol, size=9, brush=colour, pen=None)
             )
+        told = zip(titles, fits, strict=True)
+        self.describe("; ".join(f"{t}: m {f.m.value:.3g}, u {f.u.value:.3g}" for t, f in told))
         low = min(m.min(), u.min(), -1.0)
         self.set_ticks("bottom", decades(low, 0))
         self.plotItem.setXRange(low, 0, padding=0.06)

@@ -38,7 +38,9 @@ class DraftPanel(ModelPanel):
 
     @property
     def unsaved(self) -> bool:
-        return self.editor.spec not in self._safe
+        """An adopted draft is the run's own spec, though this panel may not have seen that run."""
+        run = self.session.run
+        return self.editor.spec not in self._safe and (run is None or self.editor.spec != run.spec)
 
     def show_run(self, run: Run) -> None:
         self._safe.append(run.spec)

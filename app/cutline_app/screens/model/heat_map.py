@@ -31,6 +31,10 @@ class HeatMap(QWidget):
 
     def show_couples(self, found: Independence, selected: int = -1) -> None:
         self._found, self._selected = found, selected
+        flagged = (f"{c.first} with {c.second}" for c in found.couples if self._read(c).flagged)
+        self.setAccessibleDescription(
+            f"How far each two comparisons agree together. Flagged: {', '.join(flagged) or 'none'}."
+        )
         self.update()
 
     def cell(self, couple: Couple) -> QRectF:

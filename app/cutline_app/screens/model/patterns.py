@@ -76,7 +76,7 @@ class PatternsPanel(ModelPanel):
 
         def find(_: object) -> tuple[Ints, pa.Table]:
             rows = patterns.examples(index)
-            return rows, kept_pairs_table(run, rows)
+            return rows, kept_pairs_table(self.session.project.review.shown(run), rows)
 
         def show(found: tuple[Ints, pa.Table]) -> None:
             self._rows = found[0]

@@ -69,7 +69,7 @@ class LinksView(View):
     """Each link that is gained or lost, with its records."""
 
     def __init__(self, session: Session) -> None:
-        formats = {"Weight": lambda w: "not kept" if np.isnan(w) else formatting.bits(w)}
+        formats = {"Weight": lambda bits: self._weight(bits)}
         super().__init__(session, ArrowTable("Changed links", formats=formats, empty="None."))
         self._side = Choice("Links to show", {"Gained": True, "Lost": False})
         self._side.currentIndexChanged.connect(self.recompute)
@@ -100,6 +100,11 @@ class LinksView(View):
         self.table.set_table(table)
         if len(table):
             self.table.select_row(0)
+
+    def _weight(self, bits: float) -> str:
+        if np.isnan(bits) or self._preview is None:
+            return "not kept"
+        return formatting.weight(bits, self._preview.run.model.even_odds)
 
     def _show_pair(self, place: int) -> None:
         if self._preview and self._pairs:

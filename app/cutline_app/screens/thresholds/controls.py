@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox, QVBoxLayout, QWidget
 
 from cutline_app.widgets.layouts import column
-from cutline_app.widgets.text import Label
+from cutline_app.widgets.text import Label, explain_terms
 
 _DECIMALS = 6
 
@@ -17,6 +17,7 @@ class BitsBox(QDoubleSpinBox):
         self.setAccessibleName(name)
         self.setKeyboardTracking(False)
         self.setSuffix(" bits")
+        explain_terms(self, "threshold in bits")
         self.setFixedWidth(120)
         self.setValue(value)
 

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 from cutline.arrays import Floats
 from cutline_app.charts.plot import pen
 from cutline_app.evidence_text import threshold
+from cutline_app.formatting import bits, chance, plural
 from cutline_app.screens.thresholds.live_plot import WeightPlot
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.theme import colours
@@ -26,6 +27,7 @@ class Histogram(WeightPlot):
         self._edges: Floats = np.zeros(1)
         self._heights: Floats = np.zeros(0)
         self._in_force: float | None = None
+        self._even_odds = 0.0
 
     def fill(self, snapshot: Snapshot) -> None:
         counts = np.diff(snapshot.bars.rows)
@@ -36,6 +38,11 @@ class Histogram(WeightPlot):
         self.set_ticks("left", list(enumerate(_DECADES)))
         prior = "included" if snapshot.run.model.spec.weight_includes_prior else "left out"
         self.set_labels(f"match weight (bits, prior {prior})", "pairs (log scale)")
+        self._even_odds = snapshot.run.model.even_odds
+        self.describe(
+            f"{plural(int(counts.sum()), 'kept pair')} from {bits(self._edges[0])} to "
+            f"{bits(self._edges[-1])}, most of them near {bits(self._edges[counts.argmax()])}"
+        )
 
     def paint_live(self, painter: QPainter) -> None:
         theme, area = colours(), self.area
@@ -66,8 +73,13 @@ class Histogram(WeightPlot):
         theme, area = colours(), self.area
         painter.setPen(pen(theme.text, 2))
         painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in (reject, accept)])
-        rejecting = f"reject below {_exact(self.thresholds.reject)}"
-        accepting = f"accept from {_exact(self.thresholds.accept)}"
+        rejecting, accepting = (
+            f"{words} {_exact(weight)} ({chance(weight, self._even_odds)})"
+            for words, weight in (
+                ("reject below", self.thresholds.reject),
+                ("accept from", self.thresholds.accept),
+            )
+        )
         # Near an edge, one label gives way to the other.
         reject = min(reject, area.right() - painter.fontMetrics().horizontalAdvance(accepting) - 8)
         box = self.write(painter, rejecting, QPointF(reject, 0), theme.text, leftwards=True)

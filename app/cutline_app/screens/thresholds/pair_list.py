@@ -1,5 +1,7 @@
 """The pairs in one bar of the histogram."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 from PySide6.QtWidgets import QWidget
@@ -27,8 +29,10 @@ class PairList(FormDialog):
         self._bar = self.add("Weights", Choice("Weights", ranges))
         self._bar.choose(bar)
         self._bar.currentIndexChanged.connect(self._load)
+        weight = partial(formatting.weight, even_odds=self._run.model.even_odds)
+        formats = FORMATS | {"Weight": weight}
         self.table = ArrowTable(
-            "Pairs", formats=FORMATS, empty="No pair has such a weight. Choose another range."
+            "Pairs", formats=formats, empty="No pair has such a weight. Choose another range."
         )
         self.table.row_activated.connect(self.ok.click)
         self.body.addWidget(self.table, 1)
@@ -52,7 +56,10 @@ class PairList(FormDialog):
 
     def _load(self) -> None:
         start, stop = self._span()
-        count, run = min(stop - start, _MOST_LISTED), self._run
+        count, shown = (
+            min(stop - start, _MOST_LISTED),
+            self._session.project.review.shown(self._run),
+        )
         rows = start + np.arange(count) * (stop - start) // max(count, 1)
 
         def show(table: pa.Table) -> None:
@@ -66,4 +73,4 @@ class PairList(FormDialog):
             )
 
         self.ok.setEnabled(False)
-        self._session.load(self, lambda _: kept_pairs_table(run, rows), show)
+        self._session.load(self, lambda _: kept_pairs_table(shown, rows), show)

@@ -12,6 +12,7 @@ from cutline.arrays import Floats
 from cutline.quality.assessment import Assessment
 from cutline.quality.tally import Band
 from cutline_app.charts.plot import Plot, pen
+from cutline_app.formatting import bits, percent
 from cutline_app.screens.thresholds.live_plot import LivePlot, WeightPlot
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.theme import colours, translucent
@@ -52,6 +53,13 @@ class RatePlot(WeightPlot):
         ends = [*worth, snapshot.best_f1 - 4, snapshot.best_f1 + 8, snapshot.in_force or 0]
         left, right = max(min(ends) - 1, grid[0]), min(max(ends) + 1, grid[-1] + 0.5)
         self.setRange(xRange=(left, right), yRange=(0, 1.08), padding=0)
+        told = []
+        for at in (
+            np.searchsorted(grid, np.linspace(left, right, 5)).clip(max=len(grid) - 1).tolist()
+        ):
+            shares = (f"{rate.name} {percent(rate.found.estimate[at])}" for rate in series)
+            told.append(f"From {bits(grid[at])}: {', '.join(shares)}")
+        self.describe(". ".join(told))
 
     def paint_live(self, painter: QPainter) -> None:
         theme, area = colours(), self.area
@@ -112,6 +120,7 @@ class TradeOffPlot(LivePlot):
 
     def mark(self, working: Assessment) -> None:
         self._working = working
+        self.describe(f"At the accept line, precision {working.precision}, recall {working.recall}")
         self.viewport().update()
 
     def paint_live(self, painter: QPainter) -> None:
@@ -157,9 +166,12 @@ class CalibrationPlot(Plot):
         if snapshot.figures.basis == "model":
             text = "A reviewed sample shows whether\nthese probabilities hold."
             self.add_text(text, 0, 1, theme.muted, (0, 0))
+            self.describe(text.replace("\n", " "))
             return
         defined = ~np.isnan(found.observed.estimate)
         x, y = found.claimed[defined], found.observed.estimate[defined]
+        told = zip(x.tolist(), y.tolist(), strict=True)
+        self.describe("; ".join(f"{percent(a, 0)} claimed, {percent(b, 0)} found" for a, b in told))
         top, bottom = found.observed.high[defined] - y, y - found.observed.low[defined]
         self.addItem(pg.ErrorBarItem(x=x, y=y, top=top, bottom=bottom, pen=pen(theme.blue, 1.2)))
         dots = {"symbolBrush": theme.blue, "symbolPen": pg.mkPen(style=Qt.PenStyle.NoPen)}

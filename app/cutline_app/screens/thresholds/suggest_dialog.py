@@ -90,9 +90,12 @@ class SuggestDialog(FormDialog):
         left = self._snapshot.to_review(found.thresholds)
         pairs, time = formatting.plural(left, "pair"), self._snapshot.time_for(left)
         work = f"After reviewing {pairs} (about {time})" if left else "With no more review"
+        accept, reject = (
+            formatting.weight(bits, self._snapshot.run.model.even_odds, signed=False)
+            for bits in (found.thresholds.accept, found.thresholds.reject)
+        )
         self._answer.set(
             f"\n{work}: precision {result.precision}, recall among kept pairs {result.recall}.",
             "info",
-            lead=f"Accept from {formatting.bits(found.thresholds.accept)}; "
-            f"reject below {formatting.number(found.thresholds.reject)}.",
+            lead=f"Accept from {accept}; reject below {reject}.",
         )
