@@ -191,7 +191,7 @@ def test_the_report_gives_every_term_and_each_levels_test(linked, read):
 
 
 def test_no_part_of_a_model_goes_undescribed():
-    no_terms = {"spec", "missed", "doubts", "notes", "by_lot", "rounds", "grouping"}
+    no_terms = {"spec", "missed", "doubts", "notes", "by_lot", "leniency", "rounds", "grouping"}
     assert set(Model.model_fields) - no_terms == set(DESCRIBERS)
 
 

@@ -36,4 +36,4 @@ def link_unaided(records, one_to_one=None, **options):
     spec = draft_spec(records, one_to_one=one_to_one)
     outcome = link_records(records, spec, **options)
     model = outcome.scorer.model
-    return outcome, find_entities(records, model, outcome.pairs, model.even_odds)
+    return outcome, find_entities(records, model, outcome.pairs, model.suggested)

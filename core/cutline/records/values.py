@@ -99,6 +99,7 @@ class Values:
         self.spare: Ints = np.zeros(0, np.int32) if lots is None else lots.spares[0]
         self._fields = {field.name: field for field in fields}
         self._columns: dict[Key, Column] = {}
+        self._joint: dict[tuple[str, str], Column] = {}
         self._key_lists: dict[tuple[Key, Key], tuple[KeyLists, KeyLists]] = {}
         self._stock_named: dict[tuple[str, ...], Ints] = {}
         self.rarities: dict[str, pa.Table] = {}
@@ -113,6 +114,21 @@ class Values:
             codes = codes.copy()
             codes[self.spare] = -1
         return codes
+
+    def within(self, field: str, group: str) -> Column:
+        """A field's values, each told apart by its record's value of `group`, if one is named."""
+        column = self.column(Key(field=field))
+        if group and (field, group) not in self._joint:
+            groups = self.column(Key(field=group))
+            span = len(groups.text) + 1
+            both = column.codes.astype(np.int64) * span + groups.codes + 1
+            joint = intern(pa.array(both, mask=column.codes < 0))
+            ours, theirs = np.divmod(np.asarray(joint.text), span)
+            names = pa.concat_arrays([pa.array([""]), groups.text.cast(pa.string())])
+            parts = column.text.take(ours).cast(pa.string()), names.take(theirs)
+            text = pc.binary_join_element_wise(*parts, "\x1f")
+            self._joint[field, group] = Column(joint.codes, text)
+        return self._joint.get((field, group), column)
 
     def counts(self, key: Key) -> Ints:
         """How many records have each value, spare copies aside."""

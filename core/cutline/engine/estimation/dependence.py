@@ -16,11 +16,14 @@ from cutline.arrays import Floats
 from cutline.engine.estimation.expectation import Expected
 from cutline.engine.estimation.parameters import agreeing_m, default_m, shares
 from cutline.engine.estimation.sample import Sample
-from cutline.engine.estimation.tallies import CrossCounts
+from cutline.engine.estimation.tallies import ClassCounts, CrossCounts
 from cutline.engine.model.model import Correction, Model
 from cutline.engine.model.revise import TINY
 from cutline.records.fields import Field
 from cutline.records.meanings import known_terms
+
+TELLING = 4.0
+"""The bits that a typical match must have without two comparisons, for them to be corrected."""
 
 
 def find_corrections(model: Model, sample: Sample, expected: Expected) -> tuple[Correction, ...]:
@@ -33,7 +36,7 @@ def find_corrections(model: Model, sample: Sample, expected: Expected) -> tuple[
     if spec.refine:
         # The more telling comparison comes first, and explains the other.
         names = sorted(model.levels, key=lambda name: model.levels[name][-1].u.value)
-        found = [dependence.correct(*pair) for pair in combinations(names, 2)]
+        found = [dependence.correct(*p) for p in combinations(names, 2) if dependence.is_told(*p)]
         found.sort(key=lambda each: -each[0])
         strong = [each for bits, each in found if bits >= spec.priors_used.dependence]
         trees = {name: {name} for name in names}
@@ -55,8 +58,17 @@ class _Dependence:
         self._agreeing = {name: agreeing_m(u, self._priors) for name, u in self._u.items()}
         self._default = {name: default_m(u, self._priors) for name, u in self._u.items()}
         self._personal = {c.name for c in spec.comparisons if c.personal}
+        origins = model.origins
+        self._by_origin = {origins.comparison, *origins.explained} if origins else set()
         self._places = {c.name for c in spec.comparisons if _is_place(spec.field(c.subject))}
         self._found = float(expected.matches.sum())
+        found = ClassCounts.of(spec, gammas, expected.matches)
+        self._evidence = {
+            name: (found.levels[name] + self._default[name])
+            @ [f.weight for f in fits]
+            / (found.pairs + 1)
+            for name, fits in model.levels.items()
+        }
         self._matches = CrossCounts(spec, gammas, expected.matches)
         # A match that is still to be found would pass for dependence, and so hide more matches.
         others = sample.pairs.weight - (1 + self._priors.unfound) * expected.matches
@@ -65,7 +77,8 @@ class _Dependence:
 
     def correct(self, first: str, second: str) -> tuple[float, Correction]:
         """The correction, and how far it moves a typical match."""
-        among_others = self._among_others(first, second)
+        # Frequencies within origins have already allowed for the dependence of names and origin.
+        among_others = self._among_others(first, second) * (not {first, second} <= self._by_origin)
         absorbed = 1 - np.exp2(-among_others.clip(0))
         one_place = {first, second} <= self._places
         tied = max(absorbed[-1, -1] ** 2, one_place * (1 - self._priors.changed))
@@ -75,6 +88,7 @@ class _Dependence:
             second=second,
             bits=(among_matches - among_others).round(6).tolist(),
             absorbed=absorbed.round(6).tolist(),
+            among_matches=among_matches.round(6).tolist(),
         )
         # Without matches to go by, what counts is how far full agreement is overstated.
         typical, pairs = self._matches.between(first, second).copy(), self._priors.pairs
@@ -82,6 +96,11 @@ class _Dependence:
         typical[-1, -1] += pairs * filled
         moved = (typical * (among_matches + among_others)).sum() / (self._found + pairs)
         return float(moved) + one_place * filled * self._priors.dependence * 2, correction
+
+    def is_told(self, first: str, second: str) -> bool:
+        """Whether the other comparisons can tell these two's dependence from their matches."""
+        others = sum(bits for name, bits in self._evidence.items() if name not in (first, second))
+        return bool(others >= TELLING)
 
     def _among_matches(self, first: str, second: str, tied: float) -> Floats:
         """By the prior, two fields change together as far as they are `tied` among non-matches.

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from cutline.arrays import Floats
 from cutline.engine.model.doubts import ModelDoubt
 from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import probability
 
 FEW_MATCHES = 20
 UNSETTLED = 0.2
@@ -19,6 +23,19 @@ def diagnosed(model: Model, records: int | None = None) -> Model:
     return model.model_copy(
         update={"doubts": doubts, "notes": () if few else tuple(_unseen(model))}
     )
+
+
+def leniency(bits: Floats) -> float:
+    """How far below even odds to accept, in whole half bits, among pairs with these odds.
+
+    The expected F1 is highest where a pair's probability is half that F1 (Lipton and others,
+    2014). That is even odds when matches are plain, and lower when many are in doubt.
+    """
+    chances = probability(-np.sort(-bits))
+    if chances.sum() < FEW_MATCHES:
+        return 0.0
+    best = (2 * np.cumsum(chances) / (np.arange(len(bits)) + 1 + chances.sum())).max()
+    return float(np.floor(2 * np.log2(2 / min(best, 1.0) - 1)) / 2)
 
 
 def _doubts(model: Model, records: int | None) -> Iterator[ModelDoubt]:

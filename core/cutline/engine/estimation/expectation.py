@@ -21,8 +21,9 @@ class Expected:
 
     matches: Floats
     lookalikes: Floats
-    accepted: int
-    """How many of the sifted pairs are at even odds or better."""
+    branches: float
+    bits: Floats
+    """The log-2 odds of each sifted pair."""
 
 
 def expect(scorer: Scorer, sample: Sample) -> Expected:
@@ -30,13 +31,28 @@ def expect(scorer: Scorer, sample: Sample) -> Expected:
     weight = scorer.weigher.weights(pairs.left, pairs.right, pairs.gammas)
     sifted = Pairs(pairs.left, pairs.right, weight).take(slice(sample.sifted))
     weight[: sample.sifted] = with_rivals(scorer.records, sifted, model).weight
-    chance = probability(weight - model.even_odds)
+    bits = weight - model.even_odds
+    chance = probability(model.spec.priors_used.sharpness * bits)
     heaviest = max(HEAVIEST * chance[: sample.sifted].sum(), 1.0)
+    others = pairs.weight * (1 - chance)
     return Expected(
         np.minimum(pairs.weight * chance, heaviest),
-        pairs.weight * (1 - chance) * _alike(scorer, sample),
-        int((chance[: sample.sifted] >= 0.5).sum()),
+        others * _alike(scorer, sample),
+        _branches(scorer, pairs, others, heaviest),
+        bits[: sample.sifted],
     )
+
+
+def _branches(scorer: Scorer, pairs: Pairs, others: Floats, heaviest: float) -> float:
+    """How many of the non-matches are branches: as far as that class alone lowers their odds."""
+    model = scorer.model
+    if model.branches is None:
+        return 0.0
+    with_them, without = (
+        scorer.weigher.with_model(each).weights(pairs.left, pairs.right, pairs.gammas)
+        for each in (model.with_only(branches=model.branches), model.with_only())
+    )
+    return float(np.minimum(others * (1 - np.exp2(with_them - without)), heaviest).sum())
 
 
 def _alike(scorer: Scorer, sample: Sample) -> Floats | float:
@@ -45,7 +61,7 @@ def _alike(scorer: Scorer, sample: Sample) -> Floats | float:
     if model.lookalikes is None:
         return 0.0
     hidden = {c.name: np.full(len(pairs), -1) for c in model.spec.comparisons if c.personal}
-    plain = scorer.weigher.with_model(model.model_copy(update={"lookalikes": None, "twins": None}))
+    plain = scorer.weigher.with_model(model.with_only())
     shared = plain.weights(pairs.left, pairs.right, pairs.gammas | hidden) - base_bits(model)
     expected = model.spec.priors_used.neighbours * sample.records
     return probability(shared + np.log2(expected / max(sample.total, 1)))

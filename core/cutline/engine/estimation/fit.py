@@ -12,10 +12,11 @@ import numpy as np
 
 from cutline.arrays import Ints
 from cutline.engine.blocking.choose import TRIED_ON, RuleChooser
-from cutline.engine.estimation.diagnosis import diagnosed
+from cutline.engine.estimation.diagnosis import diagnosed, leniency
 from cutline.engine.estimation.expectation import Expected, expect
 from cutline.engine.estimation.lost import share_missed
 from cutline.engine.estimation.maximisation import Maximiser
+from cutline.engine.estimation.origins import find_origins
 from cutline.engine.estimation.parameters import largest_change
 from cutline.engine.estimation.sample import Sample
 from cutline.engine.model.fixed import fixed_model, is_fixed
@@ -66,7 +67,7 @@ def as_estimated(spec: Spec) -> Spec:
     priors = spec.priors_used
     if spec.classic_em:
         spec = spec.model_copy(update={"lookalikes": False, "interactions": ()})
-        priors = priors.model_copy(update={"unfound": 0.0})
+        priors = priors.model_copy(update={"unfound": 0.0, "sharpness": 1.0})
     # Dependence would mislead EM even where the spec wants no correction for it in the weights.
     return with_personal(spec).model_copy(update={"priors": priors, "refine": not spec.classic_em})
 
@@ -102,17 +103,21 @@ class Estimator:
             self._progress("Counting chance agreement", c / len(spec.comparisons))
             self._census.of(c)
         drawn = Sample.draw(self._census.comparer, spec)
-        maximiser = Maximiser(spec, self._census, drawn, self._known)
+        values = self._census.comparer.values
+        origins = (
+            find_origins(spec, self._census, drawn) if spec.refine and self._spec.refine else None
+        )
+        maximiser = Maximiser(spec, self._census, drawn, self._known, origins)
         model, matches = maximiser.start(), self._known
         for stage in range(STAGES):
             rules = self._chooser.choose(matches, rough=stage == 0)
             sample = drawn.with_sifted(self._sift(model, rules, drawn.total))
             model, expected = self._settle(model, sample, maximiser)
             matches = sample.pick(expected.matches, TRIED_ON, spec.seed)
-            fitted = self._score(self._finish(model, matches), scheduler)
+            fitted = self._score(self._finish(model, matches, expected), scheduler)
             pairs = fitted.scored.pairs
             accepted = len(pairs) - pairs.first_at(model.even_odds)
-            if accepted - len(fitted.scorer.values.spare) <= GROWING * expected.accepted + 5:
+            if accepted - len(values.spare) <= GROWING * (expected.bits >= 0).sum() + 5:
                 break
         return fitted
 
@@ -131,15 +136,14 @@ class Estimator:
             self._progress("Estimating m and u", 1 - 0.7**step)
             expected = expect(self._scorer(model), sample)
             # The first round corrects nothing: matches that it misses would pass for dependence.
-            corrected = bool(self._rounds)
-            before, model = model, maximiser.maximise(sample, expected, corrected)
+            before, model = model, maximiser.maximise(sample, expected, bool(self._rounds))
             change = largest_change(before, model)
             self._rounds.append(Round(matches=expected.matches.sum(), change=change))
-            if change < SETTLED and corrected:
+            if change < SETTLED and len(self._rounds) > 2:
                 break
         return model, expected
 
-    def _finish(self, model: Model, matches: tuple[Ints, Ints]) -> Model:
+    def _finish(self, model: Model, matches: tuple[Ints, Ints], expected: Expected) -> Model:
         asked = self._spec
         kept = [c for c in model.corrections if asked.refine or c.names in asked.interactions]
         chosen = {"refine": asked.refine, "interactions": tuple(each.names for each in kept)}
@@ -147,6 +151,7 @@ class Estimator:
             "spec": self._blocked(model.spec, matches).model_copy(update=chosen),
             "corrections": tuple(kept),
             "rounds": tuple(self._rounds),
+            "leniency": leniency(expected.bits) if asked.has_rivals else 0.0,
         }
         model = diagnosed(model.model_copy(update=final), len(self._records))
         return model.model_copy(update={"missed": share_missed(self._scorer(model), *matches)})

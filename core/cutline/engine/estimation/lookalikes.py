@@ -38,12 +38,13 @@ def fit_lookalikes(model: Model, found: ClassCounts, pairs: float) -> Lookalikes
 def fit_twins(
     model: Model, lookalikes: Lookalikes, people: float, pairs: float
 ) -> Lookalikes | None:
-    """Twins agree as matches do on birth dates, and as look-alikes on what else is personal.
+    """Twins agree as matches do on birth dates, and by chance on what else is their own.
 
     On the rest, such as sex, half are like each. `people` counts pairs of records of one person.
     """
     spec, levels = model.spec, {}
     personal = {c.name: spec.field(c.subject).kind for c in spec.comparisons if c.personal}
+    personal |= {c.name: "email" for c in spec.comparisons if spec.field(c.subject).kind == "email"}
     born = {name for name, kind in personal.items() if kind in ("date", "number")}
     count = spec.priors_used.twins * people
     if not (born and born < set(personal) and count):
@@ -56,6 +57,20 @@ def fit_twins(
         own: Floats = u if name in personal else np.array(h)
         levels[name] = tuple((like_match * m + (1 - like_match) * own).tolist())
     return Lookalikes(share=count / (pairs + 1), count=count, levels=levels)
+
+
+def fit_branches(model: Model, count: float, pairs: float) -> Lookalikes | None:
+    """Branches have a match's name, and a stranger's address. On the rest, half are like each."""
+    spec, levels = model.spec, {}
+    kinds = {c.name: spec.field(c.subject).kind for c in spec.comparisons}
+    named = {c.name for c in spec.comparisons if c.personal}
+    if "address" not in kinds.values() or {kinds[name] for name in named} - {"firm", "text"}:
+        return None
+    for name, kind in kinds.items():
+        like_match = 1.0 if name in named else 0.0 if kind == "address" else 0.5
+        m, u = shares(model, name)
+        levels[name] = tuple((like_match * m + (1 - like_match) * u).tolist())
+    return Lookalikes(share=count / (pairs + 1), count=count, levels=levels) if count else None
 
 
 def _telling(comparison: Comparison) -> Bools:

@@ -7,13 +7,13 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.estimation.dependence import find_corrections
 from cutline.engine.estimation.expectation import Expected
-from cutline.engine.estimation.lookalikes import fit_lookalikes, fit_twins
+from cutline.engine.estimation.lookalikes import fit_branches, fit_lookalikes, fit_twins
 from cutline.engine.estimation.parameters import build_model
 from cutline.engine.estimation.sample import Sample
-from cutline.engine.estimation.start import stands_alone, starting_matches
+from cutline.engine.estimation.start import find_lead, stands_alone, starting_matches
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
-from cutline.engine.model.model import Model
+from cutline.engine.model.model import Model, Origins
 from cutline.spec.spec import Spec
 
 
@@ -21,41 +21,67 @@ class Maximiser:
     """Builds the models of one spec. `known` matches settle m."""
 
     def __init__(
-        self, spec: Spec, census: Census, sample: Sample, known: tuple[Ints, Ints] | None
+        self,
+        spec: Spec,
+        census: Census,
+        sample: Sample,
+        known: tuple[Ints, Ints] | None,
+        origins: Origins | None,
     ) -> None:
         self._spec, self._census, self._sample = spec, census, sample
         self._records, self._known = census.comparer.values.records, None
         if known is not None:
             gammas = census.comparer.by_name(census.comparer.gammas(*known))
             self._known = ClassCounts.of(spec, gammas, np.ones(len(known[0])))
-        self._start = starting_matches(spec, census, sample)
+        self._origins = origins
+        self._lead = find_lead(spec, census)
+        self._start = starting_matches(spec, census, sample, self._lead)
 
     def start(self) -> Model:
         """As many look-alikes as matches, which agree as matches do on what is not personal."""
         nothing = {name: 0 * counts for name, counts in self._start.levels.items()}
-        return self._build(self._start, ClassCounts(self._start.pairs, nothing))
+        return self._build(
+            self._start,
+            ClassCounts(self._start.pairs, nothing),
+            self._spec.priors_used.branches * self._start.pairs,
+        )
 
     def maximise(self, sample: Sample, expected: Expected, corrected: bool) -> Model:
         spec, gammas = self._spec, sample.pairs.gammas
         found = ClassCounts.of(spec, gammas, expected.matches)
         alike = ClassCounts.of(spec, gammas, expected.lookalikes)
-        model = self._build(self._start if stands_alone(spec) else found, alike)
+        model = self._build(self._anchored(found), alike, expected.branches)
         corrections = find_corrections(model, sample, expected) if corrected else ()
         return model.model_copy(update={"corrections": corrections})
 
-    def _build(self, matches: ClassCounts, alike: ClassCounts) -> Model:
+    def _anchored(self, found: ClassCounts) -> ClassCounts:
+        """Where the records say little against it, the lead's stated shares go on counting."""
+        if self._lead is None or self._spec.has_rivals:
+            return found
+        name, start = self._spec.comparisons[self._lead].name, self._start
+        share = 1.0 if stands_alone(self._spec) else self._spec.priors_used.stated
+        counts = share * start.levels[name] + (1 - share) * found.levels[name]
+        pairs = share * start.pairs + (1 - share) * found.pairs
+        return ClassCounts(pairs, {**found.levels, name: counts})
+
+    def _build(self, matches: ClassCounts, alike: ClassCounts, branches: float) -> Model:
         spec, total, others = self._spec, self._sample.total, self._others(matches)
         if self._known is None:
             model = build_model(spec, matches, others, spec.priors_used.unfound)
         else:
             model = build_model(spec, ClassCounts(matches.pairs, self._known.levels), others)
-        rest: dict[str, object] = {"unrivalled_bits": self._unrivalled(matches), "by_lot": True}
+        rest: dict[str, object] = {
+            "unrivalled_bits": self._unrivalled(matches),
+            "by_lot": True,
+            "origins": self._origins,
+        }
         if any(comparison.personal for comparison in spec.comparisons):
             lookalikes = fit_lookalikes(model, alike, total)
             # Twins' records pair up as one person's do, and in one file as a record with itself.
             selves = spec.within_sources or len(self._records.sources) == 1
             people = matches.pairs + selves * self._sample.records / 2
             rest |= {"lookalikes": lookalikes, "twins": fit_twins(model, lookalikes, people, total)}
+            rest["branches"] = fit_branches(model, branches, total)
         return model.model_copy(update=rest)
 
     def _others(self, matches: ClassCounts) -> ClassCounts:

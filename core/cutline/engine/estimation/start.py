@@ -20,9 +20,9 @@ FILLED = 0.8
 """The share of the records that must have the leading column."""
 
 
-def starting_matches(spec: Spec, census: Census, sample: Sample) -> ClassCounts:
+def starting_matches(spec: Spec, census: Census, sample: Sample, lead: int | None) -> ClassCounts:
     """The matches that the first model is built from."""
-    priors, lead = spec.priors_used, _lead(spec, census)
+    priors = spec.priors_used
     counts = {c.name: census.of(k).compared for k, c in enumerate(spec.comparisons)}
     if lead is not None:
         stated = stated_matches(spec, census, lead)
@@ -56,7 +56,7 @@ def stated_matches(spec: Spec, census: Census, c: int) -> Floats:
     return np.asarray(matches)
 
 
-def _lead(spec: Spec, census: Census) -> int | None:
+def find_lead(spec: Spec, census: Census) -> int | None:
     """A lone comparison, a firm's name, or any text when rivals can set a false start right."""
     if len(spec.comparisons) == 1:
         return 0

@@ -56,6 +56,15 @@ def _levels(model: Model) -> Iterator[TermDescription]:
             yield TermDescription("Value frequencies", text)
 
 
+def _origins(model: Model) -> Iterator[TermDescription]:
+    if model.origins:
+        yield TermDescription(
+            "Origins",
+            f"Values of {', '.join(model.origins.explained)} count as common or rare among the "
+            f"records with the same {model.origins.comparison}, not among all.",
+        )
+
+
 def _corrections(model: Model) -> Iterator[TermDescription]:
     rows = []
     for each in model.corrections:
@@ -133,6 +142,7 @@ def _value(parameter: Parameter) -> str:
 DESCRIBERS: dict[str, Callable[[Model], Iterator[TermDescription]]] = {
     "prior": _prior,
     "levels": _levels,
+    "origins": _origins,
     "corrections": _corrections,
     "lookalikes": lambda model: _non_matches(
         model,
@@ -144,5 +154,8 @@ DESCRIBERS: dict[str, Callable[[Model], Iterator[TermDescription]]] = {
         model, model.twins, "Twins", "that also share a birth date"
     ),
     "learned": _learned,
+    "branches": lambda model: _non_matches(
+        model, model.branches, "Branches", "that share a name but not an address"
+    ),
     "unrivalled_bits": _rivals,
 }

@@ -3,6 +3,7 @@
 - Full: log2(u / f), where f is the value's share of the records. On a fuzzy level f is the share
   of records at that level from the value, and the two sides' bits are averaged.
 - Square root: log2 sqrt(T / (Q·I)), for T records, Q distinct values and I records of this one.
+- Within origins: f is the value's share of the records of its own nationality or region.
 - As in Splink, for a level with `frequency_field`: log2(u / f) of the commoner side.
 
 An estimated u leaves matches out while f cannot, so the full form takes the u of all pairs.
@@ -19,6 +20,7 @@ from cutline.arrays import Floats, Ints
 from cutline.engine.model.census import Census, is_plain_exact, own_levels
 from cutline.engine.model.model import LevelFit, Model
 from cutline.records.fields import Key
+from cutline.records.values import Values
 from cutline.spec.levels import Comparison
 
 if TYPE_CHECKING:
@@ -37,6 +39,8 @@ class Adjustment:
     """By value code."""
     averaged: bool = False
     """The mean of the two sides, not the lesser."""
+    within: str = ""
+    """A field that divides the values further: each code is then a value and an origin."""
 
 
 def square_root_bits(counts: Ints) -> Floats:
@@ -50,20 +54,50 @@ def find_adjustments(
     found, values = [], census.comparer.values
     known = None if stored is None else stored.bits(values)
     for c, comparison in enumerate(model.spec.comparisons):
+        within, explained = _origin(model, comparison)
         for gamma in range(1, len(comparison.levels)):
             level = comparison.level(gamma)
             if comparison.frequency == "none" or not level.frequency_weight:
                 continue
             key = Key(field=level.frequency_field or comparison.subject)
+            inside = "" if level.frequency_field else within
             if known is not None:
                 bits = known.get((comparison.name, gamma))
             elif (bits := _bits(c, gamma, key, model.levels[comparison.name], census)) is not None:
+                if inside:
+                    bits = _within(values, key, inside, explained, bits)
                 bits = bits * level.frequency_weight
             if bits is not None:
-                codes = values.column(key).codes
-                averaged = not (level.frequency_field or is_plain_exact(level))
-                found.append(Adjustment(comparison.name, key.field, gamma, codes, bits, averaged))
+                codes = values.within(key.field, inside).codes
+                averaged = bool(inside) or not (level.frequency_field or is_plain_exact(level))
+                found.append(
+                    Adjustment(comparison.name, key.field, gamma, codes, bits, averaged, inside)
+                )
     return found
+
+
+def _origin(model: Model, comparison: Comparison) -> tuple[str, float]:
+    if model.origins is None or comparison.name not in model.origins.explained:
+        return "", 0.0
+    origin = next(c for c in model.spec.comparisons if c.name == model.origins.comparison)
+    return origin.subject, model.origins.explained[comparison.name]
+
+
+def _within(values: Values, key: Key, field: str, explained: float, bits: Floats) -> Floats:
+    """For each value and origin, the value's bits less log2 of how much commoner it is there.
+
+    A value's shares of the origins have a Dirichlet prior, as strong as `explained` implies. One
+    of its records is left out, since that may be the match.
+    """
+    joint = values.within(key.field, field)
+    holder = np.zeros(len(joint.text) + 1, np.int64)
+    holder[joint.codes] = np.arange(len(joint.codes))
+    value, origin = (values.column(k).codes[holder[:-1]] for k in (key, Key(field=field)))
+    here = np.bincount(values.counted(joint.codes) + 1, minlength=len(holder))[1:] * (origin >= 0)
+    anywhere, sizes = np.bincount(value, here)[value], np.append(values.counts(Key(field=field)), 1)
+    usual, strength = sizes[origin] / sizes.sum(), 1 / explained - 1
+    share = (np.maximum(here - 1, 1) + strength * usual) / (np.maximum(anywhere - 1, 1) + strength)
+    return np.asarray(bits[value] - np.log2(share / usual) * (origin >= 0))
 
 
 def _bits(

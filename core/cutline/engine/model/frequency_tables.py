@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Floats
 from cutline.engine.model.frequency import Adjustment
-from cutline.records.fields import Key
 from cutline.records.values import Values
 
-_KEYS = pa.schema({"comparison": pa.string(), "field": pa.string(), "value": pa.large_string()})
+_SUBJECT = ("comparison", "field", "within")
+_KEYS = pa.schema(dict.fromkeys(_SUBJECT, pa.string()) | {"value": pa.large_string()})
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +28,14 @@ class FrequencyTables:
     @classmethod
     def of(cls, adjustments: Sequence[Adjustment], values: Values) -> "FrequencyTables":
         parts = [_KEYS.empty_table()]
-        for (comparison, field), group in groupby(sorted(adjustments, key=_subject), _subject):
-            column, levels = values.column(Key(field=field)), list(group)
+        for subject, group in groupby(sorted(adjustments, key=_subject), _subject):
+            column, levels = values.within(*subject[1:]), list(group)
             bits = np.stack([level.bits for level in levels], axis=1)
             rarest = bits[column.counts == column.counts.min()]
             usual = np.median(rarest, axis=0)
             listed = np.flatnonzero((bits != usual).any(axis=1))
             rows = pa.array(np.append(listed, -1), mask=np.arange(len(listed) + 1) == len(listed))
-            keys = pa.repeat(comparison, len(rows)), pa.repeat(field, len(rows))
+            keys = (pa.repeat(name, len(rows)) for name in subject)
             part = pa.table([*keys, column.text.take(rows)], schema=_KEYS)
             for level, found in zip(levels, np.vstack([bits[listed], usual]).T, strict=True):
                 part = part.append_column(f"gamma_{level.gamma}", pa.array(found))
@@ -48,8 +48,8 @@ class FrequencyTables:
         """By comparison and gamma, the bits of each of these values, met before or not."""
         found = {}
         for part in self._parts():
-            comparison, field = (part[name][0].as_py() for name in ("comparison", "field"))
-            text = values.column(Key(field=field)).text.cast(pa.large_string())
+            comparison, field, within = (part[name][0].as_py() for name in _SUBJECT)
+            text = values.within(field, within).text.cast(pa.large_string())
             rows = np.asarray(pc.fill_null(pc.index_in(text, value_set=part["value"]), -1))
             for name in part.column_names:
                 if name.startswith("gamma_") and not part[name].null_count:
@@ -72,5 +72,5 @@ class FrequencyTables:
         return (self.table[start:end] for start, end in pairwise([0, *ends.tolist()]))
 
 
-def _subject(adjustment: Adjustment) -> tuple[str, str]:
-    return adjustment.comparison, adjustment.field
+def _subject(adjustment: Adjustment) -> tuple[str, str, str]:
+    return adjustment.comparison, adjustment.field, adjustment.within

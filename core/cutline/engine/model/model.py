@@ -44,6 +44,8 @@ class Correction(Document):
     absorbed: tuple[tuple[float, ...], ...] = ()
     """The share of the second's frequency adjustment to take back, as agreement on the first
     explains it: a rare town is no news between two records with one postcode."""
+    among_matches: tuple[tuple[float, ...], ...] = ()
+    """The part of `bits` that comes from the matches. It counts against look-alikes too."""
 
     @property
     def names(self) -> tuple[str, str]:
@@ -57,6 +59,14 @@ class Lookalikes(Document):
     count: float
     levels: dict[str, tuple[float, ...]]
     """For each comparison, the probability of each gamma among look-alikes."""
+
+
+class Origins(Document):
+    """A comparison, such as a nationality, within whose values names are common or rare."""
+
+    comparison: str
+    explained: dict[str, float]
+    """For each name, how far namesakes agree on the origin beyond chance, from 0 to 1."""
 
 
 class Round(Document):
@@ -96,11 +106,15 @@ class Model(RevisedDocument):
     prior: Parameter | None = None
     levels: dict[str, tuple[LevelFit, ...]] = pydantic.Field(default_factory=dict)
     """For each comparison, its levels indexed by gamma: the last level comes first."""
+    origins: Origins | None = None
     corrections: tuple[Correction, ...] = ()
     lookalikes: Lookalikes | None = None
     twins: Lookalikes | None = None
+    branches: Lookalikes | None = None
     unrivalled_bits: float = 0.0
     """Where partners are limited, what a pair gains when neither record has another candidate."""
+    leniency: float = 0.0
+    """The bits below even odds at which the expected F1 is highest."""
     missed: float | None = None
     """The share of the matches found in estimation that the blocking rules or the floor miss."""
     doubts: tuple[ModelDoubt | str, ...] = ()
@@ -116,6 +130,15 @@ class Model(RevisedDocument):
     @property
     def prior_bits(self) -> float:
         return 0.0 if self.prior is None else log2(self.prior.value / (1 - self.prior.value))
+
+    @property
+    def alike_classes(self) -> list[Lookalikes]:
+        """Every class of non-matches besides the unrelated pairs."""
+        return [each for each in (self.lookalikes, self.twins, self.branches) if each is not None]
+
+    def with_only(self, **classes: Lookalikes | None) -> "Model":
+        """Without the classes of look-alikes, but for those given."""
+        return self.model_copy(update=dict.fromkeys(("lookalikes", "twins", "branches")) | classes)
 
     @property
     def doubt_keys(self) -> tuple[str, ...]:
@@ -139,7 +162,7 @@ class Model(RevisedDocument):
     @property
     def suggested(self) -> float:
         """The accept threshold to use when nothing better is known."""
-        return round(self.even_odds, 1)
+        return round(self.even_odds - self.leniency, 1)
 
     @property
     def even_odds(self) -> float:

@@ -32,7 +32,8 @@ class Tables(NamedTuple):
     corrected: Ints
     """The first and second comparison of each correction."""
     corrections: Floats
-    """`corrections[correction, gamma_first, gamma_second]` is its bits and its absorbed share."""
+    """`corrections[correction, gamma_first, gamma_second]` is its bits, its absorbed share, and
+    its bits among matches."""
     alike_base: Floats
     """With `alike`, log2 of λₕ·Πh / λ·Πm for each class of look-alikes."""
     alike: Floats
@@ -54,7 +55,7 @@ def weigh_pair(
     tables: Tables, rarity: Rarity, left: int, right: int, gammas: Ints, terms: Floats
 ) -> float:
     """Fill `terms` with each comparison's bits, each correction's and the look-alikes'."""
-    total = tables.base
+    total, among_matches = tables.base, 0.0
     for c in range(len(gammas)):
         terms[c] = 0.0
         if gammas[c] >= 0:
@@ -67,11 +68,12 @@ def weigh_pair(
             adjustment = terms[second] - tables.bits[second, column]
             cell = tables.corrections[k, row, column]
             bits = cell[0] - cell[1] * adjustment
+            among_matches += cell[2]
         terms[len(gammas) + k] = bits
         total += bits
     against = 0.0
     for k in range(len(tables.alike)):
-        odds = total + tables.alike_base[k]
+        odds = total - among_matches + tables.alike_base[k]
         for c in range(len(gammas)):
             if gammas[c] >= 0:
                 odds += tables.alike[k, c, gammas[c]]

@@ -35,8 +35,7 @@ class Weigher:
 
     @cached_property
     def tables(self) -> Tables:
-        model = self.model
-        classes = [each for each in (model.lookalikes, model.twins) if each is not None]
+        model, classes = self.model, self.model.alike_classes
         bits, alike = np.full(self._shape, -np.inf), np.zeros((len(classes), *self._shape))
         for c, name in enumerate(self.names):
             fits = model.levels[name]
@@ -45,11 +44,12 @@ class Weigher:
                 m = [fit.m.value for fit in fits]
                 alike[k, c, : len(fits)] = np.log2(np.divide(lookalikes.levels[name], m))
         corrected = np.zeros((len(model.corrections), 2), np.int64)
-        corrections = np.zeros((len(corrected), self._shape[1], self._shape[1], 2))
+        corrections = np.zeros((len(corrected), self._shape[1], self._shape[1], 3))
         for k, each in enumerate(model.corrections):
             corrected[k] = self.names.index(each.first), self.names.index(each.second)
             cells = corrections[k, : len(each.bits), : len(each.bits[0])]
             cells[..., 0], cells[..., 1] = each.bits, each.absorbed or 0.0
+            cells[..., 2] = each.among_matches or 0.0
         base = base_bits(model)
         alike_base = np.log2([each.share for each in classes]) - base
         return Tables(base, bits, corrected, corrections, alike_base, alike)

@@ -106,7 +106,12 @@ class _Writer:
         if model.corrections:
             names = listed(f"{each.first} × {each.second}" for each in model.corrections)
             yield f"Splink cannot express the two-way corrections {names}. They are left out."
-        if model.lookalikes:
+        if model.origins:
+            yield (
+                f"Splink cannot count frequencies within {model.origins.comparison}. It counts "
+                "them over all records, so names that are common in one place weigh more there."
+            )
+        if model.alike_classes:
             yield (
                 "Splink cannot express the term for look-alikes, such as members of one household. "
                 "It is left out, so such pairs weigh more there."
