@@ -75,3 +75,19 @@ def test_another_model_number_counts_against_a_product():
 def test_only_the_start_of_long_prose_is_read():
     start = notes(500)[0]
     assert level_of(notes(600), start + " one ending", start + " another").metric == "exact"
+
+
+@pytest.mark.parametrize(("header", "personal"), [("Site name", "address"), ("name", "name")])
+def test_sites_are_told_apart_by_their_address_and_others_by_their_name(header, personal):
+    names = [f"The {word} day nursery and school" for word in WORDS]
+    spec = draft_spec(records_of(**{header: names, "address": STREETS}))
+    assert [c.name for c in spec.comparisons if c.personal] == [personal]
+
+
+@pytest.mark.parametrize(("width", "metric"), [(15, "jaro_winkler"), (99, "grams")])
+def test_text_that_was_cut_short_is_compared_from_its_start(width, metric):
+    memos = [f"{'x' * (n % 12)}{chr(97 + n % 26)} paid {'y' * (n % 7)}"[:width] for n in range(300)]
+    records = records_of(memo=memos, amount=[f"{n}.50" for n in range(300)])
+    spec = draft_spec(records)
+    assert metric in {test.metric for each in spec.comparisons[0].levels for test in each.tests()}
+    assert problems(spec, records.columns) == []

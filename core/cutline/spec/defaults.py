@@ -74,6 +74,18 @@ def draft_comparison(field: Field, levels: tuple[Level, ...] | None = None) -> C
     return Comparison(name=field.name, levels=(Level(metric="exact"), *levels), frequency="full")
 
 
+def cut_off_levels() -> tuple[Level, ...]:
+    """For short text whose end was cut off, so that its start says most."""
+    return (
+        _test("damerau", 2, "two edits"),
+        _test("overlap", 1, "all words of one"),
+        _test("jaro_winkler", 0.92, "very similar"),
+        _test("jaro_winkler", 0.85, "similar"),
+        _test("jaccard", 0.5, "most words"),
+        _test("shared", 1, "a word"),
+    )
+
+
 def phone_levels() -> tuple[Level, ...]:
     """For numbers that are written with and without their country's code."""
     return (_same("suffix:8", "same last 8 digits"), *kind_levels("code"))

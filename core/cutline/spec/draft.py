@@ -38,7 +38,8 @@ from cutline.spec.personal import personal_fields
 from cutline.spec.redundancy import built_from, is_serial, remainder_share
 from cutline.spec.spec import Spec
 from cutline.spec.stand_ins import draft_stand_ins
-from cutline.spec.texts import draft_premises, is_prose, text_kind, text_levels
+from cutline.spec.text_drafting import draft_texts
+from cutline.spec.texts import is_prose, text_kind, text_levels
 
 SAMPLE = 2_000
 COUNTED = 100_000
@@ -85,7 +86,7 @@ def draft_spec(
     _join_addresses(draft)
     for name in personal_fields(records, list(draft.fields.values()), draft.samples):
         draft.put(draft.fields[name], draft.comparisons[name], personal=True)
-    for revise in (draft_names, draft_births, draft_masks, draft_stand_ins, draft_premises):
+    for revise in (draft_names, draft_births, draft_masks, draft_stand_ins, draft_texts):
         revise(draft)
     if not draft.comparisons:
         raise InputError(

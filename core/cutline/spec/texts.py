@@ -9,8 +9,7 @@ from cutline.records.addresses import STREET_TYPES
 from cutline.records.clean import clean
 from cutline.records.fields import Field, Kind
 from cutline.records.firms import LEGAL_FORMS
-from cutline.records.meanings import PLACES, known_terms, meaning
-from cutline.spec.drafting import Drafting
+from cutline.records.meanings import known_terms
 from cutline.spec.kinds import ColumnSample
 from cutline.spec.levels import Condition, Level
 
@@ -73,7 +72,7 @@ def text_levels(kind: Kind, sample: ColumnSample | None = None) -> tuple[Level, 
         cuts = (0.8, 0.6, 0.4, 0.3, 0.2)
         return tuple(_level(_cosine(c, "words"), f"words {c:.0%} alike", _SHARES[c]) for c in cuts)
     if kind == "address":
-        return (*_same_premises(), *_same_street())
+        return (*_same_premises(), *same_street())
     bare = ("no_legal_form",) if kind == "firm" else ()
     numbered = sample is not None and sample.share(_DIGIT) >= NUMBERED
     same = Condition(metric="exact", steps=bare)
@@ -89,17 +88,6 @@ def text_levels(kind: Kind, sample: ColumnSample | None = None) -> tuple[Level, 
     return tuple(levels)
 
 
-def draft_premises(draft: Drafting) -> None:
-    """Where records are nothing but places, another number is another place, however near."""
-    fields = draft.fields.values()
-    kinds = ("address", "postcode", "point", "category")
-    if all(field.kind in kinds or meaning(field.name) & PLACES for field in fields):
-        for field in [field for field in fields if field.kind == "address"]:
-            comparison = draft.comparisons[field.name]
-            levels = tuple(level for level in comparison.levels if level not in _same_street())
-            draft.put(field, comparison.model_copy(update={"levels": levels}))
-
-
 def _same_premises() -> list[Level]:
     return [
         _level(
@@ -111,7 +99,7 @@ def _same_premises() -> list[Level]:
     ]
 
 
-def _same_street() -> list[Level]:
+def same_street() -> list[Level]:
     shares = {0.5: 0.01, 0.25: 0.001}
     return [_level(_cosine(c), f"spelling {c:.0%} alike", share) for c, share in shares.items()]
 
@@ -121,5 +109,5 @@ def _cosine(cut: float, metric: str = "grams", steps: tuple[str, ...] = ()) -> C
 
 
 def _level(test: Condition, label: str, share: float) -> Level:
-    """Rarity is part of a cosine, so its levels take no frequency adjustment."""
+    """With no frequency adjustment, which would take a large entity for a common value."""
     return Level(**vars(test), label=label, match_share=share, frequency_weight=0)
