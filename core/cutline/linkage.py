@@ -24,8 +24,8 @@ def link(
 ) -> "Linkage":
     """Deduplicate one frame, table or file, or link several. A mapping names the sources.
 
-    The choices are those of `cutline link`: `id`, `ignore`, `one_to_one`, `many_to_one`, `spec`,
-    `options` and `threads`.
+    The choices are those of `cutline link`: `id`, `ignore`, `one_to_one`, `many_to_one`,
+    `matchkeys`, `spec`, `options` and `threads`.
     """
     sources: Any = [records, *more] if more else records
     outcome = LinkJob(sources, **choices).score(progress=progress)
@@ -64,7 +64,8 @@ class Linkage:
     def links(self) -> pd.DataFrame:
         """The accepted pairs that lie inside one entity."""
         records, pairs = self._outcome.scorer.records, self._outcome.pairs
-        return self._frame(links_table(records, pairs, links(pairs, self.threshold, self._grouped)))
+        found = links(pairs, self.threshold, self._grouped)
+        return self._frame(links_table(records, self.model, pairs, found))
 
     @cached_property
     def entities(self) -> pd.DataFrame:

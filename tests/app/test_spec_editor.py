@@ -225,3 +225,20 @@ def test_a_blocking_rule_sets_one_field_against_another(ui, editor):
     ui.click("Apply")
     swap = BlockingRule(keys=("first_name", "surname"), others=("surname", "first_name"))
     assert editor.spec.blocking == (swap,)
+
+
+def test_matchkeys_are_ordered_and_show_their_uniqueness(ui, editor):
+    ui.click("Matchkeys")
+    ui.click("Add matchkey")
+    choose(ui, "Field 1", "Nothing")
+    ui.click("Add")
+    assert "one field or more" in ui.text()
+    choose(ui, "Field 1", "surname")
+    ui.click("Add")
+    ui.click("Add matchkey")
+    choose(ui, "Field 2", "surname")
+    ui.click("Add")
+    ui.click("Up")
+    assert [str(key) for key in editor.spec.matchkeys] == ["dob + surname", "surname"]
+    strict, loose = editor.matchkeys.list.table.table["Unique in their file"].to_pylist()
+    assert 1 > strict > loose > 0

@@ -44,7 +44,12 @@ def test_an_opened_project_lands_on_overview_and_is_offered_again(ui, folder):
     assert ui.window.pages.current.title == "Overview"
     ui.press(Qt.Key.Key_W, CTRL)
     assert not ui.session.has_project
-    ui.click("census && co")
+    ui.wait()
+    listed = ui.window.welcome.portfolio.table
+    assert listed.cell(0, "Project") == folder.name
+    listed.setFocus()
+    listed.select_row(0)
+    ui.press(Qt.Key.Key_Return)
     assert ui.session.project.folder == folder
 
 

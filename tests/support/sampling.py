@@ -26,9 +26,8 @@ def said_once(verdicts):
 
 def frame_at(weight):
     """Of pairs that share no record, so that each accepted pair is an entity."""
-    return Frame(
-        weight, probability(weight), weight >= 0, probability(weight), np.zeros(len(weight), bool)
-    )
+    chance, none = probability(weight), np.zeros(len(weight), np.int16)
+    return Frame(weight, chance, weight >= 0, chance, none > 0, none)
 
 
 @dataclass(frozen=True, eq=False)

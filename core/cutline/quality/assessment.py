@@ -96,6 +96,14 @@ class Assessment(Document):
         return self.model_dump(exclude={"labels": True} | {rate: {"defined"} for rate in rates})
 
 
+class PassQuality(Document):
+    """The pairs that one pass accepts, before review."""
+
+    name: str
+    pairs: int
+    precision: Estimate
+
+
 class ResultQuality(Assessment):
     """The quality of a result, over every pair of records that its entities put together."""
 
@@ -106,14 +114,18 @@ class ResultQuality(Assessment):
     """The share of entities that lack a record which matches theirs."""
     unknown: int = 0
     """The pairs that decisions or grouping have moved, and that no evidence speaks for."""
+    passes: tuple[PassQuality, ...] = ()
+    """Only where there are matchkeys."""
 
     def rates(self) -> dict[str, Estimate]:
         shares = {"Entities wrongly merged": self.merged, "Entities wrongly split": self.split}
-        return super().rates() | {name: _shown(share) for name, share in shares.items()}
+        passes = {f"Precision of pass “{each.name}”": each.precision for each in self.passes}
+        return super().rates() | {name: _shown(share) for name, share in shares.items()} | passes
 
     def to_json(self) -> dict[str, object]:
         shares = {name: _limits(getattr(self, name)) for name in ("merged", "split")}
-        return super().to_json() | shares
+        passes = [dict(each) | {"precision": _limits(each.precision)} for each in self.passes]
+        return super().to_json() | shares | ({"passes": passes} if passes else {})
 
     def to_manifest(self) -> dict[str, object]:
         rates = ("precision", "recall", "recall_overall", "merged", "split")

@@ -4,13 +4,14 @@ A pair's guess g is its match probability, moved towards the verdict of the enti
 more than one pair does: an unlikely pair between two entities takes the mean probability of all
 pairs between them. Its need is sqrt(g·(1 − g)), with a floor for a model that is wrong. Strata
 are ranges of g with equal total need, made apart for pairs inside and between entities, and labels
-follow Neyman's allocation. Pairs that decisions have moved, and links that were never scored, have
-strata of their own. A poor guess widens an interval; it cannot bias it.
+follow Neyman's allocation. Each matchkey's pairs, pairs that decisions have moved, and links that
+were never scored, have strata of their own. A poor guess widens an interval; it cannot bias it.
 """
 
 import heapq
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -44,6 +45,8 @@ class Frame:
     """The mean probability of all pairs between the pair's two entities."""
     decided: Bools
     """Whether decisions have put the pair inside an entity, or outside one, against the model."""
+    passes: Ints
+    """The matchkey that linked the pair, or 0."""
 
     def take(self, rows: Ints) -> "Frame":
         return Frame(*(getattr(self, part.name)[rows] for part in fields(self)))
@@ -74,7 +77,12 @@ class Frame:
 
     def need(self, share: Floats) -> Floats:
         """How much each pair calls for a label, if it is a match with the chance `share`."""
-        return _need(share, np.where(self.decided, self.together, self.likely))
+        need = _need(share, np.where(self.decided, self.together, self.likely))
+        if not self.passes.any():
+            return need
+        # Each pass's precision is reported by itself, so a small pass gets more than its share.
+        totals = np.bincount(self.passes, need)
+        return np.asarray(need * np.sqrt(totals.max() / totals[self.passes]))
 
 
 def _need(share: Floats, likely: Bools) -> Floats:
@@ -104,9 +112,10 @@ def stratify(frame: Frame, size: int) -> Strata:
     step = mass.sum() / np.clip(size // _LABELS_PER_STRATUM, 1, _MOST_STRATA)
     claimed: Floats = np.zeros(0)
     of_row = np.zeros(len(guess), np.int16)
-    for together in (frame.together, ~frame.together):
-        for side in (frame.likely & ~frame.decided, ~frame.likely & ~frame.decided, frame.decided):
-            rows = np.flatnonzero(together & side)
+    sides = frame.likely & ~frame.decided, ~frame.likely & ~frame.decided, frame.decided
+    for number in range(frame.passes.max(initial=0) + 1):
+        for together, side in product((frame.together, ~frame.together), sides):
+            rows = np.flatnonzero(together & side & (frame.passes == number))
             if len(rows):
                 parts = _divide(frame.rank[rows], mass[rows], step)
                 of_row[rows] = len(claimed) + parts

@@ -129,7 +129,8 @@ class Quality:
             )
         if evidence.figures.partners:
             searched = self._baselines.entities(run, accept, self._searching.drawn)
-        return evidence.assess(result.entities, baseline, searched)
+        found = evidence.assess(result.entities, baseline, searched)
+        return found.model_copy(update={"passes": evidence.passes(accept)})
 
     def result(self, accept: float) -> Result:
         """The draft that `accept` and the verdicts so far give."""

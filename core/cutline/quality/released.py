@@ -13,7 +13,8 @@ import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.entities.entities import Entities
-from cutline.quality.assessment import Assessment, Estimate, ResultQuality
+from cutline.engine.scoring.matchkeys import pass_names, pass_numbers
+from cutline.quality.assessment import Assessment, Estimate, PassQuality, ResultQuality
 from cutline.quality.baselines import Baseline
 from cutline.quality.entity_errors import merged_share, split_share, true_shares
 from cutline.quality.evidence import MatchCounter
@@ -69,6 +70,20 @@ class ResultEvidence:
             unknown = len(moves.unplaced(design.listed[drawn], self.known).keys) + moves.unlisted
         return ResultQuality(
             **dict(found), entities=len(result.sizes), merged=merged, split=split, unknown=unknown
+        )
+
+    def passes(self, accept: float) -> tuple[PassQuality, ...]:
+        """Each matchkey in order, then the probabilistic pass. None without matchkeys."""
+        model, weight = self.run.model, self.run.pairs.weight
+        if not model.spec.matchkeys:
+            return ()
+        numbers, names = pass_numbers(model, weight), pass_names(model.spec)
+        masks = {n: (numbers == n) & (weight >= accept) for n in (*range(1, len(names)), 0)}
+        return tuple(
+            PassQuality(
+                name=names[n], pairs=int(mask.sum()), precision=self.figures.match_share(mask)
+            )
+            for n, mask in masks.items()
         )
 
     def match_share(self, keys: Ints) -> Estimate:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.scoring.matchkeys import pass_numbers
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
 from cutline.quality.baselines import Baselines
@@ -56,7 +57,8 @@ def frame_of(run: Run, verdicts: Verdicts | None = None) -> Frame:
     couples = pc.dictionary_encode(pa.array(pair_keys(first[rows], second[rows]))).indices
     pooled[rows] = np.bincount(couples, pooled[rows])[couples]
     decided = (first == second) != unaided.together(pairs.left, pairs.right)
-    return Frame(pairs.weight, run.probability, first == second, pooled, decided)
+    passes = pass_numbers(run.model, pairs.weight)
+    return Frame(pairs.weight, run.probability, first == second, pooled, decided, passes)
 
 
 def unchanged_numbers(run: Run, snapshot: str) -> Ints:

@@ -13,7 +13,7 @@ from cutline.runs.tables import entities_table, links_table
 
 def _links(job: ReleaseJob) -> pa.Table:
     result = job.result
-    table = links_table(result.run.records, result.run.pairs, result.links)
+    table = links_table(result.run.records, result.run.model, result.run.pairs, result.links)
     approval = pa.repeat(pa.scalar(result.approval, pa.string()), len(table))
     return table.append_column("approval", approval)
 

@@ -36,6 +36,9 @@ def method(job: ExportJob) -> Iterator[Block]:
         ("Pairs kept", "All" if run.scored.imported else f"From {spec.floor:g} bits"),
         ("Entities", f"{grouping} Clerical decisions outrank weights."),
     ]
+    if spec.matchkeys:
+        keys = "\n".join(f"{number}. {key}" for number, key in enumerate(spec.matchkeys, 1))
+        facts.insert(1, ("Matchkeys, which link before the model does", keys))
     yield Heading("How the records were linked")
     yield Facts(facts)
     if model.doubts:

@@ -21,6 +21,7 @@ from cutline.runs.run import Run
 from cutline.spec.cardinality import Cardinality
 from cutline.spec.draft import draft_spec
 from cutline.spec.identifiers import left_out
+from cutline.spec.matchkeys import with_keys_of
 from cutline.spec.spec import Spec
 
 
@@ -42,6 +43,8 @@ class LinkJob:
     ignore: Sequence[str] = ()
     one_to_one: bool = False
     many_to_one: str | None = None
+    matchkeys: Sequence[str | Sequence[str]] = ()
+    """Each is `a+b`, or a list of columns. They replace those of the spec."""
     matches: tuple[Ints, Ints] | None = None
     """Known matches to count m from."""
     decisions_used: int = 0
@@ -115,6 +118,8 @@ class LinkJob:
                 )
         if (cardinality := Cardinality(self.one_to_one, self.many_to_one)).limited:
             spec = spec.model_copy(update=cardinality.keys)
+        if self.matchkeys:
+            spec = with_keys_of(spec, records, self.matchkeys)
         return spec if isinstance(plan, Spec) else plan.model_copy(update={"spec": spec})
 
 

@@ -37,13 +37,19 @@ def pairs_table(records: Records, model: Model, kept: Pairs) -> pa.Table:
     )
 
 
-def links_table(records: Records, kept: Pairs, links: Links) -> pa.Table:
-    """A decided pair that the run did not keep has no weight."""
-    weights = pa.array(kept.weight, pa.float64()).take(pa.array(links.rows, mask=links.rows < 0))
-    basis = pa.array(["threshold", "decision"]).take(links.decided.astype(np.int8))
-    return pa.table(
-        pair_columns(records, links.left, links.right) | {"match_weight": weights, "basis": basis}
-    )
+def links_table(records: Records, model: Model, kept: Pairs, links: Links) -> pa.Table:
+    """A decided pair that the run did not keep has no weight. With matchkeys, each has a `pass`."""
+    rows = pa.array(links.rows, mask=links.rows < 0)
+    columns = pair_columns(records, links.left, links.right) | {
+        "match_weight": pa.array(kept.weight, pa.float64()).take(rows),
+        "basis": pa.array(["threshold", "decision"]).take(links.decided.astype(np.int8)),
+    }
+    if model.spec.matchkeys:
+        from cutline.engine.scoring.matchkeys import pass_names, pass_numbers
+
+        numbers = pa.array(pass_numbers(model, kept.weight)).take(rows)
+        columns["pass"] = pa.array(pass_names(model.spec)).take(numbers).fill_null("clerical")
+    return pa.table(columns)
 
 
 def entities_table(records: Records, entity_ids: Ints) -> pa.Table:

@@ -61,7 +61,7 @@ def fields_read(comparison: Comparison) -> set[str]:
 
 def all_fields(spec: Spec) -> tuple[Field, ...]:
     """The listed fields, then those that are used without being listed."""
-    used = set[str]().union(*map(fields_read, spec.comparisons), *map(rule_fields, spec.blocking))
+    used = set[str]().union(*map(fields_read, spec.comparisons), *map(rule_fields, spec.rules))
     names = dict.fromkeys([*(field.name for field in spec.fields), *sorted(used)])
     return tuple(map(spec.field, names))
 
@@ -131,6 +131,7 @@ def without_field(spec: Spec, name: str) -> Spec:
         spec,
         fields=tuple(field for field in spec.fields if field.name != name),
         blocking=tuple(rule for rule in spec.blocking if name not in rule_fields(rule)),
+        matchkeys=tuple(rule for rule in spec.matchkeys if name not in rule_fields(rule)),
     )
 
 

@@ -11,6 +11,7 @@ import tomli_w
 from cutline.document import Document
 from cutline.errors import InputError
 from cutline.records.fields import Field
+from cutline.records.steps import gives_several
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.cardinality import Cardinality
 from cutline.spec.golden import GoldenRule
@@ -25,6 +26,8 @@ class Spec(Document):
     comparisons: tuple[Comparison, ...] = ()
     blocking: tuple[BlockingRule, ...] = ()
     """Empty lets estimation choose the rules."""
+    matchkeys: tuple[BlockingRule, ...] = ()
+    """Deterministic passes, in order, before the probabilistic one."""
     interactions: tuple[tuple[str, str], ...] = ()
     """Pairs of comparisons whose dependence gets a two-way correction."""
     refine: bool = False
@@ -63,6 +66,9 @@ class Spec(Document):
         for first, second in self.interactions:
             if first == second or not {first, second} <= set(names):
                 raise ValueError(f"{first!r} and {second!r} are not two of the comparisons")
+        for rule in self.matchkeys:
+            if not rule.keys or rule.others or any(map(gives_several, rule.keys)):
+                raise ValueError("a matchkey needs one field or more, each with a single value")
         if self.one_to_one and self.many_to_one is not None:
             raise ValueError("a job is one to one or many to one, not both")
         return self
@@ -80,14 +86,18 @@ class Spec(Document):
         """Whether a pair's weight depends on its records' other candidates."""
         return self.rivals and self.cardinality.limited
 
+    @property
+    def rules(self) -> tuple[BlockingRule, ...]:
+        return self.blocking + self.matchkeys
+
     def field(self, name: str) -> Field:
         return next((field for field in self.fields if field.name == name), Field(name=name))
 
     @property
     def columns(self) -> tuple[str, ...]:
-        """Every column that the comparisons or the blocking rules read."""
+        """Every column that the comparisons or the rules read."""
         names = [name for comparison in self.comparisons for name in comparison.fields]
-        names += [key.field for rule in self.blocking for key in rule.keys + rule.others]
+        names += [key.field for rule in self.rules for key in rule.keys + rule.others]
         fields = map(self.field, names)
         return tuple(dict.fromkeys(column for f in fields for column in f.needed))
 

@@ -77,6 +77,8 @@ def spec_changes(before: Spec, after: Spec) -> list[str]:
             lines.append(f"Two-way correction of {' and '.join(pair)} {_verb(was, now)}")
     if before.blocking != after.blocking:
         lines.append(f"Blocking: {'; '.join(map(str, after.blocking)) or 'chosen automatically'}")
+    if before.matchkeys != after.matchkeys:
+        lines.append(f"Matchkeys: {'; '.join(map(str, after.matchkeys)) or 'none'}")
     for name, value in after:
         earlier = getattr(before, name)
         if value != earlier and name != "prior" and not isinstance(value, tuple):

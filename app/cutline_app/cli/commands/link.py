@@ -39,6 +39,12 @@ def link(
         str | None,
         typer.Option(metavar="SOURCE", help="Each record of this source has at most one partner."),
     ] = None,
+    matchkey: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN+COLUMN", help="Link records that agree on all. Repeat it, in order."
+        ),
+    ] = None,
     spec: Annotated[
         Path | None, typer.Option(metavar="FILE.toml", help="Estimate this spec, not a draft.")
     ] = None,
@@ -75,6 +81,7 @@ def link(
         ignore=ignore or (),
         one_to_one=one_to_one,
         many_to_one=many_to_one,
+        matchkeys=matchkey or (),
         threads=threads,
         scheduler=scheduler,
     )

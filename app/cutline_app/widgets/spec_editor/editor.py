@@ -15,6 +15,7 @@ from cutline_app.widgets.spec_editor.blocking import BlockingPage
 from cutline_app.widgets.spec_editor.comparisons import ComparisonsPage
 from cutline_app.widgets.spec_editor.draft import Draft
 from cutline_app.widgets.spec_editor.fields import FieldsPage
+from cutline_app.widgets.spec_editor.matchkeys import MatchkeysPage
 from cutline_app.widgets.spec_editor.settings import SettingsPage
 
 _PROBLEMS_SHOWN = 2
@@ -34,12 +35,14 @@ class SpecEditor(QWidget):
         self.comparisons = ComparisonsPage(self.draft)
         self.fields = FieldsPage(self.draft)
         self.blocking = BlockingPage(self.draft)
+        self.matchkeys = MatchkeysPage(self.draft)
         self.settings = SettingsPage(self.draft)
         self.sections = Sections(
             {
                 "Comparisons": self.comparisons,
                 "Fields": self.fields,
                 "Blocking": self.blocking,
+                "Matchkeys": self.matchkeys,
                 "Settings": self.settings,
             }
         )

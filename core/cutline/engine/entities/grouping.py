@@ -1,9 +1,9 @@
 """From scored pairs to entities.
 
-Reviewers' matches are joined first, and their non-matches never share an entity. Accepted pairs
-then join groups, the best supported first, but only while the two groups are alike on average: one
-stray link cannot chain two large groups. Each record may then move to the linked group that it
-fits best. Every entity stays connected by accepted pairs and decided matches.
+Reviewers' matches are joined first, then the matchkeys' pairs, and non-matches never share an
+entity. Accepted pairs then join groups, the best supported first, but only while the two groups are
+alike on average: one stray link cannot chain two large groups. Each record may then move to the
+linked group that it fits best. Every entity stays connected by accepted pairs and decided matches.
 
 Past releases are rebuilt by this code, so whatever changes its result must be a value of the
 model's `Grouping`.
@@ -23,6 +23,7 @@ from cutline.engine.entities.kernels import (
 )
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.model.model import Model
+from cutline.engine.scoring.matchkeys import PROBABILISTIC, pass_numbers
 from cutline.engine.scoring.pairs import Pairs, probability
 from cutline.records.lots import Lots, draw_lots
 from cutline.records.records import Records
@@ -66,6 +67,8 @@ def find_entities(
     sides, within = _sides(records, model, numbers, lots)
     rows = np.flatnonzero(linked)
     decided, accepted = rows[rows >= len(near)], rows[rows < len(near)][::-1]
+    keyed = pass_numbers(model, near.weight[accepted]) != PROBABILISTIC
+    decided, accepted = np.append(decided, accepted[keyed]), accepted[~keyed]
     passes = grouping.passes if average and not limited else 0
     if passes:
         hashes = _hashes(numbers, grouping.hashes, lots)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from cutline.engine.model.census import is_plain_exact
 from cutline.engine.model.model import Model
+from cutline.engine.scoring import matchkeys
 from cutline.engine.scoring.learned import LEARNED
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.weigh import Weigher, base_bits
@@ -69,4 +70,10 @@ def _terms(weigher: Weigher, pair: Pairs) -> list[Term]:
         elif bits[0]:
             terms.append(Term(name, float(bits[0])))
     terms += [Term(f"all else{LEARNED}", slight)] if slight else []
-    return terms + [Term(name, float(bits[0])) for name, bits in pair.terms.items()]
+    for name, bits in pair.terms.items():
+        if name != matchkeys.TERM:
+            terms.append(Term(name, float(bits[0])))
+        elif bits[0]:
+            number = matchkeys.pass_numbers(model, pair.weight)[0]
+            terms.append(Term(f"matchkey {number}" if number else "ceiling", float(bits[0])))
+    return terms

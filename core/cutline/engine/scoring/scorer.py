@@ -16,6 +16,7 @@ from cutline.engine.model.frequency_tables import FrequencyTables
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.ceilings import Ceilings, find_ceilings
 from cutline.engine.scoring.chunks import Scored, ScoringJob, score_chunk
+from cutline.engine.scoring.matchkeys import with_matchkeys
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.rivals import with_rivals
 from cutline.engine.scoring.spares import with_spares
@@ -87,7 +88,7 @@ class Scorer:
     def finish(self, pairs: Pairs) -> Pairs:
         """Add the terms that depend on other pairs, apply the floor, and sort."""
         pairs = with_rivals(self.records, pairs, self.model).sorted()
-        return pairs.take(slice(pairs.first_at(self.model.spec.floor), None))
+        return with_matchkeys(self, pairs.take(slice(pairs.first_at(self.model.spec.floor), None)))
 
     def sift(
         self, floor: float, progress: Progress = silent, scheduler: str | None = None

@@ -120,6 +120,8 @@ class _Writer:
             yield "Splink cannot express the terms learned from verdicts. They are left out."
         if spec.has_rivals:
             yield "Splink cannot express the evidence from a record's rivals. It is left out."
+        if spec.matchkeys:
+            yield "A Splink model has no deterministic passes. The matchkeys are left out."
         if not spec.weight_includes_prior and model.prior:
             yield f"Splink's weights include the prior, which adds {model.prior_bits:.2f} bits."
         if is_one_sided(spec):
