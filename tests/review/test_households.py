@@ -24,6 +24,12 @@ def test_an_address_is_cleaned_and_a_missing_postcode_parts_nobody(project):
     assert [index.of(record).tolist() for record in (0, 2, 5)] == [[0, 1, 2], [0, 1, 2, 3], [5]]
 
 
+def test_without_a_street_both_postcode_and_surname_are_needed(project):
+    data = records(list("abcd"), surname=["Lee", "LEE", "Lee", "Lee"], zip=["1", "1", None, None])
+    index = households(project, adopt(project, data, {(0, 1): 1}))
+    assert [index.of(record).tolist() for record in (0, 2)] == [[0, 1], [2]]
+
+
 def test_a_households_number_holds_only_in_its_own_file(project):
     data = records(list("abcd"), sources=[("a", 2), ("b", 2)], household_id=["7"] * 4)
     assert households(project, adopt(project, data, {(0, 2): 1})).of(0).tolist() == [0, 1]

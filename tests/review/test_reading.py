@@ -127,6 +127,7 @@ def test_like_records_share_a_variant_and_the_odd_one_comes_first(project):
 
 
 def test_looking_up_forgives_a_slip_and_covers_the_records_own_file(named):
+    assert Search(named).look_up("ивна").records[0] == 3
     assert Search(named).look_up("nunez", like=0).records[0] == 1
     assert Search(named).look_up("jose nunes", like=3).records[:2].tolist() == [0, 1]
 

@@ -64,6 +64,7 @@ def test_the_context_is_the_projects_and_can_be_put_back(project, paid):
         (["employer_street", "street_number", "street_name", "zip"], [1, 2, 3]),
         (["Address", "City", "Flat"], [0, 2, 1]),
         (["household_size", "household_id"], [1]),
+        (["surname", "postcode"], [1, 0]),
         (["city", "employer_address"], []),
     ],
 )

@@ -47,7 +47,7 @@ class Marked:
 def one_line(text: str) -> str:
     """Text for one cell: breaks and direction overrides, which could disguise it, are shown."""
     cut = unicodedata.normalize("NFC", text[:LONGEST]) + "…" * (len(text) > LONGEST)
-    return "".join(map(_visible, cut))
+    return cut if cut.isprintable() else "".join(map(_visible, cut))
 
 
 def words(text: str) -> list[str]:

@@ -12,21 +12,25 @@ from cutline.review.shown import ADDRESS, AREAS, Shown, header_terms
 class Households:
     """An index of the records by household. Build it off the window's thread.
 
-    A household agrees on its columns once they are cleaned. A flat, postcode or town that one
-    record lacks parts nobody. A household's number holds only within its own source.
+    A household agrees on its columns once they are cleaned. Beside a street, a flat, postcode or
+    town that one record lacks parts nobody. A household's number holds only within its own source.
     """
 
     def __init__(self, shown: Shown) -> None:
         self.shown, records = shown, shown.run.records
         fields = [_field(shown, name) for name in shown.household]
         areas = [f for f in fields if f.kind == "postcode" or header_terms(f.name) <= AREAS]
-        if all(f in areas or header_terms(f.name) == {"housenumber"} for f in fields):
+        if not any(field.kind == "address" for field in fields):
             areas = []
         self._codes = {field.name: _codes(shown, field) for field in fields}
         self._areas = [self._codes[field.name] for field in areas]
         parts = [self._codes[field.name] for field in fields if field not in areas]
-        known = np.any([part > 0 for part in parts] or [np.zeros(len(records), bool)], axis=0)
-        if not any(f.kind == "address" or header_terms(f.name) & ADDRESS for f in fields):
+        known = np.full(len(records), bool(fields))
+        for field in fields:
+            # A house may have a name in place of a number.
+            if field not in areas and not (areas and header_terms(field.name) == {"housenumber"}):
+                known &= self._codes[field.name] > 0
+        if not any(f.kind != "code" or header_terms(f.name) & ADDRESS for f in fields):
             parts.append(records.source_of(np.arange(len(records))))
         key = np.zeros(len(records), np.int64)
         for part in parts:

@@ -16,7 +16,7 @@ from cutline.runs.run import Run
 if TYPE_CHECKING:
     from cutline.review.resemblance import Resemblance
 
-_NEAREST = 20
+_NEAREST, _SHORT = 20, 8
 MOST_RANKED = 20_000
 """Text that is in more records than this is too vague to rank them all in time."""
 
@@ -65,7 +65,11 @@ class Search:
         if not (words := fold_text(text).split()):
             return found
         hits = self.holding(words)
-        near = self.resembling(text, None, _NEAREST) if len(hits) < _NEAREST else hits[:0]
+        near = hits[:0]
+        if len(hits) < _NEAREST:
+            meant = list(map(self._unswapped, words))
+            near = self.resembling(" ".join(meant), None, _NEAREST)
+            near = np.append(self.holding(meant)[:limit], near) if meant != words else near
         own = hits[~self.may_pair(like, hits)][:limit]
         every = dict.fromkeys(np.concatenate([found.records, own, near]).tolist())
         records, weights = np.array([each for each in every if each != like], np.int64), None
@@ -99,6 +103,12 @@ class Search:
         for word in others:
             hits = hits[np.asarray(pc.match_substring(self._texts.take(hits), word))]
         return hits
+
+    def _unswapped(self, word: str) -> str:
+        """Two swapped letters leave a short word with no run of three to resemble by."""
+        swaps = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1))
+        tried = [word, *swaps] if len(word) <= _SHORT else [word]
+        return next((each for each in tried if len(self._scan(each.encode()))), word)
 
     def _rarity(self, word: bytes) -> float:
         return float(np.log((self._counts[list(word)] + 1) / (self._counts.sum() + 1)).sum())

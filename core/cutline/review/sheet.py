@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -63,8 +64,18 @@ class Subject:
         return bool(text) and str(text).casefold() not in map(str.casefold, self.field.missing)
 
 
+_SUBJECTS: WeakKeyDictionary[Shown, list[Subject]] = WeakKeyDictionary()
+"""Kept because review asks several times after every key."""
+
+
 def subjects(shown: Shown) -> list[Subject]:
     """The model's comparisons, then every other column that is shown."""
+    if shown not in _SUBJECTS:
+        _SUBJECTS[shown] = _find_subjects(shown)
+    return list(_SUBJECTS[shown])
+
+
+def _find_subjects(shown: Shown) -> list[Subject]:
     spec, columns = shown.run.model.spec, shown.columns
     found = []
     for comparison in spec.comparisons:

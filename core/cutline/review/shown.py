@@ -6,6 +6,7 @@ Every view, search and exported queue reads its values through a `Shown`.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from cutline.errors import InputError
 from cutline.records.meanings import NAME_PARTS, PLACES, meaning
@@ -25,6 +26,8 @@ _IDENTIFYING = (
     | {"name", "maiden", "suffix", "birth", "birthyear", "birthplace", "age", "sex"}
     | {"firm", "phone", "email"}
 )
+_COMPARED: WeakKeyDictionary[Run, tuple[str, ...]] = WeakKeyDictionary()
+"""Kept because review asks after every key."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,7 @@ class Shown:
 
 def shown_to_reviewer(store: Store, run: Run) -> Shown:
     """The one place that decides what this store's user sees of a run's records."""
-    spec, columns = run.model.spec, run.records.columns
-    fields = (spec.field(name) for comparison in spec.comparisons for name in comparison.fields)
-    read = {name for field in fields for name in field.all_inputs}
-    compared = tuple(name for name in columns if name in read)
+    columns, compared = run.records.columns, _compared(run)
     chosen = _chosen(store)
     context, household = chosen.columns, chosen.household
     if context is None:
@@ -88,6 +88,15 @@ def changed_context(
     return _chosen(store).model_copy(update=changes) if changes else None
 
 
+def _compared(run: Run) -> tuple[str, ...]:
+    if run not in _COMPARED:
+        spec = run.model.spec
+        fields = (spec.field(name) for comparison in spec.comparisons for name in comparison.fields)
+        read = {name for field in fields for name in field.all_inputs}
+        _COMPARED[run] = tuple(name for name in run.records.columns if name in read)
+    return _COMPARED[run]
+
+
 def _chosen(store: Store) -> ContextSet:
     event = store.latest(ContextSet)
     return event.action if event else ContextSet()
@@ -105,7 +114,7 @@ def _identifies(column: str) -> bool:
 
 
 def _usual_household(run: Run) -> tuple[str, ...]:
-    """The record's own address, or else a household's number."""
+    """The record's own address, or else a household's number, or else postcode and surname."""
     columns, fields = run.records.columns, run.model.spec.fields
 
     def first(wanted: frozenset[str] | set[str], kind: str = "") -> list[str]:
@@ -119,10 +128,12 @@ def _usual_household(run: Run) -> tuple[str, ...]:
         return [name for name in named + typed if name in columns][:1]
 
     street, number = first({"street", "address"}, "address"), first({"housenumber"})
-    area = first({"postcode"}, "postcode") or first({"city"})
+    postcode, surname = first({"postcode"}, "postcode"), first({"family"})
+    area = postcode or first({"city"})
     if street or (number and area):
         return (*number, *street, *first(_FLAT), *area)
-    return tuple(name for name in columns if header_terms(name) & _HOUSEHOLD and _is_key(name))[:1]
+    keys = [name for name in columns if header_terms(name) & _HOUSEHOLD and _is_key(name)]
+    return tuple(keys[:1] or (postcode + surname if postcode and surname else ()))
 
 
 def _is_key(column: str) -> bool:

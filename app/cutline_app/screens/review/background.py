@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import Qt
+
 from cutline.engine.scoring.explain import Term
 from cutline.review.differences import one_line
 from cutline.review.housemates import Lineup
@@ -30,6 +32,7 @@ class Background(Card):
         self.area = scrolling(self.households)
         self.area.setMinimumHeight(40)
         self._blind = Label(_BLIND, "muted", wrap=True)
+        self._blind.setAlignment(Qt.AlignmentFlag.AlignTop)
         super().__init__("Household", (self.area, 1), (self.waterfall, 1), self._blind)
         self.body.setContentsMargins(14, 8, 14, 8)
         self.body.setSpacing(4)
@@ -69,8 +72,8 @@ class Background(Card):
         blind = self._weight is None
         drawn = not blind and (self._wants_waterfall or not lineup.others)
         self.waterfall.setVisible(drawn)
-        self.area.setVisible(not drawn)
-        self.households.setVisible(lineup.others > 0)
+        self.area.setVisible(not drawn and lineup.others > 0)
+        self.body.setStretchFactor(self._blind, int(not lineup.others))
         self._blind.setVisible(blind)
         self._switch.setVisible(not blind and lineup.others > 0)
         self._switch.setText("Household  W" if drawn else "Why it scored  W")

@@ -38,6 +38,7 @@ class ContextDialog(FormDialog):
         others = [name for name in columns if name not in shown.compared]
         hint = "" if others else "The model compares every column."
         self.context = self.add("Also show", ColumnList(others, shown.context), hint)
+        self.context.setEnabled(bool(others))
         self.household = self.add(
             "A household shares",
             ColumnList(columns, shown.household),

@@ -52,7 +52,7 @@ class SearchDialog(FormDialog):
         self.buttons.insertWidget(0, self.summary)
         self.buttons.insertWidget(2, Button("Find matches for this record", self._search_from))
         self.cancel.setText("Close")
-        self.resize(1040, 600)
+        self.resize(1180, 600)
         self.words.textChanged.connect(self._find)
         self.like.activated.connect(self._find)
         self.results.row_activated.connect(self.accept)
