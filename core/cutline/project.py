@@ -84,7 +84,7 @@ class Project:
     def workshop(self) -> Workshop:
         from cutline.workshop.workshop import Workshop
 
-        return Workshop(self.runs, self.review, self.quality)
+        return Workshop(self.runs, self.quality)
 
     @cached_property
     def teaching(self) -> Teaching:

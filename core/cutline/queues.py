@@ -160,7 +160,8 @@ QUEUES = (
         "teach",
         TITLE,
         lambda q: teach_queue(q.review.store, q.run),
-        offered=lambda _: False,
+        "The model has nothing more to ask.",
+        offered=lambda q: q.run.can_score and not q.run.scored.imported,
     ),
     QueueKind(
         "second",

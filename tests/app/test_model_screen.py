@@ -147,9 +147,7 @@ def test_a_fixed_value_needs_a_reason(ui, screen):
 
 
 def test_re_estimation_from_labels(ui, screen):
-    ui.go("model", "decisions")
-    ui.click("Re-estimate")
-    assert "at least 20 matches from reviewers" in ui.text()
+    ui.click("Re-estimate…")
     ui.field("Count m from").setCurrentText("The imported truth")
     ui.click("Re-estimate")
     assert ui.dialog is None and "matches from the truth" in ui.text()

@@ -198,7 +198,7 @@ def test_a_value_fixed_by_hand_is_adopted_only_with_a_reason(project):
         project.workshop.adopt(trial, "Again")
 
 
-def test_m_is_estimated_from_the_truth_or_from_reviewers(project):
+def test_m_is_estimated_from_the_truth_and_not_from_reviewers(project):
     left, right = project.workshop.known_matches("truth")
     gammas = project.runs.current.scorer.score_pairs(left, right).gammas["city"]
     run = project.workshop.re_estimate("truth")
@@ -206,12 +206,8 @@ def test_m_is_estimated_from_the_truth_or_from_reviewers(project):
         gammas[gammas >= 0].mean(), abs=0.01
     )
 
-    with pytest.raises(InputError, match="at least 20 matches from reviewers"):
+    with pytest.raises(InputError, match="teach the model"):
         project.workshop.re_estimate("review")
-    project.review.decide(run, left[:30], right[:30], "match", how="bulk")
-    action = project.workshop.re_estimate("review").model_event.action
-    assert action.decisions_used == project.review.log().last_decision > 0
-    assert "30 matches from reviewers" in action.method
 
 
 def test_a_synonym_list_adds_one_level_and_takes_it_away_again(tmp_path):

@@ -24,13 +24,13 @@ class ClaimedBatch:
 
     def __init__(self, session: ReviewSession, minutes: float) -> None:
         self._session, self._minutes = session, minutes
-        self._queue, self._claims = session.queue, session.review.claims
+        self._claims = session.review.claims
         self._held: Ints = np.empty(0, np.int64)
         self._ahead: Future[Ints] | None = None
 
     def held(self) -> Ints:
         """The positions that are still this reviewer's to answer. It waits for nothing."""
-        session, queue = self._session, self._queue
+        session, queue = self._session, self._session.queue
         if not session.claiming:
             return self._choose()
         if self._ahead and self._ahead.done():
@@ -47,7 +47,7 @@ class ClaimedBatch:
     def renewed(self) -> Ints:
         """Those held, or else a new claim's."""
         self._collect()
-        session, queue = self._session, self._queue
+        session, queue = self._session, self._session.queue
         while not len(held := self.held()) and session.claiming and len(batch := self._choose()):
 
             def still_free(batch: Ints = batch) -> bool:
@@ -70,8 +70,8 @@ class ClaimedBatch:
             self._claims.release(self._session.run)
 
     def _extend(self, held: Ints, more: Ints) -> Ints:
-        """On the outbox's thread, so it touches nothing that changes."""
-        queue, rows = self._queue, np.append(held, more)
+        """On the outbox's thread, so it reads only rows that never change."""
+        queue, rows = self._session.queue, np.append(held, more)
         left, right, count = queue.left[rows], queue.right[rows], len(held) + BATCH
         return rows[self._claims.take_first(queue.run, left, right, count, self._minutes)]
 
@@ -84,7 +84,7 @@ class ClaimedBatch:
 
     def _choose(self, count: int = BATCH) -> Ints:
         """The next few distinct questions that are free, and not held already."""
-        session, queue = self._session, self._queue
+        session, queue = self._session, self._session.queue
         askable = session.askable
         askable[self._held] = False
         waiting = np.flatnonzero(askable)

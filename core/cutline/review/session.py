@@ -3,10 +3,12 @@
 import time
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 
 import numpy as np
 
 from cutline.arrays import Bools, Ints
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.review.batch import ClaimedBatch
 from cutline.review.claims import MINUTES
@@ -159,6 +161,17 @@ class ReviewSession:
         if self.position is not None:
             self._put_off(self.position)
             self.advance()
+
+    def extend(self, more: Queue) -> int:
+        """Add the pairs of a later version of the queue that are open and not waiting here yet."""
+        self.catch_up()
+        queue, waiting = self.queue, pair_keys(self.queue.left, self.queue.right)[self.open]
+        new = more.open(self.state) & ~np.isin(pair_keys(more.left, more.right), waiting)
+        left, right = np.append(queue.left, more.left[new]), np.append(queue.right, more.right[new])
+        self.queue, count = replace(more, left=left, right=right), int(new.sum())
+        self.open = np.append(self.open, np.ones(count, bool))
+        self._skipped = np.append(self._skipped, np.zeros(count, bool))
+        return count
 
     def revisit(self) -> None:
         """Ask the skipped questions again."""

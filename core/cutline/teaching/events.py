@@ -16,6 +16,8 @@ class QuestionsChosen(Action):
     records: str
     left: tuple[int, ...]
     right: tuple[int, ...]
+    again: int = 0
+    """So many at the front have doubted verdicts, and need new ones."""
 
     def sentence(self) -> str:
         return f"chose questions to teach the model ({len(self.left):,})"

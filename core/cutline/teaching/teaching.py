@@ -76,7 +76,8 @@ class Teaching:
         new = refit.learner.questions(refit.lesson, given, barred, size - len(again))
         left, right = (side.tolist() for side in sides(np.append(again, new)))
         records = refit.run.scored.records
-        self._review.store.record(QuestionsChosen(records=records, left=left, right=right))
+        chosen = QuestionsChosen(records=records, left=left, right=right, again=len(again))
+        self._review.store.record(chosen)
         return teach_queue(self._review.store, refit.run)
 
     def outlook(self, progress: Progress = silent) -> Outlook:
@@ -107,6 +108,7 @@ class Teaching:
         """Fit to the verdicts, score again and adopt the model. Any approval goes stale."""
         if not reason.strip():
             raise InputError("A learned model needs a reason. It goes in the audit log.")
+        self._review.store.outbox.flush()
         refit, runs = self._refit(progress), self._review.runs
         run, learner, examples = refit.run, refit.learner, refit.examples
         if not len(examples):

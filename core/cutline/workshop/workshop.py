@@ -12,7 +12,6 @@ from cutline.progress import Progress, silent
 from cutline.quality.quality import Quality
 from cutline.quality.truth import EntityTruth
 from cutline.records.values import Values
-from cutline.review.review import Review
 from cutline.runs.linking import link_records, reweigh_run
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
@@ -28,7 +27,7 @@ from cutline.workshop.patterns import Patterns, find_patterns
 from cutline.workshop.placing import PlacedLevels, place_levels
 from cutline.workshop.simplifying import PAIR_CAP, Simplified, simplify
 
-Labels = Literal["none", "review", "truth"]
+Labels = Literal["none", "truth"]
 
 FEWEST_LABELS = 20
 _MOST_LABELS = 1_000_000
@@ -37,8 +36,8 @@ _MOST_LABELS = 1_000_000
 class Workshop:
     """Everything here is about the current run."""
 
-    def __init__(self, runs: Runs, review: Review, quality: Quality) -> None:
-        self._runs, self._review, self._quality = runs, review, quality
+    def __init__(self, runs: Runs, quality: Quality) -> None:
+        self._runs, self._quality = runs, quality
 
     def evidence(self) -> list[FieldEvidence]:
         return field_evidence(self._modelled())
@@ -113,32 +112,29 @@ class Workshop:
     def re_estimate(
         self, labels: Labels = "none", reason: str = "", progress: Progress = silent
     ) -> Run:
-        """Estimate the current spec afresh, with m from the reviewers' matches or the truth."""
-        used = self._review.log().last_decision if labels == "review" else 0
+        """Estimate the current spec afresh, with m from the truth if `labels` says so."""
         matches, method = None, ""
         if labels != "none":
             matches = self.known_matches(labels)
-            source = "reviewers" if labels == "review" else "the truth"
             if len(matches[0]) < FEWEST_LABELS:
                 raise InputError(
-                    f"Estimating m needs at least {FEWEST_LABELS} matches from {source}, and "
-                    f"there are {len(matches[0])}. Label more, or estimate without labels."
+                    f"Estimating m needs at least {FEWEST_LABELS} matches from the truth, and "
+                    f"there are {len(matches[0])}. Import more, or estimate without labels."
                 )
-            method = f"m from {len(matches[0]):,} matches from {source}, u from all pairs"
+            method = f"m from {len(matches[0]):,} matches from the truth, u from all pairs"
         linked = self._runs.link(
             re_estimate=True,
             matches=matches,
-            decisions_used=used,
             reason=reason.strip(),
             method=method,
             progress=progress,
         )
         return linked.run
 
-    def known_matches(self, labels: Literal["review", "truth"]) -> tuple[Ints, Ints]:
+    def known_matches(self, labels: Literal["truth"]) -> tuple[Ints, Ints]:
         run = self._quality.run
-        if labels == "review":
-            return self._review.matches(run)
+        if labels != "truth":
+            raise InputError("Only the truth gives m. To use reviewers' verdicts, teach the model.")
         truth = self._quality.truth
         if truth is None:
             return np.zeros(0, np.int32), np.zeros(0, np.int32)

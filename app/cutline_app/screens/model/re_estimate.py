@@ -9,24 +9,24 @@ from cutline_app.widgets.dialogs import FormDialog
 
 _SOURCES: dict[str, Labels] = {
     "The records alone, without labels": "none",
-    "The reviewers’ matches": "review",
     "The imported truth": "truth",
 }
 
 
-def ask_to_re_estimate(parent: QWidget, bench: Bench, usual: Labels = "none") -> None:
+def ask_to_re_estimate(parent: QWidget, bench: Bench) -> None:
     session, workshop = bench.session, bench.workshop
     intro = (
         "Cutline estimates m, u and the prior with the current spec, and scores the records "
         "again. Decisions are kept. If the model changes, its approval goes stale."
     )
+    if bench.run is not None and bench.run.model.learned:
+        intro += " What it has learned from verdicts is dropped, until you adopt it again."
     form = FormDialog(parent, "Re-estimate m and u", intro, "Re-estimate")
     hint = (
-        "Labels that feed the estimate are no longer independent evidence of its quality. "
-        "Borderline pairs alone make matches look less alike than they are."
+        "Truth that feeds the estimate is no longer independent evidence of its quality. "
+        "To use reviewers’ verdicts, see the Learned tab."
     )
     source = form.add("Count m from", Choice("", _SOURCES), hint)
-    source.choose(usual)
     reason = form.add("Reason", text_box("", "", "Optional; it goes in the audit log"))
 
     def start() -> None:

@@ -18,6 +18,7 @@ from cutline_app.screens.model.drafting import DraftPanel
 from cutline_app.screens.model.estimation import EstimationPanel
 from cutline_app.screens.model.fields import FieldsPanel
 from cutline_app.screens.model.independence import IndependencePanel
+from cutline_app.screens.model.learned import LearnedPanel
 from cutline_app.screens.model.levels import LevelsPanel
 from cutline_app.screens.model.panel import Bench
 from cutline_app.screens.model.patterns import PatternsPanel
@@ -65,6 +66,7 @@ class ModelScreen(Screen):
         self._pages: dict[str, QWidget] = {
             "Weights": self.weights,
             "Estimation": _Later(lambda: EstimationPanel(bench)),
+            "Learned": _Later(lambda: LearnedPanel(bench)),
             "Explore": _Later(lambda: self.explore),
             "Improve": _Later(lambda: self.improve),
             "Draft": _Later(lambda: self.draft),
@@ -120,11 +122,6 @@ class ModelScreen(Screen):
         if self.bench.run is None:
             self.show_empty("Reading the model…", "")
         self.load(lambda _: (run.spec, run.model, run.records), lambda _: self._show(run))
-
-    def receive(self, request: object) -> None:
-        """`decisions` offers to estimate m from the reviewers' matches."""
-        if request == "decisions":
-            ask_to_re_estimate(self, self.bench, "review")
 
     def unsaved(self) -> str:
         return "changes to the draft spec" if self._has_draft and self.draft.unsaved else ""

@@ -36,6 +36,7 @@ KEYS = {
     "/": "Search all records",
     "G": "Decide like pairs in a grid",
     "F": "Filter pairs into a queue",
+    "L,  A": "Teach the model, and adopt what it has learned",
     "H": "History and revision",
     "R": "Reviewers and agreement",
     "D": "Fields and preset comments",

@@ -19,11 +19,11 @@ from cutline_app.screens.review.answer_bar import KEYS, bind
 from cutline_app.screens.review.desk import Desk
 from cutline_app.screens.review.offers import Offer, choose, offers
 from cutline_app.screens.review.preferences import ReviewPreferences
+from cutline_app.screens.review.teach_strip import TeachStrip
 from cutline_app.screens.review.tools import Tools
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, EmptyState
 from cutline_app.widgets.controls import Button, Choice
-from cutline_app.widgets.layouts import column
 from cutline_app.widgets.text import Label
 
 _Opened = tuple[list[Offer], Offer, ReviewSession, Households]
@@ -66,11 +66,11 @@ class ReviewScreen(Screen):
         self.finished = EmptyState()
         self._undo = Button("Undo   Ctrl+Z", self.desk.undo)
         self.finished.buttons.addWidget(self._undo)
-        self.strip = column()
-        """Room above the question for a line on the queue's own progress."""
+        self.strip = TeachStrip(session)
+        self.strip.supplied.connect(self._take_supplied)
         self.body.setSpacing(8)
         self.body.addWidget(self.notice)
-        self.body.addLayout(self.strip)
+        self.body.addWidget(self.strip)
         self.body.addWidget(self.desk, 1)
         self.body.addWidget(self.finished, 1)
         bind(self, "Ctrl+Z", self.desk.undo)
@@ -118,6 +118,7 @@ class ReviewScreen(Screen):
         if event.spontaneous():
             return
         self._away = True
+        self.strip.follow(None)
         is_open = self.session.has_project and self.session.project is self._project
         if is_open and self.desk.review_session is not None:
             try:
@@ -140,6 +141,7 @@ class ReviewScreen(Screen):
         )
         place = self._preferences.place(project.folder)
         self.desk.review_session = None
+        self.strip.follow(None)
         self._rest("Preparing the queue…", "")
 
         def work(_: object) -> _Opened:
@@ -210,10 +212,13 @@ class ReviewScreen(Screen):
         if review_session is None or self._offer is None:
             return
         self._show_progress(review_session)
+        self.strip.follow(review_session)
         if review_session.position is not None:
             self.finished.hide()
             self.desk.show()
             self.desk.show_question()
+        elif self.strip.choosing:
+            self._rest("Choosing questions…", "They follow from the answers so far.")
         elif review_session.skipped:
             left = formatting.plural(review_session.skipped, "skipped question")
             self._rest(
@@ -238,6 +243,19 @@ class ReviewScreen(Screen):
                 self._rest(
                     title, text, "Go to Thresholds", lambda: self.session.go_to("thresholds")
                 )
+
+    def _take_supplied(self) -> None:
+        if (review_session := self.desk.review_session) is None or not self.isVisible():
+            return
+        with self.session.guard():
+            if review_session.position is None:
+                review_session.advance()
+                self._show_review_session()
+                if (focus := self.window().focusWidget()) is None or self.isAncestorOf(focus):
+                    self.desk.take_focus()
+            else:
+                self._show_progress(review_session)
+                self.strip.follow(review_session)
 
     def _show_progress(self, review_session: ReviewSession) -> None:
         total, left = review_session.total, review_session.remaining

@@ -43,7 +43,7 @@ class Tools(Button):
                 ("History…", "H", self._history),
                 ("Reviewers and agreement…", "R", self._team),
                 ("Import decisions…", "", self._import),
-                ("Re-estimate m from matches…", "", self._re_estimate),
+                ("Teach the model", "L", lambda: session.go_to("review", "teach")),
             ],
             [
                 ("Fields and preset comments…", "D", self._display),
@@ -145,9 +145,6 @@ class Tools(Button):
         from cutline_app.screens.imports.actions import import_decisions
 
         import_decisions(self._session, self)
-
-    def _re_estimate(self) -> None:
-        self._session.go_to("model", "decisions")
 
     def _display(self) -> None:
         folder = self._session.project.folder

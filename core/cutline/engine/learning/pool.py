@@ -56,17 +56,22 @@ class Pool:
         return np.searchsorted(self.keys, pair_keys(verdicts.left, verdicts.right))
 
     def around(self, rows: Ints, among: Bools, most: int) -> "Pool":
-        """These pairs, and those `among` the rest that are near enough to bear on them."""
-        (left, right), near = self.sides, np.zeros(len(self.records), bool)
-        chosen = np.zeros(len(self.keys), bool)
+        """These pairs, and about `most` at most of those `among` the rest that bear on them."""
+        (left, right), rng = self.sides, np.random.default_rng(self.model.spec.seed)
+        own = np.zeros(len(self.records), bool)
+        own[left[rows]] = own[right[rows]] = True
+        near, chosen = own.copy(), among & (own[left] | own[right])
+        near[left[chosen]] = near[right[chosen]] = True
+        if self.model.spec.has_rivals:
+            wider = among & (near[left] | near[right])
+            chosen = wider if wider.sum() <= most else chosen
+        else:
+            # Large entities keep their mean affinities when their records are thinned at random.
+            inside = np.count_nonzero(among & near[left] & near[right])
+            near &= own | (rng.random(len(near)) ** 2 * inside < most)
+            chosen = among & near[left] & near[right]
         chosen[rows] = True
-        for step in range(3):
-            near[left[chosen]] = near[right[chosen]] = True
-            wider = chosen | (among & (near[left] | near[right]))
-            if step and wider.sum() > most:
-                break
-            chosen = wider
-        return self.take(np.flatnonzero(chosen | (among & near[left] & near[right])))
+        return self.take(np.flatnonzero(chosen))
 
     def weights(self, learned: Learned | None) -> Floats:
         """Bits above even odds, the rivals' included."""
@@ -97,7 +102,7 @@ class Pool:
         rows = np.flatnonzero(weights >= -grouping.faint)
         pairs = Pairs(*self.sides, weights + model.even_odds).take(rows).sorted()
         model = model.model_copy(update={"grouping": grouping})
-        return find_entities(self.records, model, pairs, model.even_odds, verdicts)
+        return find_entities(self.records, model, pairs, model.suggested, verdicts)
 
 
 def sides(keys: Ints) -> tuple[Ints, Ints]:

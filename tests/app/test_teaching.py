@@ -1,0 +1,50 @@
+"""Teaching and adopting a model in the window, by keys."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from cutline.synthetic.people import people
+from cutline_app.screens.model.learned import LearnedPanel
+
+Key = Qt.Key
+
+
+def answer(ui, screen, truth):
+    ui.wait_until(lambda: screen.desk.isVisible())
+    left, right = pair = screen.desk.review_session.pair
+    ui.press(Key.Key_M if truth[left] == truth[right] else Key.Key_N)
+    return pair
+
+
+def test_keys_teach_a_model_and_adopt_it(ui, linked):
+    truth, before = np.asarray(people().entities), linked.runs.current
+    screen = ui.open(linked, "review")
+    screen.setFocus()
+    ui.press(Key.Key_L)
+    asked = [answer(ui, screen, truth) for _ in range(16)]
+    ui.press(Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert answer(ui, screen, truth) == asked[-1] and len(set(asked)) == 16
+    ui.wait_until(lambda: "Learning from 16 answers would change" in ui.text())
+    assert linked.runs.current.id == before.id
+
+    ui.press(Key.Key_A)
+    ui.press(Key.Key_Return)
+    assert "needs a reason" in ui.text()
+    ui.type("Reason", "Sixteen answers")
+    ui.press(Key.Key_Return)
+    action = linked.runs.current.model_event.action
+    assert (action.reason, action.method) == ("Sixteen answers", "learned from 16 verdicts")
+    assert answer(ui, screen, truth) not in asked
+
+    model = ui.go("model")
+    model.show_tab("Learned")
+    ui.wait()
+    panel = model.findChild(LearnedPanel)
+    assert panel.table.table.num_rows and panel.teachers.table["Verdicts"].to_pylist() == [16]
+
+
+def test_the_model_screen_leads_to_teaching(ui, linked):
+    ui.open(linked, "model").show_tab("Learned")
+    ui.wait()
+    ui.click("Teach the model")
+    ui.wait_until(lambda: "Each answer teaches the model" in ui.text() and "0 of 10" in ui.text())
