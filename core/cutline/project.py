@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from cutline.governance.governance import Governance
 from cutline.governance.identity import Identity
 from cutline.progress import Progress, silent
+from cutline.review.events import ReviewOpened
 from cutline.runs.runs import Linked, Runs
 from cutline.store.settings import is_project
 
@@ -37,7 +38,7 @@ class Project:
     def __init__(self, governance: Governance) -> None:
         self.governance = governance
         self.store = governance.store
-        self.runs = Runs(self.store, landed=self._check_drift)
+        self.runs = Runs(self.store, landed=self._check_drift, reviewed=self._reviewed)
         governance.watch.sources = lambda: (self.review, self.quality)
 
     @classmethod
@@ -126,6 +127,9 @@ class Project:
         from cutline.queues import Queues
 
         return Queues(self.governance, self.review, self.quality).sealed()
+
+    def _reviewed(self) -> list[str]:
+        return [event.action.records for event in self.store.events(ReviewOpened)]
 
     def _check_drift(self, progress: Progress) -> None:
         if self.governance.state.baseline:

@@ -60,7 +60,9 @@ def verdicts_in(said):
 
 def with_pairs(project, run, pairs):
     parts = {"records": run.records, "pairs": pairs}
-    return Run(project.store.artifacts, run.event, run.model_event, **parts)
+    return Run(
+        project.store.artifacts, lambda: project.runs.extracts, run.event, run.model_event, **parts
+    )
 
 
 def released(project, run, truth, options):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.register.ids import carry_ids, find_changes, from_table, labels_of, to_table
+from cutline.register.ids import carry_ids, find_changes, labels_of, read, to_table
 
 
 def release(before, after):
@@ -54,7 +54,7 @@ def test_over_any_releases_ids_last_and_are_never_used_again(releases):
         before = np.array(list(held.values()), np.int64)
         old, new = members(before, held), members(ids, groups)
         assert np.array_equal(labels_of(ids), labels)
-        assert np.array_equal(from_table(to_table(ids)), ids)
+        assert np.array_equal(read({"ids": to_table(ids)}.get, "ids"), ids)
         for id_, records in new.items():
             assert records & old[id_] if id_ in old else id_ not in used
             assert old.get(id_) == records or records not in old.values()

@@ -24,7 +24,7 @@ from cutline_app.cli.output import note, say
 
 _MAIN_JOB = (
     *("demo", "open", "link", "import", "sample", "quality", "tune"),
-    *("propose", "approve", "status", "export", "verify"),
+    *("propose", "approve", "status", "export", "verify", "update"),
 )
 """Listed first in the help, in working order."""
 

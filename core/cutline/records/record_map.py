@@ -5,7 +5,6 @@ Sources are paired by their contents and names, and `tracing` then follows the r
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -23,16 +22,15 @@ from cutline.records.tracing import equal_values, trace
 _SAMPLE = 500
 
 
-@dataclass(frozen=True, eq=False)
 class RecordMap:
     """Which record of `new` each record of `old` has become. No two become the same one."""
 
-    old: Records
-    new: Records
-    forward: Ints
-    """For each old record its new number, or -1 if it is gone."""
-    sources: tuple[int, ...]
-    """For each old source its place among the new ones, or -1."""
+    def __init__(self, old: Records, new: Records, forward: Ints, sources: tuple[int, ...]) -> None:
+        self.old, self.new, self.size = old, new, len(old)
+        self.forward = forward
+        """For each old record its new number, or -1 if it is gone."""
+        self.sources = sources
+        """For each old source its place among the new ones, or -1."""
 
     @classmethod
     def identity(cls, records: Records) -> "RecordMap":
@@ -44,6 +42,10 @@ class RecordMap:
         backward, found = np.full(len(self.new), -1), np.flatnonzero(self.forward >= 0)
         backward[self.forward[found]] = found
         return backward
+
+    def follow(self, numbers: Ints) -> Ints:
+        """`forward` for some of the old records."""
+        return self.forward[numbers]
 
     def unchanged(
         self, numbers: Ints, columns: Iterable[str] = (), fields: Iterable[Field] = ()

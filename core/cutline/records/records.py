@@ -72,8 +72,13 @@ class Records:
         numbers = np.full(len(ids), -1, np.int32)
         for source, start in zip(self.sources, self.starts, strict=False):
             mine = pc.fill_null(pc.equal(sources, source.name), False)
-            rows = pc.index_in(ids.filter(mine), value_set=self.ids.slice(start, source.size))
-            numbers[np.asarray(mine)] = np.asarray(pc.fill_null(pc.add(rows, int(start)), -1))
+            wanted, own = ids.filter(mine), self.ids.slice(start, source.size)
+            # Hashing a few wanted ids is much quicker than hashing a whole source's.
+            few = 0 < 4 * len(wanted) < len(own)
+            near = np.flatnonzero(pc.is_in(own, wanted)) if few else np.arange(len(own))
+            if len(wanted):
+                rows = pc.fill_null(pc.index_in(wanted, own.take(near) if few else own), -1)
+                numbers[np.asarray(mine)] = np.append(near + start, -1)[rows]
         return numbers
 
     def take(self, numbers: Ints) -> "Records":
@@ -93,15 +98,18 @@ class Records:
             f"{source.name} ({counted(source.size, 'record')})" for source in self.sources
         )
 
-    def to_table(self) -> pa.Table:
-        """The form in which a snapshot is stored: the ids, then the columns."""
+    @property
+    def header(self) -> dict[str, str]:
         sources = [[source.name, source.size] for source in self.sources]
         blanks = {"blanks": list(self.with_blanks)} if self.with_blanks else {}
-        header = {"sources": sources, "id": self.id_column, **blanks}
+        return {"cutline": json.dumps({"sources": sources, "id": self.id_column, **blanks})}
+
+    def to_table(self) -> pa.Table:
+        """The form in which a snapshot is stored: the ids, then the columns."""
         return pa.Table.from_arrays(
             [self.ids, *map(self.as_typed, self.columns)],
             names=["", *self.columns],
-            metadata={"cutline": json.dumps(header)},
+            metadata=self.header,
         )
 
     @classmethod

@@ -57,6 +57,18 @@ def trace(old: pa.Table, new: pa.Table, *, have_ids: bool) -> Ints:
     return found
 
 
+def resemble(before: pa.Table, after: pa.Table, among: pa.Table) -> Bools:
+    """Whether each row could be its counterpart with some values changed, as in step 3."""
+    bits, changes = np.zeros(len(before)), np.zeros(len(before))
+    for name in before.column_names if len(before) else ():
+        both = [*before[name].cast(pa.string()).chunks, *after[name].cast(pa.string()).chunks]
+        first, second = np.split(_codes(pa.chunked_array(both)), 2)
+        present = (first >= 0) & (second >= 0)
+        bits += _agreement_bits(among[name]) * (present & (first == second))
+        changes += present & (first != second)
+    return bits >= _BITS_AGAINST * (changes - 1)
+
+
 class _Remainder:
     """The rows that the first step left, old and then new, with a code for each value."""
 

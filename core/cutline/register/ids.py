@@ -8,6 +8,7 @@ are retired. An entity that no id reaches gets one that was never used.
 Ids count from 1, and 0 stands for none.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -15,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Bools, Ints, best_in_group
+from cutline.runs.differences import Difference, Renumbering, history
 
 Change = Literal["merged", "split", "retired", "grown", "shrunk", "new"]
 CHANGES: tuple[Change, ...] = get_args(Change)
@@ -100,5 +102,18 @@ def to_table(ids: Ints) -> pa.Table:
     return pa.table({"step": np.diff(ids, prepend=0).astype(np.int32)})
 
 
-def from_table(table: pa.Table) -> Ints:
-    return np.cumsum(np.asarray(table["step"]), dtype=np.int64)
+def to_difference(ids: Ints, base: str, kept: Ints) -> pa.Table:
+    """`kept` is each record's place in the artifact `base` if its id is the same there, or -1."""
+    places = Renumbering.of(kept)
+    if len(places.lengths) * 8 > len(ids):
+        return to_table(ids)
+    return Difference(base, places, to_table(ids[kept < 0])).to_table()
+
+
+def read(table: Callable[[str], pa.Table], digest: str) -> Ints:
+    differences, whole = history(table, digest)
+    ids = np.cumsum(np.asarray(whole["step"]), dtype=np.int64)
+    for each in reversed(differences):
+        ids = ids[each.kept.whole()]
+        ids[each.kept.gaps()] = np.cumsum(np.asarray(each.rows["step"]))
+    return ids

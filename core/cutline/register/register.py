@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -72,7 +73,17 @@ class Register:
         """The entity of each record of a release's run. Format 1 stored none, so is rebuilt."""
         if not release.action.entities:
             return Numbering(self.rebuilt(release), None).ids
-        return lasting.from_table(self._store.artifacts.table(release.action.entities))
+        return lasting.read(self._store.artifacts.table, release.action.entities)
+
+    def store_ids(self, numbering: Numbering) -> str:
+        """Write the ids for a release to cite, as their difference from the last release's."""
+        ids, earlier, put = numbering.ids, numbering.earlier, self._store.artifacts.put_table
+        if earlier is None or not (base := earlier.release.action.entities):
+            return put(lasting.to_table(ids))
+        if np.array_equal(ids, earlier.ids):
+            return base
+        kept = np.where(ids == earlier.previous, earlier.records.backward, -1)
+        return put(lasting.to_difference(ids, base, kept))
 
     def result(self, release: Event[Released]) -> NumberedResult:
         """What a release was: its entities as stored, and the decisions that stood then."""

@@ -16,7 +16,6 @@ from cutline.governance.movement import measure
 from cutline.governance.state import Approval
 from cutline.progress import Progress, silent
 from cutline.records.write import write_table
-from cutline.register import ids
 from cutline.register.events import Released
 from cutline.register.manifest import Manifest, content_hash
 from cutline.register.numbering import Numbering
@@ -75,11 +74,11 @@ class Releases(Register):
         table = form.derive(job)
         write_table(table, stage.path, progress=progress)
         stored = {
-            "entities": ids.to_table(numbering.ids),
             "changes": numbering.changes if numbering.earlier else None,
             "extract_changes": job.changes,
         }
         cited = {name: store.artifacts.put_table(t) for name, t in stored.items() if t is not None}
+        cited["entities"] = self.store_ids(numbering)
         manifest = Manifest(
             what=form.name,
             file=stage.path.name,

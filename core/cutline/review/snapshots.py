@@ -98,9 +98,9 @@ def carried(run: Run, snapshot: str, left: Ints, right: Ints) -> PlacedVerdicts:
     if snapshot == run.scored.records:
         return _placed(np.where(seen < run.scored.size, seen, -1), np.ones(len(seen), bool))
     records, spec = run.map_from(snapshot), run.model.spec
-    known = (seen >= 0) & (seen < len(records.old))
+    known = (seen >= 0) & (seen < records.size)
     seen = np.where(known, seen, 0)
-    numbers = np.where(known, records.forward[seen], -1)
+    numbers = np.where(known, records.follow(seen), -1)
     return _placed(numbers, records.unchanged(seen, spec.columns, spec.fields))
 
 

@@ -2,6 +2,8 @@
 
 from typing import ClassVar
 
+from pydantic import Field
+
 from cutline.document import Document
 from cutline.store.events import Action, Role
 
@@ -65,6 +67,21 @@ class ModelAdopted(Action):
         return (self.model, self.spec, self.records)
 
 
+class Updated(Document):
+    """How an update made its snapshot."""
+
+    base: str
+    """The snapshot that it changed."""
+    added: int
+    changed: int
+    removed: int
+    scored: int
+    """The candidates that it scored. The run's own number, of all candidates, is an estimate."""
+
+    def text(self) -> str:
+        return f"{self.added:,} added, {self.changed:,} changed and {self.removed:,} removed"
+
+
 class RunScored(Action):
     """One model applied to one snapshot of records."""
 
@@ -88,11 +105,17 @@ class RunScored(Action):
     """The frequency tables that weighed them. Format 1 and imported pairs have none."""
     engine: int = 1
     """The `ENGINE` that scored them. Format 1 did not record it."""
+    maps: dict[str, str] = Field(default_factory=dict)
+    """For some earlier snapshots, the artifact that says where their records are in this one."""
+    update: Updated | None = None
 
     def sentence(self) -> str:
+        if self.update:
+            return f"updated the records to {self.data}, with {self.update.text()}"
         if self.imported:
             return f"imported {self.kept:,} pairs for {self.data}"
         return f"scored {self.candidates:,} candidates in {self.data} and kept {self.kept:,}"
 
     def artifacts(self) -> tuple[str, ...]:
-        return (self.records, self.model, self.pairs, *filter(None, [self.frequencies]))
+        cited = self.records, self.model, self.pairs, self.frequencies, *self.maps.values()
+        return tuple(filter(None, cited))

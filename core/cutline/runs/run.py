@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from cutline.engine.scoring.scorer import Scorer
     from cutline.records.record_map import RecordMap
     from cutline.records.records import Records
+    from cutline.runs.extracts import Extracts
     from cutline.spec.spec import Spec
 
 T = TypeVar("T")
@@ -33,13 +34,14 @@ class Run:
     def __init__(
         self,
         artifacts: Artifacts,
+        extracts: Callable[[], Extracts],
         event: Event[RunScored],
         model_event: Event[ModelAdopted],
         **at_hand: object,
     ) -> None:
         """`at_hand` spares reading back the `records`, `pairs` or `scorer` that were just made."""
         self.event, self.model_event, self.scored = event, model_event, event.action
-        self._artifacts, self._parts = artifacts, at_hand
+        self._artifacts, self._extracts, self._parts = artifacts, extracts, at_hand
         self._locks: dict[str, threading.Lock] = {}
         self._maps: dict[str, RecordMap] = {}
 
@@ -67,18 +69,16 @@ class Run:
 
     @property
     def records(self) -> Records:
-        from cutline.records.records import Records
+        return self._part("records", lambda: self._extracts().records(self.scored.records))
 
-        table = self._artifacts.table
-        return self._part("records", lambda: Records.from_table(table(self.scored.records)))
+    def holds(self, records: Records) -> bool:
+        """Whether these are the very records that `records` gave."""
+        return self._parts.get("records") is records
 
     @property
     def pairs(self) -> Pairs:
         """The kept pairs, in rising order of weight."""
-        from cutline.engine.scoring.pairs import Pairs
-
-        table = self._artifacts.table
-        return self._part("pairs", lambda: Pairs.from_table(table(self.scored.pairs)))
+        return self._part("pairs", lambda: self._extracts().pairs(self.scored.pairs))
 
     @property
     def probability(self) -> Floats:
@@ -128,15 +128,11 @@ class Run:
 
     def map_from(self, snapshot: str) -> RecordMap:
         """Where the records of a stored snapshot are in this run. The last two maps are kept."""
-        from cutline.records.record_map import RecordMap, map_records
-        from cutline.records.records import Records
-
+        ends = snapshot, self.scored.records, self.records, self.model.spec.fields
         if snapshot == self.scored.records:
-            return RecordMap.identity(self.records)
+            return self._extracts().map(*ends)
         with self._locks.setdefault("maps", threading.Lock()):
-            found = self._maps.pop(snapshot, None) or map_records(
-                Records.from_table(self._artifacts.table(snapshot)), self.records
-            )
+            found = self._maps.pop(snapshot, None) or self._extracts().map(*ends)
             self._maps = dict(list(self._maps.items())[-1:]) | {snapshot: found}
             return found
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, cast
 
 from cutline.errors import Refused
 from cutline.progress import Progress, silent
-from cutline.runs.events import ENGINE, ModelAdopted, RunScored, SpecDrafted, Teacher
+from cutline.runs.events import ENGINE, ModelAdopted, RunScored, SpecDrafted, Teacher, Updated
 from cutline.runs.run import Run
 from cutline.store.events import Action, Event
 from cutline.store.store import Store
@@ -20,9 +22,11 @@ if TYPE_CHECKING:
     from cutline.engine.model.frequency_tables import FrequencyTables
     from cutline.engine.model.model import Model
     from cutline.engine.scoring.pairs import Pairs
-    from cutline.records.read import Sources
+    from cutline.records.read import Input, Sources
     from cutline.records.records import Records
+    from cutline.runs.extracts import Extracts
     from cutline.runs.linking import Outcome
+    from cutline.runs.update import PlannedUpdate, UpdateJob
     from cutline.spec.spec import Spec
 
 
@@ -33,13 +37,22 @@ class Linked:
     run: Run
     seconds: dict[str, float]
     notes: tuple[str, ...]
+    update: Updated | None = None
 
 
 class Runs:
-    """`landed` is called after each new run is recorded."""
+    """`landed` is called after each new run is recorded.
 
-    def __init__(self, store: Store, landed: Callable[[Progress], None] | None = None) -> None:
-        self._store, self._landed = store, landed
+    A new snapshot is stored with a map from each that is `reviewed`, so that they are traced once.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        landed: Callable[[Progress], None] | None = None,
+        reviewed: Callable[[], Iterable[str]] = tuple,
+    ) -> None:
+        self._store, self._landed, self._reviewed = store, landed, reviewed
         self._open: dict[str, Run] = {}
         self._lock = threading.Lock()
 
@@ -47,6 +60,12 @@ class Runs:
     def current(self) -> Run | None:
         event = self._store.latest(RunScored)
         return None if event is None else self.run(event)
+
+    @cached_property
+    def extracts(self) -> Extracts:
+        from cutline.runs.extracts import Extracts
+
+        return Extracts(self._store)
 
     def history(self) -> list[Event[RunScored]]:
         return self._store.events(RunScored)
@@ -64,7 +83,7 @@ class Runs:
             if run is None or at_hand:
                 adopted = [e for e in self.models() if e.sequence < event.sequence]
                 origin = [e for e in adopted if e.action.model == event.action.model][-1]
-                run = Run(self._store.artifacts, event, origin, **at_hand)
+                run = Run(self._store.artifacts, lambda: self.extracts, event, origin, **at_hand)
             self._open = dict(list(self._open.items())[-2:]) | {event.hash: run}
             return run
 
@@ -85,6 +104,40 @@ class Runs:
         job = LinkJob(records, **choices)
         outcome = job.score(self.current, progress)
         return self.keep(outcome, job.method, job.reason, job.decisions_used, progress)
+
+    def update(
+        self, records: Input | None = None, *, progress: Progress = silent, **choices: Any
+    ) -> Linked:
+        """Add, replace and remove rows, and store the difference. See `UpdateJob`."""
+        from cutline.runs.update import UpdateJob
+
+        return self.apply(UpdateJob(records, **choices), progress)
+
+    def apply(self, job: UpdateJob | PlannedUpdate, progress: Progress = silent) -> Linked:
+        """An update that changes nothing stores nothing, and gives the current run."""
+        from cutline.runs.update import UpdateJob
+        from cutline.runs.updating import rescore, store_update
+
+        progress("Reading", 0.0)
+        times = [time.perf_counter()]
+        planned = job.plan(self.current) if isinstance(job, UpdateJob) else job
+        run, revision = planned.run, planned.revision
+        times.append(time.perf_counter())
+        summary = planned.summary()
+        if not revision.is_empty:
+            done = rescore(run, revision, planned.threads, progress)
+            times.append(time.perf_counter())
+            progress("Storing", 0.0)
+            summary = planned.summary(done.scored)
+            scored = store_update(self._store.artifacts, self.extracts, run, revision, done)
+            maps = scored.maps | self._maps(scored.records, revision.new, run.model, summary.base)
+            scored = scored.model_copy(update={"maps": maps, "update": summary})
+            parts = {"records": revision.new, "pairs": done.pairs, "scorer": done.scorer}
+            run = self._land([scored], run, model=run.model, **parts)
+            times.append(time.perf_counter())
+        steps = (later - earlier for earlier, later in pairwise(times))
+        seconds = {step: next(steps, 0.0) for step in ("read", "score", "store")}
+        return Linked(run, seconds, planned.notes, summary)
 
     def keep(
         self,
@@ -142,16 +195,7 @@ class Runs:
             | {"spec": spec, "records": scored.records, "data": scored.data, "reason": reason}
             | {"estimated": False, "carried_over": True}
         )
-
-        def check() -> None:
-            if self._store.latest(RunScored) != run.event:
-                raise Refused("The records were linked again meanwhile. Make the change again.")
-
-        actions: list[Action] = [adopted, scored.model_copy(update=cited)]
-        event = cast(Event[RunScored], self._store.record_all(actions, check=check)[-1])
-        if self._landed is not None:
-            self._landed(silent)
-        return self.run(event)
+        return self._land([adopted, scored.model_copy(update={**cited, "update": None})], run)
 
     def _record(
         self,
@@ -165,10 +209,16 @@ class Runs:
         **at_hand: object,
     ) -> Run:
         artifacts, current = self._store.artifacts, self.current
-        tables = {"records": records.to_table(), "pairs": pairs.to_table()}
+        tables, stored = {"pairs": pairs.to_table()}, dict[str, Any]()
+        if current is not None and current.holds(records):
+            stored["records"] = current.scored.records
+        else:
+            tables["records"] = records.to_table()
         if frequencies is not None:
             tables["frequencies"] = frequencies.table
-        stored = dict(zip(tables, in_order(artifacts.put_table, tables.values()), strict=True))
+        stored |= zip(tables, in_order(artifacts.put_table, tables.values()), strict=True)
+        if (new := stored["records"]) not in (event.action.records for event in self.history()):
+            stored["maps"] = self._maps(new, records, model, via=new)
         versions = [event.action for event in reversed(self.models())]
         cited = {
             "records": stored["records"],
@@ -191,8 +241,22 @@ class Runs:
             )
         sizes = {"size": len(records), "kept": len(pairs), "suggested": model.suggested}
         scored = RunScored.model_validate({"engine": ENGINE} | stored | cited | sizes | figures)
-        event = cast(Event[RunScored], self._store.record_all([*actions, scored])[-1])
-        run = self.run(event, records=records, model=model, pairs=pairs, **at_hand)
+        return self._land(
+            [*actions, scored], None, records=records, model=model, pairs=pairs, **at_hand
+        )
+
+    def _maps(self, new: str, records: Records, model: Model, via: str) -> dict[str, str]:
+        return self.extracts.store_maps(self._reviewed(), new, records, model.spec.fields, via)
+
+    def _land(self, actions: list[Action], after: Run | None, **at_hand: object) -> Run:
+        """Record a run, unless it builds on one that is no longer current."""
+
+        def check() -> None:
+            if after is not None and self._store.latest(RunScored) != after.event:
+                raise Refused("The records were linked again meanwhile. Make the change again.")
+
+        event = cast(Event[RunScored], self._store.record_all(actions, check=check)[-1])
+        run = self.run(event, **at_hand)
         if self._landed is not None:
             # The run is stored by now, so what follows from it can no longer be cancelled.
             self._landed(silent)

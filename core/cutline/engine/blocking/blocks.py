@@ -75,10 +75,10 @@ class Blocks:
 def find_blocks(records: Records, left: Ints, right: Ints, within_sources: bool) -> Blocks:
     """Pair each record with the later ones whose right code equals its left code."""
     lefts = Entries(left)
-    return _blocks(records, lefts, lefts if right is left else Entries(right), within_sources)
+    return entry_blocks(records, lefts, lefts if right is left else Entries(right), within_sources)
 
 
-def _blocks(records: Records, left: Entries, right: Entries, within_sources: bool) -> Blocks:
+def entry_blocks(records: Records, left: Entries, right: Entries, within_sources: bool) -> Blocks:
     across = not within_sources and len(records.sources) > 1
     shift = len(records).bit_length()
     lefts = _grouped(left, shift)
@@ -134,7 +134,7 @@ def _find_ranges(
 
 
 def rule_blocks(values: Values, rule: BlockingRule, within_sources: bool = False) -> Blocks:
-    return _blocks(values.records, *rule_entries(values, rule), within_sources)
+    return entry_blocks(values.records, *rule_entries(values, rule), within_sources)
 
 
 def cost(values: Values, rule: BlockingRule, within_sources: bool = False) -> int:

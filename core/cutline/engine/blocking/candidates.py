@@ -1,11 +1,11 @@
 """The candidates of several rules, each pair belonging to the first block that holds it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.blocking.blocks import rule_blocks
+from cutline.engine.blocking.blocks import Blocks, rule_blocks
 from cutline.engine.blocking.keys import agree, has_several
 from cutline.engine.blocking.membership import Membership
 from cutline.errors import InputError
@@ -25,13 +25,16 @@ class Candidates:
         rules: Sequence[BlockingRule],
         within_sources: bool = False,
         threads: int | None = None,
+        parts: Callable[[Values, BlockingRule, bool], list[Blocks]] | None = None,
     ) -> None:
+        """`parts` gives some of a rule's pairs in place of all. Each part counts as a rule."""
         self.rules = tuple(rules) or (BlockingRule(),)
         values.prepare([key for rule in self.rules for key in rule.keys + rule.others], threads)
         self._values = values
-        self.blocks = list(
-            in_order(lambda rule: rule_blocks(values, rule, within_sources), self.rules, threads)
-        )
+        find = parts or (lambda *given: [rule_blocks(*given)])
+        found = list(in_order(lambda rule: find(values, rule, within_sources), self.rules, threads))
+        self.rules = tuple(rule for rule, own in zip(self.rules, found, strict=True) for _ in own)
+        self.blocks = [blocks for own in found for blocks in own]
         self.size = sum(blocks.size for blocks in self.blocks)
         """Pairs that several blocks hold count several times."""
         if self.size > MAX_CANDIDATES:
@@ -41,7 +44,8 @@ class Candidates:
                 f"rule “{self.rules[worst]}” gives {self.blocks[worst].size:,}: add a field to it, "
                 "mark its commonest value as missing, or re-estimate with automatic blocking."
             )
-        several, crossed = list(map(has_several, self.rules)), any(r.others for r in self.rules)
+        several = list(map(has_several, self.rules))
+        crossed = parts is not None or any(rule.others for rule in self.rules)
         self.membership = Membership.of(len(values.records), self.blocks, several, crossed, threads)
 
     def found_by(self, left: Ints, right: Ints) -> Bools:

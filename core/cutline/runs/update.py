@@ -1,0 +1,215 @@
+"""The update sequence: read the new, changed and removed rows against a run's records."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.arrays import Ints
+from cutline.errors import InputError, Setting
+from cutline.records import text
+from cutline.records.conventions import reconcile
+from cutline.records.headers import counted, find_column, listed
+from cutline.records.read import Input, read_table, rename
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions, stem_of
+from cutline.records.records import Records
+from cutline.records.sources import combine, suggest_id
+from cutline.records.stacked import SOURCE_COLUMN
+from cutline.runs.events import Updated
+from cutline.runs.revision import (
+    SAMPLE,
+    Revision,
+    require_own_source,
+    require_same_people,
+    revise,
+)
+from cutline.runs.run import Run
+
+_NOBODY = np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedUpdate:
+    """What an update would do to a run's records. Nothing is scored or stored yet."""
+
+    run: Run
+    revision: Revision
+    notes: tuple[str, ...]
+    threads: int | None = None
+
+    def summary(self, scored: int = 0) -> Updated:
+        revision = self.revision
+        return Updated(
+            base=self.run.scored.records,
+            added=revision.added,
+            changed=len(revision.changed),
+            removed=len(revision.removed),
+            scored=scored,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class UpdateJob:
+    """The rows of `records` whose ids are new are added, and the others replace their namesakes."""
+
+    records: "Input | None" = None
+    source: str | None = None
+    """Needed when there are several, unless a table names them or the file is named after one."""
+    remove: "Input | None" = None
+    """A table of ids."""
+    id: str | None = None
+    options: ReadOptions = DEFAULTS
+    ids_reused: bool = False
+    """Go ahead though the ids seem to be other people's. Those count as new records."""
+    threads: int | None = None
+
+    def plan(self, run: Run | None) -> PlannedUpdate:
+        if self.records is None and self.remove is None:
+            raise InputError("Give a file of new and changed rows, one of ids to remove, or both.")
+        if run is None:
+            raise InputError("The project has no records yet. Link a whole extract first.")
+        if not (run.can_score and run.model.levels):
+            raise InputError(
+                "The current pairs came without a model to score new rows. Link first."
+            )
+        old, notes = run.records, list[str]()
+        if old.id_column is None:
+            raise InputError(
+                "The records are known by their row numbers, so an update cannot tell whose rows "
+                "it replaces. Link the whole extract instead."
+            )
+        if self.source is not None:
+            _require_sources(old, [self.source])
+        rows, found, name = old.take(_NOBODY), _NOBODY, ""
+        if self.records is not None:
+            reading = self._read(self.records, old, self.options)
+            if len(reading.table):
+                rows, found = self._rows(reading, run, notes)
+                name = reading.name
+        removed = _NOBODY if self.remove is None else self._removed(self.remove, old, notes)
+        if len(both := np.intersect1d(found, removed)):
+            ids = listed(old.ids.take(both).to_pylist(), 3)
+            raise InputError(f"{ids} would be both replaced and removed. Leave out one of the two.")
+        revision = revise(old, rows, found, removed, run.model.spec)
+        if name and not self.ids_reused:
+            require_own_source(old, rows, name)
+            require_same_people(revision, name)
+        if len(strangers := revision.strangers):
+            notes.append(
+                f"{counted(len(strangers), 'replacement')} bore no likeness to the record of the "
+                f"same id: {listed(old.ids.take(strangers).to_pylist(), 5)}. Each counts as "
+                "another record, and takes over no decision or entity id."
+            )
+        return PlannedUpdate(run, revision, tuple(notes), self.threads)
+
+    def _read(self, given: Input, old: Records, options: ReadOptions) -> Reading:
+        reading = read_table(given, options.of(self.source or ""))
+        return rename(reading, self.source, options.mapping) if self.source else reading
+
+    def _source(self, reading: Reading, old: Records, column: str | None) -> str:
+        names = [source.name for source in old.sources]
+        stated = reading.table[column].drop_null().unique().to_pylist() if column else []
+        _require_sources(old, stated)
+        if self.source and set(stated) - {self.source}:
+            raise InputError(
+                f"{reading.name} has rows of {listed(stated)}, not only “{self.source}”."
+            )
+        file = next(filter(lambda each: each is not None, (self.records, self.remove)))
+        stem = stem_of(Path(file)) if isinstance(file, Path | str) else None
+        for name in (self.source, *stated, stem, names[0] if len(names) == 1 else None):
+            if name in names:
+                return str(name)
+        raise InputError(
+            f"Say which source {reading.name} belongs to: {listed(names)}.",
+            Setting("source", "NAME"),
+        )
+
+    def _rows(self, reading: Reading, run: Run, notes: list[str]) -> tuple[Records, Ints]:
+        """With the project's columns; and for each row the record that has its id, or -1."""
+        old = run.records
+        column = _source_column(reading, old, SOURCE_COLUMN)
+        source = self._source(reading, old, column)
+        # Only the first source's id column is on record.
+        named = self.id or (old.id_column if source == old.sources[0].name else None)
+        if not (self.id or find_column(reading.table.column_names, named or "")):
+            named = None if suggest_id(reading.table, old.id_column) else old.id_column
+        loaded = combine(
+            {source: reading}, named, self.options, _filled(old, source), old.id_column, column
+        )
+        rows, table = loaded.records, loaded.records.table
+        notes += loaded.notes
+        if rows.id_column is None:
+            raise InputError("An update needs a column of ids.", Setting("id_column", "COLUMN"))
+        found = old.find(rows.source_names(np.arange(len(rows))), rows.ids)
+        lacking = [c for s in rows.sources for c in _filled(old, s.name) if c not in rows.columns]
+        if needed := [name for name in lacking if name in run.model.spec.columns]:
+            raise InputError(
+                f"{reading.name} lacks {listed(dict.fromkeys(needed))}, which the model compares. "
+                "Add the columns, or map others to those names.",
+                Setting("mapping", f"OLD={needed[0]}"),
+            )
+        if lacking:
+            notes.append(f"{reading.name} lacks {listed(lacking)}. Its records keep what they had.")
+        if extra := [name for name in rows.columns if name not in (*old.columns, column)]:
+            notes.append(f"Left out {listed(extra)}, which the project's records do not have.")
+        if len(rows.sources) == 1:
+            # A spreadsheet may have saved the dates or codes otherwise than in the first extract.
+            usual = _part(old, source)[:SAMPLE]
+            (_, table), rewritten = reconcile(["", reading.name], [usual, table], DEFAULTS)
+            notes += [note for note in rewritten if note.startswith(reading.name)]
+        had = pa.array(found, mask=found < 0)
+        columns = [table[c] if c in rows.columns else old.table[c].take(had) for c in old.columns]
+        blanks = {
+            c: pc.coalesce(table[c], t) for c, t in rows.with_blanks.items() if c in old.columns
+        }
+        return replace(rows, table=pa.table(columns, old.columns), with_blanks=blanks), found
+
+    def _removed(self, given: Input, old: Records, notes: list[str]) -> Ints:
+        options = self.options if self.records is None else DEFAULTS
+        reading = self._read(given, old, options)
+        table, column = reading.table, _source_column(reading, old, SOURCE_COLUMN, "source")
+        name = find_column(table.column_names, self.id or "") or suggest_id(table, old.id_column)
+        if name is None and table.num_columns > 1:
+            raise InputError(
+                f"{reading.name} has no column “{old.id_column}”. Give a table of ids to remove."
+            )
+        ids, source = text.flat(table[name or 0]), self._source(reading, old, column)
+        sources = pc.fill_null(text.flat(table[column]), source) if column else None
+        if table.num_columns == 1:
+            # A bare list has an id where the header would be.
+            header = pa.array(table.column_names, ids.type)
+            if old.find(pa.array([source]), header)[0] >= 0:
+                ids = pa.concat_arrays([header, ids])
+        found = old.find(pa.repeat(source, len(ids)) if sources is None else sources, ids)
+        unknown = ids.filter(found < 0).drop_null().to_pylist()
+        if unknown and (found < 0).all():
+            raise InputError(
+                f"No id in {reading.name} is that of a record of “{source}”: {listed(unknown, 3)}. "
+                "Check the file and the source."
+            )
+        if unknown:
+            notes.append(f"{reading.name}: No record has the id {listed(unknown, 5)}.")
+        return np.unique(found[found >= 0])
+
+
+def _require_sources(old: Records, given: list[str]) -> None:
+    names = [source.name for source in old.sources]
+    if unknown := [name for name in given if name not in names]:
+        raise InputError(f"There is no source {listed(unknown)}. The project has {listed(names)}.")
+
+
+def _source_column(reading: Reading, old: Records, *names: str) -> str | None:
+    found = (find_column(reading.table.column_names, name) for name in names)
+    return next((c for c in found if c and c not in old.columns and len(old.sources) > 1), None)
+
+
+def _part(old: Records, source: str) -> pa.Table:
+    place = [each.name for each in old.sources].index(source)
+    return old.table[old.starts[place] : old.starts[place + 1]]
+
+
+def _filled(old: Records, source: str) -> list[str]:
+    part = _part(old, source)
+    return [name for name in old.columns if part[name].null_count < len(part)]

@@ -1,0 +1,169 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from cutline.errors import InputError, Refused
+from cutline.project import Project
+from cutline.records.write import write_table
+from cutline.runs import extracts
+from cutline.runs.update import UpdateJob
+from cutline.synthetic.months import months
+from cutline.synthetic.people import linked_people, people
+from tests.support.reviewing import live_verdicts
+
+TABLE = people().table
+
+
+def ids(*numbers):
+    return TABLE.select([0]).take(list(numbers))
+
+
+def changed(number, **values):
+    return pa.Table.from_pylist([TABLE.to_pylist()[number] | values], TABLE.schema)
+
+
+def decide_best(project):
+    run = project.runs.current
+    pair = run.pairs.take(slice(-1, None))
+    project.review.decide(run, pair.left, pair.right, "match")
+    return int(pair.left[0]), int(pair.right[0])
+
+
+def test_the_command_adds_replaces_and_removes(linked, cli, tmp_path):
+    rows = pa.concat_tables([changed(3, surname="Other"), changed(4), changed(5, id="N1")])
+    write_table(rows, tmp_path / "month.csv")
+    (tmp_path / "gone.csv").write_text("R0000001\nR0000002\nnobody\n")
+    done = cli(
+        "update", linked.folder, tmp_path / "month.csv", "--remove", tmp_path / "gone.csv", "--json"
+    )
+    assert [done.json[key] for key in ("records", "added", "changed", "removed")] == [999, 1, 1, 2]
+    assert done.json["candidates"] < linked.runs.current.scored.candidates / 10
+    assert "No record has the id “nobody”" in done.err
+    assert "nothing was stored" in cli("update", linked.folder, tmp_path / "month.csv").out
+    assert cli("verify", linked.folder).code == 0
+    linked.store.refresh()
+    assert len(linked.runs.history()) == 2 and linked.governance.state.drift.action.within_limits
+
+
+def test_a_verdict_lapses_with_a_change_and_stands_again_when_that_is_undone(linked):
+    pair = decide_best(linked)
+    linked.runs.update(changed(pair[0], surname="Other"))
+    assert live_verdicts(linked) == {}
+    linked.runs.update(changed(pair[0]))
+    assert live_verdicts(linked) == {pair: True}
+
+
+def test_a_record_that_was_removed_by_mistake_gets_its_verdict_back(linked):
+    left, right = decide_best(linked)
+    linked.runs.update(remove=ids(left))
+    linked.runs.update(changed(right, id="N1"))
+    assert live_verdicts(linked) == {}
+    linked.runs.update(changed(left))
+    assert live_verdicts(linked) == {(right - 1, len(TABLE)): True}
+
+
+def test_no_command_traces_a_reviewed_extract_again(linked, monkeypatch):
+    left, right = decide_best(linked)
+    linked.runs.link(TABLE[:10])
+    linked.runs.link(TABLE.take(np.arange(len(TABLE))[::-1]))
+    linked.runs.update(changed(0, id="N1"))
+    monkeypatch.setattr(extracts, "map_records", None)
+    with Project.open(linked.folder) as project:
+        assert live_verdicts(project) == {(999 - right, 999 - left): True}
+
+
+def test_verdicts_outlive_a_snapshot_that_gave_way_to_its_remnant(linked):
+    pair, first = decide_best(linked), linked.runs.current
+    second = linked.runs.update(changed(0, id="N1")).run
+    snapshots, store = [run.scored.records for run in (first, second)], linked.store.artifacts
+    tables = linked.runs.extracts.remnant(*snapshots, first.spec.fields), second.records.to_table()
+    assert TABLE["surname"][0].as_py() not in str(tables[0].to_pydict())
+    paths = dict(zip(snapshots, map(store.put_table, tables), strict=True))
+    with Project.open(linked.folder) as project:
+        artifacts = project.store.artifacts
+        artifacts.path = lambda digest, path=artifacts.path: (
+            store.path(paths[digest]) if digest in paths else path(digest)
+        )
+        artifacts.bytes = lambda digest: artifacts.path(digest).read_bytes()
+        assert live_verdicts(project) == {pair: True}
+        with pytest.raises(Refused, match="erased"):
+            project.runs.extracts.records(snapshots[0])
+        later = project.runs.extracts.map(snapshots[0], "new", people().records())
+        assert later.follow(np.array(pair)).tolist() == list(pair)
+
+
+def test_shifted_ids_are_refused(linked):
+    shifted = TABLE[1:40].set_column(0, "id", TABLE["id"][:39])
+    with pytest.raises(InputError, match="bear no likeness"):
+        linked.runs.update(shifted)
+    assert len(linked.runs.history()) == 1
+    assert linked.runs.update(shifted, ids_reused=True).update.changed == 39
+
+
+def test_a_stranger_under_a_known_id_is_named_and_takes_over_nothing(linked):
+    left, _ = decide_best(linked)
+    first, id_ = linked.runs.current, TABLE["id"][left].as_py()
+    done = linked.runs.update(changed(left + 1, id=id_))
+    assert id_ in done.notes[-1]
+    assert done.run.map_from(first.scored.records).forward[left] == -1
+
+
+@pytest.mark.parametrize("same_ids", [False, True])
+def test_one_row_under_the_wrong_source_is_refused(tmp_path, same_ids):
+    tables = dict(linked_people(150).tables)
+    if same_ids:
+        tables["survey"] = tables["survey"].set_column(0, "id", tables["register"]["id"])
+    row = tables["survey"][:1].set_column(1, tables["survey"].column_names[1], [["Other"]])
+    with Project.create(tmp_path / "project") as project:
+        project.runs.link(tables)
+        with pytest.raises(InputError, match="Say which source"):
+            project.runs.update(row)
+        with pytest.raises(InputError, match="does not seem to belong to “register”"):
+            project.runs.update(row, source="register")
+        named = row.append_column("source_dataset", [["survey"]])
+        assert project.runs.update(named).update.changed == 1
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({}, "Give a file"),
+        ({"records": changed(0), "source": "other"}, "no source “other”"),
+        ({"records": changed(0).drop_columns("id")}, "no column “id”"),
+        ({"records": changed(0).drop_columns("surname")}, "lacks “surname”"),
+        ({"records": pa.concat_tables([changed(0)] * 2)}, "repeated id"),
+        ({"records": changed(0), "remove": ids(0)}, "both replaced and removed"),
+        ({"remove": pa.table({"id": ["nobody"]})}, "No id in"),
+        ({"remove": TABLE}, "every record"),
+    ],
+)
+def test_bad_input_changes_nothing(linked, choices, message):
+    with pytest.raises(InputError, match=message):
+        linked.runs.update(**choices)
+    assert len(linked.runs.history()) == 1
+
+
+def test_row_numbers_are_no_ids(linked):
+    linked.runs.link(TABLE.drop_columns("id"))
+    with pytest.raises(InputError, match="row numbers"):
+        linked.runs.update(changed(0).drop_columns("id"))
+
+
+def test_an_update_planned_before_another_is_refused(linked):
+    planned = UpdateJob(remove=ids(0)).plan(linked.runs.current)
+    linked.runs.update(remove=ids(1))
+    with pytest.raises(Refused, match="meanwhile"):
+        linked.runs.apply(planned)
+
+
+def test_only_the_difference_is_stored_and_a_new_model_shares_it(tmp_path):
+    first, month = months(people(6000).table, 1)
+    with Project.create(tmp_path / "project") as project:
+        before = project.runs.link(first.rows).run.scored
+        after = project.runs.update(month.rows, remove=month.removed).run.scored
+        sizes = [
+            sum(project.store.artifacts.path(digest).stat().st_size for digest in digests)
+            for digests in (before.artifacts(), set(after.artifacts()) - set(before.artifacts()))
+        ]
+        assert sizes[1] < sizes[0] / 10
+        assert project.runs.link().run.scored.records == after.records
