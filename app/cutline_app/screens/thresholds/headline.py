@@ -115,7 +115,7 @@ class HeadlineTiles(QWidget):
         self.recall.set(found.recall.text(), detail(found.recall, source))
         overall = found.recall_overall
         if overall.low is None:
-            self.overall.set("Not measured", f"the guess is {overall.text()}")
+            self.overall.set(f"({overall.text()})", "a guess, not measured")
         else:
             self.overall.set(overall.text(), detail(overall, "measured in full"))
         split = found.split.text() + (" (guess)" if found.split.low is None else "")
