@@ -13,6 +13,7 @@ from cutline.engine.entities.grouping import find_entities
 from cutline.engine.model.model import Model
 from cutline.progress import Progress, silent
 from cutline.records.read import Sources
+from cutline.runs.failures import find_failures
 from cutline.runs.job import LinkJob
 from cutline.runs.linking import Outcome
 from cutline.runs.tables import entities_table, links_table, pairs_table
@@ -51,8 +52,10 @@ class Linkage:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What is doubtful about the fit, then how the records were read and cleaned."""
-        return (*map(str, self.model.doubts), *self._outcome.notes)
+        """Any failure, what is doubtful about the fit, then how the records were read."""
+        failures = find_failures(self.model, self._outcome.pairs, self._outcome.lost)
+        said = dict.fromkeys(map(str, (*failures, *self.model.doubts)))
+        return (*said, *self._outcome.notes)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 import numpy as np
 import pyarrow.csv
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton
 
 from cutline.governance.identity import Identity
@@ -231,3 +231,20 @@ def test_a_fixed_m_only_weighs_the_kept_pairs_again_until_it_is_adopted(ui, scre
     ui.click("Adopt")
     assert ui.session.run.model == tried.scorer.model
     assert len(ui.session.run.pairs) == len(tried.scorer.score().pairs) > len(tried.pairs)
+
+
+def test_a_click_on_the_chart_of_all_comparisons_shows_that_comparison(ui, screen):
+    chart, last = screen.weights.all_weights, ui.session.run.model.spec.comparisons[-1]
+    row = len(ui.session.run.model.spec.comparisons) - 1
+    place = chart.mapFromScene(chart.plotItem.vb.mapViewToScene(QPointF(0, row)))
+    ui.qtbot.mouseClick(chart.viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert screen.weights.bars_card.hint.text() == last.name
+    assert f"{last.name} from" in chart.accessibleDescription()
+
+
+@pytest.mark.parametrize("name", ["model", "data", "overview"])
+def test_a_failed_fit_is_said_with_its_remedy(ui, tmp_path, name):
+    project = Project.create(tmp_path / "p")
+    project.runs.link(people(100, duplicates=0).records())
+    ui.open(project, name)
+    assert "The fit found no matches" in ui.text()

@@ -1,6 +1,7 @@
 import pytest
 
 from cutline.project import Project
+from cutline.spec.draft import draft_spec
 from cutline.synthetic.people import linked_people, people
 
 
@@ -25,6 +26,26 @@ def test_many_records_share_one_partner_and_none_has_two(cli, tmp_path):
     with Project.open(tmp_path / "p") as project:
         run = project.runs.current
         assert set(run.entities(run.suggested).sizes) == {1, 10}
+
+
+@pytest.mark.parametrize(
+    ("duplicates", "blocking", "failure", "remedy"),
+    [
+        (0.0, "", "no_matches", "check that each column"),
+        (0.3, 'blocking = [{keys = ["email"]}]', "matches_lost", "Add a blocking rule"),
+    ],
+)
+def test_a_failure_is_said_first_with_a_remedy(
+    cli, tmp_path, duplicates, blocking, failure, remedy
+):
+    data, spec = people(400, duplicates=duplicates), tmp_path / "spec.toml"
+    spec.write_text(f"{blocking}\n{draft_spec(data.records()).to_toml()}")
+    command = "link", *data.write(tmp_path), "--project", tmp_path / "p", "--spec", spec
+    done = cli(*command)
+    first = next(line for line in done.err.splitlines() if not line.endswith("…"))
+    assert first.startswith("Check this first") and remedy in first
+    assert "suggested threshold" not in done.out
+    assert cli(*command, "--json").json["failures"] == [failure]
 
 
 def test_a_written_spec_is_honoured(cli, tmp_path):

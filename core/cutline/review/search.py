@@ -49,9 +49,10 @@ class Search:
             return SearchHits(hits[:limit], None, len(hits))
         if words:
             ranked = hits[:MOST_RANKED].astype(np.int32)
-            pairs = run.scorer.score_pairs(np.minimum(ranked, like), np.maximum(ranked, like))
+            pairs = run.weigh(ranked, np.full_like(ranked, like))
         else:
-            pairs = run.scorer.rank(like, limit)
+            ranking = run.scorer.rank(like, limit)
+            pairs = run.weigh(ranking.left, ranking.right)
         best = pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
         others = np.where(best.left == like, best.right, best.left)
         return SearchHits(others, best.weight, max(len(hits), len(best)))
@@ -76,8 +77,7 @@ class Search:
         if like is not None and self.run.can_score:
             weights, partners = np.full(len(records), np.nan), self.may_pair(like, records)
             if len(others := records[partners].astype(np.int32)):
-                sides = np.minimum(others, like), np.maximum(others, like)
-                weights[partners] = self.run.scorer.score_pairs(*sides).weight
+                weights[partners] = self.run.weigh(others, np.full_like(others, like)).weight
         return SearchHits(records, weights, int(np.count_nonzero(hits != like)))
 
     def may_pair(self, like: int | None, records: Ints) -> Bools:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from cutline.arrays import Floats, Ints
     from cutline.engine.entities.entities import Entities
     from cutline.engine.entities.verdicts import Verdicts
+    from cutline.engine.model.doubts import ModelDoubt
     from cutline.engine.model.frequency_tables import FrequencyTables
     from cutline.engine.model.model import Model
     from cutline.engine.scoring.explain import Term
@@ -88,6 +89,13 @@ class Run:
         return self._part("chance", lambda: probability(self.pairs.weight - self.model.even_odds))
 
     @property
+    def failures(self) -> tuple[ModelDoubt, ...]:
+        """Why the run is unfit to use, if it is."""
+        from cutline.runs.failures import find_failures
+
+        return find_failures(self.model, self.pairs, self.scored.lost)
+
+    @property
     def can_score(self) -> bool:
         """Whether the model can compare these records, which imported pairs may lack."""
         spec = self.model.spec
@@ -144,6 +152,20 @@ class Run:
         """The rows of a record's kept pairs, the lightest first."""
         return self._index.rows_with(record)
 
+    def weigh(self, left: Ints, right: Ints) -> Pairs:
+        """Any pairs, in the order given, with the weights that `explain` adds up to."""
+        import numpy as np
+
+        from cutline.engine.scoring.rivals import Rivalry
+
+        pairs = self.scorer.score_pairs(np.minimum(left, right), np.maximum(left, right))
+        if self.model.spec.has_rivals and not self.scored.imported:
+            rivalry = self._part("rivalry", lambda: Rivalry(self.records, self.pairs, self.model))
+            pairs = rivalry.added_to(pairs)
+        rows = self.rows_of(left, right)
+        pairs.weight[rows >= 0] = self.pairs.weight[rows[rows >= 0]]
+        return pairs
+
     def explain(self, left: int, right: int) -> list[Term]:
         """The terms of a pair's weight. A pair that was not kept is scored now, if it can be."""
         import numpy as np
@@ -153,11 +175,7 @@ class Run:
         sides = np.array([min(left, right)]), np.array([max(left, right)])
         rows = self.rows_of(*sides)
         if rows[0] < 0:
-            return (
-                explain_scored(self.scorer, self.scorer.score_pairs(*sides))
-                if self.can_score
-                else []
-            )
+            return explain_scored(self.scorer, self.weigh(*sides)) if self.can_score else []
         if self.scored.imported:
             return explain_imported(self.model, self.pairs.take(rows))
         return explain_scored(self.scorer, self.pairs.take(rows))

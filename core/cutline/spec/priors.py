@@ -14,6 +14,8 @@ class Priors(Document):
 
     pairs: float = pydantic.Field(default=5.0, gt=0)
     """The number of pairs that a default, or independence, counts for."""
+    strangers: float = pydantic.Field(default=200.0, ge=0)
+    """The non-matches that disagree on a field, before any are counted."""
     changed: float = pydantic.Field(default=0.1, gt=0, lt=1)
     """By default, the share of matches in which a field has changed, and agrees only by chance."""
     mistyped: Share = 0.2

@@ -86,3 +86,15 @@ def test_one_to_one_never_repeats_a_source_in_an_entity(weighed):
     labels = group(weighed, sizes=[4, 4, 4], one_to_one=True).labels
     assert all(len(set(part)) == 4 for part in np.split(labels, 3))
     assert group(weighed, one_to_one=True).sizes.max() <= 2
+
+
+def test_records_that_are_never_compared_do_not_count_against_an_entity():
+    star = {(0, other): 9.0 for other in range(2, SIZE)}
+    assert group(star, sizes=[2, SIZE - 2]).sizes.tolist() == [SIZE - 1, 1]
+
+
+@given(weights, weights)
+def test_an_entity_does_not_depend_on_pairs_that_it_is_not_connected_to(ours, theirs):
+    ours = {pair: weight for pair, weight in ours.items() if pair[1] < 7}
+    theirs = {pair: weight for pair, weight in theirs.items() if pair[0] >= 7}
+    assert group(ours).labels[:7].tolist() == group(theirs | ours).labels[:7].tolist()

@@ -94,14 +94,19 @@ def link(
     with destination.project as project:
         note_if_stale(project)
 
-    scored = linked.run.scored
+    scored, failures = linked.run.scored, linked.run.failures
+    for failure in failures:
+        note(f"Check this first: {failure}")
     for sentence in linked.notes:
         note(sentence)
     for doubt in linked.run.model.doubts:
-        note(f"Doubt: {doubt}")
+        if doubt not in failures:
+            note(f"Doubt: {doubt}")
     if as_json:
         counts = {"records": scored.size, "candidates": scored.candidates, "kept": scored.kept}
-        print_json(counts | {"seconds": {step: round(s, 3) for step, s in linked.seconds.items()}})
+        seconds = {step: round(s, 3) for step, s in linked.seconds.items()}
+        print_json(counts | {"seconds": seconds, "failures": [each.code for each in failures]})
     else:
         say(f"Scored {scored.candidates:,} candidates in {scored.data} and kept {scored.kept:,}.")
-        say(f"The suggested threshold is {scored.suggested:g} bits. Next: cutline open {folder}")
+        advice = "" if failures else f"The suggested threshold is {scored.suggested:g} bits. "
+        say(f"{advice}Next: cutline open {folder}")

@@ -26,6 +26,7 @@ from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import confirm
+from cutline_app.widgets.failure import show_failure
 from cutline_app.widgets.layouts import add, holder, row
 
 
@@ -266,6 +267,7 @@ class DataScreen(Screen):
                 action="Choose thresholds",
                 on_click=lambda: go_to("thresholds"),
             )
+        show_failure(self.banner, self.session, run, "data")
 
     def _job_in_words(self) -> str:
         size, files = formatting.plural(len(self.editor.draft.records), "record"), self.files.files

@@ -39,9 +39,9 @@ def line(
     )
 
 
-def decades(low: float, high: float) -> list[tuple[float, str]]:
+def decades(low: float, high: float, most: int = 5) -> list[tuple[float, str]]:
     """Ticks for an axis of log10 values."""
-    powers = range(ceil(high), floor(low) - 1, -max(1, ceil((high - low) / 5)))
+    powers = range(ceil(high), floor(low) - 1, -max(1, ceil((high - low) / most)))
     return [(power, f"{10**power:,}" if power >= 0 else f"{10.0**power:g}") for power in powers]
 
 
@@ -108,5 +108,5 @@ class ChanceDots(LevelChart):
         told = zip(titles, fits, strict=True)
         self.describe("; ".join(f"{t}: m {f.m.value:.3g}, u {f.u.value:.3g}" for t, f in told))
         low = min(m.min(), u.min(), -1.0)
-        self.set_ticks("bottom", decades(low, 0))
+        self.set_ticks("bottom", decades(low, 0, 3))
         self.plotItem.setXRange(low, 0, padding=0.06)

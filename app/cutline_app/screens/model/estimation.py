@@ -27,8 +27,9 @@ class EstimationPanel(ModelPanel):
         self.convergence = holder(row((matches, 1), (change, 1)))
         self.rules = ArrowTable("Blocking rules in use", stretch="Records agree on")
         self.doubts = Label(wrap=True, selectable=True)
+        self.notes = Label("", "quiet", wrap=True, selectable=True)
         self.blocking = Card("Blocking", (self.rules, 1))
-        doubts = Card("Doubts", (scrolling(column(self.doubts, STRETCH)), 1))
+        doubts = Card("Doubts", (scrolling(column(self.doubts, self.notes, STRETCH)), 1))
         add(
             self.body,
             row(*((tile, 1) for tile in (self.prior, self.candidates, self.kept, self.lost))),
@@ -48,9 +49,10 @@ class EstimationPanel(ModelPanel):
             plot.set_ticks("bottom", whole_ticks(len(rounds)))
             plot.plotItem.setYRange(0, max(values, default=0) * 1.1 or 1, padding=0.02)
         self.doubts.setText(
-            "\n\n".join(map(str, (*run.model.doubts, *run.model.notes)))
-            or "None: no value is a default or degenerate."
+            "\n\n".join(map(str, run.model.doubts))
+            or "None: nothing needs an approver’s attention."
         )
+        self.notes.setText("\n".join(map(str, run.model.notes)))
 
         blocked = run.can_score and not run.scored.imported
         self.rules.empty_text = (

@@ -29,6 +29,7 @@ from cutline_app.screens.model.weights import WeightsPanel
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
+from cutline_app.widgets.failure import show_failure
 from cutline_app.widgets.layouts import add, column
 from cutline_app.widgets.sections import Sections
 
@@ -136,6 +137,8 @@ class ModelScreen(Screen):
     def _show_doubts(self) -> None:
         """Only beside the weights: the Estimation tab lists them all, and others need the room."""
         doubts = self.bench.run.model.doubts if self.bench.run else ()
+        if self.bench.run and self.tabs.currentWidget() is self.weights:
+            show_failure(self.doubts, self.session, self.bench.run, "model")
         if not doubts or self.tabs.currentWidget() is not self.weights:
             self.doubts.clear()
             return

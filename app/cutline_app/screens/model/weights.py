@@ -5,6 +5,7 @@ from cutline.workshop.bayes import Bayes
 from cutline.workshop.tables import weights_table
 from cutline_app import formatting
 from cutline_app.model_formats import FORMATS
+from cutline_app.screens.model.all_weights import AllWeights
 from cutline_app.screens.model.charts import ChanceDots, WeightBars
 from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.session import Session
@@ -39,9 +40,12 @@ class WeightsPanel(ModelPanel):
         self.bars, self.dots = WeightBars(), ChanceDots()
         self.bars_card = Card("Weight", (self.bars, 1))
         self.card = Card("Levels", (self.table, 1))
-        dots = Card("m and u", (self.dots, 1), hint="● m, of matches    ■ u, of non-matches")
-        charts = row((self.bars_card, 1), (dots, 1))
-        add(self.body, self.provenance, (self.card, 6), (charts, 5))
+        dots = Card("m and u", (self.dots, 1), hint="● m, matches   ■ u, non-matches")
+        self.all_weights = AllWeights()
+        self.all_weights.chosen.connect(self._select)
+        every = Card("All comparisons", (self.all_weights, 1), hint="a larger dot has more matches")
+        charts = row((every, 1), (self.bars_card, 1), (dots, 1))
+        add(self.body, self.provenance, (charts, 6), (self.card, 5))
         self._levels: list[tuple[int, int]] = []
         bench.changed.connect(lambda: self.provenance.setText(provenance(self.session)))
 
@@ -56,10 +60,16 @@ class WeightsPanel(ModelPanel):
         table = weights_table(run.model)
         uncounted = [n for n in table.column_names if table[n].null_count == table.num_rows]
         self.table.set_table(table.drop_columns(uncounted))
+        if self._levels:
+            self.all_weights.show_model(run.model)
         self.table.select_row(0)
+
+    def _select(self, position: int) -> None:
+        self.table.select_row([each for each, _ in self._levels].index(position))
 
     def _chart(self, index: int) -> None:
         comparison = self.run.model.spec.comparisons[self._levels[index][0]]
+        self.all_weights.mark(self._levels[index][0])
         titles = [level.title for level in comparison.levels]
         self.bars_card.hint.setText(comparison.name)
         for chart in (self.bars, self.dots):

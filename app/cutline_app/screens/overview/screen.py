@@ -16,6 +16,7 @@ from cutline_app.screens.overview.steps import NextStep, Unfinished, mine_and_ot
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Divider, StatTile
 from cutline_app.widgets.controls import Button
+from cutline_app.widgets.failure import show_failure
 from cutline_app.widgets.layouts import STRETCH, add, clear, column, holder, row, scrolling
 from cutline_app.widgets.text import ElidedLabel, Label
 
@@ -32,7 +33,7 @@ class OverviewScreen(Screen):
         self.header.addWidget(self._data)
         self._shown: tuple[list[NextStep], list[NextStep]] | None = None
         self._basis: object = None
-        self._verdict = Banner()
+        self._failure, self._verdict = Banner(), Banner()
         self._thresholds = StatTile("Thresholds in force")
         self._approver = StatTile("Approved by")
         self._due = StatTile("Review due")
@@ -49,10 +50,19 @@ class OverviewScreen(Screen):
         self._waiting.hide()
         right = column(self._evidence, (Card("Flags", self._flags, STRETCH), 1))
         tiles = row(self._thresholds, self._approver, self._due, self._age)
-        add(self.body, self._verdict, tiles, (scrolling(row((left, 3), (right, 2))), 1))
+        add(
+            self.body,
+            self._failure,
+            self._verdict,
+            tiles,
+            (scrolling(row((left, 3), (right, 2))), 1),
+        )
 
     def refresh(self) -> None:
         self.session.with_status(self, self._show)
+        self._failure.clear()
+        if run := self.session.run:
+            show_failure(self._failure, self.session, run, "overview")
 
     def _show(self, status: Status) -> None:
         project = self.session.project

@@ -7,10 +7,12 @@ import numpy as np
 from cutline.arrays import Floats
 from cutline.engine.estimation.sample import Sample
 from cutline.engine.scoring.pairs import Pairs, probability
-from cutline.engine.scoring.rivals import with_rivals
+from cutline.engine.scoring.rivals import rival_bits
 from cutline.engine.scoring.scorer import Scorer
 from cutline.engine.scoring.weigh import base_bits
 
+PROPAGATED = 10
+"""Rounds of belief propagation among rivals. Counts need fewer than a pair's own weight does."""
 HEAVIEST = 1 / 2000
 """No drawn pair stands for more than this share of the matches, lest one sway the fit."""
 
@@ -29,8 +31,9 @@ class Expected:
 def expect(scorer: Scorer, sample: Sample) -> Expected:
     model, pairs = scorer.model, sample.pairs
     weight = scorer.weigher.weights(pairs.left, pairs.right, pairs.gammas)
-    sifted = Pairs(pairs.left, pairs.right, weight).take(slice(sample.sifted))
-    weight[: sample.sifted] = with_rivals(scorer.records, sifted, model).weight
+    if model.spec.has_rivals:
+        sifted = Pairs(pairs.left, pairs.right, weight).take(slice(sample.sifted))
+        weight[: sample.sifted] += rival_bits(scorer.records, sifted, model, PROPAGATED)
     bits = weight - model.even_odds
     chance = probability(model.spec.priors_used.sharpness * bits)
     heaviest = max(HEAVIEST * chance[: sample.sifted].sum(), 1.0)

@@ -41,6 +41,8 @@ SIFTED = -8.0
 """Every candidate that starts within so many bits of even odds is in the sample."""
 ROOM = 2e6
 """A small job sifts deeper, for as long as chance alone could give no more pairs than this."""
+UNLIKELY, MOST_UNLIKELY = -4.0, 100_000
+"""Of the sifted pairs under so many bits, only so many of the heaviest are kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +131,10 @@ class Estimator:
             min(SIFTED, deepest) + model.even_odds,
             lambda _, share: self._progress("Finding likely matches", share),
         )
-        return scored.pairs
+        weight = scored.pairs.weight - model.even_odds
+        unlikely = np.sort(weight[weight < UNLIKELY])
+        least = unlikely[-MOST_UNLIKELY] + 1e-6 if len(unlikely) > MOST_UNLIKELY else -np.inf
+        return scored.pairs.take(np.flatnonzero(weight >= least))
 
     def _settle(self, model: Model, sample: Sample, maximiser: Maximiser) -> tuple[Model, Expected]:
         for step in range(ROUNDS):

@@ -15,7 +15,7 @@ from cutline.engine.model.model import Lookalikes, Model
 from cutline.spec.levels import Comparison, Level
 
 LEAST_ALIKE = 0.88
-"""Below this Jaro-Winkler similarity, two names may share no more than a family name."""
+"""Below this Jaro-Winkler similarity, or stated share of matches, two names may be relatives'."""
 
 
 def fit_lookalikes(model: Model, found: ClassCounts, pairs: float) -> Lookalikes:
@@ -78,6 +78,7 @@ def _telling(comparison: Comparison) -> Bools:
 
     def loose(level: Level) -> bool:
         partly = level.metric == "jaro_winkler" and (level.cut or 0) < LEAST_ALIKE
+        partly |= (level.match_share or 1) < LEAST_ALIKE
         return level.always or partly or level.metric in ("shared", "jaccard")
 
     return np.array([not loose(level) for level in reversed(comparison.levels)])

@@ -67,7 +67,7 @@ class Maximiser:
     def _build(self, matches: ClassCounts, alike: ClassCounts, branches: float) -> Model:
         spec, total, others = self._spec, self._sample.total, self._others(matches)
         if self._known is None:
-            model = build_model(spec, matches, others, spec.priors_used.unfound)
+            model = build_model(spec, matches, others, counted=True)
         else:
             model = build_model(spec, ClassCounts(matches.pairs, self._known.levels), others)
         rest: dict[str, object] = {

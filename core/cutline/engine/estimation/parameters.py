@@ -14,9 +14,17 @@ from cutline.spec.priors import Priors
 from cutline.spec.spec import Spec
 
 
-def smoothed(counts: Floats) -> Floats:
-    """Shares under Jeffreys' prior."""
-    return np.asarray((counts + 0.5) / (counts + 0.5).sum())
+def smoothed(counts: Floats, disagreeing: float = 0.0) -> Floats:
+    """Shares under Jeffreys' prior, with so many more pairs at the last level."""
+    counts = counts + 0.5
+    counts[0] += disagreeing
+    return np.asarray(counts / counts.sum())
+
+
+def strangers(spec: Spec, comparison: Comparison) -> float:
+    """The pairs that the prior adds to those that disagree. A category may well agree by chance."""
+    field = spec.field(comparison.subject)
+    return 0.0 if field.kind == "category" or field.part == "sex" else spec.priors_used.strangers
 
 
 def default_m(u: Floats, priors: Priors) -> Floats:
@@ -34,17 +42,18 @@ def agreeing_m(u: Floats, priors: Priors) -> Floats:
 
 
 def build_model(
-    spec: Spec, matches: ClassCounts, others: ClassCounts, unfound: float = 0.0
+    spec: Spec, matches: ClassCounts, others: ClassCounts, counted: bool = False
 ) -> Model:
     """m from the matches and u from the other pairs, wherever the spec fixes neither.
 
-    For each match, `unfound` more are taken to be like the default.
+    Where all pairs were `counted`, the priors allow for matches not yet found, and for a file too
+    small to show how rare agreement is.
     """
     priors, levels = spec.priors_used, {}
     for c in spec.comparisons:
         ours, theirs = matches.levels[c.name], others.levels[c.name]
-        u = smoothed(theirs)
-        m = ours + (priors.pairs + unfound * ours.sum()) * default_m(u, priors)
+        u = smoothed(theirs, counted * strangers(spec, c))
+        m = ours + (priors.pairs + counted * priors.unfound * ours.sum()) * default_m(u, priors)
         levels[c.name] = _fits(c, m / m.sum(), u, ours, theirs)
     if spec.prior is not None:
         prior = Parameter(value=spec.prior, origin="fixed")
