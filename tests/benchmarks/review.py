@@ -28,7 +28,7 @@ from cutline.project import Project
 import cutline.review.review
 print(f"imports in a new process: {time.perf_counter() - started:.2f} s")
 with Project.open(sys.argv[1]) as project:
-    count = len(project.review.standing(project.runs.current).log)
+    count = len(project.review.state(project.runs.current).log)
     print(f"open, {count:,} decisions, with imports: {time.perf_counter() - started:.2f} s")
     print("(target 2 s)")
 """

@@ -77,6 +77,8 @@ def align(left: str, right: str, kind: Kind = "text") -> tuple[Marked, Marked]:
         kind == "code" or _numbers(first) == _numbers(second)
     ):
         return Marked(left), Marked(right)
+    elif kind == "category":
+        pattern, (ours, theirs) = _WORD, _unlike_words(first, second)
     else:
         ours, theirs = _unlike_words(first, second)
         return (

@@ -38,7 +38,7 @@ class SearchPage:
 
 
 class SearchScreen(Screen):
-    title = "Clerical search"
+    title = "Search"
     help_page = "search"
 
     def __init__(self, session: Session) -> None:
