@@ -16,9 +16,10 @@ from cutline.governance import flags
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
 from cutline.governance.identity import Identity
+from cutline.governance.joining import Joining
 from cutline.governance.staleness import Status
 from cutline.quality.assessment import Assessment
-from cutline.store import clock
+from cutline.records.headers import counted
 from cutline.store.settings import is_project
 from cutline.thresholds import Thresholds
 
@@ -59,9 +60,9 @@ class ProjectSummary:
             status,
             thresholds=governance.thresholds(),
             owner=state.policy.thresholds.team,
-            due_soon=due is not None and due <= clock.now() + flags.NOTICE,
+            due_soon=due is not None and due <= store.now() + flags.NOTICE,
             measured=signed.quality if signed and signed.quality.basis != "model" else None,
-            waiting=tuple(_waiting(governance)),
+            waiting=tuple(_waiting(governance, status)),
             flags=tuple(flag for flag in governance.flags() if flag not in status.reasons),
             project_id=state.project,
         )
@@ -129,12 +130,16 @@ def _urgency(summary: ProjectSummary) -> tuple[int, bool, float, str]:
     return _WORST_FIRST.index(summary.state), bool(summary.owner), age, summary.name
 
 
-def _waiting(governance: Governance) -> Iterator[str]:
+def _waiting(governance: Governance, status: Status) -> Iterator[str]:
     state = governance.state
     if count := len(state.open_proposals):
         yield "a proposal" if count == 1 else f"{count} proposals"
     if state.policy_change:
         yield "a change of policy"
+    if status.moved:
+        yield "a changed result"
+    if count := len(Joining(governance).requests()):
+        yield f"{counted(count, 'request')} to join"
 
 
 def _projects_under(top: Path) -> list[Path]:

@@ -83,10 +83,12 @@ class Run:
 
     @property
     def probability(self) -> Floats:
-        """The model's match probability for each kept pair."""
+        """The model's match probability for each kept pair, whatever a matchkey says."""
+        from cutline.engine.scoring.matchkeys import own_weights
         from cutline.engine.scoring.pairs import probability
 
-        return self._part("chance", lambda: probability(self.pairs.weight - self.model.even_odds))
+        even = self.model.even_odds
+        return self._part("chance", lambda: probability(own_weights(self.pairs) - even))
 
     @property
     def failures(self) -> tuple[ModelDoubt, ...]:
