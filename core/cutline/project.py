@@ -13,6 +13,7 @@ from cutline.progress import Progress, silent
 from cutline.review.events import ReviewOpened
 from cutline.runs.runs import Linked, Runs
 from cutline.store.settings import is_project
+from cutline.thresholds import Thresholds
 
 if TYPE_CHECKING:
     from cutline.arrays import Ints
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from cutline.interop.imports import Imported, Imports
     from cutline.interop.readers.pairs import PairFiles
     from cutline.quality.quality import Quality
+    from cutline.register.catalogue import Catalogue
+    from cutline.register.lookup import Lookup
     from cutline.register.numbering import Numbering
     from cutline.register.register import Register
     from cutline.releases.golden_rules import GoldenRules
@@ -117,11 +120,33 @@ class Project:
 
         return Exports(self.governance, self.runs, self.review, self.quality)
 
-    def next_release(self) -> Numbering:
-        """The entities at the thresholds that are proposed or in force, or else suggested."""
-        working = self.governance.working_thresholds()
-        accept = working.accept if working else self.quality.run.suggested
+    def next_release(self, accept: float | None = None) -> Numbering:
+        """The entities at `accept`, or as is proposed or in force, or else suggested."""
+        if accept is None:
+            working = self.governance.working_thresholds()
+            accept = working.accept if working else self.quality.run.suggested
         return self.register.number(self.quality.result(accept))
+
+    def catalogue(self, accept: float | None = None, earlier: Catalogue | None = None) -> Catalogue:
+        """The entities at a threshold, or those of the next release, to browse and to correct."""
+        from cutline.register.catalogue import Catalogue
+
+        return Catalogue(self.next_release(accept), self.review, self.register, earlier)
+
+    def lookup(self) -> Lookup:
+        """The current run, open for look-up under the thresholds in force, or else suggested."""
+        from cutline.register.lookup import Lookup
+
+        run, status = self.quality.run, self.governance.status()
+        thresholds = self.governance.thresholds_on_scale() or Thresholds.of(run.suggested)
+        caveat = f"No valid approval stands behind these outcomes, {thresholds.text()}."
+        return Lookup(
+            self.register.matcher(run),
+            self.review.shown(run),
+            self.register.number(self.quality.result(thresholds.accept)).ids,
+            thresholds,
+            "" if status.state == "approved" else caveat,
+        )
 
     def _blind(self) -> Ints:
         from cutline.queues import Queues

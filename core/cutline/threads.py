@@ -13,6 +13,9 @@ R = TypeVar("R")
 def in_order(work: Callable[[T], R], items: Iterable[T], threads: int | None = None) -> Iterator[R]:
     """The results of `work`, in the order of `items`, which are drawn only a little ahead."""
     threads = threads or os.cpu_count() or 1
+    if threads == 1:
+        yield from map(work, items)
+        return
     pending: deque[Future[R]] = deque()
     pool = ThreadPoolExecutor(threads)
     try:

@@ -36,6 +36,7 @@ SCREENS = (
     ScreenEntry("thresholds", "Thresholds", "ThresholdsScreen", "What each threshold costs"),
     ScreenEntry("review", "Review", "ReviewScreen", "Decide pairs by eye"),
     ScreenEntry("search", "Search", "SearchScreen", "Find the matches that the linkage missed"),
+    ScreenEntry("entities", "Entities", "EntitiesScreen", "Browse entities, and look records up"),
     ScreenEntry("signoff", "Sign-off", "SignOffScreen", "Propose and approve thresholds"),
     ScreenEntry("audit", "Audit log", "AuditScreen", "Who did what, and when"),
     ScreenEntry("export", "Export", "ExportScreen", "Release links, entities and reports"),

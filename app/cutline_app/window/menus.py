@@ -65,7 +65,7 @@ class Menus(QMenuBar):
     def _fill_view(self, menu: QMenu) -> None:
         for number, entry in enumerate(SCREENS, 1):
             go = partial(self._session.go_to, entry.name)
-            self._need_project.append(_add(menu, entry.title, go, f"Ctrl+{number}"))
+            self._need_project.append(_add(menu, entry.title, go, f"Ctrl+{number % 10}"))
         menu.addSeparator()
         self._themes = QActionGroup(self)
         themes = menu.addMenu("&Theme")

@@ -34,7 +34,7 @@ class Sidebar(QFrame):
         self.screens.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for number, entry in enumerate(SCREENS, 1):
             item = QListWidgetItem(entry.title, self.screens)
-            item.setToolTip(f"{entry.purpose} (Ctrl+{number})")
+            item.setToolTip(f"{entry.purpose} (Ctrl+{number % 10})")
         self.user = ElidedLabel()
         self.roles = Label("", "muted", wrap=True)
         top = column(brand, self.project_name, gap=0)

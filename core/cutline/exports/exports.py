@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     from cutline.governance.governance import Governance
     from cutline.quality.quality import Quality
+    from cutline.register.lookup import Found
     from cutline.releases.why import Answer
     from cutline.review.review import Review
     from cutline.runs.runs import Runs
@@ -142,6 +143,12 @@ class Exports:
         """Write the answer of `why` as a PDF or a web page, and log that."""
         export = explanation_of(lambda: self.why(first, second, release))
         return self._write(export, Path(path), Options(overwrite=overwrite), silent)
+
+    def save_lookup(self, found: Found, path: Path | str, *, overwrite: bool = False) -> Receipt:
+        """Write the table of a look-up, and log that."""
+        from cutline.exports.lookup import answer_of
+
+        return self._write(answer_of(found), Path(path), Options(overwrite=overwrite), silent)
 
     def _prepare(
         self, export: ReleaseForm | Export, stage: Stage, options: Options, progress: Progress

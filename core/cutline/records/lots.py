@@ -83,10 +83,7 @@ def _hashes(records: Records, names: tuple[str, ...]) -> Words:
     def work(part: slice) -> None:
         # Imported pairs may come with nothing but ids.
         for column in [records.table[name] for name in names] or [pa.chunked_array([records.ids])]:
-            cells = column[part].cast(pa.large_string()).fill_null("").combine_chunks()
-            _, offsets, data = cells.buffers()
-            ends = np.frombuffer(offsets, np.int64)[cells.offset :][: len(cells) + 1]
-            _stir(np.frombuffer(data or b"", np.uint8).copy(), ends.copy(), hashes[part])
+            stir(column[part], hashes[part])
 
     list(in_order(work, slices(len(records), 1 << 16)))
     width = np.uint64(len(records.sources).bit_length())
@@ -94,6 +91,15 @@ def _hashes(records: Records, names: tuple[str, ...]) -> Words:
     for number, (start, source) in enumerate(zip(records.starts, records.sources, strict=False)):
         hashes[start : start + source.size] |= np.uint64(number) << np.uint64(64) - width
     return hashes
+
+
+def stir(column: pa.ChunkedArray, hashes: Words) -> None:
+    """Mix the text of each cell into its row's hash."""
+    cells = column.cast(pa.large_string())
+    cells = (cells.fill_null("") if cells.null_count else cells).combine_chunks()
+    _, offsets, data = cells.buffers()
+    ends = np.frombuffer(offsets or b"", np.int64)[cells.offset :][: len(cells) + 1]
+    _stir(np.frombuffer(data or b"", np.uint8).copy(), ends.copy(), hashes)
 
 
 @kernel

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 
 @cache
@@ -37,13 +36,11 @@ def given_names() -> frozenset[str]:
     return frozenset(name for group in groups_in(standard_list()) for name in group)
 
 
-def formal_names(values: pa.Array, groups: Iterable[Sequence[str]]) -> pa.Array:
-    """As words, the names that each value can stand for. Null for a value in no group."""
+def formal_names(groups: Iterable[Sequence[str]]) -> tuple[pa.Array, pa.Array]:
+    """Every name in a group and, as words, the names that it can stand for."""
     formal = defaultdict[str, set[str]](set)
     for group in groups:
         for name in group:
             formal[name].add(group[0].replace(" ", "_"))
-    listed = pc.index_in(values, value_set=pa.array(list(formal), values.type))
-    return pa.array([" ".join(sorted(names)) for names in formal.values()], values.type).take(
-        listed
-    )
+    meanings = [" ".join(sorted(names)) for names in formal.values()]
+    return pa.array(list(formal), pa.string()), pa.array(meanings, pa.string())

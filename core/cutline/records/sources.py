@@ -20,6 +20,10 @@ from cutline.records.stacked import unstacked
 
 ROW_NUMBERS = ""
 """As the id column, asks for row numbers even where a column looks like an id."""
+BY_ROW_NUMBERS = (
+    "With no id column, records are known by their row numbers. Decisions carry "
+    "over to a later extract by the records’ values."
+)
 
 _ID_NAMES = ("unique_id", "id", "record_id", "rec_id", "row_id", "uid")
 
@@ -61,10 +65,7 @@ def combine(
             notes.append(f"The ids are in {listed(dict.fromkeys(id_columns))}.")
     else:
         ids = [pa.array(np.arange(1, len(table) + 1)).cast(pa.string()) for table in tables]
-        notes.append(
-            "With no id column, records are known by their row numbers. Decisions carry "
-            "over to a later extract by the records’ values."
-        )
+        notes.append(BY_ROW_NUMBERS)
     apart = {find_column(own, name) or name for own in names for name in options.apart}
     fixed = [{*file.mapped, *id_columns, *apart} for file in files]
     matched = match_columns(tables, fixed, known)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -72,9 +73,15 @@ def _synonym(text: pa.Array, argument: str, field: Field) -> pa.Array:
 
 
 def _nickname(text: pa.Array, argument: str, field: Field) -> pa.Array:
+    names, meanings = _nicknames_of(field)
+    return meanings.cast(text.type).take(pc.index_in(text, value_set=names.cast(text.type)))
+
+
+@lru_cache(maxsize=8)
+def _nicknames_of(field: Field) -> tuple[pa.Array, pa.Array]:
     plain = Field(name=field.name, kind="name")
     own = (clean(pa.array(group, pa.string()), plain).text.drop_null() for group in field.synonyms)
-    return formal_names(text, [*groups_in(field.nicknames), *(g.to_pylist() for g in own)])
+    return formal_names([*groups_in(field.nicknames), *(g.to_pylist() for g in own)])
 
 
 def _unordered_date(text: pa.Array, argument: str, field: Field) -> pa.Array:

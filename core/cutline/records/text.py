@@ -49,7 +49,7 @@ def raw_bytes(values: pa.Array) -> bytes:
 
 def flags(mask: pa.Array | pa.ChunkedArray) -> Bools:
     """An Arrow mask as a NumPy one, with null as false."""
-    return np.asarray(pc.fill_null(mask, False))
+    return np.asarray(pc.fill_null(mask, False) if mask.null_count else mask)
 
 
 def matches(values: pa.Array, pattern: str) -> Bools:

@@ -61,8 +61,10 @@ class Tokens:
 
         They are whole numbers of 2⁻¹⁶, so that their sums are exact.
         """
-        rows = pc.index_in(self.hashes, value_set=rarities["token"])
-        holders = np.asarray(pc.fill_null(rarities["values"].take(rows), 1))
+        # The table is in order of token, so a few values need no pass over it.
+        known, counts = np.asarray(rarities["token"]), np.asarray(rarities["values"])
+        rows = np.minimum(known[1:].searchsorted(self.hashes) + 1, len(known) - 1)
+        holders = np.where(known[rows] == self.hashes, counts[rows], 1)
         rarity = np.log((max(rarities["values"][0].as_py(), 1) + 1) / holders)
         return np.asarray(np.ceil(rarity**2 * (1 << 16)), np.int32)
 

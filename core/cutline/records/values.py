@@ -71,7 +71,8 @@ def intern(text: pa.Array | pa.ChunkedArray) -> Column:
     encoded = pc.dictionary_encode(text)
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()
-    return Column(np.asarray(pc.fill_null(encoded.indices, -1)), encoded.dictionary)
+    codes = pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices
+    return Column(np.asarray(codes), encoded.dictionary)
 
 
 def share_codes(columns: Sequence[Column]) -> list[Column]:

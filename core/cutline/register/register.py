@@ -1,6 +1,9 @@
 """Past releases as they are stored, and the ids that they hand on."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -21,12 +24,24 @@ from cutline.store.chain import Head
 from cutline.store.events import Event
 from cutline.store.store import Store
 
+if TYPE_CHECKING:
+    from cutline.register.matcher import Matcher
+
 
 class Register:
     """It reads the ledger and artifacts, and records nothing."""
 
     def __init__(self, store: Store, runs: Runs) -> None:
         self._store, self._runs = store, runs
+        self._matcher: Matcher | None = None
+
+    def matcher(self, run: Run) -> Matcher:
+        """What scores new records against a run. The last one is kept."""
+        from cutline.register.matcher import Matcher
+
+        if (held := self._matcher) is None or held.run is not run:
+            self._matcher = held = Matcher(run)
+        return held
 
     def history(self) -> list[Event[Released]]:
         return self._store.events(Released)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 import pydantic
@@ -52,6 +53,11 @@ EDIT_METRICS = ("levenshtein", "damerau")
 MAX_EDITS = 255
 
 
+@lru_cache(maxsize=1024)
+def _key(field: str, steps: tuple[str, ...]) -> Key:
+    return Key(field=field, steps=steps)
+
+
 class Condition(Document):
     """One test of a pair, or all or any of several. With none of these it always holds.
 
@@ -96,7 +102,7 @@ class Condition(Document):
     def keys(self, default: str) -> tuple[Key, Key]:
         """What a single test reads from the left record and from the right."""
         field = self.field or default
-        return Key(field=field, steps=self.steps), Key(field=self.other or field, steps=self.steps)
+        return _key(field, self.steps), _key(self.other or field, self.steps)
 
     def describe(self) -> str:
         if self.metric is None:

@@ -67,8 +67,10 @@ def compile_program(
 
 
 def _edit_limit(comparison: Comparison, metric: str) -> int:
+    if metric not in EDIT_METRICS:
+        return 0
     tests = (test for level in comparison.levels for test in level.tests())
-    cuts = [test.cut or 0 for test in tests if test.metric == metric and metric in EDIT_METRICS]
+    cuts = [test.cut or 0 for test in tests if test.metric == metric]
     return int(max(cuts, default=0))
 
 

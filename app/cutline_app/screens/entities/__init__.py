@@ -1,0 +1,1 @@
+"""The Entities screen: browsing entities, and looking records up."""

@@ -1,0 +1,158 @@
+"""The blocking keys of a snapshot, indexed so that a new record finds its candidates at once.
+
+It finds every pair that the rules would find if the record were in the snapshot. A key on rare
+tokens finds some more, since any record that holds such a token counts, however many rarer ones it
+has. Keys are known by 64-bit hashes of their text.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.arrays import Bools, Ints, Words
+from cutline.records.fields import Key
+from cutline.records.key_lists import KeyLists
+from cutline.records.lots import stir
+from cutline.records.steps import gives_several
+from cutline.records.tokens import Tokens, Unit
+from cutline.records.values import Values
+from cutline.spec.blocking import BlockingRule
+
+_LOW = 0xFFFFFFFF
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def hash_texts(text: pa.Array | pa.ChunkedArray) -> Words:
+    hashes = np.zeros(len(text), np.uint64)
+    stir(pa.chunked_array([text]) if isinstance(text, pa.Array) else text, hashes)
+    return hashes
+
+
+class HashIndex:
+    """Numbers, filed under hashes that may repeat."""
+
+    def __init__(self, hashes: Words | Ints, numbers: Ints) -> None:
+        order = np.argsort(hashes)
+        self._hashes, self._numbers = hashes[order], numbers[order].astype(np.int32)
+
+    def has(self, hashes: Words | Ints) -> Bools:
+        return np.not_equal(*self._ranges(hashes))
+
+    def find(self, hashes: Words | Ints) -> tuple[Ints, Ints]:
+        """For every number under these hashes: its hash's place in `hashes`, and the number."""
+        starts, stops = self._ranges(hashes)
+        sizes = stops - starts
+        places = np.repeat(np.arange(len(hashes)), sizes)
+        return places, self._numbers[np.arange(len(places)) + (stops - np.cumsum(sizes))[places]]
+
+    def _ranges(self, hashes: Words | Ints) -> tuple[Ints, Ints]:
+        return self._hashes.searchsorted(hashes), self._hashes.searchsorted(hashes, "right")
+
+
+@dataclass(frozen=True, eq=False)
+class _Side:
+    """A rule, with the new record on one side of it."""
+
+    new: tuple[Key, ...]
+    old: tuple[Key, ...]
+    new_is_left: bool | None
+    """None when both sides have the same keys."""
+
+
+class KeyIndex:
+    def __init__(self, values: Values, rules: tuple[BlockingRule, ...]) -> None:
+        self._values, self._sides = values, list[_Side]()
+        for rule in rules or (BlockingRule(),):
+            if rule.others:
+                self._sides.append(_Side(rule.keys, rule.others, True))
+            self._sides.append(
+                _Side(rule.others or rule.keys, rule.keys, False if rule.others else None)
+            )
+        values.prepare(key for side in self._sides for key in side.old)
+        everyone = np.arange(len(values.records), dtype=np.int32)
+        blocked = everyone[values.counted(everyone) >= 0]
+        self._plain: dict[tuple[Key, ...], HashIndex] = {}
+        self._blocks: dict[tuple[Key, ...], Words] = {}
+        self._tokens: dict[Key, HashIndex] = {}
+        olds = _blocks(values, [side.old for side in self._sides])
+        for side, blocks in zip(self._sides, olds, strict=True):
+            several = [
+                pair for pair in zip(side.old, side.new, strict=True) if gives_several(pair[0])
+            ]
+            for key, other in several:
+                tokens = _tokens(values, key, other)[0]
+                places, ids = KeyLists(values.column(key).codes, tokens.starts, tokens.ids).of(
+                    blocked
+                )
+                self._tokens[key] = HashIndex(tokens.hashes[ids], blocked[places])
+            if several:
+                self._blocks[side.old] = blocks
+            else:
+                held = blocked[blocks[blocked] > 0]
+                self._plain[side.old] = HashIndex(blocks[held], held)
+
+    def candidates(self, new: Values, place: int) -> tuple[Ints, Ints]:
+        """Each distinct pair of a new record and a record of the snapshot.
+
+        The new records would stand just before the record numbered `place`.
+        """
+        found, blocks = [], _blocks(new, [side.new for side in self._sides])
+        for side, own in zip(self._sides, blocks, strict=True):
+            tags = self._meeting(side, new, own)
+            if side.new_is_left is not None:
+                tags = tags[(tags & _LOW >= place) == side.new_is_left]
+            found.append(tags)
+        tags = np.unique(np.concatenate(found))
+        return tags >> 32, tags & _LOW
+
+    def _meeting(self, side: _Side, new: Values, blocks: Words) -> Ints:
+        if (index := self._plain.get(side.old)) is not None:
+            places, records = index.find(blocks)
+            return places << 32 | records
+        keys = zip(side.new, side.old, strict=True)
+        sharing = (self._sharing(new, *pair) for pair in keys if gives_several(pair[0]))
+        tags: Ints = reduce(np.intersect1d, sharing)
+        ours = blocks[tags >> 32]
+        return np.extract((ours == self._blocks[side.old][tags & _LOW]) & (ours > 0), tags)
+
+    def _sharing(self, new: Values, key: Key, other: Key) -> Ints:
+        """The pairs in which the old record holds the tokens that the step picks from the new."""
+        (tokens, weights), index = _tokens(new, key, other), self._tokens[other]
+        step, _, most = key.steps[-1].partition(":")
+        lists = KeyLists(new.column(key).codes, tokens.starts, tokens.ids)
+        owners, ids = lists.of(np.arange(len(new.records)))
+        order = np.lexsort((tokens.hashes[ids], -weights[ids], owners))
+        order = order[index.has(tokens.hashes[ids[order]])]
+        owners, hashes = owners[order].astype(np.int64), tokens.hashes[ids[order]]
+        if most:
+            rarest = np.arange(len(owners)) - owners.searchsorted(owners) < int(most)
+            owners, hashes = owners[rarest], hashes[rarest]
+        places, records = index.find(hashes)
+        tags, shared = np.unique(owners[places] << 32 | records, return_counts=True)
+        needed = np.minimum(np.bincount(owners), 2 if step == "word_pairs" else 1)
+        return np.extract(shared >= needed[tags >> 32], tags)
+
+
+def _blocks(values: Values, rules: list[tuple[Key, ...]]) -> Iterator[Words]:
+    """For each rule, one hash of the keys that a record has once, or 0 if any is missing."""
+    hashed: dict[Key, tuple[Ints, Words]] = {}
+    for keys in rules:
+        blocks = np.ones(len(values.records), np.uint64)
+        present = np.ones(len(blocks), bool)
+        for key in (key for key in keys if not gives_several(key)):
+            if key not in hashed:
+                column = values.column(key)
+                hashed[key] = column.codes, np.append(hash_texts(column.text), _ODD)
+            codes, hashes = hashed[key]
+            present &= codes >= 0
+            blocks = blocks * _ODD + hashes[codes]
+        yield blocks * present
+
+
+def _tokens(values: Values, key: Key, other: Key) -> tuple[Tokens, Ints]:
+    wholes = [Key(field=side.field, steps=side.steps[:-1]) for side in dict.fromkeys((key, other))]
+    unit: Unit = "grams" if key.steps[-1].startswith("rare_grams") else "words"
+    return values.tokens(wholes, values.column(key), unit)
