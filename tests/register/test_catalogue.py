@@ -65,7 +65,7 @@ def test_a_neighbour_is_merged_and_the_history_says_so(bridged):
     assert profile.history["change"].to_pylist() == ["new"]
     catalogue.arrange([np.array([5, 6, 7])])
     merged = bridged.owner.catalogue(3)
-    change = merged.profile(merged.ids[6]).history.to_pylist()[-1]
+    change = merged.profile(merged.ids[6]).history.to_pylist()[-2]
     assert (change["release"], change["change"], change["previous_entity"]) == (
         None,
         "merged",

@@ -12,14 +12,17 @@ from cutline.register import enquiries
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.draft import draft_spec
 from cutline.synthetic.businesses import businesses
+from cutline.synthetic.nationalities import nationalities
 from cutline.synthetic.people import linked_people, people
 
 COLUMNS = ["id", "rank", "entity", "source_r", "id_r", "match_weight", "outcome"]
 
 
-def hold_out(dataset, every=40):
-    records = dataset.records()
-    held = np.arange(0, len(records), every)
+def hold_out(dataset):
+    """Six records that have a match, and one that has none."""
+    records, sizes = dataset.records(), np.bincount(dataset.entities)[dataset.entities]
+    matched = np.flatnonzero(sizes > 1)
+    held = np.union1d(matched[:: len(matched) // 6 + 1], np.flatnonzero(sizes == 1)[:1])
     return records, held, np.setdiff1d(np.arange(len(records)), held)
 
 
@@ -61,6 +64,12 @@ JOBS = {
         lambda d: blocked(d, rule("first_name", others=["surname"]), rule("dob")),
     ),
     "one to one": (linked_people, lambda _: {"one_to_one": True}),
+    "matchkeys": (people, lambda _: {"matchkeys": ["email", "surname+dob"]}),
+    "contested keys": (
+        linked_people,
+        lambda _: {"many_to_one": "survey", "matchkeys": ["surname+dob", "first_name"]},
+    ),
+    "origins": (lambda size: nationalities(3 * size), lambda _: {}),
 }
 
 

@@ -65,7 +65,7 @@ class _Side:
 class KeyIndex:
     def __init__(self, values: Values, rules: tuple[BlockingRule, ...]) -> None:
         self._values, self._sides = values, list[_Side]()
-        for rule in rules or (BlockingRule(),):
+        for rule in rules:
             if rule.others:
                 self._sides.append(_Side(rule.keys, rule.others, True))
             self._sides.append(

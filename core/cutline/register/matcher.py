@@ -4,18 +4,19 @@ A record and its few candidates make a small snapshot, whose values are already 
 own scorer weighs that, by the rows of the stored frequency tables that those values need.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
+from cutline.engine.blocking.keys import keys_agree
 from cutline.engine.compare.comparer import Comparer
 from cutline.engine.model.census import Census
 from cutline.engine.model.frequency import find_adjustments
 from cutline.engine.model.frequency_tables import FrequencyTables
 from cutline.engine.scoring.explain import Term, explain_scored
+from cutline.engine.scoring.matchkeys import PROBABILISTIC, in_bands, key_passes, own_weights
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.rivals import rival_bits
 from cutline.engine.scoring.scorer import Scorer
@@ -23,12 +24,14 @@ from cutline.engine.scoring.weigh import Weigher
 from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.dates import date_order
-from cutline.records.fields import Field, Key
+from cutline.records.fields import Field
 from cutline.records.numbers import decimal_mark
 from cutline.records.records import Records, Source
-from cutline.records.values import Column, Values, intern
+from cutline.records.values import Values
+from cutline.register.gathered import Gathered, nameless, plain
 from cutline.register.key_index import HashIndex, KeyIndex, hash_texts
 from cutline.runs.run import Run
+from cutline.spec.blocking import BlockingRule
 
 RIVAL_STEPS = 3
 """How many kept pairs away from a candidate its rivals are followed."""
@@ -61,7 +64,8 @@ class Matcher:
             )
         self.run, self._scorer, spec = run, run.scorer, run.model.spec
         self._values = self._scorer.values
-        self._index = KeyIndex(self._values, spec.blocking)
+        self._index = KeyIndex(self._values, (spec.blocking or (BlockingRule(),)) + spec.matchkeys)
+        self._keys = KeyIndex(self._values, spec.matchkeys)
         self._fields = [_settled(field, run.records) for field in spec.fields]
         self._rarities = {name: t.combine_chunks() for name, t in self._values.rarities.items()}
         table = run.frequencies.table
@@ -80,26 +84,30 @@ class Matcher:
         """For some cleaned records of the source at this position, or of one after the last."""
         records, model = self.run.records, self.run.model
         place = int(records.starts[min(source + 1, len(records.sources))])
-        new = new if len(rows) == len(new.records) else _Gathered((new, rows))
+        new = new if len(rows) == len(new.records) else Gathered((new, rows))
         asked, old = self._index.candidates(new, place)
         if len(records.sources) > 1 and not model.spec.within_sources:
             apart = records.source_of(old) != source
             asked, old = asked[apart], old[apart]
         numbers, theirs = np.unique(old, return_inverse=True)
-        scorer = self._scorer_of(_Gathered((self._values, numbers), (new, np.arange(len(rows)))))
+        scorer = self._scorer_of(Gathered((self._values, numbers), (new, np.arange(len(rows)))))
         ours, later = asked + len(numbers), old >= place
         pairs = scorer.score_pairs(np.where(later, ours, theirs), np.where(later, theirs, ours))
-        kept = np.flatnonzero(pairs.weight >= model.spec.floor - model.unrivalled_bits)
-        asked, old, pairs = asked[kept], old[kept], pairs.take(kept)
-        if model.spec.has_rivals and len(pairs):
-            each = np.split(np.arange(len(pairs)), np.flatnonzero(np.diff(asked)) + 1)
-            bits = np.concatenate([self._rivals(old[r], pairs.weight[r], source) for r in each])
+        passes = self._passes(scorer.values, new, asked, old, pairs, source)
+        keyed = passes != PROBABILISTIC
+        if model.spec.has_rivals:
+            near = np.flatnonzero(pairs.weight >= model.spec.floor - model.unrivalled_bits)
+            bits = np.zeros(len(pairs))
+            for own in _by_record(asked, near):
+                bits[own] = self._rivals(old[own], pairs.weight[own], source) * ~keyed[own]
             pairs = replace(pairs, weight=pairs.weight + bits, terms={"rivals": bits})
-        kept = np.flatnonzero(pairs.weight >= model.spec.floor)
-        return Matches(rows[asked[kept]], old[kept], pairs.take(kept), scorer)
+        kept = np.flatnonzero((pairs.weight >= model.spec.floor) | keyed)
+        pairs = pairs.take(kept)
+        pairs = in_bands(model, pairs, passes[kept]) if model.spec.matchkeys else pairs
+        return Matches(rows[asked[kept]], old[kept], pairs, scorer)
 
     def _scorer_of(self, values: Values) -> Scorer:
-        model, texts = self.run.model, [_plain(values.within(*a).text) for a in self._adjusted]
+        model, texts = self.run.model, [plain(values.within(*a).text) for a in self._adjusted]
         listed = self._listed.find(hash_texts(pa.chunked_array(texts, pa.string())))[1]
         tables = FrequencyTables(self._frequencies.take(np.union1d(listed, self._unlisted)))
         census = Census(Comparer(values, self._scorer.comparer.comparisons, threads=1))
@@ -112,52 +120,59 @@ class Matcher:
         for _ in range(RIVAL_STEPS):
             rows = np.unique(np.concatenate([rows, *map(run.rows_with, near.tolist())]))
             near = np.setdiff1d([run.pairs.left[rows], run.pairs.right[rows]], near)
-        kept, names = run.pairs.take(rows), [each.name for each in run.records.sources]
-        ends = np.concatenate([np.full(len(old), len(run.records)), kept.left, old, kept.right])
-        sources = np.where(ends < len(run.records), run.records.source_of(ends), source)
-        tags, places = np.unique(sources << 32 | ends, return_inverse=True)
-        sizes = np.bincount(tags >> 32, minlength=len(names)).tolist()
-        records = _nameless(map(Source, [*names, ""], sizes))
-        own = np.append(weights, kept.weight - kept.terms.get("rivals", 0.0))
-        left, right = np.split(places, 2)
+        kept = run.pairs.take(rows)
+        numbers = np.unique(np.concatenate([old, kept.left, kept.right]))
+        records, place = self._with_one(numbers, source)
+        ends = numbers.searchsorted(np.concatenate([kept.left, old, kept.right]))
+        left, right = np.split(np.append(np.full(len(old), place), ends + (ends >= place)), 2)
+        own = np.append(weights, own_weights(kept) - kept.terms.get("rivals", 0.0))
         return rival_bits(records, Pairs(left, right, own), run.model)[: len(old)]
 
+    def _passes(
+        self, values: Values, new: Values, asked: Ints, old: Ints, pairs: Pairs, source: int
+    ) -> Ints:
+        """The first matchkey that links each pair, from 1."""
+        spec, passes = self.run.model.spec, np.full(len(pairs), PROBABILISTIC)
+        for number, rule in reversed(list(enumerate(spec.matchkeys, 1))):
+            agreeing = [keys_agree(values, key, key, pairs.left, pairs.right) for key in rule.keys]
+            passes[np.all(agreeing, axis=0)] = number
+        if spec.cardinality.limited:
+            for own in _by_record(asked, np.flatnonzero(passes != PROBABILISTIC)):
+                won = self._uncontested(Gathered((new, asked[own[:1]])), source)
+                passes[own] = [won.get(record, PROBABILISTIC) for record in old[own].tolist()]
+        return passes
 
-class _Gathered(Values):
-    """Some records of each of several snapshots in turn, with nothing cleaned again."""
+    def _uncontested(self, one: Values, source: int) -> dict[int, int]:
+        """The passes, run over the records that share a key with this one or with those."""
+        sharing = Gathered((self._values, self._keys.candidates(one, 0)[1]))
+        numbers = np.unique(self._keys.candidates(sharing, 0)[1])
+        records, place = self._with_one(numbers, source)
+        parts = (
+            (self._values, numbers[:place]),
+            (one, np.arange(1)),
+            (self._values, numbers[place:]),
+        )
+        won: dict[int, int] = {}
+        for number, each in enumerate(
+            key_passes(Gathered(*parts, records=records), self.run.model.spec), 1
+        ):
+            others = np.append(each.left[each.right == place], each.right[each.left == place] - 1)
+            won |= dict.fromkeys(numbers[others].tolist(), number)
+        return won
 
-    def __init__(self, *parts: tuple[Values, Ints], sources: Iterable[Source] = ()) -> None:
-        size = sum(len(rows) for _, rows in parts)
-        super().__init__(_nameless(tuple(sources) or (Source("", size),)), ())
-        self._parts = parts
-        self.rarities.update(parts[-1][0].rarities)
-
-    def column(self, key: Key) -> Column:
-        if (column := self._columns.get(key)) is None:
-            parts = [(values.column(key), rows) for values, rows in self._parts]
-            self._columns[key] = column = _joined(parts)
-        return column
-
-
-def _joined(parts: list[tuple[Column, Ints]]) -> Column:
-    codes = [column.codes[rows] for column, rows in parts]
-    held = [(column, own[own >= 0]) for (column, _), own in zip(parts, codes, strict=True)]
-    joint = intern(pa.concat_arrays([_plain(column.text.take(own)) for column, own in held]))
-    joined, numbers = np.concatenate(codes, dtype=np.int32), None
-    joined[joined >= 0] = joint.codes
-    if each := [column.numbers[own] for column, own in held if column.numbers is not None]:
-        numbers = np.concatenate(each)[np.unique(joint.codes, return_index=True)[1]]
-    return Column(joined, joint.text, numbers, parts[0][0].is_list)
-
-
-def _plain(values: pa.Array) -> pa.Array:
-    return values if values.type == pa.string() else text.flat(values)
+    def _with_one(self, numbers: Ints, source: int) -> tuple[Records, int]:
+        """Some of the run's records and a new one, last in its source, and that one's number."""
+        records = self.run.records
+        sizes = np.bincount(
+            np.append(records.source_of(numbers), source), minlength=len(records.sources)
+        )
+        names = [*(each.name for each in records.sources), ""]
+        return nameless(map(Source, names, sizes.tolist())), int(sizes[: source + 1].sum()) - 1
 
 
-def _nameless(sources: Iterable[Source]) -> Records:
-    """Records of which only the sources are known."""
-    listed = tuple(sources)
-    return Records(listed, pa.nulls(sum(source.size for source in listed)), pa.table({}))
+def _by_record(asked: Ints, rows: Ints) -> list[Ints]:
+    """Some rows of the pairs, split by their new record."""
+    return np.split(rows, np.flatnonzero(np.diff(asked[rows])) + 1) if len(rows) else []
 
 
 def _settled(field: Field, records: Records) -> Field:

@@ -22,7 +22,7 @@ from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.layouts import STRETCH, column, row
 from cutline_app.widgets.sections import Sections
-from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.table import ArrowTable, Formats
 from cutline_app.widgets.text import ElidedLabel, Label
 
 
@@ -57,7 +57,7 @@ class EntityDetail(QWidget):
         self.graph.tie_activated.connect(self._open_pair)
         self.graph.record_clicked.connect(self._select_record)
         self.editor.table.selectionModel().selectionChanged.connect(self._light_up)
-        weights = {"Weight": formatting.number, "Entity": str}
+        weights: Formats = {"Weight": formatting.number, "Entity": str}
         self.links = ArrowTable("Links", formats=weights, empty="It has no kept pair.")
         self.links.row_activated.connect(self._open_pair)
         self.nearby = ArrowTable(
@@ -130,7 +130,7 @@ class EntityDetail(QWidget):
         self.graph.show_groups(groups)
 
     def _word_hint(self) -> None:
-        hints = {
+        hints: dict[QWidget | None, str] = {
             self.graph: self.graph.caption,
             self.links: "Enter opens a pair",
             self.nearby: "Enter compares it with this one",

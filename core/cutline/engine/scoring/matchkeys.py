@@ -86,16 +86,20 @@ def with_matchkeys(scorer: "Scorer", pairs: Pairs) -> Pairs:
     passes = list(key_passes(scorer.values, model.spec))
     left = np.concatenate([each.left for each in passes])
     right = np.concatenate([each.right for each in passes])
-    bands = np.repeat(np.arange(len(keys))[::-1], [len(each.left) for each in passes])
-    keyed, top = scorer.score_pairs(left, right), model.even_odds + CEILING
+    numbers = np.repeat(np.arange(len(keys)) + 1, [len(each.left) for each in passes])
+    keyed = scorer.score_pairs(left, right)
     keyed = replace(keyed, terms={name: np.zeros(len(keyed)) for name in pairs.terms})
-    opinion = probability((keyed.weight - model.even_odds) / 16)
     rest = pairs.take(_rows_without(pairs, pair_keys(left, right)))
-    parts = [
-        _lifted(rest, np.minimum(rest.weight, top - 1)),
-        _lifted(keyed, top + bands + 0.05 + 0.9 * opinion),
-    ]
-    return Pairs.join(parts).sorted()
+    numbers = np.append(np.full(len(rest), PROBABILISTIC), numbers)
+    return in_bands(model, Pairs.join([rest, keyed]), numbers).sorted()
+
+
+def in_bands(model: Model, pairs: Pairs, passes: Ints) -> Pairs:
+    """Each pair lifted to the band of its pass, or held under the ceiling."""
+    top, opinion = model.even_odds + CEILING, probability((pairs.weight - model.even_odds) / 16)
+    lifted = top + (len(model.spec.matchkeys) - passes) + 0.05 + 0.9 * opinion
+    weight = np.where(passes == PROBABILISTIC, np.minimum(pairs.weight, top - 1), lifted)
+    return replace(pairs, weight=weight, terms=pairs.terms | {TERM: weight - pairs.weight})
 
 
 def pass_numbers(model: Model, weight: Floats) -> Ints:
@@ -124,7 +128,3 @@ def _copies(codes: Ints) -> Ints:
 def _rows_without(pairs: Pairs, keys: Ints) -> Ints:
     others: Bools = ~np.isin(pair_keys(pairs.left, pairs.right), keys)
     return np.flatnonzero(others)
-
-
-def _lifted(pairs: Pairs, weight: Floats) -> Pairs:
-    return replace(pairs, weight=weight, terms=pairs.terms | {TERM: weight - pairs.weight})

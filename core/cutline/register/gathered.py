@@ -1,0 +1,49 @@
+"""A few records out of large snapshots, as a small snapshot whose values are already clean."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+
+from cutline.arrays import Ints
+from cutline.records import text
+from cutline.records.fields import Key
+from cutline.records.records import Records, Source
+from cutline.records.values import Column, Values, intern
+
+
+class Gathered(Values):
+    """Some records of each of several snapshots in turn, with nothing cleaned again."""
+
+    def __init__(self, *parts: tuple[Values, Ints], records: Records | None = None) -> None:
+        size = sum(len(rows) for _, rows in parts)
+        super().__init__(nameless([Source("", size)]) if records is None else records, ())
+        self._parts = parts
+        self.rarities.update(parts[-1][0].rarities)
+
+    def column(self, key: Key) -> Column:
+        if (column := self._columns.get(key)) is None:
+            parts = [(values.column(key), rows) for values, rows in self._parts]
+            self._columns[key] = column = _joined(parts)
+        return column
+
+
+def _joined(parts: list[tuple[Column, Ints]]) -> Column:
+    codes = [column.codes[rows] for column, rows in parts]
+    held = [(column, own[own >= 0]) for (column, _), own in zip(parts, codes, strict=True)]
+    joint = intern(pa.concat_arrays([plain(column.text.take(own)) for column, own in held]))
+    joined, numbers = np.concatenate(codes, dtype=np.int32), None
+    joined[joined >= 0] = joint.codes
+    if each := [column.numbers[own] for column, own in held if column.numbers is not None]:
+        numbers = np.concatenate(each)[np.unique(joint.codes, return_index=True)[1]]
+    return Column(joined, joint.text, numbers, parts[0][0].is_list)
+
+
+def plain(values: pa.Array) -> pa.Array:
+    return values if values.type == pa.string() else text.flat(values)
+
+
+def nameless(sources: Iterable[Source]) -> Records:
+    """Records of which only the sources are known."""
+    listed = tuple(sources)
+    return Records(listed, pa.nulls(sum(source.size for source in listed)), pa.table({}))
