@@ -11,6 +11,9 @@ from cutline.errors import InputError
 from cutline.jit import helper, kernel
 from cutline.threads import in_order
 
+FLAGS = 1 << 13
+"""Blocks are flagged by their last bits, in a table that stays in the cache."""
+
 
 class Membership(NamedTuple):
     """A block is named by where its members stop.
@@ -74,7 +77,7 @@ class Membership(NamedTuple):
         """For pairs from the blocks of a rule that end at `stops`: no earlier block has them."""
         keys = self.left_keys[left, :rule]
         first = ~((keys == self.right_keys[right, :rule]) & (keys > 0)).any(axis=1)
-        _unmark_met(self, rule, left, right, stops, first)
+        _unmark_met(self, rule, left, right, stops, np.ones(FLAGS, bool), first)
         return np.asarray(first)
 
 
@@ -91,22 +94,39 @@ def earlier_blocks(membership: Membership, rule: int, stop: int, left: int) -> t
 
 
 @helper
-def is_in_any(membership: Membership, blocks: tuple[int, int], right: int) -> bool:
-    i, j, end = blocks[0], membership.spans[right, 1], membership.spans[right + 1, 1]
-    while i < blocks[1] and j < end:
-        ours, theirs = membership.listed[i], membership.listed[j]
-        if ours == theirs:
-            return True
-        i += ours < theirs
-        j += theirs < ours
+def flag(membership: Membership, blocks: tuple[int, int], flags: Bools, on: bool) -> None:
+    for i in range(blocks[0], blocks[1]):
+        flags[membership.listed[i] & (FLAGS - 1)] = on
+
+
+@helper
+def is_in_any(membership: Membership, blocks: tuple[int, int], flags: Bools, right: int) -> bool:
+    """Whether a right record is in one of some blocks, whose flags must be set."""
+    last = membership.listed[blocks[1] - 1]
+    for j in range(
+        np.uint64(membership.spans[right, 1]), np.uint64(membership.spans[right + 1, 1])
+    ):
+        block = membership.listed[j]
+        if block > last:
+            break
+        if flags[np.uint32(block & (FLAGS - 1))]:
+            for i in range(blocks[0], blocks[1]):
+                if membership.listed[i] == block:
+                    return True
     return False
 
 
 @kernel
 def _unmark_met(
-    membership: Membership, rule: int, left: Ints, right: Ints, stops: Ints, first: Bools
+    membership: Membership,
+    rule: int,
+    left: Ints,
+    right: Ints,
+    stops: Ints,
+    flags: Bools,
+    first: Bools,
 ) -> None:
     for p in range(len(left)):
         blocks = earlier_blocks(membership, rule, stops[p], left[p])
-        if blocks[0] < blocks[1] and is_in_any(membership, blocks, right[p]):
+        if blocks[0] < blocks[1] and is_in_any(membership, blocks, flags, right[p]):
             first[p] = False

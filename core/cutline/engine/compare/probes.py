@@ -47,6 +47,8 @@ class Tile(NamedTuple):
     bounds: Ints
     places: Ints
     marks: Ints
+    totals: Floats
+    """A pair whose total is -inf is not wanted, and its cosines are not measured."""
 
     @classmethod
     def of(cls, program: Program) -> "Tile":
@@ -61,6 +63,7 @@ class Tile(NamedTuple):
             np.empty(comparisons, np.int8),
             np.empty(TILE, np.uint32),
             np.zeros(len(program.lexicon.weights), np.int32),
+            np.zeros(TILE, np.float32),
         )
 
 
@@ -173,8 +176,9 @@ def bound(
             lexicon, table = program.lexicon, probes.tables[probes.rows[p, TABLE] :]
             mark(lexicon, x, tile.marks, True)
             for j in range(len(bounds)):
-                score = token_score(metrics.WORDS, x, codes[j], lexicon, tile.marks)
-                bounds[j] = max(bounds[j], table[int(score * HUNDREDTHS)])
+                if tile.totals[lo + j] > -np.inf:
+                    score = token_score(metrics.WORDS, x, codes[j], lexicon, tile.marks)
+                    bounds[j] = max(bounds[j], table[int(score * HUNDREDTHS)])
             mark(lexicon, x, tile.marks, False)
         else:
             signature = program.lexicon.cells[x, 0]

@@ -42,6 +42,7 @@ def score_chunk(job: ScoringJob, rule: int, blocks: Blocks) -> Scored:
         np.empty((size, 2), np.int32), np.empty((size, len(weigher.names)), np.int8), np.empty(size)
     )
     ranges = blocks.members, blocks.lefts, blocks.starts, blocks.stops
+    tile = Tile.of(job.program)
     found, candidates = sieve(
         job.program,
         job.probes,
@@ -50,8 +51,8 @@ def score_chunk(job: ScoringJob, rule: int, blocks: Blocks) -> Scored:
         job.ceilings,
         float(job.floor if weigher is job.weigher else job.floor - lift - SLACK),
         Chunk(*ranges, blocks.first, rule, job.membership),
-        Tile.of(job.program),
-        Space.of(rule, len(weigher.term_names)),
+        tile,
+        Space.of(rule, len(weigher.term_names), tile),
         job.program.scratch(job.longest),
         out,
     )

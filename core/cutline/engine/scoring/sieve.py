@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
-from cutline.engine.blocking.membership import Membership, earlier_blocks, is_in_any
+from cutline.arrays import Bools, Floats, Ints
+from cutline.engine.blocking.membership import FLAGS, Membership, earlier_blocks, flag, is_in_any
 from cutline.engine.compare.probes import (
     AHEAD,
     TILE,
@@ -49,11 +49,12 @@ class Space(NamedTuple):
     totals: Floats
     rows: Ints
     terms: Floats
+    flags: Bools
 
     @classmethod
-    def of(cls, rules: int, terms: int) -> "Space":
-        keys, totals = np.empty((rules, TILE), np.int32), np.empty(TILE, np.float32)
-        return cls(keys, totals, np.empty(terms, np.int64), np.empty(terms))
+    def of(cls, rules: int, terms: int, tile: Tile) -> "Space":
+        keys, rows = np.empty((rules, TILE), np.int32), np.empty(terms, np.int64)
+        return cls(keys, tile.totals, rows, np.empty(terms), np.zeros(FLAGS, bool))
 
 
 class Survivors(NamedTuple):
@@ -165,9 +166,13 @@ def _skip_found(chunk: Chunk, i: int, members: Ints, space: Space, lo: int, hi: 
             for j in range(len(totals)):
                 totals[j] += np.float32(-np.inf) if keys[j] == key else np.float32(0.0)
     earlier = earlier_blocks(chunk.membership, chunk.rule, chunk.first + chunk.stops[i], left)
-    for j in range(len(totals) if earlier[0] < earlier[1] else 0):
-        if totals[j] == 0.0 and is_in_any(chunk.membership, earlier, members[lo + j]):
-            totals[j] = -np.inf
+    if earlier[0] < earlier[1]:
+        flag(chunk.membership, earlier, space.flags, True)
+        for j in range(len(totals)):
+            right = members[lo + j]
+            if totals[j] == 0.0 and is_in_any(chunk.membership, earlier, space.flags, right):
+                totals[j] = -np.inf
+        flag(chunk.membership, earlier, space.flags, False)
     new = 0
     for j in range(len(totals)):
         new += totals[j] == 0.0
