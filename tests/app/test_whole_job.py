@@ -179,6 +179,12 @@ def test_the_guide_leads_from_an_unowned_threshold_to_a_release(ui, cli, tmp_pat
     ui.click("Be the methodologist")
     ui.will_choose(tmp_path / "links.csv")
     ui.click("Release…")
+    ui.click("Update")
+    ui.wait_until(lambda: "Churn is" in ui.text())
+    ui.click(ui.window.sidebar.guide.go)
+    ui.will_choose(tmp_path / "changes.csv")
+    ui.click("Release…")
+    assert {"new", "grown", "retired"} <= {r["change"] for r in rows_of(tmp_path / "changes.csv")}
 
     project = ui.session.project
     assert "all done" in ui.window.sidebar.guide.count.text()

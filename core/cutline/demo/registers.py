@@ -1,4 +1,4 @@
-"""The guided demo's data: a register, and its latest release after a change of system."""
+"""The guided demo's data: a register, an extract after a change of system, and a month more."""
 
 from dataclasses import replace
 from functools import cache
@@ -17,10 +17,12 @@ from cutline.records.write import write_table
 from cutline.review.answers import Answers
 from cutline.review.events import Verdict
 from cutline.synthetic.dataset import Dataset
+from cutline.synthetic.months import months
 from cutline.synthetic.people import changed_register, people
 
 SIZE = 4000
 EARLIER, LATEST = "register-earlier", "register-latest"
+MONTH, LEAVERS = "next-month", "next-month-removed"
 SIMULATED = "Simulated reviewer"
 
 
@@ -33,6 +35,17 @@ def _releases() -> dict[str, Dataset]:
     return {name: Dataset({name: data.table}, data.entities) for name, data in releases.items()}
 
 
+@cache
+def _with_arrivals() -> Dataset:
+    """The latest extract, and then 30 newcomers and 10 people who register a second time."""
+    latest, others = _releases()[LATEST], changed_register(SIZE, 2)
+    rows = pa.concat_tables([others.table[:30], latest.table[:10]])
+    ids = pa.array([f"N{SIZE + number + 1:07}" for number in range(len(rows))])
+    table = pa.concat_tables([latest.table, rows.set_column(0, "id", ids)])
+    entities = latest.entities, others.entities[:30] + SIZE, latest.entities[:10]
+    return Dataset({LATEST: table}, np.concatenate(entities))
+
+
 def path_of(project: Project, name: str) -> Path:
     return project.folder / "files" / f"{name}.csv"
 
@@ -43,11 +56,20 @@ def write_files(project: Project) -> None:
     for name, data in _releases().items():
         write_table(data.table, path_of(project, name))
         write_table(data.truth(), path_of(project, f"{name}.truth"))
+    _, month = months(_with_arrivals().table, 1, share=0.02)
+    write_table(month.rows, path_of(project, MONTH))
+    write_table(month.removed, path_of(project, LEAVERS))
 
 
 def score_release(project: Project, name: str = LATEST, progress: Progress = silent) -> None:
     """Link a release with the current model, which is estimated if there is none."""
     project.runs.link(read_records([path_of(project, name)], "id"), progress=progress)
+
+
+def apply_month(project: Project, progress: Progress = silent) -> None:
+    project.runs.update(
+        path_of(project, MONTH), remove=path_of(project, LEAVERS), progress=progress
+    )
 
 
 def simulate_review(project: Project, progress: Progress = silent) -> int:
@@ -56,9 +78,11 @@ def simulate_review(project: Project, progress: Progress = silent) -> int:
     The ledger shows each verdict as imported, by a simulated reviewer. Returns their number.
     """
     run = project.quality.run
-    data = _releases().get(run.records.sources[0].name)
-    if not project.governance.is_demo or data is None or data.records().ids != run.records.ids:
+    data = (_releases() | {LATEST: _with_arrivals()}).get(run.records.sources[0].name)
+    rows = None if data is None else pc.index_in(run.records.ids, data.records().ids)
+    if not project.governance.is_demo or data is None or rows is None or rows.null_count:
         raise Refused("The simulated reviewer knows only the demo's own registers.")
+    entities = data.entities[np.asarray(rows)]
     progress("Reviewing", 0.0)
     queues, review, count = (
         Queues(project.governance, project.review, project.quality),
@@ -68,7 +92,7 @@ def simulate_review(project: Project, progress: Progress = silent) -> int:
     for name in ("sample", "search", "second"):
         while (undecided := (queue := queues.named(name)).open(review.state(run))).any():
             left, right = queue.left[undecided], queue.right[undecided]
-            same = np.asarray(data.entities[left] == data.entities[right])
+            same = np.asarray(entities[left] == entities[right])
             who = f"Second {SIMULATED.lower()}" if name == "second" else SIMULATED
             said: list[Verdict] = ["match" if is_match else "non-match" for is_match in same]
             answers = Answers(run, left, right, said, ["simulated"] * len(said), [who] * len(said))

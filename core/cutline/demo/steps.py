@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from cutline.demo.registers import score_release, simulate_review
+from cutline.demo.registers import apply_month, score_release, simulate_review
 from cutline.demo.roles import APPROVER, METHODOLOGIST
 from cutline.progress import Progress
 from cutline.project import Project
@@ -47,10 +47,10 @@ def _has_owner(project: Project) -> bool:
 
 
 def _is_re_estimated(project: Project) -> bool:
-    version, run = project.governance.state.version, project.governance.state.run
-    if version is None or run is None:
+    version, runs = project.governance.state.version, project.governance.state.runs
+    if version is None or not version.verified:
         return False
-    return version.verified and version.event.action.records == run.action.records
+    return version.event.action.records != runs[0].action.records
 
 
 def _has_sample(project: Project) -> bool:
@@ -72,6 +72,15 @@ def _is_proposed(project: Project) -> bool:
 
 def _is_released(project: Project) -> bool:
     return project.store.latest(Released) is not None
+
+
+def _is_updated(project: Project) -> bool:
+    return any(run.action.update for run in project.governance.state.runs)
+
+
+def _has_released_changes(project: Project) -> bool:
+    update = next((run for run in project.governance.state.runs if run.action.update), None)
+    return update is not None and bool(project.store.events(Released, update.sequence))
 
 
 def _after_own_answers(step: GuideStep, project: Project) -> GuideStep:
@@ -161,6 +170,21 @@ GUIDED = (
     ),
     _SIGN,
     _RELEASE,
+    GuideStep(
+        "Take in next month",
+        "A month later, some people have come, changed or gone. Only their rows are scored.",
+        "signoff",
+        _is_updated,
+        shortcut=Shortcut("Update", apply_month, is_the_step=True),
+        request=lambda _: "entities",
+    ),
+    GuideStep(
+        "Release the changes",
+        "Entities keep their ids, and the approval stands. Tell downstream users what changed.",
+        "export",
+        _has_released_changes,
+        request=lambda _: "changes",
+    ),
 )
 
 PILOT = (

@@ -53,6 +53,8 @@ def measure(
         }
         links = changes(before, result)
         gained, lost = len(links.gained), len(links.lost)
+    else:
+        before = result
     if churn := _churn(Register(store, review.runs), signed, before, result):
         moves["churn"] = churn
     missed: list[str] = []

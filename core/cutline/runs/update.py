@@ -11,6 +11,7 @@ from cutline.arrays import Ints
 from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.conventions import reconcile
+from cutline.records.counterparts import match_columns
 from cutline.records.headers import counted, find_column, listed
 from cutline.records.read import Input, read_table, rename
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions, stem_of
@@ -138,8 +139,8 @@ class UpdateJob:
         loaded = combine(
             {source: reading}, named, self.options, _filled(old, source), old.id_column, column
         )
-        rows, table = loaded.records, loaded.records.table
         notes += loaded.notes
+        rows = _as_in(loaded.records, old, reading, notes)
         if rows.id_column is None:
             raise InputError("An update needs a column of ids.", Setting("id_column", "COLUMN"))
         found = old.find(rows.source_names(np.arange(len(rows))), rows.ids)
@@ -154,11 +155,7 @@ class UpdateJob:
             notes.append(f"{reading.name} lacks {listed(lacking)}. Its records keep what they had.")
         if extra := [name for name in rows.columns if name not in (*old.columns, column)]:
             notes.append(f"Left out {listed(extra)}, which the project's records do not have.")
-        if len(rows.sources) == 1:
-            # A spreadsheet may have saved the dates or codes otherwise than in the first extract.
-            usual = _part(old, source)[:SAMPLE]
-            (_, table), rewritten = reconcile(["", reading.name], [usual, table], DEFAULTS)
-            notes += [note for note in rewritten if note.startswith(reading.name)]
+        table = rows.table
         had = pa.array(found, mask=found < 0)
         columns = [table[c] if c in rows.columns else old.table[c].take(had) for c in old.columns]
         blanks = {
@@ -192,6 +189,22 @@ class UpdateJob:
         if unknown:
             notes.append(f"{reading.name}: No record has the id {listed(unknown, 5)}.")
         return np.unique(found[found >= 0])
+
+
+def _as_in(rows: Records, old: Records, reading: Reading, notes: list[str]) -> Records:
+    """With the names, dates and codes that a link gave this source's earlier rows."""
+    if len(rows.sources) > 1:
+        return rows
+    source = rows.sources[0].name
+    known = _filled(old, source)
+    usual = _part(old, source).select(known)[:SAMPLE]
+    _, names = match_columns([usual, rows.table], [(), reading.mapped], known)
+    notes += [f"{reading.name}: Read “{own}” as “{name}”." for own, name in names.items()]
+    tables = [usual, rows.table.rename_columns(names)]
+    (_, table), rewritten = reconcile(["", reading.name], tables, DEFAULTS)
+    notes += [note for note in rewritten if note.startswith(reading.name)]
+    blanks = {names.get(name, name): typed for name, typed in rows.with_blanks.items()}
+    return replace(rows, table=table, with_blanks=blanks)
 
 
 def _require_sources(old: Records, given: list[str]) -> None:

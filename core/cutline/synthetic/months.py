@@ -36,7 +36,7 @@ def months(table: pa.Table, count: int, share: float = 0.01, seed: int = 0) -> I
         column = rng.integers(1, table.num_columns, size=changed)
         for place, name in enumerate(table.column_names[1:], 1):
             values = flat(edited[name])
-            typed = np.where(column == place, noise.mistype(rng, values, 1.0, True), values)
+            typed = np.where(column == place, noise.mistype(rng, values, 1.0), values)
             edited = edited.set_column(place, name, pa.array(typed, values.type))
         rows = pa.concat_tables([edited, table[start : start + added]])
         places = np.append(np.arange(len(whole)), len(whole) + changed + np.arange(added))

@@ -21,6 +21,7 @@ from cutline_app.screens.data.machines import Machines
 from cutline_app.screens.data.proposal import DraftedSpec, Request, draft, prepare, stored
 from cutline_app.screens.data.scoring import StartDialog
 from cutline_app.screens.data.spec_tab import SpecTab
+from cutline_app.screens.data.update_dialog import UpdateDialog
 from cutline_app.screens.imports import actions
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
@@ -55,10 +56,18 @@ class DataScreen(Screen):
         self.tabs.setCornerWidget(corner)
         self.banner = Banner()
         add(self.body, self.banner, (self.tabs, 1))
+        self._update = Button("Update…", self._ask_for_update, tip="New, changed and removed rows")
         self._discard = Button("Discard changes", self._ask_to_revert)
         self._estimate = Button("Re-estimate and score…", partial(self._ask, estimate=True))
         self._go = Button("", self._ask, "primary")
-        add(self.header, self._import_button(), self._discard, self._estimate, self._go)
+        add(
+            self.header,
+            self._import_button(),
+            self._update,
+            self._discard,
+            self._estimate,
+            self._go,
+        )
         self._pairs = Button("Import scored pairs…", lambda: actions.import_pairs(session, self))
         self._database = Button("Read from a database…", self.files.ask_for_query)
         for button in (self._database, self._pairs):
@@ -130,6 +139,10 @@ class DataScreen(Screen):
         self.show_empty(
             "The records cannot be shown", failures.describe(error), "Try again", self.refresh
         )
+
+    def _ask_for_update(self) -> None:
+        if self.files.current is not None:
+            UpdateDialog(self.session, self, self.files.current).open()
 
     def _ask_to_revert(self) -> None:
         if self._is_edited:
@@ -204,6 +217,8 @@ class DataScreen(Screen):
         self._go.setText("Score with the current model" if reuse else "Estimate and score")
         self._go.setVisible(is_new or self._is_edited)
         self._estimate.setVisible(self._has_model and not self._is_edited)
+        self._update.setVisible(self._has_model and not (is_new or self._is_edited))
+        self._update.setEnabled(allowed)
         self._discard.setVisible(is_new or self._is_edited)
         self._discard.setText("Discard changes" if self._stored else "Start again")
         for button in (self._go, self._estimate):
@@ -254,11 +269,17 @@ class DataScreen(Screen):
         lead = f"{verb} {formatting.ago(run.event.time)}."
         kept = f"{formatting.plural(run.scored.kept, 'pair')} kept from {run.scored.data}."
         status, go_to = self.session.project.governance.recorded_status(), self.session.go_to
+        if update := run.scored.update:
+            lead = f"Updated {formatting.ago(run.event.time)}: {update.text()}."
         if status.state == "stale":
             text = " ".join([kept, "The approval is stale.", *status.reasons])
             self.banner.set(
                 text, lead=lead, action="Go to Sign-off", on_click=lambda: go_to("signoff")
             )
+        elif update and status.state == "approved":
+            show = partial(go_to, "signoff", "entities")
+            text = "The approval stands."
+            self.banner.set(text, "success", lead=lead, action="See what changed", on_click=show)
         else:
             self.banner.set(
                 kept,

@@ -1,0 +1,119 @@
+"""A month's new, changed and removed rows: what they would do is shown before they are stored."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from cutline.errors import CutlineError, Setting
+from cutline.records.reading import Reading
+from cutline.records.records import Records
+from cutline.runs.runs import Linked
+from cutline.runs.update import PlannedUpdate, UpdateJob
+from cutline_app.screens.data.mapping import MappingDialog
+from cutline_app.screens.imports.dialog import TableDialog
+from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.session import Session
+from cutline_app.widgets.cards import Banner
+from cutline_app.widgets.controls import Button, Choice
+from cutline_app.widgets.reading_options import TABLE_FILES
+
+_INTRO = (
+    "Rows with new ids are added, and the others replace the records of their ids. They are "
+    "scored with the current model, so the approval stands unless the data has drifted."
+)
+_MOST_NOTES = 5
+
+
+class UpdateDialog(TableDialog):
+    def __init__(self, session: Session, parent: QWidget, records: Records) -> None:
+        """`records` are the project's, less any column that the user may not see."""
+        super().__init__(session, parent, "Update the records", _INTRO, "updates")
+        self._records, self._mapping = records, dict[str, str]()
+        self._shown: Reading | None = None
+        self._planned: PlannedUpdate | None = None
+        self.add_file("New and changed rows")
+        self.remove = FileBox("the ids to remove", TABLE_FILES, "No file chosen")
+        self.add("Ids to remove", self.remove)
+        names = {source.name: source.name for source in records.sources}
+        self.source: Choice[str | None] = Choice("Source", {"As the file says": None, **names})
+        if len(names) > 1:
+            self.add("Source", self.source)
+        self.add_preview()
+        self.effect = Banner()
+        self.reused = QCheckBox("These ids now stand for other people")
+        self.map = Button("Map columns…", self._ask_for_mapping)
+        for widget in (self.effect, self.reused):
+            self.body.addWidget(widget)
+        self.buttons.insertWidget(1, self.map)
+        self.reused.hide()
+        self.ok.setText("Update")
+        self.file.changed.connect(self._start_again)
+        for signal in (self.remove.changed, self.source.currentIndexChanged, self.reused.clicked):
+            signal.connect(self._try_out)
+        self.show_reading(None)
+
+    def show_reading(self, reading: Reading | None) -> None:
+        super().show_reading(reading)
+        self._shown = reading
+        self.map.setEnabled(reading is not None)
+        self._try_out()
+
+    def submit(self) -> None:
+        planned, runs = self._planned, self.session.project.runs
+        assert planned is not None
+        self.run_task(self.session, lambda step: runs.apply(planned, step), self._done, "Updating")
+
+    def _start_again(self) -> None:
+        self._mapping = {}
+        self.reused.setChecked(False)
+        self.reused.hide()
+
+    def _try_out(self) -> None:
+        self._planned = None
+        self.ok.setEnabled(False)
+        self.error.clear()
+        path, run = self.file.path, self.session.run
+        job = UpdateJob(
+            path,
+            self.source.value,
+            self.remove.path,
+            options=replace(self.reading.options, mapping=self._mapping),
+            ids_reused=self.reused.isChecked(),
+        )
+        ready = self._shown is not None if path else self.remove.path is not None
+        self.effect.set("Comparing with the records…" if ready else "", "info")
+        self.session.load(
+            self, lambda _: job.plan(run) if ready else None, self._show, "effect", self._failed
+        )
+
+    def _show(self, planned: PlannedUpdate | None) -> None:
+        if planned is None:
+            return
+        self._planned, empty = planned, planned.revision.is_empty
+        lead = "The project already has these rows." if empty else f"{planned.summary().text()}."
+        # The last notes are about what was replaced, and the first only about reading.
+        self.effect.set("\n".join(["", *planned.notes[-_MOST_NOTES:]]), "info", lead=lead)
+        self.ok.setEnabled(not empty)
+        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def _failed(self, error: BaseException) -> None:
+        self.effect.clear()
+        if isinstance(error, CutlineError) and Setting("ids_reused") in error.settings:
+            self.reused.show()
+        self.show_failure(error)
+
+    def _ask_for_mapping(self) -> None:
+        def adopt(mapping: dict[str, str]) -> None:
+            self._mapping = mapping
+            self._try_out()
+
+        reading, records = self._shown, self._records
+        assert reading is not None
+        names = [self._mapping.get(name, name) for name in reading.table.column_names]
+        others = {name: records.table[name] for name in records.columns}
+        MappingDialog(self, reading, names, others, self._mapping, adopt).open()
+
+    def _done(self, linked: Linked) -> None:
+        assert linked.update is not None
+        self.session.set_project(self.session.project)
+        self.session.notify(f"Updated the records: {linked.update.text()}.")

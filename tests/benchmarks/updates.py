@@ -1,0 +1,181 @@
+"""A register through monthly updates: `python -m tests.benchmarks.updates SIZE | FOLDER`.
+
+FOLDER holds one Parquet file with an `id`, and `truth.csv.gz`. Each month is an `update` command,
+a simulated review of the band, and a release. `--race` only times one update against relinking.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow.compute as pc
+
+from cutline.governance.identity import Identity
+from cutline.project import Project
+from cutline.records.write import write_table
+from cutline.runs.job import LinkJob
+from cutline.synthetic.months import months
+from cutline.synthetic.people import people
+from tests.benchmarks.accuracy import read_job
+from tests.benchmarks.processes import CUTLINE, timed
+from tests.support.clerks import import_verdicts, waiting
+from tests.support.engine import link_unaided, pair_counts
+
+BAND, MOST_QUESTIONS = 3, 500
+"""Bits on each side of the suggested threshold, and a month's verdicts."""
+
+
+def load(given):
+    if given.isdecimal():
+        data = people(int(given))
+        records, truth = data.records(), data.entities
+    else:
+        job = read_job(list(Path(given).glob("*.parquet")), Path(given) / "truth.csv.gz", False)
+        records, truth = job.records, job.truth
+    order = np.random.default_rng(0).permutation(len(records))
+    return records.table.add_column(0, "id", records.ids).take(order), truth[order]
+
+
+def disk(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def f1(records, labels, truth):
+    both, found, true = pair_counts(records, labels, truth)
+    return 2 * both / (found + true)
+
+
+def update(work, month):
+    for name, table in (("rows", month.rows), ("gone", month.removed)):
+        write_table(table, work / f"{name}.parquet", overwrite=True)
+    files = work / "rows.parquet", "--remove", work / "gone.parquet"
+    return timed(*CUTLINE, "update", work / "project", *files, "--json")
+
+
+def relink(work, whole):
+    """With the same model, in a copy of the project."""
+    write_table(whole, work / "register.parquet", overwrite=True)
+    copy = shutil.copytree(work / "project", work / "copy")
+    done = timed(*CUTLINE, "link", work / "register.parquet", "--project", copy, "--json")
+    shutil.rmtree(copy)
+    return done
+
+
+class Office:
+    """It remembers what it has asked and released."""
+
+    def __init__(self, folder, ids, truth):
+        self.folder, self.ids, self.truth = folder, ids, truth
+        self.approver = Identity.generate("Approver")
+        self.asked, self.entities = set(), {}
+        self.verdicts = self.twice = self.steady = self.kept = self.signatures = 0
+
+    def true_entities(self, records):
+        return self.truth[pc.index_in(records.ids, self.ids)]
+
+    def review(self, project):
+        run, (left, right) = project.runs.current, waiting(project, "borderline")
+        left, right = left[:MOST_QUESTIONS], right[:MOST_QUESTIONS]
+        compared = run.records.to_table().select(["", *run.model.spec.columns])
+        sides = (
+            zip(*compared.take(side).to_pydict().values(), strict=True) for side in (left, right)
+        )
+        questions = set(map(frozenset, zip(*sides, strict=True)))
+        self.twice += len(questions & self.asked)
+        self.asked |= questions
+        self.verdicts += len(left)
+        if len(left):
+            truth = self.true_entities(run.records)
+            import_verdicts(project, left, right, truth[left] == truth[right])
+
+    def release(self, project):
+        if (status := project.governance.status()).state != "approved":
+            self.signatures += 1
+            if not status.signable:
+                accept = project.runs.current.suggested
+                project.signoff.propose(accept + BAND, accept - BAND, reason="Benchmark")
+            with Project.open(self.folder, self.approver) as approver:
+                sign = (
+                    approver.signoff.approve_release
+                    if status.signable
+                    else approver.signoff.approve
+                )
+                sign(reason="Benchmark", acknowledge=True)
+            project.store.refresh()
+        frame = project.exports.frame("entities")
+        # An entity is known by the sum of its members' hashes.
+        hashes = frame["id"].map(hash).astype(np.int64).groupby(frame["entity"]).sum()
+        before, self.entities = self.entities, dict(zip(hashes, hashes.index, strict=True))
+        steady = before.keys() & self.entities.keys()
+        self.steady += len(steady)
+        self.kept += sum(before[members] == self.entities[members] for members in steady)
+
+
+def live(work, table, truth, count, share):
+    folder, history = work / "project", months(table, count, share)
+    office, seconds = Office(folder, table["id"].combine_chunks(), truth), []
+    with Project.create(folder) as project:
+        project.runs.link({"register": next(history).rows})
+        project.governance.grant(office.approver.public_key, "Approver", "approver")
+        first = disk(folder)
+        office.release(project)
+    for month in history:
+        seconds.append(update(work, month).seconds)
+        with Project.open(folder) as project:
+            office.review(project)
+            office.release(project)
+    with Project.open(folder) as project:
+        run = project.runs.current
+        true = office.true_entities(run.records)
+        released = project.register.result(project.register.find()).entities.labels
+        scores = {
+            "released": released,
+            "updated, without review": run.entities(run.suggested).labels,
+            "linked afresh": link_unaided(run.records)[1].labels,
+        }
+        for title, labels in scores.items():
+            print(f"F1 {title}: {f1(run.records, labels, true):.4f}")
+    print(f"Ids kept: {office.kept:,} of {office.steady:,} unchanged entities, over {count} months")
+    print(f"Verdicts: {office.verdicts:,}, of which {office.twice} were asked twice")
+    print(f"Signatures after the first: {office.signatures - 1}")
+    print(f"Update: {statistics.median(seconds):.1f} s, and {seconds[-1]:.1f} s in the last month")
+    print(
+        f"Disk: {first / 1e6:.1f} MB after the first run, {disk(folder) / first:.2f} times that now"
+    )
+
+
+def race(work, table, share):
+    first, month = months(table, 1, share)
+    with Project.create(work / "project") as project:
+        project.runs.keep(LinkJob({"register": first.rows}).score())
+    # The first relinking compiles whatever both need.
+    *_, whole, part = relink(work, month.whole), relink(work, month.whole), update(work, month)
+    for title, done in (("Relink", whole), ("Update", part)):
+        print(
+            f"{title}: {done.seconds:.1f} s, {done.gigabytes:.1f} GB, {' '.join(done.out.split())}"
+        )
+    print(f"{whole.seconds / part.seconds:.1f} times as fast")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("records")
+    parser.add_argument("--months", type=int, default=12)
+    parser.add_argument("--share", type=float, default=0.01)
+    parser.add_argument("--race", action="store_true")
+    given = parser.parse_args()
+    table, truth = load(given.records)
+    with tempfile.TemporaryDirectory() as work:
+        os.environ["CUTLINE_HOME"] = str(Path(work) / "home")
+        if given.race:
+            race(Path(work), table, given.share)
+        else:
+            live(Path(work), table, truth, given.months, given.share)
+
+
+if __name__ == "__main__":
+    main()
