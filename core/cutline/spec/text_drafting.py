@@ -16,7 +16,11 @@ WEAK = 0.4
 
 _SITE = {"site", "branch", "store", "outlet", "premises", "location", "facility", "establishment"}
 _PART = Level(
-    any=(Condition(metric="start", cut=1), Condition(metric="overlap", cut=1)),
+    # The cosine comes first because it rules out nearly every pair at no further cost.
+    all=(
+        Condition(metric="grams", cut=0.2),
+        Condition(any=(Condition(metric="start", cut=1), Condition(metric="overlap", cut=1))),
+    ),
     label="one is part of the other",
     match_share=0.8,
     frequency_weight=0,
