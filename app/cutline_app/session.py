@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from cutline.access.access import Access
 from cutline.errors import Cancelled, InputError
 from cutline.progress import Progress
 from cutline.thresholds import Thresholds
@@ -56,6 +57,11 @@ class Session(QObject):
         if self._project is None:
             raise InputError("No project is open. Start one from the Data screen.")
         return self._project
+
+    @property
+    def access(self) -> Access:
+        """What the user may see. With no project, that is all of their own files."""
+        return Access() if self._project is None else self._project.access
 
     @property
     def run(self) -> Run | None:

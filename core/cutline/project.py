@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING
 
+from cutline.access.access import Access, restrict
 from cutline.governance.governance import Governance
 from cutline.governance.identity import Identity
 from cutline.progress import Progress, silent
@@ -59,6 +61,15 @@ class Project:
     @property
     def folder(self) -> Path:
         return self.store.folder
+
+    @property
+    def access(self) -> Access:
+        """What this user may see and export."""
+        return self.governance.access
+
+    def restrict(self, *columns: str, reason: str, lift: Sequence[str] = ()) -> tuple[str, ...]:
+        """Keep these columns' values from all but owners. Gives all that are restricted."""
+        return restrict(self.store, self.quality.run.records, columns, reason, lift)
 
     @cached_property
     def review(self) -> Review:
@@ -131,12 +142,14 @@ class Project:
         """The entities at a threshold, or those of the next release, to browse and to correct."""
         from cutline.register.catalogue import Catalogue
 
+        self.access.require("results")
         return Catalogue(self.next_release(accept), self.review, self.register, earlier)
 
     def lookup(self) -> Lookup:
         """The current run, open for look-up under the thresholds in force, or else suggested."""
         from cutline.register.lookup import Lookup
 
+        self.access.require("results")
         run, status = self.quality.run, self.governance.status()
         thresholds = self.governance.thresholds_on_scale() or Thresholds.of(run.suggested)
         caveat = f"No valid approval stands behind these outcomes, {thresholds.text()}."

@@ -4,6 +4,7 @@ import importlib
 import sys
 from dataclasses import dataclass
 
+from cutline.access.access import Scope
 from cutline_app.screens.base import Screen
 
 
@@ -15,6 +16,8 @@ class ScreenEntry:
     title: str
     class_name: str
     purpose: str
+    scope: Scope = "results"
+    """It is shown only to those who may see this much."""
 
     @property
     def is_imported(self) -> bool:
@@ -30,16 +33,24 @@ class ScreenEntry:
 
 
 SCREENS = (
-    ScreenEntry("overview", "Overview", "OverviewScreen", "What is in force, and what needs doing"),
-    ScreenEntry("data", "Data", "DataScreen", "Choose the records and how to compare them"),
+    ScreenEntry(
+        "overview", "Overview", "OverviewScreen", "What is in force, and what needs doing", "ledger"
+    ),
+    ScreenEntry(
+        "data", "Data", "DataScreen", "Choose the records and how to compare them", "records"
+    ),
     ScreenEntry("model", "Model", "ModelScreen", "m, u and the weight of each level"),
     ScreenEntry("thresholds", "Thresholds", "ThresholdsScreen", "What each threshold costs"),
-    ScreenEntry("review", "Review", "ReviewScreen", "Decide pairs by eye"),
-    ScreenEntry("search", "Search", "SearchScreen", "Find the matches that the linkage missed"),
+    ScreenEntry("review", "Review", "ReviewScreen", "Decide pairs by eye", "questions"),
+    ScreenEntry(
+        "search", "Search", "SearchScreen", "Find the matches that the linkage missed", "questions"
+    ),
     ScreenEntry("entities", "Entities", "EntitiesScreen", "Browse entities, and look records up"),
     ScreenEntry("signoff", "Sign-off", "SignOffScreen", "Propose and approve thresholds"),
-    ScreenEntry("audit", "Audit log", "AuditScreen", "Who did what, and when"),
-    ScreenEntry("export", "Export", "ExportScreen", "Release links, entities and reports"),
+    ScreenEntry("audit", "Audit log", "AuditScreen", "Who did what, and when", "questions"),
+    ScreenEntry(
+        "export", "Export", "ExportScreen", "Release links, entities and reports", "questions"
+    ),
 )
 
 

@@ -6,10 +6,11 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
+from cutline.access.access import Access
 from cutline.store.settings import is_project
 from cutline_app import failures
 from cutline_app.screens.base import Screen
-from cutline_app.screens.registry import entry_of
+from cutline_app.screens.registry import SCREENS, entry_of
 from cutline_app.session import Session
 from cutline_app.tasks import Task
 from cutline_app.theme import apply_theme, style_sheet
@@ -57,6 +58,7 @@ class MainWindow(QMainWindow):
 
         self._folder: Path | None = None
         self._may_close = False
+        self._access = Access()
         self._importing: Task | None = None
         self._landing = QTimer(self, singleShot=True, interval=0)
         self._landing.timeout.connect(self._land)
@@ -64,6 +66,7 @@ class MainWindow(QMainWindow):
         self.session.notified.connect(self.message.announce)
         self.session.help_requested.connect(self._show_help)
         self.session.project_changed.connect(self._follow_project)
+        self.session.changed.connect(self._follow_access)
         self.projects.recent_changed.connect(self.welcome.portfolio.refresh)
         self.projects.left.connect(self._show_welcome)
         self.menus.theme_chosen.connect(self._choose_theme)
@@ -71,7 +74,12 @@ class MainWindow(QMainWindow):
         self._show_welcome()
 
     def show_screen(self, name: str, request: object = None) -> Screen:
-        """Show a screen by its package's name, and return it."""
+        """Show a screen by its package's name, and return it.
+
+        One that this user may not see gives way to the screen that they start on.
+        """
+        if not self._may_show(name):
+            name, request = self._start(), None
         self._landing.stop()
         if self._importing is not None:
             self._importing.abandon()
@@ -130,6 +138,9 @@ class MainWindow(QMainWindow):
     def _navigate(self, name: str, request: object = None) -> None:
         """Just after launch a screen may be a second from being imported. Wait off this thread."""
         entry = entry_of(name)
+        if not self._may_show(name):
+            self.session.notified.emit(f"Your role has no {entry.title} screen.", "info")
+            return
         if entry.is_imported:
             self.show_screen(name, request)
             return
@@ -153,8 +164,8 @@ class MainWindow(QMainWindow):
         if self._folder is not None:
             self.pages.discard()
         if folder != self._folder and self.pages.current is None:
-            self.pages.name = "overview"
-        self._folder = folder
+            self.pages.name = self._start()
+        self._folder, self._access = folder, self.session.access
         if folder is None:
             self._show_welcome()
             return
@@ -166,7 +177,24 @@ class MainWindow(QMainWindow):
 
     def _land(self) -> None:
         if self.session.has_project:
-            self._navigate(self.pages.name)
+            self._navigate(self.pages.name if self._may_show(self.pages.name) else self._start())
+
+    def _may_show(self, name: str) -> bool:
+        return self.session.access.may(entry_of(name).scope)
+
+    def _start(self) -> str:
+        """An analyst's window opens on their work."""
+        return "review" if self.session.access.roles == {"analyst"} else "overview"
+
+    def _follow_access(self) -> None:
+        """Screens hold what they have shown, so they go when the user may see less or more."""
+        before, self._access = self._access, self.session.access
+        is_same = before.hidden == self._access.hidden and all(
+            before.may(entry.scope) == self._access.may(entry.scope) for entry in SCREENS
+        )
+        if not is_same and self.pages.current is not None:
+            self.pages.discard()
+            self.show_screen(self.pages.name if before.roles else self._start())
 
     def _follow_system(self) -> None:
         if self.preferences.theme == "system" and not self.projects.at_stake():

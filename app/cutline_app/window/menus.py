@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from cutline import __version__
-from cutline_app.screens.registry import SCREENS
+from cutline_app.screens.registry import SCREENS, ScreenEntry
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.window.preferences import THEMES
 from cutline_app.window.projects import Projects
@@ -28,10 +28,12 @@ class Menus(QMenuBar):
         super().__init__()
         self._projects, self._session = projects, projects.session
         self._need_project: list[QAction] = []
+        self._screens: dict[ScreenEntry, QAction] = {}
         self._fill_file(self.addMenu("&File"))
         self._fill_view(self.addMenu("&View"))
         self._fill_help(self.addMenu("&Help"))
         self._session.project_changed.connect(self._enable)
+        self._session.changed.connect(self._enable)
         self._enable()
 
     def _fill_file(self, menu: QMenu) -> None:
@@ -65,7 +67,8 @@ class Menus(QMenuBar):
     def _fill_view(self, menu: QMenu) -> None:
         for number, entry in enumerate(SCREENS, 1):
             go = partial(self._session.go_to, entry.name)
-            self._need_project.append(_add(menu, entry.title, go, f"Ctrl+{number % 10}"))
+            self._screens[entry] = _add(menu, entry.title, go, f"Ctrl+{number % 10}")
+            self._need_project.append(self._screens[entry])
         menu.addSeparator()
         self._themes = QActionGroup(self)
         themes = menu.addMenu("&Theme")
@@ -84,6 +87,9 @@ class Menus(QMenuBar):
         _add(menu, "&About Cutline", self._about)
 
     def _enable(self) -> None:
+        access = self._session.access
+        for entry, action in self._screens.items():
+            action.setVisible(access.may(entry.scope))
         for action in self._need_project:
             action.setEnabled(self._session.has_project)
 

@@ -49,6 +49,7 @@ class Sidebar(QFrame):
         session.badge_changed.connect(self._set_badge)
         session.project_changed.connect(self._reset)
         session.changed.connect(self._show_user)
+        session.changed.connect(self._show_usable)
         self._reset()
 
     @property
@@ -89,6 +90,11 @@ class Sidebar(QFrame):
             self.guide = Guide(self._projects)
             add(self._demo, self.guide, self.guide.role)
         self.user.setVisible(self.guide is None)
+
+    def _show_usable(self) -> None:
+        access = self.session.access
+        for position, entry in enumerate(SCREENS):
+            self.screens.setRowHidden(position, not access.may(entry.scope))
 
     def _show_user(self) -> None:
         if self.guide is not None:

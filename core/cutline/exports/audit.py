@@ -39,4 +39,5 @@ AUDIT = Export(
     (".jsonl", ".csv", ".xlsx", ".parquet", ".pdf", ".html"),
     _write,
     audit=True,
+    scope="ledger",
 )

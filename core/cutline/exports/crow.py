@@ -30,6 +30,7 @@ PAIRS = Export(
     (".csv",),
     partial(_write, layouts.pairwise, "Config_pairwise.ini"),
     options=("queue",),
+    scope="questions",
 )
 CLUSTERS = Export(
     "crow-clusters",
@@ -38,6 +39,7 @@ CLUSTERS = Export(
     (".csv",),
     partial(_write, layouts.clusters, "Config_clusters.ini"),
     options=("queue",),
+    scope="questions",
 )
 VERSION_2 = Export(
     "crow2",
@@ -46,4 +48,5 @@ VERSION_2 = Export(
     (".parquet",),
     partial(_write, layouts.flask, "config_flow.ini"),
     options=("queue",),
+    scope="questions",
 )

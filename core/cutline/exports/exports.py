@@ -75,6 +75,7 @@ class Exports:
             raise InputError(f"The {what} export cannot be {path.name}. End its name in {formats}.")
         store.require_outside(path)
         store.refresh()
+        self._governance.access.require(export.scope)
         if isinstance(export, ReleaseForm) and not options.draft:
             if options.thresholds is not None:
                 raise InputError("A final export takes the approved threshold. Export a draft.")

@@ -7,4 +7,11 @@ from cutline.releases.export import Export
 
 def answer_of(found: Found) -> Export:
     description = "The best entities for each record that was looked up."
-    return Export("lookup", "Look-up", description, FORMATS, lambda job: job.write(found.table))
+    return Export(
+        "lookup",
+        "Look-up",
+        description,
+        FORMATS,
+        lambda job: job.write(found.table),
+        scope="results",
+    )

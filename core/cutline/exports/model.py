@@ -25,6 +25,7 @@ SPEC = Export(
     "The fields, cleaning, comparison levels and blocking, ready to use on other data.",
     (".toml",),
     _spec,
+    scope="results",
 )
 MODEL = Export(
     "model",
@@ -32,4 +33,5 @@ MODEL = Export(
     "The spec with m, u and the prior, each marked as estimated, fixed or default.",
     (".json", ".html", ".pdf"),
     _model,
+    scope="results",
 )

@@ -16,4 +16,5 @@ PAIRS = Export(
     "Every kept pair, with its weight, its probability and the level of each comparison.",
     FORMATS,
     _write,
+    scope="results",
 )

@@ -37,7 +37,7 @@ def explanation_of(answer: Callable[[], Answer]) -> Export:
         render(explanation(job, answer()), job.path, job.progress)
         return Written()
 
-    return Export("why", "Why linked?", "", (".pdf", ".html"), write)
+    return Export("why", "Why linked?", "", (".pdf", ".html"), write, scope="questions")
 
 
 CERTIFICATE = Export(
@@ -48,6 +48,7 @@ CERTIFICATE = Export(
     _certificate,
     options=("approval",),
     audit=True,
+    scope="ledger",
 )
 REPORT = Export(
     "report",
@@ -57,4 +58,5 @@ REPORT = Export(
     (".pdf", ".html"),
     _report,
     options=("by",),
+    scope="results",
 )

@@ -38,6 +38,7 @@ QUEUE = Export(
     FORMATS,
     _queue,
     options=("queue",),
+    scope="questions",
 )
 DECISIONS = Export(
     "decisions",
@@ -45,4 +46,5 @@ DECISIONS = Export(
     "Each reviewer’s standing verdicts, with their times and comments.",
     FORMATS,
     _decisions,
+    scope="questions",
 )

@@ -21,6 +21,7 @@ def _model(job: ExportJob) -> Written:
 def _records(job: ExportJob) -> Written:
     from cutline.interop.splink.writing import prepared_records
 
+    job.governance.access.require("records", job.run.records.columns)
     return job.write(prepared_records(job.run))
 
 
@@ -59,6 +60,7 @@ MODEL = Export(
     "The model as Splink’s settings. The export says which terms Splink cannot express.",
     (".json",),
     _model,
+    scope="results",
 )
 RECORDS = Export(
     "splink-records",
@@ -73,6 +75,7 @@ LABELS = Export(
     "The standing matches and non-matches, for Splink’s accuracy charts.",
     FORMATS,
     _labels,
+    scope="questions",
 )
 MATCHES = Export(
     "splink-matches",
@@ -80,4 +83,5 @@ MATCHES = Export(
     "For estimating m in Splink, which takes every row of labels to be a match.",
     FORMATS,
     _matches,
+    scope="questions",
 )

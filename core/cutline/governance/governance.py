@@ -11,6 +11,7 @@ from typing import cast
 
 import pydantic
 
+from cutline.access.access import Access
 from cutline.errors import InputError, Refused
 from cutline.governance import events, flags, quorum, releasing, staleness
 from cutline.governance.identity import PUBLIC_KEY, Identity
@@ -70,6 +71,11 @@ class Governance:
         """The current user's."""
         held = self.state.people.roles_of(self.identity.public_key)
         return tuple(role for role in events.ROLES if role in held)
+
+    @property
+    def access(self) -> Access:
+        """What the current user may see and export."""
+        return Access.of(self.store)
 
     @property
     def is_demo(self) -> bool:

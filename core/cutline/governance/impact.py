@@ -79,6 +79,8 @@ def published(
     the sum of its records' amounts, or with `combine` the first of them.
     """
 
+    _require_visible(preview, by, total)
+
     def figures(records: Records, labels: Ints, name: str) -> pa.Table:
         counted = np.bincount(labels) > int(linked_only)
         codes, names = _groups(records, by)
@@ -112,6 +114,7 @@ def published(
 
 def subgroups(preview: ProposalPreview, by: str) -> list[Subgroup]:
     """Link rates and errors in each source that has the column: by band, or commonest value."""
+    _require_visible(preview, by)
     records, pairs, labels = preview.run.records, preview.run.pairs, preview.new_entities
     groups, linked, found = group_by(records, by), _linked(labels), []
     for source, rows in _sources(records):
@@ -163,6 +166,11 @@ def groupings(records: Records) -> dict[str, str]:
 def summable(records: Records) -> list[str]:
     """The columns that mostly hold numbers."""
     return [name for name in records.columns if number_share(records.table[name]) > 0.5]
+
+
+def _require_visible(preview: ProposalPreview, *groupings: str | None) -> None:
+    columns = [split_grouping(preview.run.records, each)[0] for each in groupings if each]
+    preview.governance.access.require("results", columns)
 
 
 def _linked(labels: Ints) -> Bools:

@@ -19,7 +19,7 @@ from cutline.quality.events import TruthSet
 from cutline.register.events import Released
 from cutline.review.events import ReviewOpened
 from cutline.runs.events import ModelAdopted, RunScored
-from cutline.store.events import RULES, Action, Event
+from cutline.store.events import RULES, Action, Event, Role
 from cutline.teaching import events as teaching_events  # noqa: F401  (registers its kinds)
 
 
@@ -31,6 +31,9 @@ class Rules:
 
     def name_of(self, public_key: str) -> str:
         return self.state.people.name_of(public_key)
+
+    def roles_of(self, public_key: str) -> frozenset[Role]:
+        return self.state.people.roles_of(public_key)
 
     def admit(self, event: Event[Action]) -> None:
         """Apply an event, or raise `Refused` with the rule that it breaks."""

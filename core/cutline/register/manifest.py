@@ -18,6 +18,8 @@ class Choices(Document):
     columns: tuple[str, ...] = ()
     origins: bool = False
     study: str | None = None
+    withheld: tuple[str, ...] = ()
+    """Restricted columns, left out of a form that would have every column."""
 
 
 class Manifest(Document):

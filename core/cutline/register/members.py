@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from cutline.access.access import Access
 from cutline.arrays import Ints
 from cutline.records.records import Records
 from cutline.register.numbering import Numbering
@@ -11,16 +12,22 @@ from cutline.review.result import input_names
 MOST = 500
 
 
-def members(numbering: Numbering, entity: int | None, previous: int | None) -> pa.Table:
+def members(
+    numbering: Numbering, entity: int | None, previous: int | None, access: Access
+) -> pa.Table:
     """The records that are in `entity` or were in `previous`, with the entity then and now."""
     records, ids, earlier = numbering.result.run.records, numbering.ids, numbering.earlier
     was = earlier.previous if earlier else np.zeros_like(ids)
     rows = np.flatnonzero((ids == entity) | (was == previous))[:MOST]
     rows = rows[np.lexsort((was[rows], ids[rows]))]
-    parts = [_table(records, rows, was[rows], ids[rows])]
+    parts = [_table(access.records(records), rows, was[rows], ids[rows])]
     if earlier:
         gone = np.flatnonzero((earlier.ids == previous) & (earlier.records.forward < 0))[:MOST]
-        parts.append(_table(earlier.records.old, gone, earlier.ids[gone], np.zeros_like(gone)))
+        parts.append(
+            _table(
+                access.records(earlier.records.old), gone, earlier.ids[gone], np.zeros_like(gone)
+            )
+        )
     return pa.concat_tables(
         [part for part in parts if len(part)] or parts[:1], promote_options="permissive"
     )

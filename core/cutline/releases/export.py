@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 import pyarrow as pa
 
+from cutline.access.access import Access, Scope
 from cutline.errors import InputError
 from cutline.governance.audit import AuditLog, EventFilter
 from cutline.progress import Progress
@@ -104,6 +105,8 @@ class Export:
     audit: bool = False
     """True when it is drawn from the ledger's own account, and holds no record's values. It needs
     no run, and can be written from a read-only project."""
+    scope: Scope = "records"
+    """What a user must be allowed to see."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,8 +134,9 @@ class ReleaseForm:
     offered: Callable[[Run], list[str]] = lambda run: run.records.columns
     """With the option `columns`, those that may be chosen."""
     usual: Callable[[Run], list[str]] = lambda run: run.records.columns
+    scope: Scope = "records"
 
-    def choices(self, run: Run, options: Options) -> Choices:
+    def choices(self, run: Run, options: Options, access: Access) -> Choices:
         """The options that bear on the table, with its columns as the records spell them."""
         given = {"columns": options.columns is not None, "origins": options.origins}
         for option, is_given in (given | {"study": options.study is not None}).items():
@@ -141,13 +145,15 @@ class ReleaseForm:
         if options.study is not None and not options.study.strip():
             raise InputError("Name the study that the pseudonyms are for.")
         if "columns" not in self.options:
-            return Choices()
+            hidden = filter(access.hides, run.records.columns) if self.scope == "records" else ()
+            return Choices(withheld=tuple(hidden))
         wanted, offered = options.columns, self.offered(run)
-        wanted = self.usual(run) if wanted is None else wanted
+        wanted = access.columns(self.usual(run)) if wanted is None else wanted
         if unknown := [name for name in wanted if find_column(offered, name) is None]:
             raise InputError(
                 f"The records have no column {listed(unknown)}. Choose among {listed(offered, 40)}."
             )
         columns = dict.fromkeys(find_column(offered, name) or name for name in wanted)
+        access.require(self.scope, columns)
         study = options.study and options.study.strip()
         return Choices(columns=tuple(columns), origins=options.origins, study=study)

@@ -25,7 +25,8 @@ def _entities(job: ReleaseJob) -> pa.Table:
 def _records(job: ReleaseJob) -> pa.Table:
     table, records = _entities(job), job.result.run.records
     for column, name in input_names(records.columns, {*table.column_names, "draft"}).items():
-        table = table.append_column(name, records.table[column])
+        if column not in job.choices.withheld:
+            table = table.append_column(name, records.table[column])
     return table
 
 
@@ -46,6 +47,7 @@ LINKS = ReleaseForm(
     "Each linked pair, with its weight, its basis (threshold or decision) and the approval.",
     FORMATS,
     _links,
+    scope="results",
 )
 ENTITIES = ReleaseForm(
     "entities",
@@ -53,6 +55,7 @@ ENTITIES = ReleaseForm(
     "Every input record once, with the lasting id of its entity.",
     FORMATS,
     _entities,
+    scope="results",
 )
 RECORDS = ReleaseForm(
     "records",
@@ -67,6 +70,7 @@ CHANGES = ReleaseForm(
     "What is new, grown, shrunk, merged, split or retired since the previous extract.",
     FORMATS,
     _changes,
+    scope="results",
 )
 GOLDEN = ReleaseForm(
     "golden",

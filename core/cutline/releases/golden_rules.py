@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from cutline.access.access import Access
 from cutline.errors import InputError
 from cutline.governance.governance import require_reason
 from cutline.quality.quality import Quality
@@ -47,7 +48,10 @@ class GoldenRules:
         run, entities = numbering.result.run, numbering.result.entities
         spec = run.model.spec.model_copy(update={"golden": self.tidied(rules)})
         shown = np.isin(entities.labels, np.flatnonzero(entities.sizes > 1)[:PREVIEWED])
-        return golden_table(run.records, spec, numbering.ids, run.records.columns, True, shown)
+        access = Access.of(self.quality.review.store)
+        access.require("records")
+        columns = access.columns(run.records.columns)
+        return golden_table(run.records, spec, numbering.ids, columns, True, shown)
 
     def adopt(self, rules: Sequence[GoldenRule], *, reason: str) -> Run:
         """Make these the spec's rules. Like any change to the spec, that needs a new approval."""

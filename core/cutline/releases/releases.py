@@ -44,7 +44,7 @@ class Releases(Register):
 
     def job(self, form: ReleaseForm, numbering: Numbering, options: Options) -> ReleaseJob:
         """A study keeps the pseudonyms of its first release. A draft's are its own."""
-        choices, key = form.choices(numbering.result.run, options), None
+        choices, key = form.choices(numbering.result.run, options, self.governance.access), None
         if choices.study:
             known = None if options.draft else self.studies().get(choices.study)
             key = self._store.artifacts.bytes(known) if known else secrets.token_bytes(KEY_BYTES)

@@ -14,11 +14,14 @@ MOST_GROUPINGS = 3
 
 
 def bias(preview: ProposalPreview, by: str | None) -> Iterator[Block]:
-    run = preview.run
+    run, access = preview.run, preview.governance.access
     if by is None:
         allowed, fields = printable_groupings(run), run.model.spec.fields
         categories = [allowed[f.name] for f in fields if f.kind == "category" and f.name in allowed]
-        groupings = categories[:MOST_GROUPINGS]
+        open_ = (
+            g for g in categories if split_grouping(run.records, g)[0] not in access.restricted
+        )
+        groupings = list(open_)[:MOST_GROUPINGS]
     else:
         groupings = [printable_grouping(run, by)]
     contrasts = impact.linked_against_unlinked(preview)

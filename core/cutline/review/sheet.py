@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cutline.access.access import RESTRICTED
 from cutline.arrays import Ints
 from cutline.engine.scoring.explain import Term
 from cutline.records.clean import clean
@@ -164,12 +165,17 @@ def _typed(reading: Field, cells: list[str | None]) -> list[str | None]:
 
 def pair_lines(shown: Shown, pair: Ints, terms: Sequence[Term]) -> list[Line]:
     """Two records with their differences marked. Without `terms`, nothing of the model shows."""
-    wanted = [subject for subject in subjects(shown) if subject.columns or terms]
+    wanted = [each for each in subjects(shown) if each.columns or terms or _hidden(shown, each)]
     lines = []
     for subject, (left, right) in zip(wanted, values(shown, pair, wanted), strict=True):
         cells = _cells(subject, left, right) if subject.columns else (Marked(""), Marked(""))
         mine = [term for term in terms if term.comparison == subject.name]
         gamma = next((term.gamma for term in mine if term.gamma is not None), None)
+        if _hidden(shown, subject):
+            cells = cells if subject.columns else (Marked(RESTRICTED), Marked(RESTRICTED))
+            weight = sum(term.bits for term in mine) if mine else None
+            lines.append(Line(subject.name, cells, _agreement(shown, pair, subject), bits=weight))
+            continue
         if subject.comparison is None or gamma is None:
             lines.append(Line(subject.name, cells))
             continue
@@ -187,7 +193,22 @@ def pair_lines(shown: Shown, pair: Ints, terms: Sequence[Term]) -> list[Line]:
     ]
 
 
+def _hidden(shown: Shown, subject: Subject) -> bool:
+    return any(name in shown.hidden for name in subject.field.all_inputs)
+
+
+def _agreement(shown: Shown, pair: Ints, subject: Subject) -> Agreement:
+    """All that is told of a restricted column. Its level, or its rarity, would say more."""
+    if subject.comparison is None or not shown.run.can_score:
+        return ""
+    terms = shown.run.explain(int(pair[0]), int(pair[1]))
+    gammas = (t.gamma for t in terms if t.comparison == subject.name and t.gamma is not None)
+    return _level(subject.comparison, next(gammas, -1))[0]
+
+
 def _importance(line: Line, subject: Subject, shown: Shown) -> int:
+    if _hidden(shown, subject):
+        return 1 if line.agreement in ("missing", "") else 2
     present = [value for value in line.values if value and subject.is_value(value.text)]
     differs, is_trait = any(value.spans for value in present), subject.is_trait
     if line.bits is not None and abs(line.bits) >= _SLIGHT:

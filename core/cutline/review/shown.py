@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
+from cutline.access.access import Access
 from cutline.errors import InputError
 from cutline.records.meanings import NAME_PARTS, PLACES, meaning
 from cutline.records.records import Records
@@ -39,11 +40,14 @@ class Shown:
     context: tuple[str, ...]
     household: tuple[str, ...]
     """The columns on which the records of a household agree. They need not be shown."""
+    hidden: tuple[str, ...] = ()
+    """Restricted columns. At most their agreement is shown."""
 
     @property
     def columns(self) -> list[str]:
         """In the extract's order."""
-        return [name for name in self.run.records.columns if name in self.compared + self.context]
+        wanted = {*self.compared, *self.context} - {*self.hidden}
+        return [name for name in self.run.records.columns if name in wanted]
 
     @cached_property
     def records(self) -> Records:
@@ -55,7 +59,8 @@ class Shown:
 def shown_to_reviewer(store: Store, run: Run) -> Shown:
     """The one place that decides what this store's user sees of a run's records."""
     columns, compared = run.records.columns, _compared(run)
-    chosen = _chosen(store)
+    chosen, access = _chosen(store), Access.of(store)
+    access.require("questions")
     context, household = chosen.columns, chosen.household
     if context is None:
         # Pairs that were scored elsewhere give no hint of which columns decide.
@@ -63,7 +68,7 @@ def shown_to_reviewer(store: Store, run: Run) -> Shown:
     if household is None or not set(household) <= set(columns):
         household = _usual_household(run)
     others = tuple(name for name in columns if name in context and name not in compared)
-    return Shown(run, compared, others, household)
+    return Shown(run, compared, others, household, tuple(filter(access.hides, columns)))
 
 
 def changed_context(

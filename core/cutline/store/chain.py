@@ -21,7 +21,7 @@ from nacl.signing import VerifyKey
 from cutline.document import STORED
 from cutline.errors import InputError, Refused
 from cutline.store import clock
-from cutline.store.events import KINDS, Action, Event, TimeCorrected
+from cutline.store.events import KINDS, Action, Event, Role, TimeCorrected
 
 ORIGIN = "0" * 64
 
@@ -39,6 +39,8 @@ class EventRules(Protocol):
         """Apply an event, or raise `Refused` and change nothing."""
 
     def name_of(self, public_key: str) -> str: ...
+
+    def roles_of(self, public_key: str) -> frozenset[Role]: ...
 
 
 class Tampered(Refused):

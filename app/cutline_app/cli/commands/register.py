@@ -63,13 +63,14 @@ def golden(
             say("The spec has the new rules. Have the thresholds approved again before a release.")
             return
         run, preview = project.quality.run, project.golden.preview(rules, project.next_release())
+        columns = project.access.columns(run.records.columns)
         chosen = {each.column: str(each) for each in project.golden.tidied(rules)}
     for row in preview.slice(0, SHOWN).to_pylist():
         print_table(
             ("Column", "Rule", "Value", "From"),
             (
                 (name, chosen.get(name, "commonest"), value or "", origin or "")
-                for name, (value, origin) in origin_of(row, run.records.columns).items()
+                for name, (value, origin) in origin_of(row, columns).items()
             ),
             f"Entity {row['entity']}, of {row['records']} records",
         )

@@ -161,6 +161,7 @@ def compare(
     if out:
         check_destination(out, overwrite)
     with open_project(folder) as project, show_progress() as progress:
+        project.access.require("results")
         # Afresh, because `link --spec` adopts a spec by estimating it.
         trial = project.workshop.trial(_other(project, spec, version), progress, afresh=True)
         found = project.workshop.compare(trial, threshold)

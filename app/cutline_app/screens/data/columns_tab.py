@@ -1,11 +1,13 @@
 """The second step: what each column holds, and what cleaning makes of it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial, reduce
 
 import pyarrow as pa
 from PySide6.QtWidgets import QCheckBox
 
+from cutline.access.access import RESTRICTED
 from cutline.progress import Progress
 from cutline.records.fields import Field
 from cutline.records.findings import UNREADABLE
@@ -87,6 +89,8 @@ class ColumnsTab(EditorPage):
         self.draft.session.load(self, work, partial(self._show, records))
 
     def _show(self, records: Records, profiles: list[Profile]) -> None:
+        hides = self.draft.session.access.hides
+        profiles = [_without_values(p) if hides(p.field.name) else p for p in profiles]
         self._profiled, self._profiles = records, profiles
         kinds = {name: f.kind for f in edits.all_fields(self.draft.spec) for name in f.all_inputs}
         self.table.set_table(
@@ -98,7 +102,12 @@ class ColumnsTab(EditorPage):
                 "Entropy": [each.entropy for each in profiles],
                 "Cleaned rows": [each.changed.rows for each in profiles],
                 "To check": [_to_check(each) for each in profiles],
-                "Commonest": [", ".join(c.value for c in each.commonest[:4]) for each in profiles],
+                "Commonest": [
+                    RESTRICTED
+                    if hides(each.field.name)
+                    else ", ".join(c.value for c in each.commonest[:4])
+                    for each in profiles
+                ],
             }
         )
         self._detail.setVisible(bool(profiles))
@@ -187,6 +196,13 @@ class ColumnsTab(EditorPage):
         with self.draft.session.guard():
             self.draft.set(change(self.draft.spec))
         self._compared.setChecked(self._is_compared())
+
+
+def _without_values(found: Profile) -> Profile:
+    changed, unreadable = (replace(part, top=()) for part in (found.changed, found.unreadable))
+    return replace(
+        found, changed=changed, unreadable=unreadable, commonest=(), placeholders=(), question=""
+    )
 
 
 def _readers(spec: Spec, name: str) -> list[Field]:

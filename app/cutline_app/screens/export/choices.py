@@ -68,7 +68,8 @@ class ReleaseChoices:
 
         def read(_: Progress) -> tuple[list[str], list[str], list[str], str]:
             rules = "; ".join(f"{rule.column}: {rule}" for rule in project.golden.rules)
-            return form.offered(run), form.usual(run), [*project.exports.releases.studies()], rules
+            offered, usual = map(project.access.columns, (form.offered(run), form.usual(run)))
+            return offered, usual, [*project.exports.releases.studies()], rules
 
         self._session.load(self._panel, read, lambda found: self._show(*found), "choices")
 

@@ -71,7 +71,8 @@ class GoldenDialog(FormDialog):
             self._grid.addWidget(Label(title, "muted"), 0, place)
         for place, stretch in ((0, 1), (2, 3), (3, 1)):
             self._grid.setColumnStretch(place, stretch)
-        for line, name in enumerate(self._numbering.result.run.records.columns, 1):
+        columns = self._session.access.columns(self._numbering.result.run.records.columns)
+        for line, name in enumerate(columns, 1):
             rules = [rule.model_copy(update={"column": name}) for rule in options]
             own = adopted.get(name, rules[0])
             choice = Choice(f"Rule for {name}", {str(rule): rule for rule in (*rules, own)})
@@ -108,5 +109,5 @@ class GoldenDialog(FormDialog):
         for name, cells in origin_of(best, list(self._rows)).items():
             for label, text in zip(self._rows[name][1:], cells, strict=True):
                 label.setText(text or "")
-        records = members(self._numbering, best["entity"], None)
+        records = members(self._numbering, best["entity"], None, self._session.access)
         self._records.set_table(records.drop_columns(["Was", "Now"]))

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from cutline.exports.registry import EXPORTS
+from cutline.exports.registry import EXPORTS, find
 from cutline.governance.staleness import Status
 from cutline.progress import Progress
 from cutline_app import formatting
@@ -34,7 +34,11 @@ class ExportScreen(Screen):
         self.exports.setAccessibleName("What to export")
         for export in EXPORTS:
             QListWidgetItem(export.title, self.exports).setSizeHint(QSize(0, 28))
-        self.exports.setCurrentRow(0)
+        usable = [session.access.may(export.scope) for export in EXPORTS]
+        for place, is_usable in enumerate(usable):
+            self.exports.setRowHidden(place, not is_usable)
+        queue = EXPORTS.index(find("queue"))
+        self.exports.setCurrentRow(0 if usable[0] else queue)
         self.exports.currentRowChanged.connect(self._choose)
         listing = Card("What to export", (self.exports, 1))
         listing.setFixedWidth(270)
@@ -93,7 +97,7 @@ class ExportScreen(Screen):
     def receive(self, request: object) -> None:
         """Select the export with this name."""
         for place, export in enumerate(EXPORTS):
-            if export.name == request:
+            if export.name == request and not self.exports.isRowHidden(place):
                 self.exports.setCurrentRow(place)
 
     def _choose(self) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cutline.access.access import RESTRICTED
 from cutline.runs.run import Run
 from cutline.spec.edits import comparison_named, with_comparison, with_frequency
 from cutline.workshop.evidence import FieldEvidence, FrequencyCurve, frequency_curve
@@ -110,7 +111,8 @@ class FieldsPanel(ModelPanel):
                 f"{formatting.bits(bits[at], signed=True)}"
                 for at in (0, -1)
             )
-            self.extremes.setText(f"Commonest {common}. Rarest {rare}.")
+            hidden = self.session.access.hides_field(run.model.spec.field(comparison.subject))
+            self.extremes.setText(RESTRICTED if hidden else f"Commonest {common}. Rarest {rare}.")
 
         if field.distinct:
             self.session.load(self, lambda _: frequency_curve(run, comparison), show)

@@ -106,7 +106,7 @@ class EntitiesTab(Tab):
             _, entity, previous = (cells[place].as_py() for cells in self._changes.table.columns)
             self.session.load(
                 self,
-                lambda _: members(numbering, entity, previous),
+                lambda _: members(numbering, entity, previous, self.session.access),
                 self._records.set_table,
                 "rows",
             )

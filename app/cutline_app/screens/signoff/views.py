@@ -1,6 +1,7 @@
 """Ways to look into a proposal: the links that change, published figures and subgroups."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -152,8 +153,8 @@ class FiguresView(View):
             )
             self.recompute()
 
-        run = preview.run
-        self.load(lambda: (impact.summable(run.records), impact.groupings(run.records)), offer)
+        visible = partial(self.session.access.records, preview.run.records)
+        self.load(lambda: (impact.summable(visible()), impact.groupings(visible())), offer)
         note = "Each entity is in the first group that its records give."
         if preview.old and preview.old.run.scored.records != preview.run.scored.records:
             note += " The figures in force are from the earlier data, so the change includes that."
@@ -200,7 +201,7 @@ class SubgroupsView(View):
             self._by.set_options(groupings)
             self.recompute()
 
-        self.load(lambda: impact.groupings(preview.run.records), offer)
+        self.load(lambda: impact.groupings(self.session.access.records(preview.run.records)), offer)
 
     def compute(self, preview: ProposalPreview) -> None:
         by = self._by.value if self._by.count() else None
