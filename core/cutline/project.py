@@ -93,7 +93,7 @@ class Project:
     def golden(self) -> GoldenRules:
         from cutline.releases.golden_rules import GoldenRules
 
-        return GoldenRules(self.runs, self.quality)
+        return GoldenRules(self.runs, self.quality, lambda: self.access)
 
     @cached_property
     def workshop(self) -> Workshop:

@@ -32,6 +32,7 @@ _TOPICS = {
     "Models and thresholds": ("workshop", "quality", "sample"),
     "Sign-off": ("signoff", "status", "oversight", "policy"),
     "People": ("people", "joining", "context"),
+    "Confidential data": ("privacy",),
     "Audit": ("audit", "export"),
     "Backups and teams": ("keeping",),
 }

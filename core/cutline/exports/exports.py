@@ -57,7 +57,7 @@ class Exports:
     ) -> None:
         self._governance, self._runs, self._review = governance, runs, review
         self._quality = quality
-        self.log = AuditLog(governance.store, review.sealed_events)
+        self.log = AuditLog(governance.store, review.sealed_events, review.comments.text)
         self.releases = Releases(governance, runs)
 
     def write(

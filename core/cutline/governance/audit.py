@@ -4,13 +4,17 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cutline.access.access import Access
 from cutline.arrays import Ints
 from cutline.progress import Progress, silent
+from cutline.review.events import Decided
 from cutline.store.chain import Entry
+from cutline.store.events import Action
 from cutline.store.store import Store
 
 _SEALED = "gave a verdict, which is sealed until the second opinions are in"
@@ -69,9 +73,14 @@ class EventFilter:
 class AuditLog:
     """Each event is put into words once, so a later call costs only what is new."""
 
-    def __init__(self, store: Store, sealed: Callable[[], Ints]) -> None:
-        """`sealed` gives the events that hold a verdict which this user must not see yet."""
-        self._store, self._sealed = store, sealed
+    def __init__(
+        self, store: Store, sealed: Callable[[], Ints], comment: Callable[[str], str]
+    ) -> None:
+        """`sealed` gives the events that hold a verdict which this user must not see yet.
+
+        `comment` reads a decision's comment from its artifact.
+        """
+        self._store, self._sealed, self._comment = store, sealed, comment
         self._lock = threading.Lock()
         self._table = SCHEMA.empty_table()
 
@@ -98,8 +107,22 @@ class AuditLog:
     def _in_words(self, entries: Sequence[Entry]) -> pa.Table:
         names = {key: self._store.name_of(key) for key in {entry.actor for entry in entries}}
         rows = (
-            (e.sequence, e.time, names[e.actor], entry.kind, e.action.sentence(), e.actor, e.hash)
+            (
+                e.sequence,
+                e.time,
+                names[e.actor],
+                entry.kind,
+                self._sentence(e.action),
+                e.actor,
+                e.hash,
+            )
             for entry in entries
             for e in [entry.event()]
         )
         return pa.table(list(zip(*rows, strict=True)), schema=SCHEMA)
+
+    def _sentence(self, action: Action) -> str:
+        is_commented = isinstance(action, Decided) and action.comments and action.how != "imported"
+        if is_commented and Access.of(self._store).may("questions"):
+            return f"{action.sentence()}: {self._comment(cast(Decided, action).comments)}"
+        return action.sentence()

@@ -133,6 +133,8 @@ class Imports:
             summary += f"; the project had {held:,} already"
         sequence = event.sequence if event else None
         notes = (*read.notes, *self._not_evidence(answers))
+        if quoting := sum(map(str.__ne__, new.comments, self._review.unquoted(new))):
+            notes += (f"Values of records are cut from {counted(quoting, 'comment')}.",)
         return self._watched(Imported(len(new), f"{summary}.", notes, effect, sequence))
 
     def _not_evidence(self, answers: Answers) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Trying and adopting the rules for golden records, which are part of the spec."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,7 @@ PREVIEWED = 200
 class GoldenRules:
     runs: Runs
     quality: Quality
+    access: Callable[[], Access]
 
     @property
     def rules(self) -> tuple[GoldenRule, ...]:
@@ -48,7 +49,7 @@ class GoldenRules:
         run, entities = numbering.result.run, numbering.result.entities
         spec = run.model.spec.model_copy(update={"golden": self.tidied(rules)})
         shown = np.isin(entities.labels, np.flatnonzero(entities.sizes > 1)[:PREVIEWED])
-        access = Access.of(self.quality.review.store)
+        access = self.access()
         access.require("records")
         columns = access.columns(run.records.columns)
         return golden_table(run.records, spec, numbering.ids, columns, True, shown)

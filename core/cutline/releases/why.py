@@ -212,7 +212,7 @@ def _verdicts(records: Records, review: Review, said: ReviewState, rows: Ints) -
             f"{_name(records, row['left'])} and {_name(records, row['right'])}",
             *(row[key] for key in ("decision", "reviewer", "time", "sequence", "state", "comment")),
         )
-        for row in history(said, review.unsealed(rows), names).to_pylist()
+        for row in history(said, review.unsealed(rows), names, review.comments).to_pylist()
     )
 
 

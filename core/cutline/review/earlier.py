@@ -58,5 +58,8 @@ def lapse(review: Review, shown: Shown, left: int, right: int) -> Lapse | None:
 
 def _said(review: Review, row: int) -> str:
     log = review.log()
-    name, comment = review.name_of(log.reviewers[log.reviewer[row]]), log.table["comment"][row]
+    name, comment = (
+        review.name_of(log.reviewers[log.reviewer[row]]),
+        review.comments.of(log, np.array([row]))[0],
+    )
     return f"{name}: {VERDICTS[log.verdict[row]]}" + f" ({comment})" * bool(comment.as_py())

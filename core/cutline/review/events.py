@@ -47,6 +47,7 @@ class PairVerdict(Document):
     print_r: int
     verdict: Verdict
     comment: str = ""
+    """Only format 1 kept it here."""
     claimed: str = ""
     """For an imported verdict, who the file says gave it."""
 
@@ -71,6 +72,8 @@ class Decided(Action):
     seconds: float | None = None
     adjudicates: bool = False
     """True supersedes every reviewer's earlier verdicts on these pairs, not only the actor's."""
+    comments: str = ""
+    """The artifact with each pair's comment. Checked when read, it blocks nothing if lost."""
 
     def sentence(self) -> str:
         count = f"{len(self.pairs):,} {'pair' if len(self.pairs) == 1 else 'pairs'}"

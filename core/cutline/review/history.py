@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.records.records import Records
+from cutline.review.comments import Comments
 from cutline.review.folding import fold_text, joined
 from cutline.review.sheet import names
 from cutline.review.shown import Shown
@@ -37,7 +38,9 @@ SCHEMA = pa.schema(
 """`state` is one of `STATES`. `left` and `right` are record numbers, -1 when a record is gone."""
 
 
-def history(review_state: ReviewState, rows: Ints, reviewers: Sequence[str]) -> pa.Table:
+def history(
+    review_state: ReviewState, rows: Ints, reviewers: Sequence[str], comments: Comments
+) -> pa.Table:
     """Some rows of the log in `SCHEMA`. `reviewers` names the log's."""
     if not len(rows):
         return SCHEMA.empty_table()
@@ -58,6 +61,7 @@ def history(review_state: ReviewState, rows: Ints, reviewers: Sequence[str]) -> 
         "decision": logged["verdict"],
         "reviewer": pa.array(reviewers).take(log.reviewer[rows]),
         "state": pa.array(STATES).take(state),
+        "comment": comments.of(log, rows),
         "left": left,
         "right": right,
     }

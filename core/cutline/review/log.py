@@ -29,6 +29,7 @@ _PAYLOAD = pa.schema(
         "how": pa.string(),
         "queue": pa.string(),
         "asked": pa.string(),
+        "comments": pa.string(),
         "seconds": pa.float64(),
         "adjudicates": pa.bool_(),
         "pairs": pa.list_(_PAIR),

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cutline.access.access import Access
 from cutline.arrays import Bools, Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import pair_keys
@@ -14,9 +15,11 @@ from cutline.errors import InputError, Refused
 from cutline.review import format1
 from cutline.review.answers import Answers
 from cutline.review.claims import Claims
+from cutline.review.comments import Comments
 from cutline.review.events import ContextSet, Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
 from cutline.review.log import IMPORTED, MATCH, SINGLE, UNSURE, VERDICTS, Log, Reviewer
+from cutline.review.quotes import Quotes
 from cutline.review.shown import Shown, changed_context, shown_to_reviewer
 from cutline.review.snapshots import Snapshots, carried
 from cutline.review.state import UNDECIDED, ReviewState
@@ -39,6 +42,7 @@ class Review:
         self.store = store
         self.runs = runs
         self.claims = Claims(store)
+        self.comments = Comments(store)
         self._snapshots = Snapshots(store)
         self._log = Log()
         self._state: tuple[object, ReviewState] | None = None
@@ -139,7 +143,7 @@ class Review:
         state = self.state(run)
         rows = np.flatnonzero((state.live | everything) & (by is None or state.log.by(by)))
         names = [self.name_of(who) for who in state.log.reviewers]
-        return named_as_in(run.records, history(state, self.unsealed(rows), names))
+        return named_as_in(run.records, history(state, self.unsealed(rows), names, self.comments))
 
     def decide(
         self,
@@ -172,9 +176,12 @@ class Review:
         _check(run, lefts, rights, verdicts)
         if not count or (how == "single" and count > 1):
             raise InputError("A decision needs one pair, or several in bulk or by entity.")
-        pairs = self._snapshots.verdicts(
-            run, lefts, rights, verdicts, [comment.strip()] * count, [""] * count
-        )
+        if comment := comment.strip():
+            # What is said of many pairs at once is about none of them.
+            about = np.unique([lefts, rights]) if how != "bulk" else lefts[:0]
+            Quotes(run.records, Access.of(self.store)).refuse(comment, about)
+        pairs = self._snapshots.verdicts(run, lefts, rights, verdicts, [""] * count)
+        secret = self._snapshots.secret(run)
         return Decided(
             opened=self._snapshots.open(run),
             pairs=pairs,
@@ -182,6 +189,7 @@ class Review:
             queue=queue,
             seconds=None if seconds is None else round(seconds, 2),
             adjudicates=adjudicates,
+            comments=self.comments.put([comment] * count, lefts, rights, secret),
         )
 
     def import_decisions(
@@ -227,13 +235,12 @@ class Review:
         )
 
     def record_import(self, answers: Answers) -> Event[Decided] | None:
-        """Record all the answers as one event, if there are any."""
+        """Record all the answers as one event, if there are any. Comments lose their quotes."""
         if not len(answers):
             return None
-        run = answers.run
-        pairs = self._snapshots.verdicts(
-            run, answers.left, answers.right, answers.verdicts, answers.comments, answers.reviewers
-        )
+        run, sides = answers.run, (answers.left, answers.right)
+        pairs = self._snapshots.verdicts(run, *sides, answers.verdicts, answers.reviewers)
+        comments = self.unquoted(answers)
         opened = self._snapshots.open(run)
         action = Decided(
             opened=opened,
@@ -242,8 +249,14 @@ class Review:
             queue=answers.file,
             asked=answers.asked,
             adjudicates=answers.adjudicates,
+            comments=self.comments.put(comments, *sides, self._snapshots.secret(run)),
         )
         return self.store.record(action)
+
+    def unquoted(self, answers: Answers) -> list[str]:
+        """The comments as they are stored: without the values of records that they quote."""
+        quotes = Quotes(answers.run.records, Access.of(self.store))
+        return quotes.without(answers.comments, np.stack([answers.left, answers.right], axis=1))
 
     def state_after(self, run: Run, answers: Answers) -> ReviewState:
         """What would stand on a run's records if the answers were recorded. They come last."""

@@ -16,7 +16,7 @@ from cutline.runs.run import Run
 from cutline.store.store import Store
 
 _LEFT, _RIGHT = ("source_l", "id_l", "left", "print_l"), ("source_r", "id_r", "right", "print_r")
-_FIELDS = (*_LEFT, *_RIGHT, "verdict", "comment", "claimed")
+_FIELDS = (*_LEFT, *_RIGHT, "verdict", "claimed")
 
 
 class Snapshots:
@@ -45,7 +45,6 @@ class Snapshots:
         left: Ints,
         right: Ints,
         verdicts: Sequence[Verdict],
-        comments: Sequence[str],
         claimed: Sequence[str],
     ) -> tuple[PairVerdict, ...]:
         """Verdicts as the ledger holds them."""
@@ -62,11 +61,16 @@ class Snapshots:
                 strict=True,
             )
         )
-        rows = zip(sides[: len(left)], sides[len(left) :], verdicts, comments, claimed, strict=True)
+        rows = zip(sides[: len(left)], sides[len(left) :], verdicts, claimed, strict=True)
         return tuple(
             PairVerdict.model_validate(dict(zip(_FIELDS, (*first, *second, *rest), strict=True)))
             for first, second, *rest in rows
         )
+
+    def secret(self, run: Run) -> bytes:
+        """The salt of the review of a run's records."""
+        sequence = self.open(run)
+        return self._salt(self._known()[sequence].salt)
 
     def place(self, run: Run, rows: pa.Table) -> PlacedVerdicts:
         """Find logged verdicts among a run's records."""

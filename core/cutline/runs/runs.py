@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, cast
 
+from cutline.access.access import Access
 from cutline.errors import Refused
 from cutline.progress import Progress, silent
 from cutline.runs.events import ENGINE, ModelAdopted, RunScored, SpecDrafted, Teacher, Updated
@@ -171,9 +172,8 @@ class Runs:
             FrequencyTables.of(scorer.weigher.adjustments, scorer.values),
             scorer=scorer,
         )
-        return Linked(
-            run, outcome.seconds | {"store": time.perf_counter() - started}, outcome.notes
-        )
+        notes = Access.of(self._store).told(outcome.notes, scorer.model.spec.fields)
+        return Linked(run, outcome.seconds | {"store": time.perf_counter() - started}, notes)
 
     def adopt(self, records: Records, model: Model, pairs: Pairs, *, method: str) -> Run:
         """Store pairs that were scored or compared elsewhere, in any order."""

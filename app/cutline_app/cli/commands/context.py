@@ -38,6 +38,7 @@ def context(
         ("Compared", shown.compared),
         ("Context", shown.context),
         ("Not shown", hidden),
+        ("Restricted to owners", project.access.restricted),
         ("Households by", shown.household),
     ):
         say(f"{title}: {', '.join(names) or 'none'}")

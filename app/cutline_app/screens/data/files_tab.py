@@ -1,6 +1,6 @@
 """The first step: which files, how each is read, and what that gives."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QFormLayout, QListWidget, QWidget
 
+from cutline.access.access import Access
 from cutline.records.counterparts import Columns
 from cutline.records.database import Query
 from cutline.records.meanings import unrelated
@@ -46,8 +47,9 @@ class FilesTab(QWidget):
 
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, access: Callable[[], Access]) -> None:
         super().__init__()
+        self._access = access
         self.files: list[Chosen] = []
         self.current: Records | None = None
         """The project's records, of which the files would be a new release."""
@@ -170,7 +172,8 @@ class FilesTab(QWidget):
         found = {}
         if current := self.current:
             found = {current.id_column: current.ids} if current.id_column else {}
-            found |= {name: current.table[name] for name in current.columns}
+            seen = self._access().columns(current.columns)
+            found |= {n: current.table[n][: None if n in seen else 0] for n in current.columns}
         for place, names in enumerate(self._intake.headers(self.known)):
             if place != number and (reading := self._intake.sources[place].reading):
                 found |= dict(zip(names, reading.table.columns, strict=True))
@@ -192,7 +195,9 @@ class FilesTab(QWidget):
         shown = self._intake.sources[self._list.currentRow()]
         reading, file = shown.mapped, shown.chosen
         self.table.empty_text = shown.error or "This file has no records."
-        self.table.set_table(reading.table if reading else {})
+        access = self._access()
+        seen = access.columns(reading.table.column_names) if reading else []
+        self.table.set_table(reading.table.select(seen) if reading else {})
         self._preview.title.setText(file.path.name if file else shown.source)
         facts = (
             [reading.form, formatting.plural(reading.table.num_columns, "column")]
@@ -201,7 +206,7 @@ class FilesTab(QWidget):
         )
         self._preview.hint.setText(" · ".join(filter(None, facts)))
         self._map.setEnabled(reading is not None)
-        notes = [*(self._intake.notes or (reading.notes if reading else ()))]
+        notes = [*access.told(self._intake.notes or (reading.notes if reading else ()))]
         if file is not None:
             self._options.show_for(file.path, file.options, shown.sheets)
             notes += self._offer_sources(shown, file)

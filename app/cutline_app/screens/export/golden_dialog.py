@@ -53,7 +53,8 @@ class GoldenDialog(FormDialog):
 
     @property
     def rules(self) -> list[GoldenRule]:
-        return [choice.value for choice, _, _ in self._rows.values()]
+        unseen = [rule for rule in self._golden.rules if rule.column not in self._rows]
+        return [*unseen, *(choice.value for choice, _, _ in self._rows.values())]
 
     def submit(self) -> None:
         rules, reason, session = self.rules, self._reason.text(), self._session

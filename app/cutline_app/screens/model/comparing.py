@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyqtgraph as pg
 
+from cutline.access.access import Access
 from cutline.arrays import Floats, Ints
 from cutline.quality.figures import Curve
 from cutline.quality.rates import harmonic_mean
@@ -108,7 +109,9 @@ class ComparePanel(ModelPanel):
         trial, workshop, threshold = self.trial, self.bench.workshop, self.threshold.value()
         if trial is not None:
             self.session.load(
-                self, lambda _: _listed(trial, workshop.compare(trial, threshold)), self._show
+                self,
+                lambda _: _listed(trial, workshop.compare(trial, threshold), self.session.access),
+                self._show,
             )
 
     def _show(self, shown: _Shown) -> None:
@@ -192,7 +195,7 @@ class ComparePanel(ModelPanel):
         form.ask(adopt)
 
 
-def _listed(trial: Trial, found: Contrast) -> _Shown:
+def _listed(trial: Trial, found: Contrast, access: Access) -> _Shown:
     sides = found.gained, found.lost
     left, right, before, after = (
         np.concatenate([column[:_LISTED] for column in columns])
@@ -200,6 +203,9 @@ def _listed(trial: Trial, found: Contrast) -> _Shown:
     )
     side = np.repeat(["gained", "lost"], [min(len(moved), _LISTED) for moved in sides])
     table = pairs_table(
-        trial.run.records, left, right, {"Side": side, "Before": before, "After": after}
+        access.records(trial.run.records),
+        left,
+        right,
+        {"Side": side, "Before": before, "After": after},
     )
     return _Shown(found, (trial.current.curve, trial.other.curve), left, right, table)

@@ -51,7 +51,7 @@ class AnswerBar(QWidget):
         }
         self.comment = CommentBox(placeholderText="Comment (C)", maxLength=500)
         self.comment.setAccessibleName("Comment")
-        self.comment.setToolTip("A comment is kept in the audit log. Leave personal details out.")
+        self.comment.setToolTip("Colleagues and auditors read comments. Quote no record in one.")
         # C or a click reaches it. With the focus by default, it would swallow M and N.
         self.comment.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._presets: Sequence[str] = ()

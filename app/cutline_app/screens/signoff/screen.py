@@ -12,6 +12,7 @@ from cutline_app.screens.signoff.history_tab import HistoryTab
 from cutline_app.screens.signoff.joining import AdmitDialog
 from cutline_app.screens.signoff.parts import Tab, Tabs
 from cutline_app.screens.signoff.people_tab import PeopleTab
+from cutline_app.screens.signoff.privacy_tab import PrivacyTab
 from cutline_app.screens.signoff.proposal_tab import ProposalTab
 from cutline_app.screens.signoff.propose_dialog import ProposeDialog
 from cutline_app.screens.signoff.rights_tab import RightsTab
@@ -23,6 +24,7 @@ TABS: dict[str, tuple[str, type[Tab]]] = {
     "proposal": ("Proposal", ProposalTab),
     "rights": ("Decision rights", RightsTab),
     "people": ("People", PeopleTab),
+    "privacy": ("Confidential data", PrivacyTab),
     "targets": ("Pre-registration", TargetsTab),
     "drift": ("Drift", DriftTab),
     "entities": ("Entity changes", EntitiesTab),

@@ -6,6 +6,7 @@ from typing import Any, get_args
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
+from cutline.access.access import Access
 from cutline.errors import InputError
 from cutline.records.fields import Field, Key, Kind, Order
 from cutline.records.findings import preparation
@@ -141,7 +142,10 @@ class FieldsPage(EditorPage):
         self._show_people(field)
         self.summary.setText("Reading…")
         self.draft.session.load(
-            self, lambda _: _summary(values, field), self.summary.setText, on_error=self._unreadable
+            self,
+            lambda _: _summary(values, field, self.draft.session.access),
+            self.summary.setText,
+            on_error=self._unreadable,
         )
 
     def _show_people(self, field: Field) -> None:
@@ -235,9 +239,10 @@ def _is_aged(field: Field) -> bool:
     return isinstance(field.aged_in, int)
 
 
-def _summary(values: Values, field: Field) -> str:
+def _summary(values: Values, field: Field, access: Access) -> str:
     cleaned = values.column(Key(field=field.name))
     missing = formatting.percent(float(np.mean(cleaned.codes < 0)))
     commonest = cleaned.text.take(np.argsort(-cleaned.counts, kind="stable")[:4]).to_pylist()
     examples = ", ".join(commonest).replace("\x1f", " · ")
-    return f"As compared: {len(cleaned.text):,} distinct, {missing} missing. Commonest: {examples}"
+    told = f"As compared: {len(cleaned.text):,} distinct, {missing} missing."
+    return told if access.hides_field(field) else f"{told} Commonest: {examples}"
