@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from tests.support.confidential import files_holding
 
 from cutline.errors import InputError
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.review.comments import MISSING
+from tests.support.confidential import files_holding
 from tests.support.reviewing import adopt, colleague, records
 
 NAMES = ["Zoë Okonkwo", "Zoe Okonkwo", "Ann Quarrie", *(f"Bo Lee{n}" for n in range(27))]

@@ -4,7 +4,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QTextLayout
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QStackedWidget, QTabWidget, QWidget
-from tests.support.confidential import LinkedTeam, extract, files_holding
 
 from cutline.errors import CutlineError
 from cutline.exports.registry import EXPORTS
@@ -13,6 +12,7 @@ from cutline.releases.export import Options, ReleaseForm
 from cutline.review.search import Search
 from cutline.thresholds import Thresholds
 from cutline_app.screens.registry import SCREENS
+from tests.support.confidential import LinkedTeam, extract, files_holding
 
 PLANTED = "qzx"
 BAND = Thresholds.of(60, -10)

@@ -62,7 +62,7 @@ def test_verify_passes_and_then_names_the_edited_event(ui, team):
     ui.click("Verify")
     assert "rewritten" in ui.text()
     ui.click("Close")
-    sql(team.owner.store, "UPDATE {events} SET payload = replace(payload, 'van', 'car')")
+    sql(team.owner.store, "UPDATE {events} SET payload = replace(payload, 'single', 'bulk')")
     ui.click("Verify")
     assert "event 6" in screen.verdict.text()
 

@@ -89,7 +89,7 @@ def test_a_stale_approval_releases_nothing(team, out, monkeypatch):
 
 
 def test_a_release_verifies_even_the_decisions(team, out):
-    sql(team.owner.store, "UPDATE {events} SET payload = replace(payload, 'van', 'car')")
+    sql(team.owner.store, "UPDATE {events} SET payload = replace(payload, 'single', 'bulk')")
     with pytest.raises(Refused, match="fails at event 6"):
         team.owner.exports.write("links", out / "links.csv")
     assert not list(out.iterdir())
