@@ -167,3 +167,11 @@ def test_only_the_difference_is_stored_and_a_new_model_shares_it(tmp_path):
         ]
         assert sizes[1] < sizes[0] / 10
         assert project.runs.link().run.scored.records == after.records
+
+
+def test_columns_are_matched_to_those_that_the_source_had(linked):
+    row = changed(0, city="Elsewhere").rename_columns({"surname": "Last name", "city": "Town"})
+    assert (
+        linked.runs.update(row).run.records.row(0)
+        == (changed(0, city="Elsewhere").drop_columns("id").to_pylist()[0])
+    )

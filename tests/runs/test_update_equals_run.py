@@ -35,6 +35,7 @@ def fitted(kind):
         "two files": (linked_people(150), {}),
         "one to one": (linked_people(150), {"one_to_one": True}),
         "many to one": (linked_people(150), {"many_to_one": "survey"}),
+        "matchkeys": (linked_people(150), {"one_to_one": True}),
         "tokens": (businesses(300), {}),
     }[kind]
     tables, model = dict(data.tables), LinkJob(data.records(), **choices).score().scorer.model
@@ -48,6 +49,9 @@ def fitted(kind):
         model = model.model_copy(
             update={"spec": model.spec.model_copy(update={"blocking": blocking})}
         )
+    if kind == "matchkeys":
+        keys = {"matchkeys": (BlockingRule(keys=["dob"]), BlockingRule(keys=["surname"]))}
+        model = model.model_copy(update={"spec": model.spec.model_copy(update=keys)})
     if kind == "copies":
         table = tables["register"]
         copied = table.take([*range(60), *[0] * 21, *[1] * 19])
@@ -82,7 +86,7 @@ def assert_as_a_full_run(run, first):
 
 
 @pytest.mark.parametrize(
-    "kind", ["dedupe", "copies", "two files", "one to one", "many to one", "tokens"]
+    "kind", ["dedupe", "copies", "two files", "one to one", "many to one", "matchkeys", "tokens"]
 )
 @settings(max_examples=3)
 @given(seed=st.integers(0, 1000))
@@ -99,6 +103,7 @@ def test_any_updates_equal_a_full_run(tmp_path, kind, seed):
             run = project.runs.update(rows, source=source, remove=remove, ids_reused=True).run
             held[source] = {i: r for i, r in (held[source] | changes).items() if i not in removed}
             assert_as_a_full_run(run, first)
+            assert kind == "copies" or run.scored.update.scored < first.scored.candidates / 2
     with Project.open(project.folder) as project:
         stored = project.runs.current
         table = stored.records.table.add_column(0, "id", stored.records.ids)

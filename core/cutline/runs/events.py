@@ -107,6 +107,8 @@ class RunScored(Action):
     """The `ENGINE` that scored them. Format 1 did not record it."""
     maps: dict[str, str] = Field(default_factory=dict)
     """For some earlier snapshots, the artifact that says where their records are in this one."""
+    sifted: str | None = None
+    """With rivals or matchkeys, the pairs that bore on the weights. An update starts from them."""
     update: Updated | None = None
 
     def sentence(self) -> str:
@@ -117,5 +119,5 @@ class RunScored(Action):
         return f"scored {self.candidates:,} candidates in {self.data} and kept {self.kept:,}"
 
     def artifacts(self) -> tuple[str, ...]:
-        cited = self.records, self.model, self.pairs, self.frequencies, *self.maps.values()
-        return tuple(filter(None, cited))
+        cited = self.records, self.model, self.pairs, self.frequencies, self.sifted
+        return (*filter(None, cited), *self.maps.values())

@@ -35,6 +35,7 @@ class Outcome:
     """Set when only the earlier run's pairs were weighed, and others might now reach the floor."""
     notes: tuple[str, ...] = ()
     """How the records were read and cleaned."""
+    sifted: Pairs | None = None
 
 
 def link_records(
@@ -79,7 +80,8 @@ def _outcome(spec: Spec | None, fitted: Fitted, started: float) -> Outcome:
     entities = find_entities(scorer.records, scorer.model, pairs, scorer.model.even_odds)
     lost = estimate_lost(scorer, pairs, entities)
     seconds = {"estimate": time.perf_counter() - started - fitted.seconds, "score": fitted.seconds}
-    return Outcome(spec, scorer, pairs, fitted.scored.candidates, lost, seconds)
+    candidates, sifted = fitted.scored.candidates, fitted.scored.sifted
+    return Outcome(spec, scorer, pairs, candidates, lost, seconds, sifted=sifted)
 
 
 def reweigh_run(run: Run, spec: Spec) -> Outcome | None:

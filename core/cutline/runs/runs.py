@@ -126,7 +126,7 @@ class Runs:
         times.append(time.perf_counter())
         summary = planned.summary()
         if not revision.is_empty:
-            done = rescore(run, revision, planned.threads, progress)
+            done = rescore(run, revision, self.extracts, planned.threads, progress)
             times.append(time.perf_counter())
             progress("Storing", 0.0)
             summary = planned.summary(done.scored)
@@ -162,13 +162,15 @@ class Runs:
         kind = "classic EM" if scorer.model.spec.classic_em else "EM"
         usual = f"{kind}, u from all pairs" if estimated else "values as given"
         origin = {"method": method or usual, "reason": reason, "decisions_used": decisions_used}
+        sifted = outcome.sifted
+        cited = None if sifted is None else self._store.artifacts.put_table(sifted.to_table())
         run = self._record(
             scorer.records,
             scorer.model,
             outcome.spec,
             outcome.pairs,
             origin | {"estimated": estimated, "taught_by": taught_by},
-            {"candidates": outcome.candidates, "lost": outcome.lost},
+            {"candidates": outcome.candidates, "lost": outcome.lost, "sifted": cited},
             FrequencyTables.of(scorer.weigher.adjustments, scorer.values),
             scorer=scorer,
         )

@@ -1,8 +1,7 @@
 """The work of an update: the pairs that a full run would keep, from scoring as few as it can.
 
-The model and its frequency tables are fixed, so a pair of untouched records keeps its weight. That
-does not hold for rivals and matchkeys, which depend on pairs that are not stored. With those, every
-candidate is scored, and only the difference is stored.
+The model and its frequency tables are fixed, so a pair of untouched records keeps its own weight.
+Rivals and matchkeys depend on other pairs, and so are worked out again for all that were sifted.
 """
 
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ import pyarrow.compute as pc
 from cutline.arrays import Bools, Ints
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.scorer import Scorer
-from cutline.engine.scoring.spares import with_spares
 from cutline.engine.scoring.touching import TouchingScorer
 from cutline.progress import Progress
 from cutline.records.lots import draw_lots
@@ -36,68 +34,72 @@ SAME = 1e-10
 @dataclass(frozen=True, eq=False)
 class Rescored:
     scorer: Scorer
-    kept: Ints
-    """For each record its old number, or -1 if its pairs are in `fresh`."""
-    fresh: Pairs
     pairs: Pairs
+    difference: Difference
+    sifted: pa.Table | None
+    """As it is stored."""
     scored: int
     candidates: int
     """Of a full run. Those of the untouched records are estimated."""
 
 
-def rescore(run: Run, revision: Revision, threads: int | None, progress: Progress) -> Rescored:
+def rescore(
+    run: Run, revision: Revision, extracts: Extracts, threads: int | None, progress: Progress
+) -> Rescored:
     progress("Preparing values", 0.0)
-    scorer = run.scorer_for(revision.new, threads)
-    alike = run.scored.engine == ENGINE and not run.scored.imported
-    if alike and not run.pairs.terms:
-        touched = _touched(scorer, revision)
-        kept = np.where(touched, -1, revision.kept)
-        standing, scored = carried(run.pairs, kept), TouchingScorer(scorer, touched).score(progress)
-        pairs, share = scored.pairs, np.count_nonzero(~touched) / len(revision.old)
-        candidates = scored.candidates + round(run.scored.candidates * share**2)
-        if len(spare := scorer.values.spare):
-            own = pairs.take(np.flatnonzero(~np.isin([pairs.left, pairs.right], spare).any(axis=0)))
-            pairs = with_spares(scorer.values, scorer.model, Pairs.join([standing, own]).sorted())
-    else:
-        scored = scorer.score(progress)
-        pairs, candidates, touched = scored.pairs, scored.candidates, revision.kept < 0
-        touched |= _differing(carried(run.pairs, revision.kept), pairs, len(touched)) | (not alike)
-        kept = np.where(touched, -1, revision.kept)
+    base, scorer = run.scored, run.scorer_for(revision.new, threads)
+    # Pairs that were scored in another way, or without a note of their rivals, cannot be reused.
+    if base.engine != ENGINE or base.imported or (run.pairs.terms and not base.sifted):
+        done = scorer.score(progress)
+        whole = _difference(base.pairs, np.full(len(revision.new), -1), done.pairs)
+        sifted = None if done.sifted is None else done.sifted.to_table()
+        return Rescored(scorer, done.pairs, whole, sifted, done.candidates, done.candidates)
+
+    kept = np.where(touched := _touched(scorer, revision), -1, revision.kept)
+    own = standing = carried(run.pairs, kept)
+    if base.sifted:
+        own = carried(extracts.pairs(base.sifted), kept)
+        own = scorer.score_pairs(own.left, own.right)
+    done, sifted = TouchingScorer(scorer, touched, own).score(progress), None
+    if base.sifted and done.sifted is not None:
+        sifted = _difference(base.sifted, kept, done.sifted).to_table()
+        kept = np.where(_differing(standing, done.pairs, touched), -1, kept)
         standing = carried(run.pairs, kept)
-    fresh = pairs.take(np.flatnonzero(touched[pairs.left] | touched[pairs.right]))
-    pairs = Pairs.join([standing, fresh]).sorted() if len(standing) else fresh
-    return Rescored(scorer, kept, fresh, pairs, scored.candidates, candidates)
+    difference = _difference(base.pairs, kept, done.pairs)
+    pairs = Pairs.join([standing, Pairs.from_table(difference.rows)]).sorted()
+    others = round(base.candidates * (np.count_nonzero(~touched) / base.size) ** 2)
+    return Rescored(scorer, pairs, difference, sifted, done.candidates, done.candidates + others)
 
 
 def store_update(
     artifacts: Artifacts, extracts: Extracts, run: Run, revision: Revision, done: Rescored
 ) -> RunScored:
     """Write the differences and the map. Matches are taken to be lost at the old rate."""
-    base, records, even = run.scored, revision.new, run.model.even_odds
+    base, records, even, put = run.scored, revision.new, run.model.even_odds, artifacts.put_table
     rows = take(records.to_table(), revision.arrived)
-    snapshot, pairs = (
-        artifacts.put_table(Difference(digest, Renumbering.of(kept), table).to_table())
-        for digest, kept, table in (
-            (base.records, revision.kept, rows),
-            (base.pairs, done.kept, done.fresh.to_table()),
-        )
-    )
+    snapshot = put(Difference(base.records, Renumbering.of(revision.kept), rows).to_table())
     step = step_of(revision, base.records, snapshot, run.model.spec, extracts)
     before, after = (len(each) - each.first_at(even) for each in (run.pairs, done.pairs))
     return RunScored(
         records=snapshot,
         model=base.model,
-        pairs=pairs,
+        pairs=put(done.difference.to_table()),
         data=records.describe(),
         size=len(records),
         candidates=done.candidates,
         kept=len(done.pairs),
         suggested=base.suggested,
         lost=base.lost and round(base.lost * after / max(before, 1), 1),
-        frequencies=base.frequencies or artifacts.put_table(run.frequencies.table),
+        frequencies=base.frequencies or put(run.frequencies.table),
         engine=ENGINE,
-        maps={base.records: artifacts.put_table(step.to_table())},
+        maps={base.records: put(step.to_table())},
+        sifted=None if done.sifted is None else put(done.sifted),
     )
+
+
+def _difference(base: str, kept: Ints, pairs: Pairs) -> Difference:
+    fresh = pairs.take(np.flatnonzero((kept[pairs.left] | kept[pairs.right]) < 0))
+    return Difference(base, Renumbering.of(kept), fresh.to_table())
 
 
 def _touched(scorer: Scorer, revision: Revision) -> Bools:
@@ -138,12 +140,13 @@ def _lone_holders(scorer: Scorer, departed: Records, arrived: Bools) -> Bools:
     return found
 
 
-def _differing(before: Pairs, after: Pairs, size: int) -> Bools:
-    """A record of each pair that only one of them has, or that has another weight."""
+def _differing(before: Pairs, after: Pairs, touched: Bools) -> Bools:
+    """A record of each untouched pair that only one of them has, or that has another weight."""
+    after = after.take(np.flatnonzero(~(touched[after.left] | touched[after.right])))
     keys = [pairs.left.astype(np.int64) << 32 | pairs.right for pairs in (before, after)]
     _, first, second = np.intersect1d(keys[0], keys[1], assume_unique=True, return_indices=True)
     same = np.abs(before.weight[first] - after.weight[second]) < SAME
-    marked = np.zeros(size, bool)
+    marked = np.zeros_like(touched)
     for pairs, rows in ((before, first), (after, second)):
         marked[np.delete(pairs.left, rows[same])] = True
     return marked

@@ -20,6 +20,8 @@ class Scored:
 
     pairs: Pairs
     candidates: int
+    sifted: Pairs | None = None
+    """Where weights depend on other pairs: all those that had a say, kept or not, unweighed."""
 
 
 @dataclass(frozen=True, eq=False)

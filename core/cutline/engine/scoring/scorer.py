@@ -81,9 +81,9 @@ class Scorer:
     def score(self, progress: Progress = silent, scheduler: str | None = None) -> Scored:
         """The kept pairs, in rising order of weight."""
         scored = self.sift(self.model.spec.floor - self.model.unrivalled_bits, progress, scheduler)
-        return Scored(
-            with_spares(self.values, self.model, self.finish(scored.pairs)), scored.candidates
-        )
+        own, pairs = scored.pairs, with_spares(self.values, self.model, self.finish(scored.pairs))
+        sifted = Pairs(own.left, own.right, np.zeros(len(own))) if pairs.terms else None
+        return Scored(pairs, scored.candidates, sifted)
 
     def finish(self, pairs: Pairs) -> Pairs:
         """Add the terms that depend on other pairs, apply the floor, and sort."""

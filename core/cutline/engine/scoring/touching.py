@@ -10,17 +10,29 @@ from cutline.arrays import Bools, Ints
 from cutline.engine.blocking.blocks import Blocks, entry_blocks
 from cutline.engine.blocking.candidates import Candidates
 from cutline.engine.blocking.keys import Entries, rule_entries
+from cutline.engine.scoring.chunks import Scored
+from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.scorer import Scorer
+from cutline.progress import Progress, silent
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 
 
 class TouchingScorer(Scorer):
-    """As `scorer`, with only those of its candidates that have a `touched` record."""
+    """As `scorer`, but it compares only the candidates that have a `touched` record.
 
-    def __init__(self, scorer: Scorer, touched: Bools) -> None:
+    `standing` is what sifting the others would give.
+    """
+
+    def __init__(self, scorer: Scorer, touched: Bools, standing: Pairs) -> None:
         super().__init__(scorer.records, scorer.model, scorer.census, scorer.weigher)
-        self._touched = touched
+        self._touched, self._standing = touched, standing
+
+    def sift(
+        self, floor: float, progress: Progress = silent, scheduler: str | None = None
+    ) -> Scored:
+        fresh = super().sift(floor, progress, scheduler)
+        return Scored(Pairs.join([self._standing, fresh.pairs]), fresh.candidates)
 
     @cached_property
     def candidates(self) -> Candidates:
