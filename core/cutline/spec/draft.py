@@ -35,6 +35,7 @@ from cutline.spec.kinds import (
 from cutline.spec.levels import Comparison
 from cutline.spec.names import draft_names
 from cutline.spec.personal import personal_fields
+from cutline.spec.recodings import draft_recodings
 from cutline.spec.redundancy import built_from, is_serial, remainder_share
 from cutline.spec.spec import Spec
 from cutline.spec.stand_ins import draft_stand_ins
@@ -88,6 +89,7 @@ def draft_spec(
         draft.put(draft.fields[name], draft.comparisons[name], personal=True)
     for revise in (draft_names, draft_births, draft_masks, draft_stand_ins, draft_texts):
         revise(draft)
+    draft_recodings(draft)
     if not draft.comparisons:
         raise InputError(
             f"No column of {records.describe()} can tell records apart. Each is ignored, empty, "

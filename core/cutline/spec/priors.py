@@ -26,13 +26,13 @@ class Priors(Document):
     """For each match found, the matches still to be found. They follow the defaults."""
     slips: Share = 0.05
     """The share of the matches found that may be false."""
-    neighbours: float = pydantic.Field(default=2.0, gt=0)
-    """The look-alikes for each record."""
+    neighbours: float = pydantic.Field(default=1.0, gt=0)
+    """The pairs of look-alikes for each record."""
     namesakes: Share = 0.02
     """The share of look-alikes that agree on a personal comparison as a match would."""
     twins: Share = 0.03
     """The share of people who have a twin."""
-    branches: float = pydantic.Field(default=0.5, ge=0)
+    branches: float = pydantic.Field(default=0.25, ge=0)
     """For places with a name and an address: pairs of branches for each match, at the start."""
     stated: Share = 0.5
     """Where a firm's name leads, how much its levels' stated shares count beside EM's."""

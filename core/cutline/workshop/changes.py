@@ -11,6 +11,7 @@ _SETTINGS = {
     "weight_includes_prior": "Prior counted in the weight",
     "refine": "Refined by estimation",
     "lookalikes": "Look-alikes allowed for",
+    "classic_em": "Estimated by classic EM",
     "rivals": "Rivals as evidence",
     "within_sources": "Duplicates within each file",
 }
