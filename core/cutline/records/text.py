@@ -18,6 +18,7 @@ JOIN = "\x1f"
 """Stands between the columns of one field, and between the items of a list."""
 
 NO_TEXT = pa.scalar(None, pa.string())
+_NO_BYTES = pa.scalar(0, pa.int32())
 EXACT_BELOW = 2.0**53
 """From here on, a float cannot hold every whole number."""
 
@@ -34,7 +35,7 @@ _OPTIONAL = r"[\p{Cf}\x{0640}\x{064B}-\x{0652}\x{05B0}-\x{05BC}]"
 
 def flat(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One contiguous array of plain strings."""
-    values = values.cast(pa.string())
+    values = values if values.type == pa.string() else values.cast(pa.string())
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
 
 
@@ -80,11 +81,11 @@ def without(values: pa.Array, mask: Bools) -> pa.Array:
 
 
 def empty_to_missing(values: pa.Array) -> pa.Array:
-    return without(values, flags(pc.equal(pc.binary_length(values), 0)))
+    return without(values, flags(pc.equal(pc.binary_length(values), _NO_BYTES)))
 
 
 def blank_to_missing(values: pa.Array) -> pa.Array:
-    empty = pc.equal(pc.binary_length(values), 0)
+    empty = pc.equal(pc.binary_length(values), _NO_BYTES)
     return without(values, flags(pc.or_(empty, pc.utf8_is_space(values))))
 
 
@@ -122,6 +123,8 @@ def _fold_unicode(values: pa.Array) -> pa.Array:
 
 def drop_point_zero(values: pa.Array) -> pa.Array:
     """Turn a spreadsheet's `1962.0` back into `1962`."""
+    if b".0" not in raw_bytes(flat(values)):
+        return values
     return change(
         values,
         flags(pc.ends_with(values, ".0")),

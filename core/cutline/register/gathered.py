@@ -31,16 +31,12 @@ class Gathered(Values):
 def _joined(parts: list[tuple[Column, Ints]]) -> Column:
     codes = [column.codes[rows] for column, rows in parts]
     held = [(column, own[own >= 0]) for (column, _), own in zip(parts, codes, strict=True)]
-    joint = intern(pa.concat_arrays([plain(column.text.take(own)) for column, own in held]))
+    joint = intern(pa.concat_arrays([text.flat(column.text.take(own)) for column, own in held]))
     joined, numbers = np.concatenate(codes, dtype=np.int32), None
     joined[joined >= 0] = joint.codes
     if each := [column.numbers[own] for column, own in held if column.numbers is not None]:
         numbers = np.concatenate(each)[np.unique(joint.codes, return_index=True)[1]]
     return Column(joined, joint.text, numbers, parts[0][0].is_list)
-
-
-def plain(values: pa.Array) -> pa.Array:
-    return values if values.type == pa.string() else text.flat(values)
 
 
 def nameless(sources: Iterable[Source]) -> Records:

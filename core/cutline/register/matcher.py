@@ -28,7 +28,7 @@ from cutline.records.fields import Field
 from cutline.records.numbers import decimal_mark
 from cutline.records.records import Records, Source
 from cutline.records.values import Values
-from cutline.register.gathered import Gathered, nameless, plain
+from cutline.register.gathered import Gathered, nameless
 from cutline.register.key_index import HashIndex, KeyIndex, hash_texts
 from cutline.runs.run import Run
 from cutline.spec.blocking import BlockingRule
@@ -107,7 +107,7 @@ class Matcher:
         return Matches(rows[asked[kept]], old[kept], pairs, scorer)
 
     def _scorer_of(self, values: Values) -> Scorer:
-        model, texts = self.run.model, [plain(values.within(*a).text) for a in self._adjusted]
+        model, texts = self.run.model, [text.flat(values.within(*a).text) for a in self._adjusted]
         listed = self._listed.find(hash_texts(pa.chunked_array(texts, pa.string())))[1]
         tables = FrequencyTables(self._frequencies.take(np.union1d(listed, self._unlisted)))
         census = Census(Comparer(values, self._scorer.comparer.comparisons, threads=1))

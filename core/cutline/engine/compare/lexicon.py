@@ -15,6 +15,7 @@ from cutline.arrays import Floats, Ints, Words
 from cutline.engine.compare.strings import ALPHABET
 from cutline.errors import InputError
 from cutline.jit import helper, kernel
+from cutline.records.text import flat, raw_bytes
 from cutline.records.tokens import Tokens, Unit
 from cutline.records.values import Column
 from cutline.spec.levels import TOKEN_READS
@@ -141,13 +142,14 @@ def _weigh(vocabulary: Vocabulary) -> tuple[Tokens, Ints, Ints]:
 
 
 def _pack_text(text: pa.Array, lengths: Ints, cells: Ints, symbols: Words, start: int) -> None:
-    alphabet = np.zeros(0x110000 + 1, np.int32)
+    alphabet = np.zeros(256 + 1, np.int32)
     seen = np.zeros(ALPHABET, np.int32)
     bits = np.zeros(_FEATURES, np.int64)
     for part in slices(len(text), 1 << 14):
-        whole = pa.ListArray.from_arrays([0, len(text[part])], text[part])
-        joined = pc.binary_join(whole, pa.scalar("", text.type))[0].as_py()
+        joined = raw_bytes(flat(text[part])).decode()
         points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
+        if (more := int(points.max(initial=0)) + 2 - len(alphabet)) > 0:
+            alphabet = np.concatenate([alphabet[:-1], np.zeros(more, np.int32), alphabet[-1:]])
         _spell(points, alphabet, symbols[start:])
         if alphabet[-1] >= ALPHABET:
             raise InputError(f"A column has over {ALPHABET:,} different characters; leave it out.")
