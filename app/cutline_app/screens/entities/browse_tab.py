@@ -17,7 +17,7 @@ from cutline_app.widgets.text import ElidedLabel
 _ORDERS = {
     "Most suspect": ("suspicion", "records", "Records"),
     "Largest": ("size", "records", "Records"),
-    "Single bridge": ("bridge", "bridge", "By one link"),
+    "Single bridge": ("bridge", "bridge", "Cut off"),
     "Conflicting values": ("conflicts", "conflicts", "Conflicts"),
     "Weakest link": ("weakest", "weakest", "Weakest"),
 }
@@ -90,7 +90,7 @@ class BrowseTab(QWidget):
         if (catalogue := self._catalogue) is None:
             return
         (order, column, heading), text = self._order.value, self._words.text()
-        columns = {"entity": "Entity", "name": "Name", "records": "Records", column: heading}
+        columns = {"entity": "Entity", "name": "Name", column: heading}
 
         def show(table: pa.Table) -> None:
             if catalogue is self._catalogue:
