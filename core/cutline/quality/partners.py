@@ -18,7 +18,7 @@ from cutline.quality.slips import Slips
 from cutline.quality.tally import Tally, band
 from cutline.review.log import MATCH, NON_MATCH
 
-_DEEPER, _DEEPEST = 1.0, 4.0
+_DEEPER, _DEEPEST = 2.0, 7.0
 """The matches beyond the search's reach, for each late one: a guess, and the most allowed for."""
 _UNLIKE = 0.01
 """The share of matches allowed to be too unlike their records for any depth of search."""

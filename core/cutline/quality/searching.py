@@ -91,11 +91,11 @@ class ClericalSearch:
         )
 
     def to_check(self, luck: Floats) -> Bools:
-        """The verdicts that go against the entities, and a few others."""
+        """The verdicts that go against the entities, and enough others to count slips."""
         first, candidates = self.opinions.first, self.candidates
         given = first != UNDECIDED
         exception = ((first == MATCH) != (candidates.entity < 0))[given]
-        budget = min(int(np.ceil(1.25 * exception.sum())), len(self.picks))
+        budget = min(3 * int(exception.sum()), len(self.picks))
         chosen = np.zeros(len(first), bool)
         chosen[given] = to_check(exception, candidates.owner[given], luck[given], budget)
         return chosen

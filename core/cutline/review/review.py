@@ -120,7 +120,7 @@ class Review:
         state = self.state(run)
         theirs: Bools = np.asarray(pc.not_equal(state.log.table["actor"], self.me.key))
         # Format 1 named no queue as `asked`, and showed its verdicts to all.
-        theirs = theirs & np.asarray(pc.is_valid(state.log.table["asked"]))
+        theirs &= np.asarray(pc.is_valid(state.log.table["asked"]))
         return theirs & np.isin(state.key, self._blind()) if theirs.any() else theirs
 
     def is_sealed(self, left: Ints, right: Ints) -> Bools:
