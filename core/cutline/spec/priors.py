@@ -26,7 +26,7 @@ class Priors(Document):
     """For each match found, the matches still to be found. They follow the defaults."""
     slips: Share = 0.05
     """The share of the matches found that may be false."""
-    neighbours: float = pydantic.Field(default=1.0, gt=0)
+    neighbours: float = pydantic.Field(default=2.0, gt=0)
     """The pairs of look-alikes for each record."""
     namesakes: Share = 0.02
     """The share of look-alikes that agree on a personal comparison as a match would."""

@@ -60,6 +60,7 @@ class _Dependence:
         self._personal = {c.name for c in spec.comparisons if c.personal}
         origins = model.origins
         self._by_origin = {origins.comparison, *origins.explained} if origins else set()
+        self._has_rivals = spec.has_rivals
         self._places = {c.name for c in spec.comparisons if _is_place(spec.field(c.subject))}
         self._found = float(expected.matches.sum())
         found = ClassCounts.of(spec, gammas, expected.matches)
@@ -98,9 +99,9 @@ class _Dependence:
         return float(moved) + one_place * filled * self._priors.dependence * 2, correction
 
     def is_told(self, first: str, second: str) -> bool:
-        """Whether the other comparisons can tell these two's dependence from their matches."""
+        """Whether rivals or other comparisons can tell these two's dependence from matches."""
         others = sum(bits for name, bits in self._evidence.items() if name not in (first, second))
-        return bool(others >= TELLING)
+        return self._has_rivals or bool(others >= TELLING)
 
     def _among_matches(self, first: str, second: str, tied: float) -> Floats:
         """By the prior, two fields change together as far as they are `tied` among non-matches.
