@@ -70,3 +70,14 @@ def test_a_project_gives_frames_under_the_rules_for_files(linked):
     with pytest.raises(cutline.Refused):
         linked.exports.frame("entities")
     assert set(linked.folder.iterdir()) == before
+
+
+def test_one_column_to_ignore_needs_no_list():
+    frame = people(300).table.to_pandas()
+    assert "surname" not in cutline.link(frame, id="id", ignore="surname").model.spec.columns
+
+
+def test_a_frame_of_the_band_takes_both_thresholds_as_numbers(linked):
+    band = linked.exports.frame("queue", queue="borderline", accept=20, reject=-5)
+    weight = linked.runs.current.pairs.weight
+    assert len(band) == ((weight >= -5) & (weight < 20)).sum() > 0

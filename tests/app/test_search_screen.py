@@ -16,6 +16,9 @@ def draw(ui, linked, size):
 def test_a_search_by_keys_measures_overall_recall(ui, linked):
     sheet = draw(ui, linked, 6).sheet
     assert "0 of 6 records searched" in ui.text()
+    last = sheet.table.table.column_names[-1]
+    longest = max(len(cell or "") for cell in sheet.table.table[last].to_pylist())
+    assert sheet.table.columnWidth(sheet.table.table.num_columns - 1) > 5 * longest
     while (question := sheet.question) is not None:
         assert "Weight" not in sheet.table.table.column_names
         for candidate in question.candidates:

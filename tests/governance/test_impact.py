@@ -79,3 +79,8 @@ def test_errors_are_found_in_the_subgroup_that_has_them(team):
 def test_the_standardised_difference_follows_its_formula():
     contrast = impact.Missingness("dob", 100, 50, missing_linked=10, missing_unlinked=25)
     assert contrast.difference == pytest.approx(-0.4 / np.sqrt((0.09 + 0.25) / 2))
+
+
+def test_the_digits_inside_a_text_are_not_added_up(linked):
+    with pytest.raises(InputError, match="no numbers"):
+        impact.published(linked.signoff.preview(0), total="email")

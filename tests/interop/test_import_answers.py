@@ -196,3 +196,11 @@ def test_splink_trains_on_the_exported_labels(project, file):
     linker.training.estimate_m_from_pairwise_labels(matches)
     levels = linker.misc.save_model_to_json()["comparisons"][0]["comparison_levels"]
     assert levels[1]["m_probability"] == 1
+
+
+def test_an_empty_queue_says_so_on_the_way_out_and_on_the_way_back(linked, cli, tmp_path):
+    sheet = tmp_path / "second.csv"
+    sent = cli("export", linked.folder, "queue", "--queue", "second", "--out", sheet)
+    assert sent.code == 0
+    assert "nothing for you to answer" in sent.out + sent.err
+    assert "has no rows" in cli("import", linked.folder, "decisions", sheet).err

@@ -140,3 +140,17 @@ def test_a_key_does_not_answer_a_sample_that_took_every_pair(linked):
     left, right = (side[:40] for side in waiting(linked, "sample"))
     assert not import_verdicts(linked, left, right, truth[left] == truth[right]).notes
     assert linked.quality.sample().left == size - 40
+
+
+@pytest.mark.parametrize("basis", ["sample", "truth"])
+def test_f1_counts_the_false_links_that_have_no_weight(register, basis):
+    import_a_loose_key(register)
+    if basis == "truth":
+        register.quality.set_truth(EntityTruth(TRUTH))
+    else:
+        register.quality.draw_sample(400, seed=1)
+        work(register, "sample", TRUTH)
+    stated = stated_and_true(register)[0]
+    precision, recall = stated.precision.estimate, stated.recall.estimate
+    assert precision < 0.98
+    assert stated.f1.estimate == pytest.approx(2 / (1 / precision + 1 / recall), abs=0.002)

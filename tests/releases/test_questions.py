@@ -85,3 +85,8 @@ def test_a_non_match_off_the_chain_is_listed_as_dissent(team):
     review.undo(review.decide(team.owner.runs.current, 0, 2, "non-match").sequence)
     (said,) = team.owner.exports.why("r0", "r2").dissent
     assert (said.pair, said.state) == ("firms:r0 and firms:r2", "undone")
+
+
+def test_words_that_no_record_holds_bring_the_nearest_records(linked):
+    with pytest.raises(InputError, match=r"every word.*nearest are: \w+:R0000002"):
+        linked.exports.why("Liaran Torz Warnproubridge", "R0000001")

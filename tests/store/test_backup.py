@@ -105,3 +105,12 @@ def test_a_lost_file_stops_backups_until_an_owner_writes_it_off(store, backup, r
         fault.mend(" ")
     fault.mend("It was deleted with a copy")
     assert back_up(store, backup, overwrite=True).artifacts == 0 and not faults(reopen(store))
+
+
+def test_a_restore_warns_of_an_approval_that_a_colleague_may_have_revoked(team, cli, tmp_path):
+    back_up(team.owner.store, tmp_path / "before.zip")
+    team.sign_off()
+    back_up(team.owner.store, tmp_path / "after.zip")
+    assert "revoked" not in cli("restore", tmp_path / "before.zip", tmp_path / "before").out
+    said = cli("restore", tmp_path / "after.zip", tmp_path / "after").out
+    assert f"Ask {team.owner.governance.state.approval.approved_by} to open" in said

@@ -210,14 +210,14 @@ class ArrowTable(QTableView):
         if self._stretch in table.column_names:
             position = table.column_names.index(self._stretch)
             header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
-        self._fit_columns()
+        self.fit_columns()
 
     def showEvent(self, event: QShowEvent) -> None:
         if not self._fitted:
-            self._fit_columns()
+            self.fit_columns()
         super().showEvent(event)
 
-    def _fit_columns(self) -> None:
+    def fit_columns(self) -> None:
         """Widths measured before the table is shown lack the theme's padding."""
         header, self._fitted = self.horizontalHeader(), self.isVisible()
         for position in range(self.table.num_columns):

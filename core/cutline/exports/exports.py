@@ -96,13 +96,16 @@ class Exports:
     def frame(
         self, what: str, *, draft: bool = False, accept: float | None = None, **choices: Any
     ) -> pd.DataFrame:
-        """A table as a pandas frame, allowed and logged as its Parquet file would be."""
+        """A table as a pandas frame, allowed and logged as its Parquet file would be.
+
+        The choices are those of `Options`. `accept`, with or without `reject`, gives thresholds.
+        """
         import pandas as pd
 
         if ".parquet" not in registry.find(what).formats:
             raise InputError(f"The {what} export is not a table. Write it to a file.")
         if accept is not None:
-            choices["thresholds"] = Thresholds.of(accept)
+            choices["thresholds"] = Thresholds.of(accept, choices.pop("reject", None))
         options = Options(draft=draft, **choices)
         with scratch_folder(self._governance.store.folder / what) as folder:
             return pd.read_parquet(self.write(what, folder / f"{what}.parquet", options).files[0])

@@ -21,7 +21,9 @@ def _queue(job: ExportJob) -> Written:
     blank = pa.nulls(len(left), pa.string())
     return job.write(
         pa.table(columns | dict.fromkeys(("decision", "comment", "reviewer"), blank)),
-        "Fill in each decision as match, non-match or unsure, then import the file as decisions.",
+        "Fill in each decision as match, non-match or unsure, then import the file as decisions."
+        if len(left)
+        else "This queue has nothing for you to answer.",
     )
 
 

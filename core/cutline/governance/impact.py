@@ -23,6 +23,7 @@ from cutline.records.records import Records
 
 MISSING, OTHERS, EVERYONE = "(missing)", "(all others)", "(all)"
 MOST_SUBGROUPS = 20
+_MOSTLY = 0.5
 Combine = Literal["sum", "first"]
 
 
@@ -165,7 +166,7 @@ def groupings(records: Records) -> dict[str, str]:
 
 def summable(records: Records) -> list[str]:
     """The columns that mostly hold numbers."""
-    return [name for name in records.columns if number_share(records.table[name]) > 0.5]
+    return [name for name in records.columns if number_share(records.table[name]) > _MOSTLY]
 
 
 def _require_visible(preview: ProposalPreview, *groupings: str | None) -> None:
@@ -193,9 +194,10 @@ def _groups(records: Records, by: str | None) -> tuple[Ints, pa.Array]:
 
 def _numbers(records: Records, column: str) -> Floats:
     values = group_by(records, column)
-    numbers = to_numbers(values.names, Field(name=column, kind="number"))
-    if values.banded or np.isnan(numbers).all():
+    name = split_grouping(records, column)[0]
+    if values.banded or number_share(records.table[name]) <= _MOSTLY:
         raise InputError(f"The column {column!r} holds no numbers to add up. Choose another.")
+    numbers = to_numbers(values.names, Field(name=column, kind="number"))
     return np.append(numbers, np.nan)[values.codes]
 
 

@@ -134,6 +134,10 @@ class ResultEvidence:
         def precision(held: Floats, more: Floats, bare: Floats, fewer: Floats) -> Floats:
             return (np.clip(held + more - fewer, 0, kept) + bare) / np.float64(moves.links)
 
+        def f1(held: Floats, more: Floats, bare: Floats, fewer: Floats, missed: Floats) -> Floats:
+            tp = np.clip(held + more - fewer, 0, kept) + bare
+            return 2 * tp / (moves.links + tp + np.clip(missed - more + fewer, 0, rest))
+
         found = np.clip(inside.matches + added.matches - removed.matches, 0, kept)
         whole = inside.matches + outside.matches + np.maximum(lost.matches, unscored.matches)
         overall = Tally.exact(whole, found + unscored.matches)
@@ -141,7 +145,7 @@ class ResultEvidence:
             precision=_whole(band(precision, [inside, added, unscored], [removed]), moves.links),
             recall=of(Counts.recall),
             recall_overall=band(lambda matches: matches / whole, [overall], []),
-            f1=of(Counts.f1),
+            f1=band(f1, [inside, added, unscored], [removed, outside]),
             mcc=of(Counts.mcc, -1),
         )
 
@@ -198,6 +202,7 @@ class ResultEvidence:
                 rates(inside, outside, figures.lost),
                 precision=band(lambda tp: tp / links.pairs, [links], []),
                 recall_overall=band(lambda tp: tp / np.float64(matches), [links], []),
+                f1=band(lambda tp, fn: 2 * tp / (links.pairs + tp + fn), [links], [outside]),
             )
 
         gaps = figures.both_ways or (figures.evidence if covered < moves.links else None)

@@ -144,7 +144,12 @@ def _number(shown: Shown, text: str) -> int:
     if found:
         raise InputError(f"Several sources have the id {text}. Write {sources[0]}:{text}.")
     # A single word may be a mistyped id, which must not find somebody's telephone number.
-    if len(text.split()) > 1 and (hits := Search(shown).find(text, limit=_MOST_HITS)).total:
+    if len(text.split()) > 1:
+        search = Search(shown)
+        if not (hits := search.find(text, limit=_MOST_HITS)).total:
+            nearest = search.resembling(text, limit=_MOST_HITS).tolist()
+            some = ", ".join(_name(records, number) for number in nearest) or "none"
+            raise InputError(f"No record holds every word of “{text}”. The nearest are: {some}.")
         if hits.total == 1:
             return int(hits.records[0])
         some = ", ".join(_name(records, number) for number in hits.records.tolist())

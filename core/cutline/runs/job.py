@@ -56,6 +56,9 @@ class LinkJob:
     """If a lone file has this column, it holds a source for each of its values."""
 
     def __post_init__(self) -> None:
+        for name in ("ignore", "matchkeys"):
+            if isinstance(one := getattr(self, name), str):
+                object.__setattr__(self, name, (one,))
         if self.one_to_one and self.many_to_one is not None:
             raise InputError("A job is one to one or many to one, not both.")
 

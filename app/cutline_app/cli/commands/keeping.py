@@ -34,11 +34,10 @@ def restore(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
 ) -> None:
     """Verify a backup and make a project from it."""
-    from cutline.governance.rules import Rules
-    from cutline.store import backup
+    from cutline.governance import restoring
 
     with show_progress() as progress:
-        verified = backup.restore(file, folder, Rules, progress)
+        verified = restoring.restore(file, folder, progress)
     say(f"Restored {folder}. {verified.sentence()}")
 
 

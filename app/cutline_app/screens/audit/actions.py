@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from cutline.governance import restoring
 from cutline.governance.identity import Identity
 from cutline.governance.rules import Rules
 from cutline.progress import Progress
@@ -49,10 +50,11 @@ def restore_backup(session: Session, parent: QWidget) -> None:
     folder = place / file.stem if place.is_dir() and any(place.iterdir()) else place
 
     def done(verified: Verified) -> None:
-        session.notify(f"The backup verified, and is restored in {folder}.")
+        said = f"The backup verified, and is restored in {folder}. {verified.warning}".rstrip()
+        session.notified.emit(said, "warning" if verified.warning else "success")
         reopen(session, parent, folder)
 
-    session.run_task(partial(backup.restore, file, folder, Rules), done, "Restoring")
+    session.run_task(partial(restoring.restore, file, folder), done, "Restoring")
 
 
 def _add_password(form: FormDialog) -> tuple[QLineEdit, QCheckBox]:

@@ -100,6 +100,7 @@ class CandidateSheet(QWidget):
         for view in (self.subject, self.table):
             view.horizontalHeader().setStretchLastSection(False)
             view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+            view.fit_columns()
         for section in range(self.table.table.num_columns):
             width = max(view.columnWidth(section) for view in (self.subject, self.table))
             for view in (self.subject, self.table):

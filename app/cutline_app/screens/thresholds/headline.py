@@ -63,7 +63,7 @@ class HeadlineTiles(QWidget):
         band, left = last - first, snapshot.to_review(thresholds)
         work = f"about {snapshot.time_for(left)}"
         if left < band:
-            work = f"of {band:,} in the band" + (f" · {snapshot.time_for(left)}" if left else "")
+            work = f"of {band:,} " + (f"· {snapshot.time_for(left)}" if left else "in the band")
         self.to_review.set(formatting.count(left), work if band else "no band is set")
         if self._wanted != (snapshot, thresholds.accept):
             self._wanted = (snapshot, thresholds.accept)
@@ -100,9 +100,7 @@ class HeadlineTiles(QWidget):
         )
         if headline.change is not None:
             gained, lost = headline.change
-            against = (
-                f"+{gained:,} / −{lost:,} on those in force" if gained or lost else "as in force"
-            )
+            against = f"+{gained:,} / −{lost:,} if approved" if gained or lost else "as in force"
         self.links.set(formatting.count(headline.links), against)
         source = {"truth": "from the truth", "sample": "from the sample"}.get(
             found.basis, "only the model’s claim"

@@ -118,9 +118,11 @@ def _texts(reading: Reading, wanted: tuple[str, ...]) -> list[str]:
 def _sheet(reading: Reading, id_column: str | None) -> _Sheet:
     names = reading.table.column_names
     decision = first_column(names, _DECISIONS)
-    if decision is None or not len(reading.table):
+    if not len(reading.table):
+        raise InputError(f"{reading.name} has no rows, so there is nothing to import.")
+    if decision is None:
         raise InputError(
-            f"{reading.name} needs rows with a “decision”. Its columns are {listed(names, 30)}. "
+            f"{reading.name} needs a column “decision”. Its columns are {listed(names, 30)}. "
             "Fill in an exported queue, or map a column to that name.",
             Setting("mapping", "OLD=decision"),
         )
