@@ -45,6 +45,11 @@ def limits(state: State) -> dict[str, list[str]]:
     }
 
 
+def retention(policy: Policy) -> str:
+    months = policy.retention_months
+    return formatting.plural(months, "month") if months else "no limit"
+
+
 def waiting(state: State) -> str:
     """Every difference that the waiting change would make, and who must still sign for it."""
     change = state.policy_change
@@ -62,6 +67,8 @@ def waiting(state: State) -> str:
         for name, (title, _) in LIMITS.items()
         if old.limits.of(name) != new.limits.of(name)
     ]
+    if old.retention_months != new.retention_months:
+        differences.append(f"Retention: {retention(old)} → {retention(new)}")
     lacking = "; ".join(quorum.lacking(state, change.signatures, change.subjects))
     who = state.people.name_of(change.event.actor)
     asked = f"{who} asks to loosen the policy ({change.event.action.reason}). It needs {lacking}."

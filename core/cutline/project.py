@@ -19,6 +19,7 @@ from cutline.thresholds import Thresholds
 
 if TYPE_CHECKING:
     from cutline.arrays import Ints
+    from cutline.erasure.erasure import Erasure
     from cutline.exports.exports import Exports
     from cutline.governance.drift import Drift
     from cutline.governance.signoff import SignOff
@@ -114,6 +115,12 @@ class Project:
         return Drift(self.governance, self.runs)
 
     @cached_property
+    def erasure(self) -> Erasure:
+        from cutline.erasure.erasure import Erasure
+
+        return Erasure(self.governance, self.runs, self.review, self.drift)
+
+    @cached_property
     def signoff(self) -> SignOff:
         from cutline.governance.signoff import SignOff
 
@@ -170,7 +177,7 @@ class Project:
         return [event.action.records for event in self.store.events(ReviewOpened)]
 
     def _check_drift(self, progress: Progress) -> None:
-        if self.governance.state.baseline:
+        if self.governance.state.baseline and self.drift.can_measure:
             self.drift.check(progress)
         self.governance.watch.catch_up()
 

@@ -83,10 +83,13 @@ class AuditLog:
         self._store, self._sealed, self._comment = store, sealed, comment
         self._lock = threading.Lock()
         self._table = SCHEMA.empty_table()
+        self._erasures = 0
 
     def table(self, progress: Progress = silent) -> pa.Table:
         """Every event, oldest first."""
         with self._lock:
+            if self._erasures != (erasures := len(self._store.erasures())):
+                self._table, self._erasures = SCHEMA.empty_table(), erasures
             last = self._table["sequence"][-1].as_py() if len(self._table) else 0
             for page in self._store.pages(after=last):
                 self._table = pa.concat_tables([self._table, self._in_words(page)])

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 from cutline.engine.model.model import Model
 from cutline.errors import Refused
-from cutline.governance.events import DriftMeasured
+from cutline.governance.events import DriftMeasured, Shift
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import past_limits
 from cutline.progress import Progress, silent
+from cutline.runs.events import RunScored
 from cutline.runs.runs import Runs
+from cutline.store.events import Event
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,11 @@ class Drift:
         from cutline.governance.shifts import measure_shifts
 
         state.people.require(self._governance.identity.public_key, DriftMeasured.roles)
-        shifts = measure_shifts(self._runs.run(baseline), self._runs.run(run), progress)
+        if (start := self._start()) is None:
+            raise Refused("The extract that these m and u were trusted on was erased. Re-estimate.")
+        shifts = measure_shifts(self._runs.run(start), self._runs.run(run), progress)
+        if start != baseline:
+            shifts = _added(state.drifts[baseline.sequence, start.sequence].action.shifts, shifts)
         measured = DriftMeasured(
             run=run.sequence,
             baseline=baseline.sequence,
@@ -50,6 +56,19 @@ class Drift:
             within_limits=not past_limits(shifts, state.policy.limits),
         )
         return self._governance.store.record(measured).action
+
+    @property
+    def can_measure(self) -> bool:
+        return self._start() is not None
+
+    def _start(self) -> Event[RunScored] | None:
+        """The baseline, or once that is erased, the first stored run that was measured from it."""
+        state = self._governance.state
+        if (baseline := state.baseline) is None:
+            return None
+        measured = (r for r in state.runs if (baseline.sequence, r.sequence) in state.drifts)
+        erased = state.erased_extracts
+        return next((r for r in (baseline, *measured) if r.action.records not in erased), None)
 
     def re_estimate(self, progress: Progress = silent) -> list[WeightChange]:
         """What estimating m and u afresh would change, largest first. Nothing is recorded."""
@@ -62,6 +81,19 @@ class Drift:
         # A format-1 model lacks the levels at which it saw no match, so not all are in both.
         changes = [WeightChange(*key, now[key], fresh[key]) for key in now if key in fresh]
         return sorted(changes, key=lambda change: -abs(change.re_estimated - change.now))
+
+
+def _added(first: tuple[Shift, ...], second: tuple[Shift, ...]) -> tuple[Shift, ...]:
+    """Two stretches in turn, so that an erasure forgives no drift."""
+    shifts = {(shift.field, shift.measure): shift for shift in second}
+    for before in (shift for shift in first if shift.excess):
+        since = shifts.get((before.field, before.measure))
+        shifts[before.field, before.measure] = (
+            since.model_copy(update={"bits": since.noise + since.excess + before.excess})
+            if since
+            else before
+        )
+    return tuple(shifts.values())
 
 
 def _weights(model: Model) -> dict[tuple[str, str], float]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from cutline.governance import retention
 from cutline.governance.policy import SUBJECTS
 from cutline.governance.staleness import status
 from cutline.governance.state import State
@@ -20,6 +21,8 @@ def warnings(state: State, now: datetime) -> list[str]:
         found.append(f"The approval is due for review on {current.review_due:%Y-%m-%d}.")
     if state.version and not state.version.verified:
         found.append("m and u were not estimated in this project, so their date is unverified.")
+    if overdue := retention.overdue(state, now):
+        found.append(f"Old extracts are past the retention period ({len(overdue):,}). Erase them.")
     if state.policy_change:
         found.append("A change that loosens the policy is waiting for approval.")
     return found

@@ -202,6 +202,12 @@ class Governance:
         policy = self.state.policy.model_copy(update={"limits": limits})
         return self.change_policy(policy, reason=reason)
 
+    def set_retention(self, months: int | None, *, reason: str) -> bool:
+        """None sets no period. See `change_policy`."""
+        with user_input():
+            policy = Policy.model_validate(dict(self.state.policy) | {"retention_months": months})
+        return self.change_policy(policy, reason=reason)
+
     def change_policy(self, policy: Policy, *, reason: str) -> bool:
         """True when it took effect; False when it loosens something, and so awaits approval."""
         loosens = tuple(code for _, code in self.state.policy.loosenings(policy))

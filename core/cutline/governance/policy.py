@@ -3,6 +3,7 @@
 from calendar import monthrange
 from collections.abc import Iterator
 from datetime import datetime
+from math import inf
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pydantic
@@ -70,7 +71,7 @@ class Right(Document):
             yield "proposers"
         if _widens(self.approvers, new.approvers):
             yield "approvers"
-        if self.review_months and (new.review_months or float("inf")) > self.review_months:
+        if self.review_months and (new.review_months or inf) > self.review_months:
             yield "review_months"
         if (self.team and not new.team) or (self.mandate and not new.mandate):
             yield "owner"
@@ -106,6 +107,8 @@ class Policy(Document):
     spec: Right = pydantic.Field(default_factory=Right)
     release: Right = pydantic.Field(default_factory=lambda: Right(approvals=0))
     limits: Limits = pydantic.Field(default_factory=Limits)
+    retention_months: int | None = pydantic.Field(default=None, ge=1, le=1200)
+    """How long after its arrival an extract may be kept, unless it is the current one."""
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
@@ -131,6 +134,8 @@ class Policy(Document):
             for subject, right in self.rights.items()
             for change in right.loosenings(new.rights[subject])
         ]
+        if self.retention_months and (new.retention_months or inf) > self.retention_months:
+            found.append(("thresholds", "retention"))
         return found + [
             ("thresholds", f"limits.{measure}")
             for measure in LIMITS
@@ -141,6 +146,8 @@ class Policy(Document):
 def loosening_text(code: str) -> str:
     """A code of `Policy.loosenings` in words. Format 1 stored the words themselves."""
     part, _, name = code.partition(".")
+    if code == "retention":
+        return "a longer retention period"
     if part == "limits" and name in LIMITS:
         return f"a wider limit on {LIMITS[name][0]}"
     return f"{SUBJECTS[part]}: {_LOOSER[name]}" if part in SUBJECTS and name in _LOOSER else code

@@ -70,6 +70,8 @@ class ProposalPreview:
         in_force, scored = self.governance.thresholds(), self.governance.state.scale_run
         if in_force is None or scored is None:
             return None
+        if scored.action.records in self.governance.state.erased_extracts:
+            return None
         if scored.action.model != self.run.scored.model:
             run = self.runs.run(scored)
             return Result(run, in_force.accept, self.review.verdicts(run), None)
@@ -198,6 +200,8 @@ class ProposalPreview:
         review = self.review_quality
         said = ("one_reviewer", "sample_spent")  # As a doubt, and as a caveat.
         yield from (review.describe(code) for code in review.findings if code not in said)
+        if self.old is None and self.governance.thresholds() and self.governance.state.scale_run:
+            yield "What is in force was last run on an erased extract, so no change is counted."
         if self.old and self.old.run.scored.records != self.run.scored.records:
             yield (
                 f"What is in force was last run on other data, {self.old.run.scored.data}. Links "

@@ -19,7 +19,7 @@ from cutline.quality.events import TruthSet
 from cutline.register.events import Released
 from cutline.review.events import ReviewOpened
 from cutline.runs.events import ModelAdopted, RunScored
-from cutline.store.events import RULES, Action, Event, Role
+from cutline.store.events import RULES, Action, Erased, Event, Role
 from cutline.teaching import events as teaching_events  # noqa: F401  (registers its kinds)
 
 
@@ -148,6 +148,11 @@ def _register_targets(state: State, event: Event[events.TargetsRegistered]) -> N
     state.targets.append(event)
 
 
+def _erase(state: State, event: Event[Erased]) -> None:
+    if state.run and state.run.action.records in (*event.action.extracts, *event.action.thinned):
+        raise Refused("The records of the current run cannot be erased.")
+
+
 def _see_results(state: State, event: Event[Action]) -> None:
     state.first_results = state.first_results or event
 
@@ -162,6 +167,7 @@ HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
     events.PolicyApproved: _approve_policy,
     events.PolicyDeclined: _decline_policy,
     events.TargetsRegistered: _register_targets,
+    Erased: _erase,
     TruthSet: _see_results,
     ReviewOpened: _see_results,
     ModelAdopted: versions.adopt,

@@ -10,7 +10,7 @@ from cutline.governance import events
 from cutline.governance.people import People
 from cutline.governance.policy import Policy, Subject
 from cutline.runs.events import ModelAdopted, RunScored
-from cutline.store.events import Action, Event
+from cutline.store.events import Action, Erased, Event
 from cutline.thresholds import Thresholds
 
 Outcome = Literal["open", "approved", "rejected", "withdrawn", "outdated"]
@@ -164,6 +164,11 @@ class State:
     @property
     def open_proposals(self) -> list[Proposal]:
         return [p for p in list(self.proposals.values()) if p.outcome == "open"]
+
+    @property
+    def erased_extracts(self) -> set[str]:
+        erasures = (event.action for event in self.history if isinstance(event.action, Erased))
+        return {snapshot for erasure in erasures for snapshot in erasure.extracts}
 
     def require_signed(self) -> Signed:
         if self.signed is None:

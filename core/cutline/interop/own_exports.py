@@ -56,10 +56,12 @@ def _copied(
         return
     register = Register(governance.store, runs)
     for release in releases[-_LAST:]:
-        if _holds(register.result(release), reading.table):
+        if not register.erasure_of(release) and _holds(register.result(release), reading.table):
             yield release
     for draft in drafts[-_LAST:]:
         run = runs.run([e for e in runs.history() if e.sequence < draft.sequence][-1])
+        if run.scored.records in governance.state.erased_extracts:
+            continue
         result = Result(run, draft.action.accept or 0.0, review.verdicts(run, draft.sequence), None)
         if _holds(register.number(result, draft.sequence).numbered, reading.table):
             yield draft

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Ints
-from cutline.errors import InputError
+from cutline.errors import InputError, Refused
 from cutline.register import ids as lasting
 from cutline.register.events import Released
 from cutline.register.manifest import Manifest
@@ -21,7 +21,7 @@ from cutline.runs.events import RunScored
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.chain import Head
-from cutline.store.events import Event
+from cutline.store.events import Erased, Event
 from cutline.store.store import Store
 
 if TYPE_CHECKING:
@@ -86,9 +86,24 @@ class Register:
 
     def ids_of(self, release: Event[Released]) -> Ints:
         """The entity of each record of a release's run. Format 1 stored none, so is rebuilt."""
-        if not release.action.entities:
-            return Numbering(self.rebuilt(release), None).ids
-        return lasting.read(self._store.artifacts.table, release.action.entities)
+        saved = (erasure.entities.get(release.sequence) for erasure in self._store.erasures())
+        if digest := release.action.entities or next(filter(None, saved), ""):
+            return lasting.read(self._store.artifacts.table, digest)
+        return Numbering(self.rebuilt(release), None).ids
+
+    def erasure_of(self, release: Event[Released]) -> Event[Erased] | None:
+        """The last erasure that took any of a release's records."""
+        snapshot, erasures = self._snapshot(release), reversed(self._store.events(Erased))
+        return next((e for e in erasures if snapshot in e.action.extracts + e.action.thinned), None)
+
+    def require_whole(self, release: Event[Released]) -> None:
+        if erasure := self.erasure_of(release):
+            what = "its extract" if erasure.action.extracts else "some of its records"
+            raise Refused(
+                f"Release {release.sequence} ({release.action.file}) can no longer be rebuilt: "
+                f"{self._store.name_of(erasure.actor)} erased {what} on {erasure.time:%Y-%m-%d} "
+                f"(event {erasure.sequence}). A copy of its file can still be checked."
+            )
 
     def store_ids(self, numbering: Numbering) -> str:
         """Write the ids for a release to cite, as their difference from the last release's."""
@@ -102,6 +117,8 @@ class Register:
 
     def result(self, release: Event[Released]) -> NumberedResult:
         """What a release was: its entities as stored, and the decisions that stood then."""
+        if (erasure := self.erasure_of(release)) and erasure.action.extracts:
+            self.require_whole(release)
         return NumberedResult.of(self.rebuilt(release), self.ids_of(release))
 
     def number(self, result: Result, before: float = math.inf) -> Numbering:

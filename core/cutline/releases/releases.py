@@ -138,6 +138,7 @@ class Releases(Register):
         """Does a release compute again? With a file and no number, it is the file's release."""
         verify_store(self._store, progress)
         release = self.find(number) if file is None else release_of(self, Path(file), number)
+        self.require_whole(release)
         manifest, action = self.manifest(release), release.action
         name, rebuilt = f"Release {release.sequence} ({manifest.file})", self.rebuilt(release)
         made_by = (

@@ -18,6 +18,11 @@ from cutline.threads import in_order
 NO_RETURNS = pa.schema({"from": pa.string(), "was": pa.int32(), "now": pa.int32()}).empty_table()
 
 
+def erased_ids(numbers: Ints) -> pa.Array:
+    """What records go by once their ids are erased."""
+    return pc.binary_join_element_wise("erased", pa.array(numbers).cast(pa.string()), "-")
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     """Where the records of the snapshot `old` are in `new`."""
@@ -102,7 +107,7 @@ class StoredMap(RecordMap):
         if (records := self._read(None)) is not None:
             return records
         blank = dict.fromkeys(self._steps[0].columns.column_names, pa.nulls(self.size, pa.string()))
-        return Records(self._steps[0].sizes, pa.repeat("", self.size), pa.table(blank))
+        return Records(self._steps[0].sizes, erased_ids(np.arange(self.size)), pa.table(blank))
 
     @cached_property
     def forward(self) -> Ints:  # type: ignore[override]

@@ -20,6 +20,7 @@ from cutline.store.store import Store
 from cutline.threads import in_order
 
 if TYPE_CHECKING:
+    from cutline.arrays import Ints
     from cutline.engine.model.frequency_tables import FrequencyTables
     from cutline.engine.model.model import Model
     from cutline.engine.scoring.pairs import Pairs
@@ -55,6 +56,7 @@ class Runs:
     ) -> None:
         self._store, self._landed, self._reviewed = store, landed, reviewed
         self._open: dict[str, Run] = {}
+        self._erasures = 0
         self._lock = threading.Lock()
 
     @property
@@ -80,6 +82,8 @@ class Runs:
     def run(self, event: Event[RunScored], **at_hand: object) -> Run:
         """The run of an event. The three that were used last keep what they have read."""
         with self._lock:
+            if self._erasures != (erasures := len(self._store.erasures())):
+                self._open, self._erasures = {}, erasures
             run = self._open.pop(event.hash, None)
             if run is None or at_hand:
                 adopted = [e for e in self.models() if e.sequence < event.sequence]
@@ -139,6 +143,21 @@ class Runs:
         steps = (later - earlier for earlier, later in pairwise(times))
         seconds = {step: next(steps, 0.0) for step in ("read", "score", "store")}
         return Linked(run, seconds, planned.notes, summary)
+
+    def remove(self, run: Run, numbers: Ints, progress: Progress = silent) -> Run:
+        """The run again without some records. Pairs from elsewhere keep their weights."""
+        from cutline.runs.extracts import carried
+        from cutline.runs.revision import revise
+        from cutline.runs.update import PlannedUpdate
+
+        old, nobody = run.records, numbers[:0]
+        revision = revise(old, old.take(nobody), nobody, numbers, run.model.spec)
+        if not run.scored.imported:
+            return self.apply(PlannedUpdate(run, revision, ()), progress).run
+        pairs = carried(run.pairs, revision.kept)
+        origin = {"method": run.model_event.action.method, "estimated": False}
+        figures = {"candidates": len(pairs), "imported": True}
+        return self._record(revision.new, run.model, None, pairs, origin, figures)
 
     def keep(
         self,

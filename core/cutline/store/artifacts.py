@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -15,6 +15,7 @@ from cutline.document import STORED, Document
 from cutline.errors import InputError, Refused
 from cutline.store.access import file_mode
 from cutline.store.atomic import commit, create, unwritable
+from cutline.store.events import Erased
 from cutline.store.scratch import discard, reserve
 
 if TYPE_CHECKING:
@@ -39,11 +40,12 @@ class Artifacts:
     """The artifacts of one project.
 
     A new one waits as scratch, readable here, until an event cites it. So work that is refused,
-    cancelled or killed leaves no records behind.
+    cancelled or killed leaves no records behind. One that was erased reads as what the erasure put
+    in its place, and its name is never given to a file again.
     """
 
-    def __init__(self, project: Path) -> None:
-        self.folder = project / "artifacts"
+    def __init__(self, project: Path, erasures: Callable[[], Sequence[Erased]] = tuple) -> None:
+        self.folder, self._erasures = project / "artifacts", erasures
         self._waiting: dict[str, Path] = {}
         weakref.finalize(self, _discard_all, self._waiting)
 
@@ -59,7 +61,20 @@ class Artifacts:
                 for start in range(0, len(table), ROW_GROUP):
                     writer.write_table(table.slice(start, ROW_GROUP).combine_chunks())
 
-        return self._put(write, ".parquet")
+        digest = self._put(write, ".parquet")
+        return digest if digest not in self._erased() else self.put_in_place_of(digest, table)
+
+    def put_in_place_of(self, digest: str, content: pa.Table | builtins.bytes) -> str:
+        """A table, or JSON, under a name that is neither `digest` nor erased."""
+        if scratch := self._waiting.pop(digest, None):
+            discard(scratch)
+        if isinstance(content, bytes):
+            again = self._put(lambda path: path.write_bytes(content + b"\n"), ".json")
+            return (
+                self.put_in_place_of(again, content + b"\n") if again in self._erased() else again
+            )
+        notes = (content.schema.metadata or {}) | {b"in place of": digest.encode()}
+        return self.put_table(content.replace_schema_metadata(notes))
 
     def put_document(self, document: Document, known: Iterable[str] = ()) -> str:
         """One of `known` that means the same keeps its name, though another format wrote it."""
@@ -67,7 +82,8 @@ class Artifacts:
             if self.document(digest, type(document)) == document:
                 return digest
         data = document.model_dump_json().encode()
-        return self._put(lambda path: path.write_bytes(data), ".json")
+        digest = self._put(lambda path: path.write_bytes(data), ".json")
+        return digest if digest not in self._erased() else self.put_in_place_of(digest, data)
 
     def put_bytes(self, data: builtins.bytes) -> str:
         return self._put(lambda path: path.write_bytes(data), ".bin")
@@ -88,15 +104,36 @@ class Artifacts:
             ) from None
 
     def bytes(self, digest: str) -> builtins.bytes:
-        data = self.path(digest).read_bytes()
+        digest = self._stand_in(digest)
+        data = self._file(digest).read_bytes()
         _require(hashlib.sha256(data).hexdigest(), digest)
         return data
 
     def check(self, digest: str) -> None:
         """Refuse an artifact that is missing or altered, without holding it in memory."""
-        _require(file_hash(self.path(digest)), digest)
+        _require(file_hash(self.path(digest)), self._stand_in(digest))
 
     def path(self, digest: str) -> Path:
+        return self._file(self._stand_in(digest))
+
+    def remove_erased(self) -> None:
+        for name in (digest + suffix for digest in self._erased() for suffix in SUFFIXES):
+            try:
+                (self.folder / name).unlink(missing_ok=True)
+            except OSError as error:
+                raise InputError(
+                    f"The erased file {name} could not be deleted ({error.strerror}). It goes when "
+                    "the project is next opened."
+                ) from error
+
+    def _erased(self) -> set[str]:
+        return {digest for erasure in self._erasures() for digest in erasure.removed}
+
+    def _stand_in(self, digest: str) -> str:
+        later_first = reversed(self._erasures())
+        return next((e.replaced[digest] for e in later_first if digest in e.replaced), digest)
+
+    def _file(self, digest: str) -> Path:
         if scratch := self._waiting.get(digest):
             return scratch
         if DIGEST.fullmatch(digest):

@@ -1,7 +1,7 @@
 """Events: what the ledger holds."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, ClassVar, Generic, Literal, TypeVar, get_args
 
 from cutline.document import Document
@@ -95,6 +95,61 @@ class WrittenOff(Action):
 
     def removes(self) -> tuple[str, ...]:
         return self.lost
+
+
+class Erased(Action):
+    """Records are gone on purpose. Each artifact that held them reads as another from here on."""
+
+    kind: ClassVar[str] = "records.erased"
+    roles: ClassVar[tuple[Role, ...]] = ("owner",)
+    withdraws: ClassVar[bool] = True
+
+    before: date | None
+    extracts: tuple[str, ...]
+    """The snapshots that went whole."""
+    thinned: tuple[str, ...]
+    """The snapshots that lost some records."""
+    records: int
+    replaced: dict[str, str]
+    """By the name that events cite, the artifact that stands in its place."""
+    removed: tuple[str, ...]
+    """The files that go: the originals, or what an earlier erasure put in their place."""
+    entities: dict[int, str]
+    """The entity ids of releases that had stored none."""
+    reason: str
+
+    def what(self) -> str:
+        if self.before is None:
+            return f"{self.records:,} record{'s' * (self.records != 1)} from every extract"
+        count = len(self.extracts)
+        return f"{count:,} extract{'s' * (count != 1)} from before {self.before}"
+
+    def sentence(self) -> str:
+        return f"erased {self.what()}: {self.reason}"
+
+    def artifacts(self) -> tuple[str, ...]:
+        return (*self.replaced.values(), *self.entities.values())
+
+    def removes(self) -> tuple[str, ...]:
+        return self.removed
+
+
+class Cited:
+    """The artifacts that must exist after some events, each with the first event to cite it."""
+
+    def __init__(self) -> None:
+        self.first: dict[str, int] = {}
+        self._erased: set[str] = set()
+
+    def follow(self, sequence: int, action: Action) -> None:
+        """Later events may still cite an erased artifact, and mean what stands in its place."""
+        for digest in action.artifacts():
+            if digest not in self._erased:
+                self.first.setdefault(digest, sequence)
+        for digest in action.removes():
+            self.first.pop(digest, None)
+        if isinstance(action, Erased):
+            self._erased.update(action.removed)
 
 
 class Recovered(Action):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cutline.errors import InputError
 from cutline.store import clock
 from cutline.store.copies import COPY, confirm_place, is_copy
-from cutline.store.events import Action, SetAside, TimeCorrected, WrittenOff
+from cutline.store.events import Action, Cited, SetAside, TimeCorrected, WrittenOff
 from cutline.store.folder import as_lines
 from cutline.store.forks import Fork
 from cutline.store.store import Store
@@ -68,10 +68,10 @@ def _misdated(store: Store) -> Iterator[Fault]:
 
 
 def _missing(store: Store) -> Iterator[Fault]:
-    cited: set[str] = set()
+    cited = Cited()
     for event in store.events(Action):
-        cited = cited.union(event.action.artifacts()).difference(event.action.removes())
-    if lost := store.artifacts.missing(cited):
+        cited.follow(event.sequence, event.action)
+    if lost := store.artifacts.missing(set(cited.first)):
         yield Fault(
             f"The project lacks {len(lost):,} of the files that its log cites, so nothing can be "
             "approved, released or backed up. Copy them into artifacts/ from a backup.",

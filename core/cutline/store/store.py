@@ -16,7 +16,7 @@ from cutline.store.artifacts import Artifacts
 from cutline.store.atomic import new_folder
 from cutline.store.chain import Chain, Entry, EventRules, Head, Signer, Tampered
 from cutline.store.copies import PLACES, confirm_place
-from cutline.store.events import Action, Event
+from cutline.store.events import Action, Erased, Event
 from cutline.store.follower import Follower
 from cutline.store.forks import Fork, accept_fork
 from cutline.store.lease import Lease
@@ -50,7 +50,7 @@ class Store:
         self.folder = folder.absolute()
         self.signer = signer
         self.new_rules = new_rules
-        self.artifacts = Artifacts(self.folder)
+        self.artifacts = Artifacts(self.folder, self.erasures)
         self.settings = settings
         self.ledger = open_ledger(self.folder, settings)
         self.clock = clock.FolderClock(self.folder)
@@ -80,6 +80,8 @@ class Store:
             if not store.read_only:
                 store._resume()
             sweep(store.artifacts.folder)
+            with suppress(InputError):  # An erasure may have been cut short.
+                store.artifacts.remove_erased()
         except BaseException as error:
             store.close()
             if isinstance(error, LoginNeeded):
@@ -128,6 +130,9 @@ class Store:
 
     def latest(self, kind: type[K]) -> Event[K] | None:
         return next(reversed(self.events(kind)), None)
+
+    def erasures(self) -> list[Erased]:
+        return [event.action for event in self.events(Erased)]
 
     def rows(self, kind: type[Action], after: int = 0) -> list[Row]:
         """Like `events`, but unparsed, for kinds that come in hundreds of thousands."""

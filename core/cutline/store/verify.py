@@ -11,7 +11,7 @@ from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.store.artifacts import Artifacts
 from cutline.store.chain import Chain, Entry, EventRules, Head, Tampered
-from cutline.store.events import Action, Event
+from cutline.store.events import Action, Cited, Event
 from cutline.store.forks import Fork, accept_fork
 from cutline.store.ledgers import open_ledger
 from cutline.store.log import open_file, read_log
@@ -131,7 +131,7 @@ def verify_pages(
     earlier: defaultdict[int, set[str]] = defaultdict(set)
     for head in against:
         earlier[head.sequence].add(head.hash)
-    cited: dict[str, int] = {}
+    cited = Cited()
     for proofs in _proofs(pages):
         progress("Verifying the ledger", chain.head.sequence / max(length, 1))
         for entry, event in proofs:
@@ -144,10 +144,7 @@ def verify_pages(
             chain.follow(entry, event)
             if expected in earlier and earlier[expected] != {entry.hash}:
                 raise Tampered(expected, "it differs from the earlier copy. The log was rewritten.")
-            for digest in event.action.artifacts():
-                cited.setdefault(digest, expected)
-            for digest in event.action.removes():
-                cited.pop(digest, None)
+            cited.follow(expected, event.action)
     if not chain.head.sequence:
         raise Tampered(1, "it is missing, and the log is empty.")
     if (last := max(earlier, default=0)) > chain.head.sequence:
@@ -155,13 +152,13 @@ def verify_pages(
         raise Tampered(chain.head.sequence + 1, reason)
     if check_artifact is None:
         return Verified(chain, None)
-    for done, (digest, sequence) in enumerate(cited.items()):
-        progress("Verifying the files", done / len(cited))
+    for done, (digest, sequence) in enumerate(cited.first.items()):
+        progress("Verifying the files", done / len(cited.first))
         try:
             check_artifact(digest)
         except Refused as refusal:
             raise Tampered(sequence, f"it cites a bad file. {refusal}") from None
-    return Verified(chain, len(cited))
+    return Verified(chain, len(cited.first))
 
 
 def _proofs(pages: Pages) -> Iterator[list[Proof]]:

@@ -80,6 +80,8 @@ class ExportScreen(Screen):
                 on_click=lambda: self.session.go_to("signoff"),
             )
         events = project.exports.releases.history()[::-1]
+        erased = [project.register.erasure_of(event) for event in events]
+        rebuilds = [f"no: erased {formatting.date(e.time)}" if e else "yes" for e in erased]
         self.releases.set_table(
             {
                 "Release": [event.sequence for event in events],
@@ -88,6 +90,7 @@ class ExportScreen(Screen):
                 "File": [event.action.file for event in events],
                 "Rows": [event.action.rows for event in events],
                 "Approval": [event.action.approval for event in events],
+                **({"Rebuilds": rebuilds} if any(erased) else {}),
             }
         )
         for button in (self.rederive, self.check):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cutline.governance import flags, quorum, releasing, staleness
+from cutline.governance import flags, quorum, releasing, retention, staleness
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import Status
 from cutline.governance.state import State
@@ -13,6 +13,7 @@ from cutline.quality.events import SampleDrawn
 from cutline.quality.review_quality import Finding, ReviewQuality
 from cutline.queues import Queues
 from cutline_app.formatting import plural
+from cutline_app.screens.registry import entry_of
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,13 @@ def next_steps(governance: Governance, status: Status, work: Unfinished | None) 
         why = "Choose one file to deduplicate, or several to link."
         return [NextStep("Link your records", why, "Go to Data", "data"), *_set_up(state)]
     steps = {step.title: step for step in _towards_release(governance, status, work)}
-    return [*steps.values(), *_set_up(state)]
+    return [*_retention(governance), *steps.values(), *_set_up(state)]
+
+
+def _retention(governance: Governance) -> Iterator[NextStep]:
+    if overdue := retention.overdue(governance.state, governance.store.now()):
+        why = f"The retention period has passed for {plural(len(overdue), 'extract')}."
+        yield NextStep("Erase the old extracts", why, "Confidential data", "signoff", "privacy")
 
 
 _ANSWERS = {
@@ -91,6 +98,7 @@ def mine_and_others(
         open_work = (*_reviewing(work), *_sampling(work, approved=status.signable))
         mine += {step.title: step for step in open_work if step.screen == "review"}.values()
     steps = next_steps(governance, status, work) if governance.roles else []
+    steps = [step for step in steps if governance.access.may(entry_of(step.screen).scope)]
     return mine, [s for s in steps if s not in mine and (s.screen, s.request) not in covered]
 
 

@@ -43,14 +43,16 @@ class Origin:
 
 
 def origins(store: Store) -> list[Origin]:
-    """Every extract, the current one first."""
+    """Every extract that is not erased, the current one first."""
     runs = store.events(RunScored)
     found = {event.action.records: Origin(event) for event in runs}
     for export in store.events(Exported):
         before = bisect(runs, export.sequence, key=lambda event: event.sequence)
         if before and export.action.rows:
             found[runs[before - 1].action.records].exports.append(export)
-    return sorted(found.values(), key=lambda origin: -origin.scored.sequence)
+    erased = {snapshot for erasure in store.erasures() for snapshot in erasure.extracts}
+    stored = (origin for snapshot, origin in found.items() if snapshot not in erased)
+    return sorted(stored, key=lambda origin: -origin.scored.sequence)
 
 
 @dataclass(frozen=True, eq=False)
