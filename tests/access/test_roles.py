@@ -4,6 +4,7 @@ from cutline.errors import InputError, Refused
 from cutline.exports.registry import EXPORTS
 from cutline.governance.identity import Identity
 from cutline.releases.export import Options, ReleaseForm
+from cutline.thresholds import Thresholds
 from tests.support.signoff import Team
 
 FOR_ANALYSTS = {"queue", "decisions", "audit", "certificate", "splink-labels", "splink-matches"}
@@ -26,6 +27,18 @@ def test_an_analyst_exports_no_records_and_no_drafts(team, tmp_path):
                 analyst.exports.write(export.name, path, options)
             assert not path.exists()
     assert analyst.exports.write("decisions", tmp_path / "decisions.csv").rows == 0
+
+
+def test_an_analyst_cannot_widen_a_queue_to_all_records_and_columns(team):
+    analyst = team.join("Analyst", "analyst")
+    assert len(analyst.exports.frame("queue", queue="borderline", thresholds=Thresholds.of(3, 0)))
+    with pytest.raises(Refused, match="Whole extracts"):
+        analyst.exports.frame("queue", queue="borderline", thresholds=Thresholds.of(99, -99))
+    run = team.owner.runs.current
+    team.owner.review.change_context(run, hide=["staff"])
+    analyst.store.refresh()
+    with pytest.raises(Refused, match="role"):
+        analyst.review.change_context(run, show=["staff"])
 
 
 def test_an_auditor_exports_drafts_without_values(team):

@@ -33,7 +33,7 @@ _ROLES: dict[Scope, tuple[Role, ...]] = {
 _NEEDS = {
     "questions": "Only people with a role here see its records. Ask to join.",
     "results": "Drafts and scored pairs need the proposer, approver, auditor or owner role.",
-    "records": "Whole extracts need the proposer, approver or owner role.",
+    "records": "Whole extracts, and further columns, need the proposer, approver or owner role.",
 }
 
 

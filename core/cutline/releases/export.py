@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
 import pyarrow as pa
 
 from cutline.access.access import Access, Scope
@@ -85,7 +86,14 @@ class ExportJob:
         from cutline.queues import Queues
 
         queues = Queues(self.governance, self.review, self.quality, self.options.thresholds)
-        return queues.named(self.options.queue or "sample")
+        queue = queues.named(self.options.queue or "sample")
+        chosen = self.options.thresholds
+        is_own = chosen and chosen != self.governance.working_thresholds()
+        if is_own and self.options.queue == "borderline":
+            # A band that takes in most records is an export of the records.
+            is_most = 2 * len(np.union1d(queue.left, queue.right)) > self.run.scored.size
+            self.governance.access.require("records" if is_most else "questions")
+        return queue
 
     def write(self, table: pa.Table, *notes: str) -> Written:
         write_table(table, self.path, progress=self.progress)

@@ -85,6 +85,8 @@ def changed_context(
             raise InputError(f"There is no column “{name}”. There are: {', '.join(columns)}.")
         if name in hide and name in now.compared:
             raise InputError(f"The model compares “{name}”, so it is not part of the context.")
+    if any(name not in (*now.context, *now.compared) and not _identifies(name) for name in show):
+        Access.of(store).require("records")
     context, changes = ({*now.context, *show} - {*hide, *now.compared}), {}
     if context != set(now.context):
         changes["columns"] = tuple(name for name in columns if name in context)
