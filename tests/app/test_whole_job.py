@@ -157,6 +157,13 @@ def test_the_guide_leads_from_an_unowned_threshold_to_a_release(ui, cli, tmp_pat
     assert steps_done() == 3
 
     ui.click(ui.window.sidebar.guide.go)
+    for _ in range(5):
+        ui.wait_until(lambda: "Choosing questions" not in ui.text())
+        ui.press(Qt.Key.Key_U)
+    ui.click("Simulate and adopt")
+    assert steps_done() == 4 and ui.session.run.model.learned.verdicts == 50
+
+    ui.click(ui.window.sidebar.guide.go)
     enter(ui, "Sample size", "200")
     ui.click("Draw a sample")
     ui.wait_until(lambda: ui.window.sidebar.screens.item(4).text() == "Review · 200 left")
@@ -166,8 +173,8 @@ def test_the_guide_leads_from_an_unowned_threshold_to_a_release(ui, cli, tmp_pat
         ui.press(Qt.Key.Key_N)
     ui.click("Simulate the rest")
     reviewers = ui.session.project.review.decisions(ui.session.run)["reviewer"].to_pylist()
-    assert sum(registers.SIMULATED in name for name in reviewers) == 195
-    assert steps_done() == 5
+    assert sum(registers.SIMULATED in name for name in reviewers) == 50 + 195
+    assert steps_done() == 6
 
     ui.click(ui.window.sidebar.guide.go)
     assert "fewest errors near" in ui.window.sidebar.guide.text.text()

@@ -21,6 +21,7 @@ from cutline.synthetic.months import months
 from cutline.synthetic.people import changed_register, people
 
 SIZE = 4000
+TAUGHT = 50
 EARLIER, LATEST = "register-earlier", "register-latest"
 MONTH, LEAVERS = "next-month", "next-month-removed"
 SIMULATED = "Simulated reviewer"
@@ -73,7 +74,19 @@ def apply_month(project: Project, progress: Progress = silent) -> None:
 
 
 def simulate_review(project: Project, progress: Progress = silent) -> int:
-    """Answer the sample, any search and their second opinions from the generator's truth.
+    """Answer the sample, any search and their second opinions."""
+    return _simulate(project, ("sample", "search", "second"), progress)
+
+
+def simulate_teaching(project: Project, progress: Progress = silent) -> None:
+    """Answer a round of the Teach queue, and adopt what the model learns."""
+    project.teaching.ask(TAUGHT, progress)
+    _simulate(project, ("teach",), progress)
+    project.teaching.learn("Taught by a simulated reviewer", progress)
+
+
+def _simulate(project: Project, names: tuple[str, ...], progress: Progress) -> int:
+    """Answer these queues from the generator's truth.
 
     The ledger shows each verdict as imported, by a simulated reviewer. Returns their number.
     """
@@ -89,7 +102,7 @@ def simulate_review(project: Project, progress: Progress = silent) -> int:
         project.review,
         0,
     )
-    for name in ("sample", "search", "second"):
+    for name in names:
         while (undecided := (queue := queues.named(name)).open(review.state(run))).any():
             left, right = queue.left[undecided], queue.right[undecided]
             same = np.asarray(entities[left] == entities[right])

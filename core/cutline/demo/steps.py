@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from cutline.demo.registers import apply_month, score_release, simulate_review
+from cutline.demo.registers import apply_month, score_release, simulate_review, simulate_teaching
 from cutline.demo.roles import APPROVER, METHODOLOGIST
 from cutline.progress import Progress
 from cutline.project import Project
@@ -53,6 +53,11 @@ def _is_re_estimated(project: Project) -> bool:
     return version.event.action.records != runs[0].action.records
 
 
+def _is_taught(project: Project) -> bool:
+    """Drawing a sample passes over this step."""
+    return any(e.action.taught_by for e in project.runs.models()) or _has_sample(project)
+
+
 def _has_sample(project: Project) -> bool:
     return project.quality.sample() is not None
 
@@ -88,6 +93,13 @@ def _after_own_answers(step: GuideStep, project: Project) -> GuideStep:
     if (due := OWN_ANSWERS - (sample.size - sample.left if sample else 0)) > 0:
         return replace(step, text=f"{step.text} {due} to go.", shortcut=None)
     return replace(step, text="That is an analyst’s job. A simulated reviewer can do the rest.")
+
+
+def _after_own_teaching(step: GuideStep, project: Project) -> GuideStep:
+    if (due := OWN_ANSWERS - len(project.review.state(project.quality.run).outcomes.key)) > 0:
+        return replace(step, text=f"{step.text} {due} to go.", shortcut=None)
+    text = "The line above the pair shows the effect. Press A to adopt it, or simulate 50 more."
+    return replace(step, text=text)
 
 
 def _with_distance(step: GuideStep, project: Project) -> GuideStep:
@@ -142,6 +154,15 @@ GUIDED = (
         "click Re-estimate.",
         "model",
         _is_re_estimated,
+    ),
+    GuideStep(
+        "Teach the model",
+        "It asks what it is least sure of. One person? Press M if so, or N if not.",
+        "review",
+        _is_taught,
+        request=lambda _: "teach",
+        shortcut=Shortcut("Simulate and adopt", simulate_teaching),
+        adapted=_after_own_teaching,
     ),
     GuideStep(
         "Draw a sample",

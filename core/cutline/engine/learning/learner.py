@@ -63,6 +63,7 @@ class Learner:
         """The keys of the pairs to ask about, none of them `barred` or judged already."""
         pool, rng = self.pool, np.random.default_rng([self.pool.model.spec.seed, len(verdicts)])
         askable = ~np.isin(pool.keys, np.append(barred, pair_keys(verdicts.left, verdicts.right)))
+        lesson = lesson.whole or lesson
         entities = self.entities(lesson, verdicts)
         return pool.keys[choose_questions(pool, self.basis, lesson, entities, askable, size, rng)]
 

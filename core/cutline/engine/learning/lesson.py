@@ -8,6 +8,8 @@ from scipy import sparse
 from cutline.arrays import Floats, Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.learning.basis import Basis
+from cutline.engine.learning.caution import safe_share
+from cutline.engine.learning.grouping import fit_grouping
 from cutline.engine.learning.pool import Pool
 from cutline.engine.learning.posterior import Posterior, fit_posterior
 from cutline.engine.model.learned import Learned
@@ -19,11 +21,6 @@ RIVAL_ROUNDS = 3
 MARGIN = 2.0
 TRUST, TRUST_SPREAD = 0.7, 0.2
 """The share of the way to its entities' side that a pair is taken to go, and how unsure that is."""
-COHESIONS = (0.05, 0.15, 0.3, 0.5)
-SHIFTS = (-1.0, -0.5, 0.5, 1.0)
-"""In units of the temperature."""
-CONVINCING = 1.5
-"""Standard deviations by which another grouping must settle more verdicts than it upsets."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +32,8 @@ class Lesson:
     posterior: Posterior
     wrong: Floats
     """For each verdict, the chance that it is a slip."""
+    whole: "Lesson | None" = None
+    """The lesson without caution. Questions test it, so that more of it can be taken next time."""
 
 
 def learn(pool: Pool, basis: Basis, verdicts: Verdicts) -> Lesson:
@@ -56,15 +55,25 @@ def learn(pool: Pool, basis: Basis, verdicts: Verdicts) -> Lesson:
         ).without_last()
         mean = mean + (posterior.mean - mean) * (0.7 if step else 1.0)
         learned = basis.learned(mean)
-    assert learned is not None
     weights = near.weights(learned)
-    cohesion, shift = _grouping(near, weights, verdicts, posterior.temperature)
-    kept = {"verdicts": len(verdicts), "shift": learned.shift + shift}
-    kept["cohesion_before"] = pool.model.grouping.cohesion
     wrong = posterior.wrong(
         features, weights[rows] + TRUST * _overruled(near, weights, rows), is_match
     )
-    return Lesson(learned.model_copy(update=kept), cohesion, posterior, wrong)
+    share, shift, cohesion = 1.0, 0.0, pool.model.grouping.cohesion
+    bold = cohesion
+    if len(verdicts) and not spec.has_rivals:
+        bold, shift = fit_grouping(near, weights, posterior, verdicts)
+        share, cohesion = safe_share(near, weights + shift, bold, posterior, verdicts)
+
+    def taken(share: float) -> Learned:
+        terms = basis.learned(share * mean)
+        return terms.model_copy(
+            update={"verdicts": len(verdicts), "shift": terms.shift + share * shift}
+        )
+
+    return Lesson(
+        taken(share), cohesion, posterior, wrong, Lesson(taken(1.0), bold, posterior, wrong)
+    )
 
 
 def features_of(pool: Pool, basis: Basis, weights: Floats, rows: Ints) -> Floats:
@@ -109,29 +118,3 @@ def _overruled(pool: Pool, weights: Floats, rows: Ints) -> Floats:
     together = pool.entities(weights).together(*(side[rows] for side in pool.sides))
     sign = np.where(together, 1, -1)
     return np.asarray(sign * np.maximum(MARGIN - sign * weights[rows], 0))
-
-
-def _grouping(
-    pool: Pool, weights: Floats, verdicts: Verdicts, temperature: float
-) -> tuple[float, float]:
-    """The cohesion and the further shift whose entities, made unaided, best fit the verdicts."""
-    spec, best = pool.model.spec, (pool.model.grouping.cohesion, 0.0)
-    if spec.cardinality.limited or spec.clustering != "average" or not len(verdicts):
-        return best
-
-    def right(cohesion: float, shift: float) -> Ints:
-        together = pool.entities(weights + shift, cohesion).together(verdicts.left, verdicts.right)
-        return np.asarray(together == verdicts.is_match, int)
-
-    held = right(*best)
-    for stage in range(2):
-        options = (
-            [(best[0], temperature * s) for s in SHIFTS]
-            if stage
-            else [(cohesion, 0.0) for cohesion in COHESIONS if cohesion != best[0]]
-        )
-        tried = [right(*option) for option in options]
-        gains = [(t - held).sum() - CONVINCING * np.sqrt((t != held).sum()) for t in tried]
-        if max(gains) > 0:
-            best, held = options[np.argmax(gains)], tried[np.argmax(gains)]
-    return best

@@ -58,7 +58,7 @@ class Pool:
     def around(self, rows: Ints, among: Bools, most: int) -> "Pool":
         """These pairs, and about `most` at most of those `among` the rest that bear on them."""
         (left, right), rng = self.sides, np.random.default_rng(self.model.spec.seed)
-        own = np.zeros(len(self.records), bool)
+        own = np.full(len(self.records), np.count_nonzero(among) <= most)
         own[left[rows]] = own[right[rows]] = True
         near, chosen = own.copy(), among & (own[left] | own[right])
         near[left[chosen]] = near[right[chosen]] = True

@@ -31,6 +31,8 @@ class Posterior:
     temperature: float
     spread: float
     evidence: float = 0.0
+    conviction: float = 0.0
+    """From 0 to 1, how firmly the verdicts refute the least spread, and so call for change."""
 
     def without_last(self) -> "Posterior":
         return replace(self, mean=self.mean[:-1], covariance=self.covariance[:-1, :-1])
@@ -41,6 +43,12 @@ class Posterior:
     def chance(self, weight: Floats, variance: Floats | float = 0.0) -> Floats:
         """Of a match at a learned weight, allowing for that weight's own variance."""
         return probability(weight / np.sqrt(self.temperature**2 + np.pi / 8 * _LN2**2 * variance))
+
+    def expected_f1(self, weights: Floats) -> float:
+        """Of accepting the pairs at even odds, among those that are not far below them."""
+        chance = self.chance(weights[weights > -4 * self.temperature])
+        linked = chance[chance >= 0.5]
+        return float((2 * linked.sum() + 1) / (len(linked) + chance.sum() + 1))
 
     def information(self, weight: Floats) -> Floats:
         """What a verdict at each learned weight adds to the precision of that weight."""
@@ -76,7 +84,8 @@ def fit_posterior(features: Floats, weight: Floats, is_match: Bools, least: Floa
     if (low := mean < least).any():
         inner = covariance[np.ix_(low, low)]
         mean = mean + covariance[:, low] @ np.linalg.solve(inner, (least - mean)[low])
-    return Posterior(np.maximum(mean, least), covariance, best.temperature, best.spread)
+    conviction = 1 - shares[:: len(SPREADS)].max()
+    return replace(best, mean=np.maximum(mean, least), covariance=covariance, conviction=conviction)
 
 
 def _fit(
