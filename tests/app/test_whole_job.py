@@ -173,7 +173,8 @@ def test_the_guide_leads_from_an_unowned_threshold_to_a_release(ui, cli, tmp_pat
         ui.press(Qt.Key.Key_N)
     ui.click("Simulate the rest")
     reviewers = ui.session.project.review.decisions(ui.session.run)["reviewer"].to_pylist()
-    assert sum(registers.SIMULATED in name for name in reviewers) == 50 + 195
+    # The sample may draw some of the 50 pairs that taught the model.
+    assert 195 < sum(registers.SIMULATED in name for name in reviewers) <= 195 + 50
     assert steps_done() == 6
 
     ui.click(ui.window.sidebar.guide.go)
