@@ -88,5 +88,7 @@ def test_a_non_match_off_the_chain_is_listed_as_dissent(team):
 
 
 def test_words_that_no_record_holds_bring_the_nearest_records(linked):
-    with pytest.raises(InputError, match=r"every word.*nearest are: \w+:R0000002"):
-        linked.exports.why("Liaran Torz Warnproubridge", "R0000001")
+    record = linked.runs.current.records.table.slice(1, 1).to_pylist()[0]
+    words = " ".join(filter(None, record.values())) + " mistyped"
+    with pytest.raises(InputError, match=r"every word.*nearest are: register:R0000002"):
+        linked.exports.why(words, "R0000001")
