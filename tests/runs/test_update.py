@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -9,6 +11,7 @@ from cutline.runs import extracts
 from cutline.runs.update import UpdateJob
 from cutline.synthetic.months import months
 from cutline.synthetic.people import linked_people, people
+from tests.support.register import Keeper
 from tests.support.reviewing import live_verdicts
 
 TABLE = people().table
@@ -175,3 +178,19 @@ def test_columns_are_matched_to_those_that_the_source_had(linked):
         linked.runs.update(row).run.records.row(0)
         == (changed(0, city="Elsewhere").drop_columns("id").to_pylist()[0])
     )
+
+
+def test_released_ids_are_stored_as_their_difference_and_read_back(tmp_path):
+    first, *later = months(people(3000).table, 2)
+    with closing(Keeper(tmp_path / "project")) as team:
+        project = team.owner
+        project.runs.link(first.rows)
+        frames = [team.release()]
+        for month in later:
+            project.runs.update(month.rows, remove=month.removed)
+            frames.append(team.release())
+        releases, artifacts = project.register.history(), project.store.artifacts
+        for release, frame in zip(releases, frames, strict=True):
+            assert project.register.ids_of(release).tolist() == frame["entity"].tolist()
+        sizes = [len(artifacts.table(release.action.entities)) for release in releases]
+        assert max(sizes[1:]) < sizes[0] / 20

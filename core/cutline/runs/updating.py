@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.scoring.pairs import Pairs
+from cutline.engine.scoring.pairs import Pairs, pair_keys
 from cutline.engine.scoring.scorer import Scorer
 from cutline.engine.scoring.touching import TouchingScorer
 from cutline.progress import Progress
@@ -49,24 +49,24 @@ def rescore(
     progress("Preparing values", 0.0)
     base, scorer = run.scored, run.scorer_for(revision.new, threads)
     # Pairs that were scored in another way, or without a note of their rivals, cannot be reused.
-    if base.engine != ENGINE or base.imported or (run.pairs.terms and not base.sifted):
+    reordered = (np.diff(revision.kept[revision.kept >= 0]) < 0).any()
+    if base.engine != ENGINE or base.imported or reordered or (run.pairs.terms and not base.sifted):
         done = scorer.score(progress)
         whole = _difference(base.pairs, np.full(len(revision.new), -1), done.pairs)
         sifted = None if done.sifted is None else done.sifted.to_table()
         return Rescored(scorer, done.pairs, whole, sifted, done.candidates, done.candidates)
 
     kept = np.where(touched := _touched(scorer, revision), -1, revision.kept)
-    own = standing = carried(run.pairs, kept)
+    own = carried(extracts.pairs(base.sifted) if base.sifted else run.pairs, kept)
     if base.sifted:
-        own = carried(extracts.pairs(base.sifted), kept)
         own = scorer.score_pairs(own.left, own.right)
     done, sifted = TouchingScorer(scorer, touched, own).score(progress), None
     if base.sifted and done.sifted is not None:
         sifted = _difference(base.sifted, kept, done.sifted).to_table()
-        kept = np.where(_differing(standing, done.pairs, touched), -1, kept)
-        standing = carried(run.pairs, kept)
+    doubted = np.ones_like(touched) if base.sifted else touched
+    kept = _unaffected(carried(run.pairs, revision.kept), done.pairs, revision.kept, doubted)
     difference = _difference(base.pairs, kept, done.pairs)
-    pairs = Pairs.join([standing, Pairs.from_table(difference.rows)]).sorted()
+    pairs = Pairs.join([carried(run.pairs, kept), Pairs.from_table(difference.rows)]).sorted()
     others = round(base.candidates * (np.count_nonzero(~touched) / base.size) ** 2)
     return Rescored(scorer, pairs, difference, sifted, done.candidates, done.candidates + others)
 
@@ -140,13 +140,23 @@ def _lone_holders(scorer: Scorer, departed: Records, arrived: Bools) -> Bools:
     return found
 
 
-def _differing(before: Pairs, after: Pairs, touched: Bools) -> Bools:
-    """A record of each untouched pair that only one of them has, or that has another weight."""
-    after = after.take(np.flatnonzero(~(touched[after.left] | touched[after.right])))
-    keys = [pairs.left.astype(np.int64) << 32 | pairs.right for pairs in (before, after)]
-    _, first, second = np.intersect1d(keys[0], keys[1], assume_unique=True, return_indices=True)
+def _unaffected(before: Pairs, after: Pairs, kept: Ints, doubted: Bools) -> Ints:
+    """`kept`, less a record of each pair that has come, gone or changed its weight.
+
+    Only the pairs of `doubted` records can have.
+    """
+    settled, kept = kept >= 0, kept.copy()
+    before, after = (
+        Pairs(p.left, p.right, p.weight).take(
+            np.flatnonzero(
+                (doubted[p.left] | doubted[p.right]) & settled[p.left] & settled[p.right]
+            )
+        )
+        for p in (before, after)
+    )
+    old, new = (pair_keys(pairs.left, pairs.right) for pairs in (before, after))
+    _, first, second = np.intersect1d(old, new, assume_unique=True, return_indices=True)
     same = np.abs(before.weight[first] - after.weight[second]) < SAME
-    marked = np.zeros_like(touched)
     for pairs, rows in ((before, first), (after, second)):
-        marked[np.delete(pairs.left, rows[same])] = True
-    return marked
+        kept[np.delete(pairs.left, rows[same])] = -1
+    return kept

@@ -44,6 +44,7 @@ def update(
 
     job = UpdateJob(file, source, remove, id_column, options, ids_reused, threads)
     with open_project(folder) as project:
+        project.access.require("records")
         with show_progress() as progress:
             linked = project.runs.apply(job, progress)
         for sentence in linked.notes:

@@ -141,8 +141,8 @@ class DataScreen(Screen):
         )
 
     def _ask_for_update(self) -> None:
-        if self.files.current is not None:
-            UpdateDialog(self.session, self, self.files.current).open()
+        if (records := self.files.current) is not None:
+            UpdateDialog(self.session, self, self.session.access.records(records)).open()
 
     def _ask_to_revert(self) -> None:
         if self._is_edited:
