@@ -2,8 +2,16 @@
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QTextLayout
-from PySide6.QtWidgets import QAbstractItemView, QComboBox, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtGui import QAction, QPainter, QTextLayout
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QComboBox,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
+from shiboken6 import isValid
 
 from cutline.errors import CutlineError
 from cutline.exports.registry import EXPORTS
@@ -43,8 +51,18 @@ def everything_in(window):
                     yield from (str(model.index(row, column).data(role)) for role in _ROLES)
 
 
+def dialog_of(ui, open_it, seen):
+    ui.files = [[]]
+    open_it()
+    ui.wait()
+    while dialog := ui.dialog:
+        yield from visit(ui, dialog, seen)
+        dialog.reject()
+        ui.wait()
+
+
 def visit(ui, parent, seen):
-    """Each tab and page in turn, and the first rows of each list in it."""
+    """Each tab and page in turn, and the first rows of each list, and each dialog."""
     for view in parent.findChildren(QAbstractItemView):
         if view.isVisible() and view not in seen:
             seen.add(view)
@@ -54,6 +72,11 @@ def visit(ui, parent, seen):
                 yield from everything_in(parent)
     ui.window.grab()
     yield from everything_in(parent)
+    for button in parent.findChildren(QAbstractButton) if ui.dialog is None else ():
+        opens = isValid(button) and button.text().endswith("…") and button.text() not in seen
+        if opens and button.isVisible() and button.isEnabled():
+            seen.add(button.text())
+            yield from dialog_of(ui, button.click, seen)
     for stack in parent.findChildren(QStackedWidget):
         pages = stack.parent() if isinstance(stack.parent(), QTabWidget) else stack
         if stack.isVisible() and stack not in seen:
@@ -79,7 +102,12 @@ def test_no_screen_shows_a_restricted_value(ui, team, monkeypatch):
 
     def leaks(entry):
         painted.clear()
-        texts = [*visit(ui, ui.go(entry.name), set()), *painted]
+        screen, seen = ui.go(entry.name), set()
+        texts = [*visit(ui, screen, seen)]
+        for action in screen.findChildren(QAction):
+            if isValid(action) and "…" in action.text() and action.isEnabled():
+                texts += dialog_of(ui, action.trigger, seen)
+        texts += painted
         return {text for text in texts if PLANTED in text.lower()}
 
     ui.open(team.join("Colleague", "proposer", "approver", "analyst", "auditor"))

@@ -4,6 +4,7 @@ from cutline.errors import InputError, Refused
 from cutline.exports.registry import EXPORTS
 from cutline.governance.identity import Identity
 from cutline.releases.export import Options, ReleaseForm
+from cutline.store.backup import back_up
 from cutline.thresholds import Thresholds
 from tests.support.signoff import Team
 
@@ -46,6 +47,15 @@ def test_an_auditor_exports_drafts_without_values(team):
     assert len(auditor.exports.frame("entities", draft=True)) == 400
     with pytest.raises(Refused, match="Whole extracts"):
         auditor.exports.frame("records", draft=True)
+
+
+def test_a_backup_needs_the_right_to_see_everything(team, tmp_path):
+    with pytest.raises(Refused, match="role"):
+        back_up(team.join("Analyst", "analyst").store, tmp_path / "backup.zip")
+    back_up(team.approver.store, tmp_path / "backup.zip")
+    team.owner.restrict("staff", reason="Private")
+    with pytest.raises(Refused, match="restricted"):
+        back_up(team.approver.store, tmp_path / "later.zip")
 
 
 def test_with_no_role_no_record_is_shown(team):

@@ -74,6 +74,9 @@ class Members:
     def name_of(self, public_key):
         return f"Member {public_key[:4]}"
 
+    def require_custody(self, public_key):
+        pass
+
 
 class Anything:
     def admit(self, event):

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from cutline.access.access import Access
+from cutline.access.events import Restricted
 from cutline.errors import Refused
 from cutline.governance import approvals, events, quorum, releasing, versions
 from cutline.governance.identity import demo_keys, seal_holds
@@ -34,6 +36,11 @@ class Rules:
 
     def roles_of(self, public_key: str) -> frozenset[Role]:
         return self.state.people.roles_of(public_key)
+
+    def require_custody(self, public_key: str) -> None:
+        changes = [e.action for e in self.state.history if isinstance(e.action, Restricted)]
+        restricted = changes[-1].columns if changes else ()
+        Access(self.roles_of(public_key), restricted).require("records", restricted)
 
     def admit(self, event: Event[Action]) -> None:
         """Apply an event, or raise `Refused` with the rule that it breaks."""

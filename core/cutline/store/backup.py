@@ -36,6 +36,7 @@ def back_up(
     store.require_outside(path)
     store.outbox.flush()
     store.refresh()
+    store.rules.require_custody(store.signer.public_key)
     head = store.head
     with atomic(path, mode=0o600) as scratch:
         with ZipFile(scratch, "w", strict_timestamps=False) as archive:

@@ -42,6 +42,9 @@ class EventRules(Protocol):
 
     def roles_of(self, public_key: str) -> frozenset[Role]: ...
 
+    def require_custody(self, public_key: str) -> None:
+        """Refuse somebody who may not take a copy of everything."""
+
 
 class Tampered(Refused):
     """The ledger is not as its authors left it, from this event on."""

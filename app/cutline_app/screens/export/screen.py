@@ -27,8 +27,11 @@ class ExportScreen(Screen):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.header.addWidget(Button("Back up…", lambda: actions.back_up(session, self)))
-        self.header.addWidget(Button("Share with a team…", lambda: actions.share(session, self)))
+        if session.access.may("records"):
+            self.header.addWidget(Button("Back up…", lambda: actions.back_up(session, self)))
+            self.header.addWidget(
+                Button("Share with a team…", lambda: actions.share(session, self))
+            )
         self.status, self.panel, self.proof = Banner(), ExportPanel(session), Banner()
         self.exports = QListWidget()
         self.exports.setAccessibleName("What to export")
@@ -72,6 +75,8 @@ class ExportScreen(Screen):
                 "success",
                 lead="Approved.",
             )
+        elif not project.access.may("results"):
+            self.status.clear()
         else:
             self.status.set(
                 " ".join(status.reasons),

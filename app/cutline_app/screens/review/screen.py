@@ -201,7 +201,7 @@ class ReviewScreen(Screen):
             self.notice.set(
                 "The thresholds are equal, so no pair is borderline.",
                 "info",
-                action="Set a band",
+                action="Set a band" * self.session.access.may("results"),
                 on_click=lambda: self.session.go_to("thresholds"),
             )
         else:
@@ -240,9 +240,8 @@ class ReviewScreen(Screen):
             if self._more:
                 self._rest(title, text, "Go to a queue with work", lambda: self._open(""))
             else:
-                self._rest(
-                    title, text, "Go to Thresholds", lambda: self.session.go_to("thresholds")
-                )
+                after = "thresholds" if self.session.access.may("results") else "overview"
+                self._rest(title, text, f"Go to {after.title()}", lambda: self.session.go_to(after))
 
     def _take_supplied(self) -> None:
         if (review_session := self.desk.review_session) is None or not self.isVisible():
