@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from cutline.review.review import Review
     from cutline.runs.job import LinkJob
     from cutline.runs.run import Run
+    from cutline.supervision.supervision import Supervision
     from cutline.teaching.teaching import Teaching
     from cutline.workshop.workshop import Workshop
 
@@ -107,6 +108,12 @@ class Project:
         from cutline.teaching.teaching import Teaching
 
         return Teaching(self.review, self.quality)
+
+    @cached_property
+    def supervision(self) -> Supervision:
+        from cutline.queues import Queues
+
+        return Queues(self.governance, self.review, self.quality).supervision
 
     @cached_property
     def drift(self) -> Drift:

@@ -19,8 +19,13 @@ from cutline.review.answers import Answers
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
+from cutline.supervision.events import LEADS
+from cutline.supervision.progress import ReviewerProgress, team_progress
+from cutline.supervision.supervision import Supervision
 from cutline.teaching.queue import TITLE, teach_queue
 from cutline.thresholds import Thresholds
+
+NO_RECORDS = np.zeros(0, np.int32)
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Queues:
     @property
     def is_senior(self) -> bool:
         """Such a person may settle their own disputes, as somebody must in a team of two."""
-        return not {"proposer", "owner"}.isdisjoint(self.governance.roles)
+        return not set(LEADS).isdisjoint(self.governance.roles)
 
     def unfinished(self) -> dict[str, int]:
         """The open questions that leave a result unfit to release, by the name of their queue."""
@@ -60,6 +65,23 @@ class Queues:
             found.append(queues.borderline(run, thresholds))
         waiting = {queue.name: queue.waiting(review.state(run)) for queue in found}
         return {name: count for name, count in waiting.items() if count}
+
+    @property
+    def supervision(self) -> Supervision:
+        def analysts() -> dict[str, str]:
+            return {each.key: each.name for each in self.governance.state.people.holding("analyst")}
+
+        return Supervision(self.review, analysts, self.quality.evidence_pairs)
+
+    def progress(self) -> list[ReviewerProgress]:
+        def assigned(name: str) -> Queue:
+            """A queue may be assigned before it has a band, or a sample."""
+            try:
+                return self.named(name)
+            except InputError:
+                return Queue(self.run, name, name, NO_RECORDS, NO_RECORDS)
+
+        return team_progress(self.supervision, self.run, assigned)
 
     def named(self, name: str) -> Queue:
         """A queue of pairs that can be answered outside the window."""
@@ -168,7 +190,7 @@ QUEUES = (
         "Second opinions",
         lambda q: q.checking.second_opinions(queues.second_opinions(q.review, q.run)),
         "Pairs of the sample and the search come here once colleagues have judged them. "
-        "For other pairs, set a share under Tools, Reviewers and agreement.",
+        "For other pairs, set a share under Tools, The team.",
     ),
     QueueKind(
         "disagreements",

@@ -29,9 +29,11 @@ _MAIN_JOB = (
 """Listed first in the help, in working order."""
 
 _TOPICS = {
-    "Models and thresholds": ("workshop", "quality", "sample"),
+    "Models and thresholds": ("workshop", "quality", "sample", "teach"),
+    "Review": ("imports", "context", "supervision"),
+    "Registers": ("update", "lookup", "register"),
     "Sign-off": ("signoff", "status", "oversight", "policy"),
-    "People": ("people", "joining", "context"),
+    "People": ("people", "joining"),
     "Confidential data": ("privacy",),
     "Audit": ("audit", "export"),
     "Backups and teams": ("keeping",),

@@ -19,8 +19,9 @@ def _queue(job: ExportJob) -> Written:
         columns[f"{name}_l"] = records.table[column].take(left)
         columns[f"{name}_r"] = records.table[column].take(right)
     blank = pa.nulls(len(left), pa.string())
+    reviewer = pa.repeat(pa.scalar(job.options.reviewer, pa.string()), len(left))
     return job.write(
-        pa.table(columns | dict.fromkeys(("decision", "comment", "reviewer"), blank)),
+        pa.table(columns | {"decision": blank, "comment": blank, "reviewer": reviewer}),
         "Fill in each decision as match, non-match or unsure, then import the file as decisions."
         if len(left)
         else "This queue has nothing for you to answer.",

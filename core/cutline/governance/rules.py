@@ -22,6 +22,7 @@ from cutline.register.events import Released
 from cutline.review.events import ReviewOpened
 from cutline.runs.events import ModelAdopted, RunScored
 from cutline.store.events import RULES, Action, Erased, Event, Role
+from cutline.supervision import events as supervision_events  # noqa: F401  (registers its kinds)
 from cutline.teaching import events as teaching_events  # noqa: F401  (registers its kinds)
 
 

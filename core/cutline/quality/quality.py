@@ -39,6 +39,7 @@ from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
 from cutline.store.store import Store
+from cutline.supervision.known import scores
 
 
 class Quality:
@@ -154,7 +155,11 @@ class Quality:
             found = with_cover(found, sample, released or self.released(result))
         lapsed = search is None and self._searching.drawn is not None
         return found.model_copy(
-            update={"spent": self._sampling.spent(run), "search_lapsed": lapsed}
+            update={
+                "spent": self._sampling.spent(run),
+                "search_lapsed": lapsed,
+                "scores": scores(self._store),
+            }
         )
 
     def inquiries(self, run: Run) -> list[Inquiry]:

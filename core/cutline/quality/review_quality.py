@@ -13,6 +13,7 @@ from cutline.quality.sample import Sample
 from cutline.quality.searching import ClericalSearch
 from cutline.records.headers import counted
 from cutline.review.log import SINGLE
+from cutline.supervision.known import Score
 
 HASTY_SECONDS = 0.5
 """Nobody reads two records in less."""
@@ -65,6 +66,8 @@ class ReviewQuality(Document):
     search_drawn: int = 0
     search_done: int = 0
     search_lapsed: bool = False
+    scores: tuple[Score, ...] = ()
+    """Each reviewer's answers to the known pairs that were mixed into their queues."""
 
     @property
     def hasty(self) -> int:
@@ -112,6 +115,7 @@ class ReviewQuality(Document):
         second = f"{self.second_given:,} of {self.second_given + self.second_due:,}"
         if self.second_own:
             second += f", {self.second_own:,} by the first reviewer"
+        scores = "; ".join(f"{score.name}: {score.text()}" for score in self.scores)
         return {
             "Sample answered": f"{self.answered:,} of {self.drawn:,}"
             if self.drawn
@@ -124,7 +128,7 @@ class ReviewQuality(Document):
             "Records searched": (
                 f"{self.search_done:,} of {self.search_drawn:,}" if self.search_drawn else "none"
             ),
-        }
+        } | ({"Known answers right": scores} if scores else {})
 
 
 def with_cover(review: ReviewQuality, sample: Sample, released: ResultQuality) -> ReviewQuality:

@@ -51,6 +51,8 @@ class Options:
     """Name the record that each golden value came from."""
     study: str | None = None
     """Give entities the pseudonyms of this study in place of their ids."""
+    reviewer: str | None = None
+    """Of an assigned queue, only this person's share."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,8 @@ class ExportJob:
             # A band that takes in most records is an export of the records.
             is_most = 2 * len(np.union1d(queue.left, queue.right)) > self.run.scored.size
             self.governance.access.require("records" if is_most else "questions")
-        return queue
+        reviewer = self.options.reviewer
+        return queue if reviewer is None else queues.supervision.part_for(queue, reviewer)
 
     def write(self, table: pa.Table, *notes: str) -> Written:
         write_table(table, self.path, progress=self.progress)

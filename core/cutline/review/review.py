@@ -121,7 +121,9 @@ class Review:
         theirs: Bools = np.asarray(pc.not_equal(state.log.table["actor"], self.me.key))
         # Format 1 named no queue as `asked`, and showed its verdicts to all.
         theirs &= np.asarray(pc.is_valid(state.log.table["asked"]))
-        return theirs & np.isin(state.key, self._blind()) if theirs.any() else theirs
+        if theirs.any():
+            theirs &= np.isin(state.key, self._blind())
+        return theirs
 
     def is_sealed(self, left: Ints, right: Ints) -> Bools:
         """Which pairs of the current run's records have a sealed verdict."""

@@ -36,6 +36,9 @@ def export(
     queue: Annotated[
         str | None, typer.Option(help="Such as sample or borderline. An unknown name lists them.")
     ] = None,
+    reviewer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="For an assigned queue: this person’s share.")
+    ] = None,
     by: Annotated[
         str | None, typer.Option(metavar="COLUMN[:WIDTH]", help="Break the report down by this.")
     ] = None,
@@ -69,7 +72,7 @@ def export(
     thresholds = None if accept is None else Thresholds.of(accept, reject)
     options = Options(draft, thresholds, queue, by, approval, events, overwrite)
     names = None if columns is None else next(csv.reader([columns], skipinitialspace=True), [])
-    options = replace(options, columns=names, origins=origins, study=study)
+    options = replace(options, columns=names, origins=origins, study=study, reviewer=reviewer)
     with open_project(folder) as project, show_progress() as progress:
         receipt = project.exports.write(what, out, options, progress)
     say(receipt.sentence())

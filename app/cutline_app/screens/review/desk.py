@@ -10,6 +10,7 @@ from cutline.errors import InputError
 from cutline.review.events import Verdict
 from cutline.review.households import Households
 from cutline.review.session import ReviewSession
+from cutline.supervision.session import SupervisedSession
 from cutline_app import formatting
 from cutline_app.screens.review.answer_bar import PAIR_WORDS, AnswerBar, bind
 from cutline_app.screens.review.earlier import earlier_verdicts
@@ -60,7 +61,7 @@ class Desk(QWidget):
     def __init__(self, session: Session, search: Callable[[], object]) -> None:
         super().__init__()
         self._session = session
-        self.review_session: ReviewSession | None = None
+        self.review_session: SupervisedSession | None = None
         self._place = Place()
         self.households: Households
         """The index for the review session's run, which whoever sets the one must also set."""
@@ -90,7 +91,6 @@ class Desk(QWidget):
     def apply(self, preferences: ReviewPreferences, place: Place) -> None:
         self._place = place
         self.view.arrange(preferences.text_size, place.order, place.hidden)
-        self.bar.set_presets(preferences.presets)
 
     def show_question(self) -> None:
         """Show the review session's question, if it has one."""
@@ -114,7 +114,11 @@ class Desk(QWidget):
             terms = self.view.show_pair(shown, *review_session.pair, blind=queue.blind)
             self._set_words(review_session, *PAIR_WORDS[:2])
             self.evidence.show_pair(review_session, terms, self.households)
-        self.given.set("" if queue.blind else earlier_verdicts(review_session), "info")
+        if feedback := review_session.feedback:
+            self.given.set(feedback[0], "success" if feedback[1] else "warning")
+        else:
+            hidden = review_session.hides_verdicts
+            self.given.set("" if hidden else earlier_verdicts(review_session), "info")
         self._area.verticalScrollBar().setValue(0)
         self._share_height()
 
@@ -140,13 +144,13 @@ class Desk(QWidget):
         self.panes.setSizes(self._dragged.get(grouped, [top, room - top]))
 
     def undo(self) -> None:
-        self._act(ReviewSession.undo)
+        self._act(SupervisedSession.undo)
 
     def revisit(self) -> None:
         self._act(ReviewSession.revisit)
 
     def _skip(self) -> None:
-        self._act(ReviewSession.skip)
+        self._act(SupervisedSession.skip)
 
     def _answer(self, verdict: Verdict) -> None:
         comment, editor = self.bar.comment.text(), self.editor
@@ -167,7 +171,7 @@ class Desk(QWidget):
 
         self._act(answer)
 
-    def _act(self, action: Callable[[ReviewSession], object]) -> None:
+    def _act(self, action: Callable[[SupervisedSession], object]) -> None:
         """A refusal leaves the question, the arrangement and the comment as they were."""
         if self.review_session is None:
             return

@@ -12,6 +12,7 @@ from cutline.review.filters import PairFilter
 from cutline.review.queue import Queue
 from cutline.review.queues import band_rows
 from cutline.runs.run import Run
+from cutline.supervision.known import KnownAnswers
 from cutline.thresholds import Thresholds
 from cutline_app.screens.review.preferences import Place
 
@@ -62,7 +63,10 @@ def offers(project: Project, run: Run, thresholds: Thresholds, place: Place) -> 
             empty = not len(band_rows(run, thresholds))
             build = partial(kind.make, queues)
             return Offer(kind.name, kind.title, build, kind.when_empty, banded=True, empty=empty)
-        found = Offer.of(project, kind.make(queues), kind.when_empty, drawn=kind.drawn)
+        whole = kind.make(queues)
+        mine = queues.supervision.mine(whole, queues.is_senior)
+        when_empty = "It is assigned to colleagues." if len(whole) > len(mine) else kind.when_empty
+        found = Offer.of(project, mine, when_empty, drawn=kind.drawn)
         return replace(found, banded=kind.banded)
 
     listed = [offer(kind) for kind in QUEUES if kind.offered(queues)]
@@ -70,6 +74,9 @@ def offers(project: Project, run: Run, thresholds: Thresholds, place: Place) -> 
         Offer.of(project, queue, drawn=True) for queue in project.quality.acceptance_queues()
     ]
     listed.sort(key=lambda offer: not offer.sample)
+    known = KnownAnswers.of(project.review, run)
+    if known and known.event.actor != project.review.me.key and len(practice := known.practice()):
+        listed.insert(0, Offer.of(project, practice, drawn=True))
     if place.filter:
         # A filter that no longer fits the run, or is gone, is simply not offered.
         with suppress(CutlineError):

@@ -12,13 +12,14 @@ from cutline.review.queue import Queue
 from cutline.review.session import ReviewSession
 from cutline.review.shown import Shown
 from cutline.runs.run import Run
+from cutline.supervision.session import SupervisedSession
 from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.screens.base import Screen
 from cutline_app.screens.review.answer_bar import KEYS, bind
 from cutline_app.screens.review.desk import Desk
 from cutline_app.screens.review.offers import Offer, choose, offers
-from cutline_app.screens.review.preferences import ReviewPreferences
+from cutline_app.screens.review.preferences import MOST_PRESETS, ReviewPreferences
 from cutline_app.screens.review.teach_strip import TeachStrip
 from cutline_app.screens.review.tools import Tools
 from cutline_app.session import Session
@@ -26,7 +27,7 @@ from cutline_app.widgets.cards import Banner, EmptyState
 from cutline_app.widgets.controls import Button, Choice
 from cutline_app.widgets.text import Label
 
-_Opened = tuple[list[Offer], Offer, ReviewSession, Households]
+_Opened = tuple[list[Offer], Offer, SupervisedSession, Households]
 
 
 class ReviewScreen(Screen):
@@ -45,6 +46,7 @@ class ReviewScreen(Screen):
         self._basis: tuple[Shown, Thresholds] | None = None
         self._households = lru_cache(maxsize=1)(Households)
         self._away = False
+        self._assigned = self._project.supervision.assignments()
         self._more = False
         """Another queue had open questions when this one was opened."""
 
@@ -87,6 +89,9 @@ class ReviewScreen(Screen):
             return
         if self._offer is not None:
             self._show_notice(self._offer)
+        self.desk.bar.set_presets(self._presets())
+        if self._assigned != (assigned := self._project.supervision.assignments()):
+            self._assigned, self._basis = assigned, None
         away, self._away = self._away, False
         if away or self._basis != (self._project.review.shown(run), self.session.thresholds):
             self._open(self._wanted, resuming=True)
@@ -152,7 +157,7 @@ class ReviewScreen(Screen):
             ):
                 listed = [offer for offer in listed if offer.name != received.name] + [received]
             offer = choose(listed, name, place if resuming else None)
-            review_session = ReviewSession(project.review, offer.build(), claiming=claiming)
+            review_session = SupervisedSession(project.review, offer.build(), claiming=claiming)
             _warm_up(run, review_session.queue)
             return listed, offer, review_session, self._households(review_session.shown)
 
@@ -286,6 +291,12 @@ class ReviewScreen(Screen):
     def _apply_preferences(self) -> None:
         self.tools.preferences = self._preferences
         self.desk.apply(self._preferences, self._preferences.place(self._project.folder))
+        self.desk.bar.set_presets(self._presets())
+
+    def _presets(self) -> list[str]:
+        """The project's reason codes come first, on the same keys for everyone."""
+        presets = dict.fromkeys([*self._project.supervision.reasons(), *self._preferences.presets])
+        return list(presets)[:MOST_PRESETS]
 
 
 def _warm_up(run: Run, queue: Queue) -> None:

@@ -1,34 +1,46 @@
-"""Each reviewer's pace and agreement, who holds a batch, and the share for double review."""
+"""The team's page: progress, pace, agreement and the forecast finish, and the lead's tools."""
 
-import pyarrow as pa
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
-from cutline.review.agreement import Agreement, agreement, work
-from cutline.review.review import Review
+from cutline.errors import CutlineError
+from cutline.queues import Queues
+from cutline.review.agreement import Agreement, agreement
 from cutline.runs.run import Run
+from cutline.supervision.progress import ReviewerProgress
 from cutline_app import formatting
+from cutline_app.screens.review import lead_dialogs
 from cutline_app.session import Session
+from cutline_app.team_text import forecast_text, progress_cells
 from cutline_app.widgets.cards import StatTile
-from cutline_app.widgets.controls import count_box
+from cutline_app.widgets.controls import Button, count_box
 from cutline_app.widgets.dialogs import FormDialog
-from cutline_app.widgets.layouts import row
+from cutline_app.widgets.layouts import STRETCH, row
 from cutline_app.widgets.table import ArrowTable
 
 
 class TeamDialog(FormDialog):
     def __init__(self, parent: QWidget, session: Session, run: Run) -> None:
-        super().__init__(parent, "Reviewers and agreement", ok="Save")
-        self._session, review = session, session.project.review
-        self.twice, self.agreed = StatTile("Judged by two people"), StatTile("Same verdict")
-        self.kappa = StatTile("Cohen's kappa")
-        self.table = ArrowTable(
-            "Reviewers",
-            formats={"Agreed": formatting.percent, "An hour": formatting.count},
-            empty="Nobody has decided a pair yet.",
+        super().__init__(parent, "The team", ok="Save")
+        self._session, self._run = session, run
+        self.finish, self.twice = StatTile("Forecast finish"), StatTile("Judged by two people")
+        self.agreed, self.kappa = StatTile("Same verdict"), StatTile("Cohen's kappa")
+        self.table = ArrowTable("Reviewers", empty="The project has no analyst.", sortable=False)
+        tools = (
+            Button("Assign a queue…", partial(self._ask, lead_dialogs.AssignDialog)),
+            Button("Write outside reviewers’ sheets…", self._write_sheets),
+            Button(
+                "Practice and known answers…", partial(self._ask, lead_dialogs.KnownAnswersDialog)
+            ),
         )
-        self.body.insertLayout(0, row(self.twice, self.agreed, self.kappa))
+        self.body.insertLayout(0, row(self.finish, self.twice, self.agreed, self.kappa))
         self.body.insertWidget(1, self.table, 1)
-        self._before = round(review.double_share * 100)
+        self.body.insertLayout(2, row(*tools, STRETCH, gap=8))
+        for button in tools:
+            button.setVisible(lead_dialogs.leads(session))
+        self._before = round(session.project.review.double_share * 100)
         self.share = self.add(
             "Double review",
             count_box("", self._before, 0, 100, suffix="% of judged pairs"),
@@ -36,42 +48,48 @@ class TeamDialog(FormDialog):
             "A proposer or an owner sets the share.",
         )
         self.cancel.setText("Close")
-        self.resize(1000, 520)
-        session.load(
-            self, lambda _: (agreement(review.state(run)), _table(review, run)), self._show
-        )
+        self.resize(1200, 560)
+        self._load()
 
     def submit(self) -> None:
         if self.share.value() != self._before:
             self._session.project.review.set_double_share(self.share.value() / 100)
             self._session.sync()
 
-    def _show(self, result: tuple[Agreement, pa.Table]) -> None:
-        overall, table = result
+    def _ask(self, kind: Callable[[QWidget, Session], FormDialog]) -> None:
+        dialog = kind(self, self._session)
+        dialog.accepted.connect(self._load)
+        dialog.open()
+
+    def _write_sheets(self) -> None:
+        try:
+            lead_dialogs.write_sheets(self, self._session)
+        except CutlineError as error:
+            self.show_error(str(error))
+
+    def _load(self) -> None:
+        project, run = self._session.project, self._run
+        queues = Queues(
+            project.governance, project.review, project.quality, self._session.thresholds
+        )
+        self._session.load(
+            self, lambda _: (agreement(project.review.state(run)), queues.progress()), self._show
+        )
+
+    def _show(self, result: tuple[Agreement, list[ReviewerProgress]]) -> None:
+        overall, reviewers = result
+        self.finish.set(*forecast_text(reviewers))
         self.twice.set(formatting.count(overall.pairs), "pairs")
         self.agreed.set(formatting.percent(overall.share), "first opinion against second")
         self.kappa.set(formatting.number(overall.kappa, 2), "1 is full agreement, 0 is chance")
-        self.table.set_table(table)
-
-
-def _table(review: Review, run: Run) -> pa.Table:
-    held = {
-        claim.reviewer: f"{len(claim.keys)} until {claim.expires.astimezone():%H:%M}"
-        for claim in review.claims.active(run)
-    }
-    return pa.Table.from_pylist(
-        [
-            {
-                "Reviewer": review.name_of(each.reviewer),
-                "Decisions": each.decisions,
-                "Unsure": each.unsure,
-                "In bulk": each.in_bulk,
-                "An hour": 3600 / each.seconds if each.seconds else None,
-                "Judged twice": each.agreement.pairs,
-                "Agreed": each.agreement.share,
-                "Kappa": each.agreement.kappa,
-                "Batch held": held.get(each.reviewer.key, ""),
-            }
-            for each in work(review.state(run))
+        review = self._session.project.review
+        held = {
+            review.store.name_of(claim.reviewer): (
+                f"{len(claim.keys)} until {claim.expires.astimezone():%H:%M}"
+            )
+            for claim in review.claims.active(self._run)
+        }
+        rows = [
+            progress_cells(each) | {"Batch held": held.get(each.name, "")} for each in reviewers
         ]
-    )
+        self.table.set_table({title: [r[title] for r in rows] for title in next(iter(rows), ())})

@@ -16,6 +16,7 @@ from cutline_app.screens.review.desk import Desk
 from cutline_app.screens.review.display_dialog import DisplayDialog, show_keys
 from cutline_app.screens.review.filter_dialog import FilterDialog
 from cutline_app.screens.review.history_dialog import HistoryDialog
+from cutline_app.screens.review.lead_dialogs import GuidanceDialog
 from cutline_app.screens.review.pair_dialog import PairDialog
 from cutline_app.screens.review.preferences import LARGEST, SMALLEST, Place, ReviewPreferences
 from cutline_app.screens.review.search_dialog import SearchDialog
@@ -41,7 +42,8 @@ class Tools(Button):
             ],
             [
                 ("History…", "H", self._history),
-                ("Reviewers and agreement…", "R", self._team),
+                ("Guidance…", "I", lambda: GuidanceDialog(self, session).open()),
+                ("The team…", "R", self._team),
                 ("Import decisions…", "", self._import),
                 ("Teach the model", "L", lambda: session.go_to("review", "teach")),
             ],

@@ -1,0 +1,1 @@
+"""Leading a team of reviewers: guidance, known answers, assignments and progress."""
