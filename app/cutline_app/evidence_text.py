@@ -37,7 +37,7 @@ def comparison(evidence: Evidence) -> dict[str, list[str]]:
     rows, old = list(new), evidence.in_force
     table = {"Measure": rows}
     if old:
-        title = "As signed" if old.is_own else "In force" if old.approval else "Inherited"
+        title = "Signed result" if old.is_own else "In force" if old.approval else "Inherited"
         before = cells(old, old.links, old.quality)
         before["Entities"] = formatting.count(old.entities) if old.entities else DASH
         table[title if old.same_model else f"{title} (older model)"] = [

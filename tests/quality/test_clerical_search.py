@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cutline.quality.search_design import PATIENCE, UNRANKED, Candidates
+from cutline.quality.search_design import PATIENCE, UNRANKED, SearchCandidates
 from cutline.quality.search_session import SearchSession
 from cutline.synthetic.people import people
 from tests.support.clerks import waiting, work
@@ -45,7 +45,7 @@ def test_it_lapses_when_records_are_added(linked):
 )
 def test_a_match_brings_further_candidates_and_the_rest_of_its_entity(matches, due):
     rank, entity = np.append(np.arange(40), UNRANKED), np.append(np.arange(40), 12)
-    candidates = Candidates(np.zeros(41, int), np.arange(41), rank, entity)
+    candidates = SearchCandidates(np.zeros(41, int), np.arange(41), rank, entity)
     assert candidates.due(np.isin(np.arange(41), matches)).sum() == due
 
 

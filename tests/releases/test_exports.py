@@ -134,6 +134,9 @@ def test_a_release_says_what_is_undecided_and_what_was_decided_since_sign_off(te
     notes = team.owner.exports.write("links", out / "links.csv").notes
     assert notes[-1].endswith(f"not accepted: {between} of {between}.")
     assert "Pairs decided by reviewers: 3. The approvers saw 2." in notes
+    team.approver.signoff.approve_release(reason="Seen", acknowledge=True)
+    notes = team.owner.exports.write("links", out / "again.csv").notes
+    assert not [note for note in notes if "approvers saw" in note]
 
 
 @pytest.mark.parametrize("one_to_one", [False, True])

@@ -19,7 +19,7 @@ from cutline.quality.sample import Sample
 from cutline.quality.sampling import frame_of
 from cutline.quality.search_design import (
     DEPTH,
-    Candidates,
+    SearchCandidates,
     heaviest,
     in_turn,
     pick_records,
@@ -134,7 +134,9 @@ class Simulation:
         draws = [pick_records(self.run, self.baseline, size, random) for random in randoms]
         ranked = rankings(np.unique(np.concatenate([picks for _, picks in draws])))
         for (strata, picks), random in zip(draws, randoms, strict=True):
-            found = Candidates.of(self.run, self.baseline, picks, map(ranked.get, picks.tolist()))
+            found = SearchCandidates.of(
+                self.run, self.baseline, picks, map(ranked.get, picks.tolist())
+            )
             one, two, three = self._three_verdicts(found.keys(picks), random, slip)
             one = np.where(found.due(one == MATCH), one, UNDECIDED)
             stratum = strata.of_row[picks]

@@ -78,7 +78,7 @@ def in_turn(first: Ints, second: Ints) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidates:
+class SearchCandidates:
     """One row for each record that a pick may be compared with."""
 
     owner: Ints
@@ -92,7 +92,7 @@ class Candidates:
     @classmethod
     def of(
         cls, run: Run, entities: Entities, picks: Ints, rankings: Iterable[list[int]]
-    ) -> "Candidates":
+    ) -> "SearchCandidates":
         labels, skipped = entities.labels, no_partners(run, picks)
         by_entity = np.argsort(labels, kind="stable")
         starts, parts = np.append(0, np.cumsum(entities.sizes)), []

@@ -16,7 +16,13 @@ from cutline.quality.moves import NO_PAIRS, sides
 from cutline.quality.opinions import Opinions, Questions
 from cutline.quality.partners import Partners
 from cutline.quality.sampling import choose_seed, decisions_used, unchanged_numbers
-from cutline.quality.search_design import MOST_RECORDS, UNRANKED, Candidates, pick_records, rankings
+from cutline.quality.search_design import (
+    MOST_RECORDS,
+    UNRANKED,
+    SearchCandidates,
+    pick_records,
+    rankings,
+)
 from cutline.quality.slips import Slips, to_check
 from cutline.review.graph import marked
 from cutline.review.log import MATCH
@@ -40,7 +46,7 @@ class ClericalSearch:
     picks: Ints
     stratum: Ints
     sizes: Ints
-    candidates: Candidates
+    candidates: SearchCandidates
     opinions: Opinions
     """On each row of `candidates`."""
 
@@ -141,7 +147,7 @@ class Searching:
             raise InputError(f"Give a number of records from 1 to {MOST_RECORDS:,}, not {size:,}.")
         seed, entities = choose_seed(seed), run.entities(accept, self._review.verdicts(run))
         strata, picks = pick_records(run, entities, size, np.random.default_rng(seed))
-        found = Candidates.of(run, entities, picks, rankings(run, picks, progress))
+        found = SearchCandidates.of(run, entities, picks, rankings(run, picks, progress))
         put = self._store.artifacts.put_table
         action = SearchDrawn(
             records=run.scored.records,
@@ -177,17 +183,19 @@ class Searching:
             questions, replies, planned, marked(len(questions), places[search.due])
         )
 
-    def _load(self, run: Run, action: SearchDrawn) -> tuple[Ints, Ints, Candidates] | None:
+    def _load(self, run: Run, action: SearchDrawn) -> tuple[Ints, Ints, SearchCandidates] | None:
         numbers = unchanged_numbers(run, action.records)
         if len(numbers) != run.scored.size or (numbers < 0).any():
             return None
         picks, table = map(self._store.artifacts.table, (action.picks, action.candidates))
         owner, other, rank, entity = map(np.asarray, table.columns)
-        candidates = Candidates(owner, numbers[other], rank, entity)
+        candidates = SearchCandidates(owner, numbers[other], rank, entity)
         return numbers[np.asarray(picks["record"])], np.asarray(picks["stratum"]), candidates
 
 
-def _with_finds(candidates: Candidates, picks: Ints, state: ReviewState, drawn: int) -> Candidates:
+def _with_finds(
+    candidates: SearchCandidates, picks: Ints, state: ReviewState, drawn: int
+) -> SearchCandidates:
     """With the records that reviewers looked up for themselves."""
     log, keys = state.log, NO_PAIRS
     if len(log):
@@ -203,4 +211,4 @@ def _with_finds(candidates: Candidates, picks: Ints, state: ReviewState, drawn: 
     alone = len(place) + other[new]
     added = np.stack([owner[new], other[new], np.full(len(alone), UNRANKED), alone])
     stored = [candidates.owner, candidates.other, candidates.rank, candidates.entity]
-    return Candidates(*np.hstack([stored, added]))
+    return SearchCandidates(*np.hstack([stored, added]))

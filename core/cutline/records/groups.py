@@ -24,7 +24,7 @@ _ROUND_BANDS, _MOST_BANDS = 12, 150
 
 
 @dataclass(frozen=True, eq=False)
-class Groups:
+class Breakdown:
     """Each record's place in `names`, or -1 if it has no value."""
 
     column: str
@@ -42,18 +42,18 @@ def split_grouping(records: Records, by: str) -> tuple[str, str]:
     return column, width
 
 
-def group_by(records: Records, by: str) -> Groups:
+def group_by(records: Records, by: str) -> Breakdown:
     column, width = split_grouping(records, by)
     values = intern(flat(records.table[column]))
     if not width:
-        return Groups(column, values.codes, values.text)
+        return Breakdown(column, values.codes, values.text)
     numbers = np.append(_measures(values.text, column), np.nan)[values.codes]
     if (known := ~np.isnan(numbers)).sum() <= (values.codes >= 0).sum() / 2:
         raise InputError(f"The column {column!r} holds no numbers or dates to put in bands.")
     edges, codes = _edges(numbers[known], width), np.full(len(numbers), -1)
     codes[known] = np.searchsorted(edges, numbers[known], side="right")
     whole = bool((numbers[known] % 1 == 0).all() and (edges % 1 == 0).all())
-    return Groups(column, codes, pa.array(_band_names(edges, whole)), banded=True)
+    return Breakdown(column, codes, pa.array(_band_names(edges, whole)), banded=True)
 
 
 def suits_bands(records: Records, column: str) -> bool:

@@ -38,7 +38,7 @@ class RowCount:
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnProfile:
     field: Field
     rows: int
     missing: int
@@ -56,7 +56,7 @@ class Profile:
     """What must be settled before the column can be cleaned. Until then it is shown as typed."""
 
 
-def profile(column: pa.Array | pa.ChunkedArray, field: Field) -> Profile:
+def profile(column: pa.Array | pa.ChunkedArray, field: Field) -> ColumnProfile:
     """Profile one column as `field` would read it."""
     tally = pc.value_counts(column.drop_null())
     typed, counts = text.flat(tally.field("values")), np.asarray(tally.field("counts"))
@@ -76,7 +76,7 @@ def profile(column: pa.Array | pa.ChunkedArray, field: Field) -> Profile:
         if field.partial:
             unread &= ~text.matches(spelled, NO_YEAR)
         unread &= present | (field.kind == "point")
-    return Profile(
+    return ColumnProfile(
         field=field,
         rows=len(column),
         missing=len(column) - int(totals.sum()),

@@ -19,7 +19,7 @@ from cutline.records.text import empty_to_missing
 
 
 @dataclass(frozen=True)
-class Step:
+class Derivation:
     """`apply` maps distinct values to derived ones; null means that there is none."""
 
     example: str
@@ -100,50 +100,66 @@ def _counted(least: int) -> Callable[[pa.Array, str, Field], pa.Array]:
 
 
 STEPS = {
-    "prefix": Step(
+    "prefix": Derivation(
         "prefix:3", "the first characters", lambda t, n, _: pc.utf8_slice_codeunits(t, 0, int(n))
     ),
-    "suffix": Step(
+    "suffix": Derivation(
         "suffix:3", "the last characters", lambda t, n, _: pc.utf8_slice_codeunits(t, -int(n))
     ),
-    "drop_last": Step(
+    "drop_last": Derivation(
         "drop_last:2",
         "all but the last characters",
         lambda t, n, _: pc.utf8_slice_codeunits(t, 0, -int(n)),
     ),
-    "slice": Step("slice:2:3", "characters from a position, counted from 1, for a length", _slice),
-    "regex": Step("regex:^[a-z]+", "the first match; a final [n] picks its group n", _regex),
-    "lower": Step("lower", "in lower case", lambda t, a, f: pc.utf8_lower(t)),
-    "upper": Step("upper", "in upper case", lambda t, a, f: pc.utf8_upper(t)),
-    "trim": Step("trim", "without outer spaces", lambda t, a, f: pc.utf8_trim(t, " ")),
-    "not_empty": Step("not_empty", "missing if it is empty", lambda t, a, f: empty_to_missing(t)),
-    "first_word": Step("first_word", "the first word", _extract(r"^(?P<key>[^ \x1f]+)")),
-    "last_word": Step("last_word", "the last word", _extract(r"(?P<key>[^ \x1f]+)$")),
-    "sorted_words": Step(
+    "slice": Derivation(
+        "slice:2:3", "characters from a position, counted from 1, for a length", _slice
+    ),
+    "regex": Derivation("regex:^[a-z]+", "the first match; a final [n] picks its group n", _regex),
+    "lower": Derivation("lower", "in lower case", lambda t, a, f: pc.utf8_lower(t)),
+    "upper": Derivation("upper", "in upper case", lambda t, a, f: pc.utf8_upper(t)),
+    "trim": Derivation("trim", "without outer spaces", lambda t, a, f: pc.utf8_trim(t, " ")),
+    "not_empty": Derivation(
+        "not_empty", "missing if it is empty", lambda t, a, f: empty_to_missing(t)
+    ),
+    "first_word": Derivation("first_word", "the first word", _extract(r"^(?P<key>[^ \x1f]+)")),
+    "last_word": Derivation("last_word", "the last word", _extract(r"(?P<key>[^ \x1f]+)$")),
+    "sorted_words": Derivation(
         "sorted_words", "the words in order", _each(lambda value: " ".join(sorted(value.split())))
     ),
-    "no_legal_form": Step(
+    "no_legal_form": Derivation(
         "no_legal_form", "a firm's name without Ltd or GmbH", lambda t, a, f: without_legal_form(t)
     ),
-    "letters": Step("letters", "its distinct characters, each as a word", _each(_letters)),
-    "phonetic": Step("phonetic", "how it sounds in English (Metaphone)", _each(_sound)),
-    "synonym": Step("synonym", "the first value of its synonym group", _synonym),
-    "nickname": Step("nickname", "the names that it can be short for, as words", _nickname),
-    "no_particles": Step(
+    "letters": Derivation("letters", "its distinct characters, each as a word", _each(_letters)),
+    "phonetic": Derivation("phonetic", "how it sounds in English (Metaphone)", _each(_sound)),
+    "synonym": Derivation("synonym", "the first value of its synonym group", _synonym),
+    "nickname": Derivation("nickname", "the names that it can be short for, as words", _nickname),
+    "no_particles": Derivation(
         "no_particles", "a name without van, de or initials", lambda t, a, f: without_particles(t)
     ),
-    "complete": Step("complete", "missing if partial or masked", lambda t, a, f: complete(t, f)),
-    "visible": Step("visible", "what the field's mask would show", lambda t, a, f: visible(t, f)),
-    "user": Step("user", "an email address before the @", _extract(r"^(?P<key>[^@]+)")),
-    "year": Step("year", "a date's year", lambda t, a, f: pc.utf8_slice_codeunits(t, 0, 4)),
-    "month_day": Step(
+    "complete": Derivation(
+        "complete", "missing if partial or masked", lambda t, a, f: complete(t, f)
+    ),
+    "visible": Derivation(
+        "visible", "what the field's mask would show", lambda t, a, f: visible(t, f)
+    ),
+    "user": Derivation("user", "an email address before the @", _extract(r"^(?P<key>[^@]+)")),
+    "year": Derivation("year", "a date's year", lambda t, a, f: pc.utf8_slice_codeunits(t, 0, 4)),
+    "month_day": Derivation(
         "month_day", "a date's month and day", lambda t, a, f: pc.utf8_slice_codeunits(t, -5)
     ),
-    "either_order": Step("either_order", "a date with day and month unordered", _unordered_date),
-    "any_word": Step("any_word", "for blocking: any of its words or items", lambda t, a, f: t),
-    "rare_words": Step("rare_words:2", "for blocking: any of its rarest words", _counted(1)),
-    "word_pairs": Step("word_pairs:3", "for blocking: any two of its rarest words", _counted(2)),
-    "rare_grams": Step("rare_grams:3", "for blocking: any of its rarest trigrams", _counted(1)),
+    "either_order": Derivation(
+        "either_order", "a date with day and month unordered", _unordered_date
+    ),
+    "any_word": Derivation(
+        "any_word", "for blocking: any of its words or items", lambda t, a, f: t
+    ),
+    "rare_words": Derivation("rare_words:2", "for blocking: any of its rarest words", _counted(1)),
+    "word_pairs": Derivation(
+        "word_pairs:3", "for blocking: any two of its rarest words", _counted(2)
+    ),
+    "rare_grams": Derivation(
+        "rare_grams:3", "for blocking: any of its rarest trigrams", _counted(1)
+    ),
 }
 SEVERAL = ("any_word", "rare_words", "word_pairs", "rare_grams")
 """As a key's last step, these leave the value as it is, and `Values.key_lists` splits it."""

@@ -191,7 +191,8 @@ class Releases(Register):
             yield numbering.sentence()
         if self.governance.is_demo:
             yield flags.DEMO
-        signed = self.governance.store.artifacts.document(approval.evidence, Evidence).decisions
+        seen = self.governance.state.require_signed().evidence
+        signed = self.governance.store.artifacts.document(seen, Evidence).decisions
         if (decided := len(result.verdicts)) != signed:
             yield f"Pairs decided by reviewers: {decided:,}. The approvers saw {signed:,}."
         band = borderline(result.run, approval.thresholds)

@@ -9,7 +9,7 @@ from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.state import DISPUTED, ReviewState
 
 
-class Grouping:
+class LiveGroups:
     """Starting groups, joined by matches, without clustering again after every key.
 
     A starting group in which a later verdict parts two records is held together by verdicts

@@ -7,7 +7,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Ints
 from cutline.engine.scoring.pairs import pair_keys
-from cutline.review.grouping import Grouping
+from cutline.review.grouping import LiveGroups
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.state import UNDECIDED, ReviewState
 from cutline.runs.run import Run
@@ -45,7 +45,7 @@ class Queue:
     blind: bool = False
     """True hides the weight, the levels, other candidates and other people's verdicts."""
     adjudicates: bool = False
-    grouping: Grouping | None = None
+    grouping: LiveGroups | None = None
     """With one, each question is about the groups that a pair's records are in."""
     questions: int | None = None
     """When several pairs stand for one question: how many at the front are all distinct."""

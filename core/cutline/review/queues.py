@@ -5,7 +5,7 @@ import numpy as np
 from cutline.arrays import Bools, Ints
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.review.graph import components, places
-from cutline.review.grouping import Grouping
+from cutline.review.grouping import LiveGroups
 from cutline.review.log import IMPORTED, MATCH, NON_MATCH, UNSURE
 from cutline.review.queue import Queue, judged, resolved
 from cutline.review.review import Review
@@ -32,7 +32,7 @@ def by_entity(review: Review, run: Run, thresholds: Thresholds) -> Queue:
     largest first, to be confirmed or split.
     """
     state, pairs = review.state(run), run.pairs
-    grouping = Grouping(run.entities(thresholds.accept, review.verdicts(run)).labels, state)
+    grouping = LiveGroups(run.entities(thresholds.accept, review.verdicts(run)).labels, state)
     labels, rows = grouping.labels(state), band_rows(run, thresholds)
     start = pairs.first_at(thresholds.reject)
     keys = pair_keys(labels[pairs.left[start:]], labels[pairs.right[start:]])
@@ -136,7 +136,7 @@ def contradictions(review: Review, run: Run) -> Queue:
         right[inside],
         consistent,
         adjudicates=True,
-        grouping=Grouping(np.arange(run.scored.size), state),
+        grouping=LiveGroups(np.arange(run.scored.size), state),
     )
 
 
@@ -159,7 +159,7 @@ def conflicts(review: Review, run: Run, accept: float) -> Queue:
     members = members[np.argsort(lowest, kind="stable")]
     members = members[cardinality.singles(run.records)[run.records.source_of(members)]]
     rivals = (np.diff(labels[members]) == 0) & (np.diff(run.records.source_of(members)) == 0)
-    grouping = Grouping(labels, state)
+    grouping = LiveGroups(labels, state)
 
     def parted(state: ReviewState, left: Ints, right: Ints) -> Bools:
         now = grouping.labels(state)

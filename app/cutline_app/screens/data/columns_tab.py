@@ -11,7 +11,7 @@ from cutline.access.access import RESTRICTED
 from cutline.progress import Progress
 from cutline.records.fields import Field
 from cutline.records.findings import UNREADABLE
-from cutline.records.profile import Count, Profile, profile
+from cutline.records.profile import ColumnProfile, Count, profile
 from cutline.records.records import Records
 from cutline.spec import edits
 from cutline.spec.defaults import draft_comparison
@@ -33,7 +33,7 @@ class ColumnsTab(EditorPage):
         super().__init__(draft)
         self.start = Spec()
         """The spec as it was drafted or loaded, from which a column that was left out returns."""
-        self._profiles: list[Profile] = []
+        self._profiles: list[ColumnProfile] = []
         self._profiled: Records | None = None
         self._selected = 0
         self.table = ArrowTable(
@@ -80,7 +80,7 @@ class ColumnsTab(EditorPage):
         fields = [_field_of(self.draft.spec, name) for name in records.columns]
         done = {each.field: each for each in self._profiles}
 
-        def work(progress: Progress) -> list[Profile]:
+        def work(progress: Progress) -> list[ColumnProfile]:
             for field in fields:
                 progress("Profiling", 0)
                 done[field] = done.get(field) or profile(records.table[field.name], field)
@@ -88,7 +88,7 @@ class ColumnsTab(EditorPage):
 
         self.draft.session.load(self, work, partial(self._show, records))
 
-    def _show(self, records: Records, profiles: list[Profile]) -> None:
+    def _show(self, records: Records, profiles: list[ColumnProfile]) -> None:
         hides = self.draft.session.access.hides
         profiles = [_without_values(p) if hides(p.field.name) else p for p in profiles]
         self._profiled, self._profiles = records, profiles
@@ -139,7 +139,7 @@ class ColumnsTab(EditorPage):
         self._cleaning.hint.setText(f"changes {formatting.plural(found.changed.rows, 'row')}")
         self._show_placeholders(found)
 
-    def _show_placeholders(self, found: Profile) -> None:
+    def _show_placeholders(self, found: ColumnProfile) -> None:
         advice = "Ticked values count as missing, so they never agree."
         if not found.placeholders:
             advice = "None found. To add one, select it among the commonest values."
@@ -198,7 +198,7 @@ class ColumnsTab(EditorPage):
         self._compared.setChecked(self._is_compared())
 
 
-def _without_values(found: Profile) -> Profile:
+def _without_values(found: ColumnProfile) -> ColumnProfile:
     changed, unreadable = (replace(part, top=()) for part in (found.changed, found.unreadable))
     return replace(
         found, changed=changed, unreadable=unreadable, commonest=(), placeholders=(), question=""
@@ -220,7 +220,7 @@ def _field_of(spec: Spec, name: str) -> Field:
     return Field(name=name)
 
 
-def _to_check(found: Profile) -> str:
+def _to_check(found: ColumnProfile) -> str:
     points = []
     if found.question:
         points.append("order of dates" if found.field.kind == "date" else "decimal mark")

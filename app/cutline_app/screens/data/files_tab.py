@@ -17,7 +17,7 @@ from cutline.records.records import Records
 from cutline.records.sources import ROW_NUMBERS
 from cutline_app import formatting
 from cutline_app.screens.data.database import ask_for_query
-from cutline_app.screens.data.intake import Chosen, Intake, Shown
+from cutline_app.screens.data.intake import Chosen, Intake, ListedSource
 from cutline_app.screens.data.mapping import MappingDialog
 from cutline_app.widgets.cardinality import CardinalityChoice
 from cutline_app.widgets.cards import Card
@@ -217,7 +217,7 @@ class FilesTab(QWidget):
         self._note_area.setFixedHeight(min(len(notes) + 1, 6) * self.fontMetrics().lineSpacing())
         self._notes.setVisible(bool(notes))
 
-    def _offer_sources(self, shown: Shown, file: Chosen) -> list[str]:
+    def _offer_sources(self, shown: ListedSource, file: Chosen) -> list[str]:
         """Let a file with a new name stand for a source that the project knows."""
         names = [source.name for source in self.current.sources] if self.current else []
         is_new = bool(names) and shown.source not in names
@@ -259,7 +259,7 @@ def _place(source: Path | Query) -> Path | Query:
     return source.resolve() if isinstance(source, Path) else source
 
 
-def _title(shown: Shown) -> str:
+def _title(shown: ListedSource) -> str:
     if shown.reading is None:
         return f"{shown.source}  ·  cannot be read"
     return f"{shown.source}  ·  {formatting.plural(len(shown.reading.table), 'record')}"

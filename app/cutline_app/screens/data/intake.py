@@ -24,7 +24,7 @@ class Chosen:
 
 
 @dataclass(frozen=True, eq=False)
-class Shown:
+class ListedSource:
     """One source as the screen lists it. Those of a project's snapshot have no file."""
 
     source: str
@@ -46,7 +46,7 @@ class Shown:
 class Intake:
     """Either records, or the error that stands in their way."""
 
-    sources: tuple[Shown, ...] = ()
+    sources: tuple[ListedSource, ...] = ()
     records: Records | None = None
     notes: tuple[str, ...] = ()
     error: str = ""
@@ -68,7 +68,7 @@ def take_in(
     progress: Progress,
 ) -> Intake:
     """Read the files, except those that `earlier` already read in the same way."""
-    sources: list[Shown] = []
+    sources: list[ListedSource] = []
     paths = Counter(file.path for file in files)
     names = dict(zip(paths, source_names(list(paths)), strict=True))
     for file in files:
@@ -93,20 +93,20 @@ def snapshot(records: Records) -> Intake:
     """A project's own records."""
     table = records.to_table().rename_columns([records.id_column or "id", *records.columns])
     sources = (
-        Shown(source.name, reading=Reading(source.name, table.slice(start, source.size)))
+        ListedSource(source.name, reading=Reading(source.name, table.slice(start, source.size)))
         for source, start in zip(records.sources, records.starts.tolist(), strict=False)
     )
     return Intake(tuple(sources), records)
 
 
-def _read(file: Chosen, source: str, earlier: Intake) -> Shown:
+def _read(file: Chosen, source: str, earlier: Intake) -> ListedSource:
     options, stamp = _unmapped(file), _stamp(file.path)
     for shown in earlier.sources:
         before = shown.chosen
         unchanged = before and (before.path, _unmapped(before)) == (file.path, options)
         if unchanged and shown.reading and shown.stamp == stamp:
             return replace(shown, source=source, chosen=file)
-    shown = Shown(source, file, sheets=sheets_of(file.path), stamp=stamp)
+    shown = ListedSource(source, file, sheets=sheets_of(file.path), stamp=stamp)
     try:
         return replace(shown, reading=read_table(file.path, options))
     except InputError as error:

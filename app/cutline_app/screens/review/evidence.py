@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from cutline.engine.scoring.explain import Term
 from cutline.review.candidates import Candidate, other_candidates
 from cutline.review.differences import one_line
-from cutline.review.grouping import Grouping
+from cutline.review.grouping import LiveGroups
 from cutline.review.households import Households
 from cutline.review.housemates import line_up
 from cutline.review.session import ReviewSession
@@ -79,7 +79,7 @@ class EvidencePane(QSplitter):
         self._listed: _Listed = []
         self._review_session: ReviewSession | None = None
         self._entities: tuple[str, float] | None = None
-        self._grouping: Grouping | None = None
+        self._grouping: LiveGroups | None = None
 
     def show_pair(
         self, review_session: ReviewSession, terms: Sequence[Term], households: Households
@@ -105,11 +105,11 @@ class EvidencePane(QSplitter):
         )
         self._entities, self._grouping = (run.id, accept), None
 
-        def work(_: object) -> Grouping:
+        def work(_: object) -> LiveGroups:
             state = review.state(run)
-            return Grouping(run.entities(accept, review.verdicts(run)).labels, state)
+            return LiveGroups(run.entities(accept, review.verdicts(run)).labels, state)
 
-        def done(grouping: Grouping) -> None:
+        def done(grouping: LiveGroups) -> None:
             self._grouping = grouping
             if self._review_session is not None and self._review_session.position is not None:
                 self._load_candidates(self._review_session)
@@ -163,7 +163,7 @@ def _describe(shown: Shown, found: list[Candidate], pair: tuple[int, int]) -> _L
     return listed
 
 
-def _joins(run: Run, state: ReviewState, grouping: Grouping, pair: tuple[int, int]) -> str:
+def _joins(run: Run, state: ReviewState, grouping: LiveGroups, pair: tuple[int, int]) -> str:
     groups = grouping.groups(state, *pair)
     if len(groups) == 1:
         return f"Both are in an entity of {len(groups[0]):,}, which a non-match splits."

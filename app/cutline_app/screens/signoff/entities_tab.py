@@ -114,10 +114,10 @@ class EntitiesTab(Tab):
     def _history(self, place: int | None = None) -> None:
         place = self._changes.current_row() if place is None else place
         known = None if place is None else self._changes.table["Previous"][place].as_py()
-        HistoryDialog(self, known or 1).open()
+        EntityHistoryDialog(self, known or 1).open()
 
 
-class HistoryDialog(FormDialog):
+class EntityHistoryDialog(FormDialog):
     """What past releases did to one entity."""
 
     def __init__(self, tab: Tab, entity: int) -> None:

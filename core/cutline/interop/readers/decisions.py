@@ -42,7 +42,7 @@ class ImportedDecisions:
 
 
 @dataclass(frozen=True, eq=False)
-class _Sheet:
+class _VerdictRows:
     """A table's verdicts, each with the rows of its two records. A row of pairs holds both."""
 
     sides: list[RecordReferences]
@@ -115,7 +115,7 @@ def _texts(reading: Reading, wanted: tuple[str, ...]) -> list[str]:
     return [(cell or "").strip() for cell in cells]
 
 
-def _sheet(reading: Reading, id_column: str | None) -> _Sheet:
+def _sheet(reading: Reading, id_column: str | None) -> _VerdictRows:
     names = reading.table.column_names
     decision = first_column(names, _DECISIONS)
     if not len(reading.table):
@@ -139,7 +139,7 @@ def _sheet(reading: Reading, id_column: str | None) -> _Sheet:
     return sheet
 
 
-def _pairs(reading: Reading, id_column: str | None, decision: str) -> _Sheet:
+def _pairs(reading: Reading, id_column: str | None, decision: str) -> _VerdictRows:
     names = reading.table.column_names
     verdicts = words_in(reading, decision, _MEANINGS, "Write match, non-match or unsure.")
     if f"{keys.KEY}_l" in names and f"{keys.KEY}_r" in names:
@@ -147,10 +147,10 @@ def _pairs(reading: Reading, id_column: str | None, decision: str) -> _Sheet:
     else:
         sides = read_sides(reading, PairColumns.guess(names, id_column))
     rows = np.flatnonzero(verdicts >= 0)
-    return _Sheet(sides, rows, rows, verdicts[rows])
+    return _VerdictRows(sides, rows, rows, verdicts[rows])
 
 
-def _clusters(reading: Reading, id_column: str | None, cluster: str, match: str) -> _Sheet:
+def _clusters(reading: Reading, id_column: str | None, cluster: str, match: str) -> _VerdictRows:
     names = reading.table.column_names
     record = first_column(names, ("record_id", id_column or "id", "id"))
     record = record or require_column(names, "record_id", reading.name)
@@ -161,10 +161,10 @@ def _clusters(reading: Reading, id_column: str | None, cluster: str, match: str)
     side = replace(side, named_by=(*side.named_by, record, cluster, match))
     found = list(results.cluster_verdicts(reading, cluster, record, match))
     rows, others, same = np.array(found, np.int64).reshape(-1, 3).T
-    return _Sheet([side], rows, others, np.where(same, MATCH, NON_MATCH))
+    return _VerdictRows([side], rows, others, np.where(same, MATCH, NON_MATCH))
 
 
-def _distinct(reading: Reading, sheet: _Sheet, pairs: Ints, reviewers: list[str]) -> Ints:
+def _distinct(reading: Reading, sheet: _VerdictRows, pairs: Ints, reviewers: list[str]) -> Ints:
     """Which verdicts repeat no earlier one. A reviewer who contradicts themselves is refused."""
     # Messages name the rows of the file, of which a cluster gives several verdicts each.
     rows = sheet.others if reading.kept is None else reading.kept[sheet.others]
