@@ -199,7 +199,7 @@ def test_cancelling_leaves_no_project(tmp_path):
     assert not (tmp_path / "new").exists()
 
 
-def test_a_new_release_is_scored_with_the_current_model(ui, linked, tmp_path):
+def test_a_new_extract_is_scored_with_the_current_model(ui, linked, tmp_path):
     screen, before = ui.open(linked, "data"), linked.runs.current
     assert len(screen.files.table.table) == len(before.records)
     table = people(200, seed=1).table
@@ -207,7 +207,7 @@ def test_a_new_release_is_scored_with_the_current_model(ui, linked, tmp_path):
     ui.will_choose(tmp_path / "may.csv")
     ui.click("Load new data…")
     source = before.records.sources[0].name
-    pick(ui, "New release of", f"“{source}”")
+    pick(ui, "New extract of", f"“{source}”")
     ui.click("Score with the current model")
     after = linked.runs.current
     assert after.scored.model == before.scored.model

@@ -45,7 +45,7 @@ def take(window, screen, path):
 def walk_through(window, out):
     """Follows the guide, and pictures each screen where it matters."""
     project = build_demo()
-    registers.score_release(project)
+    registers.score_extract(project)
     window.session.set_project(project)
     for screen in ("overview", "data"):
         take(window, screen, out)

@@ -25,7 +25,7 @@ def test_headers_match_whatever_their_case_spaces_accents_and_order(load):
     assert [records.key(0), records.key(1)] == [("a", "1"), ("b", "1")]
 
 
-def test_a_new_release_takes_the_spelling_that_the_project_knows(load):
+def test_a_new_extract_takes_the_spelling_that_the_project_knows(load):
     loaded = load({"a.csv": "id,FIRST NAME\n1,a\n"}, known=["first_name"])
     assert loaded.records.columns == ["first_name"]
 

@@ -50,7 +50,7 @@ def _inherit(project: Project, progress: Progress) -> None:
     """The usual state of affairs: a threshold that nobody owns, on old estimates."""
     progress("Inventing a register", 0.0)
     registers.write_files(project)
-    registers.score_release(project, registers.EARLIER, progress)
+    registers.score_extract(project, registers.EARLIER, progress)
     today = clock.now().date()
     project.governance.inherit(
         INHERITED_ACCEPT,

@@ -28,18 +28,18 @@ SIMULATED = "Simulated reviewer"
 
 
 @cache
-def _releases() -> dict[str, Dataset]:
+def _extracts() -> dict[str, Dataset]:
     def reissue_ids(table: pa.Table) -> pa.Table:
         return table.set_column(0, "id", pc.replace_substring(table["id"], "R", "N"))
 
-    releases = {EARLIER: people(SIZE, 1), LATEST: changed_register(SIZE, 1).reshaped(reissue_ids)}
-    return {name: Dataset({name: data.table}, data.entities) for name, data in releases.items()}
+    extracts = {EARLIER: people(SIZE, 1), LATEST: changed_register(SIZE, 1).reshaped(reissue_ids)}
+    return {name: Dataset({name: data.table}, data.entities) for name, data in extracts.items()}
 
 
 @cache
 def _with_arrivals() -> Dataset:
     """The latest extract, and then 30 newcomers and 10 people who register a second time."""
-    latest, others = _releases()[LATEST], changed_register(SIZE, 2)
+    latest, others = _extracts()[LATEST], changed_register(SIZE, 2)
     rows = pa.concat_tables([others.table[:30], latest.table[:10]])
     ids = pa.array([f"N{SIZE + number + 1:07}" for number in range(len(rows))])
     table = pa.concat_tables([latest.table, rows.set_column(0, "id", ids)])
@@ -52,9 +52,9 @@ def path_of(project: Project, name: str) -> Path:
 
 
 def write_files(project: Project) -> None:
-    """Both releases and their truth, as files that the user can look at and import."""
+    """Both extracts and their truth, as files that the user can look at and import."""
     path_of(project, EARLIER).parent.mkdir()
-    for name, data in _releases().items():
+    for name, data in _extracts().items():
         write_table(data.table, path_of(project, name))
         write_table(data.truth(), path_of(project, f"{name}.truth"))
     _, month = months(_with_arrivals().table, 1, share=0.02)
@@ -62,8 +62,8 @@ def write_files(project: Project) -> None:
     write_table(month.removed, path_of(project, LEAVERS))
 
 
-def score_release(project: Project, name: str = LATEST, progress: Progress = silent) -> None:
-    """Link a release with the current model, which is estimated if there is none."""
+def score_extract(project: Project, name: str = LATEST, progress: Progress = silent) -> None:
+    """Link an extract with the current model, which is estimated if there is none."""
     project.runs.link(read_records([path_of(project, name)], "id"), progress=progress)
 
 
@@ -91,7 +91,7 @@ def _simulate(project: Project, names: tuple[str, ...], progress: Progress) -> i
     The ledger shows each verdict as imported, by a simulated reviewer. Returns their number.
     """
     run = project.quality.run
-    data = (_releases() | {LATEST: _with_arrivals()}).get(run.records.sources[0].name)
+    data = (_extracts() | {LATEST: _with_arrivals()}).get(run.records.sources[0].name)
     rows = None if data is None else pc.index_in(run.records.ids, data.records().ids)
     if not project.governance.is_demo or data is None or rows is None or rows.null_count:
         raise Refused("The simulated reviewer knows only the demo's own registers.")

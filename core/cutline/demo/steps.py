@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from cutline.demo.registers import apply_month, score_release, simulate_review, simulate_teaching
+from cutline.demo.registers import apply_month, score_extract, simulate_review, simulate_teaching
 from cutline.demo.roles import APPROVER, METHODOLOGIST
 from cutline.progress import Progress
 from cutline.project import Project
@@ -38,7 +38,7 @@ class GuideStep:
     """The step as it reads when its turn has come."""
 
 
-def _has_new_release(project: Project) -> bool:
+def _has_new_extract(project: Project) -> bool:
     return len({run.action.records for run in project.governance.state.runs}) > 1
 
 
@@ -133,10 +133,10 @@ GUIDED = (
         "Pairs of records are linked if they score above a threshold. Nobody owns yours, and "
         "now a new extract arrives.",
         "overview",
-        _has_new_release,
+        _has_new_extract,
         shortcut=Shortcut(
             "Score it",
-            lambda project, progress: score_release(project, progress=progress),
+            lambda project, progress: score_extract(project, progress=progress),
             is_the_step=True,
         ),
     ),

@@ -1,4 +1,4 @@
-"""Checking a new data release against the run that its model is trusted on.
+"""Checking a new extract against the run that its model is trusted on.
 
 Drift is measured once, when a run lands, and recorded. `status` then only reads the record.
 """

@@ -83,7 +83,7 @@ def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, .
     names = list(used or (name for name in run.records.columns if name in columns))
     names = [name for name in names if set(spec.field(name).needed) <= columns]
     progress("Checking for drift", 0)
-    list(in_order(lambda release: release.values, (old, new)))
+    list(in_order(lambda extract: extract.values, (old, new)))
     shifts: list[Shift] = []
     for done, found in enumerate(in_order(lambda name: list(_field_shifts(name, old, new)), names)):
         progress("Checking for drift", (done + 1) / (len(names) + 1))
@@ -128,8 +128,8 @@ def _field_shifts(name: str, old: Extract, new: Extract) -> Iterator[Shift]:
 
 
 def _shared_codes(name: str, old: Extract, new: Extract) -> tuple[Observations, Observations, Ints]:
-    """Each chosen record's value as its rank in both releases, or −1; and each rank's length."""
-    columns = [release.values.column(Key(field=name)) for release in (old, new)]
+    """Each chosen record's value as its rank in both extracts, or −1; and each rank's length."""
+    columns = [extract.values.column(Key(field=name)) for extract in (old, new)]
     texts = pa.concat_arrays([column.text.cast(pa.large_string()) for column in columns])
     ranks = np.asarray(pc.rank(texts, tiebreaker="dense")).astype(np.int64) - 1
     first, second = (
@@ -175,7 +175,7 @@ def _weight_shifts(old: Extract, new: Extract) -> Iterator[Shift]:
     """Only likely matches count: chance pairs multiply with the square of a file's size."""
     growth = len(new.units) / len(old.units)
     cut = new.run.model.even_odds + abs(np.log2(growth))
-    likely = [np.flatnonzero(release.weights >= cut) for release in (old, new)]
+    likely = [np.flatnonzero(extract.weights >= cut) for extract in (old, new)]
 
     rng = np.random.default_rng(0)
     some = [rng.choice(rows, min(len(rows), MOST_PAIRS), replace=False) for rows in likely]
@@ -226,9 +226,9 @@ def _reweighing(old: Run, new: Run) -> Iterator[Shift]:
         yield _shift("imported weights", "u", Gap(float(moved), float(by_size)), detail)
 
 
-def _touched(release: Extract, rows: Ints) -> Bools:
-    touched = np.zeros(len(release.units), bool)
-    touched[release.run.pairs.left[rows]] = touched[release.run.pairs.right[rows]] = True
+def _touched(extract: Extract, rows: Ints) -> Bools:
+    touched = np.zeros(len(extract.units), bool)
+    touched[extract.run.pairs.left[rows]] = touched[extract.run.pairs.right[rows]] = True
     return touched
 
 

@@ -1,8 +1,8 @@
 """Columns whose convention, day or month first and decimal point or comma, no spec can carry.
 
 A field is cleaned across all sources at once, so `04/03/1980` can mean only one thing in it. And a
-new release must be scored without changing the model. So when sources disagree, or the user states
-a release's convention, the values are rewritten in a form that needs no settling. So are
+new extract must be scored without changing the model. So when sources disagree, or the user states
+an extract's convention, the values are rewritten in a form that needs no settling. So are
 codes whose leading zeros a spreadsheet has dropped from one source only.
 """
 

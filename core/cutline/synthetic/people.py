@@ -59,7 +59,7 @@ def linked_people(
 
 
 def changed_register(size: int = 1000, seed: int = 0) -> Dataset:
-    """A later release of `people`, after a change of system that should raise the drift alarm.
+    """A later extract of `people`, after a change of system that should raise the drift alarm.
 
     Email is no longer compulsory, many first names are initials, and there are more slips.
     """

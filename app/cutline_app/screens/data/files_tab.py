@@ -37,7 +37,7 @@ from cutline_app.widgets.text import Label
 _SIDE = 330
 _LISTED = 4
 _SNAPSHOT = (
-    "The project keeps its own copy of these. To score a new release, load its files or drop them "
+    "The project keeps its own copy of these. To score a new extract, load its files or drop them "
     "here. Earlier runs stay in the audit log."
 )
 
@@ -52,7 +52,7 @@ class FilesTab(QWidget):
         self._access = access
         self.files: list[Chosen] = []
         self.current: Records | None = None
-        """The project's records, of which the files would be a new release."""
+        """The project's records, of which the files would be a new extract."""
         self._intake = Intake()
         self._list = QListWidget()
         self._list.setAccessibleName("Files")
@@ -61,15 +61,15 @@ class FilesTab(QWidget):
         self._remove = Button("Remove", self._remove_file, "link")
         self._options = ReadingOptions()
         self._options.changed.connect(self._set_options)
-        self._source: Choice[str | None] = Choice("New release of")
+        self._source: Choice[str | None] = Choice("New extract of")
         self._source.currentIndexChanged.connect(lambda: self._edit(source=self._source.value))
-        self._release = _form(self._source)
+        self._extract = _form(self._source)
         self.id_column: Choice[str | None] = Choice("Id column", {"Automatic": None})
         self.dates, self.decimal = date_order_choice(), decimal_choice()
         for choice in (self.id_column, self.dates, self.decimal):
             choice.currentIndexChanged.connect(self.changed)
         self.cardinality = CardinalityChoice()
-        self._reading = Card("How this file is read", self._release, self._options)
+        self._reading = Card("How this file is read", self._extract, self._options)
         tip = "Link this sheet to another of the same workbook"
         self._another = Button("Add a sheet", self._add_sheet, "link", tip=tip)
         self._reading.header.addWidget(self._another)
@@ -211,7 +211,7 @@ class FilesTab(QWidget):
             self._options.show_for(file.path, file.options, shown.sheets)
             notes += self._offer_sources(shown, file)
             self._another.setVisible(bool(file.options.sheet and self._unused_sheets()))
-        applies = self._options.applies or not self._release.isHidden()
+        applies = self._options.applies or not self._extract.isHidden()
         self._reading.setVisible(file is not None and applies)
         self._note_text.setText("\n".join(notes))
         self._note_area.setFixedHeight(min(len(notes) + 1, 6) * self.fontMetrics().lineSpacing())
@@ -221,12 +221,12 @@ class FilesTab(QWidget):
         """Let a file with a new name stand for a source that the project knows."""
         names = [source.name for source in self.current.sources] if self.current else []
         is_new = bool(names) and shown.source not in names
-        self._release.setVisible(is_new or file.source is not None)
+        self._extract.setVisible(is_new or file.source is not None)
         self._source.set_options({"Nothing: a new source": None} | {f"“{n}”": n for n in names})
         self._source.choose(file.source if file.source in names else None)
         note = (
             f"The project has no source “{shown.source}”. If its ids are those of an earlier "
-            "file, choose that under “New release of”, so that changed records are reviewed again."
+            "file, choose that under “New extract of”, so that changed records are reviewed again."
         )
         return [note] if is_new else []
 

@@ -20,7 +20,7 @@ class Chosen:
     path: Path | Query
     options: ReadOptions = DEFAULTS
     source: str | None = None
-    """The project's source that the file is a new release of. None names it after the file."""
+    """The project's source that the file is a new extract of. None names it after the file."""
 
 
 @dataclass(frozen=True, eq=False)
