@@ -1,5 +1,6 @@
 """Every screen and export is searched for the values of restricted columns."""
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QPainter, QTextLayout
@@ -18,6 +19,7 @@ from cutline.exports.registry import EXPORTS
 from cutline.governance.identity import Identity
 from cutline.releases.export import Options, ReleaseForm
 from cutline.review.search import Search
+from cutline.review.sheet import pair_lines
 from cutline.thresholds import Thresholds
 from cutline_app.screens.registry import SCREENS
 from tests.support.confidential import LinkedTeam, extract, files_holding
@@ -138,6 +140,9 @@ def test_no_export_or_search_gives_a_restricted_value(team, tmp_path):
     assert files_holding(out, PLANTED) == []
     assert PLANTED not in " ".join(said).lower()
     assert Search(colleague.review.shown(run)).find(PLANTED).total == 0
+    pair = np.array([run.pairs.left[-1], run.pairs.right[-1]])
+    lines = {line.name: line for line in pair_lines(colleague.review.shown(run), pair, [])}
+    assert lines["surname"].values[0].text == "(restricted) same"
     assert Search(team.owner.review.shown(run)).find(PLANTED).total == len(run.records)
 
 

@@ -32,7 +32,7 @@ _ROLES: dict[Scope, tuple[Role, ...]] = {
 }
 _NEEDS = {
     "questions": "Only people with a role here see its records. Ask to join.",
-    "results": "Drafts and scored pairs need the proposer, approver, auditor or owner role.",
+    "results": "Results, reports and models need the proposer, approver, auditor or owner role.",
     "records": "Whole extracts, and further columns, need the proposer, approver or owner role.",
 }
 

@@ -172,9 +172,12 @@ def pair_lines(shown: Shown, pair: Ints, terms: Sequence[Term]) -> list[Line]:
         mine = [term for term in terms if term.comparison == subject.name]
         gamma = next((term.gamma for term in mine if term.gamma is not None), None)
         if _hidden(shown, subject):
-            cells = cells if subject.columns else (Marked(RESTRICTED), Marked(RESTRICTED))
+            told = _agreement(shown, pair, subject)
+            # A blind question has no column for agreement, so the cells say it.
+            mask = Marked(f"{RESTRICTED} {'' if terms else told}".strip())
+            cells = cells if subject.columns else (mask, mask)
             weight = sum(term.bits for term in mine) if mine else None
-            lines.append(Line(subject.name, cells, _agreement(shown, pair, subject), bits=weight))
+            lines.append(Line(subject.name, cells, told, bits=weight))
             continue
         if subject.comparison is None or gamma is None:
             lines.append(Line(subject.name, cells))

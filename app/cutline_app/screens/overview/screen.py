@@ -42,7 +42,8 @@ class OverviewScreen(Screen):
         self._signed, self._recent = column(gap=6), column(gap=8)
         self._evidence = Card("What was signed for", self._signed)
         recent = Card("Latest events", self._recent, STRETCH)
-        recent.header.addWidget(Button("Audit log", lambda: session.go_to("audit"), "link"))
+        if session.access.may("questions"):
+            recent.header.addWidget(Button("Audit log", lambda: session.go_to("audit"), "link"))
         self._mine = column(gap=10)
         self._waiting = Card("Waiting for you", self._mine)
         self._next = Card("What to do next", self._steps)
