@@ -65,7 +65,7 @@ def test_a_folder_that_is_no_project_is_refused_in_words(ui, tmp_path):
 def test_every_screen_opens_by_key_and_fits_1280_by_720(ui, request, folder, full):
     ui.open(request.getfixturevalue("linked") if full else Project.open(folder))
     for number, entry in enumerate(SCREENS, 1):
-        ui.press(str(number), CTRL)
+        ui.press(str(number % 10), CTRL)
         assert ui.window.pages.current.title == entry.title
         assert ui.window.size() == QSize(1280, 720)
         room = ui.window.pages.parent().parent()
@@ -229,7 +229,7 @@ def test_a_screen_is_imported_off_the_windows_thread(ui, folder, monkeypatch):
 def test_the_focus_follows_a_change_of_screen_but_stays_in_the_sidebar(ui, linked):
     ui.open(linked, "overview")
     for number in range(len(SCREENS), 0, -1):
-        ui.press(str(number), CTRL)
+        ui.press(str(number % 10), CTRL)
         assert ui.window.pages.current.isAncestorOf(ui.window.focusWidget())
     ui.window.sidebar.screens.setFocus()
     for entry in SCREENS[1:]:
