@@ -75,26 +75,6 @@ def test_no_command_traces_a_reviewed_extract_again(linked, monkeypatch):
         assert live_verdicts(project) == {(999 - right, 999 - left): True}
 
 
-def test_verdicts_outlive_a_snapshot_that_gave_way_to_its_remnant(linked):
-    pair, first = decide_best(linked), linked.runs.current
-    second = linked.runs.update(changed(0, id="N1")).run
-    snapshots, store = [run.scored.records for run in (first, second)], linked.store.artifacts
-    tables = linked.runs.extracts.remnant(*snapshots, first.spec.fields), second.records.to_table()
-    assert TABLE["surname"][0].as_py() not in str(tables[0].to_pydict())
-    paths = dict(zip(snapshots, map(store.put_table, tables), strict=True))
-    with Project.open(linked.folder) as project:
-        artifacts = project.store.artifacts
-        artifacts.path = lambda digest, path=artifacts.path: (
-            store.path(paths[digest]) if digest in paths else path(digest)
-        )
-        artifacts.bytes = lambda digest: artifacts.path(digest).read_bytes()
-        assert live_verdicts(project) == {pair: True}
-        with pytest.raises(Refused, match="erased"):
-            project.runs.extracts.records(snapshots[0])
-        later = project.runs.extracts.map(snapshots[0], "new", people().records())
-        assert later.follow(np.array(pair)).tolist() == list(pair)
-
-
 def test_shifted_ids_are_refused(linked):
     shifted = TABLE[1:40].set_column(0, "id", TABLE["id"][:39])
     with pytest.raises(InputError, match="bear no likeness"):

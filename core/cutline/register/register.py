@@ -113,7 +113,7 @@ class Register:
         if np.array_equal(ids, earlier.ids):
             return base
         kept = np.where(ids == earlier.previous, earlier.records.backward, -1)
-        return put(lasting.to_difference(ids, base, kept))
+        return put(lasting.to_difference(ids, base, kept), compact=True)
 
     def result(self, release: Event[Released]) -> NumberedResult:
         """What a release was: its entities as stored, and the decisions that stood then."""

@@ -77,7 +77,7 @@ class Extracts:
         """Trace and store a map from each snapshot that no stored one leads to `via` from."""
         ends = dict.fromkeys(self._stored_part(old, via)[1] for old in snapshots if old != new)
         return {
-            old: self._artifacts.put_table(self._traced(old, new, records, fields))
+            old: self._artifacts.put_table(self._traced(old, new, records, fields), compact=True)
             for old in ends
             if old not in (via, new)
         }

@@ -5,6 +5,7 @@ Rivals and matchkeys depend on other pairs, and so are worked out again for all 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -75,7 +76,8 @@ def store_update(
     artifacts: Artifacts, extracts: Extracts, run: Run, revision: Revision, done: Rescored
 ) -> RunScored:
     """Write the differences and the map. Matches are taken to be lost at the old rate."""
-    base, records, even, put = run.scored, revision.new, run.model.even_odds, artifacts.put_table
+    base, records, even = run.scored, revision.new, run.model.even_odds
+    put = partial(artifacts.put_table, compact=True)
     rows = take(records.to_table(), revision.arrived)
     snapshot = put(Difference(base.records, Renumbering.of(revision.kept), rows).to_table())
     step = step_of(revision, base.records, snapshot, run.model.spec, extracts)
@@ -90,7 +92,7 @@ def store_update(
         kept=len(done.pairs),
         suggested=base.suggested,
         lost=base.lost and round(base.lost * after / max(before, 1), 1),
-        frequencies=base.frequencies or put(run.frequencies.table),
+        frequencies=base.frequencies or artifacts.put_table(run.frequencies.table),
         engine=ENGINE,
         maps={base.records: put(step.to_table())},
         sifted=None if done.sifted is None else put(done.sifted),

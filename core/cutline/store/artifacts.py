@@ -49,15 +49,19 @@ class Artifacts:
         self._waiting: dict[str, Path] = {}
         weakref.finalize(self, _discard_all, self._waiting)
 
-    def put_table(self, table: pa.Table) -> str:
+    def put_table(self, table: pa.Table, *, compact: bool = False) -> str:
+        """`compact` suits small tables that come in numbers, whose footers would outweigh them."""
         import pyarrow.parquet as pq
 
         # Chunk boundaries would move page boundaries, and so the hash. Dictionaries and
         # statistics cost more time than they save on a file that is always read whole.
         options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
+        options |= {"compression": "zstd", "store_schema": False} if compact else {}
 
         def write(path: Path) -> None:
             with pq.ParquetWriter(path, table.schema, **options) as writer:
+                if compact and table.schema.metadata:
+                    writer.add_key_value_metadata(table.schema.metadata)
                 for start in range(0, len(table), ROW_GROUP):
                     writer.write_table(table.slice(start, ROW_GROUP).combine_chunks())
 

@@ -33,7 +33,8 @@ def months(table: pa.Table, count: int, share: float = 0.01, seed: int = 0) -> I
     for start in range(first, len(table), added):
         leaving, slipping = np.split(rng.choice(len(whole), removed + changed, False), [removed])
         edited = whole.take(slipping)
-        column = rng.integers(1, table.num_columns, size=changed)
+        filled = np.array([np.asarray(values.is_valid()) for values in edited.columns[1:]])
+        column = 1 + (filled * rng.random(filled.shape)).argmax(axis=0)
         for place, name in enumerate(table.column_names[1:], 1):
             values = flat(edited[name])
             typed = np.where(column == place, noise.mistype(rng, values, 1.0), values)
