@@ -10,6 +10,7 @@ import shutil
 import statistics
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow.compute as pc
@@ -59,10 +60,11 @@ def update(work, month):
 def relink(work, whole):
     """With the same model, in a copy of the project."""
     write_table(whole, work / "register.parquet", overwrite=True)
-    copy = shutil.copytree(work / "project", work / "copy")
-    done = timed(*CUTLINE, "link", work / "register.parquet", "--project", copy, "--json")
-    shutil.rmtree(copy)
-    return done
+    with tempfile.TemporaryDirectory() as spare:
+        # A user remembers the last event that they saw, so the copy needs its own.
+        copy, home = (shutil.copytree(work / n, Path(spare, n)) for n in ("project", "home"))
+        with patch.dict(os.environ, CUTLINE_HOME=str(home)):
+            return timed(*CUTLINE, "link", work / "register.parquet", "--project", copy, "--json")
 
 
 class Office:
