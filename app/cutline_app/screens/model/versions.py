@@ -116,6 +116,7 @@ class VersionsPanel(ModelPanel):
                 html.escape(key[1]),
                 symbol=symbol,
             )
+        self.history.describe(f"The weights of the levels of {name}, in versions 1 to {len(fits)}")
         self.history.set_ticks("bottom", whole_ticks(len(fits)))
         # The right of the chart is left empty for the legend.
         self.history.plotItem.setXRange(0.8, len(fits) * 2 + 0.2, padding=0)
