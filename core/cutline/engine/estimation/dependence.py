@@ -15,7 +15,7 @@ import numpy as np
 from cutline.arrays import Floats
 from cutline.engine.estimation.expectation import Expected
 from cutline.engine.estimation.parameters import agreeing_m, default_m, shares
-from cutline.engine.estimation.sample import Sample
+from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.estimation.tallies import ClassCounts, CrossCounts
 from cutline.engine.model.model import Correction, Model
 from cutline.engine.model.revise import TINY
@@ -26,7 +26,9 @@ TELLING = 4.0
 """The bits that a typical match must have without two comparisons, for them to be corrected."""
 
 
-def find_corrections(model: Model, sample: Sample, expected: Expected) -> tuple[Correction, ...]:
+def find_corrections(
+    model: Model, sample: TrainingPairs, expected: Expected
+) -> tuple[Correction, ...]:
     """The corrections that the spec asks for and, if it is to be refined, the strong ones."""
     spec = model.spec
     if not (spec.interactions or spec.refine):
@@ -51,7 +53,7 @@ def find_corrections(model: Model, sample: Sample, expected: Expected) -> tuple[
 class _Dependence:
     """How each two comparisons go together, among matches and among non-matches."""
 
-    def __init__(self, model: Model, sample: Sample, expected: Expected) -> None:
+    def __init__(self, model: Model, sample: TrainingPairs, expected: Expected) -> None:
         spec, gammas = model.spec, sample.pairs.gammas
         self._sample, self._priors = sample, spec.priors_used
         self._u = {name: shares(model, name)[1] for name in model.levels}

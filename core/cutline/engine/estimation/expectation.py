@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.arrays import Floats
-from cutline.engine.estimation.sample import Sample
+from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.scoring.pairs import Pairs, probability
 from cutline.engine.scoring.rivals import rival_bits
 from cutline.engine.scoring.scorer import Scorer
@@ -28,7 +28,7 @@ class Expected:
     """The log-2 odds of each sifted pair."""
 
 
-def expect(scorer: Scorer, sample: Sample) -> Expected:
+def expect(scorer: Scorer, sample: TrainingPairs) -> Expected:
     model, pairs = scorer.model, sample.pairs
     weight = scorer.weigher.weights(pairs.left, pairs.right, pairs.gammas)
     if model.spec.has_rivals:
@@ -58,7 +58,7 @@ def _branches(scorer: Scorer, pairs: Pairs, others: Floats, heaviest: float) -> 
     return float(np.minimum(others * (1 - np.exp2(with_them - without)), heaviest).sum())
 
 
-def _alike(scorer: Scorer, sample: Sample) -> Floats | float:
+def _alike(scorer: Scorer, sample: TrainingPairs) -> Floats | float:
     """The chance that a non-match is a look-alike: its weight on what is not personal decides."""
     model, pairs = scorer.model, sample.pairs
     if model.lookalikes is None:

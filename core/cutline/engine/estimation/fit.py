@@ -18,7 +18,7 @@ from cutline.engine.estimation.lost import share_missed
 from cutline.engine.estimation.maximisation import Maximiser
 from cutline.engine.estimation.origins import find_origins
 from cutline.engine.estimation.parameters import largest_change
-from cutline.engine.estimation.sample import Sample
+from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.model.fixed import fixed_model, is_fixed
 from cutline.engine.model.model import Model, Round
 from cutline.engine.scoring.chunks import Scored
@@ -104,7 +104,7 @@ class Estimator:
         for c in range(len(spec.comparisons)):
             self._progress("Counting chance agreement", c / len(spec.comparisons))
             self._census.of(c)
-        drawn = Sample.draw(self._census.comparer, spec)
+        drawn = TrainingPairs.draw(self._census.comparer, spec)
         values = self._census.comparer.values
         origins = (
             find_origins(spec, self._census, drawn) if spec.refine and self._spec.refine else None
@@ -136,7 +136,9 @@ class Estimator:
         least = unlikely[-MOST_UNLIKELY] + 1e-6 if len(unlikely) > MOST_UNLIKELY else -np.inf
         return scored.pairs.take(np.flatnonzero(weight >= least))
 
-    def _settle(self, model: Model, sample: Sample, maximiser: Maximiser) -> tuple[Model, Expected]:
+    def _settle(
+        self, model: Model, sample: TrainingPairs, maximiser: Maximiser
+    ) -> tuple[Model, Expected]:
         for step in range(ROUNDS):
             self._progress("Estimating m and u", 1 - 0.7**step)
             expected = expect(self._scorer(model), sample)

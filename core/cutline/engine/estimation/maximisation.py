@@ -9,7 +9,7 @@ from cutline.engine.estimation.dependence import find_corrections
 from cutline.engine.estimation.expectation import Expected
 from cutline.engine.estimation.lookalikes import fit_branches, fit_lookalikes, fit_twins
 from cutline.engine.estimation.parameters import build_model
-from cutline.engine.estimation.sample import Sample
+from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.estimation.start import find_lead, stands_alone, starting_matches
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
@@ -24,7 +24,7 @@ class Maximiser:
         self,
         spec: Spec,
         census: Census,
-        sample: Sample,
+        sample: TrainingPairs,
         known: tuple[Ints, Ints] | None,
         origins: Origins | None,
     ) -> None:
@@ -46,7 +46,7 @@ class Maximiser:
             self._spec.priors_used.branches * self._start.pairs,
         )
 
-    def maximise(self, sample: Sample, expected: Expected, corrected: bool) -> Model:
+    def maximise(self, sample: TrainingPairs, expected: Expected, corrected: bool) -> Model:
         spec, gammas = self._spec, sample.pairs.gammas
         found = ClassCounts.of(spec, gammas, expected.matches)
         alike = ClassCounts.of(spec, gammas, expected.lookalikes)

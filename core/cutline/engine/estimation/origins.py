@@ -6,7 +6,7 @@ name are counted, which leaves the matches out.
 
 from itertools import permutations
 
-from cutline.engine.estimation.sample import Sample
+from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.model.census import Census
 from cutline.engine.model.model import Origins
 from cutline.records.fields import Key
@@ -19,7 +19,7 @@ LEAST_EXPLAINED = 0.2
 """Of the namesakes whom chance would put in different origins, the share that are in one."""
 
 
-def find_origins(spec: Spec, census: Census, sample: Sample) -> Origins | None:
+def find_origins(spec: Spec, census: Census, sample: TrainingPairs) -> Origins | None:
     named = [c for c in spec.comparisons if spec.field(c.subject).kind == "name"]
     named = [c for c in named if c.frequency == "full" and c.subject in c.fields]
     best, found = 0.0, None
@@ -45,7 +45,7 @@ def find_origins(spec: Spec, census: Census, sample: Sample) -> Origins | None:
 
 
 def _explained(
-    sample: Sample, name: Comparison, other: Comparison, origin: Comparison, chance: float
+    sample: TrainingPairs, name: Comparison, other: Comparison, origin: Comparison, chance: float
 ) -> float:
     gammas = sample.pairs.gammas
     namesakes = (gammas[name.name] == len(name.levels) - 1) & (gammas[other.name] == 0)

@@ -24,7 +24,7 @@ DRAWN = 12_000
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TrainingPairs:
     """A pair's `weight` is the number of pairs that it stands for. The sifted ones come first."""
 
     pairs: Pairs
@@ -37,7 +37,7 @@ class Sample:
     sifted: int = 0
 
     @classmethod
-    def draw(cls, comparer: Comparer, spec: Spec) -> "Sample":
+    def draw(cls, comparer: Comparer, spec: Spec) -> "TrainingPairs":
         values, records = comparer.values, comparer.values.records
         lots = draw_lots(records, spec.compared_columns)
         strata: dict[str | None, Ints] = {None: np.zeros(len(records), np.int32)}
@@ -55,7 +55,7 @@ class Sample:
         total = all_pairs(records, spec.within_sources, values.spare)
         return cls(pairs, rates, len(records) - len(values.spare), total, lots)
 
-    def with_sifted(self, sifted: Pairs) -> "Sample":
+    def with_sifted(self, sifted: Pairs) -> "TrainingPairs":
         """These pairs each stand for themselves, and the drawn ones for the rest."""
         sifted = sifted.take(self.lots.pair_order(sifted.left, sifted.right))
         rest = np.flatnonzero(PairIndex(sifted).rows_of(self.pairs.left, self.pairs.right) < 0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.arrays import Floats
 from cutline.engine.estimation.parameters import default_m, smoothed
-from cutline.engine.estimation.sample import Sample
+from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
 from cutline.records.fields import Key
@@ -20,7 +20,9 @@ FILLED = 0.8
 """The share of the records that must have the leading column."""
 
 
-def starting_matches(spec: Spec, census: Census, sample: Sample, lead: int | None) -> ClassCounts:
+def starting_matches(
+    spec: Spec, census: Census, sample: TrainingPairs, lead: int | None
+) -> ClassCounts:
     """The matches that the first model is built from."""
     priors = spec.priors_used
     counts = {c.name: census.of(k).compared for k, c in enumerate(spec.comparisons)}
