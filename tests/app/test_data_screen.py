@@ -340,3 +340,13 @@ def test_a_whole_name_is_left_out_and_brought_back_with_its_parts(ui, screen, dr
     assert screen.editor.spec.columns == ("dob",)
     ui.click("Compare this column")
     assert set(screen.editor.spec.comparisons) == set(drafted.comparisons)
+
+
+def test_two_files_with_shared_partners_are_advised_to_set_a_limit(ui, tmp_path):
+    register, slips = linked_people(100).write(tmp_path)
+    head, *rows = slips.read_text().splitlines()
+    slips.write_text("\n".join([head, *(f"{copy}x{row}" for copy in range(2) for row in rows)]))
+    project = Project.create(tmp_path / "free")
+    project.runs.link([register, slips], id="id")
+    ui.open(project, "data")
+    assert "give a record a further partner" in ui.text()

@@ -181,3 +181,15 @@ def test_decided_pairs_are_no_longer_counted_as_work(ui, screen, project):
     ui.wait()
     assert screen.tiles.to_review.value.text() == f"{len(band) - 7:,}"
     assert f"of {len(band):,} in the band" in screen.tiles.to_review.detail.text()
+
+
+def test_matchkeys_share_a_last_bar_and_leave_the_axis_to_the_model(ui, linked):
+    linked.runs.link(matchkeys=["first_name+surname+dob"])
+    panel, weight = ui.open(linked, "thresholds").panel, linked.runs.current.pairs.weight
+    bars, keyed = panel.snapshot.bars, int((weight > 100).sum())
+    assert bars.edges[-1] < weight[-keyed - 1] + 5
+    assert bars.rows[-1] - bars.rows[-2] == keyed > 0
+    panel.histogram.clicked.emit(float(bars.edges[-1]))
+    ui.wait()
+    assert ui.field("Weights").currentText() == "the matchkeys"
+    ui.press(Qt.Key.Key_Escape)

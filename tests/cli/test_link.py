@@ -26,6 +26,22 @@ def test_many_records_share_one_partner_and_none_has_two(cli, tmp_path):
     with Project.open(tmp_path / "p") as project:
         run = project.runs.current
         assert set(run.entities(run.suggested).sizes) == {1, 10}
+        assert not run.failures
+
+    def link(name, *options):
+        return cli("link", register, slips, "--project", tmp_path / name, "--id", "id", *options)
+
+    wrong = link("wrong", "--many-to-one", register.stem, "--json")
+    assert wrong.json["failures"] == ["matches_barred"] and "as the many side" in wrong.err
+    assert "give a record a further partner" in link("free").err
+
+
+def test_a_loose_matchkey_is_named_and_blocking_is_not_blamed(cli, tmp_path):
+    (file,) = people(400).write(tmp_path)
+    command = "link", file, "--json", "--matchkey", "surname, dob", "--project"
+    assert cli(*command, tmp_path / "tight").json["failures"] == []
+    loose = cli(*command, tmp_path / "loose", "--matchkey", "region")
+    assert loose.json["failures"] == ["loose_matchkey"] and "matchkey “region”" in loose.err
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """The kinds and levels that columns of several words are given."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cutline.engine.compare.comparer import Comparer
+from cutline.records.read import load_records
 from cutline.records.values import Values
 from cutline.spec.checks import problems
 from cutline.spec.draft import draft_spec
@@ -91,3 +93,17 @@ def test_text_that_was_cut_short_is_compared_from_its_start(width, metric):
     spec = draft_spec(records)
     assert metric in {test.metric for each in spec.comparisons[0].levels for test in each.tests()}
     assert problems(spec, records.columns) == []
+
+
+def test_a_type_of_business_is_not_taken_for_its_name_under_unknown_headers():
+    words = WORDS[:16]
+    types = [word + "ish" for word in words] + [word + "ese" for word in words]
+    rows = [
+        (f"{one} {other} kitchen", f"{16 * i + j + 1} {other} street", types[(i + 3 * j) % 32])
+        for i, one in enumerate(words)
+        for j, other in enumerate(words)
+    ]
+    rows += [(name, address, types[0]) for name, address, _ in rows[:40]]
+    records = load_records(pd.DataFrame(rows, columns=["a", "b", "c"])).records
+    spec = draft_spec(records)
+    assert [spec.field(c.subject).inputs for c in spec.comparisons if c.personal] == [("a",)]

@@ -1,15 +1,26 @@
 """Saying first, on any screen that reports a run, that the run is unfit to use."""
 
+from cutline.runs.failures import advice_on_partners
 from cutline.runs.run import Run
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 
 
 def show_failure(banner: Banner, session: Session, run: Run, here: str) -> None:
-    """Replace the banner's text once the run turns out to have failed."""
+    """Replace the banner's text once the run turns out to have failed, or to need a limit."""
 
-    def show(failures: tuple[object, ...]) -> None:
-        if failures and session.run is not None and session.run.id == run.id:
+    def find(_: object) -> tuple[tuple[object, ...], list[str]]:
+        if here != "data" or run.scored.imported:
+            return run.failures, []
+        return run.failures, advice_on_partners(run.records, run.model, run.pairs)
+
+    def show(found: tuple[tuple[object, ...], list[str]]) -> None:
+        failures, advice = found
+        if session.run is None or session.run.id != run.id:
+            return
+        if advice and not failures:
+            banner.set(" ".join(advice), "warning", lead="Scored, with no limit on partners.")
+        elif failures:
             banner.set(
                 " ".join(map(str, failures)),
                 "error",
@@ -18,4 +29,4 @@ def show_failure(banner: Banner, session: Session, run: Run, here: str) -> None:
                 on_click=lambda: session.go_to("data"),
             )
 
-    session.load(banner, lambda _: run.failures, show)
+    session.load(banner, find, show)

@@ -1,11 +1,25 @@
 """Whether a run is unfit to use. Whatever reports a run says this first."""
 
+from collections.abc import Iterator
+
+import numpy as np
+
 from cutline.engine.model.doubts import ModelDoubt
 from cutline.engine.model.model import Model
+from cutline.engine.scoring.matchkeys import own_weights, pass_numbers
 from cutline.engine.scoring.pairs import Pairs
+from cutline.records.records import Records
 
 MUCH_LOST = 0.15
 """The share of the matches."""
+MUCH_BARRED = 0.25
+"""Strong pairs that rivals reject, for each accepted pair."""
+MANY_SHARED = 0.1
+"""The share of the accepted pairs that give a record a further partner."""
+STRONG = 4.0
+"""Bits from even odds, either way."""
+FEW = 20
+"""Fewer pairs than this show nothing about a job."""
 
 
 def find_failures(model: Model, pairs: Pairs, lost: float | None) -> tuple[ModelDoubt, ...]:
@@ -14,6 +28,7 @@ def find_failures(model: Model, pairs: Pairs, lost: float | None) -> tuple[Model
         return ()
     failures = [each for each in model.doubts if isinstance(each, ModelDoubt) and each.is_failure]
     accepted = len(pairs) - pairs.first_at(model.suggested)
+    barred = list(_barred(model, pairs))
     if accepted:
         share = lost / (lost + accepted)
     else:
@@ -21,6 +36,44 @@ def find_failures(model: Model, pairs: Pairs, lost: float | None) -> tuple[Model
         share = (model.missed or 0.0) * (found >= 1)
     if share >= MUCH_LOST:
         failures.append(ModelDoubt(code="matches_lost", numbers={"share": round(share, 2)}))
-    elif not accepted:
+    elif not accepted and not barred:
         failures.append(ModelDoubt(code="no_matches"))
-    return tuple(failures)
+    return (*_loose_keys(model, pairs), *barred, *failures)
+
+
+def advice_on_partners(records: Records, model: Model, pairs: Pairs) -> list[str]:
+    """For two files with no limit on partners, where a limit would change much."""
+    if len(records.sources) != 2 or model.spec.cardinality.limited or model.spec.within_sources:
+        return []
+    first = pairs.first_at(model.suggested)
+    accepted = len(pairs) - first
+    shared = accepted - min(len(np.unique(side[first:])) for side in (pairs.left, pairs.right))
+    if shared < max(MANY_SHARED * accepted, FEW):
+        return []
+    return [
+        f"{shared:,} of the {accepted:,} accepted pairs give a record a further partner. If either "
+        "file holds each entity once, make the job one to one or many to one: that can remove "
+        "most false links."
+    ]
+
+
+def _barred(model: Model, pairs: Pairs) -> Iterator[ModelDoubt]:
+    if (rivals := pairs.terms.get("rivals")) is None:
+        return
+    first = pairs.first_at(model.suggested)
+    alone = pairs.weight[:first] - rivals[:first] - model.even_odds
+    barred, accepted = int((alone >= STRONG).sum()), len(pairs) - first
+    if barred >= max(MUCH_BARRED * accepted, FEW):
+        yield ModelDoubt(code="matches_barred", numbers={"pairs": barred, "accepted": accepted})
+
+
+def _loose_keys(model: Model, pairs: Pairs) -> Iterator[ModelDoubt]:
+    if not model.spec.matchkeys:
+        return
+    passes = pass_numbers(model, pairs.weight)
+    against = own_weights(pairs) - model.even_odds < -2 * STRONG
+    for number, key in enumerate(model.spec.matchkeys, 1):
+        doubted = against[passes == number]
+        if doubted.sum() >= max(len(doubted) / 2, FEW):
+            numbers = {"pairs": len(doubted), "share": round(float(doubted.mean()), 2)}
+            yield ModelDoubt(code="loose_matchkey", comparison=str(key), numbers=numbers)

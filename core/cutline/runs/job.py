@@ -16,6 +16,7 @@ from cutline.records.reading import DEFAULTS, ReadOptions
 from cutline.records.records import Records
 from cutline.records.stacked import SOURCE_COLUMN
 from cutline.runs.as_splink import with_dates
+from cutline.runs.failures import advice_on_partners
 from cutline.runs.linking import Outcome, link_records
 from cutline.runs.run import Run
 from cutline.spec.cardinality import Cardinality
@@ -81,7 +82,8 @@ class LinkJob:
         seconds["estimate"] += planned - read
         cleaning = findings(outcome.scorer.values, outcome.scorer.model.spec.fields)
         unused = left_out(records, outcome.scorer.model.spec) if drafted else []
-        return replace(outcome, seconds=seconds, notes=(*loaded.notes, *unused, *cleaning))
+        advice = advice_on_partners(outcome.scorer.records, outcome.scorer.model, outcome.pairs)
+        return replace(outcome, seconds=seconds, notes=(*advice, *loaded.notes, *unused, *cleaning))
 
     def _chosen_plan(self, current: Run | None) -> Spec | Model | None:
         refit = self.re_estimate or self.matches is not None

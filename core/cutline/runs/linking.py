@@ -1,7 +1,7 @@
 """The work of a run, from records to kept pairs. Nothing here touches a project."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cutline.arrays import Ints
 from cutline.engine.entities.grouping import find_entities
@@ -9,6 +9,7 @@ from cutline.engine.estimation.fit import Estimator, Fitted
 from cutline.engine.estimation.lost import estimate_lost
 from cutline.engine.model.model import Model
 from cutline.engine.model.revise import revise
+from cutline.engine.scoring.matchkeys import own_weights
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.reweigh import most_lift, reweigh
 from cutline.engine.scoring.scorer import Scorer, prepare
@@ -77,8 +78,12 @@ def scored_by(scorer: Scorer, spec: Spec | None, progress: Progress = silent) ->
 
 def _outcome(spec: Spec | None, fitted: Fitted, started: float) -> Outcome:
     scorer, pairs = fitted.scorer, fitted.scored.pairs
-    entities = find_entities(scorer.records, scorer.model, pairs, scorer.model.even_odds)
-    lost = estimate_lost(scorer, pairs, entities)
+    # Blocking and the floor answer for the model's matches, not for what a matchkey adds.
+    own = pairs
+    if scorer.model.spec.matchkeys:
+        own = replace(pairs, weight=own_weights(pairs), terms={}).sorted()
+    entities = find_entities(scorer.records, scorer.model, own, scorer.model.even_odds)
+    lost = estimate_lost(scorer, own, entities)
     seconds = {"estimate": time.perf_counter() - started - fitted.seconds, "score": fitted.seconds}
     candidates, sifted = fitted.scored.candidates, fitted.scored.sifted
     return Outcome(spec, scorer, pairs, candidates, lost, seconds, sifted=sifted)

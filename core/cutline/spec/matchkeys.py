@@ -21,12 +21,19 @@ def with_keys_of(spec: Spec, records: Records, keys: Sequence[str | Sequence[str
     rules = []
     for key in keys:
         if isinstance(key, str):
-            key = [key] if find_column(records.columns, key) else key.split("+")
+            key = [key] if find_column(records.columns, key) else _columns(records, key)
         fields = [_field(spec, records, name.strip()) for name in key]
         for field in fields:
             spec = with_field(spec, field)
         rules.append(BlockingRule(keys=tuple(Key(field=field.name) for field in fields)))
     return revise(spec, matchkeys=tuple(rules))
+
+
+def _columns(records: Records, key: str) -> list[str]:
+    """Commas part columns too, as in other lists, unless a column's name holds them."""
+    parts = [part.strip() for part in key.split("+")]
+    listed = ([part] if find_column(records.columns, part) else part.split(",") for part in parts)
+    return [name for names in listed for name in names]
 
 
 def _field(spec: Spec, records: Records, name: str) -> Field:

@@ -75,6 +75,7 @@ def _name_and_birth(
     names = names or [f for f in worded if _NAME.search(f.name.lower()) and f not in family]
     if not (names or family) and (dates or places):
         names = [f for f in worded if sample[f.name].share(r"\D\S*( \S+){0,4}") >= MOST]
+        names = _without_labels(names, sample)
     if not names:
         return [field.name for field in births[:1]]
 
@@ -90,6 +91,13 @@ def _name_and_birth(
         same = [name, *sorted(others, key=lambda field: len(sample[field.name].counts))[-1:]]
         births = [field for field in dates if sharing.rate(field, same) >= LASTING]
     return [field.name for field in (name, *births[:1])]
+
+
+def _without_labels(names: list[Field], sample: Mapping[str, ColumnSample]) -> list[Field]:
+    """Beside whole names that seldom repeat, a column of few values is a type, not a name."""
+    variety = {f.name: len(sample[f.name].counts) / len(sample[f.name].values) for f in names}
+    whole = max((variety[f.name] for f in names if f.kind != "name"), default=0.0)
+    return [f for f in names if whole < MOST or variety[f.name] >= whole / 5]
 
 
 def _is_address(field: Field, sample: ColumnSample) -> bool:

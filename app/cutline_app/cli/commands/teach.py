@@ -47,8 +47,8 @@ def learn(
             outlook = project.teaching.outlook(progress)
             run = project.teaching.learn(reason, progress)
         say(
-            f"Adopted a model {run.model_event.action.method}. It makes about {outlook.gained:,} "
-            f"links and breaks {outlook.lost:,}. It needs sign-off like any other."
+            f"Adopted a model {run.model_event.action.method}. Links: about {outlook.gained:,} "
+            f"gained and {outlook.lost:,} lost. It needs sign-off like any other."
         )
         _advise(outlook, run)
 

@@ -57,7 +57,7 @@ class DriftTab(Tab):
         if baseline is None:
             self._empty.set(
                 "No drift to measure",
-                "When a new release of the data is linked with the same m and u, this tab shows "
+                "When a new extract is linked with the same m and u, this tab shows "
                 "how far each field has moved.",
                 "Go to Data",
                 lambda: self.session.go_to("data"),

@@ -28,10 +28,12 @@ class Histogram(WeightPlot):
         self._heights: Floats = np.zeros(0)
         self._in_force: float | None = None
         self._even_odds = 0.0
+        self._keyed = 0
 
     def fill(self, snapshot: Snapshot) -> None:
         counts = np.diff(snapshot.bars.rows)
         self._edges, self._in_force = snapshot.bars.edges, snapshot.in_force
+        self._keyed = int(counts[-1]) if snapshot.bars.keyed else 0
         self._heights = np.where(counts > 0, np.log10(np.maximum(counts, 1)), _BASE)
         top = _BASE + 1.22 * (max(self._heights.max(), 1) - _BASE)
         self.setRange(xRange=self._edges[[0, -1]], yRange=(_BASE, top), padding=0)
@@ -61,6 +63,9 @@ class Histogram(WeightPlot):
             for bar in bars:
                 if zone.intersects(bar):
                     painter.fillRect(zone.intersected(bar), colour)
+        if self._keyed:
+            at = QPointF(area.right(), tops[-1] - painter.fontMetrics().height() - 1)
+            self.write(painter, f"matchkeys: {plural(self._keyed, 'pair')}", at, theme.muted)
         if self._in_force is not None:
             x, top = self.line_at(self._in_force), area.top() + painter.fontMetrics().height() + 2
             painter.setPen(pen(theme.muted, 1, dashed=True))

@@ -1,6 +1,7 @@
 """The pairs in one bar of the histogram."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +26,10 @@ class PairList(FormDialog):
         super().__init__(parent, "Pairs by weight", "Loading…", "Open in Review")
         self._session, self._run, self._bars = session, snapshot.run, snapshot.bars
         edges = [f"{edge:g}".replace("-", "−") for edge in snapshot.bars.edges]
-        ranges = {f"{edges[i]} to {edges[i + 1]} bits": i for i in range(len(edges) - 1)}
+        names = [f"{low} to {high} bits" for low, high in pairwise(edges)]
+        if snapshot.bars.keyed:
+            names[-1] = "the matchkeys"
+        ranges = {name: bar for bar, name in enumerate(names)}
         self._bar = self.add("Weights", Choice("Weights", ranges))
         self._bar.choose(bar)
         self._bar.currentIndexChanged.connect(self._load)

@@ -52,6 +52,9 @@ class RatePlot(WeightPlot):
         worth = grid[(rates.precision.high >= 0.4) & (rates.recall.high >= 0.33)]
         ends = [*worth, snapshot.best_f1 - 4, snapshot.best_f1 + 8, snapshot.in_force or 0]
         left, right = max(min(ends) - 1, grid[0]), min(max(ends) + 1, grid[-1] + 0.5)
+        if snapshot.bars.keyed:
+            right = min(right, snapshot.bars.edges[-1])
+            left = min(left, right - 8)
         self.setRange(xRange=(left, right), yRange=(0, 1.08), padding=0)
         told = []
         for at in (

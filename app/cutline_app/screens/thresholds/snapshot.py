@@ -7,6 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from cutline.arrays import Floats, Ints
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.matchkeys import CEILING
 from cutline.project import Project
 from cutline.quality.acceptance import AcceptanceTrial
 from cutline.quality.assessment import Assessment
@@ -30,15 +32,22 @@ class Bars:
 
     edges: Floats
     rows: Ints
+    keyed: bool = False
+    """The last bar holds the matchkeys' pairs, whose weights lie far off the axis."""
 
     @classmethod
-    def of(cls, figures: Figures) -> "Bars":
+    def of(cls, figures: Figures, model: Model) -> "Bars":
         low, high = figures.grid[0], figures.grid[-1]
+        weighed = figures.row_of(model.even_odds + CEILING)
+        if keyed := bool(model.spec.matchkeys) and 0 < weighed < len(figures.weight):
+            high = max(figures.weight[weighed - 1], model.even_odds)
         width = next(width for width in _BAR_WIDTHS if (high - low) / width <= _MOST_BARS)
-        edges = np.arange(np.floor(low / width), np.floor(high / width) + 2) * width
+        edges = np.arange(np.floor(low / width), np.floor(high / width) + 2 + 3 * keyed) * width
         rows = np.searchsorted(figures.weight, edges)
         rows[0], rows[-1] = 0, len(figures.weight)
-        return cls(edges, rows)
+        if keyed:
+            rows[:-1] = rows[:-1].clip(max=weighed)
+        return cls(edges, rows, keyed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +80,7 @@ class Snapshot:
             figures=figures,
             claim=claim,
             assess=lru_cache(maxsize=4)(figures.assess),
-            bars=Bars.of(figures),
+            bars=Bars.of(figures, run.model),
             best_f1=Best("f1").suggest(figures).thresholds.accept,
             calibration=quality.calibration(),
             sample=quality.sample(),

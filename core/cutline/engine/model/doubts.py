@@ -10,6 +10,8 @@ Code = Literal[
     "no_matches",
     "too_many_matches",
     "matches_lost",
+    "matches_barred",
+    "loose_matchkey",
     "few_matches",
     "unsettled",
     "inverted",
@@ -34,11 +36,20 @@ FAILURES: dict[Code, str] = {
         "Blocking or the floor loses about {share:.0%} of the matches. Add a blocking rule on "
         "other fields, leave the rules to Cutline, or lower the floor."
     ),
+    "matches_barred": (
+        "The limit on partners rejects {pairs:,.0f} strong pairs, beside {accepted:,.0f} accepted. "
+        "If a file can hold several records of one entity, make the job many to one with that "
+        "file as the many side."
+    ),
+    "loose_matchkey": (
+        "The matchkey “{comparison}” links {pairs:,.0f} pairs, and the records’ values speak "
+        "strongly against {share:.0%} of them. Add a field to it, or remove it."
+    ),
 }
 """Doubts that make the result unfit to use, each with its remedy."""
 
 _WORDS: dict[Code, str] = FAILURES | {
-    "few_matches": "Only {matches:.0f} likely matches were found, so m is close to its default.",
+    "few_matches": "Few likely matches were found ({matches:.0f}), so m is close to its default.",
     "unsettled": (
         "Estimation did not settle: weights still moved by {bits:.1f} bits in round {round:.0f}."
     ),
