@@ -193,3 +193,7 @@ def test_matchkeys_share_a_last_bar_and_leave_the_axis_to_the_model(ui, linked):
     ui.wait()
     assert ui.field("Weights").currentText() == "the matchkeys"
     ui.press(Qt.Key.Key_Escape)
+    table = open_tab(ui, ui.window.pages.current, "Results").table
+    ui.wait_until(lambda: "probabilistic" in str(table.table.column(0)))
+    ui.wait()
+    assert table.verticalScrollBar().maximum() == 0

@@ -36,6 +36,17 @@ def test_many_records_share_one_partner_and_none_has_two(cli, tmp_path):
     assert "give a record a further partner" in link("free").err
 
 
+def test_a_new_limit_on_partners_gives_the_fit_of_a_fresh_project(cli, tmp_path):
+    command = "link", *linked_people(150).write(tmp_path), "--id", "id", "--project"
+    cli(*command, tmp_path / "again")
+    models = []
+    for name in ("again", "fresh"):
+        cli(*command, tmp_path / name, "--one-to-one")
+        with Project.open(tmp_path / name) as project:
+            models.append(project.runs.current.model)
+    assert models[0].levels == models[1].levels
+
+
 def test_a_loose_matchkey_is_named_and_blocking_is_not_blamed(cli, tmp_path):
     (file,) = people(400).write(tmp_path)
     command = "link", file, "--json", "--matchkey", "surname, dob", "--project"

@@ -31,7 +31,8 @@ class LinkJob:
     """What to link, and how.
 
     A `spec` is estimated and a `model` is used as it is. With neither, the current run's model is
-    used, or with `re_estimate` its spec. With no current run either, a spec is drafted.
+    used, or its spec with `re_estimate` or a new limit on partners. With no current run either, a
+    spec is drafted.
     """
 
     records: "Records | Sources | None" = None
@@ -90,8 +91,14 @@ class LinkJob:
         if self.model is not None:
             return self.model.spec if refit else self.model
         if self.spec is None and current is not None and current.model.levels:
-            return current.spec if refit else current.model
+            return current.spec if refit or self._outdates(current.model) else current.model
         return self.spec
+
+    def _outdates(self, model: Model) -> bool:
+        """Whether m and u were estimated here, untaught, under another limit on partners."""
+        asked = Cardinality(self.one_to_one, self.many_to_one)
+        estimated = bool(model.rounds) and model.learned is None
+        return estimated and asked.limited and asked != model.spec.cardinality
 
     def _load(self, plan: Spec | Model | None, current: Run | None) -> Loaded:
         if isinstance(self.records, Records):

@@ -13,12 +13,15 @@ from cutline_app.widgets.cards import Card
 from cutline_app.widgets.layouts import column, row
 from cutline_app.widgets.table import ArrowTable
 
+_ROWS, _MOST_ROWS = 8, 12
+"""The table grows by a row for each pass, as far as the charts can spare."""
+
 
 class ResultsTab(ThresholdsPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table = ArrowTable("Results", sortable=False)
-        self.table.setFixedHeight(224)
+        self._fit_table(_ROWS)
         self.rates = RatePlot("F1 and MCC by threshold")
         self.rates.dragged.connect(session.set_thresholds)
         self.calibration = CalibrationPlot()
@@ -65,4 +68,9 @@ class ResultsTab(ThresholdsPanel):
         self.table.set_table(columns)
         header = self.table.horizontalHeader()
         header.setSectionResizeMode(header.ResizeMode.Stretch)
+        header.setSectionResizeMode(0, header.ResizeMode.ResizeToContents)
+        self._fit_table(len(names) + 1)
+
+    def _fit_table(self, rows: int) -> None:
         self.table.verticalHeader().setDefaultSectionSize(24)
+        self.table.setFixedHeight(32 + 24 * min(max(rows, _ROWS), _MOST_ROWS))
