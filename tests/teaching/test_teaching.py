@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from cutline.engine.model.description import describe_terms
+from cutline.engine.scoring.matchkeys import pass_numbers
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.project import Project
@@ -91,6 +92,30 @@ def test_a_learned_model_weighs_other_records_as_it_weighed_its_own(linked):
     again = run.scorer_for(run.records.take(some)).score_pairs(pairs.left, pairs.right)
     assert len(pairs) and again.weight == pytest.approx(pairs.weight)
     assert linked.runs.link(people(300, 5).records()).run.model == run.model
+
+
+def test_look_up_and_update_use_the_learned_terms(linked):
+    run = taught(linked)
+    left, right = int(run.pairs.left[-1]), int(run.pairs.right[-1])
+    copy = people().table.take([left]).set_column(0, "id", [["N1"]])
+    found = linked.lookup().find(copy.to_pandas())
+    updated = linked.runs.update(copy).run
+    weight = updated.pairs.weight[updated.rows_of(np.array([right]), np.array([len(TRUTH)]))[0]]
+    assert updated.model == run.model and weight == pytest.approx(run.pairs.weight[-1])
+    partner = found[found["id_r"] == run.records.key(right)[1]]
+    assert found["match_weight"].iloc[0] >= weight - 0.01
+    assert partner["match_weight"].tolist() in ([], [pytest.approx(weight, abs=0.01)])
+
+
+def test_what_a_matchkey_links_is_neither_asked_nor_counted_as_changing(tmp_path):
+    records, key = people().records(), BlockingRule(keys=(Key(field="postcode"),))
+    with Project.create(tmp_path / "p") as project:
+        spec = draft_spec(records).model_copy(update={"matchkeys": (key,)})
+        project.runs.link(records, spec=spec)
+        queue = project.teaching.ask(30)
+        assert project.teaching.outlook().lost == 0
+        kept = queue.run.weigh(queue.left, queue.right)
+        assert not pass_numbers(queue.run.model, kept.weight).any()
 
 
 def test_teaching_finds_and_recovers_the_matches_that_blocking_dropped(tmp_path):
@@ -179,5 +204,6 @@ def test_the_commands_teach_through_a_file(linked, cli, tmp_path):
     assert "learned from 25 verdicts" in cli("learn", folder, "--reason", "First round").out
     for what, name in (("report", "r.html"), ("pairs", "p.csv"), ("model", "m.json")):
         assert cli("export", folder, what, "--out", tmp_path / name).code == 0
-    assert "Learned terms" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    report = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "Learned terms" in report and "Ann (claimed): 25" in report
     assert cli("verify", folder).code == 0

@@ -66,7 +66,7 @@ class Matcher:
         self._values = self._scorer.values
         self._index = KeyIndex(self._values, (spec.blocking or (BlockingRule(),)) + spec.matchkeys)
         self._keys = KeyIndex(self._values, spec.matchkeys)
-        self._fields = [_settled(field, run.records) for field in spec.fields]
+        self._fields = [_settled(field, run.records) for field in run.model.scored_spec.fields]
         self._rarities = {name: t.combine_chunks() for name, t in self._values.rarities.items()}
         table = run.frequencies.table
         self._frequencies = table = table.filter(table["comparison"].is_valid()).combine_chunks()

@@ -9,6 +9,7 @@ from cutline.records.findings import preparation
 from cutline.releases.export import ExportJob
 from cutline.reports import common
 from cutline.reports.sheet import Block, Facts, Grid, Heading, Notice, Sheet, SheetColumn, words
+from cutline.teaching.examples import teachers_of
 
 _SCORED_HERE = "Fellegi-Sunter. A pair’s weight is the sum of the terms below."
 _SCORED_ELSEWHERE = "The pairs were scored or compared elsewhere, and imported."
@@ -36,6 +37,9 @@ def method(job: ExportJob) -> Iterator[Block]:
         ("Pairs kept", "All" if run.scored.imported else f"From {spec.floor:g} bits"),
         ("Entities", f"{grouping} Clerical decisions outrank weights."),
     ]
+    if teachers := teachers_of(job.review, run):
+        counts = (f"{name}: {verdicts:,}" for name, verdicts in teachers)
+        facts.insert(3, ("Verdicts that it learned from", "\n".join(counts)))
     if spec.matchkeys:
         keys = "\n".join(f"{number}. {key}" for number, key in enumerate(spec.matchkeys, 1))
         facts.insert(1, ("Matchkeys, which link before the model does", keys))

@@ -9,9 +9,11 @@ import pyarrow.compute as pc
 from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.learning.pool import sides
-from cutline.review.log import BULK, MATCH
+from cutline.review.log import BULK, MATCH, Reviewer
+from cutline.review.review import Review
 from cutline.review.state import ReviewState
 from cutline.runs.events import Teacher
+from cutline.runs.run import Run
 from cutline.teaching.queue import QUEUE
 
 MOST = 2000
@@ -51,3 +53,12 @@ class Examples:
         """Without so many of the latest."""
         given = self.verdicts
         return Verdicts(given.left[:-latest], given.right[:-latest], given.is_match[:-latest])
+
+
+def teachers_of(review: Review, run: Run) -> list[tuple[str, int]]:
+    """The name of each reviewer whom a run's model learned from, and how many verdicts."""
+    earlier = [e.action for e in review.runs.models() if e.sequence <= run.model_event.sequence]
+    # A version that only edits a learned model names nobody, and one that returns to it is a copy.
+    taught = sorted((v for v in earlier if v.taught_by), key=lambda v: v.model == run.scored.model)
+    teachers = taught[-1].taught_by if taught and run.model.learned else ()
+    return [(review.name_of(Reviewer(each.key, each.claimed)), each.verdicts) for each in teachers]

@@ -1,8 +1,8 @@
 """What verdicts have taught the model: each term, and its change from the unsupervised one."""
 
 from cutline.engine.model.changes import SHOWN, changes, other_changes
-from cutline.review.log import Reviewer
 from cutline.runs.run import Run
+from cutline.teaching.examples import teachers_of
 from cutline.teaching.queue import QUEUE
 from cutline.workshop.tables import table_of
 from cutline_app.model_formats import FORMATS
@@ -45,13 +45,7 @@ class LearnedPanel(ModelPanel):
             if abs(each.change) >= SHOWN
         )
         self.table.set_table(table_of(["Term", "Level", "Before", "Change", "After"], rows))
-        project = self.session.project
-        versions = (e.action for e in project.runs.models() if e.sequence < run.event.sequence)
-        taught = [version.taught_by for version in versions if version.taught_by]
-        names = (
-            (project.review.name_of(Reviewer(each.key, each.claimed)), each.verdicts)
-            for each in (taught[-1] if taught else ())
-        )
+        names = teachers_of(self.session.project.review, run)
         self.teachers.set_table(table_of(["Reviewer", "Verdicts"], names))
         self.notes.setText("\n\n".join(other_changes(run.model)) or "Nothing else has changed.")
 

@@ -14,12 +14,14 @@ from cutline.engine.learning.pool import Pool
 from cutline.engine.learning.questions import choose_questions
 from cutline.engine.learning.reach import further_rules
 from cutline.engine.model.model import Model
+from cutline.engine.scoring.matchkeys import PROBABILISTIC, pass_numbers
 from cutline.engine.scoring.pairs import Pairs, pair_keys, probability
 from cutline.engine.scoring.scorer import Scorer
 
 DROPPED = 10_000
 """Pairs that were not kept enter the pool from each of several sources, up to this many."""
 TYPICAL = 5000
+CERTAIN = 150.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,9 @@ class Learner:
         drawn = drawn.take(np.argsort(-weights, kind="stable")[:DROPPED])
         keys = [pair_keys(each.left, each.right) for each in (kept, drawn)]
         pool = Pool.of(scorer, np.unique(np.concatenate([*keys, pair_keys(*inside), found])))
+        # What a matchkey links is beyond the model's reach, and so no question for it.
+        keyed = pass_numbers(scorer.model, kept.weight) != PROBABILISTIC
+        pool.parts.weight[pool.keys.searchsorted(keys[0][keyed])] = CERTAIN
         doubt = probability(-np.abs(pool.weights(None)) / 2) + 1e-12
         marks = np.cumsum(doubt)
         typical = marks.searchsorted(np.linspace(0, 1, TYPICAL, endpoint=False) * marks[-1:, None])
