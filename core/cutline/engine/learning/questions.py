@@ -28,6 +28,8 @@ INSIDE = 0.3
 """How much of the doubt inside an entity one verdict settles. Between two, it settles all."""
 COOLEST = 2.0
 """The least temperature to doubt at. Confident mistakes come to light only if they are asked."""
+DIRECT = 3
+"""One question in so many is simply the one that settles most by itself."""
 BATCH = 200
 """More questions than this are chosen a batch at a time."""
 
@@ -91,6 +93,7 @@ def _most_telling(covariance: Floats, information: Floats, size: int, stake: Flo
     for place in range(size):
         learns = information / (1 + information * covariance.diagonal())
         gain = stake * learns * (np.square(covariance) @ information)
+        gain = stake.copy() if place % DIRECT == DIRECT - 1 else gain
         gain[picks[:place]] = -1
         picks[place] = pick = gain.argmax()
         covariance = covariance - learns[pick] * np.outer(covariance[pick], covariance[pick])
