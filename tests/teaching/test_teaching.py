@@ -144,6 +144,13 @@ def test_a_live_sample_is_neither_asked_nor_learned_from_and_stays_evidence(link
     assert linked.quality.sample() is not None
 
 
+def test_a_few_wrong_answers_move_few_links(linked):
+    linked.teaching.ask(5)
+    answer(linked, TRUTH, 1.0, np.random.default_rng(0))
+    outlook = linked.teaching.outlook()
+    assert outlook.verdicts == 5 and outlook.gained + outlook.lost < 0.05 * outlook.linked
+
+
 def test_bulk_and_unsure_verdicts_teach_nothing(linked):
     run = linked.runs.current
     linked.review.decide(run, run.pairs.left[-5:], run.pairs.right[-5:], "match", how="bulk")

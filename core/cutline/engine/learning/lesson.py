@@ -17,6 +17,8 @@ from cutline.engine.scoring.pairs import probability
 
 NEAR = 150_000
 """The most pairs around the judged ones that a fit regroups."""
+FEWEST = 20
+"""Fewer verdicts may all be one reviewer's misunderstanding, so only a part is taken."""
 RIVAL_ROUNDS = 3
 MARGIN = 2.0
 TRUST, TRUST_SPREAD = 0.7, 0.2
@@ -71,6 +73,7 @@ def learn(pool: Pool, basis: Basis, verdicts: Verdicts) -> Lesson:
             update={"verdicts": len(verdicts), "shift": terms.shift + share * shift}
         )
 
+    share *= min(len(verdicts) / FEWEST, 1) ** 2
     return Lesson(
         taken(share), cohesion, posterior, wrong, Lesson(taken(1.0), bold, posterior, wrong)
     )

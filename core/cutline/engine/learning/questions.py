@@ -93,7 +93,8 @@ def _most_telling(covariance: Floats, information: Floats, size: int, stake: Flo
     for place in range(size):
         learns = information / (1 + information * covariance.diagonal())
         gain = stake * learns * (np.square(covariance) @ information)
-        gain = stake.copy() if place % DIRECT == DIRECT - 1 else gain
+        if place % DIRECT == DIRECT - 1:
+            gain[:] = stake
         gain[picks[:place]] = -1
         picks[place] = pick = gain.argmax()
         covariance = covariance - learns[pick] * np.outer(covariance[pick], covariance[pick])
