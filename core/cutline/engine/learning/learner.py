@@ -7,7 +7,7 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.entities.entities import Entities
 from cutline.engine.entities.verdicts import Verdicts
-from cutline.engine.estimation.sample import Sample
+from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.learning.basis import Basis
 from cutline.engine.learning.lesson import Lesson, learn
 from cutline.engine.learning.pool import Pool
@@ -39,7 +39,7 @@ class Learner:
         assert blank is not None
         rng = np.random.default_rng(spec.seed)
         inside = entities.pairs(scorer.records, spec.within_sources).sample(DROPPED, rng)
-        drawn = Sample.draw(scorer.comparer, spec).pairs
+        drawn = TrainingPairs.draw(scorer.comparer, spec).pairs
         weights = scorer.weigher.unsupervised(drawn.left, drawn.right, drawn.gammas).weight
         drawn = drawn.take(np.argsort(-weights, kind="stable")[:DROPPED])
         keys = [pair_keys(each.left, each.right) for each in (kept, drawn)]
