@@ -67,6 +67,7 @@ class ResultsTab(ThresholdsPanel):
             columns[title] = [formatting.count(found.accepted), *cells]
         self.table.set_table(columns)
         header = self.table.horizontalHeader()
+        header.setStretchLastSection(False)
         header.setSectionResizeMode(header.ResizeMode.Stretch)
         header.setSectionResizeMode(0, header.ResizeMode.ResizeToContents)
         self._fit_table(len(names) + 1)
