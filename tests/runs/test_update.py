@@ -83,6 +83,29 @@ def test_shifted_ids_are_refused(linked):
     assert linked.runs.update(shifted, ids_reused=True).update.changed == 39
 
 
+def test_columns_that_a_file_lacks_do_not_hide_shifted_ids(tmp_path):
+    extras = {name: pa.array(f"{name}{n}" for n in range(len(TABLE))) for name in "abcde"}
+    with Project.create(tmp_path / "project") as project:
+        project.runs.link(pa.table(TABLE.to_pydict() | extras), ignore=list(extras))
+        with pytest.raises(InputError, match="bear no likeness"):
+            project.runs.update(TABLE[1:21].set_column(0, "id", TABLE["id"][:20]))
+
+
+def test_new_rows_with_the_columns_of_another_source_are_refused(tmp_path):
+    tables = {
+        name: table.append_column(extra, [["some"] * len(table)])
+        for (name, table), extra in zip(
+            linked_people(150).tables.items(), ("tenure", "pay"), strict=True
+        )
+    }
+    row = tables["survey"][:1].set_column(0, "id", [["new"]])
+    with Project.create(tmp_path / "project") as project:
+        project.runs.link(tables)
+        with pytest.raises(InputError, match="has columns of “survey”"):
+            project.runs.update(row, source="register")
+        assert project.runs.update(row, source="survey").update.added == 1
+
+
 def test_a_stranger_under_a_known_id_is_named_and_takes_over_nothing(linked):
     left, _ = decide_best(linked)
     first, id_ = linked.runs.current, TABLE["id"][left].as_py()
@@ -115,6 +138,7 @@ def test_one_row_under_the_wrong_source_is_refused(tmp_path, same_ids):
         ({"records": changed(0).drop_columns("id")}, "no column “id”"),
         ({"records": changed(0).drop_columns("surname")}, "lacks “surname”"),
         ({"records": pa.concat_tables([changed(0)] * 2)}, "repeated id"),
+        ({"records": ids(0, 1)}, "only ids"),
         ({"records": changed(0), "remove": ids(0)}, "both replaced and removed"),
         ({"remove": pa.table({"id": ["nobody"]})}, "No id in"),
         ({"remove": TABLE}, "every record"),

@@ -1,5 +1,6 @@
 """Applying new, changed and removed rows to a snapshot. Rows are found by their source and id."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -62,17 +63,22 @@ class Revision:
         return RecordMap(self.old, self.new, self.forward, sources)
 
 
-def revise(old: Records, rows: Records, found: Ints, removed: Ints, spec: Spec) -> Revision:
+def revise(
+    old: Records, rows: Records, found: Ints, removed: Ints, spec: Spec, lacking: Sequence[str] = ()
+) -> Revision:
     """`rows` have the columns of `old`, and `found` is the record with each one's id, or -1.
 
-    A changed record keeps its place, and a new one goes to the end of its source.
+    A changed record keeps its place, and a new one goes to the end of its source. The values of
+    `lacking` columns were copied from `old`, so they are no sign of the same person.
     """
     table, typed = old.to_table(), rows.to_table()
     typed, known = typed.cast(table.schema), np.flatnonzero(found >= 0)
     before = take(table, found[known])
     differs = ~np.all([*map(equal_values, before.columns, typed.take(known).columns)], axis=0)
     changes, fresh = known[differs], np.flatnonzero(found < 0)
-    alike = _resemble(take(old.table, found[changes]), rows.table.take(changes), old)
+    given = [name for name in old.columns if name not in lacking]
+    replaced = take(old.table.select(given), found[changes])
+    alike = _resemble(replaced, rows.table.select(given).take(changes), old)
 
     names = pa.array([source.name for source in old.sources])
     homes = np.asarray(pc.index_in(rows.source_names(fresh), names))
@@ -126,7 +132,7 @@ def step_of(revision: Revision, base: str, new: str, spec: Spec, extracts: Extra
 
 def _resemble(before: pa.Table, after: pa.Table, among: Records) -> Bools:
     sample = np.arange(0, len(among) if len(before) else 0, len(among) // (4 * SAMPLE) + 1)
-    return resemble(before, after, take(among.table, sample))
+    return resemble(before, after, take(among.table.select(after.column_names), sample))
 
 
 def require_same_people(revision: Revision, name: str) -> None:

@@ -83,17 +83,17 @@ class UpdateJob:
             )
         if self.source is not None:
             _require_sources(old, [self.source])
-        rows, found, name = old.take(_NOBODY), _NOBODY, ""
+        rows, found, lacking, name = old.take(_NOBODY), _NOBODY, list[str](), ""
         if self.records is not None:
             reading = self._read(self.records, old, self.options)
             if len(reading.table):
-                rows, found = self._rows(reading, run, notes)
+                rows, found, lacking = self._rows(reading, run, notes)
                 name = reading.name
         removed = _NOBODY if self.remove is None else self._removed(self.remove, old, notes)
         if len(both := np.intersect1d(found, removed)):
             ids = listed(old.ids.take(both).to_pylist(), 3)
             raise InputError(f"{ids} would be both replaced and removed. Leave out one of the two.")
-        revision = revise(old, rows, found, removed, run.model.spec)
+        revision = revise(old, rows, found, removed, run.model.spec, lacking)
         if name and not self.ids_reused:
             require_own_source(old, rows, name)
             require_same_people(revision, name)
@@ -127,8 +127,10 @@ class UpdateJob:
             Setting("source", "NAME"),
         )
 
-    def _rows(self, reading: Reading, run: Run, notes: list[str]) -> tuple[Records, Ints]:
-        """With the project's columns; and for each row the record that has its id, or -1."""
+    def _rows(
+        self, reading: Reading, run: Run, notes: list[str]
+    ) -> tuple[Records, Ints, list[str]]:
+        """With the project's columns; each row's record, or -1; and the columns filled in."""
         old = run.records
         column = _source_column(reading, old, SOURCE_COLUMN)
         source = self._source(reading, old, column)
@@ -145,6 +147,14 @@ class UpdateJob:
             raise InputError("An update needs a column of ids.", Setting("id_column", "COLUMN"))
         found = old.find(rows.source_names(np.arange(len(rows))), rows.ids)
         lacking = [c for s in rows.sources for c in _filled(old, s.name) if c not in rows.columns]
+        if not rows.columns:
+            raise InputError(
+                f"{reading.name} holds only ids. If their records are to go, give it as the ids "
+                "to remove.",
+                Setting("remove", reading.name),
+            )
+        if not self.ids_reused:
+            _require_own_columns(old, rows, reading.name)
         if needed := [name for name in lacking if name in run.model.spec.columns]:
             raise InputError(
                 f"{reading.name} lacks {listed(dict.fromkeys(needed))}, which the model compares. "
@@ -161,7 +171,8 @@ class UpdateJob:
         blanks = {
             c: pc.coalesce(table[c], t) for c, t in rows.with_blanks.items() if c in old.columns
         }
-        return replace(rows, table=pa.table(columns, old.columns), with_blanks=blanks), found
+        whole = replace(rows, table=pa.table(columns, old.columns), with_blanks=blanks)
+        return whole, found, [name for name in old.columns if name not in rows.columns]
 
     def _removed(self, given: Input, old: Records, notes: list[str]) -> Ints:
         options = self.options if self.records is None else DEFAULTS
@@ -184,7 +195,7 @@ class UpdateJob:
         if unknown and (found < 0).all():
             raise InputError(
                 f"No id in {reading.name} is that of a record of “{source}”: {listed(unknown, 3)}. "
-                "Check the file and the source."
+                "Check the file and the source, and that they were not removed already."
             )
         if unknown:
             notes.append(f"{reading.name}: No record has the id {listed(unknown, 5)}.")
@@ -205,6 +216,23 @@ def _as_in(rows: Records, old: Records, reading: Reading, notes: list[str]) -> R
     notes += [note for note in rewritten if note.startswith(reading.name)]
     blanks = {names.get(name, name): typed for name, typed in rows.with_blanks.items()}
     return replace(rows, table=table, with_blanks=blanks)
+
+
+def _require_own_columns(old: Records, rows: Records, name: str) -> None:
+    """Refuse rows that have another source's columns in place of their own source's."""
+    if len(rows.sources) > 1:
+        return
+    source = rows.sources[0].name
+    own, given = set(_filled(old, source)), _filled(rows, source)
+    for other in (each.name for each in old.sources):
+        theirs = set(_filled(old, other))
+        foreign = [column for column in given if column in theirs - own]
+        if foreign and own - theirs and (own - theirs).isdisjoint(rows.columns):
+            raise InputError(
+                f"{name} has columns of “{other}”, such as {listed(foreign[:3])}, and none that "
+                f"only “{source}” has. Check the source.",
+                Setting("source", other),
+            )
 
 
 def _require_sources(old: Records, given: list[str]) -> None:
