@@ -146,6 +146,25 @@ def test_no_export_or_search_gives_a_restricted_value(team, tmp_path):
     assert Search(team.owner.review.shown(run)).find(PLANTED).total == len(run.records)
 
 
+def test_an_owners_sheets_for_reviewers_hold_no_restricted_value(team, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    for export in (each for each in EXPORTS if "queue" in each.options):
+        suffix = next(s for s in export.formats if s != ".xlsx")
+        assert team.owner.exports.write(export.name, out / f"{export.name}{suffix}").rows
+    assert files_holding(out, PLANTED) == []
+
+
+def test_only_an_owner_looks_up_by_a_restricted_value(team):
+    def weights(project, **change):
+        found = project.lookup().find(project.runs.current.records.row(0) | change)
+        return found.table["match_weight"].to_pylist(), " ".join(found.notes)
+
+    colleague = team.join("Colleague", "auditor")
+    assert weights(colleague) == weights(colleague, surname="Guess")
+    assert "Only owners look up by “surname”" in weights(colleague)[1]
+    assert weights(team.owner) != weights(team.owner, surname="Guess")
+
+
 def test_the_window_shows_each_role_its_own_screens(ui, team):
     def screens():
         listed = ui.window.sidebar.screens

@@ -1,5 +1,7 @@
 """Guidance, known answers, assignments and progress."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from PySide6.QtCore import Qt
 from cutline.errors import InputError, Refused
 from cutline.project import Project
 from cutline.queues import Queues
+from cutline.releases.export import Options
 from cutline.supervision.known import KnownAnswers, scores
 from cutline.supervision.session import SupervisedSession
 from cutline.thresholds import Thresholds
@@ -78,6 +81,9 @@ def test_shares_divide_a_queue_and_progress_names_who_has_not_started(lead, cli,
         mine = analyst.supervision.mine(whole, leads=False)
         assert not len(idle.supervision.mine(queues(idle).named("borderline"), leads=False))
         waiting = mine.left[mine.open(analyst.review.state(whole.run))]
+        band = Options(queue="borderline")
+        assert analyst.exports.write("queue", tmp_path / "mine.csv", band).rows == len(waiting)
+        assert idle.exports.write("queue", tmp_path / "none.csv", band).rows == 0
         analyst.review.decide(whole.run, waiting[0], waiting[0] + 1, "match")
     rows = {row.name: row for row in queues(lead).progress()}
     assert rows["Analyst"].assigned + rows["Agency"].assigned == 60
@@ -93,6 +99,20 @@ def test_shares_divide_a_queue_and_progress_names_who_has_not_started(lead, cli,
     lead.imports.decisions(answers)
     agency = {row.name: row for row in queues(lead).progress()}["Agency"]
     assert (agency.left, agency.work.decisions) == (0, len(answers))
+
+
+def test_a_pair_stays_with_its_assignee_when_an_update_renumbers_the_records(linked):
+    def share():
+        whole = replace(queues(linked), chosen=BAND).named("borderline")
+        part, ids = linked.supervision.part_for(whole, "North"), whole.run.records.ids
+        return set(
+            zip(ids.take(part.left).to_pylist(), ids.take(part.right).to_pylist(), strict=True)
+        )
+
+    linked.supervision.assign("borderline", {}, {"North": 1, "South": 1})
+    before, first = share(), linked.runs.current.records.ids[0].as_py()
+    linked.runs.update(remove=pd.DataFrame({"id": [first]}))
+    assert share() == {pair for pair in before if first not in pair} != set()
 
 
 def test_a_lead_instructs_and_assigns_and_an_analyst_practises_by_keys(ui, lead, tmp_path):

@@ -11,7 +11,7 @@ from cutline.runs.tables import pair_columns
 
 def _queue(job: ExportJob) -> Written:
     """It shows no weight, so that a sample stays blind."""
-    queue, records = job.queue, job.review.shown(job.run).records
+    queue, records = job.queue, job.shown.records
     undecided = queue.open(job.review.state(job.run))
     left, right = queue.left[undecided], queue.right[undecided]
     columns = pair_columns(records, left, right)

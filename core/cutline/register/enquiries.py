@@ -63,6 +63,20 @@ def read(
     return Enquiries(replace(records, table=table), tuple(notes))
 
 
+def unrestricted(shown: Shown, asked: Enquiries) -> Enquiries:
+    """Less the restricted values. Weighing one would tell whose it is."""
+    table = asked.records.table
+    given = [name for name in shown.hidden if table[name].null_count < len(table)]
+    for name in given:
+        table = table.set_column(
+            table.column_names.index(name), name, pa.nulls(len(table), pa.string())
+        )
+    compared = [name for name in given if name in shown.compared]
+    note = f"Only owners look up by {listed(compared)}, so the weights rest on the rest."
+    notes = (*asked.notes, note) if compared else asked.notes
+    return Enquiries(replace(asked.records, table=table, with_blanks={}), notes) if given else asked
+
+
 def pasted(shown: Shown, clip: str) -> Enquiries:
     """Rows from a spreadsheet or a text file. With no header, the cells go by position."""
     first = clip.strip("\r\n").partition("\n")[0]

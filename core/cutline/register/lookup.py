@@ -84,6 +84,7 @@ class Lookup:
             records = enquiries.typed(self.shown, records)
         elif not isinstance(records, Enquiries):
             records = enquiries.read(self.shown, records, id_column, options)
+        records = enquiries.unrestricted(self.shown, records)
         values, everyone = self.matcher.clean(records.records), np.arange(len(records.records))
         first, *rest = (everyone[part] for part in slices(len(everyone), _AT_ONCE))
         # The first part cleans every column, so the threads that follow only read them.

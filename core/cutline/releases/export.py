@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from cutline.register.numbering import NumberedResult
     from cutline.review.queue import Queue
     from cutline.review.review import Review
+    from cutline.review.shown import Shown
     from cutline.runs.run import Run
     from cutline.runs.runs import Runs
 
@@ -84,7 +85,7 @@ class ExportJob:
 
     @property
     def queue(self) -> Queue:
-        """The chosen queue: by default, the latest sample."""
+        """The chosen queue, by default the latest sample. If assigned, one person's share."""
         from cutline.queues import Queues
 
         queues = Queues(self.governance, self.review, self.quality, self.options.thresholds)
@@ -95,8 +96,16 @@ class ExportJob:
             # A band that takes in most records is an export of the records.
             is_most = 2 * len(np.union1d(queue.left, queue.right)) > self.run.scored.size
             self.governance.access.require("records" if is_most else "questions")
-        reviewer = self.options.reviewer
-        return queue if reviewer is None else queues.supervision.part_for(queue, reviewer)
+        if self.options.reviewer is None:
+            return queues.supervision.mine(queue, queues.is_senior)
+        return queues.supervision.part_for(queue, self.options.reviewer)
+
+    @property
+    def shown(self) -> Shown:
+        """A sheet goes to other people, so even an owner's holds no restricted column."""
+        shown = self.review.shown(self.run)
+        hides = replace(self.governance.access, roles=frozenset({"analyst"})).hides
+        return replace(shown, hidden=tuple(filter(hides, self.run.records.columns)))
 
     def write(self, table: pa.Table, *notes: str) -> Written:
         write_table(table, self.path, progress=self.progress)

@@ -102,8 +102,9 @@ def choose_known(
     rows = np.concatenate(kinds)[np.argsort(turns, kind="stable")][: practice + checks]
     if len(rows) < practice + checks:
         raise InputError(
-            f"Known answers come from your own verdicts outside the quality sample. That needs "
-            f"{practice + checks:,}, and you have {len(rows):,}. Decide more, or ask for fewer."
+            "Known answers come from the verdicts that you gave in Review, outside the quality "
+            f"sample. Imported ones do not count. That needs {practice + checks:,}, and you have "
+            f"{len(rows):,}. Decide more, or ask for fewer."
         )
     # Shuffled, or the answers would alternate.
     order = np.random.default_rng(log.version).permutation(len(rows))

@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from cutline.arrays import Ints
-from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
 from cutline.records.headers import listed
+from cutline.records.lots import stir
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
@@ -89,11 +90,14 @@ class Supervision:
         self._store.record(Assigned(queue=queue, shares=shares))
 
     def shares(self, queue: Queue) -> dict[Share, Queue]:
-        """Each assignee's part. A pair stays with its assignee when the queue grows or shrinks."""
+        """Each assignee's part. A pair goes by its ids, as an update renumbers the records."""
         if (event := self.assignments().get(queue.name)) is None:
             return {}
         shares = event.action.shares
-        mixed = pair_keys(queue.left, queue.right).astype(np.uint64) * _ODD
+        sides = np.zeros((2, len(queue.left)), np.uint64)
+        for numbers, hashes in zip((queue.left, queue.right), sides, strict=True):
+            stir(pa.chunked_array([queue.run.records.ids.take(numbers)]), hashes)
+        mixed = sides.sum(axis=0) * _ODD
         lots = ((mixed ^ mixed >> np.uint64(32)) * _ODD >> np.uint64(32)).astype(np.int64)
         ends = np.cumsum([share.parts for share in shares])
         owner = np.searchsorted(ends, lots * ends[-1] >> 32, side="right")

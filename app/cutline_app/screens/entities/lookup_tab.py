@@ -89,7 +89,8 @@ class LookupTab(QWidget):
 
     def _take(self, lookup: Lookup) -> None:
         before, self._lookup = self._lookup, lookup
-        self.form.set_columns(lookup.shown.compared, self._source)
+        columns = [name for name in lookup.shown.compared if name not in lookup.shown.hidden]
+        self.form.set_columns(columns, self._source)
         sources = [source.name for source in lookup.shown.records.sources]
         self._source.set_options({"Of no source": None} | {f"New in {n}": n for n in sources})
         self._source.setVisible(len(sources) > 1)
