@@ -32,6 +32,24 @@ def rows(frame):
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
+def test_the_notes_of_a_release_are_about_its_file(keeper, tmp_path):
+    def notes(what, **choices):
+        options = Options(**choices, overwrite=True)
+        return " ".join(keeper.owner.exports.write(what, tmp_path / "out.csv", options).notes)
+
+    keeper.extract("abf cde gh")
+    keeper.release()
+    assert "No entity changed" in notes("entities")
+    assert "No entity changed" not in notes("changes")
+    assert "no column" in notes("joined") and "no column" not in notes("joined", columns=["name"])
+
+
+def test_a_misspelt_column_of_stored_records_offers_no_mapping(keeper):
+    with pytest.raises(InputError, match="Choose among “name”") as failure:
+        keeper.owner.restrict("nmae", reason="Sensitive")
+    assert not failure.value.settings
+
+
 def test_the_commonest_real_value_is_the_default(team):
     load(team.owner, {"tax": TAX, "health": HEALTH}, CHAIN)
     assert rows(team.release("golden", columns=["name", "town"])) == [

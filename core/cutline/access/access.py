@@ -94,7 +94,7 @@ def restrict(
     store: Store, records: Records, columns: Sequence[str], reason: str, lift: Sequence[str] = ()
 ) -> tuple[str, ...]:
     """Restrict `columns`, free those in `lift`, and give all that are then restricted."""
-    from cutline.records.headers import find_column, require_column
+    from cutline.records.headers import find_column, stored_column
 
     if not reason.strip():
         raise InputError("Give a reason. It goes in the audit log beside your name.")
@@ -103,11 +103,11 @@ def restrict(
             f"“{records.id_column}” holds the ids, by which the log and every export name records. "
             "To hide it, link again with another id column."
         )
-    added = [require_column(records.columns, name, "the records") for name in columns]
+    added = [stored_column(records.columns, name) for name in columns]
 
     def compose() -> list[Restricted]:
         now = Access.of(store).restricted
-        freed = {require_column([*now, *records.columns], name, "the records") for name in lift}
+        freed = {stored_column([*now, *records.columns], name) for name in lift}
         then = tuple(name for name in dict.fromkeys([*now, *added]) if name not in freed)
         return [Restricted(columns=then, reason=reason.strip())]
 

@@ -32,6 +32,15 @@ def require_column(columns: Sequence[str], name: str, where: str) -> str:
     return column
 
 
+def stored_column(columns: Sequence[str], name: str) -> str:
+    """As `require_column`, among a project's records, whose columns can no longer be mapped."""
+    if (column := find_column(columns, name)) is None:
+        raise InputError(
+            f"The records have no column “{name}”. Choose among {listed(columns, 40)}."
+        )
+    return column
+
+
 def listed(names: Iterable[object], most: int = 8) -> str:
     """Quoted names for a message, cut short when there are many."""
     quoted = [f"“{str(name)[:60]}”" for name in names]

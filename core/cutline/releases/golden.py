@@ -17,7 +17,7 @@ from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.dates import date_share, read_dates
 from cutline.records.fields import Field
-from cutline.records.headers import find_column, listed, require_column
+from cutline.records.headers import find_column, listed, stored_column
 from cutline.records.placeholders import drop_placeholders, find_placeholders
 from cutline.records.records import Records
 from cutline.records.values import Column, intern
@@ -74,7 +74,7 @@ def preference(records: Records, spec: Spec, rule: GoldenRule) -> Ints | Floats 
     if rule.by is None:
         return np.zeros(len(records), bool)
     if rule.prefer == "latest":
-        return -_dates(records, spec, require_column(records.columns, rule.by, "the records"))
+        return -_dates(records, spec, stored_column(records.columns, rule.by))
     return np.asarray(records.source_of(np.arange(len(records))) != _source(records, rule.by))
 
 

@@ -10,7 +10,7 @@ from cutline.access.access import Access
 from cutline.errors import InputError
 from cutline.governance.governance import require_reason
 from cutline.quality.quality import Quality
-from cutline.records.headers import find_column, require_column
+from cutline.records.headers import find_column, stored_column
 from cutline.register.numbering import Numbering
 from cutline.releases.golden import golden_table, holds_dates, preference
 from cutline.runs.run import Run
@@ -69,6 +69,6 @@ class GoldenRules:
     def tidied(self, rules: Sequence[GoldenRule]) -> tuple[GoldenRule, ...]:
         """The last rule for each column, in the columns' order, less those that say the default."""
         columns = self.quality.run.records.columns
-        last = {require_column(columns, rule.column, "the records"): rule for rule in rules}
+        last = {stored_column(columns, rule.column): rule for rule in rules}
         named = (last[name].model_copy(update={"column": name}) for name in columns if name in last)
         return tuple(rule for rule in named if rule.prefer != "commonest")

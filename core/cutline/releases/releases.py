@@ -17,12 +17,12 @@ from cutline.governance.state import Approval
 from cutline.progress import Progress, silent
 from cutline.records.write import write_table
 from cutline.register.events import Released
-from cutline.register.manifest import Manifest, content_hash
+from cutline.register.manifest import Choices, Manifest, content_hash
 from cutline.register.numbering import Numbering
 from cutline.register.register import Register
 from cutline.releases.export import Options, ReleaseForm, ReleaseJob, Written
 from cutline.releases.files import release_of
-from cutline.releases.forms import RELEASE_FORMS
+from cutline.releases.forms import CHANGES, RELEASE_FORMS
 from cutline.releases.pseudonyms import KEY_BYTES
 from cutline.releases.rescoring import scores_alike
 from cutline.releases.staging import Stage
@@ -106,7 +106,7 @@ class Releases(Register):
             key=store.artifacts.put_bytes(job.key) if job.key else "",
             **cited,
         )
-        notes = tuple(self._notes(approval, numbering))
+        notes = tuple(self._notes(approval, numbering, form, job.choices))
         return released, Written(len(table), notes)
 
     def record(self, released: Released) -> None:
@@ -184,10 +184,15 @@ class Releases(Register):
             "decisions": len(result.verdicts),
         }
 
-    def _notes(self, approval: Approval, numbering: Numbering) -> Iterator[str]:
+    def _notes(
+        self, approval: Approval, numbering: Numbering, form: ReleaseForm, choices: Choices
+    ) -> Iterator[str]:
         result = numbering.result
         yield f"Approval: {approval.id}."
-        if numbering.earlier:
+        if "columns" in form.options and not choices.columns:
+            yield "It holds no column of the records. Choose those that you need."
+        # A file of changes counts from the previous extract, and would contradict this.
+        if numbering.earlier and form is not CHANGES:
             yield numbering.sentence()
         if self.governance.is_demo:
             yield flags.DEMO
