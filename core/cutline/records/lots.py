@@ -86,11 +86,26 @@ def _hashes(records: Records, names: tuple[str, ...]) -> Words:
             stir(column[part], hashes[part])
 
     list(in_order(work, slices(len(records), 1 << 16)))
+    return _with_sources(records, hashes)
+
+
+def _with_sources(records: Records, hashes: Words) -> Words:
     width = np.uint64(len(records.sources).bit_length())
     hashes >>= width
     for number, (start, source) in enumerate(zip(records.starts, records.sources, strict=False)):
         hashes[start : start + source.size] |= np.uint64(number) << np.uint64(64) - width
     return hashes
+
+
+def lots_of_values(records: Records, columns: Iterable[tuple[Ints, pa.Array]]) -> Lots:
+    """By columns of codes with their distinct values."""
+    hashes = np.zeros(len(records), np.uint64)
+    for codes, values in columns:
+        distinct = np.zeros(len(values) + 1, np.uint64)
+        stir(pa.chunked_array([values]), distinct[:-1])
+        hashes *= _ODD
+        hashes += distinct[codes]
+    return Lots(_with_sources(records, hashes))
 
 
 def stir(column: pa.ChunkedArray, hashes: Words) -> None:

@@ -14,7 +14,7 @@ from cutline.engine.compare.comparer import Comparer
 from cutline.engine.scoring.index import PairIndex
 from cutline.engine.scoring.pairs import Pairs
 from cutline.records.fields import Key
-from cutline.records.lots import Lots, draw_lots
+from cutline.records.lots import Lots
 from cutline.records.values import Values
 from cutline.spec.spec import Spec
 from cutline.threads import in_order
@@ -39,7 +39,7 @@ class TrainingPairs:
     @classmethod
     def draw(cls, comparer: Comparer, spec: Spec) -> "TrainingPairs":
         values, records = comparer.values, comparer.values.records
-        lots = draw_lots(records, spec.compared_columns)
+        lots = comparer.lots
         strata: dict[str | None, Ints] = {None: np.zeros(len(records), np.int32)}
         for c in spec.comparisons:
             if c.subject in c.fields:
