@@ -2,20 +2,25 @@
 
 Each is a class of pairs with its own chance h of each level. The spec's personal comparisons, such
 as a given name and a birth date, tell look-alikes from matches: they agree on those by chance, or
-as namesakes. Twins share the birth date too. No records could show which pairs are twins and which
-are matches with a wrong given name, so their number is a prior.
+as namesakes. Twins share the birth date too. Only their sex can tell twins from matches with a
+wrong given name, so their number is a prior unless those of unlike sex show that there are more.
 """
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats
+from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.estimation.parameters import shares
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.model import Lookalikes, Model
 from cutline.spec.levels import Comparison, Level
+from cutline.spec.spec import Spec
 
 LEAST_ALIKE = 0.88
 """Below this Jaro-Winkler similarity, or stated share of matches, two names may be relatives'."""
+UNLIKE_SEX = 1 / 3
+"""The share of twins who are a boy and a girl."""
 
 
 def fit_lookalikes(model: Model, found: ClassCounts, pairs: float) -> Lookalikes:
@@ -36,27 +41,43 @@ def fit_lookalikes(model: Model, found: ClassCounts, pairs: float) -> Lookalikes
 
 
 def fit_twins(
-    model: Model, lookalikes: Lookalikes, people: float, pairs: float
+    model: Model, lookalikes: Lookalikes, people: float, seen: float, pairs: float
 ) -> Lookalikes | None:
     """Twins agree as matches do on birth dates, and by chance on what else is their own.
 
-    On the rest, such as sex, half are like each. `people` counts pairs of records of one person.
+    On the rest, such as sex, half are like each. `people` counts pairs of records of one person,
+    and `seen` the twins of unlike sex.
     """
     spec, levels = model.spec, {}
-    personal = {c.name: spec.field(c.subject).kind for c in spec.comparisons if c.personal}
-    personal |= {c.name: "email" for c in spec.comparisons if spec.field(c.subject).kind == "email"}
-    born = {name for name, kind in personal.items() if kind in ("date", "number")}
+    personal, born = _own_and_born(spec)
     count = spec.priors_used.twins * people
-    if not (born and born < set(personal) and count):
+    if not (born and born < personal and count):
         return None
     # A file without households has no twins either.
-    count = 1 / (1 / count + 1 / (lookalikes.count + 0.5))
+    count = max(1 / (1 / count + 1 / (lookalikes.count + 0.5)), seen / UNLIKE_SEX)
     for name, h in lookalikes.levels.items():
         like_match = 1.0 if name in born else 0.0 if name in personal else 0.5
         m, u = shares(model, name)
         own: Floats = u if name in personal else np.array(h)
         levels[name] = tuple((like_match * m + (1 - like_match) * own).tolist())
     return Lookalikes(share=count / (pairs + 1), count=count, levels=levels)
+
+
+def unlike_twins(spec: Spec, gammas: Mapping[str, Ints], lookalikes: Floats) -> float:
+    """The look-alikes that share a birth date, and differ in sex and in all that is their own."""
+    personal, born = _own_and_born(spec)
+    sexes = {c.name for c in spec.comparisons if spec.field(c.subject).part == "sex"}
+    tops = {c.name: len(c.levels) - 1 for c in spec.comparisons}
+    tests = [gammas[name] == tops[name] for name in born]
+    tests += [gammas[name] == 0 for name in sexes] + [gammas[name] <= 0 for name in personal - born]
+    return float(lookalikes @ np.logical_and.reduce(tests)) if born and sexes else 0.0
+
+
+def _own_and_born(spec: Spec) -> tuple[set[str], set[str]]:
+    """The comparisons that are a person's own, and those of them that twins share."""
+    kinds = {c.name: spec.field(c.subject).kind for c in spec.comparisons}
+    own = {c.name for c in spec.comparisons if c.personal or kinds[c.name] == "email"}
+    return own, {name for name in own if kinds[name] in ("date", "number")}
 
 
 def fit_branches(model: Model, count: float, pairs: float) -> Lookalikes | None:

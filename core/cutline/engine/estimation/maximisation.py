@@ -7,7 +7,12 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.estimation.dependence import find_corrections
 from cutline.engine.estimation.expectation import Expected
-from cutline.engine.estimation.lookalikes import fit_branches, fit_lookalikes, fit_twins
+from cutline.engine.estimation.lookalikes import (
+    fit_branches,
+    fit_lookalikes,
+    fit_twins,
+    unlike_twins,
+)
 from cutline.engine.estimation.parameters import build_model
 from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.estimation.start import find_lead, stands_alone, starting_matches
@@ -50,7 +55,8 @@ class Maximiser:
         spec, gammas = self._spec, sample.pairs.gammas
         found = ClassCounts.of(spec, gammas, expected.matches)
         alike = ClassCounts.of(spec, gammas, expected.lookalikes)
-        model = self._build(self._anchored(found), alike, expected.branches)
+        twins = unlike_twins(spec, gammas, expected.lookalikes)
+        model = self._build(self._anchored(found), alike, expected.branches, twins)
         corrections = find_corrections(model, sample, expected) if corrected else ()
         return model.model_copy(update={"corrections": corrections})
 
@@ -64,7 +70,9 @@ class Maximiser:
         pairs = share * start.pairs + (1 - share) * found.pairs
         return ClassCounts(pairs, {**found.levels, name: counts})
 
-    def _build(self, matches: ClassCounts, alike: ClassCounts, branches: float) -> Model:
+    def _build(
+        self, matches: ClassCounts, alike: ClassCounts, branches: float, twins: float = 0.0
+    ) -> Model:
         spec, total, others = self._spec, self._sample.total, self._others(matches)
         if self._known is None:
             model = build_model(spec, matches, others, counted=True)
@@ -80,7 +88,10 @@ class Maximiser:
             # Twins' records pair up as one person's do, and in one file as a record with itself.
             selves = spec.within_sources or len(self._records.sources) == 1
             people = matches.pairs + selves * self._sample.records / 2
-            rest |= {"lookalikes": lookalikes, "twins": fit_twins(model, lookalikes, people, total)}
+            rest |= {
+                "lookalikes": lookalikes,
+                "twins": fit_twins(model, lookalikes, people, twins, total),
+            }
             rest["branches"] = fit_branches(model, branches, total)
         return model.model_copy(update=rest)
 
