@@ -159,7 +159,9 @@ class ResultEvidence:
         design, labels = self.sample.design, self.sample.labels
         strata, stratum = design.strata, design.strata.of_row[design.kept :]
         wanted = np.isin(design.listed, keys)
-        filled = 2 * np.bincount(stratum[wanted], minlength=len(strata)) > strata.sizes
+        # A labelled pair is put right by its verdict, so only the others say which way is surer.
+        unlabelled = ~self.known.label(design.listed)[0]
+        filled = np.bincount(stratum, unlabelled * (2 * wanted - 1), len(strata)) > 0
         used = (filled & (strata.count(labels.sure) > 0))[stratum]
         whole = self.sample.evidence.within(np.append(np.zeros(design.kept, bool), used))
         beyond = self._by_verdicts(keys[~np.isin(keys, design.listed[used])], guess)
