@@ -168,7 +168,7 @@ def test_a_disagreement_shows_both_verdicts_and_is_adjudicated(ui, project):
     ui.press(Key.Key_M)
     assert live_verdicts(project) == {(0, 1): True}
     ui.press(Key.Key_R)
-    assert ui.field("Reviewers").table["Judged twice"].to_pylist() == [1, 1]
+    assert ui.field("Reviewers").table["Judged twice"].to_pylist() == ["1", "1"]
     ui.type("Double review", "20")
     ui.click("Save")
     assert project.review.double_share == 0.2

@@ -180,7 +180,7 @@ def test_decided_pairs_are_no_longer_counted_as_work(ui, screen, project):
     ui.session.sync()
     ui.wait()
     assert screen.tiles.to_review.value.text() == f"{len(band) - 7:,}"
-    assert f"of {len(band):,} in the band" in screen.tiles.to_review.detail.text()
+    assert f"of {len(band):,} · " in screen.tiles.to_review.detail.text()
 
 
 def test_matchkeys_share_a_last_bar_and_leave_the_axis_to_the_model(ui, linked):

@@ -50,7 +50,11 @@ def test_reading_changes_nothing(old, tmp_path, cli):
     before = contents(old.project)
     for command in ("status", "verify", "log", "releases", "rederive"):
         assert cli(command, old.project).code == 0
-    assert cli("backup", old.project, "--out", tmp_path / "backup.zip").code == 0
+    assert (
+        cli("backup", old.project, "--out", tmp_path / "backup.zip").code == 1
+    )  # It needs a role.
+    with old.open() as project:
+        back_up(project.store, tmp_path / "backup.zip")
     assert contents(old.project) == before
     with ZipFile(tmp_path / "backup.zip") as backup:
         assert json.loads(backup.read("backup.json"))["format"] == 1

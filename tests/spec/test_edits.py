@@ -5,6 +5,7 @@ from cutline.spec import edits
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.checks import problems
 from cutline.spec.levels import Comparison, Level
+from cutline.spec.priors import Priors
 from cutline.spec.spec import Spec
 from cutline.workshop.changes import spec_changes
 
@@ -67,6 +68,7 @@ def test_an_absent_column_is_named():
 def test_a_change_to_any_setting_of_a_spec_is_described():
     plain = {name: value for name, value in vars(SPEC).items() if not isinstance(value, tuple)}
     others = {"prior": 0.01, "floor": -5.0, "clustering": "components", "seed": 1}
+    others |= {"priors": Priors(twins=0.01), "many_to_one": "people"}
     for name, value in plain.items():
         changed = edits.revise(SPEC, **{name: others.get(name, not value)})
         assert len(spec_changes(SPEC, changed)) == 1, name
