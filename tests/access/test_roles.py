@@ -35,6 +35,9 @@ def test_an_analyst_cannot_widen_a_queue_to_all_records_and_columns(team):
     assert len(analyst.exports.frame("queue", queue="borderline", thresholds=Thresholds.of(3, 0)))
     with pytest.raises(Refused, match="Whole extracts"):
         analyst.exports.frame("queue", queue="borderline", thresholds=Thresholds.of(99, -99))
+    team.owner.governance.inherit(2, 1)
+    with pytest.raises(Refused, match="Whole extracts"):
+        analyst.exports.frame("queue", queue="borderline", thresholds=Thresholds.of(3, 0))
     run = team.owner.runs.current
     team.owner.review.change_context(run, hide=["staff"])
     analyst.store.refresh()

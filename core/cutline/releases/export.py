@@ -90,12 +90,14 @@ class ExportJob:
 
         queues = Queues(self.governance, self.review, self.quality, self.options.thresholds)
         queue = queues.named(self.options.queue or "sample")
-        chosen = self.options.thresholds
-        is_own = chosen and chosen != self.governance.working_thresholds()
-        if is_own and self.options.queue == "borderline":
-            # A band that takes in most records is an export of the records.
-            is_most = 2 * len(np.union1d(queue.left, queue.right)) > self.run.scored.size
-            self.governance.access.require("records" if is_most else "questions")
+        chosen, working = self.options.thresholds, self.governance.working_thresholds()
+        if chosen and self.options.queue == "borderline":
+            # Bands of one's own choosing would add up to an export of the records.
+            if working:
+                is_wide = chosen.reject < working.reject or chosen.accept > working.accept
+            else:
+                is_wide = 2 * len(np.union1d(queue.left, queue.right)) > self.run.scored.size
+            self.governance.access.require("records" if is_wide else "questions")
         if self.options.reviewer is None:
             return queues.supervision.mine(queue, queues.is_senior)
         return queues.supervision.part_for(queue, self.options.reviewer)
