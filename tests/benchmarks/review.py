@@ -43,7 +43,7 @@ def store_decisions(project, truth, count):
     left, right = np.append(kept.left, first), np.append(kept.right, second)
     verdicts = np.where(truth[left] == truth[right], "match", "non-match").tolist()
     snapshots, blank = Snapshots(project.store), [""] * count
-    pairs = snapshots.verdicts(run, left, right, verdicts, blank, blank)
+    pairs = snapshots.verdicts(run, left, right, verdicts, blank)
     opened = snapshots.open(run)
     actions = [Decided(opened=opened, pairs=(p,), queue="borderline", seconds=5.0) for p in pairs]
     project.store.record_all(actions)
