@@ -5,7 +5,9 @@ from zipfile import ZipFile
 import pytest
 
 from cutline.errors import InputError, Refused
+from cutline.governance import restoring
 from cutline.governance.rules import Rules
+from cutline.governance.waiting import waiting_for_me
 from cutline.project import Project
 from cutline.store.backup import back_up, restore
 from cutline.store.faults import faults
@@ -107,10 +109,35 @@ def test_a_lost_file_stops_backups_until_an_owner_writes_it_off(store, backup, r
     assert back_up(store, backup, overwrite=True).artifacts == 0 and not faults(reopen(store))
 
 
-def test_a_restore_warns_of_an_approval_that_a_colleague_may_have_revoked(team, cli, tmp_path):
-    back_up(team.owner.store, tmp_path / "before.zip")
+def restored_status(team, tmp_path, name):
+    restoring.restore(tmp_path / "backup.zip", tmp_path / name)
+    with Project.open(tmp_path / name, team.owner.governance.identity) as project:
+        return project.governance.status()
+
+
+def test_a_restored_approval_holds_while_the_original_shows_no_revocation(
+    team, tmp_path, monkeypatch
+):
     team.sign_off()
-    back_up(team.owner.store, tmp_path / "after.zip")
-    assert "revoked" not in cli("restore", tmp_path / "before.zip", tmp_path / "before").out
-    said = cli("restore", tmp_path / "after.zip", tmp_path / "after").out
-    assert f"Ask {team.owner.governance.state.approval.approved_by} to open" in said
+    back_up(team.owner.store, tmp_path / "backup.zip")
+    assert restored_status(team, tmp_path, "before").state == "approved"
+    team.approver.signoff.revoke(reason="The sample was wrong")
+    monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "never saw it"))
+    assert restored_status(team, tmp_path, "after").reasons == (restoring.UNCONFIRMED,)
+
+
+def test_with_the_original_gone_an_approver_confirms_before_any_release(team, tmp_path):
+    team.sign_off()
+    back_up(team.owner.store, tmp_path / "backup.zip")
+    team.close()
+    shutil.rmtree(team.folder)
+    assert "must confirm" in restoring.restore(tmp_path / "backup.zip", team.folder).sentence()
+    owner, approver = (team.open(each.governance.identity) for each in team.projects[:2])
+    with pytest.raises(Refused, match="restored from a backup"):
+        owner.exports.frame("links")
+    back_up(owner.store, tmp_path / "backup.zip", overwrite=True)
+    assert restored_status(team, tmp_path, "again").state == "stale"
+    (awaited,) = waiting_for_me(approver.governance, approver.governance.status())
+    assert awaited.detail == restoring.UNCONFIRMED
+    approver.signoff.approve_release(reason="It was never revoked")
+    assert len(owner.exports.frame("links"))

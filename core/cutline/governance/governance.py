@@ -16,6 +16,7 @@ from cutline.errors import InputError, Refused
 from cutline.governance import events, flags, quorum, releasing, staleness
 from cutline.governance.identity import PUBLIC_KEY, Identity
 from cutline.governance.policy import Limits, Policy, Right, Subject
+from cutline.governance.restoring import UNCONFIRMED, is_unconfirmed
 from cutline.governance.rules import Rules
 from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, PolicyChange, State
@@ -99,9 +100,13 @@ class Governance:
             return staleness.status(self.state_at(at), at)
         measured = self.watch.measure() if self.watch.is_due else None
         status = staleness.status(self.state, self.store.now(), measured)
+        if is_unconfirmed(self.state, self.store.settings.restored):
+            moved = {"restored": UNCONFIRMED} | status.moved
+            status = replace(status.stale_for(UNCONFIRMED), moved=moved)
         if status.approval and lost_withdrawal(self.store.ledger):
-            reason = "A fork has left a revocation or a change of rights out of the log."
-            return replace(status, state="stale", reasons=(*status.reasons, reason))
+            return status.stale_for(
+                "A fork has left a revocation or a change of rights out of the log."
+            )
         return status
 
     def recorded_status(self) -> Status:

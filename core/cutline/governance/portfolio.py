@@ -44,7 +44,7 @@ class ProjectSummary:
     owner: str = ""
     due_soon: bool = False
     measured: Assessment | None = None
-    """What the approvers saw, unless it was only the model's claim."""
+    """What the last signers saw of the file, unless it was only the model's claim."""
     waiting: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
     """Weaknesses that do not block a release."""
@@ -53,7 +53,7 @@ class ProjectSummary:
     @classmethod
     def of(cls, governance: Governance) -> ProjectSummary:
         store, state, status = governance.store, governance.state, governance.status()
-        signed = status.approval and store.artifacts.document(status.approval.evidence, Evidence)
+        signed = state.signed and store.artifacts.document(state.signed.evidence, Evidence)
         due = status.review_due
         return cls(
             store.folder,
@@ -61,7 +61,7 @@ class ProjectSummary:
             thresholds=governance.thresholds(),
             owner=state.policy.thresholds.team,
             due_soon=due is not None and due <= store.now() + flags.NOTICE,
-            measured=signed.quality if signed and signed.quality.basis != "model" else None,
+            measured=signed.headline if signed and signed.headline.basis != "model" else None,
             waiting=tuple(_waiting(governance, status)),
             flags=tuple(flag for flag in governance.flags() if flag not in status.reasons),
             project_id=state.project,

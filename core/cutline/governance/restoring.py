@@ -4,21 +4,37 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+from cutline.governance.events import Revoked
 from cutline.governance.rules import Rules
+from cutline.governance.state import State
 from cutline.progress import Progress, silent
 from cutline.store import backup
+from cutline.store.settings import Settings
 from cutline.store.verify import Verified
+
+UNCONFIRMED = (
+    "The project was restored from a backup, which cannot show whether the approval was revoked "
+    "later. An approver must confirm that it stands, by signing for the result."
+)
 
 
 def restore(path: Path | str, folder: Path | str, progress: Progress = silent) -> Verified:
     """The result warns of an approval that a colleague may have revoked unseen by this user."""
     verified = backup.restore(path, folder, Rules, progress)
-    approval = cast(Rules, verified.chain.rules).state.approval
-    if verified.warning or approval is None:
+    state = cast(Rules, verified.chain.rules).state
+    if verified.warning or state.approval is None:
         return verified
-    return replace(
-        verified,
-        warning=f"The backup ends on {verified.chain.time[:10]}, with approval {approval.id} in "
-        f"force. If that was revoked later, the backup does not show it. Ask "
-        f"{approval.approved_by} to open the project before you release.",
-    )
+    if is_unconfirmed(state, Settings.read(Path(folder)).restored):
+        return replace(verified, warning=UNCONFIRMED)
+    ends = f"The backup ends on {verified.chain.time[:10]}, with approval {state.approval.id}"
+    return replace(verified, warning=f"{ends} in force.")
+
+
+def is_unconfirmed(state: State, restored: int) -> bool:
+    """Whether a team's approval is from before a restore, and no approver has signed since."""
+    if not restored or state.approval is None:
+        return False
+    signatures = (*state.approval.signatures, *state.release_signatures)
+    if any(signature.sequence > restored for signature in signatures):
+        return False
+    return sum(not p.roles.isdisjoint(Revoked.roles) for p in state.people.everyone()) > 1

@@ -1,6 +1,6 @@
 """Whether the approval in force still holds at a given time, and if not, why."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -28,6 +28,9 @@ class Status:
         """Whether the approval holds, or would once a second person had seen the result."""
         return self.approval is not None and len(self.reasons) == len(self.moved)
 
+    def stale_for(self, reason: str) -> "Status":
+        return replace(self, state="stale", reasons=(*self.reasons, reason))
+
     def to_json(self) -> dict[str, object]:
         approval, version = self.approval, self.version
         return {
@@ -47,8 +50,8 @@ class Status:
         """The approval in force. Refused unless it is valid."""
         if self.approval is None or not self.signable or (self.moved and not despite_moves):
             remedy = (
-                "Undo the change, or have a second person sign for it, on the Sign-off screen or "
-                "with `cutline approve-release`."
+                "Have a second person sign for the result, on the Sign-off screen or with "
+                "`cutline approve-release`, or undo any change to it."
                 if self.signable
                 else "Have thresholds proposed and approved, or export a draft."
             )

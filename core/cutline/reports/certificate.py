@@ -74,8 +74,8 @@ def certificate(job: ExportJob) -> Sheet:
         ),
         Text(
             "Each value is a SHA-256 hash. The whole ledger verified when this certificate was "
-            "made. To check it, run “cutline verify” on the project or its exported log, with "
-            "--head and the ledger head above."
+            "made. To check it, have Cutline verify the project or its exported log against the "
+            "ledger head above."
         ),
     ]
     return common.sheet(job, "Sign-off certificate", head, blocks)

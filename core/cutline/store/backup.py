@@ -5,18 +5,20 @@ import json
 import shutil
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import cast
 from zipfile import BadZipFile, ZipExtFile, ZipFile
 
-from cutline.errors import InputError, Refused
+from cutline.errors import CutlineError, InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.store.artifacts import FILE_NAME, Artifacts
 from cutline.store.atomic import atomic, new_folder, refuse_existing
 from cutline.store.chain import Entry, EventRules, Head
+from cutline.store.events import KINDS, Action
+from cutline.store.ledgers import open_ledger
 from cutline.store.log import open_file, read_log, write_log
 from cutline.store.memory import Memory
 from cutline.store.settings import Settings, require_known_format
@@ -41,7 +43,7 @@ def back_up(
     with atomic(path, mode=0o600) as scratch:
         with ZipFile(scratch, "w", strict_timestamps=False) as archive:
             about = {"format": Settings.read(store.folder).format, "head": head}
-            archive.writestr(ABOUT, json.dumps(about))
+            archive.writestr(ABOUT, json.dumps(about | {"folder": str(store.folder)}))
             with archive.open(LOG, "w", force_zip64=True) as file:
                 write_log(store.ledger.pages(until=head.sequence), file)
             files = [f for f in store.artifacts.folder.iterdir() if FILE_NAME.fullmatch(f.name)]
@@ -85,10 +87,11 @@ def restore(
                 scratch.open("wb") as file,
             ):
                 shutil.copyfileobj(source, file)
+        restored = _unsure_after(verified.head, json.loads(archive.read(ABOUT)).get("folder"))
         with archive.open(LOG) as log:
             lost = _lost_withdrawals(read_log(log), Memory(folder))
             log.seek(0)
-            lay_out(folder, read_log(log), max(lost, default=None))
+            lay_out(folder, read_log(log), max(lost, default=None), restored)
     if not lost:
         return verified
     return replace(
@@ -96,6 +99,23 @@ def restore(
         warning=f"The backup does not show that {'; that '.join(lost.values())}. The project opens "
         "only once you trust it, and that must then be done again.",
     )
+
+
+def _unsure_after(head: Head, origin: object) -> int:
+    """`Settings.restored`. The project that was backed up may still show that nothing is lost.
+
+    A backup of format 1 names no folder, and its approval keeps its meaning.
+    """
+    if origin is None:
+        return 0
+    with suppress(CutlineError, OSError, ValueError):
+        settings = Settings.read(folder := Path(str(origin)))
+        with closing(open_ledger(folder, settings)) as ledger, ledger.reading() as view:
+            kinds = (e.kind for e in view.landmarks(head.sequence, 0) if e.sequence > head.sequence)
+            withdrawn = any(KINDS.get(kind, Action).withdraws for kind in kinds)
+            if (last := view.entry(head.sequence)) and last.hash == head.hash and not withdrawn:
+                return settings.restored
+    return head.sequence
 
 
 def _lost_withdrawals(pages: Iterator[list[Entry]], memory: Memory) -> dict[Head, str]:

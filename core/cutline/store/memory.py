@@ -9,6 +9,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from cutline.errors import Setting
 from cutline.store.chain import EventRules, Head, Tampered
 from cutline.store.events import Action, Event
 from cutline.store.home import home, kept_for
@@ -17,18 +18,17 @@ from cutline.store.home import home, kept_for
 class Unfamiliar(Tampered):
     """The ledger does not extend the one that this user saw in its folder before."""
 
-    def __init__(self, sequence: int, cause: str, folder: Path) -> None:
+    def __init__(self, sequence: int, cause: str) -> None:
         super().__init__(
             sequence,
             f"it is not as you saw it. {cause} If you put a backup or another project in this "
-            f'folder yourself, run: cutline verify "{folder}" --trust',
+            "folder yourself, run `cutline verify` on it, and choose to trust it.",
         )
-        self.cause = cause
+        self.cause, self.settings = cause, (Setting("trust"),)
 
 
 class Memory:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
         self._path = kept_for(folder, "heads")
         self._withdrawals = home() / "withdrawals"
 
@@ -77,7 +77,7 @@ class Memory:
             )
         if withdrawal := self.withdrawals().get(seen):
             cause += f" It does not show that {withdrawal}."
-        return Unfamiliar(min(length + 1, seen.sequence), cause, self._folder)
+        return Unfamiliar(min(length + 1, seen.sequence), cause)
 
 
 def _line(head: Head) -> bytes:

@@ -32,6 +32,8 @@ class Settings:
     format: int = field(default=FORMAT, compare=False)
     in_folder: bool = False
     """True for a team's ledger in `log/`, in place of the SQLite file."""
+    restored: int = 0
+    """The last event of the backup that this was restored from, if later ones may be lost."""
 
     @classmethod
     def read(cls, folder: Path) -> "Settings":
@@ -39,8 +41,8 @@ class Settings:
         try:
             stored = json.loads(path.read_bytes())
             require_known_format(stored["format"], folder)
-            in_folder = stored.get("in_folder", False)
-            return cls(stored["database"], stored["table"], stored["format"], in_folder)
+            later = stored.get("in_folder", False), stored.get("restored", 0)
+            return cls(stored["database"], stored["table"], stored["format"], *later)
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{folder} is not a Cutline project. Choose a project's folder, or start a new one."

@@ -6,7 +6,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cutline.errors import InputError, Refused, Setting
@@ -77,7 +77,7 @@ def share(store: Store, team: Team | None = None, progress: Progress = silent) -
             settings, said = move(store.folder, team, pages())
         except OSError as error:
             raise unwritable(store.folder, error) from error
-        settings.write(store.folder)
+        replace(settings, restored=store.settings.restored).write(store.folder)
     store.record(action)
     shutil.rmtree(store.folder / LEASES, ignore_errors=True)
     with suppress(OSError):  # Windows keeps a file that another program has open.

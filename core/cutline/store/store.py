@@ -241,10 +241,12 @@ class Store:
             raise Refused(obstacle)
 
 
-def lay_out(folder: Path, pages: Iterable[Sequence[Entry]], seen: Head | None = None) -> None:
+def lay_out(
+    folder: Path, pages: Iterable[Sequence[Entry]], seen: Head | None = None, restored: int = 0
+) -> None:
     """Make `folder` an SQLite project with these entries. It counts as one only once complete.
 
-    `seen` is a head that this user will expect to find in it.
+    `seen` is a head that this user will expect to find in it. `restored` is that of `Settings`.
     """
     from cutline.store.sqlite import SqliteLedger
 
@@ -258,4 +260,4 @@ def lay_out(folder: Path, pages: Iterable[Sequence[Entry]], seen: Head | None = 
     memory.forget()
     if seen:
         memory.keep(seen)
-    Settings().write(folder)
+    Settings(restored=restored).write(folder)
