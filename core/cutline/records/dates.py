@@ -58,6 +58,8 @@ class _Parts:
         if not len(rows):
             return rows
         groups = pc.extract_regex(self.values.take(rows), pattern)
+        if groups.null_count == len(rows):
+            return rows[:0]
         rows, groups = rows[text.flags(groups.is_valid())], groups.drop_null()
         year, month = _whole(groups.field("y")), groups.field("m")
         short = np.asarray(pc.binary_length(groups.field("y"))) == 2
@@ -70,9 +72,11 @@ class _Parts:
 
     def fit_all(self) -> Ints:
         """Read every spelling. Returns the positions where day first is only an assumption."""
-        for pattern in (_YEAR_FIRST, *_NAMED):
-            self.fit(pattern)
+        self.fit(_YEAR_FIRST)
         unsure = self.fit(_YEAR_LAST)
+        if text.matches(self.values.filter(pa.array(~self.found)), "|".join(MONTHS)).any():
+            for pattern in _NAMED:
+                self.fit(pattern)
         rest = text.spread(self.values.filter(pa.array(~self.found)))
         if _plausible(rest, _PACKED_YEAR_LAST).sum() > _plausible(rest, _PACKED_YEAR_FIRST).sum():
             return np.append(unsure, self.fit(_PACKED_YEAR_LAST))

@@ -63,9 +63,8 @@ def _size(draft: Drafting, field: Field) -> int:
 def _cleaned(draft: Drafting, field: Field, readable: bool = False) -> list[str]:
     """The sampled dates, with the partial ones read."""
     first, *others = (draft.samples[name].cells for name in field.inputs)
-    rows = [row for row, cell in first.items() if cell or others]
-    cells = ("\x1f".join(part.get(row) or "" for part in (first, *others)) for row in rows)
-    values = pa.array(cells, pa.string())
+    cells = ("\x1f".join(part.get(row) or "" for part in (first, *others)) for row in first)
+    values = pa.array(cells if others else filter(None, first.values()), pa.string())
     options = {"partial": True, "day_first": date_order(values) is not False}
     cleaned = clean(values, field.model_copy(update=options))
     assert cleaned.numbers is not None
@@ -124,11 +123,12 @@ def _partial_levels(yearless: bool) -> tuple[Level, ...]:
 def _default_days(dates: list[str]) -> tuple[str, ...]:
     dates, found = [date for date in dates if len(date) == 10], []
     for day, share in DEFAULT_DAYS.items():
-        heap = [date for date in dates if date.endswith(f"-{day}")]
+        ending = f"-{day}"
+        heap = [date for date in dates if date.endswith(ending)]
         # Many records of a few people make a heap too, but of a few dates.
         if len(heap) >= max(LEAST_HEAP, share * len(dates)) and len(set(heap)) >= 3:
             found.append(day)
-            dates = [date for date in dates if not date.endswith(f"-{day}")]
+            dates = [date for date in dates if not date.endswith(ending)]
     return tuple(found)
 
 

@@ -38,6 +38,7 @@ def draft_masks(draft: Drafting) -> None:
             or field.without
             or sample.share(r"[-+\d\s()./x*#•?]+") < 0.9
             or field.kind == "date"
+            or sample.share(r".{0,3}") == 1
         ):
             continue
         code = field.model_copy(update={"kind": "code"})

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 
 import numpy as np
 import pyarrow as pa
@@ -39,12 +38,16 @@ class ColumnSample:
         return Counter(self.values)
 
     @cached_property
-    def words(self) -> dict[int, frozenset[str]]:
-        return {row: frozenset(c.replace(",", " ").split()) for row, c in self.cells.items() if c}
+    def rows(self) -> list[int]:
+        """Those that have a value."""
+        return [row for row, cell in self.cells.items() if cell]
+
+    def words(self, row: int) -> set[str]:
+        return set((self.cells.get(row) or "").replace(",", " ").split())
 
     def share(self, pattern: str | re.Pattern[str]) -> float:
-        fits = re.compile(pattern).fullmatch
-        return sum(n for value, n in self.counts.items() if fits(value)) / len(self.values)
+        fitting = filter(re.compile(pattern).fullmatch, self.counts)
+        return sum(map(self.counts.__getitem__, fitting)) / len(self.values)
 
     def whole_numbers(self, low: int, high: int) -> bool:
         """Whether nearly all the values are whole numbers in this range."""
@@ -59,8 +62,8 @@ class ColumnSample:
 
 def infer_kind(sample: ColumnSample) -> Kind:
     values = sample.values
-    words = fmean(len(value.split()) for value in values)
-    length = fmean(map(len, values))
+    words = len(" ".join(values).split()) / len(values)
+    length = sum(map(len, values)) / len(values)
     if sample.share(r"[^@]+@[^@]+") >= MOST:
         return "email"
     if sample.share(_POINT) >= max(MOST * (1 - sample.share(ZEROS)), 0.01):

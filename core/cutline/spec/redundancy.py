@@ -10,6 +10,7 @@ from cutline.spec.kinds import ColumnSample
 
 GIVEN = re.compile(r"first|given|fore|christian|vorname|pr[eé]nom|nombre|voornaam")
 FAMILY = re.compile(r"last|surn|family|nachname|^nom\b|apellido|cognome|achternaam")
+GLANCE = 40
 
 
 def is_serial(records: Records, name: str) -> bool:
@@ -29,29 +30,28 @@ def is_serial(records: Records, name: str) -> bool:
 
 def built_from(whole: ColumnSample, others: list[ColumnSample]) -> list[ColumnSample]:
     """The columns whose words this one contains, row after row."""
-    parts = []
-    for other in others:
-        rows = other.words.keys() & whole.words.keys()
+
+    def is_part(other: ColumnSample, rows: list[int], least: float) -> bool:
+        rows = [row for row in rows if other.cells.get(row)]
+        return sum(other.words(row) <= whole.words(row) for row in rows) >= least * len(rows)
+
+    # A glance at a few rows rules out nearly every column.
+    glance = whole.rows[:: len(whole.rows) // GLANCE + 1]
+    return [
+        other
+        for other in others
+        if is_part(other, glance, 0.6)
+        and len(set(whole.rows).intersection(other.rows)) >= max(5, 0.5 * len(whole.rows))
         # Columns that are nearly always the same word coincide without being related.
-        varied = other.counts.most_common(1)[0][1] < 0.8 * len(other.values)
-        misses, allowed = 0, 0.1 * len(rows)
-        for row in rows:
-            misses += not other.words[row] <= whole.words[row]
-            if misses > allowed:
-                break
-        else:
-            if varied and len(rows) >= max(5, 0.5 * len(whole.words)):
-                parts.append(other)
-    return parts
+        and other.counts.most_common(1)[0][1] < 0.8 * len(other.values)
+        and is_part(other, whole.rows, 0.9)
+    ]
 
 
 def remainder_share(whole: ColumnSample, parts: list[ColumnSample]) -> float:
     """The share of a column's cells that have words beyond those of its parts."""
-    rests = (
-        words.difference(*(part.words.get(row, ()) for part in parts))
-        for row, words in whole.words.items()
-    )
-    return sum(map(bool, rests)) / len(whole.words)
+    rests = (whole.words(row).difference(*(p.words(row) for p in parts)) for row in whole.rows)
+    return sum(map(bool, rests)) / len(whole.rows)
 
 
 def swap_score(first: ColumnSample, second: ColumnSample) -> float:
