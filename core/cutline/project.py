@@ -147,9 +147,7 @@ class Project:
 
     def next_release(self, accept: float | None = None) -> Numbering:
         """The entities at `accept`, or as is proposed or in force, or else suggested."""
-        if accept is None:
-            working = self.governance.working_thresholds()
-            accept = working.accept if working else self.quality.run.suggested
+        accept = self.governance.working_accept() if accept is None else accept
         return self.register.number(self.quality.result(accept))
 
     def catalogue(self, accept: float | None = None, earlier: Catalogue | None = None) -> Catalogue:
@@ -157,7 +155,9 @@ class Project:
         from cutline.register.catalogue import Catalogue
 
         self.access.require("results")
-        return Catalogue(self.next_release(accept), self.review, self.register, earlier)
+        accept = self.governance.working_accept() if accept is None else accept
+        numbering = self.register.number(self.review.draft(self.quality.run, accept))
+        return Catalogue(numbering, self.review, self.register, earlier)
 
     def lookup(self) -> Lookup:
         """The current run, open for look-up under the thresholds in force, or else suggested."""

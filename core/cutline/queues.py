@@ -142,9 +142,8 @@ class QueueKind:
 
 
 def _merges(queues: Queues) -> Queue:
-    known = queues.chosen or queues.governance.working_thresholds()
-    result = queues.quality.result(known.accept if known else queues.run.suggested)
-    return merges(queues.register.number(result))
+    accept = queues.chosen.accept if queues.chosen else queues.governance.working_accept()
+    return merges(queues.register.number(queues.quality.result(accept)))
 
 
 _NO_BAND = "Set or widen the band on the Thresholds screen, or choose another queue."

@@ -43,6 +43,10 @@ def test_an_analyst_cannot_widen_a_queue_to_all_records_and_columns(team):
     analyst.store.refresh()
     with pytest.raises(Refused, match="role"):
         analyst.review.change_context(run, show=["staff"])
+    with pytest.raises(Refused, match="role"):
+        analyst.review.change_context(run, household=["staff"])
+    with pytest.raises(Refused, match="Whole extracts"):
+        analyst.exports.frame("queue", queue="merges", thresholds=Thresholds.of(-99))
 
 
 def test_an_auditor_exports_drafts_without_values(team):

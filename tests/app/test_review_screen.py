@@ -127,7 +127,7 @@ def test_the_waterfall_adds_up_and_a_sample_is_blind(ui, linked):
         ui.press(key)
         assert ui.dialog is None
     ui.press(Key.Key_N)
-    assert linked.review.labels(run, queue.left[:1], queue.right[:1]).tolist() == [0]
+    assert linked.review.state(run).outcome(queue.left[:1], queue.right[:1]).tolist() == [0]
 
 
 def test_a_new_sample_is_offered_first_but_only_once(ui, project):

@@ -14,8 +14,8 @@ def draw(ui, linked, size):
 
 
 def test_a_search_by_keys_measures_overall_recall(ui, linked):
-    sheet = draw(ui, linked, 6).sheet
-    assert "0 of 6 records searched" in ui.text()
+    sheet = draw(ui, linked, 30).sheet
+    assert "0 of 30 records searched" in ui.text()
     last = sheet.table.table.column_names[-1]
     longest = max(len(cell or "") for cell in sheet.table.table[last].to_pylist())
     assert sheet.table.columnWidth(sheet.table.table.num_columns - 1) > 5 * longest
@@ -29,11 +29,11 @@ def test_a_search_by_keys_measures_overall_recall(ui, linked):
     assert linked.quality.assess(0).recall_overall.low is not None
     assert "Overall recall is" in ui.text()
     ui.click("Undo")
-    assert "5 of 6 records searched" in ui.text()
+    assert "29 of 30 records searched" in ui.text()
 
 
 def test_a_misspelt_look_up_finds_a_record_that_was_no_candidate(ui, linked):
-    sheet, records = draw(ui, linked, 3).sheet, linked.runs.current.records
+    sheet, records = draw(ui, linked, 30).sheet, linked.runs.current.records
     wanted = np.setdiff1d(np.arange(99), [*sheet.question.candidates, sheet.question.record])[0]
     ui.type("Look further", " ".join(v[:-1] + "x" for v in records.row(wanted).values() if v))
     ui.press(Qt.Key.Key_Return)

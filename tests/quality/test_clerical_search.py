@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from cutline.errors import InputError
 from cutline.quality.search_design import PATIENCE, UNRANKED, SearchCandidates
 from cutline.quality.search_session import SearchSession
 from cutline.synthetic.people import people
@@ -34,7 +35,9 @@ def test_it_finds_the_matches_that_blocking_lost(linked, cli):
 
 
 def test_it_lapses_when_records_are_added(linked):
-    linked.quality.draw_search(5, seed=1)
+    with pytest.raises(InputError, match="takes 30 to"):
+        linked.quality.draw_search(10)
+    linked.quality.draw_search(30, seed=1)
     linked.runs.link(people(600, 3).records())
     assert linked.quality.search() is None
     assert linked.quality.review_quality(linked.quality.result(0)).findings == ("search_lapsed",)
@@ -50,12 +53,13 @@ def test_a_match_brings_further_candidates_and_the_rest_of_its_entity(matches, d
 
 
 def test_two_reviewers_get_different_records_and_a_looked_up_match_counts(linked):
-    linked.quality.draw_search(3, seed=1)
+    linked.quality.draw_search(30, seed=1)
     mine = SearchSession(linked.quality, linked.review)
     question = mine.question()
     with colleague(linked, "Bob") as bob:
         assert SearchSession(bob.quality, bob.review).question().record != question.record
-    listed = linked.quality.search().candidates.other
+    candidates = linked.quality.search().candidates
+    listed = candidates.other[candidates.owner == 0]
     far = np.setdiff1d(np.arange(len(TRUTH)), [*listed, question.record])[0]
     said = ["non-match"] * len(question.candidates) + ["match"]
     mine.answer(question, np.append(question.candidates, far), said)

@@ -14,6 +14,7 @@ from cutline.quality.events import SampleDrawn
 from cutline.quality.truth import EntityTruth, PairTruth
 from cutline.records.read import read_records
 from cutline.records.records import Source
+from cutline.review.log import MATCH
 from cutline.spec.spec import Spec
 from cutline.synthetic.people import people
 from tests.support.sampling import Population
@@ -175,7 +176,7 @@ def test_decisions_that_fed_m_are_no_evidence_for_that_model(empty):
     empty.review.import_decisions(run, queue.left, queue.right, verdicts)
     assert empty.quality.assess(0).basis == "sample"
     used = empty.review.log().last_decision
-    empty.runs.link(matches=empty.review.matches(run), decisions_used=used)
+    empty.runs.link(matches=empty.review.state(run).outcomes.pairs(MATCH), decisions_used=used)
     assert empty.quality.assess(0).basis == "model"
     assert "fed this model" in empty.quality.caveats()[0]
     empty.quality.draw_sample(80, seed=1)

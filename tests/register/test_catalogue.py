@@ -97,6 +97,16 @@ def test_a_sealed_verdict_is_neither_shown_nor_answered_here(bridged):
         theirs.arrange([np.arange(6)])
 
 
+def test_no_draft_gives_a_sealed_verdict_away(bridged):
+    owner, senior = bridged.owner, bridged.join("Second", "analyst", "proposer")
+    owner.review.set_double_share(1)
+    before = owner.exports.frame("entities", draft=True, accept=3)
+    owner.review.decide(owner.runs.current, 2, 3, "non-match")
+    assert not owner.exports.frame("entities", draft=True, accept=3).equals(before)
+    assert senior.exports.frame("entities", draft=True, accept=3).equals(before)
+    assert senior.catalogue(3).ids.tolist() == before["entity"].tolist()
+
+
 def test_conflicts_are_the_comparisons_on_which_records_differ_outright(linked):
     catalogue, run = linked.catalogue(), linked.runs.current
     rows = catalogue.table("conflicts").to_pylist()

@@ -8,9 +8,8 @@ from cutline.project import Project
 from cutline.records.fields import Field
 from cutline.review import queues
 from cutline.review.events import Decided, Undone
-from cutline.review.log import MATCH, UNSURE
 from cutline.review.review import Review
-from cutline.review.state import UNDECIDED
+from cutline.review.state import DISPUTED, UNDECIDED
 from cutline.spec.levels import Comparison, Level
 from tests.support.reviewing import (
     adopt,
@@ -50,7 +49,7 @@ def test_a_disagreement_is_undecided_until_adjudicated(project, run, other):
     other.review.decide(run, 0, 1, "non-match")
     assert live_verdicts(project) == {}
     assert pairs_of(queues.disagreements(project.review, run)) == [(0, 1)]
-    assert project.review.labels(run, np.array([0]), np.array([1])).tolist() == [UNSURE]
+    assert project.review.state(run).outcomes.outcome.tolist() == [DISPUTED]
     project.review.decide(run, 0, 1, "match", adjudicates=True)
     assert live_verdicts(other) == {(0, 1): True}
     assert states(other) == ["superseded", "superseded", "stands"]
@@ -96,8 +95,7 @@ def test_bulk_and_entity_verdicts_count_but_are_no_labels(project, run, other):
     project.review.decide(run, 4, 5, "match", how="entity")
     judged = other.review.decide(run, 0, 1, "match")
     assert live_verdicts(project) == {(0, 1): True, (2, 3): False, (4, 5): True}
-    assert project.review.labels(run, left, right).tolist() == [MATCH, UNDECIDED, UNDECIDED]
-    assert project.review.labels(run, left, right, after=judged.sequence)[0] == UNDECIDED
+    assert project.review.state(run).judged(left, right).tolist() == [judged.sequence, 0, 0]
 
 
 def test_importing_twice_doubles_nothing(project, run):
@@ -221,7 +219,7 @@ def test_a_lapsed_non_match_keeps_its_records_apart_until_somebody_is_sure(proje
     assert live_verdicts(project) == {(0, 1): False}
     queue = queues.changed(project.review, second)
     assert queue.open(project.review.state(second)).tolist() == [True]
-    assert project.review.labels(second, queue.left, queue.right).tolist() == [UNDECIDED]
+    assert project.review.state(second).outcome(queue.left, queue.right).tolist() == [UNDECIDED]
     project.review.decide(second, 0, 1, again)
     assert live_verdicts(project) == {(0, 1): again == "match"}
 

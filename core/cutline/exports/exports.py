@@ -11,6 +11,7 @@ import pyarrow as pa
 from cutline.errors import InputError
 from cutline.exports import registry
 from cutline.exports.reports import explanation_of
+from cutline.exports.review import sealed_notes
 from cutline.governance.audit import AuditLog
 from cutline.governance.events import Exported
 from cutline.progress import Progress, silent
@@ -114,7 +115,7 @@ class Exports:
         """The result at any threshold; by default, the suggested one."""
         run = self._quality.run
         accept = Thresholds.of(run.suggested if thresholds is None else thresholds).accept
-        return Result(run, accept, self._review.verdicts(run), None)
+        return self._review.draft(run, accept)
 
     def asked_of(self, release: int | None = None) -> NumberedResult:
         """What `why` explains: a past release, or the result under the approval, or a draft."""
@@ -122,10 +123,10 @@ class Exports:
             return self.releases.result(self.releases.find(release))
         status = self._governance.status()
         approval = status.approval if status.state == "approved" else None
-        result = self.draft(approval.thresholds if approval else None)
-        return self.releases.number(
-            replace(result, approval=approval.id if approval else None)
-        ).numbered
+        if approval is None:
+            return self.releases.number(self.draft()).numbered
+        result = replace(self._quality.result(approval.accept), approval=approval.id)
+        return self.releases.number(result).numbered
 
     def why(self, first: str, second: str, release: int | None = None) -> Answer:
         """Why two records are linked, or why they are not."""
@@ -179,6 +180,7 @@ class Exports:
             written = job.write(
                 table.append_column("draft", pa.repeat(True, len(table))),
                 f"This is a draft at {accept:g} bits. Nobody has approved it.",
+                *sealed_notes(self._review),
             )
         else:
             return self.releases.prepare(export, stage, options, progress)

@@ -6,6 +6,7 @@ from cutline.records.headers import counted
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
 from cutline.review.result import input_names
+from cutline.review.review import Review
 from cutline.runs.tables import pair_columns
 
 
@@ -29,9 +30,14 @@ def _queue(job: ExportJob) -> Written:
 
 
 def _decisions(job: ExportJob) -> Written:
-    table, sealed = job.review.decisions(job.run), int(job.review.sealed().sum())
+    table = job.review.decisions(job.run).drop_columns(["left", "right"])
+    return job.write(table, *sealed_notes(job.review))
+
+
+def sealed_notes(review: Review) -> list[str]:
+    sealed = int(review.sealed().sum())
     note = f"Left out until the second opinions are in: {counted(sealed, 'sealed verdict')}."
-    return job.write(table.drop_columns(["left", "right"]), *[note] * (sealed > 0))
+    return [note] if sealed else []
 
 
 QUEUE = Export(

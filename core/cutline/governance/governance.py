@@ -130,6 +130,12 @@ class Governance:
         proposals = self.state.open_proposals
         return proposals[-1].thresholds if proposals else self.thresholds_on_scale()
 
+    def working_accept(self) -> float:
+        """The working accept threshold, or else the one that the current run suggests."""
+        if working := self.working_thresholds():
+            return working.accept
+        return self.state.run.action.suggested if self.state.run else 0.0
+
     def thresholds_on_scale(self) -> Thresholds | None:
         """Those in force, unless they were set for another model, whose bits are not these."""
         state = self.state

@@ -95,7 +95,7 @@ class Imports:
         refuse_own_export(path, reading, self._governance, self._runs, self._review)
         earlier = truth_in_force(self._store)
         replaces = earlier.sequence if earlier else None
-        effect = TruthEffect.of(read.truth, run, self._accept(run, accept), replaces)
+        effect = TruthEffect.of(read.truth, run, self._accept(accept), replaces)
         event = None if dry_run else self._quality.set_truth(read.truth, run).sequence
         size = len(read.truth)
         noun = "record" if isinstance(read.truth, EntityTruth) else "pair"
@@ -123,10 +123,12 @@ class Imports:
                 numbers = ", ".join(map(str, seen))
                 raise InputError(f"Event {run} is not a run. The runs are events {numbers}.")
             candidates = [each for each in candidates if each.scored.action.records == seen[run]]
+            if not candidates:
+                raise InputError(f"The records of run {run} were erased. Name a later run.")
         read = read_decisions(path, candidates, self._runs, reviewer, options)
         answers = self._attributed(read.answers, current)
         new = self._review.not_held(answers)
-        effect = DecisionsEffect.of(new, self._review, current, self._accept(current, accept))
+        effect = DecisionsEffect.of(new, self._review, current, self._accept(accept))
         event = None if dry_run else self._review.record_import(new)
         summary = f"{_verb(dry_run)} {counted(len(new), 'decision')}"
         if held := len(answers) - len(new):
@@ -207,11 +209,8 @@ class Imports:
             self._governance.watch.catch_up()
         return imported
 
-    def _accept(self, run: Run, chosen: float | None) -> float:
-        if chosen is not None:
-            return chosen
-        working = self._governance.working_thresholds()
-        return working.accept if working else run.suggested
+    def _accept(self, chosen: float | None) -> float:
+        return self._governance.working_accept() if chosen is None else chosen
 
     def _run(self) -> Run:
         self._store.refresh()

@@ -27,7 +27,8 @@ from cutline.review.search import no_partners
 from cutline.runs.run import Run
 
 PATIENCE = 10
-MOST_RECORDS = 5000
+FEWEST_RECORDS, MOST_RECORDS = 30, 5000
+"""Fewer measure nothing, unless they are all that there are."""
 DEPTH = 200
 """How far down each ranking the candidates go, and the most that one entity brings."""
 UNRANKED = 1 << 20

@@ -17,6 +17,7 @@ from cutline.quality.opinions import Opinions, Questions
 from cutline.quality.partners import Partners
 from cutline.quality.sampling import choose_seed, decisions_used, unchanged_numbers
 from cutline.quality.search_design import (
+    FEWEST_RECORDS,
     MOST_RECORDS,
     UNRANKED,
     SearchCandidates,
@@ -34,8 +35,6 @@ from cutline.runs.runs import Runs
 from cutline.store.store import Store
 
 QUEUE = "search"
-_FEWEST = 30
-"""Fewer finished records measure nothing, unless they are all that were drawn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +79,7 @@ class ClericalSearch:
         drawn, reached = (
             np.bincount(self.stratum[:n], minlength=len(self.sizes)) for n in (None, count)
         )
-        if count < min(_FEWEST, len(self.picks)) or (reached < drawn.clip(1, 2)).any():
+        if count < min(FEWEST_RECORDS, len(self.picks)) or (reached < drawn.clip(1, 2)).any():
             return None
         verdicts, candidates = self.opinions.final, self.candidates
         rows = np.flatnonzero((verdicts != UNDECIDED) & (candidates.owner < count))
@@ -143,8 +142,8 @@ class Searching:
     ) -> SearchDrawn:
         if not run.records.columns:
             raise InputError("A search needs the records’ values. Import the pairs with them.")
-        if not 1 <= size <= MOST_RECORDS:
-            raise InputError(f"Give a number of records from 1 to {MOST_RECORDS:,}, not {size:,}.")
+        if not (fewest := min(FEWEST_RECORDS, len(run.records))) <= size <= MOST_RECORDS:
+            raise InputError(f"A search takes {fewest} to {MOST_RECORDS:,} records, not {size:,}.")
         seed, entities = choose_seed(seed), run.entities(accept, self._review.verdicts(run))
         strata, picks = pick_records(run, entities, size, np.random.default_rng(seed))
         found = SearchCandidates.of(run, entities, picks, rankings(run, picks, progress))

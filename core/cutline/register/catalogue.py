@@ -62,9 +62,7 @@ class Catalogue:
         self.shown = review.shown(self.result.run)
         alike = earlier is not None and earlier.shown == self.shown
         self._search: Search | None = earlier._search if earlier and alike else None
-        links = self.result.links
-        decided = links.decided & ~review.is_sealed(links.left, links.right)
-        self.suspicion = measure(self.result, decided)
+        self.suspicion = measure(self.result)
 
     @cached_property
     def _table(self) -> pa.Table:

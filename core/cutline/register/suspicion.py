@@ -46,10 +46,9 @@ class Suspicion:
         return np.where(self.confirmed | (self.sizes == 1), -1.0, self.conflicts + shape)
 
 
-def measure(result: Result, decided: Bools) -> Suspicion:
-    """`decided` marks the links whose verdicts may be shown."""
+def measure(result: Result) -> Suspicion:
     run, links, labels = result.run, result.links, result.entities.labels
-    sizes, owners = result.entities.sizes, labels[links.left]
+    sizes, owners, decided = result.entities.sizes, labels[links.left], links.decided
     cuts = cut_off(links.left, links.right, len(labels))
     cuts[decided | (cuts < 2)] = 0
     bridge, weakest = np.zeros(len(sizes), np.int64), np.full(len(sizes), np.inf)

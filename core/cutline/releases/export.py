@@ -91,7 +91,7 @@ class ExportJob:
         queues = Queues(self.governance, self.review, self.quality, self.options.thresholds)
         queue = queues.named(self.options.queue or "sample")
         chosen, working = self.options.thresholds, self.governance.working_thresholds()
-        if chosen and self.options.queue == "borderline":
+        if chosen and queue.name in ("borderline", "merges"):
             # Bands of one's own choosing would add up to an export of the records.
             if working:
                 is_wide = chosen.reject < working.reject or chosen.accept > working.accept

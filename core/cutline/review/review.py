@@ -18,11 +18,12 @@ from cutline.review.claims import Claims
 from cutline.review.comments import Comments
 from cutline.review.events import ContextSet, Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
-from cutline.review.log import IMPORTED, MATCH, SINGLE, UNSURE, VERDICTS, Log, Reviewer
+from cutline.review.log import IMPORTED, MATCH, SINGLE, VERDICTS, Log, Reviewer
 from cutline.review.quotes import Quotes
+from cutline.review.result import Result
 from cutline.review.shown import Shown, changed_context, shown_to_reviewer
 from cutline.review.snapshots import Snapshots, carried
-from cutline.review.state import UNDECIDED, ReviewState
+from cutline.review.state import ReviewState
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
@@ -99,18 +100,12 @@ class Review:
         """What binds the run's entities. Unsure and disputed pairs do not."""
         return binding(run, self.state(run, until))
 
-    def labels(self, run: Run, left: Ints, right: Ints, after: int = 0) -> Ints:
-        """Evidence for estimates: `MATCH`, `NON_MATCH`, `UNSURE` or `UNDECIDED` for each pair.
-
-        Only a pair judged by itself since the event `after` has a label. A dispute is unsure.
-        """
-        state = self.state(run)
-        outcome = np.minimum(state.outcome(left, right), UNSURE)
-        return np.where(state.judged(left, right) > after, outcome, UNDECIDED)
-
-    def matches(self, run: Run) -> tuple[Ints, Ints]:
-        """The standing matches, from which m can be estimated."""
-        return self.state(run).outcomes.pairs(MATCH)
+    def draft(self, run: Run, accept: float) -> Result:
+        """A result for this user's eyes. It leaves out the sealed verdicts, which it would show."""
+        verdicts = self.verdicts(run)
+        return Result(
+            run, accept, verdicts.take(~self.is_sealed(verdicts.left, verdicts.right)), None
+        )
 
     def sealed(self) -> Bools:
         """Which rows of the log are colleagues' verdicts that this user must not see yet."""
@@ -306,7 +301,7 @@ def binding(run: Run, state: ReviewState) -> Verdicts:
     apart = np.empty(0, np.int64) if format1.applies(run) else state.held_apart
     keys = np.append(state.outcomes.key[firm], apart)
     is_match = np.append(state.outcomes.outcome[firm] == MATCH, np.zeros(len(apart), bool))
-    return Verdicts((keys >> 32).astype(np.int32), (keys & 0xFFFFFFFF).astype(np.int32), is_match)
+    return Verdicts.of(keys, is_match)
 
 
 def _check(run: Run, left: Ints, right: Ints, verdicts: Sequence[str]) -> None:

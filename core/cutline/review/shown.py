@@ -85,8 +85,12 @@ def changed_context(
             raise InputError(f"There is no column “{name}”. There are: {', '.join(columns)}.")
         if name in hide and name in now.compared:
             raise InputError(f"The model compares “{name}”, so it is not part of the context.")
-    if any(name not in (*now.context, *now.compared) and not _identifies(name) for name in show):
+    # A household shows who shares a value, though it does not show the value.
+    grouping = [name for name in household or () if name not in now.household]
+    added = [*show, *(name for name in grouping if not _is_household_key(name))]
+    if any(name not in (*now.context, *now.compared) and not _identifies(name) for name in added):
         Access.of(store).require("records")
+    Access.of(store).require("questions", grouping)
     context, changes = ({*now.context, *show} - {*hide, *now.compared}), {}
     if context != set(now.context):
         changes["columns"] = tuple(name for name in columns if name in context)
@@ -139,10 +143,11 @@ def _usual_household(run: Run) -> tuple[str, ...]:
     area = postcode or first({"city"})
     if street or (number and area):
         return (*number, *street, *first(_FLAT), *area)
-    keys = [name for name in columns if header_terms(name) & _HOUSEHOLD and _is_key(name)]
+    keys = [name for name in columns if _is_household_key(name)]
     return tuple(keys[:1] or (postcode + surname if postcode and surname else ()))
 
 
-def _is_key(column: str) -> bool:
+def _is_household_key(column: str) -> bool:
     """`household_id` is, and `household_size` is not."""
-    return header_terms(column) <= _HOUSEHOLD | {"id", "key", "serial"}
+    terms = header_terms(column)
+    return bool(terms & _HOUSEHOLD) and terms <= _HOUSEHOLD | {"id", "key", "serial"}

@@ -43,9 +43,9 @@ def quality(
 ) -> None:
     """Show the precision and recall of a threshold and of its result, and what they rest on."""
     with open_project(folder) as project:
-        source, working = project.quality, project.governance.working_thresholds()
+        source = project.quality
         if threshold is None:
-            threshold = working.accept if working else source.run.suggested
+            threshold = project.governance.working_accept()
         if reject is not None and (entities or not reject <= threshold):
             raise InputError(
                 "--reject must not exceed --threshold, and does not go with --entities."

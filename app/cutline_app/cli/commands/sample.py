@@ -48,9 +48,7 @@ def sample(
         )
     with open_project(folder) as project, show_progress() as progress:
         quality, pace = project.quality, project.review.seconds_per_decision()
-        at, working = threshold, project.governance.working_thresholds()
-        if at is None:
-            at = working.accept if working else quality.run.suggested
+        at = project.governance.working_accept() if threshold is None else threshold
         if size is not None:
             drawn = quality.draw_sample(size, seed, fresh=fresh, accept=at, progress=progress)
             say(f"You {drawn.sentence()}.")

@@ -7,7 +7,7 @@ from functools import lru_cache
 from PySide6.QtWidgets import QProgressBar
 
 from cutline.arrays import Ints
-from cutline.quality.search_design import MOST_RECORDS
+from cutline.quality.search_design import FEWEST_RECORDS, MOST_RECORDS
 from cutline.quality.search_session import SearchQuestion, SearchSession
 from cutline.review.search import Search
 from cutline_app import formatting
@@ -51,7 +51,9 @@ class SearchScreen(Screen):
         self._bar.setFixedWidth(180)
         self._undo = Button("Undo", lambda: self._save(self._session.undo), tip="Z")
         add(self.header, self._count, self._bar, self._undo)
-        self._size = count_box("Records to draw", _USUAL_SIZE, 1, MOST_RECORDS, suffix=" records")
+        self._size = count_box(
+            "Records to draw", _USUAL_SIZE, FEWEST_RECORDS, MOST_RECORDS, suffix=" records"
+        )
         self.empty.buttons.insertWidget(0, self._size)
         self.sheet = CandidateSheet()
         self.sheet.marked.connect(self._word_answer)

@@ -51,6 +51,12 @@ class Pairs:
         """The first row of sorted pairs whose weight is at least `threshold`."""
         return int(np.searchsorted(self.weight, threshold))
 
+    def weights_at(self, rows: Ints) -> Floats:
+        """NaN for the row -1, which stands for a pair that was not kept."""
+        weights = np.full(len(rows), np.nan)
+        weights[rows >= 0] = self.weight[rows[rows >= 0]]
+        return weights
+
     def to_table(self) -> pa.Table:
         return pa.table(
             {"left": self.left, "right": self.right, "weight": self.weight}
@@ -73,6 +79,11 @@ class Pairs:
 def pair_keys(left: Ints, right: Ints) -> Ints:
     """One integer for each pair, whichever record comes first."""
     return np.asarray(np.minimum(left, right).astype(np.int64) << 32 | np.maximum(left, right))
+
+
+def sides(keys: Ints) -> tuple[Ints, Ints]:
+    """The two records of each of `pair_keys`, the lower first."""
+    return keys >> 32, keys & 0xFFFFFFFF
 
 
 def probability(bits: Floats) -> Floats:
