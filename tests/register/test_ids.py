@@ -44,13 +44,16 @@ def members(ids, records):
     return found
 
 
-@given(st.lists(st.dictionaries(st.integers(0, 11), st.integers(0, 5), min_size=1), max_size=6))
-def test_over_any_releases_ids_last_and_are_never_used_again(releases):
+@given(
+    st.lists(st.dictionaries(st.integers(0, 11), st.integers(0, 5), min_size=1), max_size=6),
+    st.sampled_from([0, 4093, 10**10]),
+)
+def test_over_any_releases_ids_last_and_are_never_used_again(releases, skipped):
     held, used = {}, set()
     for groups in releases:
         labels = labels_of(np.array(list(groups.values())))
         previous = np.array([held.get(record, 0) for record in groups])
-        ids = carry_ids(labels, previous, max(used, default=0))
+        ids = carry_ids(labels, previous, max(used, default=0) + skipped)
         before = np.array(list(held.values()), np.int64)
         old, new = members(before, held), members(ids, groups)
         assert np.array_equal(labels_of(ids), labels)

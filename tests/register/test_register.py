@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -7,8 +8,10 @@ from cutline.errors import InputError, Refused
 from cutline.governance.rules import Rules
 from cutline.project import Project
 from cutline.queues import Queues
+from cutline.register.merges import merges
 from cutline.releases.releases import Releases
 from cutline.store.backup import back_up, restore
+from cutline.store.memory import Memory
 from cutline.thresholds import Thresholds
 from tests.formats.support import unpack
 from tests.support.register import load
@@ -72,6 +75,35 @@ def test_ids_survive_a_restore(keeper, tmp_path):
     restore(tmp_path / "backup.zip", tmp_path / "restored", Rules)
     with Project.open(tmp_path / "restored", keeper.owner.governance.identity) as restored:
         assert restored.exports.frame("entities").equals(keeper.release())
+
+
+def test_no_copy_restored_from_an_older_backup_gives_out_an_id_again(keeper, tmp_path):
+    back_up(keeper.owner.store, tmp_path / "backup.zip")
+    keeper.extract("ab cde f gh x")
+    given = [keeper.ids()["x"]]
+    for new in "yz":
+        restore(tmp_path / "backup.zip", tmp_path / new, Rules)
+        copy = keeper.in_copy(tmp_path / new)
+        copy.extract(f"ab cde f gh {new} v")
+        given.append((ids := copy.ids())[new])
+        assert ids["f"] == 3 and copy.changes() == {("new", ids[n], None) for n in (new, "v")}
+        copy.extract(f"ab cde f gh {new}v w")
+        assert len(merges(copy.owner.next_release())) == 1
+        assert copy.ids()["w"] == ids["v"] + 1
+        assert copy.owner.register.successor(ids["v"]) == ids[new]
+        assert "identically" in copy.owner.exports.releases.rederive()
+    assert len(set(given)) == 3
+
+
+def test_a_folder_put_back_by_hand_gives_out_no_id_again(keeper, cli, tmp_path):
+    shutil.copytree(keeper.folder, tmp_path / "copy")
+    keeper.extract("ab cde f gh x")
+    lost = keeper.ids()["x"]
+    Memory(tmp_path / "copy").keep(keeper.owner.store.head)
+    assert cli("verify", tmp_path / "copy", "--trust").code == 0
+    copy = keeper.in_copy(tmp_path / "copy")
+    copy.extract("ab cde f gh y")
+    assert copy.ids()["y"] > lost
 
 
 def test_why_names_the_lasting_id(keeper):

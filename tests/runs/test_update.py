@@ -56,6 +56,13 @@ def test_a_verdict_lapses_with_a_change_and_stands_again_when_that_is_undone(lin
     assert live_verdicts(linked) == {pair: True}
 
 
+def test_removing_the_same_ids_again_changes_nothing(linked, cli, tmp_path):
+    (tmp_path / "gone.csv").write_text("\n".join(["id", *ids(3, 4)["id"].to_pylist()]))
+    first, again = (cli("update", linked.folder, "--remove", tmp_path / "gone.csv") for _ in "12")
+    assert "2 removed" in first.out
+    assert again.code == 0 and "nothing was stored" in again.out and "2 records had" in again.err
+
+
 def test_a_record_that_was_removed_by_mistake_gets_its_verdict_back(linked):
     left, right = decide_best(linked)
     linked.runs.update(remove=ids(left))

@@ -1,5 +1,6 @@
 """A register whose extracts and links are spelt out, released by one person."""
 
+from copy import copy
 from itertools import pairwise
 
 import numpy as np
@@ -35,6 +36,15 @@ class Keeper(Team):
         links = [(a, b, weight) for word in groups.split() for a, b in pairwise(word)]
         links += [(a, b, 10) for a, b in zip(steady[::2], steady[1::2], strict=True)]
         return load(self.owner, {source: {"id": ids, "name": [f"name {i}" for i in ids]}}, links)
+
+    def in_copy(self, folder):
+        """The same people, in another folder."""
+        other = copy(self)
+        other.folder = folder
+        other.owner, other.approver = (
+            other.open(each.governance.identity) for each in (self.owner, self.approver)
+        )
+        return other
 
     def release(self, what="entities", **choices):
         if self.status().state != "approved":

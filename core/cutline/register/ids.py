@@ -14,12 +14,22 @@ from typing import Literal, get_args
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints, best_in_group
 from cutline.runs.differences import Difference, Renumbering, history
 
 Change = Literal["merged", "split", "retired", "grown", "shrunk", "new"]
 CHANGES: tuple[Change, ...] = get_args(Change)
+_PAGE = 1 << 12
+
+
+def packed(*ids: Ints) -> tuple[list[Ints], Callable[[Ints], Ints]]:
+    """The ids in the same order without the stretches that a restore skipped, and the way back."""
+    pages = np.sort(pc.unique(np.concatenate([[0], *ids]) // _PAGE))
+    skipped = (pages - np.arange(len(pages))) * _PAGE
+    small = [each - skipped[pages.searchsorted(each // _PAGE)] for each in ids]
+    return small, lambda numbers: numbers + skipped[numbers // _PAGE]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +55,11 @@ class Overlap:
 
 def carry_ids(labels: Ints, previous: Ints, issued: int) -> Ints:
     """Each record's id, from its entity's label, its `previous` id and the last id ever issued."""
+    (previous,), unpack = packed(previous)
     overlap = Overlap.of(previous, labels)
     old, new, records = (a[overlap.followed] for a in (overlap.old, overlap.new, overlap.records))
     stays, ids = best_in_group(new, -records), np.zeros(labels.max(initial=-1) + 1, np.int64)
-    ids[new[stays]] = old[stays]
+    ids[new[stays]] = unpack(old[stays])
     fresh = np.flatnonzero(ids == 0)
     ids[fresh] = issued + 1 + np.arange(len(fresh))
     return np.asarray(ids[labels])
@@ -56,6 +67,7 @@ def carry_ids(labels: Ints, previous: Ints, issued: int) -> Ints:
 
 def find_changes(before: Ints, previous: Ints, ids: Ints) -> pa.Table:
     """`before` has the id of each record of the earlier release, and the others of today's."""
+    (before, previous, ids), unpack = packed(before, previous, ids)
     overlap, size = Overlap.of(previous, ids), max(before.max(initial=0), ids.max(initial=0)) + 1
     old, new = overlap.old, overlap.new
     had, has = np.bincount(before, minlength=size), np.bincount(ids, minlength=size)
@@ -74,7 +86,7 @@ def find_changes(before: Ints, previous: Ints, ids: Ints) -> pa.Table:
         "shrunk": (shrunk, shrunk),
         "new": (fresh, np.zeros_like(fresh)),
     }
-    entity, earlier = (np.concatenate(side) for side in zip(*rows.values(), strict=True))
+    entity, earlier = (unpack(np.concatenate(side)) for side in zip(*rows.values(), strict=True))
     kinds = np.repeat(np.arange(len(rows)), [len(each) for each, _ in rows.values()])
     return pa.table(
         {
@@ -92,6 +104,7 @@ def all_new(ids: Ints) -> pa.Table:
 
 def labels_of(ids: Ints) -> Ints:
     """The same entities, counted from 0 in order of their first records."""
+    (ids,), _ = packed(ids)
     numbers, first = np.arange(len(ids)), np.full(ids.max(initial=0) + 1, len(ids))
     np.minimum.at(first, ids, numbers)
     return np.asarray(np.cumsum(first[ids] == numbers, dtype=np.int32)[first[ids]] - 1)
@@ -99,7 +112,8 @@ def labels_of(ids: Ints) -> Ints:
 
 def to_table(ids: Ints) -> pa.Table:
     """Each id less the one before it. Most such steps are 1, so they take a quarter of the room."""
-    return pa.table({"step": np.diff(ids, prepend=0).astype(np.int32)})
+    wide = ids.max(initial=0) > np.iinfo(np.int32).max
+    return pa.table({"step": np.diff(ids, prepend=0).astype(np.int64 if wide else np.int32)})
 
 
 def to_difference(ids: Ints, base: str, kept: Ints) -> pa.Table:

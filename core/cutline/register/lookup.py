@@ -17,6 +17,7 @@ from cutline.records.records import Records
 from cutline.records.values import Values
 from cutline.register import enquiries
 from cutline.register.enquiries import Enquiries, Typed
+from cutline.register.ids import packed
 from cutline.register.matcher import Matcher
 from cutline.review.shown import Shown
 from cutline.threads import in_order, slices
@@ -122,7 +123,7 @@ class Lookup:
         asked, old = np.append(matches.new, alone), np.append(matches.old, np.full(len(alone), -1))
         weights = np.append(matches.pairs.weight, np.full(len(alone), -np.inf))
         order = np.lexsort((-weights, asked))
-        entities = asked[order].astype(np.int64) << 32 | self.ids[old[order]]
+        entities = asked[order].astype(np.int64) << 32 | packed(self.ids[old[order]])[0][0]
         order = order[np.sort(np.unique(entities, return_index=True)[1])]
         order = order[_ranks(asked[order]) <= top]
         return asked[order], old[order], weights[order]

@@ -44,8 +44,6 @@ class EarlierIds:
     """For each of its own records."""
     records: RecordMap
     """From its records to today's."""
-    issued: int
-    """No id above this had been used by then."""
 
     @cached_property
     def previous(self) -> Ints:
@@ -60,14 +58,16 @@ class Numbering:
     result: Result
     earlier: EarlierIds | None
     """The release that the ids continue from."""
+    used: int = 0
+    """New ids are above this."""
 
     @cached_property
     def ids(self) -> Ints:
         """Each record's entity."""
         labels, earlier = self.result.entities.labels, self.earlier
         if earlier is None:
-            return labels.astype(np.int64) + 1
-        return carry_ids(labels, earlier.previous, earlier.issued)
+            return labels.astype(np.int64) + self.used + 1
+        return carry_ids(labels, earlier.previous, self.used)
 
     @cached_property
     def numbered(self) -> NumberedResult:
@@ -75,7 +75,7 @@ class Numbering:
 
     @property
     def issued(self) -> int:
-        return int(self.ids.max(initial=self.earlier.issued if self.earlier else 0))
+        return int(self.ids.max(initial=self.used))
 
     @cached_property
     def changes(self) -> pa.Table:
@@ -99,8 +99,8 @@ class Numbering:
         if self.earlier is None:
             return 0.0
         rows = self.changes.filter(pc.field("change").isin(["merged", "split", "retired"]))
-        established = np.count_nonzero(np.bincount(self.earlier.ids))
-        return 100 * len(rows["previous_entity"].unique()) / max(int(established), FEWEST_ENTITIES)
+        established = len(pc.unique(self.earlier.ids))
+        return 100 * len(rows["previous_entity"].unique()) / max(established, FEWEST_ENTITIES)
 
     def sentence(self) -> str:
         if self.earlier is None:

@@ -22,6 +22,7 @@ from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.chain import Head
 from cutline.store.events import Erased, Event
+from cutline.store.rewinds import skipped_since
 from cutline.store.store import Store
 
 if TYPE_CHECKING:
@@ -124,7 +125,13 @@ class Register:
     def number(self, result: Result, before: float = math.inf) -> Numbering:
         """The ids that continue from the last release, or the last `before` an event."""
         lineage = [release for release in self.lineage() if release.sequence < before]
-        return Numbering(result, self._place(lineage[-1], result.run) if lineage else None)
+        if not lineage:
+            return Numbering(result, None, skipped_since(self._store.folder, 0, before))
+        last = lineage[-1]
+        # No release of format 1 can have counted more entities than it had records.
+        issued = last.action.issued or max(self._scored(e).action.size for e in self.history())
+        used = issued + skipped_since(self._store.folder, last.sequence, before)
+        return Numbering(result, self._place(last, result.run), used)
 
     def extract_changes(self, numbering: Numbering) -> pa.Table | None:
         """The changes since the last release of the previous extract; None if all is new.
@@ -180,13 +187,7 @@ class Register:
         return f"Entity {entity} is retired, and {end}."
 
     def _place(self, release: Event[Released], run: Run) -> EarlierIds:
-        # No release of format 1 can have counted more entities than it had records.
-        issued = release.action.issued or max(
-            self._scored(event).action.size for event in self.history()
-        )
-        return EarlierIds(
-            release, self.ids_of(release), run.map_from(self._snapshot(release)), issued
-        )
+        return EarlierIds(release, self.ids_of(release), run.map_from(self._snapshot(release)))
 
     def _scored(self, release: Event[Released]) -> Event[RunScored]:
         return next(e for e in self._runs.history() if e.sequence == release.action.run)

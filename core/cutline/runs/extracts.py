@@ -3,7 +3,7 @@
 A snapshot's artifact is a whole table, an update's `Difference`, or, once it is erased, a `Step`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -86,13 +86,17 @@ class Extracts:
         """What must stand in an erased snapshot's place, for its verdicts and ids to carry on."""
         return self._traced(snapshot, later, self.records(later), fields)
 
-    def updates(self, snapshot: str) -> list[Step]:
-        """The updates that made a snapshot from one that was read whole, the latest first."""
-        made, steps = self._made(), []
+    def departures(self, snapshot: str) -> Iterator[tuple[str, Ints, Records]]:
+        """For each update that led to a snapshot, the latest first, the records that left.
+
+        They come with the last snapshot that had them, and their numbers there.
+        """
+        made = self._made()
         while (scored := made.get(snapshot)) and scored.update:
             snapshot = scored.update.base
-            steps.append(self._step(scored.maps[snapshot]))
-        return steps
+            gone = self._step(scored.maps[snapshot]).forward.gaps()
+            if len(gone) and (then := self.rows(snapshot, gone)) is not None:
+                yield snapshot, gone, then
 
     def _traced(self, old: str, new: str, records: Records, fields: Sequence[Field]) -> pa.Table:
         return Step.of(old, new, self.map(old, new, records, fields), fields).to_table()

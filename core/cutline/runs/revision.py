@@ -117,15 +117,12 @@ def step_of(revision: Revision, base: str, new: str, spec: Spec, extracts: Extra
     )
     fresh = revision.arrived[found.backward[revision.arrived] < 0]
     added, free, returns = records.take(fresh), np.ones(len(fresh), bool), [NO_RETURNS]
-    for earlier in extracts.updates(base) if len(fresh) else ():
-        gone = earlier.forward.gaps()
-        if not len(gone) or (then := extracts.rows(earlier.old, gone)) is None:
-            continue
+    for earlier, gone, then in extracts.departures(base) if len(fresh) else ():
         now = added.find(then.source_names(gone), then.ids)
         back = np.flatnonzero((now >= 0) & free[now])
         back = back[_resemble(then.table.take(back), added.table.take(now[back]), records)]
         free[now[back]] = False
-        columns = [pa.repeat(earlier.old, len(back)), gone[back], fresh[now[back]]]
+        columns = [pa.repeat(earlier, len(back)), gone[back], fresh[now[back]]]
         returns.append(pa.table(columns, schema=NO_RETURNS.schema))
     return replace(step, returns=pa.concat_tables(returns))
 

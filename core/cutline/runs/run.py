@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from cutline.runs.events import ModelAdopted, RunScored
@@ -11,6 +11,8 @@ from cutline.store.artifacts import Artifacts
 from cutline.store.events import Event
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from cutline.arrays import Floats, Ints
     from cutline.engine.entities.entities import Entities
     from cutline.engine.entities.verdicts import Verdicts
@@ -71,6 +73,11 @@ class Run:
     @property
     def records(self) -> Records:
         return self._part("records", lambda: self._extracts().records(self.scored.records))
+
+    def departed(self) -> Iterator[tuple[pa.Array, pa.Array]]:
+        """The sources and ids of the records that each earlier update removed."""
+        for _, numbers, records in self._extracts().departures(self.scored.records):
+            yield records.source_names(numbers), records.ids
 
     def holds(self, records: Records) -> bool:
         """Whether these are the very records that `records` gave."""

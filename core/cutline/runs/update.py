@@ -89,7 +89,7 @@ class UpdateJob:
             if len(reading.table):
                 rows, found, lacking = self._rows(reading, run, notes)
                 name = reading.name
-        removed = _NOBODY if self.remove is None else self._removed(self.remove, old, notes)
+        removed = _NOBODY if self.remove is None else self._removed(self.remove, run, notes)
         if len(both := np.intersect1d(found, removed)):
             ids = listed(old.ids.take(both).to_pylist(), 3)
             raise InputError(f"{ids} would be both replaced and removed. Leave out one of the two.")
@@ -174,8 +174,8 @@ class UpdateJob:
         whole = replace(rows, table=pa.table(columns, old.columns), with_blanks=blanks)
         return whole, found, [name for name in old.columns if name not in rows.columns]
 
-    def _removed(self, given: Input, old: Records, notes: list[str]) -> Ints:
-        options = self.options if self.records is None else DEFAULTS
+    def _removed(self, given: Input, run: Run, notes: list[str]) -> Ints:
+        old, options = run.records, self.options if self.records is None else DEFAULTS
         reading = self._read(given, old, options)
         table, column = reading.table, _source_column(reading, old, SOURCE_COLUMN, "source")
         name = find_column(table.column_names, self.id or "") or suggest_id(table, old.id_column)
@@ -190,12 +190,18 @@ class UpdateJob:
             header = pa.array(table.column_names, ids.type)
             if old.find(pa.array([source]), header)[0] >= 0:
                 ids = pa.concat_arrays([header, ids])
-        found = old.find(pa.repeat(source, len(ids)) if sources is None else sources, ids)
-        unknown = ids.filter(found < 0).drop_null().to_pylist()
-        if unknown and (found < 0).all():
+        sources = pa.repeat(source, len(ids)) if sources is None else sources
+        found = old.find(sources, ids)
+        gone = np.zeros(len(ids), bool)
+        for before in run.departed() if (found < 0).any() else ():
+            gone |= (found < 0) & np.asarray(pc.is_in(_named(sources, ids), _named(*before)))
+        if gone.any():
+            notes.append(f"{reading.name}: {counted(int(gone.sum()), 'record')} had left already.")
+        unknown = ids.filter((found < 0) & ~gone).drop_null().to_pylist()
+        if unknown and (found < 0).all() and not gone.any():
             raise InputError(
                 f"No id in {reading.name} is that of a record of “{source}”: {listed(unknown, 3)}. "
-                "Check the file and the source, and that they were not removed already."
+                "Check the file and the source."
             )
         if unknown:
             notes.append(f"{reading.name}: No record has the id {listed(unknown, 5)}.")
@@ -233,6 +239,10 @@ def _require_own_columns(old: Records, rows: Records, name: str) -> None:
                 f"only “{source}” has. Check the source.",
                 Setting("source", other),
             )
+
+
+def _named(sources: pa.Array, ids: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(sources.cast(pa.string()), ids.cast(pa.string()), "\x1f")
 
 
 def _require_sources(old: Records, given: list[str]) -> None:

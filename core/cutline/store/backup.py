@@ -21,6 +21,7 @@ from cutline.store.events import KINDS, Action
 from cutline.store.ledgers import open_ledger
 from cutline.store.log import open_file, read_log, write_log
 from cutline.store.memory import Memory
+from cutline.store.rewinds import note_rewind
 from cutline.store.settings import Settings, require_known_format
 from cutline.store.store import Store, lay_out
 from cutline.store.verify import Verified, verify_pages
@@ -88,6 +89,7 @@ def restore(
             ):
                 shutil.copyfileobj(source, file)
         restored = _unsure_after(verified.head, json.loads(archive.read(ABOUT)).get("folder"))
+        note_rewind(folder, verified.head.sequence)
         with archive.open(LOG) as log:
             lost = _lost_withdrawals(read_log(log), Memory(folder))
             log.seek(0)

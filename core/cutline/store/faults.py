@@ -9,6 +9,7 @@ from cutline.store.copies import COPY, confirm_place, is_copy
 from cutline.store.events import Action, Cited, SetAside, TimeCorrected, WrittenOff
 from cutline.store.folder import as_lines
 from cutline.store.forks import Fork
+from cutline.store.rewinds import note_rewind
 from cutline.store.store import Store
 
 
@@ -41,6 +42,7 @@ def _forked(store: Store) -> Iterator[Fault]:
         def set_aside(reason: str) -> None:
             kept, events = store.artifacts.put_bytes(as_lines(strays)), [e.hash for e in strays]
             store.record(SetAside(events=tuple(events), kept=kept, reason=reason))
+            note_rewind(store.folder, store.head.sequence)
             fork_now = Fork.of(store.ledger)
             if fork_now:
                 fork_now.tidy()

@@ -16,6 +16,7 @@ from cutline.store.forks import Fork, accept_fork
 from cutline.store.ledgers import open_ledger
 from cutline.store.log import open_file, read_log
 from cutline.store.memory import Memory
+from cutline.store.rewinds import note_rewind
 from cutline.store.settings import Settings
 from cutline.store.store import Store
 from cutline.threads import in_order, slices
@@ -61,14 +62,16 @@ def verify_folder(
     memory, artifacts = Memory(folder), Artifacts(folder)
     with closing(open_ledger(folder, Settings.read(folder))) as ledger:
         accept_fork(ledger, memory)
-        seen = None if trust else memory.recall()
+        seen = memory.recall()
         with ledger.reading() as view:
             length = view.length()
             found = view.entry(seen.sequence) if seen else None
         pages = ledger.pages(until=length)
         verified = verify_pages(pages, new_rules, artifacts.check, against, length, progress)
     if seen and (found is None or found.hash != seen.hash):
-        raise memory.alarm(seen, length)
+        if not trust:
+            raise memory.alarm(seen, length)
+        note_rewind(folder, length)
     memory.keep(verified.head)
     if (fork := Fork.of(ledger)) and fork.open:
         said = fork.sentence(verified.chain.rules.name_of)
