@@ -6,6 +6,7 @@ import numpy as np
 
 from cutline.arrays import Ints
 from cutline.jit import kernel
+from cutline.threads import slices
 
 
 def combine(columns: Sequence[Ints], size: int) -> Ints:
@@ -16,6 +17,20 @@ def combine(columns: Sequence[Ints], size: int) -> Ints:
         first, codes = np.array(codes), np.empty(size, np.int32)
         _first_equal(first, np.array(column), slots, codes)
     return codes
+
+
+def translate(codes: Ints, new: Ints) -> Ints:
+    """The `new` code in place of each, and -1 still."""
+    table, out = np.append(new, -1).astype(np.int32), np.empty(len(codes), np.int32)
+    # NumPy would widen all the codes at once.
+    for part in slices(len(codes), 1 << 16):
+        table.take(codes[part], out=out[part], mode="wrap")
+    return out
+
+
+def count_codes(codes: Ints, size: int) -> Ints:
+    """How often each code below `size` occurs."""
+    return np.bincount(np.add(codes, 1, dtype=np.int64), minlength=size + 1)[1:]
 
 
 def equal_pairs(codes: Ints) -> int:

@@ -1,6 +1,8 @@
 """Lots: a random number for each record, drawn from its contents.
 
-Whatever is sampled or tie-broken by lot comes out the same however the rows are ordered.
+Whatever is sampled or tie-broken by lot comes out the same however the rows are ordered. Lots drawn
+from the cells as typed say which rows are identical, and need no spec. `Values.lots` are drawn from
+cleaned values, so that how a file was typed changes no sample.
 """
 
 from collections.abc import Iterable
@@ -12,13 +14,13 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Bools, Ints, Words
-from cutline.jit import kernel
+from cutline.records.interning import ODD, Interned, hash_text
 from cutline.records.records import Records
-from cutline.threads import in_order, slices
+from cutline.threads import slices
 
 COPIES = 20
 """Of the identical rows of one source, so many are counted and the rest are spare."""
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_ROWS = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,100 +30,92 @@ class Lots:
     hashes: Words
     """The source is in the highest bits."""
 
+    @classmethod
+    def of(cls, records: Records, columns: Iterable[Interned | pa.ChunkedArray]) -> "Lots":
+        hashes = np.zeros(len(records), np.uint64)
+        for column in columns:
+            if isinstance(column, Interned):
+                distinct = np.append(hash_text(column.text), np.uint64(0))
+            for part in slices(len(records), _ROWS):
+                hashes[part] += (
+                    distinct.take(column.codes[part])
+                    if isinstance(column, Interned)
+                    else hash_text(column[part])
+                )
+                hashes[part] *= ODD
+        width = np.uint64(len(records.sources).bit_length())
+        hashes >>= width
+        for number, own in enumerate(np.split(hashes, records.starts[1:-1])):
+            own |= np.uint64(number) << np.uint64(64) - width
+        return cls(hashes)
+
     @cached_property
     def order(self) -> Ints:
         """Every record, by source and then by lot. Identical rows are neighbours."""
-        return np.argsort(self.hashes, kind="stable").astype(np.int32)
+        return _stable_order(self.hashes)
 
-    @cached_property
-    def ranks(self) -> Ints:
-        """Each record's place in `order`."""
-        ranks = np.empty(len(self.order), np.int32)
-        ranks[self.order] = np.arange(len(ranks), dtype=np.int32)
-        return ranks
+    def in_order(self, wanted: Bools) -> Ints:
+        """Some records, as they come in `order`."""
+        numbers = np.flatnonzero(wanted).astype(np.int32)
+        return numbers[_stable_order(self.hashes[numbers])]
 
     @cached_property
     def spares(self) -> tuple[Ints, Ints]:
         """The identical rows past the first `COPIES` of each block, and each one's first."""
-        hashes = self.hashes[self.order]
+        hashes = np.sort(self.hashes)
         places = np.flatnonzero(hashes[COPIES:] == hashes[:-COPIES]) + COPIES
-        return self.order[places], self.order[np.searchsorted(hashes, hashes[places])]
+        order = self.order if len(places) else np.zeros(0, np.int32)
+        return order[places], order[np.searchsorted(hashes, hashes[places])]
 
     def sample(self, size: int, among: Bools | None = None, seed: int = 0) -> Ints:
         """Up to `size` records that are not spare, in the order of their lots."""
-        allowed = np.ones(len(self.order), bool) if among is None else among.copy()
-        allowed[self.spares[0]] = False
-        pool = self.order[allowed[self.order]]
+        pool, spare = self.order, self.spares[0]
+        if among is not None or len(spare):
+            allowed = np.ones(len(pool), bool) if among is None else among.copy()
+            allowed[spare] = False
+            pool = pool[allowed[pool]]
         if len(pool) <= size:
-            return pool
+            return pool.copy()
         return pool[np.sort(np.random.default_rng(seed).choice(len(pool), size, replace=False))]
 
     def pair_order(self, left: Ints, right: Ints) -> Ints:
         """The rows of these pairs, in an order that their contents decide."""
-        ours, theirs = self.ranks[left], self.ranks[right]
+        ranks = np.zeros(len(self.hashes), np.int32)
+        ranks[left] = ranks[right] = 1
+        paired = self.in_order(ranks > 0)
+        ranks[paired] = np.arange(len(paired), dtype=np.int32)
+        ours, theirs = ranks[left], ranks[right]
         return np.argsort(
             np.minimum(ours, theirs).astype(np.int64) << 32 | np.maximum(ours, theirs)
         )
+
+
+def _stable_order(hashes: Words) -> Ints:
+    """As a stable `argsort`, by a plain sort of each hash with its place in its lowest bits."""
+    low = np.uint64((1 << len(hashes).bit_length()) - 1)
+    tags = hashes & ~low
+    tags |= np.arange(len(tags), dtype=np.uint32)
+    tags.sort()
+    order = tags.astype(np.uint32).view(np.int32)
+    order &= int(low)
+    tags |= low
+    tied = np.zeros(len(tags), bool)
+    tied[1:] = tags[1:] == tags[:-1]
+    tied[:-1] |= tied[1:]
+    order[tied] = order[tied][np.argsort(hashes[order[tied]], kind="stable")]
+    return order
 
 
 _drawn: WeakKeyDictionary[Records, dict[tuple[str, ...], Lots]] = WeakKeyDictionary()
 
 
 def draw_lots(records: Records, columns: Iterable[str] | None = None) -> Lots:
-    """By these columns, or by all. Each snapshot's lots are drawn once."""
+    """By these columns as typed, or by all. Each snapshot's lots are drawn once."""
     wanted = set(records.columns if columns is None else columns)
     names = tuple(sorted(wanted.intersection(records.columns)))
     drawn = _drawn.setdefault(records, {})
     if names not in drawn:
-        drawn[names] = Lots(_hashes(records, names))
-    return drawn[names]
-
-
-def _hashes(records: Records, names: tuple[str, ...]) -> Words:
-    hashes = np.zeros(len(records), np.uint64)
-
-    def work(part: slice) -> None:
+        typed = [records.interned(n) if records.is_packed else records.table[n] for n in names]
         # Imported pairs may come with nothing but ids.
-        for column in [records.table[name] for name in names] or [pa.chunked_array([records.ids])]:
-            stir(column[part], hashes[part])
-
-    list(in_order(work, slices(len(records), 1 << 16)))
-    return _with_sources(records, hashes)
-
-
-def _with_sources(records: Records, hashes: Words) -> Words:
-    width = np.uint64(len(records.sources).bit_length())
-    hashes >>= width
-    for number, (start, source) in enumerate(zip(records.starts, records.sources, strict=False)):
-        hashes[start : start + source.size] |= np.uint64(number) << np.uint64(64) - width
-    return hashes
-
-
-def lots_of_values(records: Records, columns: Iterable[tuple[Ints, pa.Array]]) -> Lots:
-    """By columns of codes with their distinct values."""
-    hashes = np.zeros(len(records), np.uint64)
-    for codes, values in columns:
-        distinct = np.zeros(len(values) + 1, np.uint64)
-        stir(pa.chunked_array([values]), distinct[:-1])
-        hashes *= _ODD
-        hashes += distinct[codes]
-    return Lots(_with_sources(records, hashes))
-
-
-def stir(column: pa.ChunkedArray, hashes: Words) -> None:
-    """Mix the text of each cell into its row's hash."""
-    cells = column.cast(pa.large_string())
-    cells = (cells.fill_null("") if cells.null_count else cells).combine_chunks()
-    _, offsets, data = cells.buffers()
-    ends = np.frombuffer(offsets or b"", np.int64)[cells.offset :][: len(cells) + 1]
-    _stir(np.frombuffer(data or b"", np.uint8).copy(), ends.copy(), hashes)
-
-
-@kernel
-def _stir(data: Words, ends: Ints, hashes: Words) -> None:
-    for row in range(len(hashes)):
-        state = hashes[row] + _ODD
-        for at in range(ends[row], ends[row + 1]):
-            state = (state ^ data[at]) * _ODD
-        state = (state ^ state >> np.uint64(32)) * _ODD
-        hashes[row] = state ^ state >> np.uint64(29)
+        drawn[names] = Lots.of(records, typed or [pa.chunked_array([records.ids])])
+    return drawn[names]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,10 @@ import pyarrow.compute as pc
 from cutline.arrays import Ints
 from cutline.records import text
 from cutline.records.headers import counted
+from cutline.threads import Once, in_order
+
+if TYPE_CHECKING:
+    from cutline.records.interning import Interned
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,26 @@ class Source:
 
     name: str
     size: int
+
+
+class _Text:
+    """Takes a table of text or of dictionaries, and spells out the second when it is first read."""
+
+    def __set__(self, records: "Records", cells: pa.Table) -> None:
+        packed = any(map(pa.types.is_dictionary, cells.schema.types))
+        vars(records).update(_cells=cells, _packed=packed)
+
+    def __get__(self, records: "Records", owner: type) -> pa.Table:
+        if records.is_packed:  # On the class this fails, which tells `dataclass` of no default.
+            self.__set__(records, _spelt_out(records.cells))
+        return records.cells
+
+
+def _spelt_out(cells: pa.Table) -> pa.Table:
+    for place, column in enumerate(cells.columns):
+        if pa.types.is_dictionary(column.type):
+            cells = cells.set_column(place, cells.column_names[place], column.cast(pa.string()))
+    return cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,26 +56,58 @@ class Records:
 
     sources: tuple[Source, ...]
     ids: pa.Array
-    table: pa.Table
+    table: _Text = _Text()
     id_column: str | None = None
     """None when the ids are row numbers."""
     with_blanks: Mapping[str, pa.ChunkedArray] = field(default_factory=dict)
     """The columns that held empty or blank text, with that text where `table` has null."""
+    _interned: "Once[str, Interned]" = field(default_factory=Once, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     @property
+    def cells(self) -> pa.Table:
+        """The table as it is held, which may be packed."""
+        return vars(self)["_cells"]
+
+    @property
+    def is_packed(self) -> bool:
+        return bool(vars(self)["_packed"])
+
+    @property
     def columns(self) -> list[str]:
-        return list(self.table.column_names)
+        return list(self.cells.column_names)
+
+    def interned(self, column: str) -> "Interned":
+        """A column's distinct values as typed, and each record's code. They are found once."""
+        from cutline.records.interning import intern_text
+
+        return self._interned.get(column, lambda: intern_text(self.cells[column]))
+
+    def pack(self, threads: int | None = None) -> None:
+        """Hold each distinct value only once, until `table` is next read."""
+        largest = sorted(self.columns, key=lambda name: -self.cells[name].nbytes)
+        packed = {}
+        for name, (codes, values) in zip(
+            largest, in_order(self.interned, largest, threads), strict=True
+        ):
+            indices = pa.array(codes, mask=codes < 0)
+            packed[name] = pa.DictionaryArray.from_arrays(indices, values, safe=False)
+        object.__setattr__(self, "table", pa.table({name: packed[name] for name in self.columns}))
+        pa.default_memory_pool().release_unused()
 
     @cached_property
     def starts(self) -> Ints:
         """The first record of each source, then the number of records."""
         return np.cumsum([0, *(source.size for source in self.sources)])
 
+    def column(self, name: str) -> pa.ChunkedArray:
+        """As `table[name]`, but it leaves packed records packed."""
+        return self.cells[name].cast(pa.string())
+
     def as_typed(self, column: str) -> pa.ChunkedArray:
-        return self.with_blanks.get(column, self.table[column])
+        return self.with_blanks[column] if column in self.with_blanks else self.column(column)
 
     def source_of(self, numbers: Ints) -> Ints:
         """The position in `sources` of each record's source."""
@@ -65,7 +122,7 @@ class Records:
         return source.name, self.ids[number].as_py()
 
     def row(self, number: int) -> dict[str, str | None]:
-        return {name: self.table[name][number].as_py() for name in self.columns}
+        return {name: self.cells[name][number].as_py() for name in self.columns}
 
     def find(self, sources: pa.Array, ids: pa.Array) -> Ints:
         """The record number of each source and id, or -1 where there is none."""
@@ -90,7 +147,7 @@ class Records:
     def rearranged(self, numbers: Ints, sources: tuple[Source, ...]) -> "Records":
         """The records with these numbers, which make up those sources in turn."""
         with_blanks = {name: typed.take(numbers) for name, typed in self.with_blanks.items()}
-        ids, table = self.ids.take(numbers), self.table.take(numbers)
+        ids, table = self.ids.take(numbers), _spelt_out(self.cells.take(numbers))
         return Records(sources, ids, table, self.id_column, with_blanks)
 
     def describe(self) -> str:
@@ -104,10 +161,11 @@ class Records:
         blanks = {"blanks": list(self.with_blanks)} if self.with_blanks else {}
         return {"cutline": json.dumps({"sources": sources, "id": self.id_column, **blanks})}
 
-    def to_table(self) -> pa.Table:
-        """The form in which a snapshot is stored: the ids, then the columns."""
+    def to_table(self, *, packed: bool = False) -> pa.Table:
+        """The form in which a snapshot is stored: the ids, then the columns, `packed` or not."""
+        cells = self.cells if packed else self.table
         return pa.Table.from_arrays(
-            [self.ids, *map(self.as_typed, self.columns)],
+            [self.ids, *(self.with_blanks.get(name, cells[name]) for name in self.columns)],
             names=["", *self.columns],
             metadata=self.header,
         )

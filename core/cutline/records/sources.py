@@ -17,6 +17,7 @@ from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records, Source
 from cutline.records.rounding import REMEDY, rounded_share
 from cutline.records.stacked import unstacked
+from cutline.threads import slices
 
 ROW_NUMBERS = ""
 """As the id column, asks for row numbers even where a column looks like an id."""
@@ -199,13 +200,19 @@ def _checked_ids(reading: Reading, column: pa.ChunkedArray, name: str) -> pa.Arr
 
 
 def _all_differ(ids: pa.Array) -> bool:
-    # Sorting whole numbers is many times faster than hashing a million strings.
-    digits = not text.raw_bytes(ids).translate(None, b"0123456789")
-    if digits and pc.max(pc.binary_length(ids)).as_py() <= 18:
-        numbers = np.sort(np.asarray(ids.cast(pa.int64())))
-        if (numbers[1:] != numbers[:-1]).all():
-            return True
-    return len(ids.unique()) == len(ids)
+    # Ids nearly always differ at one end, and sorting numbers is far faster than hashing text.
+    edges, words = text.spelling(ids)
+    marks = np.diff(edges).astype(np.uint64)
+    for part in slices(len(ids), 1 << 16):
+        starts, ends = edges[:-1][part], edges[1:][part]
+        for at in (starts, np.maximum(starts, ends - 8)):
+            near = np.minimum(at, len(words) - 1)
+            word = words[near] >> (8 * (at - near)).astype(np.uint64)
+            marks[part] ^= word << (8 * (8 + at - ends).clip(0)).astype(np.uint64)
+            marks[part] ^= marks[part] >> np.uint64(32)
+            marks[part] *= np.uint64(0x9E3779B97F4A7C15)
+    marks.sort()
+    return bool((marks[1:] != marks[:-1]).all()) or len(ids.unique()) == len(ids)
 
 
 def _rows(reading: Reading, rows: list[int]) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.records import text
+from cutline.records.records import Records
 
 _HINT = r"(?i)[dr]oe\b|muster|nescio|\btal\b|mouse|duck|test|unknown|unidentified|anonymous|trauma"
 _STOCK = (
@@ -18,16 +18,15 @@ _STOCK = (
 )
 
 
-def stock_named(columns: Sequence[pa.ChunkedArray]) -> Ints:
+def stock_named(records: Records, columns: Sequence[str]) -> Ints:
     """The rows with a stock name in these columns: a given and a family name, or a whole one."""
-    suspect = np.zeros(len(columns[0]), np.bool_)
-    for column in columns:
-        distinct = text.flat(column.unique())
-        hints = distinct.filter(pa.array(text.matches(distinct, _HINT)))
-        if len(hints):
-            suspect |= text.flags(pc.is_in(column, hints))
+    suspect = np.zeros(len(records), np.bool_)
+    for codes, distinct in map(records.interned, columns):
+        if (hinted := text.matches(distinct, _HINT)).any():
+            suspect |= np.append(hinted, False)[codes]
     rows = np.flatnonzero(suspect)
-    cells = [pc.fill_null(text.fold(text.flat(column.take(rows))), "") for column in columns]
+    typed = (text.flat(records.cells[name].take(rows)) for name in columns)
+    cells = [pc.fill_null(text.fold(each), "") for each in typed]
     names = pc.binary_join_element_wise(*cells, " ")
     names = pc.replace_substring_regex(names, r"^([^,]*),(.*)$", r"\2 \1")
     names = text.squeeze(pc.replace_substring_regex(names, r"\b(mrs?|ms)\b|\PL", " "))

@@ -7,12 +7,13 @@ whether any value can need it, and then works on those values alone.
 import json
 import unicodedata
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools, Floats
+from cutline.arrays import Bools, Floats, Ints, Words
 
 JOIN = "\x1f"
 """Stands between the columns of one field, and between the items of a list."""
@@ -36,7 +37,9 @@ _OPTIONAL = r"[\p{Cf}\x{0640}\x{064B}-\x{0652}\x{05B0}-\x{05BC}]"
 def flat(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One contiguous array of plain strings."""
     values = values if values.type == pa.string() else values.cast(pa.string())
-    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
 
 
 def raw_bytes(values: pa.Array) -> bytes:
@@ -46,6 +49,23 @@ def raw_bytes(values: pa.Array) -> bytes:
         return b""
     bounds = np.frombuffer(offsets, np.int32)
     return bytes(memoryview(data)[bounds[values.offset] : bounds[values.offset + len(values)]])
+
+
+class Spelling(NamedTuple):
+    """Value v is the bytes `edges[v] : edges[v + 1]`, and `words[i]` the eight from byte i."""
+
+    edges: Ints
+    words: Words
+
+
+def spelling(values: pa.Array) -> Spelling:
+    """A view of plain strings, for work on many bytes at a time."""
+    _, offsets, data = values.buffers()
+    edges = np.frombuffer(offsets or bytes(4), np.int32)[values.offset :][: len(values) + 1]
+    data = data if data and len(data) > 16 else bytes(data or b"").ljust(16, b"\0")
+    words = np.ndarray(len(data) - 7, "<u8", data, strides=1)
+    edges.flags.writeable = words.flags.writeable = False
+    return Spelling(edges, words)
 
 
 def flags(mask: pa.Array | pa.ChunkedArray) -> Bools:

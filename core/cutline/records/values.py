@@ -11,12 +11,15 @@ import pyarrow.compute as pc
 from cutline.arrays import Floats, Ints
 from cutline.errors import InputError
 from cutline.records.clean import clean
+from cutline.records.codes import count_codes, translate
 from cutline.records.fields import Field, Key
+from cutline.records.interning import Interned, intern_text
 from cutline.records.key_lists import KeyLists, list_keys
 from cutline.records.lots import Lots
 from cutline.records.records import Records
 from cutline.records.stand_ins import stock_named
 from cutline.records.steps import derive
+from cutline.records.text import flat
 from cutline.records.tokens import Tokens, Unit, tokenize
 from cutline.records.words import split_words, without_words
 from cutline.threads import in_order
@@ -33,7 +36,7 @@ class Column:
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.codes + 1, minlength=len(self.text) + 1)[1:]
+        return count_codes(self.codes, len(self.text))
 
     @cached_property
     def present(self) -> int:
@@ -47,27 +50,32 @@ class Column:
 
     def with_codes(self, codes: Ints) -> "Column":
         """With these codes for the records, and only the values that some record still has."""
-        used = np.flatnonzero(np.bincount(codes + 1, minlength=len(self.text) + 1)[1:])
-        places = np.full(len(self.text) + 1, -1, np.int32)
+        used = np.flatnonzero(count_codes(codes, len(self.text)))
+        places = np.full(len(self.text), -1, np.int32)
         places[used] = np.arange(len(used))
         numbers = None if self.numbers is None else self.numbers[used]
-        return Column(places[codes], self.text.take(used).cast(pa.string()), numbers, self.is_list)
+        return Column(
+            translate(codes, places), self.text.take(used).cast(pa.string()), numbers, self.is_list
+        )
 
     def recoded(self, text: pa.Array, numbers: Floats | None = None) -> "Column":
         """With each value replaced, so that some may now be equal or missing."""
         if text.equals(self.text):
             return Column(self.codes, self.text, numbers, self.is_list)
         new = intern(text)
+        if len(new.text) == len(text):
+            return Column(self.codes, new.text, numbers, self.is_list)
         if numbers is not None:
             old = np.zeros(len(new.text) + 1, np.int32)
             old[new.codes] = np.arange(len(text))
             numbers = numbers[old[:-1]]
-        codes = np.append(new.codes, np.int32(-1))[self.codes]
-        return Column(codes, new.text, numbers, self.is_list)
+        return Column(translate(self.codes, new.codes), new.text, numbers, self.is_list)
 
 
 def intern(text: pa.Array | pa.ChunkedArray) -> Column:
-    """Codes in order of first appearance."""
+    """Codes for text or whole numbers, in order of first appearance."""
+    if not pa.types.is_integer(text.type):
+        return Column(*intern_text(text))
     encoded = pc.dictionary_encode(text)
     if isinstance(encoded, pa.ChunkedArray):
         encoded = encoded.combine_chunks()
@@ -79,25 +87,34 @@ def share_codes(columns: Sequence[Column]) -> list[Column]:
     """The same columns over one vocabulary, so that their codes can be compared."""
     if len(columns) == 1:
         return list(columns)
-    numbers = [column.numbers for column in columns if column.numbers is not None]
-    text = pa.concat_arrays([column.text.cast(pa.large_string()) for column in columns])
-    offsets = np.cumsum([0, *(len(column.text) for column in columns)])
-    codes = [np.where(c.codes < 0, -1, c.codes + o) for c, o in zip(columns, offsets, strict=False)]
-    # No vocabulary equals this one, so the repeats in `text` are always merged.
-    joint = Column(np.concatenate(codes), pa.nulls(0)).recoded(
-        text, np.concatenate(numbers) if len(numbers) == len(columns) else None
-    )
-    parts = np.split(joint.codes.astype(np.int32), len(columns))
-    return [Column(part, joint.text, joint.numbers, columns[0].is_list) for part in parts]
+    joint = intern(pa.concat_arrays([flat(column.text) for column in columns]))
+    numbers, own = None, [column.numbers for column in columns if column.numbers is not None]
+    if len(own) == len(columns):
+        holders = np.zeros(len(joint.text), np.int32)
+        holders[joint.codes] = np.arange(len(joint.codes))
+        numbers = np.concatenate(own)[holders]
+    parts = np.split(joint.codes, np.cumsum([len(column.text) for column in columns[:-1]]))
+    return [
+        Column(translate(column.codes, part), joint.text, numbers, columns[0].is_list)
+        for column, part in zip(columns, parts, strict=True)
+    ]
 
 
 class Values:
     """The interned columns of a snapshot, each made when first asked for."""
 
-    def __init__(self, records: Records, fields: Iterable[Field], lots: Lots | None = None) -> None:
-        """With `lots`, the spare copies of a row are neither counted nor blocked."""
-        self.records, self.lots = records, lots
-        self.spare: Ints = np.zeros(0, np.int32) if lots is None else lots.spares[0]
+    def __init__(
+        self,
+        records: Records,
+        fields: Iterable[Field],
+        copies: Lots | None = None,
+        compared: Iterable[str] = (),
+    ) -> None:
+        """`copies` tells which rows are identical. With it, the spare ones are neither counted nor
+        blocked, and samples go by lots that are drawn from the `compared` fields."""
+        self.records, self.copies = records, copies
+        self.spare: Ints = np.zeros(0, np.int32) if copies is None else copies.spares[0]
+        self._compared = sorted(set(compared))
         self._fields = {field.name: field for field in fields}
         self._columns: dict[Key, Column] = {}
         self._joint: dict[tuple[str, str], Column] = {}
@@ -105,6 +122,13 @@ class Values:
         self._stock_named: dict[tuple[str, ...], Ints] = {}
         self.rarities: dict[str, pa.Table] = {}
         """How rare each token is, counted on first use unless a stored table is put here first."""
+
+    @cached_property
+    def lots(self) -> Lots | None:
+        """By cleaned values, so that how a file was typed changes no sample."""
+        columns = (self.column(Key(field=name)) for name in self._compared)
+        drawn = (Interned(column.codes, column.text) for column in columns)
+        return None if self.copies is None else Lots.of(self.records, drawn)
 
     def field(self, name: str) -> Field:
         return self._fields.get(name) or Field(name=name)
@@ -178,7 +202,13 @@ class Values:
         by_field: dict[str, list[Key]] = {}
         for key in keys:
             by_field.setdefault(key.field, []).append(key)
-        list(in_order(lambda group: list(map(self.column, group)), by_field.values(), threads))
+        sizes = {name: self.records.cells[name].nbytes for name in self.records.columns}
+        largest = sorted(by_field, key=lambda name: -sizes.get(self.field(name).inputs[0], 0))
+        list(in_order(lambda name: list(map(self.column, by_field[name])), largest, threads))
+
+    def forget_derived(self) -> None:
+        """Free the keys that steps gave. They are made again if they are asked for."""
+        self._columns = {key: column for key, column in self._columns.items() if not key.steps}
 
     def subset(self, numbers: Ints) -> "Values":
         """The cleaned fields of some records, in rising order, for trying keys cheaply."""
@@ -199,7 +229,9 @@ class Values:
             codes = column.codes.copy()
             for names in stand_ins.names:
                 if names not in self._stock_named:
-                    self._stock_named[names] = stock_named([self._raw(n, field) for n in names])
+                    self._stock_named[names] = stock_named(
+                        self.records, [self._named(n, field) for n in names]
+                    )
                 rows = self._stock_named[names]
                 if stand_ins.values:
                     stock = pc.is_in(column.text, pa.array(stand_ins.values, column.text.type))
@@ -210,22 +242,34 @@ class Values:
 
     def _read_own(self, field: Field) -> Column:
         dated = [field.aged_in] if isinstance(field.aged_in, str) else []
-        parts = [self._raw(name, field) for name in (*field.inputs, *dated)]
+        names = [self._named(name, field) for name in (*field.inputs, *dated)]
+        as_typed = field.keep_blanks and names[0] in self.records.with_blanks
+        if len(names) > 1 or field.without or as_typed:
+            raw = intern_text(self._joined(names, field))
+        else:
+            raw = self.records.interned(names[0])
+        cleaned = clean(raw.text, field)
+        column = Column(*raw, is_list=field.kind == "list")
+        return column.recoded(cleaned.text, cleaned.numbers)
+
+    def _joined(self, names: list[str], field: Field) -> pa.Array | pa.ChunkedArray:
+        parts = [self._raw(name, field) for name in names]
         text = parts[0]
         if len(parts) > 1:
             parts = [pc.fill_null(part.cast(pa.string()), "") for part in parts]
             text = pc.binary_join_element_wise(*parts, "\x1f")
         if field.without:
             text = without_words(text, [self._raw(name, field) for name in field.without])
-        raw = intern(text)
-        cleaned = clean(raw.text, field)
-        column = Column(raw.codes, raw.text, is_list=field.kind == "list")
-        return column.recoded(cleaned.text, cleaned.numbers)
+        return text
 
     def _raw(self, name: str, field: Field) -> pa.ChunkedArray:
+        read = self.records.as_typed if field.keep_blanks else self.records.column
+        return read(self._named(name, field))
+
+    def _named(self, name: str, field: Field) -> str:
         if name not in self.records.columns:
             raise InputError(
                 f"The field {field.name} needs a column {name!r}, but the records have only "
                 f"{', '.join(self.records.columns) or 'ids'}. Map the column or change the spec."
             )
-        return self.records.as_typed(name) if field.keep_blanks else self.records.table[name]
+        return name

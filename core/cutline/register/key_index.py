@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
-import pyarrow as pa
 
 from cutline.arrays import Bools, Ints, Words
 from cutline.records.fields import Key
+from cutline.records.interning import hash_text
 from cutline.records.key_lists import KeyLists
-from cutline.records.lots import stir
 from cutline.records.steps import gives_several
 from cutline.records.tokens import Tokens, Unit
 from cutline.records.values import Values
@@ -23,12 +22,6 @@ from cutline.spec.blocking import BlockingRule
 
 _LOW = 0xFFFFFFFF
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-
-
-def hash_texts(text: pa.Array | pa.ChunkedArray) -> Words:
-    hashes = np.zeros(len(text), np.uint64)
-    stir(pa.chunked_array([text]) if isinstance(text, pa.Array) else text, hashes)
-    return hashes
 
 
 class HashIndex:
@@ -145,7 +138,7 @@ def _blocks(values: Values, rules: list[tuple[Key, ...]]) -> Iterator[Words]:
         for key in (key for key in keys if not gives_several(key)):
             if key not in hashed:
                 column = values.column(key)
-                hashed[key] = column.codes, np.append(hash_texts(column.text), _ODD)
+                hashed[key] = column.codes, np.append(hash_text(column.text), _ODD)
             codes, hashes = hashed[key]
             present &= codes >= 0
             blocks = blocks * _ODD + hashes[codes]

@@ -25,11 +25,12 @@ from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.dates import date_order
 from cutline.records.fields import Field
+from cutline.records.interning import hash_text
 from cutline.records.numbers import decimal_mark
 from cutline.records.records import Records, Source
 from cutline.records.values import Values
 from cutline.register.gathered import Gathered, nameless
-from cutline.register.key_index import HashIndex, KeyIndex, hash_texts
+from cutline.register.key_index import HashIndex, KeyIndex
 from cutline.runs.run import Run
 from cutline.spec.blocking import BlockingRule
 
@@ -71,7 +72,7 @@ class Matcher:
         table = run.frequencies.table
         self._frequencies = table = table.filter(table["comparison"].is_valid()).combine_chunks()
         listed = np.flatnonzero(table["value"].is_valid())
-        self._listed = HashIndex(hash_texts(table["value"].take(listed)), listed)
+        self._listed = HashIndex(hash_text(table["value"].take(listed)), listed)
         self._unlisted = np.flatnonzero(table["value"].is_null())
         self._adjusted = {(each.field, each.within) for each in self._scorer.weigher.adjustments}
 
@@ -108,7 +109,7 @@ class Matcher:
 
     def _scorer_of(self, values: Values) -> Scorer:
         model, texts = self.run.model, [text.flat(values.within(*a).text) for a in self._adjusted]
-        listed = self._listed.find(hash_texts(pa.chunked_array(texts, pa.string())))[1]
+        listed = self._listed.find(hash_text(pa.chunked_array(texts, pa.string())))[1]
         tables = FrequencyTables(self._frequencies.take(np.union1d(listed, self._unlisted)))
         census = Census(Comparer(values, self._scorer.comparer.comparisons, threads=1))
         weigher = Weigher(model, find_adjustments(model, census, tables))

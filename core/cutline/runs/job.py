@@ -24,6 +24,7 @@ from cutline.spec.draft import draft_spec
 from cutline.spec.identifiers import left_out
 from cutline.spec.matchkeys import with_keys_of
 from cutline.spec.spec import Spec
+from cutline.threads import beside
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,9 @@ class LinkJob:
         loaded = self._load(plan, current)
         read, records = time.perf_counter(), loaded.records
         drafted, plan = plan is None, self._adapted(plan or self._draft(records), records)
+        unused = left_out(records, _spec_of(plan)) if drafted else []
+        if not (self.records is None or isinstance(self.records, Records)):
+            records.pack(self.threads)
         planned = time.perf_counter()
         outcome = link_records(
             records,
@@ -82,7 +86,6 @@ class LinkJob:
         seconds = {"read": read - started} | outcome.seconds
         seconds["estimate"] += planned - read
         cleaning = findings(outcome.scorer.values, outcome.scorer.model.spec.fields)
-        unused = left_out(records, outcome.scorer.model.spec) if drafted else []
         advice = advice_on_partners(outcome.scorer.records, outcome.scorer.model, outcome.pairs)
         return replace(outcome, seconds=seconds, notes=(*advice, *loaded.notes, *unused, *cleaning))
 
@@ -117,8 +120,12 @@ class LinkJob:
 
     def _draft(self, records: Records) -> Spec:
         day_first, decimal = self.options.day_first, self.options.decimal
-        return draft_spec(
-            records, self.ignore, self.one_to_one, day_first=day_first, decimal=decimal
+        return beside(
+            lambda: draft_spec(
+                records, self.ignore, self.one_to_one, day_first=day_first, decimal=decimal
+            ),
+            lambda: list(map(records.interned, records.columns)),
+            self.threads,
         )
 
     def _adapted(self, plan: Spec | Model, records: Records) -> Spec | Model:

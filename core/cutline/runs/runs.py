@@ -234,7 +234,7 @@ class Runs:
         if current is not None and current.holds(records):
             stored["records"] = current.scored.records
         else:
-            tables["records"] = records.to_table()
+            tables["records"] = records.to_table(packed=True)
         if frequencies is not None:
             tables["frequencies"] = frequencies.table
         stored |= zip(tables, in_order(artifacts.put_table, tables.values()), strict=True)

@@ -108,11 +108,11 @@ def _touched(scorer: Scorer, revision: Revision) -> Bools:
     """The records that arrived, and those whose blocks they or the departed may have changed."""
     touched, values = revision.kept < 0, scorer.values
     departed = revision.old.take(np.union1d(revision.changed, revision.removed))
-    if values.lots is not None:
+    if values.copies is not None:
         # Which copies of a row are spare depends on how many there are.
         gone = draw_lots(departed, scorer.model.spec.compared_columns).hashes
-        rows = pa.array(np.append(gone, values.lots.hashes[touched]))
-        touched = np.asarray(pc.is_in(values.lots.hashes, rows))
+        rows = pa.array(np.append(gone, values.copies.hashes[touched]))
+        touched = np.asarray(pc.is_in(values.copies.hashes, rows))
     touched = touched | _lone_holders(scorer, departed, revision.kept < 0)
     touched[values.spare] = True
     return touched

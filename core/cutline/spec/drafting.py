@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Bools
-from cutline.records import text
 from cutline.records.fields import Field, Part
 from cutline.records.meanings import role
 from cutline.records.records import Records
@@ -57,7 +56,7 @@ class Drafting:
         return sum(bool(part.any()) for part in parts) >= min(len(parts), 2)
 
     def distinct(self, column: str) -> pa.Array:
-        return text.flat(self.records.table[column].unique())
+        return self.records.interned(column).text
 
     def with_part(self, part: Part) -> Field | None:
         return next((each for each in self.fields.values() if each.part == part), None)

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 
 from cutline.arrays import Ints
 from cutline.records.codes import combine, equal_pairs
 from cutline.records.fields import Field
 from cutline.records.records import Records
-from cutline.records.values import intern
 from cutline.spec.kinds import MOST, ColumnSample, is_event_date
 from cutline.spec.redundancy import FAMILY, GIVEN
 from cutline.spec.spec import Spec
@@ -111,8 +109,7 @@ class _Sharing:
     """How often two records that agree on some fields, as typed, agree on another."""
 
     def __init__(self, records: Records) -> None:
-        self._size = len(records)
-        self._column = cache(lambda name: intern(records.table[name]).codes)
+        self._records, self._size = records, len(records)
 
     def rate(self, field: Field, given: list[Field]) -> float:
         """Drawn towards 1, so that a handful of pairs proves nothing."""
@@ -121,4 +118,6 @@ class _Sharing:
         return (equal_pairs(both) + SUPPORT) / (equal_pairs(known[codes >= 0]) + SUPPORT)
 
     def _codes(self, fields: list[Field]) -> Ints:
-        return combine([self._column(name) for f in fields for name in f.inputs], self._size)
+        return combine(
+            [self._records.interned(name).codes for f in fields for name in f.inputs], self._size
+        )

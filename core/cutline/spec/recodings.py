@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.arrays import Ints
 from cutline.records.codes import combine
-from cutline.records.values import Column, intern
+from cutline.records.values import Column
 from cutline.spec.defaults import draft_comparison
 from cutline.spec.drafting import Drafting
 
@@ -27,7 +27,7 @@ def draft_recodings(draft: Drafting) -> None:
     if len(records.sources) != 2 or 2 * len(categories) < len(fields):
         return
     names = {name for field in fields for name in field.inputs if draft.is_shared([name])}
-    columns = {name: intern(records.table[name]) for name in names}
+    columns = {name: Column(*records.interned(name)) for name in names}
     for field in (each for each in categories if each.name in columns):
         rest = [column.codes + 1 for name, column in columns.items() if name != field.name]
         left, right = _lone_pairs(combine(rest, len(records)), records.sources[0].size)

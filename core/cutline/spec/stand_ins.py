@@ -24,8 +24,7 @@ def draft_stand_ins(draft: Drafting) -> None:
         return
     pairs = zip(given.readings, family.readings, strict=False)
     names = tuple(tuple(dict.fromkeys(first.inputs + last.inputs)) for first, last in pairs)
-    table = draft.records.table
-    rows = np.unique(np.concatenate([stock_named([table[c] for c in own]) for own in names]))
+    rows = np.unique(np.concatenate([stock_named(draft.records, own) for own in names]))
     if len(rows) < LEAST:
         return
     values = Values(draft.records.take(rows), draft.fields.values())

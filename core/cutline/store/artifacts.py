@@ -17,6 +17,7 @@ from cutline.store.access import file_mode
 from cutline.store.atomic import commit, create, unwritable
 from cutline.store.events import Erased
 from cutline.store.scratch import discard, reserve
+from cutline.threads import in_order, slices
 
 if TYPE_CHECKING:
     import builtins
@@ -50,7 +51,11 @@ class Artifacts:
         weakref.finalize(self, _discard_all, self._waiting)
 
     def put_table(self, table: pa.Table, *, compact: bool = False) -> str:
-        """`compact` suits small tables that come in numbers, whose footers would outweigh them."""
+        """`compact` suits small tables that come in numbers, whose footers would outweigh them.
+
+        A dictionary is stored as its values, so that a table has one hash however it was held.
+        """
+        import pyarrow as pa
         import pyarrow.parquet as pq
 
         # Chunk boundaries would move page boundaries, and so the hash. Dictionaries and
@@ -58,12 +63,23 @@ class Artifacts:
         options = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
         options |= {"compression": "zstd", "store_schema": False} if compact else {}
 
+        schema = pa.schema(
+            [
+                f.with_type(f.type.value_type) if pa.types.is_dictionary(f.type) else f
+                for f in table.schema
+            ],
+            table.schema.metadata,
+        )
+
+        def group(rows: slice) -> pa.Table:
+            return table[rows].cast(schema).combine_chunks()
+
         def write(path: Path) -> None:
-            with pq.ParquetWriter(path, table.schema, **options) as writer:
+            with pq.ParquetWriter(path, schema, **options) as writer:
                 if compact and table.schema.metadata:
                     writer.add_key_value_metadata(table.schema.metadata)
-                for start in range(0, len(table), ROW_GROUP):
-                    writer.write_table(table.slice(start, ROW_GROUP).combine_chunks())
+                for part in in_order(group, slices(len(table), ROW_GROUP), 2):
+                    writer.write_table(part)
 
         digest = self._put(write, ".parquet")
         return digest if digest not in self._erased() else self.put_in_place_of(digest, table)

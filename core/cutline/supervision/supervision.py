@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from cutline.arrays import Ints
 from cutline.errors import InputError
 from cutline.records.headers import listed
-from cutline.records.lots import stir
+from cutline.records.interning import hash_text
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.runs.run import Run
@@ -94,10 +93,8 @@ class Supervision:
         if (event := self.assignments().get(queue.name)) is None:
             return {}
         shares = event.action.shares
-        sides = np.zeros((2, len(queue.left)), np.uint64)
-        for numbers, hashes in zip((queue.left, queue.right), sides, strict=True):
-            stir(pa.chunked_array([queue.run.records.ids.take(numbers)]), hashes)
-        mixed = sides.sum(axis=0) * _ODD
+        ids = queue.run.records.ids
+        mixed = (hash_text(ids.take(queue.left)) + hash_text(ids.take(queue.right))) * _ODD
         lots = ((mixed ^ mixed >> np.uint64(32)) * _ODD >> np.uint64(32)).astype(np.int64)
         ends = np.cumsum([share.parts for share in shares])
         owner = np.searchsorted(ends, lots * ends[-1] >> 32, side="right")

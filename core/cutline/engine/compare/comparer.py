@@ -11,8 +11,6 @@ from cutline.engine.compare.probes import TILE, Probes, Tile, bound, compile_pro
 from cutline.engine.compare.program import Program, compile_program, decide, decide_pairs
 from cutline.engine.compare.strings import Scratch
 from cutline.jit import kernel
-from cutline.records.fields import Key
-from cutline.records.lots import Lots, lots_of_values
 from cutline.records.values import Values
 from cutline.spec.levels import Comparison
 from cutline.threads import in_order, slices
@@ -48,13 +46,6 @@ class Comparer:
 
         list(in_order(work, slices(len(left), 1 << 14), self.threads))
         return out
-
-    @cached_property
-    def lots(self) -> Lots:
-        """By the cleaned values compared, so that how a file was typed changes no sample."""
-        names = dict.fromkeys(name for each in self.comparisons for name in each.fields)
-        columns = (self.values.column(Key(field=name)) for name in names)
-        return lots_of_values(self.values.records, ((c.codes, c.text) for c in columns))
 
     def by_name(self, gammas: Ints) -> dict[str, Ints]:
         columns = np.ascontiguousarray(gammas.T)

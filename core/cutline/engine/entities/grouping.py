@@ -54,7 +54,7 @@ def find_entities(
     # Most records of a large file have no pair at all, so the rest are numbered afresh.
     places = np.zeros(len(records), np.int32)
     places[left] = places[right] = 1
-    numbers = np.flatnonzero(places) if lots is None else lots.order[places[lots.order] > 0]
+    numbers = np.flatnonzero(places) if lots is None else lots.in_order(places > 0)
     places[numbers] = np.arange(len(numbers))
     left, right = places[left], places[right]
 

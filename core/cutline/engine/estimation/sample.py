@@ -39,7 +39,8 @@ class TrainingPairs:
     @classmethod
     def draw(cls, comparer: Comparer, spec: Spec) -> "TrainingPairs":
         values, records = comparer.values, comparer.values.records
-        lots = comparer.lots
+        lots = values.lots
+        assert lots is not None
         strata: dict[str | None, Ints] = {None: np.zeros(len(records), np.int32)}
         for c in spec.comparisons:
             if c.subject in c.fields:

@@ -43,8 +43,9 @@ def prepare(
     by_lot: bool = False,
 ) -> Census:
     """The costly part of a scorer, which models with the same fields and levels can share."""
-    lots = draw_lots(records, spec.compared_columns) if by_lot else None
-    values = Values(records, spec.fields, lots)
+    copies = draw_lots(records, spec.compared_columns) if by_lot else None
+    compared = (name for comparison in spec.comparisons for name in comparison.fields)
+    values = Values(records, spec.fields, copies, compared)
     values.rarities.update(stored.rarities() if stored else {})
     return Census(Comparer(values, spec.comparisons, threads), spec.seed, spec.within_sources)
 

@@ -15,9 +15,9 @@ from cutline.records.values import Values
 
 def with_spares(values: Values, model: Model, pairs: Pairs) -> Pairs:
     """Sorted pairs, with one for each spare copy that may share its partner."""
-    if values.lots is None or not len(values.spare):
+    if values.copies is None or not len(values.spare):
         return pairs
-    records, (spare, first) = values.records, values.lots.spares
+    records, (spare, first) = values.records, values.copies.spares
     heaviest = np.full(len(records), -1)
     for side in (pairs.left, pairs.right):
         np.maximum.at(heaviest, side, np.arange(len(pairs)))

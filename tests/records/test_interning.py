@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cutline.records.interning import hash_text, intern_text
+from cutline.records.lots import Lots, draw_lots
+from cutline.store.artifacts import Artifacts
+from tests.support.engine import records_of
+
+CELLS = st.lists(st.none() | st.text("a\0é", max_size=3) | st.text("ab", min_size=7, max_size=18))
+
+
+@given(CELLS, st.integers(0, 3))
+def test_codes_are_those_of_arrow(cells, skipped):
+    column = pa.array(cells * 2, pa.string())[skipped:]
+    codes, text = intern_text(column)
+    expected = column.dictionary_encode()
+    assert text.equals(expected.dictionary)
+    assert codes.tolist() == expected.indices.fill_null(-1).to_pylist()
+
+
+@given(CELLS)
+def test_a_hash_depends_on_its_own_cell_alone(cells):
+    hashes = hash_text(pa.array(cells, pa.string())).tolist()
+    assert hashes == [hash_text(pa.array([cell], pa.string()))[0] for cell in cells]
+    assert len(set(hashes)) == len(set(cells))
+
+
+@given(st.lists(st.integers(0, 40) | st.integers(0, 2**64 - 1)))
+def test_lots_are_in_the_order_of_a_stable_sort(hashes):
+    hashes = np.array(hashes, np.uint64)
+    assert Lots(hashes).order.tolist() == np.argsort(hashes, kind="stable").tolist()
+
+
+def test_packing_changes_nothing_that_is_read_or_stored(tmp_path):
+    plain = records_of(a=["x", None, "y", "x"], b=["1", "2", "3", "4"], c=[None] * 4)
+    packed = replace(plain)
+    packed.pack()
+    (tmp_path / "artifacts").mkdir()
+    store = Artifacts(tmp_path).put_table
+    assert store(packed.to_table(packed=True)) == store(plain.to_table())
+    assert (draw_lots(packed).hashes == draw_lots(plain).hashes).all()
+    assert packed.row(1) == plain.row(1)
+    assert packed.take(np.array([1, 2])).table.equals(plain.table[1:3])
+    assert packed.is_packed
+    assert packed.table.equals(plain.table)
