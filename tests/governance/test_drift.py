@@ -2,7 +2,7 @@ import numpy as np
 import pyarrow.compute as pc
 import pytest
 
-from cutline.governance import shifts, staleness
+from cutline.governance import extract_sample, staleness
 from cutline.governance.identity import Identity
 from cutline.governance.staleness import past_limits
 from cutline.project import Project
@@ -82,7 +82,7 @@ def test_a_small_release_shows_a_column_that_was_swapped_or_cut_short(project, c
 
 
 def test_a_large_release_is_judged_on_a_part_of_its_entities(project, monkeypatch):
-    monkeypatch.setattr(shifts, "MOST_RECORDS", 1000)
+    monkeypatch.setattr(extract_sample, "MOST_RECORDS", 1000)
     assert alarms(project, people(5000, 9)) == set()
     assert ("email", "missing") in alarms(project, changed_register(5000, 9))
 

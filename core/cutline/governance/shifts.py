@@ -1,15 +1,12 @@
 """Measuring how a run's data has moved from a trusted run's, under the same model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools, Floats, Ints
-from cutline.engine.scoring.weigh import weigh_gammas
+from cutline.arrays import Bools, Ints
 from cutline.governance.divergence import (
     Gap,
     Observations,
@@ -20,62 +17,18 @@ from cutline.governance.divergence import (
     u_gap,
 )
 from cutline.governance.events import Shift
+from cutline.governance.extract_sample import ExtractSample
 from cutline.governance.policy import Measure
 from cutline.progress import Progress
 from cutline.records.fields import Key
-from cutline.records.values import Values
 from cutline.runs.run import Run
 from cutline.threads import in_order
 
-LARGEST_UNIT = 25
-"""Drift can chain many records into one entity, which as one unit would pass for noise."""
 MOST_PAIRS = 200_000
-MOST_RECORDS = 60_000
-"""Fields are measured on a random choice of entities, with about this many of the least source."""
-
-
-@dataclass(eq=False)
-class Extract:
-    """One run's records, with the entities that they were sampled in."""
-
-    run: Run
-
-    @cached_property
-    def units(self) -> Ints:
-        units = self.run.entities(self.run.model.even_odds).labels.astype(np.int64)
-        large = np.flatnonzero(np.bincount(units)[units] > LARGEST_UNIT)
-        large = large[np.argsort(units[large], kind="stable")]
-        rank = np.arange(len(large)) - np.searchsorted(units[large], units[large])
-        units[large] = units.max() + np.cumsum(rank % LARGEST_UNIT == 0)
-        return units
-
-    @cached_property
-    def chosen(self) -> Ints:
-        """The records whose fields are measured. Every source has the same chance."""
-        share = MOST_RECORDS / min(source.size or 1 for source in self.run.records.sources)
-        luck = np.random.default_rng(0).random(self.units.max() + 1)
-        return np.flatnonzero(luck[self.units] < share)
-
-    @cached_property
-    def values(self) -> Values:
-        """Of the chosen records."""
-        return Values(self.run.records.take(self.chosen), self.run.model.spec.fields)
-
-    @cached_property
-    def weights(self) -> Floats:
-        """Without frequency adjustments, which grow with the size of a file."""
-        pairs, model = self.run.pairs, self.run.model
-        # Imported weights may have moved for reasons that their gammas do not show.
-        return pairs.weight if self.run.scored.imported else weigh_gammas(model, pairs.gammas)
-
-    def rows(self, source: int) -> slice:
-        starts = self.values.records.starts
-        return slice(starts[source], starts[source + 1])
 
 
 def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, ...]:
     """Missingness, value frequencies and u for each field, then the weights."""
-    old, new = Extract(trusted), Extract(run)
     spec = run.model.spec
     used = dict.fromkeys(name for comparison in spec.comparisons for name in comparison.fields)
     columns = set(trusted.records.columns) & set(run.records.columns)
@@ -83,7 +36,7 @@ def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, .
     names = list(used or (name for name in run.records.columns if name in columns))
     names = [name for name in names if set(spec.field(name).needed) <= columns]
     progress("Checking for drift", 0)
-    list(in_order(lambda extract: extract.values, (old, new)))
+    old, new = in_order(ExtractSample.of, (trusted, run))
     shifts: list[Shift] = []
     for done, found in enumerate(in_order(lambda name: list(_field_shifts(name, old, new)), names)):
         progress("Checking for drift", (done + 1) / (len(names) + 1))
@@ -107,7 +60,7 @@ def _size_shifts(old: Run, new: Run) -> Iterator[Shift]:
             yield Shift(field=source.name, measure="size", bits=bits, noise=0, detail=detail)
 
 
-def _field_shifts(name: str, old: Extract, new: Extract) -> Iterator[Shift]:
+def _field_shifts(name: str, old: ExtractSample, new: ExtractSample) -> Iterator[Shift]:
     first, second, lengths = _shared_codes(name, old, new)
     for source, old_rows, new_rows in _sources(old, new):
         label = f"{name} in {source}" if source else name
@@ -123,11 +76,12 @@ def _field_shifts(name: str, old: Extract, new: Extract) -> Iterator[Shift]:
             _shift(label, "values", _value_gap(*sized), "in their lengths"),
             key=lambda shift: shift.excess,
         )
-    shares = len(old.chosen) / len(old.units), len(new.chosen) / len(new.units)
-    yield _shift(name, "u", u_gap(_present(first), _present(second), shares))
+    yield _shift(name, "u", u_gap(_present(first), _present(second), (old.share, new.share)))
 
 
-def _shared_codes(name: str, old: Extract, new: Extract) -> tuple[Observations, Observations, Ints]:
+def _shared_codes(
+    name: str, old: ExtractSample, new: ExtractSample
+) -> tuple[Observations, Observations, Ints]:
     """Each chosen record's value as its rank in both extracts, or −1; and each rank's length."""
     columns = [extract.values.column(Key(field=name)) for extract in (old, new)]
     texts = pa.concat_arrays([column.text.cast(pa.large_string()) for column in columns])
@@ -139,13 +93,13 @@ def _shared_codes(name: str, old: Extract, new: Extract) -> tuple[Observations, 
     lengths = np.zeros(len(ranks), np.int64)
     lengths[ranks] = pc.utf8_length(texts)
     return (
-        Observations(old.units[old.chosen], first),
-        Observations(new.units[new.chosen], second),
+        Observations(old.units, first),
+        Observations(new.units, second),
         lengths,
     )
 
 
-def _sources(old: Extract, new: Extract) -> list[tuple[str, slice, slice]]:
+def _sources(old: ExtractSample, new: ExtractSample) -> list[tuple[str, slice, slice]]:
     """Like against like, so that a change in a small file is not lost in a large one."""
     before, after = old.run.records.sources, new.run.records.sources
     if len(after) == 1 or len(before) != len(after):
@@ -171,16 +125,18 @@ def _value_gap(old: Observations, new: Observations) -> Gap:
     return category_gap(*(Observations(s.units, coarse[s.categories]) for s in (old, new)))
 
 
-def _weight_shifts(old: Extract, new: Extract) -> Iterator[Shift]:
+def _weight_shifts(old: ExtractSample, new: ExtractSample) -> Iterator[Shift]:
     """Only likely matches count: chance pairs multiply with the square of a file's size."""
-    growth = len(new.units) / len(old.units)
+    growth = len(new.run.records) / len(old.run.records)
     cut = new.run.model.even_odds + abs(np.log2(growth))
-    likely = [np.flatnonzero(extract.weights >= cut) for extract in (old, new)]
+    plain = old.weights(), new.weights()
+    likely = [np.flatnonzero(weights >= cut) for weights in plain]
 
     rng = np.random.default_rng(0)
-    some = [rng.choice(rows, min(len(rows), MOST_PAIRS), replace=False) for rows in likely]
-    units = [r.units[r.run.pairs.left[rows]] for r, rows in zip((old, new), some, strict=True)]
-    weights = [r.weights[rows] for r, rows in zip((old, new), some, strict=True)]
+    own = [rows[r.pairs.left[rows] >= 0] for r, rows in zip((old, new), likely, strict=True)]
+    some = [rng.choice(rows, min(len(rows), MOST_PAIRS), replace=False) for rows in own]
+    units = [r.units[r.pairs.left[rows]] for r, rows in zip((old, new), some, strict=True)]
+    weights = [each[rows] for each, rows in zip(plain, some, strict=True)]
     if all(len(rows) for rows in some):
         shares = np.linspace(0, 1, min(category_count(*units), 10) * 2 + 1)[1:-1]
         edges = np.quantile(np.concatenate(weights), shares)
@@ -226,10 +182,10 @@ def _reweighing(old: Run, new: Run) -> Iterator[Shift]:
         yield _shift("imported weights", "u", Gap(float(moved), float(by_size)), detail)
 
 
-def _touched(extract: Extract, rows: Ints) -> Bools:
-    touched = np.zeros(len(extract.units), bool)
-    touched[extract.run.pairs.left[rows]] = touched[extract.run.pairs.right[rows]] = True
-    return touched
+def _touched(extract: ExtractSample, rows: Ints) -> Bools:
+    touched = np.zeros(len(extract.units) + 1, bool)
+    touched[extract.pairs.left[rows]] = touched[extract.pairs.right[rows]] = True
+    return touched[:-1]
 
 
 def _shift(field: str, measure: Measure, gap: Gap, detail: str = "") -> Shift:
