@@ -112,16 +112,33 @@ def test_output_is_utf8_whatever_the_code_page():
     assert "王 Łukasz" in done.stdout.decode()
 
 
-def test_the_command_says_once_when_it_compiles():
+def test_the_command_says_once_when_it_compiles(tmp_path):
     script = """
 from cutline_app.cli import startup
+from cutline.jit import kernel
 startup.trim()
-startup.import_numba()
-import numba
-assert numba.njit(lambda: 1)() + numba.njit(lambda: 2)() == 3
+assert kernel(lambda: 1)() == 1
+assert kernel(lambda: 2)() == 2
 """
-    done = run_python(script)
-    assert (done.returncode, done.stderr.count(b"Compiling")) == (0, 1)
+    (path := tmp_path / "kernels.py").write_text(script, encoding="utf-8")
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    runs = [
+        subprocess.run([sys.executable, path], capture_output=True, env=environment) for _ in "12"
+    ]
+    assert [(run.returncode, run.stderr.count(b"Compiling")) for run in runs] == [(0, 1), (0, 0)]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".dta"])
+def test_linking_loads_pandas_only_for_a_library_that_needs_it(tmp_path, suffix):
+    from cutline.records.write import write_table
+    from cutline.synthetic.people import people
+
+    path = tmp_path / f"people{suffix}"
+    write_table(people(200).table, path)
+    script = f"import atexit, sys; atexit.register(lambda: print(*sys.modules)); {MAIN}"
+    done = run_python(script, "link", path, "--project", tmp_path / "project")
+    assert done.returncode == 0
+    assert (b"pandas" in done.stdout.split()) == (suffix == ".dta")
 
 
 def test_no_message_of_the_library_names_an_option():

@@ -85,11 +85,13 @@ def build(wanted: str = "") -> TyperGroup:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback(invoke_without_command=True)(_start)
-    known = {
-        command.name or typer.main.get_command_name(command.callback.__name__): command
-        for module in pkgutil.iter_modules(commands.__path__)
-        for command in import_module(f"{commands.__name__}.{module.name}").app.registered_commands
-    }
+    modules = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    known = {}
+    for module in sorted(modules, key=lambda name: name != wanted):
+        for command in import_module(f"{commands.__name__}.{module}").app.registered_commands:
+            known[command.name or typer.main.get_command_name(command.callback.__name__)] = command
+        if wanted in known:
+            break
     names = [wanted] if wanted in known else dict.fromkeys([*_MAIN_JOB, *known])
     app.registered_commands = [known[name] for name in names]
     return typer.main.get_group(app)

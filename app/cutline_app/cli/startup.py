@@ -3,7 +3,12 @@
 import atexit
 import gc
 import os
+import sys
+from functools import cache
+from importlib import import_module
+from threading import Thread
 
+from cutline import jit
 from cutline_app.cli.output import note
 
 
@@ -13,10 +18,28 @@ def trim() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would search every package.
+    sys.meta_path.insert(0, _NoPandas())
+    jit.watchers.append(_explain_wait)
 
 
-def import_numba() -> None:
-    """Load Numba, and have it explain the wait if it must compile."""
-    from cutline.jit import when_compiling
+class _NoPandas:
+    """Arrow imports pandas to ask whether a list is a Series, which costs a quarter of a second.
 
-    when_compiling(lambda: note("Compiling the scoring code. Only the first run waits for this."))
+    No command holds a frame, except inside these libraries.
+    """
+
+    users = frozenset({"pyreadstat", "dask"})
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas" and self.users.isdisjoint(sys.modules):
+            raise ModuleNotFoundError("The command does without pandas.", name=name)
+
+
+@cache
+def _explain_wait() -> None:
+    note("Compiling the scoring code. Only the first run waits for this.")
+
+
+def import_ahead(*modules: str) -> None:
+    """Import these while the files are being read, which leaves the interpreter idle."""
+    Thread(target=lambda: list(map(import_module, modules)), name="imports").start()

@@ -9,7 +9,6 @@ import typer
 from cutline_app.cli.arguments import ProjectDir, open_project
 from cutline_app.cli.audit_filter import DAY, Kind, Person, Since, Text, Until, event_filter
 from cutline_app.cli.output import print_table, say, show_progress
-from cutline_app.cli.startup import import_numba
 
 app = typer.Typer()
 
@@ -93,7 +92,6 @@ def why(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
 ) -> None:
     """Say why two records are linked, or why they are not."""
-    import_numba()
     with open_project(folder) as project:
         if out is not None:
             receipt = project.exports.save_why(first, second, out, release, overwrite=overwrite)

@@ -14,7 +14,6 @@ from cutline_app import formatting
 from cutline_app.cli.arguments import open_project
 from cutline_app.cli.display import has_display, open_window
 from cutline_app.cli.output import note, print_table, say, show_progress
-from cutline_app.cli.startup import import_numba
 
 if TYPE_CHECKING:
     from cutline.project import Project
@@ -54,7 +53,6 @@ def _reopen(folder: Path | None) -> Project | None:
 
 
 def _build(folder: Path | None, pilot: bool) -> Project:
-    import_numba()
     from cutline.demo.build import build_demo
 
     with show_progress() as progress:

@@ -11,7 +11,6 @@ from cutline.errors import InputError
 from cutline_app.cli.arguments import ProjectDir, open_project
 from cutline_app.cli.audit_filter import Kind, Person, Since, Text, Until, event_filter
 from cutline_app.cli.output import note, print_table, say, show_progress
-from cutline_app.cli.startup import import_numba
 
 app = typer.Typer()
 
@@ -119,7 +118,6 @@ def rederive(
     ] = None,
 ) -> None:
     """Compute a past release again with this version, and confirm that it is identical."""
-    import_numba()
     with open_project(folder) as project, show_progress() as progress:
         answer = project.exports.releases.rederive(release, file, progress)
     say(answer)

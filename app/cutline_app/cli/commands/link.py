@@ -10,7 +10,7 @@ from cutline.records.reading import ReadOptions
 from cutline_app.cli.arguments import AsJson, note_if_stale
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
-from cutline_app.cli.startup import import_numba
+from cutline_app.cli.startup import import_ahead
 
 app = typer.Typer()
 
@@ -63,7 +63,6 @@ def link(
     as_json: AsJson = False,
 ) -> None:
     """Deduplicate one file or link several, and store the scored pairs."""
-    import_numba()
     from cutline.project import Destination
     from cutline.runs.job import LinkJob
     from cutline.spec.spec import Spec
@@ -89,6 +88,7 @@ def link(
         from cutline.interop.splink.model import SplinkModel
 
         job = SplinkModel.read(splink_model).applied_to(job)
+    import_ahead("numba", "sqlalchemy")
     with Destination(folder) as destination, show_progress() as progress:
         linked = destination.link(job, progress)
     with destination.project as project:

@@ -8,7 +8,6 @@ from cutline.records.reading import ReadOptions
 from cutline_app.cli.arguments import AsJson, ProjectDir, note_if_stale, open_project
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
-from cutline_app.cli.startup import import_numba
 
 app = typer.Typer()
 
@@ -39,7 +38,6 @@ def update(
     as_json: AsJson = False,
 ) -> None:
     """Add, replace and remove rows, and score what they touch with the current model."""
-    import_numba()
     from cutline.runs.update import UpdateJob
 
     job = UpdateJob(file, source, remove, id_column, options, ids_reused, threads)
