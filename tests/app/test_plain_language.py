@@ -64,12 +64,22 @@ def test_every_chart_says_what_it_shows(ui, linked):
 
 
 def test_the_name_is_asked_for_until_it_is_given(ui):
-    ask_name(ui.window, ui.window.preferences)
+    ask_name(ui.window, ui.window.session, ui.window.preferences)
     ui.click("Later")
-    ask_name(ui.window, ui.window.preferences)
+    ask_name(ui.window, ui.window.session, ui.window.preferences)
     ui.click("Save")
     assert "cannot be empty" in ui.text()
     ui.type("Full name", "Ann Lee")
     ui.click("Save")
-    ask_name(ui.window, ui.window.preferences)
+    ask_name(ui.window, ui.window.session, ui.window.preferences)
     assert ui.dialog is None and Identity.load().name == "Ann Lee"
+
+
+def test_a_project_that_knows_only_the_account_takes_the_name(ui, linked):
+    ui.window.session.set_project(linked)
+    Identity.load().rename("Ann Lee")
+    ask_name(ui.window, ui.window.session, ui.window.preferences)
+    ui.click("Save")
+    ask_name(ui.window, ui.window.session, ui.window.preferences)
+    assert ui.dialog is None
+    assert [person.name for person in linked.governance.state.people.everyone()] == ["Ann Lee"]

@@ -55,8 +55,13 @@ def launch(project: Project | None = None) -> None:
     window = start(project)
     if window.height() >= window.screen().availableSize().height():
         window.showMaximized()  # The title bar would push the window's foot off the display.
-    with window.session.guard():
-        ask_name(window, window.preferences)
+
+    def ask() -> None:
+        with window.session.guard():
+            ask_name(window, window.session, window.preferences)
+
+    ask()
+    window.session.project_changed.connect(lambda: ask() if window.session.has_project else None)
     signal.signal(signal.SIGINT, lambda number, frame: QTimer.singleShot(0, window.close_now))
     window.closed.connect(application.quit)
     application.exec()

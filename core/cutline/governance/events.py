@@ -36,6 +36,18 @@ class OwnerAction(Action):
     roles: ClassVar[tuple[Role, ...]] = ("owner",)
 
 
+class OwnerNamed(OwnerAction):
+    """An owner changes their own name, before anything in the project has been signed."""
+
+    kind: ClassVar[str] = "owner.named"
+
+    before: Text
+    name: Text
+
+    def sentence(self) -> str:
+        return f"changed their name from {self.before} to {self.name}"
+
+
 class RoleGranted(OwnerAction):
     kind: ClassVar[str] = "role.granted"
 

@@ -83,7 +83,7 @@ class Identity:
     @property
     def goes_by_login(self) -> bool:
         """Whether the name is still the computer account's, such as `root`."""
-        return self.name == _login()
+        return self.name == login()
 
     @property
     def public_key(self) -> str:
@@ -187,10 +187,11 @@ def _create(path: Path) -> None:
     # Two first commands at once must end up with the same key.
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            _write(path, _keys(_login(), secrets.token_bytes(64)))
+            _write(path, _keys(login(), secrets.token_bytes(64)))
 
 
-def _login() -> str:
+def login() -> str:
+    """The computer account's name."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container's user often has no name.

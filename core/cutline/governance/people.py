@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from cutline.errors import InputError, Refused
-from cutline.governance.events import ROLES, KeyReplaced, RoleGranted, RolesRevoked
+from cutline.governance.events import ROLES, KeyReplaced, OwnerNamed, RoleGranted, RolesRevoked
 from cutline.governance.identity import PUBLIC_KEY
 from cutline.store.events import Event, Role
 
@@ -82,6 +82,14 @@ class People:
     def found(self, key: str, name: str) -> None:
         self._check_new(key)
         self._put(Person(key, key, name, frozenset(ROLES)))
+
+    def rename(self, event: Event[OwnerNamed]) -> None:
+        person, name = self._present(event.actor, event.action.before), event.action.name
+        if any(
+            other.name.casefold() == name.casefold() for other in self.everyone() if other != person
+        ):
+            raise Refused(f"Somebody in this project is called {name} already.")
+        self._put(replace(person, name=name))
 
     def grant(self, event: Event[RoleGranted]) -> None:
         grant = event.action

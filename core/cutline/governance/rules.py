@@ -72,6 +72,14 @@ def _create(state: State, event: Event[events.ProjectCreated]) -> None:
     state.project, state.demo, state.policy = event.hash, event.action.demo, event.action.policy
 
 
+def _rename(state: State, event: Event[events.OwnerNamed]) -> None:
+    if state.is_signed:
+        raise Refused(
+            "Something here has been signed, so the names in this project stay as they are."
+        )
+    state.people.rename(event)
+
+
 def _grant(state: State, event: Event[events.RoleGranted]) -> None:
     _require_private(event.action.key, state.demo)
     state.people.grant(event)
@@ -167,6 +175,7 @@ def _see_results(state: State, event: Event[Action]) -> None:
 
 HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
     events.ProjectCreated: _create,
+    events.OwnerNamed: _rename,
     events.RoleGranted: _grant,
     events.RolesRevoked: lambda state, event: state.people.revoke(event),
     events.KeyReplaced: _replace_key,

@@ -162,6 +162,11 @@ class State:
         return self.approvals[-1] if self.approvals and self.revocation is None else None
 
     @property
+    def is_signed(self) -> bool:
+        """Whether anybody has ever signed anything with their approval key."""
+        return any(isinstance(event.action, events.Sealed) for event in self.history)
+
+    @property
     def open_proposals(self) -> list[Proposal]:
         return [p for p in list(self.proposals.values()) if p.outcome == "open"]
 

@@ -2,6 +2,7 @@
 
 import getpass
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -30,6 +31,12 @@ Who = Annotated[str, typer.Argument(metavar="PERSON", help="Their name or public
 @app.command()
 def whoami(
     name: Annotated[str | None, typer.Option(help="Set the name that new projects record.")] = None,
+    project: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Record it in this project of yours too, before sign-off."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show your name and the public key that a project owner needs to grant you a role."""
@@ -38,6 +45,11 @@ def whoami(
     identity = Identity.load()
     if name is not None:
         identity.rename(name)
+    if project is not None:
+        from cutline.governance.naming import give_name
+
+        with open_project(project) as opened:
+            give_name(opened.governance, identity.name)
     if as_json:
         print_json({"name": identity.name, "public_key": identity.public_key})
     else:
