@@ -62,4 +62,12 @@ def test_a_barracks_is_listed_in_part(project):
     data = records([f"n{n}" for n in range(300)], address=["Fort Hill"] * 300)
     run = adopt(project, data, {(0, 1): 1})
     lineup = line_up(households(project, run), project.review, (0, 1), Thresholds.of(2, -2))
-    assert (len(lineup.rows), lineup.unlisted) == (12, 286)
+    assert (len(lineup.rows), lineup.unlisted) == (2, 296)
+
+
+def test_records_that_only_share_a_row_do_not_face_each_other(project):
+    data = records(list("abcd"), sources=[("a", 2), ("b", 2)], address=["1 Elm St"] * 4)
+    run = adopt(project, data, {(0, 2): 1})
+    lineup = line_up(households(project, run), project.review, (0, 2), Thresholds.of(2, -2))
+    assert listed(lineup) == [(0, 2), (1, 3)]
+    assert [row.facing for row in lineup.rows] == [True, False]

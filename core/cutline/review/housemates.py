@@ -16,7 +16,8 @@ from cutline.review.shown import RELATION, Shown, header_terms
 from cutline.thresholds import Thresholds
 
 _MOST = 12
-"""Of one household in one source. A care home or a barracks has hundreds."""
+"""Of one household in one source. More make an institution, whose residents say little."""
+_OF_INSTITUTION = 2
 Home = Literal["elsewhere", "left", "right", "both"]
 _HOMES: tuple[Home, ...] = get_args(Home)
 
@@ -37,6 +38,8 @@ class HouseholdRow:
     right: Housemate | None
     link: Candidate | None = None
     """Between the two, or else from the one to a record that does not face it."""
+    facing: bool = True
+    """False for records without a counterpart, which share a row only to save room."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,9 @@ def line_up(
         else:
             alone[side].append(mate)
     first = [HouseholdRow(mates[pair[0]], mates[pair[1]])] * two_sided
-    rows = first + rivals + rows + [HouseholdRow(a, b) for a, b in zip_longest(*alone)]
+    rows = (
+        first + rivals + rows + [HouseholdRow(a, b, facing=False) for a, b in zip_longest(*alone)]
+    )
     addresses = tuple(map(households.address, pair[: 1 if together else 2]))
     others = len(np.setdiff1d(np.union1d(*homes), pair))
     return Lineup(pair, wanted, rows, addresses, two_sided, others, others - len(listed))
@@ -137,7 +142,8 @@ def _nearest(households: Households, home: Ints, pair: tuple[int, int]) -> list[
     others = np.setdiff1d(home, pair)
     others = others[np.argsort(np.abs(others[:, None] - pair).min(axis=1), kind="stable")]
     source = households.shown.records.source_of(others)
-    return [m for each in np.unique(source) for m in others[source == each][:_MOST].tolist()]
+    most = _MOST if np.bincount(source).max(initial=0) <= _MOST else _OF_INSTITUTION
+    return [m for each in np.unique(source) for m in others[source == each][:most].tolist()]
 
 
 _Facing = list[tuple[int, int, Candidate | None]]

@@ -140,6 +140,9 @@ def _usual_household(run: Run) -> tuple[str, ...]:
 
     street, number = first({"street", "address"}, "address"), first({"housenumber"})
     postcode, surname = first({"postcode"}, "postcode"), first({"family"})
+    named = any(header_terms(name) & {*NAME_PARTS, "name", "firm"} for name in columns)
+    if not named and any(f.kind != "address" and [*f.inputs] == street for f in fields):
+        street = []  # Nobody lives at the address of a citation.
     area = postcode or first({"city"})
     if street or (number and area):
         return (*number, *street, *first(_FLAT), *area)

@@ -75,6 +75,9 @@ class HouseholdView(QWidget):
                     painter.fillRect(box, QColor(theme.selection))
                 painter.setPen(QColor(theme.grid))
                 painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()))
+                if not row.facing and lineup.two_sided:
+                    gutter = QRectF(self._side - _GAP / 2, top, self._middle - 2, box.height() + 1)
+                    painter.fillRect(gutter, QColor(theme.grid))
                 for mate, left in ((row.left, 2), (row.right, self._side + self._middle)):
                     if mate is not None:
                         self._paint_mate(painter, mate, box.translated(left, 0), font)
@@ -132,6 +135,8 @@ class HouseholdView(QWidget):
         return _HOMES[mate.home] * (apart or mate.home == "elsewhere") + "=" * mate.is_duplicate
 
     def _link(self, row: HouseholdRow) -> str:
+        if not row.facing and row.left and row.right:
+            return "not a pair" * (not row.left.is_duplicate and not row.right.is_duplicate)
         if (link := row.link) is None or self.lineup is None:
             return ""
         if link.other in self.lineup.pair:
@@ -150,6 +155,8 @@ class HouseholdView(QWidget):
             for mate in (row.left, row.right)
             if mate
         ]
+        if not row.facing and len(told) > 1:
+            told.append("These two only share a row")
         if link := row.link:
             weight = formatting.weight(link.weight, self._run.model.even_odds)
             told.append(f"{link.state}, {weight} with {record_name(self._run, link.other)}")
@@ -159,5 +166,6 @@ class HouseholdView(QWidget):
 def _widths(needs: list[float], room: float) -> list[float]:
     """The last column gives way first, since names and dates matter more."""
     if needs and sum(needs) > room:
-        needs = [*needs[:-1], min(needs[-1], max(room - sum(needs[:-1]), 70))]
+        least = 40 if len(needs) > 3 else 70
+        needs = [*needs[:-1], min(needs[-1], max(room - sum(needs[:-1]), least))]
     return shared_widths(needs, room)

@@ -8,7 +8,7 @@ from cutline.errors import InputError
 from cutline.progress import Progress
 from cutline.queues import EXPORTED
 from cutline.releases.export import Options
-from cutline.supervision.events import LEADS
+from cutline.supervision.events import LEADS, KnownAnswersSet
 from cutline.supervision.supervision import ASSIGNABLE
 from cutline_app import formatting
 from cutline_app.session import Session
@@ -74,13 +74,17 @@ class KnownAnswersDialog(FormDialog):
         )
         super().__init__(parent, "Practice and known answers", intro, "Set them")
         self._session = session
-        self.practice = self.add("Practice", count_box("", 10, 0, 500, suffix=" pairs"))
+        practice, checks, every = 10, 20, 20
+        if now := session.project.store.latest(KnownAnswersSet):
+            practice = sum(pair.practice for pair in now.action.pairs)
+            checks, every = len(now.action.pairs) - practice, now.action.every
+        self.practice = self.add("Practice", count_box("", practice, 0, 500, suffix=" pairs"))
         self.checks = self.add(
             "Known answers",
-            count_box("", 20, 0, 500, suffix=" pairs"),
+            count_box("", checks, 0, 500, suffix=" pairs"),
             "They are mixed into the queues, unmarked. Approvers see each reviewer's score.",
         )
-        self.every = self.add("One in every", count_box("", 20, 1, 1000, suffix=" questions"))
+        self.every = self.add("One in every", count_box("", every, 1, 1000, suffix=" questions"))
 
     def submit(self) -> None:
         sizes = self.practice.value(), self.checks.value(), self.every.value()

@@ -12,12 +12,14 @@ from cutline.review.queue import Queue
 from cutline.review.session import ReviewSession
 from cutline.review.shown import Shown
 from cutline.runs.run import Run
+from cutline.supervision.known import PRACTICE
 from cutline.supervision.session import SupervisedSession
 from cutline.thresholds import Thresholds
 from cutline_app import formatting
 from cutline_app.screens.base import Screen
 from cutline_app.screens.review.answer_bar import KEYS, bind
 from cutline_app.screens.review.desk import Desk
+from cutline_app.screens.review.lead_dialogs import GuidanceDialog
 from cutline_app.screens.review.offers import Offer, choose, offers
 from cutline_app.screens.review.preferences import MOST_PRESETS, ReviewPreferences
 from cutline_app.screens.review.teach_strip import TeachStrip
@@ -49,6 +51,7 @@ class ReviewScreen(Screen):
         self._assigned = self._project.supervision.assignments()
         self._more = False
         """Another queue had open questions when this one was opened."""
+        self._teachable = False
 
         self.queues: Choice[str] = Choice("Queue")
         self.queues.activated.connect(lambda: self._open(self.queues.value))
@@ -171,6 +174,7 @@ class ReviewScreen(Screen):
         listed, self._offer, review_session, self.desk.households = result
         self._wanted, self.desk.review_session = self._offer.name, review_session
         self._more = any(offer.waiting for offer in listed if offer.name != self._wanted)
+        self._teachable = self._may_decide() and any(offer.name == "teach" for offer in listed)
         self.desk.bar.reset()
         self._list_queues(listed)
         self._show_notice(self._offer)
@@ -209,6 +213,14 @@ class ReviewScreen(Screen):
                 action="Set a band" * self.session.access.may("results"),
                 on_click=lambda: self.session.go_to("thresholds"),
             )
+        elif offer.name == PRACTICE:
+            self.notice.set(
+                "These pairs have known answers. You are told after each, and nothing counts.",
+                "info",
+                lead="Practice.",
+                action="Guidance   I" * bool(self._project.supervision.guidance()),
+                on_click=lambda: GuidanceDialog(self, self.session).open(),
+            )
         else:
             self.notice.clear()
 
@@ -242,8 +254,13 @@ class ReviewScreen(Screen):
             title, text = (
                 done if review_session.total else ("Nothing to review here", self._offer.when_empty)
             )
+            if review_session.feedback:
+                text = f"{review_session.feedback[0]} Practice is over."
             if self._more:
                 self._rest(title, text, "Go to a queue with work", lambda: self._open(""))
+            elif self._offer.banded and not review_session.total and self._teachable:
+                text = "Teach the model, and each answer will settle all pairs like it."
+                self._rest(title, text, "Teach the model", lambda: self._open("teach"))
             else:
                 after = "thresholds" if self.session.access.may("results") else "overview"
                 self._rest(title, text, f"Go to {after.title()}", lambda: self.session.go_to(after))

@@ -9,6 +9,7 @@ from cutline.errors import CutlineError
 from cutline.queues import Queues
 from cutline.review.agreement import Agreement, agreement
 from cutline.runs.run import Run
+from cutline.supervision.events import KnownAnswersSet
 from cutline.supervision.progress import ReviewerProgress
 from cutline_app import formatting
 from cutline_app.screens.review import lead_dialogs
@@ -19,6 +20,7 @@ from cutline_app.widgets.controls import Button, count_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import STRETCH, row
 from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.text import Label
 
 
 class TeamDialog(FormDialog):
@@ -37,7 +39,8 @@ class TeamDialog(FormDialog):
         )
         self.body.insertLayout(0, row(self.finish, self.twice, self.agreed, self.kappa))
         self.body.insertWidget(1, self.table, 1)
-        self.body.insertLayout(2, row(*tools, STRETCH, gap=8))
+        self._known = Label("", "muted")
+        self.body.insertLayout(2, row(*tools, self._known, STRETCH, gap=8))
         for button in tools:
             button.setVisible(lead_dialogs.leads(session))
         self._before = round(session.project.review.double_share * 100)
@@ -47,6 +50,7 @@ class TeamDialog(FormDialog):
             "They go, blind, to another analyst's Second opinions queue. "
             "A proposer or an owner sets the share.",
         )
+        self.share.setMaximumWidth(240)
         self.cancel.setText("Close")
         self.resize(1200, 560)
         self._load()
@@ -69,6 +73,10 @@ class TeamDialog(FormDialog):
 
     def _load(self) -> None:
         project, run = self._session.project, self._run
+        if known := project.store.latest(KnownAnswersSet):
+            practice = sum(pair.practice for pair in known.action.pairs)
+            checks = len(known.action.pairs) - practice
+            self._known.setText(f"In force: {practice:,} for practice and {checks:,} known answers")
         queues = Queues(
             project.governance, project.review, project.quality, self._session.thresholds
         )

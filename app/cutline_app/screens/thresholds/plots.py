@@ -159,7 +159,7 @@ class CalibrationPlot(Plot):
     """The share of matches found, against the probability that the model gave."""
 
     def __init__(self) -> None:
-        super().__init__("Calibration", "the model’s probability", "share of matches")
+        super().__init__("Calibration", "the model’s probability", "matches")
 
     def fill(self, snapshot: Snapshot) -> None:
         self.plotItem.clear()
