@@ -11,9 +11,15 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 
-def in_order(work: Callable[[T], R], items: Iterable[T], threads: int | None = None) -> Iterator[R]:
-    """The results of `work`, in the order of `items`, which are drawn only a little ahead."""
-    threads = threads or os.cpu_count() or 1
+def cores(threads: int | None) -> int:
+    return threads or os.cpu_count() or 1
+
+
+def in_order(
+    work: Callable[[T], R], items: Iterable[T], threads: int | None = None, ahead: int | None = None
+) -> Iterator[R]:
+    """The results of `work`, in the order of `items`, which are drawn only a little `ahead`."""
+    threads = cores(threads)
     if threads == 1:
         yield from map(work, items)
         return
@@ -22,7 +28,7 @@ def in_order(work: Callable[[T], R], items: Iterable[T], threads: int | None = N
     try:
         for item in items:
             pending.append(pool.submit(work, item))
-            if len(pending) > 4 * threads:
+            if len(pending) > (ahead or 4 * threads):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

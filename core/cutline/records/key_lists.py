@@ -4,7 +4,7 @@ Two values that share most of their weight nearly always share one of their few 
 however many other values do too. So an entity of hundreds of records is still one block.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,10 +20,6 @@ class KeyLists:
     codes: Ints
     starts: Ints
     keys: Ints
-
-    def among(self, records: Ints) -> "KeyLists":
-        """With these records numbered from 0."""
-        return replace(self, codes=self.codes[records])
 
     def sizes(self, records: Ints) -> Ints:
         codes = self.codes[records]

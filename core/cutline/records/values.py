@@ -162,14 +162,15 @@ class Values:
         return column.counts - spare[1:]
 
     def column(self, key: Key) -> Column:
-        if key not in self._columns:
+        if (column := self._columns.get(key)) is None:
             field = self.field(key.field)
             if key.steps:
                 base = self.column(Key(field=key.field, steps=key.steps[:-1]))
-                self._columns[key] = base.recoded(derive(base.text, key.steps[-1], field))
+                column = base.recoded(derive(base.text, key.steps[-1], field))
             else:
-                self._columns[key] = self._read(field)
-        return self._columns[key]
+                column = self._read(field)
+            self._columns[key] = column
+        return column
 
     def tokens(self, keys: Sequence[Key], column: Column, unit: Unit) -> tuple[Tokens, Ints]:
         """The tokens of the vocabulary that these keys share, and the weight of each."""
@@ -206,9 +207,11 @@ class Values:
         largest = sorted(by_field, key=lambda name: -sizes.get(self.field(name).inputs[0], 0))
         list(in_order(lambda name: list(map(self.column, by_field[name])), largest, threads))
 
-    def forget_derived(self) -> None:
+    def forget_derived(self, but: Iterable[Key] = ()) -> None:
         """Free the keys that steps gave. They are made again if they are asked for."""
-        self._columns = {key: column for key, column in self._columns.items() if not key.steps}
+        for key in set(self._columns).difference(but):
+            if key.steps:
+                self._columns.pop(key, None)
 
     def subset(self, numbers: Ints) -> "Values":
         """The cleaned fields of some records, in rising order, for trying keys cheaply."""

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from cutline.engine.blocking import choose
 from cutline.engine.blocking.blocks import all_pairs, cost
 from cutline.engine.blocking.candidates import Candidates
+from cutline.engine.blocking.keys import agree
+from cutline.engine.blocking.pricing import SampleBlocks, dense
 from cutline.errors import InputError
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
@@ -44,7 +46,7 @@ def test_one_value_on_half_the_rows_is_priced_and_refused_at_once():
     values = Values(records_of(a=["same" if i % 2 else str(i) for i in range(size)]), ())
     assert cost(values, BlockingRule(keys=["a"])) == (size // 2) * (size // 2 - 1) // 2
     with pytest.raises(InputError, match="The rule “a” gives 31,249,875,000"):
-        Candidates(values, [BlockingRule(keys=["a"])])
+        next(Candidates(values, [BlockingRule(keys=["a"])]).in_turn()[1])
 
 
 def test_chosen_rules_lose_far_fewer_matches_than_hand_written_ones_within_the_budget(monkeypatch):
@@ -63,5 +65,18 @@ def test_chosen_rules_lose_far_fewer_matches_than_hand_written_ones_within_the_b
     by_hand = Candidates(
         values, [BlockingRule(keys=["email"]), *(BlockingRule(keys=keys) for keys in pairs)]
     )
-    ours, theirs = (~c.found_by(left[1::2], right[1::2]).any(axis=1) for c in (candidates, by_hand))
+    ours, theirs = (
+        ~agree(values, c.rules, left[1::2], right[1::2]).any(axis=1) for c in (candidates, by_hand)
+    )
     assert ours.mean() < min(0.02, theirs.mean() / 4)
+
+
+def test_a_price_is_the_number_of_pairs_that_share_every_key():
+    rng, size = np.random.default_rng(0), 60
+    held = [rng.random((size, 6)) < share for share in (0.3, 0.15, 0.2)]
+    first, second, third = (dense(size, *np.nonzero(each)) for each in held)
+    shared = [np.triu(each.astype(int) @ each.T, 1) for each in held]
+    blocks = SampleBlocks.whole(size)
+    assert blocks.pairs_with(first) == shared[0].sum()
+    narrowed = blocks.narrowed(first).narrowed(second)
+    assert narrowed.pairs_with(third) == np.prod(shared, axis=0).sum() > 0

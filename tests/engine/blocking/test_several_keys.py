@@ -75,7 +75,6 @@ def test_each_pair_is_scored_once_however_many_keys_it_shares(rows, rules, sourc
     drawn = scorer.candidates.sample(10**6, np.random.default_rng(0))
     assert sorted(zip(*drawn, strict=True)) == wanted
     assert agree(scorer.values, spec.blocking, left, right).tolist() == finds
-    assert scorer.candidates.found_by(left, right).tolist() == finds
 
 
 def found(cells, step, kind="text"):

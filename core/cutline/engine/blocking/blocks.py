@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from cutline.jit import kernel
 from cutline.records.records import Records
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
+from cutline.threads import slices
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +40,9 @@ class Blocks:
     def _ends(self) -> Ints:
         return np.cumsum(self.stops - self.starts, dtype=np.int64)
 
-    @property
+    @cached_property
     def size(self) -> int:
-        return int(self._ends[-1]) if len(self.lefts) else 0
+        return int(self.stops.sum(dtype=np.int64) - self.starts.sum(dtype=np.int64))
 
     @property
     def member_stops(self) -> Ints:
@@ -49,12 +51,13 @@ class Blocks:
 
     def chunks(self, pairs: int, lefts: int) -> Iterator["Blocks"]:
         """Split into parts of about so many pairs, and at most so many left records."""
-        by_pairs = np.searchsorted(self._ends, np.arange(pairs, self.size, pairs))
-        edges = np.union1d(by_pairs, np.arange(0, len(self.lefts), lefts)).tolist()
-        for lo, hi in zip(edges, [*edges[1:], len(self.lefts)], strict=False):
-            first, last = self.starts[lo], self.stops[hi - 1]
-            starts, stops = self.starts[lo:hi] - first, self.stops[lo:hi] - first
-            yield Blocks(self.members[first:last], self.lefts[lo:hi], starts, stops, int(first))
+        for part in slices(len(self.lefts), lefts):
+            ends = np.cumsum(self.stops[part] - self.starts[part], dtype=np.int64)
+            cuts = np.searchsorted(ends, np.arange(pairs, ends[-1], pairs))
+            for lo, hi in pairwise((np.union1d(cuts, [0, len(ends)]) + part.start).tolist()):
+                first, last = self.starts[lo], self.stops[hi - 1]
+                starts, stops = self.starts[lo:hi] - first, self.stops[lo:hi] - first
+                yield Blocks(self.members[first:last], self.lefts[lo:hi], starts, stops, int(first))
 
     def pairs(self, positions: Ints) -> tuple[Ints, Ints]:
         """The pairs at these positions, from 0 up to `size`."""
@@ -79,24 +82,29 @@ def find_blocks(records: Records, left: Ints, right: Ints, within_sources: bool)
 
 
 def entry_blocks(records: Records, left: Entries, right: Entries, within_sources: bool) -> Blocks:
+    lefts, rights = _grouped(records, left, right)
+    return _blocks(records, lefts, rights, within_sources)
+
+
+def _grouped(records: Records, *sides: Entries) -> list[Ints]:
+    """For each side's entries that have a code: it and the record in one integer, sorted."""
+    grouped = dict.fromkeys(sides, np.zeros(0, np.int64))
+    for side in grouped:
+        tags = np.left_shift(side.codes, len(records).bit_length(), dtype=np.int64)
+        tags |= np.arange(len(tags), dtype=np.int32) if side.owners is None else side.owners
+        tags.sort()
+        grouped[side] = tags[np.searchsorted(tags, 0) :]
+    return [grouped[side] for side in sides]
+
+
+def _blocks(records: Records, lefts: Ints, rights: Ints, within_sources: bool) -> Blocks:
     across = not within_sources and len(records.sources) > 1
-    shift = len(records).bit_length()
-    lefts = _grouped(left, shift)
-    rights = lefts if right is left else _grouped(right, shift)
-    members, ranges = np.empty(len(rights), np.int32), np.empty((3, len(lefts)), np.int32)
-    ends = np.array(records.starts if across else [], np.int64)
-    listed, found = _find_ranges(lefts, rights, shift, ends, members, *ranges)
-    lefts, starts, stops = ranges[:, :found].copy()
-    return Blocks(members[:listed].copy(), lefts, starts, stops)
-
-
-def _grouped(entries: Entries, shift: int) -> Ints:
-    """Code and record number in one integer, sorted, for the records that have a code."""
-    tags = entries.codes.astype(np.int64)
-    tags <<= shift
-    tags |= np.arange(len(tags), dtype=np.int32) if entries.owners is None else entries.owners
-    tags.sort()
-    return tags[np.searchsorted(tags, 0) :]
+    ends, shift = np.array(records.starts if across else [], np.int64), len(records).bit_length()
+    arrays = [np.empty(len(side), np.int32) for side in (rights, lefts, lefts, lefts)]
+    listed, found = _find_ranges(lefts, rights, shift, ends, *arrays)
+    for array, size in zip(arrays, (listed, found, found, found), strict=True):
+        array.resize(size, refcheck=False)
+    return Blocks(arrays[0], arrays[1], arrays[2], arrays[3])
 
 
 @kernel
@@ -134,7 +142,9 @@ def _find_ranges(
 
 
 def rule_blocks(values: Values, rule: BlockingRule, within_sources: bool = False) -> Blocks:
-    return entry_blocks(values.records, *rule_entries(values, rule), within_sources)
+    # The entries are freed before the blocks are made.
+    lefts, rights = _grouped(values.records, *rule_entries(values, rule))
+    return _blocks(values.records, lefts, rights, within_sources)
 
 
 def cost(values: Values, rule: BlockingRule, within_sources: bool = False) -> int:

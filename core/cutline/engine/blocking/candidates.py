@@ -1,23 +1,26 @@
 """The candidates of several rules, each pair belonging to the first block that holds it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Ints
 from cutline.engine.blocking.blocks import Blocks, rule_blocks
-from cutline.engine.blocking.keys import agree, has_several
+from cutline.engine.blocking.keys import has_several
 from cutline.engine.blocking.membership import Membership
 from cutline.errors import InputError
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
-from cutline.threads import in_order
+from cutline.threads import cores, in_order
 
 MAX_CANDIDATES = 20_000_000_000
+UNCOUNTED = 200
+"""So many pairs for each record may be given out before all are counted against the limit."""
 
 
 class Candidates:
-    """The blocks of each rule, and the blocks that each record is in."""
+    """A rule's blocks can outweigh the records, so they are found only when their turn comes."""
 
     def __init__(
         self,
@@ -28,43 +31,63 @@ class Candidates:
         parts: Callable[[Values, BlockingRule, bool], list[Blocks]] | None = None,
     ) -> None:
         """`parts` gives some of a rule's pairs in place of all. Each part counts as a rule."""
-        self.rules = tuple(rules) or (BlockingRule(),)
-        values.prepare([key for rule in self.rules for key in rule.keys + rule.others], threads)
-        self._values = values
-        find = parts or (lambda *given: [rule_blocks(*given)])
-        found = list(in_order(lambda rule: find(values, rule, within_sources), self.rules, threads))
-        self.rules = tuple(rule for rule, own in zip(self.rules, found, strict=True) for _ in own)
-        self.blocks = [blocks for own in found for blocks in own]
-        self.size = sum(blocks.size for blocks in self.blocks)
-        """Pairs that several blocks hold count several times."""
-        if self.size > MAX_CANDIDATES:
-            worst = max(range(len(self.rules)), key=lambda r: self.blocks[r].size)
+        self._values, self._within_sources, self._threads = values, within_sources, threads
+        self.rules, self._parts = tuple(rules) or (BlockingRule(),), list[Blocks]()
+        if parts is not None:
+            values.prepare([key for rule in rules for key in rule.keys + rule.others], threads)
+            found = in_order(lambda rule: parts(values, rule, within_sources), self.rules, threads)
+            each = [(r, part) for r, own in zip(self.rules, found, strict=True) for part in own]
+            self.rules, self._parts = tuple(r for r, _ in each), [part for _, part in each]
+
+    @cached_property
+    def size(self) -> int:
+        """Pairs that several blocks hold count several times. Too many are refused."""
+        sizes = [self._blocks(r).size for r in range(len(self.rules))]
+        if sum(sizes) > MAX_CANDIDATES:
             raise InputError(
-                f"Blocking gives {self.size:,} pairs, over the limit of {MAX_CANDIDATES:,}. The "
-                f"rule “{self.rules[worst]}” gives {self.blocks[worst].size:,}: add a field to it, "
+                f"Blocking gives {sum(sizes):,} pairs, over the limit of {MAX_CANDIDATES:,}. The "
+                f"rule “{self.rules[np.argmax(sizes)]}” gives {max(sizes):,}: add a field to it, "
                 "mark its commonest value as missing, or re-estimate with automatic blocking."
             )
-        several = list(map(has_several, self.rules))
-        crossed = parts is not None or any(rule.others for rule in self.rules)
-        self.membership = Membership.of(len(values.records), self.blocks, several, crossed, threads)
+        return sum(sizes)
 
-    def found_by(self, left: Ints, right: Ints) -> Bools:
-        """Which rules find each pair."""
-        keys = self.membership.left_keys[left]
-        found = np.asarray((keys == self.membership.right_keys[right]) & (keys > 0))
-        for r, rule in enumerate(self.rules):
-            if has_several(rule):
-                found[:, r] = agree(self._values, [rule], left, right)[:, 0]
-        return found
+    def in_turn(self) -> tuple[Membership, Iterator[Blocks]]:
+        """Each rule's blocks, and a membership that knows of all those given so far."""
+        records, numbers = len(self._values.records), range(len(self.rules))
+        several = [r for r in numbers if has_several(self.rules[r])]
+        held = dict(zip(several, in_order(self._blocks, several, self._threads), strict=True))
+        crossed = bool(self._parts) or any(rule.others for rule in self.rules)
+        membership = Membership.of(records, len(numbers), held, crossed)
+
+        def entered(r: int) -> Blocks:
+            return held.pop(r) if r in several else membership.enter(r, self._blocks(r))
+
+        def found() -> Iterator[Blocks]:
+            room, ahead = min(UNCOUNTED * records, MAX_CANDIDATES), cores(self._threads) // 2
+            for r, blocks in enumerate(in_order(entered, numbers, self._threads, ahead)):
+                if (room := room - blocks.size) < 0:
+                    room = self.size
+                later = self.rules[r + 1 :]
+                self._values.forget_derived(k for rule in later for k in rule.keys + rule.others)
+                yield blocks
+
+        return membership, found()
 
     def sample(self, size: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """All distinct candidates, or a uniform sample of at most about `size` of them."""
-        lefts, rights = [], []
-        for r, blocks in enumerate(self.blocks):
-            share = min(blocks.size, round(size * blocks.size / max(self.size, 1)))
+        lefts, rights, (membership, found) = [], [], self.in_turn()
+        every = list(found)
+        total = max(sum(blocks.size for blocks in every), 1)
+        for r, blocks in enumerate(every):
+            share = min(blocks.size, round(size * blocks.size / total))
             positions = np.sort(rng.choice(blocks.size, share, replace=False))
             left, right = blocks.pairs(positions)
-            first = self.membership.are_first(r, left, right, blocks.stops[blocks.rows(positions)])
+            first = membership.are_first(r, left, right, blocks.stops[blocks.rows(positions)])
             lefts.append(left[first])
             rights.append(right[first])
         return np.concatenate(lefts), np.concatenate(rights)
+
+    def _blocks(self, r: int) -> Blocks:
+        if self._parts:
+            return self._parts[r]
+        return rule_blocks(self._values, self.rules[r], self._within_sources)

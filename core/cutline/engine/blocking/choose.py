@@ -14,10 +14,9 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints, Words
 from cutline.engine.blocking.blocks import all_pairs
-from cutline.engine.blocking.keys import Entries, agree
-from cutline.records.codes import combine, equal_pairs
+from cutline.engine.blocking.keys import agree
+from cutline.engine.blocking.pricing import SampleBlocks, dense
 from cutline.records.fields import Key, Kind
-from cutline.records.key_lists import KeyLists
 from cutline.records.lots import draw_lots
 from cutline.records.steps import gives_several
 from cutline.records.values import Values
@@ -77,6 +76,10 @@ class RuleChooser:
         return keys
 
     @cached_property
+    def _several(self) -> set[int]:
+        return {k for k, key in enumerate(self._keys) if gives_several(key)}
+
+    @cached_property
     def _sample(self) -> Ints:
         lots = self._values.lots or draw_lots(self._values.records)
         return lots.sample(PRICED_ON, seed=self._seed)
@@ -129,36 +132,38 @@ class RuleChooser:
         drawn = np.sort(self._sample)
         total, size = len(self._values.records), len(drawn)
         part = self._values.subset(drawn)
-        columns = [
-            self._values.key_lists(key, key)[0].among(drawn)
-            if gives_several(key)
-            else part.column(key).codes
-            for key in self._keys
-        ]
+        columns = [dense(size, *self._sample_keys(key, part, drawn)) for key in self._keys]
+        scale = 2.0 * self._pairs / max(size * (size - 1), 1)
         cheap, options = self._budget / 50, []
-        growing: dict[tuple[int, ...], Entries] = {(): Entries(np.zeros(size, np.int32))}
-        for _ in range(MAX_KEYS):
-            dear: dict[tuple[int, ...], tuple[float, Entries]] = {}
-            for keys, entries in growing.items():
-                for k in self._extensions(keys):
-                    joint = _narrowed(entries, columns[k])
-                    price = (
-                        self._pairs * (2.0 * equal_pairs(joint.codes)) / max(size * (size - 1), 1)
-                    )
-                    if price <= self._budget:
-                        overhead = OVERHEAD * total * max(len(joint.codes) / size, 1)
-                        options.append(((*keys, k), price + overhead))
-                    if price > cheap:
-                        dear[(*keys, k)] = (price, joint)
-            growing = {
-                keys: dear[keys][1] for keys in sorted(dear, key=lambda k: dear[k][0])[:BEAM]
+        growing: dict[tuple[int, ...], SampleBlocks] = {(): SampleBlocks.whole(size)}
+        for length in range(1, MAX_KEYS + 1):
+            prices = {
+                (*keys, k): scale * blocks.pairs_with(columns[k])
+                for keys, blocks in growing.items()
+                for k in self._extensions(keys)
             }
-        return options or [(keys, 0.0) for keys in list(growing)[:1]]
+            for keys, price in prices.items():
+                if price <= self._budget:
+                    entries = max([size, *(len(columns[k].keys) for k in keys)])
+                    options.append((keys, price + OVERHEAD * total * (entries / size)))
+            dear = sorted((keys for keys in prices if prices[keys] > cheap), key=prices.__getitem__)
+            growing = {
+                keys: growing[keys[:-1]].narrowed(columns[keys[-1]])
+                for keys in dear[:BEAM]
+                if length < MAX_KEYS and self._extensions(keys)
+            }
+        return options or [(keys, 0.0) for keys in dear[:1]]
+
+    def _sample_keys(self, key: Key, part: Values, drawn: Ints) -> tuple[Ints, Ints]:
+        if gives_several(key):
+            return self._values.key_lists(key, key)[0].of(drawn)
+        codes = part.column(key).codes
+        return np.flatnonzero(codes >= 0), codes[codes >= 0]
 
     def _extensions(self, keys: tuple[int, ...]) -> list[int]:
         """Later keys of other fields; past two keys, only whole fields."""
         # Two lists multiply a record's keys, and the time taken to price them.
-        listed = any(gives_several(self._keys[k]) for k in keys)
+        listed = not self._several.isdisjoint(keys)
         used = {self._keys[k].field for k in keys}
         later = range(keys[-1] + 1 if keys else 0, len(self._keys))
         return [
@@ -166,7 +171,7 @@ class RuleChooser:
             for k in later
             if self._keys[k].field not in used
             and not (len(keys) > 1 and self._keys[k].steps)
-            and not (listed and gives_several(self._keys[k]))
+            and not (listed and k in self._several)
         ]
 
     def _has_few_words(self, field: str) -> bool:
@@ -185,17 +190,6 @@ def _tries(key: Key) -> float:
         return 1.0
     name, _, count = key.steps[-1].partition(":")
     return int(count or 2) / (1 if name in ("any_word", "rare_words") else 2)
-
-
-def _narrowed(entries: Entries, by: Ints | KeyLists) -> Entries:
-    """The entries of a rule with one more key."""
-    codes, owners = entries.codes, entries.owners
-    if isinstance(by, KeyLists):
-        owners, keys = by.of(np.arange(len(codes)))
-        codes = codes[owners]
-    else:
-        keys = by if owners is None else by[owners]
-    return Entries(combine([codes, keys], len(codes)), owners)
 
 
 def _cover(finds: Words, worth: Floats, shares: Floats, rates: tuple[float, ...]) -> list[int]:

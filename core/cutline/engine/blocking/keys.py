@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from cutline.records.fields import Key
 from cutline.records.steps import gives_several
 from cutline.records.values import Values, share_codes
 from cutline.spec.blocking import BlockingRule
+from cutline.threads import slices
 
 MAX_ENTRIES = 200_000_000
 
@@ -101,8 +103,10 @@ def _packed(columns: Sequence[Ints], size: int, records: int) -> Ints:
     if len(columns) < 2 or math.prod(spans).bit_length() + records.bit_length() > 62:
         return combine(columns, size)
     codes = np.zeros(size, np.int64)
-    for column, span in zip(columns, spans, strict=True):
-        codes *= span
-        codes += column
-    codes[np.logical_or.reduce([column < 0 for column in columns])] = -1
+    for part in slices(size, 1 << 15):
+        own = codes[part]
+        for column, span in zip(columns, spans, strict=True):
+            own *= span
+            own += column[part]
+        own[reduce(np.bitwise_or, (column[part] for column in columns)) < 0] = -1
     return codes

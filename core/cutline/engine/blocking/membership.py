@@ -1,6 +1,6 @@
 """Which blocks each record is in, so that a pair that several blocks hold is scored only once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +8,7 @@ import numpy as np
 from cutline.arrays import Bools, Ints
 from cutline.engine.blocking.blocks import Blocks
 from cutline.errors import InputError
-from cutline.jit import helper, kernel
-from cutline.threads import in_order
+from cutline.jit import helper, kernel, prefetch
 
 FLAGS = 1 << 13
 """Blocks are flagged by their last bits, in a table that stays in the cache."""
@@ -32,31 +31,20 @@ class Membership(NamedTuple):
 
     @classmethod
     def of(
-        cls,
-        records: int,
-        blocks: Sequence[Blocks],
-        several: Sequence[bool],
-        crossed: bool,
-        threads: int | None,
+        cls, records: int, rules: int, several: Mapping[int, Blocks], crossed: bool
     ) -> "Membership":
-        right_keys = np.zeros((records, len(blocks)), np.int32)
-        left_keys = np.zeros_like(right_keys) if crossed else right_keys
-        sizes = (len(each.members) * many for each, many in zip(blocks, several, strict=True))
+        """From the blocks of the rules of several keys a record. The others are yet to `enter`."""
+        # No rule comes after the last, so nothing asks for its keys.
+        right_keys = np.zeros((records, rules - 1), np.int32)
+        left_keys = np.zeros(right_keys.shape, np.int32) if crossed else right_keys
+        sizes = (len(several[r].members) if r in several else 0 for r in range(rules))
         offsets = np.cumsum([0, *sizes], dtype=np.int64)
         if offsets[-1] >= 1 << 30:
             raise InputError("The blocking rules give too many keys. Block on fewer words.")
         lefts, rights = [], []
-
-        def enter(r: int) -> None:
-            each = blocks[r]
-            if several[r]:
-                lefts.append(each.lefts.astype(np.int64) << 32 | each.stops + offsets[r])
-                rights.append(each.members.astype(np.int64) << 32 | each.member_stops + offsets[r])
-            else:
-                left_keys[each.lefts, r] = each.stops
-                right_keys[each.members, r] = each.member_stops
-
-        list(in_order(enter, range(len(blocks)), threads))
+        for r, each in several.items():
+            lefts.append(each.lefts.astype(np.int64) << 32 | each.stops + offsets[r])
+            rights.append(each.members.astype(np.int64) << 32 | each.member_stops + offsets[r])
         spans = np.zeros((records + 1 if lefts else 0, 2), np.int64)
         listed = np.zeros(0, np.int32)
         for side, parts in enumerate((lefts, rights) if lefts else ()):
@@ -72,6 +60,14 @@ class Membership(NamedTuple):
         """For pairs that no rule gave."""
         keys, spans = np.zeros((0, 0), np.int32), np.zeros((0, 2), np.int64)
         return cls(keys, keys, np.zeros(2, np.int64), spans, np.zeros(0, np.int32))
+
+    def enter(self, rule: int, blocks: Blocks) -> Blocks:
+        """Note the blocks of a rule of one key a record."""
+        if rule < self.right_keys.shape[1]:
+            _enter(
+                self.left_keys, self.right_keys, rule, blocks.lefts, blocks.stops, blocks.members
+            )
+        return blocks
 
     def are_first(self, rule: int, left: Ints, right: Ints, stops: Ints) -> Bools:
         """For pairs from the blocks of a rule that end at `stops`: no earlier block has them."""
@@ -114,6 +110,20 @@ def is_in_any(membership: Membership, blocks: tuple[int, int], flags: Bools, rig
                 if membership.listed[i] == block:
                     return True
     return False
+
+
+@kernel
+def _enter(
+    left_keys: Ints, right_keys: Ints, rule: int, lefts: Ints, stops: Ints, members: Ints
+) -> None:
+    at = 0
+    for i in range(len(lefts)):
+        prefetch(left_keys, lefts[min(i + 16, len(lefts) - 1)])
+        left_keys[lefts[i], rule] = stops[i]
+        while at < stops[i]:
+            prefetch(right_keys, members[min(at + 16, len(members) - 1)])
+            right_keys[members[at], rule] = stops[i]
+            at += 1
 
 
 @kernel

@@ -12,6 +12,7 @@ from cutline.errors import InputError
 from cutline.records.fields import Key
 from cutline.records.values import Column, Values, share_codes
 from cutline.spec.levels import METRICS, Comparison, Condition
+from cutline.threads import in_order, slices
 
 Operand = tuple[Key, str]
 """A key, and whether it is read as text, items, tokens, a number or a point."""
@@ -67,8 +68,13 @@ def pack_operands(
     lexicon, shelves = build_lexicon(vocabularies, threads)
     placed = [(c, shelf) for shared, shelf in zip(columns, shelves, strict=True) for c in shared]
     codes = np.empty((len(values.records), len(placed)), np.int32)
-    for position, (column, shelf) in enumerate(placed):
-        codes[:, position] = (column.codes + np.int32(shelf.first)) * (column.codes >= 0)
+
+    def fill(rows: slice) -> None:
+        own = np.array([column.codes[rows] for column, _ in placed], np.int32)
+        firsts = np.array([[shelf.first] for _, shelf in placed], np.int32)
+        codes[rows] = ((own + firsts) * (own >= 0)).T
+
+    list(in_order(fill, slices(len(codes) if placed else 0, 1 << 14), threads))
     positions = {operand: i for i, operand in enumerate(o for group in distinct for o in group)}
     return Operands(positions, [shelf for _, shelf in placed], codes, lexicon)
 

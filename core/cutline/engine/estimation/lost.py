@@ -14,11 +14,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.blocking.keys import agree, keys_agree
+from cutline.engine.blocking.keys import agree
 from cutline.engine.entities.entities import Entities
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.scorer import Scorer
 from cutline.engine.scoring.weigh import base_bits
+from cutline.spec.blocking import BlockingRule
 
 SAMPLE = 10_000
 DEALS = 6
@@ -81,11 +82,16 @@ class _Hands:
         self._model, left, right = scorer.model, matches.left, matches.right
         terms = scorer.weigher.terms(left, right, matches.gammas)
         self._bits = [(c.subject, terms[c.name]) for c in self._model.spec.comparisons]
-        self._rules: list[list[tuple[str, Bools]]] = []
-        found_by = scorer.candidates.found_by(left, right)
-        for r, rule in enumerate(scorer.candidates.rules):
-            tests = [(k.field, keys_agree(scorer.values, k, k, left, right)) for k in rule.keys]
-            self._rules.append([(str(rule), found_by[:, r])] if rule.others else tests)
+        split = [
+            [rule] if rule.others else [BlockingRule(keys=(key,)) for key in rule.keys]
+            for rule in scorer.candidates.rules
+        ]
+        tests = list(dict.fromkeys(test for own in split for test in own))
+        agrees = dict(zip(tests, agree(scorer.values, tests, left, right).T, strict=True))
+        self._rules = [
+            [(str(test) if test.others else test.keys[0].field, agrees[test]) for test in own]
+            for own in split
+        ]
         parts = [*self._bits, *(test for tests in self._rules for test in tests)]
         self.fields = list(dict.fromkeys(field for field, _ in parts))
 

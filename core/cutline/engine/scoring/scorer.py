@@ -1,6 +1,6 @@
 """A model made ready to score one snapshot of records."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -47,7 +47,9 @@ def prepare(
     compared = (name for comparison in spec.comparisons for name in comparison.fields)
     values = Values(records, spec.fields, copies, compared)
     values.rarities.update(stored.rarities() if stored else {})
-    return Census(Comparer(values, spec.comparisons, threads), spec.seed, spec.within_sources)
+    comparer = Comparer(values, spec.comparisons, threads)
+    values.forget_derived()
+    return Census(comparer, spec.seed, spec.within_sources)
 
 
 class Scorer:
@@ -96,15 +98,20 @@ class Scorer:
     ) -> Scored:
         """The candidates whose own weight reaches `floor`, in no useful order."""
         progress("Blocking", 0.0)
-        job = self._job(floor, self.candidates.membership)
-        chunks = [
-            (rule, chunk)
-            for rule, blocks in enumerate(self.candidates.blocks)
-            for chunk in blocks.chunks(CHUNK_PAIRS, CHUNK_RECORDS)
-        ]
+        (membership, found), shares = self.candidates.in_turn(), list[float]()
+        job = self._job(floor, membership)
+
+        def chunks() -> Iterator[tuple[int, Blocks]]:
+            for rule, blocks in enumerate(found):
+                done = 0
+                for chunk in blocks.chunks(CHUNK_PAIRS, CHUNK_RECORDS):
+                    done += chunk.size
+                    shares.append((rule + done / blocks.size) / len(self.candidates.rules))
+                    yield rule, chunk
+
         nobody = np.zeros(0, np.int32)
         parts, candidates, kept = [self.score_pairs(nobody, nobody)], 0, 0
-        for scored in self._run(job, chunks, scheduler):
+        for scored in self._run(job, chunks(), scheduler):
             parts.append(scored.pairs)
             candidates, kept = candidates + scored.candidates, kept + len(scored.pairs)
             if kept > MAX_KEPT:
@@ -112,7 +119,7 @@ class Scorer:
                     f"Over {MAX_KEPT:,} pairs weigh {floor:g} bits or more. Raise the floor, "
                     "tighten the blocking or compare more fields."
                 )
-            progress("Scoring", (len(parts) - 1) / len(chunks))
+            progress("Scoring", shares[len(parts) - 2])
         return Scored(Pairs.join(parts), candidates)
 
     def score_pairs(self, left: Ints, right: Ints) -> Pairs:
@@ -156,10 +163,10 @@ class Scorer:
         return find_ceilings(self.weigher.bound[0])
 
     def _run(
-        self, job: ScoringJob, chunks: list[tuple[int, Blocks]], scheduler: str | None
+        self, job: ScoringJob, chunks: Iterable[tuple[int, Blocks]], scheduler: str | None
     ) -> Iterator[Scored]:
         if scheduler is None:
             return in_order(lambda chunk: score_chunk(job, *chunk), chunks, self.comparer.threads)
         from cutline.engine.scoring.cluster import score_on_cluster
 
-        return score_on_cluster(scheduler, job, chunks)
+        return score_on_cluster(scheduler, job, list(chunks))
