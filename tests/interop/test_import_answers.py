@@ -59,6 +59,8 @@ def exported(project, what, name):
         "Source;ID;Cluster / register;001;a / register;01;a / register;1;b / register;é;c",
         "id,entity / 001,7 / 01,7 / 1,8 / 001,7 / gone,7 / é,9",
         "id_l,id_r,is_match / 01,001,TRUE / 01,1,no / 1,é,",
+        "id_l,id_r,is_match / 01,001,1.000e+00 / 01,1,0E+00",
+        "id_l;id_r;is_match / 01;001;1,0 / 01;1;０",
         "id_l,id_r / 01,001",
     ],
 )
@@ -73,6 +75,7 @@ def test_truth_may_come_in_several_forms(text, project, file):
     ("kind", "text", "message"),
     [
         ("truth", "id,entity / 001,1 / 001,2", "Rows 2 and 3"),
+        ("truth", "id_l,id_r,is_match / 001,01,0.5", "Write 1 or 0"),
         ("truth", "id,entity / 9,1", "the id “9”"),
         ("truth", "id,entity / 001,", "no answers"),
         ("truth", "who,what / 001,1", "“id” and “entity”"),
@@ -82,7 +85,7 @@ def test_truth_may_come_in_several_forms(text, project, file):
         ("decisions", "id_l,id_r,decision / 001,9,match", "the id “9”"),
         ("decisions", "id_l,id_r,decision / 001,001,match", "two records"),
         ("decisions", "id_l,id_r,decision / 001,01,", "no decisions"),
-        ("decisions", "source_l,id_l,source_r,id_r,decision / x,001,x,01,match", "in “x”"),
+        ("decisions", "source_l,id_l,source_r,id_r,decision / x,001,x,01,match", "“x”, but"),
         ("decisions", "cutline_key_l,cutline_key_r,Match / K00,Kzz,1", "as Cutline wrote it"),
         ("decisions", "id_l,id_r / 001,01", "“decision”"),
     ],

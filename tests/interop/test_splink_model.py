@@ -42,6 +42,9 @@ def with_level(condition):
         ("a_l = a_r; DROP TABLE people", "surname"),
         ("a_l = = (", "cannot be parsed"),
         ("", "cannot be parsed"),
+        ("substr(a_l, 1e999, 4) = substr(a_r, 1e999, 4)", "SUBSTRING"),
+        ("substr(a_l, 1.5, 4) = substr(a_r, 1.5, 4)", "SUBSTRING"),
+        ("left(a_l, 99999999999999999999) = left(a_r, 99999999999999999999)", "LEFT"),
     ],
 )
 def test_a_condition_with_no_exact_equivalent_is_refused_by_name(condition, named, tmp_path):
@@ -60,6 +63,12 @@ def test_a_condition_with_no_exact_equivalent_is_refused_by_name(condition, name
 def test_a_blocking_rule_with_no_exact_equivalent_is_refused_by_name(rule, named, tmp_path):
     settings = splink.settings_of([cl.ExactMatch("surname")], [rule])
     with pytest.raises(InputError, match=named):
+        read_splink_model(splink.save(settings, tmp_path))
+
+
+def test_sql_that_trips_the_parser_is_refused(tmp_path):
+    settings = with_level("abs(date_diff()) <= 5") | {"sql_dialect": "spark"}
+    with pytest.raises(InputError, match="comparison “surname”"):
         read_splink_model(splink.save(settings, tmp_path))
 
 

@@ -164,3 +164,14 @@ def test_an_interrupted_write_keeps_the_old_file(tmp_path):
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [(p.name, p.read_text()) for p in path.parent.iterdir()] == [("a.csv", "old")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"database": 2, "table": "events", "format": 2}', "[" * 5000],
+    ids=["a wrong type", "endless nesting"],
+)
+def test_damaged_settings_are_named(local, reopen, text):
+    (local.folder / "project.json").write_text(text)
+    with pytest.raises(InputError, match=r"project\.json is damaged"):
+        reopen(local)

@@ -177,6 +177,15 @@ def date_order(values: pa.Array) -> bool | None:
     return parts.day_first(parts.fit_all())
 
 
+def in_either_order(values: pa.Array) -> pa.Array:
+    """Each date as YYYY-MM-DD, for a caller to whom 4 March and 3 April are alike."""
+    parts = _Parts(_tidy(values))
+    parts.fit_all()
+    swap = parts.month > 12
+    parts.day[swap], parts.month[swap] = parts.month[swap], parts.day[swap]
+    return parts.spelled()
+
+
 def has_short_years(values: pa.Array) -> bool:
     """Whether any date leaves its century out."""
     return bool(text.matches(values, r"^\d{1,2}[-/. ]+(\d{1,2}|\pL+)[-/. ]+\d\d$").any())

@@ -35,6 +35,7 @@ from cutline.records.reading import (
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 
 _HEAD_BYTES = 1 << 18
+_POSITION = re.compile(r"\s*(\d{1,9})(?:[.,]0+)?\s*")
 
 
 def read_delimited(path: Path, options: ReadOptions) -> Reading:
@@ -81,7 +82,7 @@ def _read_layout(layout: Path) -> list[tuple[str, int, int]]:
     for name, start, size in zip(*table.select(wanted).to_pydict().values(), strict=True):
         if not (name or start or size):
             continue
-        numbers = [int(cell) if (cell or "").strip().isdecimal() else 0 for cell in (start, size)]
+        numbers = [int(n[1]) if (n := _POSITION.fullmatch(c or "")) else 0 for c in (start, size)]
         first, stop = numbers[0] - 1, numbers[1] + (0 if end else numbers[0] - 1)
         if not name or not 0 <= first < stop:
             raise InputError(

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.records import text
+from cutline.records.dates import in_either_order
 
 ALSO_NAMES = ("na", "nan", "nil", "none", "null")
 """These are placeholders only in the letter case that the field lists."""
@@ -23,7 +24,7 @@ _NEVER_REAL = (
     r"[-?.*_/#]+|#?n/a|n\.a\.?|n/k|#(null!|value!|ref!|name\?|div/0!|num!)|\\n|<na>|[(<\[](blank|null|none)[)>\]]"
     r"|unknown|missing|undefined|no data|not (known|available|applicable|stated|given|recorded)"
     r"|homeless|no fixed (abode|address)|undomiciled|no (phone|e-?mail|address)|refused|declined"
-    r"|0000-00-00|00/00/0000|9999-99-99|99/99/9999"
+    r"|0000[-/.]00[-/.]00|00[-/.]00[-/.]0000|9999[-/.]99[-/.]99|99[-/.]99[-/.]9999"
 )
 _WORDS = "|".join(
     (
@@ -43,10 +44,9 @@ _WORDS = "|".join(
         *("неизвестно", "不明", "不详", "无"),
     )
 )
+_FILLER_DATES = r"^((0001|1753|1800|1900|1970)-01-01|1899-12-3[01]|9999-\d\d-\d\d)$"
 _FILLERS = (
-    r"(1900-01-01|1800-01-01|0001-01-01|1753-01-01|1970-01-01|1899-12-3[01]|9999-\d\d-\d\d"
-    r"|0?1[-/.]0?1[-/.](1900|1800|1970)|\d\d[-/.]\d\d[-/.]9999|1 jan 1900|19000101|99991231)"
-    r"([t ]00:00.*)?|0[0 -]{2,}0|9[9 -]+9(\.0)?|-(1|9+)(\.0)?|zz99 ?\d[a-z]z"
+    r"0[0 -]{2,}0|9[9 -]+9(\.0)?|-(1|9+)(\.0)?|zz99 ?\d[a-z]z"
     r"|(none|no|no[._-]?e?mail|no-?reply|unknown|na|test|refused|declined|dummy)@.*"
     r"|\(?(1[1() -]{6,}1|5[5() -]{6,}5|0[0() -]{6,}0|9[9() -]{6,}9|123[) -]*45-?6-?78-?90?)"
 )
@@ -73,6 +73,8 @@ def find_placeholders(values: pa.Array, counts: Ints | pa.Array) -> tuple[str, .
     found = text.matches(lower, f"^({_NEVER_REAL})$")
     for pattern, common in ((_WORDS, many | unlike_names), (_FILLERS, stands_out)):
         found[common] |= text.matches(lower.filter(pa.array(common)), f"^({pattern})$")
+    if stands_out.any():
+        found[stands_out] |= text.matches(in_either_order(typed.filter(stands_out)), _FILLER_DATES)
     order = np.flatnonzero(found)[np.argsort(-seen[found], kind="stable")]
     return tuple(dict.fromkeys(typed.take(order).to_pylist()))
 

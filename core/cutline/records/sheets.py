@@ -3,6 +3,8 @@
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, time
 from pathlib import Path
@@ -34,7 +36,10 @@ def read_sheet(path: Path, options: ReadOptions) -> Reading:
         check_width(path.name, sheet.width)
         cells = sheet.to_python(skip_empty_area=False) if sheet.height else []
         others = [other for other in book.sheet_names if other != name]
-    padded = _show_zeros(path, name, cells)
+    try:
+        padded = _show_zeros(path, name, cells)
+    except Exception as error:  # openpyxl passes on whatever its ZIP and XML parsers raise.
+        raise _unreadable(path, "its number formats are damaged") from error
     rows = ([cell if isinstance(cell, str) else _text(cell) for cell in row] for row in cells)
     reading = from_rows(path.name, rows, options, f"Workbook, sheet “{name}”")
     notes = list(reading.notes)
@@ -76,13 +81,19 @@ def _show_zeros(path: Path, sheet: str, cells: list[list[Any]]) -> int:
     return padded
 
 
-def _open(path: Path) -> CalamineWorkbook:
+@contextmanager
+def _open(path: Path) -> Iterator[CalamineWorkbook]:
     try:
-        return CalamineWorkbook.from_path(path)
+        with CalamineWorkbook.from_path(path) as book:
+            yield book
     except CalamineError as error:
-        raise InputError(
-            f"{path.name} cannot be read as a workbook ({error}). Save it again, with no password."
-        ) from error
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, cause: object) -> InputError:
+    return InputError(
+        f"{path.name} cannot be read as a workbook ({cause}). Save it again, with no password."
+    )
 
 
 def _visible(book: CalamineWorkbook) -> list[str]:
@@ -100,7 +111,8 @@ def _choose(book: CalamineWorkbook, path: Path, wanted: str | None) -> str:
                 f"{path.name} has no sheet “{wanted}”. Choose one of {listed(book.sheet_names)}."
             )
         return name
-    names = _visible(book) or book.sheet_names
+    if not (names := _visible(book) or book.sheet_names):
+        raise _unreadable(path, "it has no sheets")
     if len(names) > 1:
         sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
         names = [s.name for s in sheets if s.height > 1 and s.width > 1] or names[:1]

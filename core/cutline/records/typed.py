@@ -26,7 +26,7 @@ def read_parquet(path: Path) -> Reading:
         # Spark's timestamps would overflow as nanoseconds past the year 2262.
         with pq.ParquetFile(part, coerce_int96_timestamp_unit="us") as file:
             check_width(path.name, len(file.schema_arrow))
-            table = file.read()
+            table = _checked(file.read())
         # A partitioned folder keeps a column's value in a name such as `year=2024`.
         for folder in part.relative_to(path).parts[:-1]:
             column, named, value = folder.partition("=")
@@ -56,7 +56,13 @@ def _parts(folder: Path) -> list[Path]:
 def read_arrow(path: Path) -> Reading:
     data = path.read_bytes()
     reader = pa.ipc.open_file if data.startswith(b"ARROW1") else pa.ipc.open_stream
-    return Reading(path.name, reader(data).read_all(), form="Arrow")
+    return Reading(path.name, _checked(reader(data).read_all()), form="Arrow")
+
+
+def _checked(table: pa.Table) -> pa.Table:
+    """Arrow trusts a file's offsets and its UTF-8, and a damaged one would end the process."""
+    table.validate(full=True)
+    return table
 
 
 def read_json_lines(path: Path, options: ReadOptions) -> Reading:

@@ -158,7 +158,7 @@ def _verify(
         about = json.loads(archive.read(ABOUT))
         require_known_format(about["format"], path)
         head = Head(int(about["head"][0]), about["head"][1])
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         raise Refused(f"The description inside {path} is damaged. Use another backup.") from None
     names = _artifact_names(archive)
 

@@ -1,7 +1,7 @@
 """`project.json`: the format of a project folder, and where its ledger is."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, astuple, dataclass, field, replace
 from pathlib import Path
 
 from cutline.errors import InputError
@@ -42,7 +42,11 @@ class Settings:
             stored = json.loads(path.read_bytes())
             require_known_format(stored["format"], folder)
             later = stored.get("in_folder", False), stored.get("restored", 0)
-            return cls(stored["database"], stored["table"], stored["format"], *later)
+            settings = cls(stored["database"], stored["table"], stored["format"], *later)
+            kinds = (str | None, str, int, bool, int)
+            if not all(map(isinstance, astuple(settings), kinds)) or not settings.table.isascii():
+                raise TypeError
+            return settings
         except (FileNotFoundError, NotADirectoryError):
             raise InputError(
                 f"{folder} is not a Cutline project. Choose a project's folder, or start a new one."
@@ -51,7 +55,7 @@ class Settings:
             raise InputError(
                 f"{folder} cannot be read ({error.strerror}). Ask its owner to share it."
             ) from None
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             raise InputError(f"{path} is damaged. Restore the project from a backup.") from None
 
     def write(self, folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Checked values from a column, with messages that name the first row at fault."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -68,10 +69,10 @@ def words_in(reading: Reading, column: str, meanings: Mapping[str, int], remedy:
     """The number that each cell's word stands for, in any letter case; -1 where it is blank."""
     known = {header_key(word): meaning for word, meaning in meanings.items()}
     encoded = pc.dictionary_encode(reading.table[column]).combine_chunks()
-    words = text.drop_point_zero(as_text(encoded.dictionary)).to_pylist()
-    # A header key has no minus sign or point, so a number must be spelt exactly.
+    words = as_text(encoded.dictionary).to_pylist()
+    # A header key has no minus sign or point, so a number is looked up by its value.
     found = [
-        meanings.get(word.strip(), -1) if _is_figure(word) else known.get(header_key(word), -1)
+        meanings.get(_figure(word), -1) if _is_figure(word) else known.get(header_key(word), -1)
         for word in (word or "" for word in words)
     ]
     codes: Ints = np.array([*found, -1], np.int8)[np.asarray(pc.fill_null(encoded.indices, -1))]
@@ -81,6 +82,15 @@ def words_in(reading: Reading, column: str, meanings: Mapping[str, int], remedy:
 
 def _is_figure(word: str) -> bool:
     return any(character.isdigit() for character in word)
+
+
+def _figure(word: str) -> str:
+    """`1` for `1.0`, `1,0` and NumPy's `1.000e+00`."""
+    try:
+        number = float(re.sub(r",(0\d?)$", r".\1", word.strip()))
+    except ValueError:
+        return word.strip()
+    return str(int(number)) if number.is_integer() else word.strip()
 
 
 def answers_in(reading: Reading, column: str) -> Ints:

@@ -70,7 +70,14 @@ class Located:
             if (unknown := numbers < 0).any():
                 row = int(unknown.argmax())
                 code = side.codes[row]
-                home = "" if side.sources is None else f" in “{side.sources[code].as_py()}”"
+                source = None if side.sources is None else side.sources[code].as_py()
+                home = "" if source is None else f" in “{source}”"
+                own = [each.name for each in self.records.sources]
+                if source and not _home(source, own) and side.ids[code] in self.records.ids:
+                    raise InputError(
+                        f"Row {reading.row(row)} of {reading.name} names the source "
+                        f"“{source[:60]}”, but the records are from {names}. Use those names."
+                    )
                 raise InputError(
                     f"Row {reading.row(row)} of {reading.name} has the id "
                     f"“{side.ids[code].as_py()[:60]}”{home}, which is not among the records of "

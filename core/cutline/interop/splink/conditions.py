@@ -80,7 +80,13 @@ class Translator:
         return self._key(replace(items, steps=("any_word",)))
 
     def _parse(self, sql: str) -> exp.Expr:
-        return sqlglot.parse_one(sql, read=self._dialect).unnest()
+        try:
+            tree = sqlglot.parse_one(sql, read=self._dialect).unnest()
+            sql_of(tree)
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            # Some calls with too few arguments trip sqlglot itself, as it reads or writes them.
+            raise sqlglot.ParseError(sql) from error
+        return tree
 
     def _key(self, operand: Operand) -> Key:
         self.use(operand.field)

@@ -1,11 +1,13 @@
 """The values that Splink's SQL compares: a column of one record, after some functions."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlglot import exp
 
 from cutline.records.fields import Field, Key
+from cutline.records.reading import MAX_CELL
 
 Side = Literal["l", "r"]
 
@@ -144,14 +146,14 @@ def string(node: exp.Expr) -> str:
 
 def number(node: exp.Expr) -> float:
     node = node.unnest()
-    if not node.is_number:
+    if not node.is_number or not math.isfinite(node.to_py()):
         raise Unsupported(node.parent or node)
     return float(node.to_py())
 
 
 def whole(node: exp.Expr, least: int = 0) -> int:
     value = number(node)
-    if not value.is_integer() or value < least:
+    if not value.is_integer() or not least <= value <= MAX_CELL:
         raise Unsupported(node.parent or node)
     return int(value)
 
@@ -182,7 +184,7 @@ def _substring(node: exp.Substring) -> str:
     start, length = node.args.get("start"), node.args.get("length")
     if start is None:
         raise Unsupported(node)
-    first = int(number(start))
+    first = whole(start, least=-MAX_CELL)
     size = None if length is None else whole(length, least=1)
     if first < 0 and size in (None, -first):
         return f"suffix:{-first}"
