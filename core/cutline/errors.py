@@ -31,3 +31,10 @@ class Refused(CutlineError):
 
 class Cancelled(CutlineError):
     """The user stopped a task. Nothing was changed."""
+
+
+def require_reason(reason: str) -> str:
+    """The reason as it is recorded."""
+    if not reason.strip():
+        raise InputError("Give a reason. It goes in the audit log beside your name.")
+    return reason.strip()

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from cutline.governance import events
+from cutline.governance import events, rights_events
 from cutline.governance.identity import Identity
 from cutline.governance.rules import Rules
 from cutline.project import Project
@@ -112,12 +112,12 @@ def test_a_release_of_another_result_than_was_signed(team):
 
 
 def test_a_role_that_somebody_grants_themselves(team):
-    action = events.RoleGranted(key=key_of(team.approver), name="Approver", role="owner")
+    action = rights_events.RoleGranted(key=key_of(team.approver), name="Approver", role="owner")
     assert_fails(team, action, team.approver.governance.identity, "owner role")
 
 
 def test_a_loosening_that_claims_to_loosen_nothing(team):
     policy = team.owner.governance.state.policy
     looser = policy.model_copy(update={"limits": policy.limits.model_copy(update={"u": 9.0})})
-    action = events.PolicyChanged(policy=looser, reason="Tidying")
+    action = rights_events.PolicyChanged(policy=looser, reason="Tidying")
     assert_fails(team, action, team.owner.governance.identity, "what it loosens")

@@ -58,6 +58,12 @@ def test_published_figures_equal_a_plain_group_by(team):
     assert linked == [(run.pairs.weight >= 0).sum()]
 
 
+def test_bands_come_in_the_order_of_their_values(team):
+    preview = team.owner.signoff.preview(0)
+    names = impact.published(preview, "staff:5")["group"].to_pylist()[1:]
+    assert len(names) > 1 and names == [g.name for g in impact.subgroups(preview, "staff:5")]
+
+
 def test_a_column_that_cannot_be_used_is_named(team):
     preview = team.owner.signoff.preview(0)
     assert impact.summable(preview.run.records) == ["staff"]

@@ -5,8 +5,8 @@ import pytest
 from cutline.engine.model.model import Parameter
 from cutline.errors import Cancelled, Refused
 from cutline.governance.drift import Drift
-from cutline.governance.events import DriftMeasured
 from cutline.governance.identity import Identity
+from cutline.governance.measures import DriftMeasured
 from cutline.project import Project
 from cutline.store import clock
 from cutline.synthetic.people import people

@@ -7,7 +7,7 @@ from cutline.quality.design import draw
 from cutline.quality.estimator import SampleEvidence
 from cutline.quality.figures import Figures
 from cutline.quality.gamma import lower_limit, upper_limit
-from cutline.quality.labels import Labels, counted
+from cutline.quality.labels import Labels, reached_labels
 from cutline.quality.planner import Planner
 from cutline.quality.rates import rates
 from cutline.quality.strata import Strata
@@ -104,7 +104,7 @@ def test_equal_weights_give_the_poisson_limits(events):
 
 def test_a_skipped_pair_is_unsure_and_a_stray_answer_waits():
     verdicts = np.array([MATCH, UNDECIDED, NON_MATCH, *[UNDECIDED] * 20, MATCH])
-    labels = counted(np.arange(24), np.ones(24, int), said_once(verdicts))
+    labels = reached_labels(np.arange(24), np.ones(24, int), said_once(verdicts))
     assert labels.verdicts.tolist() == [MATCH, UNSURE, NON_MATCH]
 
 

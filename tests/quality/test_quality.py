@@ -194,7 +194,9 @@ def test_entities_get_no_credit_for_obeying_the_sample(project):
 def test_a_subgroup_is_assessed_from_the_one_sample(project):
     reviewed(project, 600)
     even = np.arange(3000) % 2 == 0
-    assert agrees(project.quality.assess_rows(even, 0), PAIRS.truth().assess_rows(even, 0))
+    assert agrees(
+        project.quality.figures().assess_rows(even, 0), PAIRS.truth().assess_rows(even, 0)
+    )
 
 
 def test_calibration_shows_an_overconfident_model(project):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from cutline.quality.moves import sides
+from cutline.engine.scoring.pairs import sides
 from cutline.quality.truth import EntityTruth, PairTruth
 from cutline.records.records import Source
 from cutline.synthetic.people import people
@@ -105,8 +105,9 @@ def test_truth_for_five_pairs_leaves_the_rates_open(register):
 def test_any_subset_of_links_has_a_precision(register):
     register.quality.draw_sample(400, seed=1)
     work(register, "sample", TRUTH)
-    some = register.runs.current.pairs.take(slice(None, None, 3))
-    share = register.quality.match_share(some.left, some.right)
+    pairs = register.runs.current.pairs
+    some = pairs.take(slice(None, None, 3))
+    share = register.quality.figures().match_share(np.arange(len(pairs)) % 3 == 0)
     assert share.low <= (TRUTH[some.left] == TRUTH[some.right]).mean() <= share.high
     assert len(register.quality.evidence_pairs(register.runs.current)) == 400
 

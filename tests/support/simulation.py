@@ -6,13 +6,13 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from cutline.engine.entities.verdicts import Verdicts
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.quality.baselines import Baseline, overruled
 from cutline.quality.design import plan_wave
 from cutline.quality.entity_errors import partner_counts
 from cutline.quality.evidence import ModelEvidence
 from cutline.quality.figures import Figures
-from cutline.quality.moves import NO_PAIRS, Known, Moves, sides
+from cutline.quality.moves import NO_PAIRS, Known, Moves
 from cutline.quality.opinions import Opinions
 from cutline.quality.released import ResultEvidence
 from cutline.quality.sample import Sample

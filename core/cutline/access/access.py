@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, get_args
 
 from cutline.access.events import Restricted
-from cutline.errors import InputError, Refused
+from cutline.errors import InputError, Refused, require_reason
 from cutline.store.events import Role
 from cutline.store.store import Store
 
@@ -96,8 +96,7 @@ def restrict(
     """Restrict `columns`, free those in `lift`, and give all that are then restricted."""
     from cutline.records.headers import find_column, stored_column
 
-    if not reason.strip():
-        raise InputError("Give a reason. It goes in the audit log beside your name.")
+    reason = require_reason(reason)
     if records.id_column and any(find_column([records.id_column], name) for name in columns):
         raise InputError(
             f"“{records.id_column}” holds the ids, by which the log and every export name records. "
@@ -109,6 +108,6 @@ def restrict(
         now = Access.of(store).restricted
         freed = {stored_column([*now, *records.columns], name) for name in lift}
         then = tuple(name for name in dict.fromkeys([*now, *added]) if name not in freed)
-        return [Restricted(columns=then, reason=reason.strip())]
+        return [Restricted(columns=then, reason=reason)]
 
     return store.record_composed(compose)[0].action.columns

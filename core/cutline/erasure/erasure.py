@@ -11,10 +11,10 @@ from cutline.erasure import finding
 from cutline.erasure.comments import DoomedComments
 from cutline.erasure.finding import Rows
 from cutline.erasure.rewriting import Rewriting
-from cutline.errors import InputError, Refused
+from cutline.errors import InputError, Refused, require_reason
 from cutline.governance import retention
 from cutline.governance.drift import Drift
-from cutline.governance.governance import Governance, require_reason
+from cutline.governance.governance import Governance
 from cutline.progress import Progress, silent
 from cutline.records.headers import counted, listed
 from cutline.register import ids

@@ -15,6 +15,7 @@ from cutline.exports.review import sealed_notes
 from cutline.governance.audit import AuditLog
 from cutline.governance.events import Exported
 from cutline.progress import Progress, silent
+from cutline.records.headers import counted
 from cutline.register.events import Released
 from cutline.register.numbering import NumberedResult
 from cutline.releases.export import Export, ExportJob, Options, ReleaseForm, Written
@@ -47,7 +48,7 @@ class Receipt:
     notes: tuple[str, ...]
 
     def sentence(self) -> str:
-        rows = "" if self.rows is None else f"{self.rows:,} row{'s' * (self.rows != 1)} to "
+        rows = "" if self.rows is None else f"{counted(self.rows, 'row')} to "
         beside = "".join(f", and {file.name} beside it" for file in self.files[1:])
         return f"Wrote {rows}{self.files[0]}{beside}."
 

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from cutline.errors import Refused
 from cutline.governance import events, quorum, staleness
+from cutline.governance.measures import ResultMeasured
 from cutline.governance.state import Approval, Outcome, Proposal, Signed, State, states
 from cutline.register.events import Released
 from cutline.runs.events import SpecDrafted
@@ -14,7 +15,7 @@ HARMLESS = (
     events.Exported,
     Released,
     events.Approved,
-    events.ResultMeasured,
+    ResultMeasured,
     events.ReleaseApproved,
     SpecDrafted,
 )

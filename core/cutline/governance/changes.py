@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
-from cutline.engine.scoring.pairs import Pairs, pair_keys
+from cutline.arrays import Ints
+from cutline.engine.scoring.pairs import Pairs, pair_keys, sides
 from cutline.review.result import Result
 from cutline.runs.run import Run
 
@@ -24,8 +24,8 @@ def changes(old: Result | None, new: Result) -> Changes:
     after = _keys(new, new.run)
 
     def pairs(keys: Ints) -> Pairs:
-        left, right = keys >> 32, keys & 0xFFFFFFFF
-        return Pairs(left, right, _weights(new.run, left, right))
+        left, right = sides(keys)
+        return Pairs(left, right, new.run.pairs.weights_at(new.run.rows_of(left, right)))
 
     return Changes(pairs(after[~np.isin(after, before)]), pairs(before[~np.isin(before, after)]))
 
@@ -35,10 +35,3 @@ def _keys(result: Result, run: Run) -> Ints:
     numbers = run.map_from(result.run.scored.records).forward
     left, right = numbers[result.links.left[::-1]], numbers[result.links.right[::-1]]
     return pair_keys(left, right)[(left >= 0) & (right >= 0)]
-
-
-def _weights(run: Run, left: Ints, right: Ints) -> Floats:
-    rows = run.rows_of(left, right)
-    weights = np.full(len(rows), np.nan)
-    weights[rows >= 0] = run.pairs.weight[rows[rows >= 0]]
-    return weights

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from cutline.engine.model.model import Model
 from cutline.errors import Refused
-from cutline.governance.events import DriftMeasured, Shift
 from cutline.governance.governance import Governance
+from cutline.governance.measures import DriftMeasured, Shift
 from cutline.governance.staleness import past_limits
 from cutline.progress import Progress, silent
 from cutline.runs.events import RunScored

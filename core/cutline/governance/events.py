@@ -1,121 +1,35 @@
-"""The ledger's record of people, policy, sign-off, drift and releases."""
+"""The ledger's record of targets, sign-off and exports."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from typing import Annotated, ClassVar, get_args
 
 import pydantic
 
-from cutline.document import Document
-from cutline.governance.policy import Measure, Move, Policy, loosening_text
+from cutline.errors import InputError
 from cutline.store.events import Action, Role
 from cutline.thresholds import Thresholds
 
 ROLES: tuple[Role, ...] = get_args(Role)
 
 Text = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
-Share = Annotated[float, pydantic.Field(gt=0, le=1)]
+Rate = Annotated[float, pydantic.Field(gt=0, le=1)]
 
 
-class ProjectCreated(Action):
-    """The first event. Its actor holds every role."""
+@contextmanager
+def user_input() -> Iterator[None]:
+    """Report a document that fails validation as the user's input, which it is."""
+    try:
+        yield
+    except pydantic.ValidationError as error:
+        from cutline.spec.spec import explain
 
-    kind: ClassVar[str] = "project.created"
-    roles: ClassVar[tuple[Role, ...]] = ()
-
-    name: Text
-    policy: Policy
-    """Written out, so that a later change to the defaults cannot alter what a log means."""
-    demo: bool = False
-
-    def sentence(self) -> str:
-        return "created the demo project" if self.demo else "created the project"
-
-
-class OwnerAction(Action):
-    roles: ClassVar[tuple[Role, ...]] = ("owner",)
-
-
-class OwnerNamed(OwnerAction):
-    """An owner changes their own name, before anything in the project has been signed."""
-
-    kind: ClassVar[str] = "owner.named"
-
-    before: Text
-    name: Text
-
-    def sentence(self) -> str:
-        return f"changed their name from {self.before} to {self.name}"
-
-
-class RoleGranted(OwnerAction):
-    kind: ClassVar[str] = "role.granted"
-
-    key: str
-    name: Text
-    role: Role
-
-    def sentence(self) -> str:
-        return f"granted {self.name} the {self.role} role"
-
-
-class RolesRevoked(OwnerAction):
-    kind: ClassVar[str] = "role.revoked"
-    withdraws = True
-
-    key: str
-    name: Text
-    revoked: tuple[Role, ...] = pydantic.Field(min_length=1)
-    reason: Text
-
-    def sentence(self) -> str:
-        return f"revoked the roles of {self.name} ({', '.join(self.revoked)}): {self.reason}"
-
-
-class KeyReplaced(OwnerAction):
-    """The person stays the same. The old key signs nothing more, and what it signed stands."""
-
-    kind: ClassVar[str] = "key.replaced"
-    withdraws = True
-
-    key: str
-    name: Text
-    new_key: str
-    reason: Text
-
-    def sentence(self) -> str:
-        return f"replaced the key of {self.name}: {self.reason}"
-
-
-class SelfApprovalSet(OwnerAction):
-    kind: ClassVar[str] = "policy.self_approval"
-
-    allowed: bool
-    reason: Text
-
-    def sentence(self) -> str:
-        return f"{'allowed' if self.allowed else 'ended'} self-approval: {self.reason}"
-
-
-class PolicyChanged(OwnerAction):
-    """Takes effect at once, unless it loosens something: then it waits for approvers."""
-
-    kind: ClassVar[str] = "policy.changed"
-    withdraws = True
-
-    policy: Policy
-    reason: Text
-    loosens: tuple[str, ...] = ()
-    """Codes from `Policy.loosenings`."""
-
-    @property
-    def loosened(self) -> str:
-        return "; ".join(map(loosening_text, self.loosens))
-
-    def sentence(self) -> str:
-        if self.loosens:
-            return f"asked to loosen the policy ({self.loosened}): {self.reason}"
-        return f"changed the policy: {self.reason}"
+        first = error.errors()[0]
+        if first["type"] == "string_too_short":
+            raise InputError(f"Give a {first['loc'][-1]}. It goes in the audit log.") from error
+        raise InputError(f"That cannot be recorded: {explain(error)}.") from error
 
 
 class Sealed(Action):
@@ -136,26 +50,6 @@ class Sealed(Action):
         if "rules" not in payload and payload.get("acknowledged") == []:
             del payload["acknowledged"]  # Format 1 stored it, but left it out of the seal.
         return json.dumps([project, self.kind, payload], sort_keys=True).encode()
-
-
-class PolicyApproved(Sealed):
-    kind: ClassVar[str] = "policy.approved"
-
-    change: int
-
-    def sentence(self) -> str:
-        return f"signed for policy change {self.change}: {self.reason}"
-
-
-class PolicyDeclined(Action):
-    kind: ClassVar[str] = "policy.declined"
-    roles: ClassVar[tuple[Role, ...]] = ("owner", "approver")
-
-    change: int
-    reason: Text
-
-    def sentence(self) -> str:
-        return f"declined policy change {self.change}: {self.reason}"
 
 
 class ThresholdsInherited(Action, Thresholds):
@@ -195,8 +89,8 @@ class TargetsRegistered(Action):
     kind: ClassVar[str] = "targets.registered"
     roles: ClassVar[tuple[Role, ...]] = ("proposer",)
 
-    precision: Share
-    recall: Share
+    precision: Rate
+    recall: Rate
     sample_size: int | None = pydantic.Field(default=None, ge=1)
     plan: str = ""
     reason: str = ""
@@ -284,69 +178,6 @@ class Revoked(Action):
 
     def sentence(self) -> str:
         return f"revoked approval {self.approval}: {self.reason}"
-
-
-class Shift(Document):
-    """How far one measure of one field moved between two runs, in bits."""
-
-    field: str
-    """Or, for the weight distribution, what was weighed."""
-    measure: Measure
-    bits: float
-    noise: float
-    """How much of `bits` sampling alone could account for."""
-    detail: str = ""
-
-    @property
-    def excess(self) -> float:
-        """What is held against the policy's limit."""
-        return max(0.0, self.bits - self.noise)
-
-
-class DriftMeasured(Action):
-    """A run that reuses a model, measured against the run that the model is trusted on."""
-
-    kind: ClassVar[str] = "drift.measured"
-    roles: ClassVar[tuple[Role, ...]] = ("proposer", "approver", "owner")
-
-    run: int
-    baseline: int
-    shifts: tuple[Shift, ...]
-    within_limits: bool
-
-    def sentence(self) -> str:
-        verdict = (
-            "within the limits, so m and u are reused" if self.within_limits else "past the limits"
-        )
-        return f"measured the drift of run {self.run} from run {self.baseline}: {verdict}"
-
-
-class ResultMeasured(Action):
-    """The result as it stands, against the one that was last signed for."""
-
-    kind: ClassVar[str] = "result.measured"
-    roles: ClassVar[tuple[Role, ...]] = ("proposer", "approver", "owner", "analyst")
-    after_fork = "dropped"
-
-    signed: int
-    """The event that signed for it."""
-    run: int
-    until: int
-    """The last event whose decisions and evidence count."""
-    result: str
-    decisions: int
-    """The pairs whose standing verdict differs."""
-    gained: int
-    lost: int
-    moves: dict[Move, float]
-    missed: tuple[str, ...]
-    """The rates whose targets are missed now, and were not then."""
-    authors: tuple[str, ...]
-    """The keys of those who have added decisions or evidence since."""
-
-    def sentence(self) -> str:
-        links = f"{self.gained:,} links gained and {self.lost:,} lost"
-        return f"measured the result: {links} since the signature in event {self.signed}"
 
 
 class ReleaseApproved(Sealed):

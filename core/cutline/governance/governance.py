@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import cast
 
-import pydantic
-
 from cutline.access.access import Access
 from cutline.errors import InputError, Refused
-from cutline.governance import events, flags, quorum, releasing, staleness
-from cutline.governance.identity import PUBLIC_KEY, Identity
-from cutline.governance.policy import Limits, Policy, Right, Subject
+from cutline.governance import events, flags, quorum, releasing, rights_events, staleness
+from cutline.governance.events import user_input
+from cutline.governance.identity import Identity, parse_key
+from cutline.governance.policy import Policy, Subject
 from cutline.governance.restoring import UNCONFIRMED, is_unconfirmed
 from cutline.governance.rules import Rules
 from cutline.governance.staleness import Status
@@ -25,25 +23,6 @@ from cutline.store.events import Action, Role
 from cutline.store.forks import lost_withdrawal
 from cutline.store.store import Store
 from cutline.thresholds import Thresholds
-
-
-@contextmanager
-def user_input() -> Iterator[None]:
-    """Report a document that fails validation as the user's input, which it is."""
-    try:
-        yield
-    except pydantic.ValidationError as error:
-        from cutline.spec.spec import explain
-
-        first = error.errors()[0]
-        if first["type"] == "string_too_short":
-            raise InputError(f"Give a {first['loc'][-1]}. It goes in the audit log.") from error
-        raise InputError(f"That cannot be recorded: {explain(error)}.") from error
-
-
-def require_reason(reason: str) -> None:
-    if not reason.strip():
-        raise InputError("Give a reason. It goes in the audit log beside your name.")
 
 
 class Governance:
@@ -56,7 +35,7 @@ class Governance:
 
     @classmethod
     def create(cls, folder: Path, identity: Identity, *, demo: bool = False) -> Governance:
-        first = events.ProjectCreated(name=identity.name, policy=Policy(), demo=demo)
+        first = rights_events.ProjectCreated(name=identity.name, policy=Policy(), demo=demo)
         return cls(Store.create(folder, identity, Rules, first), identity)
 
     @classmethod
@@ -149,81 +128,76 @@ class Governance:
 
     def flags(self) -> list[str]:
         """What blocks a release, then what only deserves attention."""
-        return [*self.status().reasons, *flags.warnings(self.state, self.store.now())]
+        return [*self.status().reasons, *self.warnings()]
 
+    def warnings(self) -> list[str]:
+        return flags.warnings(self.state, self.store.now())
+
+    @user_input()
     def grant(self, key: str, name: str, *roles: Role) -> None:
-        key = _public_key(key)
+        key = parse_key(key)
         if not roles:
             raise InputError("Choose at least one role.")
-        with user_input():
-            self.store.record_all([events.RoleGranted(key=key, name=name, role=r) for r in roles])
+        self.store.record_all(
+            [rights_events.RoleGranted(key=key, name=name, role=r) for r in roles]
+        )
 
+    @user_input()
     def revoke_roles(self, who: str, roles: Sequence[Role] = (), *, reason: str) -> None:
         """Take the given roles, or all, from the person with this name or key."""
         person = self.state.people.find(who)
         revoked = tuple(roles) or person.role_list
         if not revoked:
             raise Refused(f"{person.name} holds no role.")
-        with user_input():
-            self.store.record(
-                events.RolesRevoked(
-                    key=person.key, name=person.name, revoked=revoked, reason=reason
-                )
+        self.store.record(
+            rights_events.RolesRevoked(
+                key=person.key, name=person.name, revoked=revoked, reason=reason
             )
+        )
 
+    @user_input()
     def replace_key(self, who: str, new_key: str, *, reason: str) -> None:
         person = self.state.people.find(who)
-        with user_input():
-            self.store.record(
-                events.KeyReplaced(
-                    key=person.key, name=person.name, new_key=_public_key(new_key), reason=reason
-                )
+        self.store.record(
+            rights_events.KeyReplaced(
+                key=person.key, name=person.name, new_key=parse_key(new_key), reason=reason
             )
+        )
 
+    @user_input()
     def allow_self_approval(self, allowed: bool = True, *, reason: str) -> None:
-        with user_input():
-            self.store.record(events.SelfApprovalSet(allowed=allowed, reason=reason))
+        self.store.record(rights_events.SelfApprovalSet(allowed=allowed, reason=reason))
 
     def set_right(self, subjects: Sequence[Subject], *, reason: str, **changes: object) -> bool:
         """Change these attributes of `Right` for each decision. See `change_policy`."""
         rights = self.state.policy.rights
-        with user_input():
-            new = {s: Right.model_validate(dict(rights[s]) | changes) for s in subjects}
-            policy = Policy.model_validate({**dict(self.state.policy), **new})
-        return self.change_policy(policy, reason=reason)
+        return self._revise(reason, **{s: dict(rights[s]) | changes for s in subjects})
 
     def name_owner(self, team: str, mandate: str, *, reason: str) -> None:
         """Fill in the owner and the mandate wherever a decision lacks one."""
         if not team.strip():
             raise InputError("Name the owning team.")
-        filled = {
-            subject: Right.model_validate(
-                dict(right) | {"team": right.team or team, "mandate": right.mandate or mandate}
-            )
+        filled: dict[str, object] = {
+            subject: dict(right) | {"team": right.team or team, "mandate": right.mandate or mandate}
             for subject, right in self.state.policy.rights.items()
         }
-        self.change_policy(
-            Policy.model_validate({**dict(self.state.policy), **filled}), reason=reason
-        )
+        self._revise(reason, **filled)
 
     def set_limits(self, *, reason: str, **changes: object) -> bool:
         """Change these attributes of `Limits`. See `change_policy`."""
-        with user_input():
-            limits = Limits.model_validate(dict(self.state.policy.limits) | changes)
-        policy = self.state.policy.model_copy(update={"limits": limits})
-        return self.change_policy(policy, reason=reason)
+        return self._revise(reason, limits=dict(self.state.policy.limits) | changes)
 
     def set_retention(self, months: int | None, *, reason: str) -> bool:
         """None sets no period. See `change_policy`."""
-        with user_input():
-            policy = Policy.model_validate(dict(self.state.policy) | {"retention_months": months})
-        return self.change_policy(policy, reason=reason)
+        return self._revise(reason, retention_months=months)
 
+    @user_input()
     def change_policy(self, policy: Policy, *, reason: str) -> bool:
         """True when it took effect; False when it loosens something, and so awaits approval."""
         loosens = tuple(code for _, code in self.state.policy.loosenings(policy))
-        with user_input():
-            self.store.record(events.PolicyChanged(policy=policy, reason=reason, loosens=loosens))
+        self.store.record(
+            rights_events.PolicyChanged(policy=policy, reason=reason, loosens=loosens)
+        )
         return not loosens
 
     def policy_change(self) -> PolicyChange:
@@ -236,18 +210,19 @@ class Governance:
         key = self.identity.public_key
         quorum.require_approver(self.state, key, change.event.actor, change.subjects)
 
+    @user_input()
     def approve_policy(
         self, change: PolicyChange, *, reason: str, passphrase: str | None = None
     ) -> None:
         self.require_policy_signable(change)
-        with user_input():
-            action = events.PolicyApproved(change=change.event.sequence, reason=reason)
+        action = rights_events.PolicyApproved(change=change.event.sequence, reason=reason)
         self.record_sealed(action, passphrase)
 
+    @user_input()
     def decline_policy(self, change: PolicyChange, *, reason: str) -> None:
-        with user_input():
-            self.store.record(events.PolicyDeclined(change=change.event.sequence, reason=reason))
+        self.store.record(rights_events.PolicyDeclined(change=change.event.sequence, reason=reason))
 
+    @user_input()
     def register_targets(
         self,
         precision: float,
@@ -257,17 +232,17 @@ class Governance:
         plan: str = "",
         reason: str = "",
     ) -> None:
-        with user_input():
-            self.store.record(
-                events.TargetsRegistered(
-                    precision=precision,
-                    recall=recall,
-                    sample_size=sample_size,
-                    plan=plan,
-                    reason=reason,
-                )
+        self.store.record(
+            events.TargetsRegistered(
+                precision=precision,
+                recall=recall,
+                sample_size=sample_size,
+                plan=plan,
+                reason=reason,
             )
+        )
 
+    @user_input()
     def inherit(
         self,
         accept: float | None = None,
@@ -282,10 +257,9 @@ class Governance:
         claims: list[Action] = []
         if accept is not None:
             given = Thresholds.of(accept, reject).model_dump()
-            with user_input():
-                claims.append(
-                    events.ThresholdsInherited(**given, set_on=set_on, author=author, source=source)
-                )
+            claims.append(
+                events.ThresholdsInherited(**given, set_on=set_on, author=author, source=source)
+            )
         if estimated_on is not None:
             if self.state.version is None:
                 raise Refused("There are no m and u yet. Link with the older model first.")
@@ -307,12 +281,7 @@ class Governance:
         seal = self.identity.seal(action.sealed_bytes(self.state.project), passphrase)
         self.store.record(action.model_copy(update={"seal": seal}), check=check)
 
-
-def _public_key(text: str) -> str:
-    key = "".join(text.split()).lower()
-    if not PUBLIC_KEY.fullmatch(key):
-        raise InputError(
-            "That is not a public key, which has 128 hexadecimal digits. The person can show "
-            "theirs with `cutline whoami`, or on the People tab of the Sign-off screen."
-        )
-    return key
+    @user_input()
+    def _revise(self, reason: str, **parts: object) -> bool:
+        policy = Policy.model_validate(dict(self.state.policy) | parts)
+        return self.change_policy(policy, reason=reason)

@@ -157,6 +157,17 @@ def demo_keys() -> frozenset[str]:
     return frozenset(Identity.demo(name).public_key for name in DEMO_NAMES)
 
 
+def parse_key(text: str) -> str:
+    """A public key as somebody has typed or pasted it."""
+    key = "".join(text.split()).lower()
+    if not PUBLIC_KEY.fullmatch(key):
+        raise InputError(
+            "That is not a public key, which has 128 hexadecimal digits. The person can show "
+            "theirs with `cutline whoami`, or on the People tab of the Sign-off screen."
+        )
+    return key
+
+
 def seal_holds(public_key: str, seal: str, data: bytes) -> bool:
     """Whether the approval key within `public_key` made this seal."""
     return signature_holds(public_key[64:], seal, data)

@@ -110,6 +110,8 @@ def published(
     used = np.any([np.asarray(side) != 0 for side in sides.values()], axis=0)
     groups = pa.table({"group": table["group"]} | sides).filter(used)
     ordered = groups.sort_by([("proposed", "descending"), ("group", "ascending")])
+    if (bands := group_by(preview.run.records, by)).banded:
+        ordered = ordered.take(pc.sort_indices(pc.index_in(ordered["group"], bands.names)))
     return pa.concat_tables([totals, ordered])
 
 

@@ -13,13 +13,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.governance.changes import changes
-from cutline.governance.events import ResultMeasured
 from cutline.governance.evidence import Evidence
 from cutline.governance.governance import Governance
+from cutline.governance.measures import ResultMeasured
 from cutline.governance.policy import Move
 from cutline.governance.preview import targets_of
 from cutline.governance.state import Signed
@@ -85,7 +85,7 @@ def _churn(register: Register, signed: Signed, before: Result, now: Result) -> f
 
 def _statements(verdicts: Verdicts) -> Ints:
     """A number for each verdict, which halves to its pair's key."""
-    return pair_keys(verdicts.left, verdicts.right) * 2 + verdicts.is_match
+    return verdicts.keys * 2 + verdicts.is_match
 
 
 def _outside(before: Result, now: Result, changed: Ints, seen: Evidence) -> int:
@@ -95,12 +95,12 @@ def _outside(before: Result, now: Result, changed: Ints, seen: Evidence) -> int:
     if not len(outside):
         return 0
     old, new = before.verdicts, now.verdicts
-    verdicts = _joined(_only(old, _among(old, outside)), _only(new, ~_among(new, outside)))
+    verdicts = old.take(np.isin(old.keys, outside)).joined(new.take(~np.isin(new.keys, outside)))
     covered = replace(now, verdicts=verdicts).entities
     if np.array_equal(covered.labels, now.entities.labels):
         return 0
-    sides = outside >> 32, outside & 0xFFFFFFFF
-    return max(1, int(np.sum(covered.together(*sides) != now.entities.together(*sides))))
+    ends = sides(outside)
+    return max(1, int(np.sum(covered.together(*ends) != now.entities.together(*ends))))
 
 
 def _unforeseen(before: Result, now: Result, seen: Evidence) -> float:
@@ -127,21 +127,3 @@ def _foreseen(before: Result, seen: Evidence) -> Ints:
 def _pairs_within(labels: Ints) -> int:
     sizes = np.unique(labels, return_counts=True)[1]
     return int(np.sum(sizes * (sizes - 1) // 2))
-
-
-def _among(verdicts: Verdicts, keys: Ints) -> Bools:
-    return np.isin(pair_keys(verdicts.left, verdicts.right), keys)
-
-
-def _only(verdicts: Verdicts, rows: Bools | Ints) -> Verdicts:
-    return Verdicts(verdicts.left[rows], verdicts.right[rows], verdicts.is_match[rows])
-
-
-def _joined(first: Verdicts, second: Verdicts) -> Verdicts:
-    """In the order of their pairs, as `Review.verdicts` gives them."""
-    both = Verdicts(
-        np.append(first.left, second.left),
-        np.append(first.right, second.right),
-        np.append(first.is_match, second.is_match),
-    )
-    return _only(both, np.argsort(pair_keys(both.left, both.right)))

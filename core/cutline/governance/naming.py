@@ -1,8 +1,8 @@
 """A real name for somebody who created a project under their computer account's, such as `root`."""
 
-from cutline.governance.events import OwnerNamed
 from cutline.governance.governance import Governance, user_input
 from cutline.governance.identity import login
+from cutline.governance.rights_events import OwnerNamed
 
 
 def lacks_name(governance: Governance) -> bool:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from cutline.errors import InputError, Refused
-from cutline.governance.events import ROLES, KeyReplaced, OwnerNamed, RoleGranted, RolesRevoked
+from cutline.governance.events import ROLES
 from cutline.governance.identity import PUBLIC_KEY
+from cutline.governance.rights_events import KeyReplaced, OwnerNamed, RoleGranted, RolesRevoked
 from cutline.store.events import Event, Role
 
 

@@ -63,7 +63,7 @@ class ProjectSummary:
             due_soon=due is not None and due <= store.now() + flags.NOTICE,
             measured=signed.headline if signed and signed.headline.basis != "model" else None,
             waiting=tuple(_waiting(governance, status)),
-            flags=tuple(flag for flag in governance.flags() if flag not in status.reasons),
+            flags=tuple(governance.warnings()),
             project_id=state.project,
         )
 

@@ -7,6 +7,7 @@ from cutline.errors import Refused
 from cutline.governance.people import Person
 from cutline.governance.policy import SUBJECTS, Subject
 from cutline.governance.state import Proposal, State
+from cutline.records.headers import counted
 from cutline.store.events import Action, Event
 
 A = TypeVar("A", bound=Action)
@@ -60,14 +61,12 @@ def lacking(
     short: dict[tuple[int, tuple[str, ...]], list[str]] = {}
     for subject in subjects:
         right = state.policy.rights[subject]
-        counted = signers & set(right.approvers) if right.approvers else signers
-        if len(counted) < right.approvals:
+        valid = signers & set(right.approvers) if right.approvers else signers
+        if len(valid) < right.approvals:
             waiting = tuple(key for key in right.approvers if key not in signers)
-            short.setdefault((right.approvals - len(counted), waiting), []).append(
-                SUBJECTS[subject]
-            )
+            short.setdefault((right.approvals - len(valid), waiting), []).append(SUBJECTS[subject])
     return [
-        f"{count} signature{'s' * (count != 1)} from {_names(state, waiting) or 'any approver'} "
+        f"{counted(count, 'signature')} from {_names(state, waiting) or 'any approver'} "
         f"for {', '.join(titles)}"
         for (count, waiting), titles in short.items()
     ]

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from cutline.errors import Refused
 from cutline.governance import events, quorum, staleness
+from cutline.governance.measures import ResultMeasured
 from cutline.governance.policy import add_months
 from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, Signed, State
@@ -11,7 +12,7 @@ from cutline.register.events import Released
 from cutline.store.events import Event
 
 
-def record_measure(state: State, event: Event[events.ResultMeasured]) -> None:
+def record_measure(state: State, event: Event[ResultMeasured]) -> None:
     measured, signed = event.action, state.require_signed()
     earliest = state.measured.action.until if state.measured else signed.until
     basis = (signed.event.sequence, state.runs[-1].sequence)
@@ -20,7 +21,7 @@ def record_measure(state: State, event: Event[events.ResultMeasured]) -> None:
     state.measured = event
 
 
-def is_second_person(state: State, key: str, measured: events.ResultMeasured | None) -> bool:
+def is_second_person(state: State, key: str, measured: ResultMeasured | None) -> bool:
     """Whether this person had no hand in what changed since the last signature."""
     authors = {state.people.get(author) for author in measured.authors} if measured else set()
     return state.self_approval or state.people[key] not in authors

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from cutline.governance import staleness
 from cutline.governance.doubts import Doubt, with_doubts
-from cutline.governance.events import ResultMeasured
 from cutline.governance.evidence import Evidence
+from cutline.governance.measures import ResultMeasured
 from cutline.governance.movement import measure
 from cutline.governance.preview import ProposalPreview
 from cutline.governance.state import Proposal

@@ -13,8 +13,9 @@ from typing import Any
 from cutline.access.access import Access
 from cutline.access.events import Restricted
 from cutline.errors import Refused
-from cutline.governance import approvals, events, quorum, releasing, versions
+from cutline.governance import approvals, events, quorum, releasing, rights_events, versions
 from cutline.governance.identity import demo_keys, seal_holds
+from cutline.governance.measures import DriftMeasured, ResultMeasured
 from cutline.governance.policy import Subject
 from cutline.governance.state import PolicyChange, State, states
 from cutline.quality.events import TruthSet
@@ -46,7 +47,7 @@ class Rules:
     def admit(self, event: Event[Action]) -> None:
         """Apply an event, or raise `Refused` with the rule that it breaks."""
         state, action = self.state, event.action
-        if isinstance(action, events.ProjectCreated) == bool(state.project):
+        if isinstance(action, rights_events.ProjectCreated) == bool(state.project):
             raise Refused("A ledger's first event creates the project, and no other event does.")
         if state.project:
             state.people.require(event.actor, action.roles)
@@ -66,13 +67,13 @@ class Rules:
         state.history.append(event)
 
 
-def _create(state: State, event: Event[events.ProjectCreated]) -> None:
+def _create(state: State, event: Event[rights_events.ProjectCreated]) -> None:
     _require_private(event.actor, event.action.demo)
     state.people.found(event.actor, event.action.name)
     state.project, state.demo, state.policy = event.hash, event.action.demo, event.action.policy
 
 
-def _rename(state: State, event: Event[events.OwnerNamed]) -> None:
+def _rename(state: State, event: Event[rights_events.OwnerNamed]) -> None:
     if state.is_signed:
         raise Refused(
             "Something here has been signed, so the names in this project stay as they are."
@@ -80,13 +81,13 @@ def _rename(state: State, event: Event[events.OwnerNamed]) -> None:
     state.people.rename(event)
 
 
-def _grant(state: State, event: Event[events.RoleGranted]) -> None:
+def _grant(state: State, event: Event[rights_events.RoleGranted]) -> None:
     _require_private(event.action.key, state.demo)
     state.people.grant(event)
     state.self_approval &= not _others(state, event.actor)
 
 
-def _replace_key(state: State, event: Event[events.KeyReplaced]) -> None:
+def _replace_key(state: State, event: Event[rights_events.KeyReplaced]) -> None:
     # Otherwise an owner's key file would be enough to get round its passphrase.
     if event.action.key == event.actor:
         raise Refused("Nobody replaces their own key. Ask another owner to.")
@@ -103,7 +104,7 @@ def _others(state: State, key: str) -> list[str]:
     return [p.name for p in state.people.everyone() if p.roles and p.key != key]
 
 
-def _set_self_approval(state: State, event: Event[events.SelfApprovalSet]) -> None:
+def _set_self_approval(state: State, event: Event[rights_events.SelfApprovalSet]) -> None:
     if event.action.allowed and (others := _others(state, event.actor)):
         raise Refused(
             "Self-approval is only for somebody who works alone, and others hold roles here: "
@@ -112,7 +113,7 @@ def _set_self_approval(state: State, event: Event[events.SelfApprovalSet]) -> No
     state.self_approval = event.action.allowed
 
 
-def _change_policy(state: State, event: Event[events.PolicyChanged]) -> None:
+def _change_policy(state: State, event: Event[rights_events.PolicyChanged]) -> None:
     policy = event.action.policy
     for right in policy.rights.values():
         for key in (*right.proposers, *right.approvers):
@@ -140,7 +141,7 @@ def _waiting(state: State, number: int) -> PolicyChange:
     return state.policy_change
 
 
-def _approve_policy(state: State, event: Event[events.PolicyApproved]) -> None:
+def _approve_policy(state: State, event: Event[rights_events.PolicyApproved]) -> None:
     change = _waiting(state, event.action.change)
     quorum.require_approver(state, event.actor, change.event.actor, change.subjects)
     if any(signature.actor == event.actor for signature in change.signatures):
@@ -153,7 +154,7 @@ def _approve_policy(state: State, event: Event[events.PolicyApproved]) -> None:
         state.loosenings.append(change)
 
 
-def _decline_policy(state: State, event: Event[events.PolicyDeclined]) -> None:
+def _decline_policy(state: State, event: Event[rights_events.PolicyDeclined]) -> None:
     _waiting(state, event.action.change)
     state.policy_change = None
 
@@ -174,15 +175,15 @@ def _see_results(state: State, event: Event[Action]) -> None:
 
 
 HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
-    events.ProjectCreated: _create,
-    events.OwnerNamed: _rename,
-    events.RoleGranted: _grant,
-    events.RolesRevoked: lambda state, event: state.people.revoke(event),
-    events.KeyReplaced: _replace_key,
-    events.SelfApprovalSet: _set_self_approval,
-    events.PolicyChanged: _change_policy,
-    events.PolicyApproved: _approve_policy,
-    events.PolicyDeclined: _decline_policy,
+    rights_events.ProjectCreated: _create,
+    rights_events.OwnerNamed: _rename,
+    rights_events.RoleGranted: _grant,
+    rights_events.RolesRevoked: lambda state, event: state.people.revoke(event),
+    rights_events.KeyReplaced: _replace_key,
+    rights_events.SelfApprovalSet: _set_self_approval,
+    rights_events.PolicyChanged: _change_policy,
+    rights_events.PolicyApproved: _approve_policy,
+    rights_events.PolicyDeclined: _decline_policy,
     events.TargetsRegistered: _register_targets,
     Erased: _erase,
     TruthSet: _see_results,
@@ -191,13 +192,13 @@ HANDLERS: dict[type[Action], Callable[[State, Event[Any]], None]] = {
     RunScored: versions.score,
     events.EstimatesInherited: versions.inherit_estimates,
     events.ThresholdsInherited: versions.inherit_thresholds,
-    events.DriftMeasured: versions.record_drift,
+    DriftMeasured: versions.record_drift,
     events.Proposed: approvals.propose,
     events.Approved: approvals.approve,
     events.Rejected: approvals.reject,
     events.Withdrawn: approvals.withdraw,
     events.Revoked: approvals.revoke,
-    events.ResultMeasured: releasing.record_measure,
+    ResultMeasured: releasing.record_measure,
     events.ReleaseApproved: releasing.approve_release,
     Released: releasing.release,
 }

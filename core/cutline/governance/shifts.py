@@ -16,8 +16,8 @@ from cutline.governance.divergence import (
     jensen_shannon,
     u_gap,
 )
-from cutline.governance.events import Shift
 from cutline.governance.extract_sample import ExtractSample
+from cutline.governance.measures import Shift
 from cutline.governance.policy import Measure
 from cutline.progress import Progress
 from cutline.records.fields import Key

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from cutline.errors import InputError, Refused, Setting
+from cutline.errors import InputError, Refused, Setting, require_reason
 from cutline.governance import approvals, events, quorum, releasing, staleness
 from cutline.governance.drift import Drift
-from cutline.governance.governance import Governance, require_reason
+from cutline.governance.governance import Governance
 from cutline.governance.preview import ProposalPreview
 from cutline.governance.request import SigningRequest
 from cutline.governance.state import Approval, Proposal
@@ -144,9 +144,7 @@ class SignOff:
     ) -> Approval | None:
         """Sign. Returns the approval, or None while it needs other people's signatures too."""
         request = request or self.open()
-        self._store.refresh()
-        self.require_ready(request, reason=reason, acknowledge=acknowledge)
-        self._require_proven(request, progress)
+        bound = self._checked(request, reason, acknowledge, progress)
         proposed = request.proposal.event.action
         action = events.Approved(
             proposal=request.proposal.id,
@@ -154,8 +152,7 @@ class SignOff:
             reject=proposed.reject,
             run=proposed.run,
             model=proposed.model,
-            **self._bound(request),
-            reason=reason,
+            **bound,
         )
         self._governance.record_sealed(action, passphrase, lambda: self.require_unchanged(request))
         approval = self._governance.in_force()
@@ -218,21 +215,22 @@ class SignOff:
         request = request or self.open_result()
         if request.measured is None:
             raise InputError("That request is for a proposal. Approve it instead.")
-        self._store.refresh()
-        self.require_ready(request, reason=reason, acknowledge=acknowledge)
-        self._require_proven(request, progress)
+        bound = self._checked(request, reason, acknowledge, progress)
         self._governance.watch.record(request.measured)
         action = events.ReleaseApproved(
-            approval=self._governance.state.approvals[-1].id,
-            run=request.evidence.run,
-            reason=reason,
-            **self._bound(request),
+            approval=self._governance.state.approvals[-1].id, run=request.evidence.run, **bound
         )
         self._governance.record_sealed(action, passphrase, lambda: self.require_unchanged(request))
 
-    def _bound(self, request: SigningRequest) -> dict[str, Any]:
-        """What any signature says of what its signer saw."""
+    def _checked(
+        self, request: SigningRequest, reason: str, acknowledge: bool, progress: Progress
+    ) -> dict[str, Any]:
+        """What any signature says of what its signer saw, once all of that is found to hold."""
+        self._store.refresh()
+        self.require_ready(request, reason=reason, acknowledge=acknowledge)
+        self._require_proven(request, progress)
         return {
+            "reason": reason,
             "result": request.evidence.result,
             "evidence": self._store.artifacts.put_document(request.evidence),
             "seen": request.seen,

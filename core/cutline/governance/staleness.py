@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from cutline.errors import Refused
-from cutline.governance.events import ResultMeasured, Shift
+from cutline.governance.measures import ResultMeasured, Shift
 from cutline.governance.policy import LIMITS, MEASURES, Limits, add_months, months_between
 from cutline.governance.state import Approval, State, Version
+from cutline.records.headers import counted
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ def too_old(state: State, version: Version, now: datetime) -> list[str]:
     claimed = "" if version.verified else " (unverified)"
     over = "over " if age == allowed else ""
     return [
-        f"m and u were last estimated {over}{age} month{'s' * (age != 1)} ago{claimed}; "
+        f"m and u were last estimated {over}{counted(age, 'month')} ago{claimed}; "
         f"the policy allows {allowed}."
     ]
 

@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Literal
 
 from cutline.errors import Refused
-from cutline.governance import events
+from cutline.governance import events, rights_events
+from cutline.governance.measures import DriftMeasured, ResultMeasured
 from cutline.governance.people import People
 from cutline.governance.policy import Policy, Subject
 from cutline.runs.events import ModelAdopted, RunScored
@@ -109,9 +110,9 @@ class Signed:
 class PolicyChange:
     """A looser policy that waits for the approvers of these decisions."""
 
-    event: Event[events.PolicyChanged]
+    event: Event[rights_events.PolicyChanged]
     subjects: tuple[Subject, ...]
-    signatures: tuple[Event[events.PolicyApproved], ...] = ()
+    signatures: tuple[Event[rights_events.PolicyApproved], ...] = ()
 
 
 @dataclass
@@ -131,7 +132,7 @@ class State:
     self_approval: bool = False
     versions: list[Version] = field(default_factory=list)
     runs: list[Event[RunScored]] = field(default_factory=list)
-    drifts: dict[tuple[int, int], Event[events.DriftMeasured]] = field(default_factory=dict)
+    drifts: dict[tuple[int, int], Event[DriftMeasured]] = field(default_factory=dict)
     """By baseline and run."""
     inherited: Event[events.ThresholdsInherited] | None = None
     targets: list[Event[events.TargetsRegistered]] = field(default_factory=list)
@@ -142,7 +143,7 @@ class State:
     revocation: Event[events.Revoked] | None = None
     """Set when the last approval was revoked."""
     signed: Signed | None = None
-    measured: Event[events.ResultMeasured] | None = None
+    measured: Event[ResultMeasured] | None = None
     """The latest measure of the current run against `signed`."""
     release_signatures: list[Event[events.ReleaseApproved]] = field(default_factory=list)
     history: list[Event[Action]] = field(default_factory=list)
@@ -214,7 +215,7 @@ class State:
         return next(run for run in reversed(self.runs) if run.action.model == model)
 
     @property
-    def drift(self) -> Event[events.DriftMeasured] | None:
+    def drift(self) -> Event[DriftMeasured] | None:
         """The current run's drift, once it has been measured."""
         baseline, run = self.baseline, self.run
         return self.drifts.get((baseline.sequence, run.sequence)) if baseline and run else None

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from cutline.errors import Refused
 from cutline.governance import events, quorum
 from cutline.governance.approvals import close_open_proposals
+from cutline.governance.measures import DriftMeasured
 from cutline.governance.staleness import past_limits
 from cutline.governance.state import State, Version, same_result
 from cutline.runs.events import ModelAdopted, RunScored
@@ -63,7 +64,7 @@ def inherit_estimates(state: State, event: Event[events.EstimatesInherited]) -> 
     state.versions[-1] = Version(version.event, claimed, claim.author or "unknown", verified=False)
 
 
-def record_drift(state: State, event: Event[events.DriftMeasured]) -> None:
+def record_drift(state: State, event: Event[DriftMeasured]) -> None:
     drift, baseline, run = event.action, state.baseline, state.run
     if not (baseline and run) or (drift.baseline, drift.run) != (baseline.sequence, run.sequence):
         raise Refused("The project changed while drift was measured. Measure it again.")

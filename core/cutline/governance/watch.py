@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from cutline.governance.events import ResultMeasured
+from cutline.governance.measures import ResultMeasured
 from cutline.register.events import Released
 from cutline.review.events import Claimed
 from cutline.runs.runs import Runs
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from cutline.quality.quality import Quality
     from cutline.review.review import Review
 
-TOPICS = ("review.", "truth.", "sample.", "search.", "targets.", "import.")
+TOPICS = ("review.", "truth.", "sample.", "search.", "targets.")
 """How the kinds of event begin that can move the result, or the evidence about it."""
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cutline.engine.scoring.pairs import pair_keys
-from cutline.errors import InputError
+from cutline.errors import InputError, require_reason
 from cutline.governance.governance import Governance
 from cutline.interop.effects import DecisionsEffect, TruthEffect
 from cutline.interop.own_exports import refuse_own_export
@@ -177,8 +177,7 @@ class Imports:
                 f"Event {event} is not an import of decisions or truth, or is undone already."
                 + (f" These can be undone: {others}." if others else "")
             )
-        if not (reason := reason.strip()):
-            raise InputError("Give a reason for undoing the import.")
+        reason = require_reason(reason)
         if any(truth.sequence == event for truth in self._store.events(TruthSet)):
             self._store.record(TruthUndone(truth=event, reason=reason))
         else:

@@ -14,7 +14,7 @@ from cutline.arrays import Bools, Ints
 from cutline.engine.entities.entities import Entities
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import pair_keys
-from cutline.quality.moves import Known, Moves, sides
+from cutline.quality.moves import Known, Moves
 from cutline.quality.opinions import sure
 from cutline.quality.sample import Sample
 from cutline.review.log import MATCH
@@ -58,12 +58,8 @@ class Baseline:
 
 def overruled(earlier: Verdicts, keys: Ints, verdicts: Ints) -> Verdicts:
     """Earlier verdicts, with later ones in the place of any on the same pair."""
-    old, firm = pair_keys(earlier.left, earlier.right), sure(verdicts)
-    keep = ~np.isin(old, keys)
-    both = np.append(old[keep], keys[firm])
-    order = np.argsort(both)
-    left, right = (side.astype(np.int32) for side in sides(both[order]))
-    return Verdicts(left, right, np.append(earlier.is_match[keep], verdicts[firm] == MATCH)[order])
+    later = Verdicts.of(keys, verdicts == MATCH).take(sure(verdicts))
+    return earlier.take(~np.isin(earlier.keys, keys)).joined(later)
 
 
 class Baselines:
@@ -73,7 +69,7 @@ class Baselines:
         self._review = review
         self._past = lru_cache(maxsize=2)(self._stood)
         self._judged = lru_cache(maxsize=2)(Baseline.of)
-        self._grouped = lru_cache(maxsize=2)(self._group)
+        self._grouped = lru_cache(maxsize=2)(Run.entities)
 
     def verdicts(self, run: Run, drawn: int | None) -> Verdicts:
         if drawn is None:
@@ -90,8 +86,4 @@ class Baselines:
         """Less those that have been undone since, which no result will hold."""
         stood, state = self._review.verdicts(run, drawn), self._review.state(run)
         remain = state.key[(state.log.sequence < drawn) & ~state.log.undone]
-        keep = np.isin(pair_keys(stood.left, stood.right), remain)
-        return Verdicts(stood.left[keep], stood.right[keep], stood.is_match[keep])
-
-    def _group(self, run: Run, accept: float, verdicts: Verdicts) -> Entities:
-        return run.entities(accept, verdicts)
+        return stood.take(np.isin(stood.keys, remain))

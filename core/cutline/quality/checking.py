@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
-from cutline.engine.scoring.pairs import pair_keys
-from cutline.quality.moves import NO_PAIRS, sides
+from cutline.engine.scoring.pairs import pair_keys, sides
+from cutline.quality.moves import NO_PAIRS
 from cutline.quality.opinions import Questions, Replies
 from cutline.review.queue import Done, Queue
 from cutline.review.review import Review

@@ -8,8 +8,8 @@ import numpy as np
 
 from cutline.arrays import Floats, Ints
 from cutline.engine.entities.entities import Entities
+from cutline.engine.scoring.pairs import sides
 from cutline.quality.assessment import UNDEFINED, Assessment, Estimate
-from cutline.quality.moves import sides
 from cutline.quality.truth import EntityTruth, links_within
 from cutline.runs.run import Run
 

@@ -11,7 +11,7 @@ from cutline.errors import InputError
 from cutline.quality.assessment import UNDEFINED, Assessment, Basis, Estimate
 from cutline.quality.evidence import BothWays, MatchCounter, TruthEvidence
 from cutline.quality.partners import Partners
-from cutline.quality.rates import Counts, Rates, rates, rates_after_review
+from cutline.quality.rates import Counts, Rates, rates
 from cutline.quality.tally import Tally, band
 from cutline.thresholds import Thresholds
 
@@ -89,7 +89,7 @@ class Figures:
 
         def rates_on(evidence: MatchCounter) -> Rates:
             rejected, reviewed, accepted = self._cut(evidence, first, last)
-            return rates_after_review(accepted, reviewed, rejected, self.lost)
+            return rates(accepted, rejected, self.lost, reviewed=reviewed)
 
         confirmed = round(self._cut(self.evidence, first, last)[1].matches[0])
         return self._searched(self._assessed(rates_on, len(self.weight) - last + confirmed), first)

@@ -36,7 +36,7 @@ class Labels:
         return self.rows.compress(self.verdicts == MATCH)
 
 
-def counted(rows: Ints, waves: Ints, opinions: Opinions) -> Labels:
+def reached_labels(rows: Ints, waves: Ints, opinions: Opinions) -> Labels:
     """The labels of picks in review order."""
     open_pairs = opinions.first == UNDECIDED
     steps = np.where(open_pairs, -1, _PASSED_OVER_PER_ANSWER)

@@ -14,7 +14,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Ints
 from cutline.engine.entities.entities import Entities
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.quality.truth import links_within, pairs_sharing
 from cutline.review.graph import components, marked, places
 from cutline.review.log import MATCH, NON_MATCH
@@ -23,10 +23,6 @@ from cutline.runs.run import Run
 NO_PAIRS: Ints = np.zeros(0, np.int64)
 MOST_LISTED = 3_000_000
 """Past this many pairs, the largest entities' pairs are counted and not listed."""
-
-
-def sides(keys: Ints) -> tuple[Ints, Ints]:
-    return keys >> 32, keys & 0xFFFFFFFF
 
 
 def _pairs_of(run: Run, entities: Entities, wanted: Bools) -> Ints:

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.review.graph import places
 from cutline.review.log import BULK, ENTITY, IMPORTED, MATCH, NON_MATCH, UNSURE, Log
 from cutline.review.queue import Queue
@@ -134,7 +134,7 @@ class Questions:
             return np.asarray(self.replies(state).rows[0][self.find(pair_keys(left, right))] >= 0)
 
         keys = self.keys[asked]
-        return Queue(run, self.queue, title, keys >> 32, keys & 0xFFFFFFFF, answered, blind=True)
+        return Queue(run, self.queue, title, *sides(keys), answered, blind=True)
 
     def replies(self, state: ReviewState) -> Replies:
         log, found = state.log, np.full((3, len(self)), -1)

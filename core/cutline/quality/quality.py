@@ -6,12 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats, Ints
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.arrays import Floats, Ints
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.quality.acceptance import Acceptance
-from cutline.quality.assessment import Assessment, Estimate, ResultQuality
+from cutline.quality.assessment import Assessment, ResultQuality
 from cutline.quality.baselines import Baseline, Baselines
 from cutline.quality.calibration import Calibration, calibration
 from cutline.quality.caveats import caveats
@@ -109,10 +108,6 @@ class Quality:
     def assess(self, threshold: float) -> Assessment:
         return self.figures().assess(threshold)
 
-    def assess_rows(self, mask: Bools, threshold: float) -> Assessment:
-        """A threshold within any subgroup of the kept pairs."""
-        return self.figures().assess_rows(mask, threshold)
-
     def curve(self) -> Curve:
         return self.figures().curve
 
@@ -139,10 +134,6 @@ class Quality:
 
     def assess_entities(self, accept: float) -> ResultQuality:
         return self.released(self.result(accept))
-
-    def match_share(self, left: Ints, right: Ints) -> Estimate:
-        """The precision of distinct pairs, kept or not, that no sampled verdict helped choose."""
-        return self._evidence(self.run).match_share(pair_keys(left, right))
 
     def review_quality(
         self, result: Result, released: ResultQuality | None = None

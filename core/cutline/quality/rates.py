@@ -65,37 +65,27 @@ class Rates:
     mcc: Band
 
 
-def rates(accepted: Tally, rest: Tally, lost: Tally, non_match: float = 1.0) -> Rates:
-    """The rates of `accepted`, beside the other kept pairs and the matches that were never kept."""
+def rates(
+    accepted: Tally, rest: Tally, lost: Tally, non_match: float = 1.0, reviewed: Tally | None = None
+) -> Rates:
+    """The rates of `accepted`, beside the other kept pairs and the matches that were never kept.
 
-    def of(rate: Callable[[Counts], Floats], floor: float = 0) -> Band:
-        def from_matches(found: Floats, missed: Floats) -> Floats:
-            counts = Counts(found, accepted.pairs - found, missed, rest.pairs - missed)
-            return rate(counts.weighted(non_match))
-
-        return band(from_matches, [accepted], [rest], floor)
-
-    overall = band(lambda tp, fn, gone: _share(tp, tp + fn + gone), [accepted], [rest, lost])
-    return Rates(
-        of(Counts.precision), of(Counts.recall), overall, of(Counts.f1), of(Counts.mcc, -1)
-    )
-
-
-def rates_after_review(accepted: Tally, reviewed: Tally, rejected: Tally, lost: Tally) -> Rates:
-    """The rates once every pair of `reviewed` has been decided rightly."""
+    Every pair of `reviewed` is taken to be decided rightly.
+    """
+    reviewed = reviewed or Tally.bounded(0, 0, 0, 0)
 
     def of(rate: Callable[[Counts], Floats], floor: float = 0) -> Band:
         def from_matches(found: Floats, confirmed: Floats, missed: Floats) -> Floats:
-            cleared = reviewed.pairs - confirmed + rejected.pairs - missed
-            return rate(Counts(found + confirmed, accepted.pairs - found, missed, cleared))
+            cleared = reviewed.pairs - confirmed + rest.pairs - missed
+            counts = Counts(found + confirmed, accepted.pairs - found, missed, cleared)
+            return rate(counts.weighted(non_match))
 
-        return band(from_matches, [accepted, reviewed], [rejected], floor)
+        return band(from_matches, [accepted, reviewed], [rest], floor)
 
-    overall = band(
-        lambda tp, more, fn, gone: _share(tp + more, tp + more + fn + gone),
-        [accepted, reviewed],
-        [rejected, lost],
-    )
+    def overall(found: Floats, confirmed: Floats, missed: Floats, gone: Floats) -> Floats:
+        return _share(found + confirmed, found + confirmed + missed + gone)
+
+    recall_overall = band(overall, [accepted, reviewed], [rest, lost])
     return Rates(
-        of(Counts.precision), of(Counts.recall), overall, of(Counts.f1), of(Counts.mcc, -1)
+        of(Counts.precision), of(Counts.recall), recall_overall, of(Counts.f1), of(Counts.mcc, -1)
     )

@@ -14,17 +14,16 @@ import numpy as np
 from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.entities.entities import Entities
 from cutline.engine.scoring.matchkeys import pass_names, pass_numbers
-from cutline.quality.assessment import Assessment, Estimate, PassQuality, ResultQuality
+from cutline.quality.assessment import Assessment, PassQuality, ResultQuality
 from cutline.quality.baselines import Baseline
 from cutline.quality.entity_errors import merged_share, split_share, true_shares
 from cutline.quality.evidence import MatchCounter
 from cutline.quality.figures import Figures
-from cutline.quality.moves import Known, Moves, sides, together_only
+from cutline.quality.moves import Known, Moves, together_only
 from cutline.quality.rates import Counts, Rates, rates
 from cutline.quality.sample import Sample
 from cutline.quality.tally import Band, Tally, band
 from cutline.quality.truth import EntityTruth, Truth, links_within, pairs_sharing
-from cutline.review.graph import marked
 from cutline.runs.run import Run
 
 _UNSCORED = 0.5
@@ -85,19 +84,6 @@ class ResultEvidence:
             )
             for n, mask in masks.items()
         )
-
-    def match_share(self, keys: Ints) -> Estimate:
-        """The share of matches among some distinct pairs."""
-        figures, rows = self.figures, self.run.rows_of(*sides(keys))
-        kept, unscored = marked(len(figures.weight), rows[rows >= 0]), keys[rows < 0]
-        if self.truth is not None and figures.basis == "truth":
-            known, is_match = self.truth.label(*sides(keys))
-            share = is_match.sum() / max(known.sum(), 1)
-            parts = [Tally.bounded(len(keys), is_match.sum(), (~known).sum(), share)]
-        else:
-            parts = [figures.evidence.within(kept), self._matches(unscored, _UNSCORED)]
-        found = band(lambda *matches: np.sum(matches, axis=0) / len(keys), parts, [])
-        return found.at(0, figures.basis != "model")
 
     def _rates(self, moves: Moves, held_out: Bools | None) -> Rates:
         evidence, lost = self.figures.evidence, self.figures.lost

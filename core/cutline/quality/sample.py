@@ -13,7 +13,7 @@ import pyarrow as pa
 from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.scoring.pairs import Pairs, pair_keys
 from cutline.quality.estimator import SampleEvidence
-from cutline.quality.labels import Labels, counted
+from cutline.quality.labels import Labels, reached_labels
 from cutline.quality.opinions import Opinions, sure
 from cutline.quality.slips import SECOND_SHARE, to_check
 from cutline.quality.strata import Strata
@@ -102,7 +102,7 @@ class Sample:
 
     @cached_property
     def labels(self) -> Labels:
-        return counted(self.design.rows, self.design.waves, self.opinions)
+        return reached_labels(self.design.rows, self.design.waves, self.opinions)
 
     @cached_property
     def evidence(self) -> SampleEvidence:

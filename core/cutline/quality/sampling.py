@@ -11,13 +11,13 @@ import pyarrow.compute as pc
 from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.matchkeys import pass_numbers
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.errors import InputError, Refused
 from cutline.quality.baselines import Baselines
 from cutline.quality.checking import Inquiry
 from cutline.quality.design import Frame, Wave, plan_wave
 from cutline.quality.events import SampleDrawn
-from cutline.quality.moves import NO_PAIRS, Known, Moves, sides
+from cutline.quality.moves import NO_PAIRS, Known, Moves
 from cutline.quality.opinions import Questions
 from cutline.quality.sample import Design, Sample
 from cutline.quality.strata import Strata

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
+from cutline.engine.scoring.pairs import sides
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.quality.checking import Inquiry
 from cutline.quality.events import SearchDrawn
-from cutline.quality.moves import NO_PAIRS, sides
+from cutline.quality.moves import NO_PAIRS
 from cutline.quality.opinions import Opinions, Questions
 from cutline.quality.partners import Partners
 from cutline.quality.sampling import choose_seed, decisions_used, unchanged_numbers

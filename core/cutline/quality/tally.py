@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cutline.arrays import Floats
-from cutline.quality.assessment import Estimate
+from cutline.quality.assessment import UNDEFINED, Estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Band:
 
     def at(self, entry: int, interval: bool) -> Estimate:
         if np.isnan(self.estimate[entry]):
-            return Estimate(estimate=0.0, defined=False)
+            return UNDEFINED
         return Estimate(
             estimate=float(self.estimate[entry]),
             low=float(self.low[entry]) if interval else None,

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
 from cutline.arrays import Bools, Floats, Ints
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.register.suspicion import Suspicion
 from cutline.review.graph import marked, places
 from cutline.review.log import MATCH
@@ -47,9 +47,8 @@ def find_ties(result: Result, suspicion: Suspicion, review: Review, records: Int
     left = np.append(run.pairs.left[rows], state.outcomes.left)
     right = np.append(run.pairs.right[rows], state.outcomes.right)
     keys = np.unique(pair_keys(left, right)[among[left] & among[right]])
-    left, right = keys >> 32, keys & 0xFFFFFFFF
-    rows, weight = run.rows_of(left, right), np.full(len(keys), np.nan)
-    weight[rows >= 0] = run.pairs.weight[rows[rows >= 0]]
+    left, right = sides(keys)
+    weight = run.pairs.weights_at(run.rows_of(left, right))
     sealed = review.is_sealed(left, right)
     outcome = np.where(sealed, UNDECIDED, state.outcome(left, right))
     linked = result.entities.together(left, right) & (

@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.access.access import Access
-from cutline.errors import InputError
-from cutline.governance.governance import require_reason
+from cutline.errors import InputError, require_reason
 from cutline.quality.quality import Quality
 from cutline.records.headers import find_column, stored_column
 from cutline.register.numbering import Numbering
@@ -61,9 +60,7 @@ class GoldenRules:
         if tidied == self.rules:
             raise InputError("These are the rules already.")
         for rule in tidied:
-            preference(
-                run.records, run.model.spec, rule
-            )  # Refused if the records cannot follow it.
+            preference(run.records, run.model.spec, rule)  # The records must be able to follow it.
         return self.runs.amend(run, reason, golden=tidied)
 
     def tidied(self, rules: Sequence[GoldenRule]) -> tuple[GoldenRule, ...]:

@@ -190,7 +190,7 @@ def _step(result: Result, left: int, right: int, review: Review, said: ReviewSta
     basis += "".join(f" {each.reviewer} decided “{each.decision}”." for each in standing)
     if outcome == DISPUTED:
         basis += " Its reviewers disagree, so it counts as undecided."
-    bound = key in pair_keys(result.verdicts.left, result.verdicts.right)
+    bound = key in result.verdicts.keys
     if bound and outcome not in (MATCH, NON_MATCH):
         basis += " A non-match that has lapsed keeps it apart until it is reviewed again."
     apart = not result.entities.together(*sides)[0]

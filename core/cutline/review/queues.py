@@ -3,7 +3,7 @@
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.review.graph import components, places
 from cutline.review.grouping import LiveGroups
 from cutline.review.log import IMPORTED, MATCH, NON_MATCH, UNSURE
@@ -39,7 +39,7 @@ def by_entity(review: Review, run: Run, thresholds: Thresholds) -> Queue:
     subjects, first = np.unique(keys[rows - start], return_index=True)
     subject = places(keys, subjects)
     expected = np.bincount(subject + 1, run.probability[start:], len(subjects) + 1)[1:]
-    inside = (subjects >> 32) == (subjects & 0xFFFFFFFF)
+    inside = np.equal(*sides(subjects))
     # The other pairs wait at the back: they become questions if a group is split.
     rows = np.concatenate([rows[first[np.lexsort((-expected, inside))]], np.delete(rows, first)])
     return Queue(
@@ -86,7 +86,7 @@ def changed(review: Review, run: Run) -> Queue:
 
     state = review.state(run)
     keys = np.unique(state.key[~state.intact & ~state.log.undone & (state.left >= 0)])
-    return Queue(run, "changed", "Changed records", keys >> 32, keys & 0xFFFFFFFF, decided_again)
+    return Queue(run, "changed", "Changed records", *sides(keys), decided_again)
 
 
 def second_opinions(review: Review, run: Run) -> Queue:
@@ -114,7 +114,7 @@ def second_opinions(review: Review, run: Run) -> Queue:
         rows &= draw < review.double_share * 2**32
         keys, first = np.unique(state.key[rows], return_index=True)
         keys = keys[np.argsort(draw[rows][first])]
-    left, right = keys >> 32, keys & 0xFFFFFFFF
+    left, right = sides(keys)
     return Queue(run, "second", "Second opinions", left, right, seen_twice, blind=True)
 
 

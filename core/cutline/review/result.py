@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from cutline.arrays import Floats
 
 if TYPE_CHECKING:
@@ -47,10 +45,7 @@ class Result:
     @cached_property
     def weights(self) -> Floats:
         """Each link's weight. NaN for a decided pair that the run did not keep."""
-        rows = self.links.rows
-        weights = np.full(len(rows), np.nan)
-        weights[rows >= 0] = self.run.pairs.weight[rows[rows >= 0]]
-        return weights
+        return self.run.pairs.weights_at(self.links.rows)
 
 
 def input_names(columns: list[str], reserved: set[str]) -> dict[str, str]:

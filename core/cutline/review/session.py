@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.errors import InputError
 from cutline.review.batch import ClaimedBatch
 from cutline.review.claims import MINUTES
@@ -153,7 +153,7 @@ class ReviewSession:
         queue, held = self.queue, self.review.claims.others(self.run)
         positions = positions[self.open[positions]]
         subjects = queue.subjects(self.state, queue.left[positions], queue.right[positions])
-        taken = queue.subjects(self.state, held >> 32, held & 0xFFFFFFFF)
+        taken = queue.subjects(self.state, *sides(held))
         return positions[~np.isin(subjects, taken)]
 
     def skip(self) -> None:

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.review.graph import components, marked, places
 from cutline.review.log import BULK, IMPORTED, MATCH, NON_MATCH, UNSURE, Log
 
@@ -50,7 +50,7 @@ class Outcomes:
 
     def pairs(self, outcome: int) -> tuple[Ints, Ints]:
         keys = np.compress(self.outcome == outcome, self.key)
-        return keys >> 32, keys & 0xFFFFFFFF
+        return sides(keys)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from cutline.quality.rates import harmonic_mean
 from cutline.quality.tally import Tally
 from cutline.quality.true_figures import on_truth
 from cutline.records.headers import counted
+from cutline.review.graph import marked
 from cutline.runs.linking import Outcome
 from cutline.runs.run import Run
 from cutline.spec.spec import Spec
@@ -142,7 +143,7 @@ def contrast(trial: Trial, threshold: float) -> Contrast:
         gained=_moved(
             theirs.left[gained],
             theirs.right[gained],
-            np.append(ours.weight, np.nan)[trial.row_in_run[gained]],
+            ours.weights_at(trial.row_in_run[gained]),
             theirs.weight[gained],
             _match_share(trial.other, gained),
         ),
@@ -150,7 +151,7 @@ def contrast(trial: Trial, threshold: float) -> Contrast:
             ours.left[lost],
             ours.right[lost],
             ours.weight[lost],
-            np.append(theirs.weight, np.nan)[trial.row_in_other[lost]],
+            theirs.weights_at(trial.row_in_other[lost]),
             _match_share(trial.current, lost),
         ),
     )
@@ -159,9 +160,7 @@ def contrast(trial: Trial, threshold: float) -> Contrast:
 def _match_share(figures: Figures, rows: Ints) -> Estimate | None:
     if figures.basis == "model" or not len(rows):
         return None
-    mask = np.zeros(len(figures.weight), bool)
-    mask[rows] = True
-    return figures.match_share(mask)
+    return figures.match_share(marked(len(figures.weight), rows))
 
 
 def _moved(left: Ints, right: Ints, before: Floats, after: Floats, share: Estimate | None) -> Moved:

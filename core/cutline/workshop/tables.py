@@ -9,6 +9,7 @@ from cutline.arrays import Ints
 from cutline.engine.model.model import LevelFit, Model
 from cutline.records.records import Records
 from cutline.review.shown import Shown
+from cutline.runs.tables import pair_columns
 from cutline.spec.levels import METRICS, Level
 from cutline.workshop.changes import level_changes
 from cutline.workshop.contrast import Contrast, overall_f1
@@ -177,11 +178,8 @@ def moved_table(records: Records, found: Contrast) -> pa.Table:
     """The pairs that change side. A weight is empty where that model did not keep the pair."""
     return pa.concat_tables(
         pa.table(
-            {
-                "source_l": records.source_names(moved.left),
-                "id_l": records.ids.take(moved.left),
-                "source_r": records.source_names(moved.right),
-                "id_r": records.ids.take(moved.right),
+            pair_columns(records, moved.left, moved.right)
+            | {
                 "change": pa.repeat(change, len(moved)),
                 "weight_current": pa.array(moved.before, pa.float64(), from_pandas=True),
                 "weight_other": pa.array(moved.after, pa.float64(), from_pandas=True),

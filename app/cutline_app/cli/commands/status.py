@@ -35,8 +35,7 @@ def status(
 
 def _status_of(folder: Path, as_json: bool) -> NoReturn:
     with open_project(folder) as project:
-        current, flags = project.governance.status(), project.governance.flags()
-    warnings = [flag for flag in flags if flag not in current.reasons]
+        current, warnings = project.governance.status(), project.governance.warnings()
     if as_json:
         print_json(current.to_json() | {"flags": warnings})
     else:

@@ -5,7 +5,8 @@ from functools import cache
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from cutline.governance.governance import Governance, require_reason
+from cutline.errors import require_reason
+from cutline.governance.governance import Governance
 from cutline.governance.state import State
 from cutline_app.session import Session
 from cutline_app.widgets.controls import text_box
