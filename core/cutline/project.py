@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from types import TracebackType
 from typing import TYPE_CHECKING
 
 from cutline.access.access import Access, restrict
@@ -18,7 +17,6 @@ from cutline.store.settings import is_project
 from cutline.thresholds import Thresholds
 
 if TYPE_CHECKING:
-    from cutline.arrays import Ints
     from cutline.erasure.erasure import Erasure
     from cutline.exports.exports import Exports
     from cutline.governance.drift import Drift
@@ -26,6 +24,7 @@ if TYPE_CHECKING:
     from cutline.interop.imports import Imported, Imports
     from cutline.interop.readers.pairs import PairFiles
     from cutline.quality.quality import Quality
+    from cutline.queues import Queues
     from cutline.register.catalogue import Catalogue
     from cutline.register.lookup import Lookup
     from cutline.register.numbering import Numbering
@@ -77,7 +76,7 @@ class Project:
     def review(self) -> Review:
         from cutline.review.review import Review
 
-        return Review(self.store, self.runs, blind=self._blind)
+        return Review(self.store, self.runs, blind=lambda: self.queues.sealed())
 
     @cached_property
     def quality(self) -> Quality:
@@ -110,10 +109,14 @@ class Project:
         return Teaching(self.review, self.quality)
 
     @cached_property
-    def supervision(self) -> Supervision:
+    def queues(self) -> Queues:
         from cutline.queues import Queues
 
-        return Queues(self.governance, self.review, self.quality).supervision
+        return Queues(self.governance, self.review, self.quality)
+
+    @cached_property
+    def supervision(self) -> Supervision:
+        return self.queues.supervision
 
     @cached_property
     def drift(self) -> Drift:
@@ -175,11 +178,6 @@ class Project:
             "" if status.state == "approved" else caveat,
         )
 
-    def _blind(self) -> Ints:
-        from cutline.queues import Queues
-
-        return Queues(self.governance, self.review, self.quality).sealed()
-
     def _reviewed(self) -> list[str]:
         return [event.action.records for event in self.store.events(ReviewOpened)]
 
@@ -194,9 +192,7 @@ class Project:
     def __enter__(self) -> Project:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
 
@@ -225,8 +221,8 @@ class Destination:
 
     def link(self, job: LinkJob, progress: Progress = silent) -> Linked:
         outcome = job.score(self.current, progress)
-        progress("Storing", 0.0)
-        return self.project.runs.keep(outcome, job.method, job.reason, job.decisions_used)
+        progress("Storing", 0.0)  # A cancellation comes before the project is made.
+        return self.project.runs.keep_job(job, outcome, progress)
 
     def import_pairs(self, files: PairFiles, progress: Progress = silent) -> Imported:
         from cutline.interop.readers.pairs import read_pairs
@@ -237,9 +233,7 @@ class Destination:
     def __enter__(self) -> Destination:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
         """After a failure, close a project that was opened here. Otherwise it is the caller's."""
         if error is not None and self._folder is not None and self._project is not None:
             self._project.close()

@@ -118,10 +118,7 @@ class Queues:
                 continue
             if queue in drawn and not self.quality.answers_sample(keys):
                 continue
-            if queue.adjudicates:
-                firm = [row for row, said in enumerate(answers.verdicts) if said != "unsure"]
-                answers = replace(answers.take(firm), adjudicates=True)
-            return replace(answers, asked=queue.name, awaited=frozenset(awaited.tolist()))
+            return answers.answering(queue.name, frozenset(awaited.tolist()), queue.adjudicates)
         return replace(answers, asked=ELSEWHERE)
 
 

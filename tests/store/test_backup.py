@@ -139,5 +139,7 @@ def test_with_the_original_gone_an_approver_confirms_before_any_release(team, tm
     assert restored_status(team, tmp_path, "again").state == "stale"
     (awaited,) = waiting_for_me(approver.governance, approver.governance.status())
     assert awaited.detail == restoring.UNCONFIRMED
-    approver.signoff.approve_release(reason="It was never revoked")
+    with pytest.raises(Refused, match="must be acknowledged"):
+        approver.signoff.approve_release(reason="It was never revoked")
+    approver.signoff.approve_release(reason="It was never revoked", acknowledge=True)
     assert len(owner.exports.frame("links"))

@@ -199,7 +199,7 @@ def test_a_value_fixed_by_hand_is_adopted_only_with_a_reason(project):
 
 
 def test_m_is_estimated_from_the_truth_and_not_from_reviewers(project):
-    left, right = project.workshop.known_matches("truth")
+    left, right = project.workshop.known_matches()
     gammas = project.runs.current.scorer.score_pairs(left, right).gammas["city"]
     run = project.workshop.re_estimate("truth")
     assert run.model.levels["city"][1].m.value == pytest.approx(

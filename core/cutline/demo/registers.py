@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from cutline.errors import Refused
 from cutline.progress import Progress, silent
 from cutline.project import Project
-from cutline.queues import Queues
 from cutline.records.read import read_records
 from cutline.records.write import write_table
 from cutline.review.answers import Answers
 from cutline.review.events import Verdict
+from cutline.review.importing import record_import
 from cutline.synthetic.dataset import Dataset
 from cutline.synthetic.months import months
 from cutline.synthetic.people import changed_register, people
@@ -97,11 +97,7 @@ def _simulate(project: Project, names: tuple[str, ...], progress: Progress) -> i
         raise Refused("The simulated reviewer knows only the demo's own registers.")
     entities = data.entities[np.asarray(rows)]
     progress("Reviewing", 0.0)
-    queues, review, count = (
-        Queues(project.governance, project.review, project.quality),
-        project.review,
-        0,
-    )
+    queues, review, count = project.queues, project.review, 0
     for name in names:
         while (undecided := (queue := queues.named(name)).open(review.state(run))).any():
             left, right = queue.left[undecided], queue.right[undecided]
@@ -109,6 +105,6 @@ def _simulate(project: Project, names: tuple[str, ...], progress: Progress) -> i
             who = f"Second {SIMULATED.lower()}" if name == "second" else SIMULATED
             said: list[Verdict] = ["match" if is_match else "non-match" for is_match in same]
             answers = Answers(run, left, right, said, ["simulated"] * len(said), [who] * len(said))
-            review.record_import(replace(answers, file="the demo's simulation", asked=name))
+            record_import(review, replace(answers, file="the demo's simulation", asked=name))
             count += len(said)
     return count

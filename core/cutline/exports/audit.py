@@ -1,6 +1,7 @@
 """The audit log: whole and self-verifying as JSON Lines, or in sentences for people."""
 
 from cutline.errors import InputError, Refused
+from cutline.exports.reports import rendered
 from cutline.governance.audit import EventFilter
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
@@ -26,10 +27,8 @@ def _write(job: ExportJob) -> Written:
         return job.write(events)
 
     from cutline.reports.log import log_sheet
-    from cutline.reports.render import render
 
-    render(log_sheet(job, events), job.path, job.progress)
-    return Written(len(events))
+    return rendered(job, log_sheet(job, events), len(events))
 
 
 AUDIT = Export(

@@ -1,5 +1,6 @@
 """The current spec and model, as documents."""
 
+from cutline.exports.reports import rendered
 from cutline.releases.export import Export, ExportJob, Written
 
 
@@ -9,13 +10,11 @@ def _spec(job: ExportJob) -> Written:
 
 
 def _model(job: ExportJob) -> Written:
-    if job.path.suffix.lower() == ".json":
-        job.path.write_text(job.run.model.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    else:
+    if job.path.suffix.lower() != ".json":
         from cutline.reports.method import model_sheet
-        from cutline.reports.render import render
 
-        render(model_sheet(job), job.path, job.progress)
+        return rendered(job, model_sheet(job))
+    job.path.write_text(job.run.model.model_dump_json(indent=2) + "\n", encoding="utf-8")
     return Written()
 
 

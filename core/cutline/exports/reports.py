@@ -9,22 +9,26 @@ from cutline.releases.export import Export, ExportJob, Written
 
 if TYPE_CHECKING:
     from cutline.releases.why import Answer
+    from cutline.reports.sheet import Sheet
+
+
+def rendered(job: ExportJob, sheet: Sheet, rows: int | None = None) -> Written:
+    from cutline.reports.render import render
+
+    render(sheet, job.path, job.progress)
+    return Written(rows)
 
 
 def _certificate(job: ExportJob) -> Written:
     from cutline.reports.certificate import certificate
-    from cutline.reports.render import render
 
-    render(certificate(job), job.path, job.progress)
-    return Written()
+    return rendered(job, certificate(job))
 
 
 def _report(job: ExportJob) -> Written:
-    from cutline.reports.render import render
     from cutline.reports.report import report
 
-    render(report(job), job.path, job.progress)
-    return Written()
+    return rendered(job, report(job))
 
 
 def explanation_of(answer: Callable[[], Answer]) -> Export:
@@ -32,10 +36,8 @@ def explanation_of(answer: Callable[[], Answer]) -> Export:
 
     def write(job: ExportJob) -> Written:
         from cutline.reports.explanation import explanation
-        from cutline.reports.render import render
 
-        render(explanation(job, answer()), job.path, job.progress)
-        return Written()
+        return rendered(job, explanation(job, answer()))
 
     return Export("why", "Why linked?", "", (".pdf", ".html"), write, scope="questions")
 

@@ -10,11 +10,10 @@ from typing import cast
 
 from cutline.access.access import Access
 from cutline.errors import InputError, Refused
-from cutline.governance import events, flags, quorum, releasing, rights_events, staleness
+from cutline.governance import events, flags, quorum, releasing, restoring, rights_events, staleness
 from cutline.governance.events import user_input
 from cutline.governance.identity import Identity, parse_key
 from cutline.governance.policy import Policy, Subject
-from cutline.governance.restoring import UNCONFIRMED, is_unconfirmed
 from cutline.governance.rules import Rules
 from cutline.governance.staleness import Status
 from cutline.governance.state import Approval, PolicyChange, State
@@ -79,9 +78,8 @@ class Governance:
             return staleness.status(self.state_at(at), at)
         measured = self.watch.measure() if self.watch.is_due else None
         status = staleness.status(self.state, self.store.now(), measured)
-        if is_unconfirmed(self.state, self.store.settings.restored):
-            moved = {"restored": UNCONFIRMED} | status.moved
-            status = replace(status.stale_for(UNCONFIRMED), moved=moved)
+        if doubts := restoring.doubts(self.state, self.store.settings.restored):
+            status = replace(status.stale_for(*doubts.values()), moved=doubts | status.moved)
         if status.approval and lost_withdrawal(self.store.ledger):
             return status.stale_for(
                 "A fork has left a revocation or a change of rights out of the log."

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from cutline.governance import staleness
+from cutline.governance import restoring, staleness
 from cutline.governance.doubts import Doubt, with_doubts
 from cutline.governance.evidence import Evidence
 from cutline.governance.measures import ResultMeasured
@@ -32,6 +32,7 @@ class SigningRequest:
         governance, evidence = preview.governance, preview.evidence
         measured = measure(governance, preview.review, preview.quality, preview.new, seen)
         moved = staleness.moved(measured, governance.state.policy.limits)
+        moved |= restoring.doubts(governance.state, governance.store.settings.restored)
         evidence = evidence.model_copy(update={"notes": (*evidence.doubts, *evidence.notes)})
         evidence = with_doubts(evidence, [Doubt(*move) for move in moved.items()])
         return cls(proposal, preview, evidence, seen, measured)

@@ -24,17 +24,16 @@ def restore(path: Path | str, folder: Path | str, progress: Progress = silent) -
     state = cast(Rules, verified.chain.rules).state
     if verified.warning or state.approval is None:
         return verified
-    if is_unconfirmed(state, Settings.read(Path(folder)).restored):
+    if doubts(state, Settings.read(Path(folder)).restored):
         return replace(verified, warning=UNCONFIRMED)
     ends = f"The backup ends on {verified.chain.time[:10]}, with approval {state.approval.id}"
     return replace(verified, warning=f"{ends} in force.")
 
 
-def is_unconfirmed(state: State, restored: int) -> bool:
-    """Whether a team's approval is from before a restore, and no approver has signed since."""
+def doubts(state: State, restored: int) -> dict[str, str]:
+    """By code: that a team's approval is from before a restore, and nobody has signed since."""
     if not restored or state.approval is None:
-        return False
-    signatures = (*state.approval.signatures, *state.release_signatures)
-    if any(signature.sequence > restored for signature in signatures):
-        return False
-    return sum(not p.roles.isdisjoint(Revoked.roles) for p in state.people.everyone()) > 1
+        return {}
+    last = max(each.sequence for each in (*state.approval.signatures, *state.release_signatures))
+    could_revoke = sum(not p.roles.isdisjoint(Revoked.roles) for p in state.people.everyone())
+    return {"restored": UNCONFIRMED} if last <= restored and could_revoke > 1 else {}

@@ -29,8 +29,8 @@ class Status:
         """Whether the approval holds, or would once a second person had seen the result."""
         return self.approval is not None and len(self.reasons) == len(self.moved)
 
-    def stale_for(self, reason: str) -> "Status":
-        return replace(self, state="stale", reasons=(*self.reasons, reason))
+    def stale_for(self, *reasons: str) -> "Status":
+        return replace(self, state="stale", reasons=self.reasons + reasons)
 
     def to_json(self) -> dict[str, object]:
         approval, version = self.approval, self.version

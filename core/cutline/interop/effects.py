@@ -8,6 +8,7 @@ from cutline.governance.changes import changes
 from cutline.quality.truth import EntityTruth, Truth
 from cutline.records.headers import counted
 from cutline.review.answers import Answers
+from cutline.review.importing import state_after
 from cutline.review.log import MATCH, NON_MATCH, VERDICTS
 from cutline.review.result import Result
 from cutline.review.review import Review, binding
@@ -35,7 +36,7 @@ class DecisionsEffect:
 
     @classmethod
     def of(cls, answers: Answers, review: Review, run: Run, accept: float) -> "DecisionsEffect":
-        states = review.state(run), review.state_after(run, answers)
+        states = review.state(run), state_after(review, run, answers)
         results = [Result(run, accept, binding(run, state), None) for state in states]
         before, after = (result.entities.sizes for result in results)
         moved = changes(*results)

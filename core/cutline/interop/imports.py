@@ -26,6 +26,7 @@ from cutline.records.headers import counted
 from cutline.records.read import Input, read_table
 from cutline.records.reading import DEFAULTS, ReadOptions
 from cutline.review.answers import Answers
+from cutline.review.importing import not_held, record_import, unquoted
 from cutline.review.log import IMPORTED
 from cutline.review.review import Review
 from cutline.review.snapshots import carried
@@ -127,15 +128,15 @@ class Imports:
                 raise InputError(f"The records of run {run} were erased. Name a later run.")
         read = read_decisions(path, candidates, self._runs, reviewer, options)
         answers = self._attributed(read.answers, current)
-        new = self._review.not_held(answers)
+        new = not_held(self._review, answers)
         effect = DecisionsEffect.of(new, self._review, current, self._accept(accept))
-        event = None if dry_run else self._review.record_import(new)
+        event = None if dry_run else record_import(self._review, new)
         summary = f"{_verb(dry_run)} {counted(len(new), 'decision')}"
         if held := len(answers) - len(new):
             summary += f"; the project had {held:,} already"
         sequence = event.sequence if event else None
         notes = (*read.notes, *self._not_evidence(answers))
-        if quoting := sum(map(str.__ne__, new.comments, self._review.unquoted(new))):
+        if quoting := sum(map(str.__ne__, new.comments, unquoted(self._review, new))):
             notes += (f"Values of records are cut from {counted(quoting, 'comment')}.",)
         return self._watched(Imported(len(new), f"{summary}.", notes, effect, sequence))
 
@@ -199,9 +200,7 @@ class Imports:
         now = queues.attributed(moved.take(rows.tolist()))
         waiting = np.isin(pair_keys(placed.left, placed.right), list(now.awaited))
         awaited = frozenset(pair_keys(answers.left, answers.right)[waiting].tolist())
-        answers = replace(answers, asked=now.asked, awaited=awaited, adjudicates=now.adjudicates)
-        firm = [row for row, said in enumerate(answers.verdicts) if said != "unsure"]
-        return answers.take(firm) if now.adjudicates else answers
+        return answers.answering(now.asked, awaited, now.adjudicates)
 
     def _watched(self, imported: Imported) -> Imported:
         if imported.event is not None:

@@ -41,6 +41,12 @@ class Answers:
             reviewers=[self.reviewers[row] for row in rows],
         )
 
+    def answering(self, queue: str, awaited: frozenset[int], adjudicates: bool) -> "Answers":
+        """As the answers to a queue. An adjudicator who is unsure leaves the matter open."""
+        firm = [row for row, said in enumerate(self.verdicts) if said != "unsure"]
+        kept = self.take(firm) if adjudicates else self
+        return replace(kept, asked=queue, awaited=awaited, adjudicates=adjudicates)
+
     def as_row(self, sequence: int) -> Row:
         """As much of the event that would record them as it takes to see what would stand."""
         said = zip(self.verdicts, self.reviewers, strict=True)

@@ -19,6 +19,7 @@ VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 NON_MATCH, MATCH, UNSURE = range(3)
 HOWS: tuple[How, ...] = get_args(How)
 SINGLE, IMPORTED, ENTITY, BULK = range(4)
+UNNAMED = "unnamed"
 
 _TEXT = ("source_l", "id_l", "source_r", "id_r", "verdict", "comment", "claimed")
 _NUMBERS = ("left", "right", "print_l", "print_r")

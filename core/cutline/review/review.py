@@ -18,18 +18,18 @@ from cutline.review.claims import Claims
 from cutline.review.comments import Comments
 from cutline.review.events import ContextSet, Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
-from cutline.review.log import IMPORTED, MATCH, SINGLE, VERDICTS, Log, Reviewer
+from cutline.review.importing import not_held, record_import
+from cutline.review.log import IMPORTED, MATCH, SINGLE, UNNAMED, VERDICTS, Log, Reviewer
 from cutline.review.quotes import Quotes
 from cutline.review.result import Result
 from cutline.review.shown import Shown, changed_context, shown_to_reviewer
-from cutline.review.snapshots import Snapshots, carried
+from cutline.review.snapshots import Snapshots
 from cutline.review.state import ReviewState
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
 from cutline.store.store import Store
 
-UNNAMED = "unnamed"
 ASSUMED_SECONDS = 12.0
 """The time that a decision is taken to need until enough have been timed."""
 
@@ -44,7 +44,7 @@ class Review:
         self.runs = runs
         self.claims = Claims(store)
         self.comments = Comments(store)
-        self._snapshots = Snapshots(store)
+        self.snapshots = Snapshots(store)
         self._log = Log()
         self._state: tuple[object, ReviewState] | None = None
 
@@ -90,7 +90,7 @@ class Review:
         fits = held is not None and held[0] == basis and not past
         state = held[1] if held is not None and fits else ReviewState.blank(run.scored.size)
         if len(log) >= len(state.log) and log.version > state.log.version:
-            new = self._snapshots.place(run, log.table.slice(len(state.log)))
+            new = self.snapshots.place(run, log.table.slice(len(state.log)))
             state = state.advanced(log, new)
         if not past:
             self._state = (basis, state)
@@ -177,10 +177,10 @@ class Review:
             # What is said of many pairs at once is about none of them.
             about = np.unique([lefts, rights]) if how != "bulk" else lefts[:0]
             Quotes(run.records, Access.of(self.store)).refuse(comment, about)
-        pairs = self._snapshots.verdicts(run, lefts, rights, verdicts, [""] * count)
-        secret = self._snapshots.secret(run)
+        pairs = self.snapshots.verdicts(run, lefts, rights, verdicts, [""] * count)
+        secret = self.snapshots.secret(run)
         return Decided(
-            opened=self._snapshots.open(run),
+            opened=self.snapshots.open(run),
             pairs=pairs,
             how=how,
             queue=queue,
@@ -206,63 +206,9 @@ class Review:
         _check(run, left, right, verdicts)
         blank = [""] * len(left)
         answers = Answers(run, left, right, verdicts, comments or blank, reviewers or blank, file)
-        new = self.not_held(answers)
-        self.record_import(new)
+        new = not_held(self, answers)
+        record_import(self, new)
         return len(new)
-
-    def not_held(self, answers: Answers) -> Answers:
-        """The last answer of each reviewer to each pair, unless it stands already.
-
-        A copy of a signed verdict is held too, or it would pass as a second opinion.
-        """
-        state = self.state(answers.run)
-        log, live = state.log, np.flatnonzero(state.live)
-        names = [self.store.name_of(who.key) if who.key else who.claimed for who in log.reviewers]
-        columns = (column[live].tolist() for column in (state.key, log.reviewer, log.verdict))
-        held = {
-            (key, names[who] or UNNAMED, VERDICTS[verdict])
-            for key, who, verdict in zip(*columns, strict=True)
-            if key not in answers.awaited
-        }
-        people = (name or UNNAMED for name in answers.reviewers)
-        given = zip(pair_keys(answers.left, answers.right).tolist(), people, strict=True)
-        last = {subject: row for row, subject in enumerate(given)}
-        return answers.take(
-            [row for subject, row in last.items() if (*subject, answers.verdicts[row]) not in held]
-        )
-
-    def record_import(self, answers: Answers) -> Event[Decided] | None:
-        """Record all the answers as one event, if there are any. Comments lose their quotes."""
-        if not len(answers):
-            return None
-        run, sides = answers.run, (answers.left, answers.right)
-        pairs = self._snapshots.verdicts(run, *sides, answers.verdicts, answers.reviewers)
-        comments = self.unquoted(answers)
-        opened = self._snapshots.open(run)
-        action = Decided(
-            opened=opened,
-            pairs=pairs,
-            how="imported",
-            queue=answers.file,
-            asked=answers.asked,
-            adjudicates=answers.adjudicates,
-            comments=self.comments.put(comments, *sides, self._snapshots.secret(run)),
-        )
-        return self.store.record(action)
-
-    def unquoted(self, answers: Answers) -> list[str]:
-        """The comments as they are stored: without the values of records that they quote."""
-        quotes = Quotes(answers.run.records, Access.of(self.store))
-        return quotes.without(answers.comments, np.stack([answers.left, answers.right], axis=1))
-
-    def state_after(self, run: Run, answers: Answers) -> ReviewState:
-        """What would stand on a run's records if the answers were recorded. They come last."""
-        state = self.state(run)
-        if not len(answers):
-            return state
-        log = state.log.with_decisions([answers.as_row(state.log.version + 1)])
-        snapshot = answers.run.scored.records
-        return state.advanced(log, carried(run, snapshot, answers.left, answers.right))
 
     def undo(self, decision: int, reason: str = "") -> None:
         """Take back the decision with this sequence number. With a reason, anybody's import."""

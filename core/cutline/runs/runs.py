@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from cutline.records.read import Input, Sources
     from cutline.records.records import Records
     from cutline.runs.extracts import Extracts
+    from cutline.runs.job import LinkJob
     from cutline.runs.linking import Outcome
     from cutline.runs.update import PlannedUpdate, UpdateJob
     from cutline.spec.spec import Spec
@@ -107,7 +108,9 @@ class Runs:
         from cutline.runs.job import LinkJob
 
         job = LinkJob(records, **choices)
-        outcome = job.score(self.current, progress)
+        return self.keep_job(job, job.score(self.current, progress), progress)
+
+    def keep_job(self, job: LinkJob, outcome: Outcome, progress: Progress) -> Linked:
         return self.keep(outcome, job.method, job.reason, job.decisions_used, progress)
 
     def update(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from cutline.errors import InputError
+from cutline.errors import require_reason
 from cutline.store import clock
 from cutline.store.copies import COPY, confirm_place, is_copy
 from cutline.store.events import Action, Cited, SetAside, TimeCorrected, WrittenOff
@@ -22,10 +22,9 @@ class Fault:
     """None if only something outside Cutline can mend it."""
 
     def mend(self, reason: str) -> None:
-        if not reason.strip():
-            raise InputError("Give a reason. It goes in the audit log beside your name.")
+        reason = require_reason(reason)
         if self.apply is not None:
-            self.apply(reason.strip())
+            self.apply(reason)
 
 
 def faults(store: Store) -> list[Fault]:

@@ -115,7 +115,9 @@ class Workshop:
         """Estimate the current spec afresh, with m from the truth if `labels` says so."""
         matches, method = None, ""
         if labels != "none":
-            matches = self.known_matches(labels)
+            if labels != "truth":
+                raise InputError("Only the truth gives m. To use verdicts, teach the model.")
+            matches = self.known_matches()
             if len(matches[0]) < FEWEST_LABELS:
                 raise InputError(
                     f"Estimating m needs at least {FEWEST_LABELS} matches from the truth, and "
@@ -131,11 +133,8 @@ class Workshop:
         )
         return linked.run
 
-    def known_matches(self, labels: Literal["truth"]) -> tuple[Ints, Ints]:
-        run = self._quality.run
-        if labels != "truth":
-            raise InputError("Only the truth gives m. To use reviewers' verdicts, teach the model.")
-        truth = self._quality.truth
+    def known_matches(self) -> tuple[Ints, Ints]:
+        run, truth = self._quality.run, self._quality.truth
         if truth is None:
             return np.zeros(0, np.int32), np.zeros(0, np.int32)
         if not isinstance(truth, EntityTruth):

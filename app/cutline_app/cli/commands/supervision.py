@@ -86,11 +86,10 @@ def _shares(given: list[str] | None) -> dict[str, int]:
 @app.command()
 def progress(folder: ProjectDir) -> None:
     """Show each reviewer's progress, pace, agreement and score, and the forecast finish."""
-    from cutline.queues import Queues
     from cutline_app.team_text import forecast_text, progress_cells
 
     with open_project(folder) as project:
-        rows = Queues(project.governance, project.review, project.quality).progress()
+        rows = project.queues.progress()
     shown = ("Reviewer", "Assigned", "Finish", "Decisions", "An hour", "Agreed", "Known answers")
     print_table(shown, [[cells[name] for name in shown] for cells in map(progress_cells, rows)])
     say("Forecast finish: {} ({})".format(*forecast_text(rows)))
