@@ -1,6 +1,7 @@
 """A real name for somebody who created a project under their computer account's, such as `root`."""
 
-from cutline.governance.governance import Governance, user_input
+from cutline.governance.events import user_input
+from cutline.governance.governance import Governance
 from cutline.governance.identity import login
 from cutline.governance.rights_events import OwnerNamed
 
