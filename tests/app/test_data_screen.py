@@ -296,14 +296,14 @@ def test_the_cores_or_a_scheduler_reach_the_scoring(ui, linked, monkeypatch):
     asked = []
     monkeypatch.setattr(Destination, "link", lambda _, job, progress: asked.append(job))
     for cores, address in ((1, ""), (0, "tls://scheduler.invalid:8786")):
-        ui.click("Score on")
+        ui.click("Runs on")
         ui.field("Cores").setValue(cores)
         ui.type("Dask scheduler", address)
         ui.click("Apply")
         ui.click("Re-estimate and score")
         ui.click("Estimate and score")
         assert (asked[-1].threads, asked[-1].scheduler) == (cores or None, address or None)
-    assert ui.button("Score on a cluster")
+    assert ui.button("Runs on a cluster")
 
 
 def test_a_database_table_is_linked_like_a_file(ui, screen, tmp_path):
@@ -350,3 +350,18 @@ def test_two_files_with_shared_partners_are_advised_to_set_a_limit(ui, tmp_path)
     project.runs.link([register, slips], id="id")
     ui.open(project, "data")
     assert "give a record a further partner" in ui.text()
+
+
+def test_a_column_of_one_file_is_not_counted_in_the_other(ui, screen, tmp_path):
+    wide, narrow = linked_people(300).tables.values()
+    write_table(wide.append_column("ward", [["north"] * len(wide)]), tmp_path / "wide.csv")
+    write_table(narrow, tmp_path / "narrow.csv")
+    ui.will_choose(tmp_path / "wide.csv", tmp_path / "narrow.csv")
+    ui.click("Choose files…")
+    ui.click("Estimate and score")
+    ui.click("Create and score")
+    ui.field("Files").setCurrentRow(1)
+    assert screen.files.table.table.column_names == narrow.column_names
+    turn_to(ui, screen, 2)
+    table, last = screen.columns.table, wide.num_columns - 1
+    assert [table.cell(last, "Missing"), table.cell(last, "To check")] == ["0.0%", "only in wide"]

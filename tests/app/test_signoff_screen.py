@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtWidgets import QPushButton, QTabBar
 
 from cutline.governance.identity import Identity
 from cutline.governance.policy import Limits
@@ -198,6 +198,18 @@ def test_overview_leads_through_the_band_and_disputes_before_it_offers_the_expor
     ui.go("signoff")
     ui.go("overview")
     assert "Export the result" in ui.text()
+    team.owner.exports.write("entities", team.folder.parent / "may.csv")
+    ui.go("signoff")
+    ui.go("overview")
+    assert "released just now, as may.csv" in ui.text() and "Export the result" not in ui.text()
+
+
+def test_overview_sends_nobody_to_a_queue_in_which_they_have_no_question(ui, team):
+    team.sign_off(3, 0)
+    team.approver.store.refresh()
+    ui.open(team.approver, "overview")
+    assert "It waits for an analyst other than you" in ui.text()
+    assert "Go to Review" not in [button.text() for button in ui.visible(QPushButton)]
 
 
 def test_an_approver_sees_a_change_to_the_result_and_signs_for_it(ui, team):

@@ -106,7 +106,7 @@ def test_a_sample_is_planned_drawn_and_tightens_the_figures(ui, screen, project)
     assert "2 waves" in ui.text()
     table = open_tab(ui, screen, "Results").table
     assert table.cell(1, "Accepted pairs") == str(project.quality.assess(0).precision)
-    assert " to " in table.cell(1, "The result as it stands")
+    assert " to " in table.cell(1, "The result, by entity")
 
 
 @pytest.mark.parametrize("aim", range(6))

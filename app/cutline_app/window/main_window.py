@@ -165,6 +165,8 @@ class MainWindow(QMainWindow):
             self.pages.discard()
         if folder != self._folder and self.pages.current is None:
             self.pages.name = self._start()
+        if self._folder not in (None, folder):
+            self.message.clear()
         self._folder, self._access = folder, self.session.access
         if folder is None:
             self._show_welcome()

@@ -50,6 +50,8 @@ class ManualPage(QTextBrowser):
         self.document().setDefaultStyleSheet(sheet.substitute(asdict(colours()), fixed=fixed))
         # Qt pads nothing but a table's cells.
         page = page.replace("<pre>", '<table width="100%"><tr><td class="code"><pre>')
+        # A paragraph's line spacing would also apply to the height of its picture.
+        page = page.replace("<p><img", '<p class="picture"><img')
         self.setHtml(page.replace("\n</code></pre>", "</code></pre></td></tr></table>"))
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 from cutline.progress import Progress
 from cutline_app import formatting
 from cutline_app.theme import colours
-from cutline_app.widgets.cards import Card
+from cutline_app.widgets.cards import Card, EmptyState
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import choose_folder, choose_save_path
 from cutline_app.widgets.layouts import add
@@ -23,8 +23,9 @@ if TYPE_CHECKING:
     from cutline.governance.portfolio import ProjectSummary
 
 _EMPTY = (
-    "Projects that you open appear here. Add the folders where your office keeps its projects to "
-    "see them all.\nNew to Cutline? Start with the guided demo."
+    "The guided demo shows the whole job on invented records. For your own, choose New project or "
+    "drop the files here.\n\nProjects that you open are listed here. Folders adds all of your "
+    "office’s."
 )
 _EXPORTS = {
     "Register of decisions, as a PDF…": "linkage-decisions.pdf",
@@ -46,7 +47,10 @@ class PortfolioCard(Card):
         super().__init__("Projects")
         self._projects, self._preferences = projects, projects.preferences
         self._shown: list[ProjectSummary] = []
-        self.table = ArrowTable("Projects", tints={"Status": _tint}, sortable=False, empty=_EMPTY)
+        self.table = ArrowTable("Projects", tints={"Status": _tint}, sortable=False)
+        self._start = EmptyState("New to Cutline?", _EMPTY, "Start the demo", projects.guided_demo)
+        self._start.setStyleSheet("EmptyState { border: none; }")
+        self._start.buttons.addWidget(Button("Read the tutorial", self._show_tutorial))
         self.table.row_selected.connect(self._describe)
         self.table.row_activated.connect(lambda row: projects.open(self._shown[row].folder))
         self._detail = Label("", "muted", wrap=True, selectable=True)
@@ -58,7 +62,7 @@ class PortfolioCard(Card):
         self._export_button.setMenu(exports)
         folders.setMenu(self._folders)
         add(self.header, folders, self._export_button)
-        self.add((self.table, 1), self._detail)
+        self.add((self.table, 1), (self._start, 1), self._detail)
 
     def refresh(self) -> None:
         folders = [*self._preferences.portfolio, *self._preferences.recent]
@@ -68,6 +72,7 @@ class PortfolioCard(Card):
 
             return portfolio(folders)
 
+        self._offer_start(not folders)
         if folders:
             self.table.empty_text = "Reading the projects…"
             self._projects.session.load(self, read, self._show)
@@ -75,7 +80,8 @@ class PortfolioCard(Card):
             self._show([])
 
     def _show(self, projects: list[ProjectSummary]) -> None:
-        self._shown, self.table.empty_text = projects, _EMPTY
+        self._shown = projects
+        self._offer_start(not projects)
         self._export_button.setEnabled(bool(projects))
         advice = "Select a project to see why it stands so. A double click or Enter opens it."
         self._detail.setText(advice if projects else "")
@@ -90,6 +96,13 @@ class PortfolioCard(Card):
         amiss = sum(project.state != "approved" for project in projects)
         count = formatting.plural(len(projects), "project")
         self.hint.setText(f"{count}; {amiss or 'none'} to attend to")
+
+    def _offer_start(self, is_empty: bool) -> None:
+        self._start.setVisible(is_empty)
+        self.table.setVisible(not is_empty)
+
+    def _show_tutorial(self) -> None:
+        self._projects.session.show_help("tutorial")
 
     def _describe(self, row: int) -> None:
         project = self._shown[row]

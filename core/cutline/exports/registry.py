@@ -5,24 +5,14 @@ from cutline.exports import audit, crow, model, pairs, reports, review, splink
 from cutline.releases import forms
 from cutline.releases.export import Export, ReleaseForm
 
-EXPORTS: tuple[ReleaseForm | Export, ...] = (
-    *forms.RELEASE_FORMS.values(),
-    reports.REPORT,
-    reports.CERTIFICATE,
-    audit.AUDIT,
-    pairs.PAIRS,
-    review.QUEUE,
-    review.DECISIONS,
-    model.SPEC,
-    model.MODEL,
-    splink.MODEL,
-    splink.RECORDS,
-    splink.LABELS,
-    splink.MATCHES,
-    crow.PAIRS,
-    crow.CLUSTERS,
-    crow.VERSION_2,
-)
+GROUPS: dict[str, tuple[ReleaseForm | Export, ...]] = {
+    "The result": tuple(forms.RELEASE_FORMS.values()),
+    "Documents": (reports.REPORT, reports.CERTIFICATE, audit.AUDIT),
+    "Working files": (pairs.PAIRS, review.QUEUE, review.DECISIONS, model.SPEC, model.MODEL),
+    "For Splink": (splink.MODEL, splink.RECORDS, splink.LABELS, splink.MATCHES),
+    "For CROW": (crow.PAIRS, crow.CLUSTERS, crow.VERSION_2),
+}
+EXPORTS = tuple(export for group in GROUPS.values() for export in group)
 
 
 def find(name: str) -> ReleaseForm | Export:

@@ -24,6 +24,7 @@ class Derivation:
 
     example: str
     meaning: str
+    """With a place for each argument, or `{all}` for the whole of them."""
     apply: Callable[[pa.Array, str, Field], pa.Array]
 
 
@@ -101,20 +102,20 @@ def _counted(least: int) -> Callable[[pa.Array, str, Field], pa.Array]:
 
 STEPS = {
     "prefix": Derivation(
-        "prefix:3", "the first characters", lambda t, n, _: pc.utf8_slice_codeunits(t, 0, int(n))
+        "prefix:3",
+        "the first {0} characters",
+        lambda t, n, _: pc.utf8_slice_codeunits(t, 0, int(n)),
     ),
     "suffix": Derivation(
-        "suffix:3", "the last characters", lambda t, n, _: pc.utf8_slice_codeunits(t, -int(n))
+        "suffix:3", "the last {0} characters", lambda t, n, _: pc.utf8_slice_codeunits(t, -int(n))
     ),
     "drop_last": Derivation(
         "drop_last:2",
-        "all but the last characters",
+        "all but the last {0} characters",
         lambda t, n, _: pc.utf8_slice_codeunits(t, 0, -int(n)),
     ),
-    "slice": Derivation(
-        "slice:2:3", "characters from a position, counted from 1, for a length", _slice
-    ),
-    "regex": Derivation("regex:^[a-z]+", "the first match; a final [n] picks its group n", _regex),
+    "slice": Derivation("slice:2:3", "{1} characters from position {0}", _slice),
+    "regex": Derivation("regex:^[a-z]+", "the first match of {all}", _regex),
     "lower": Derivation("lower", "in lower case", lambda t, a, f: pc.utf8_lower(t)),
     "upper": Derivation("upper", "in upper case", lambda t, a, f: pc.utf8_upper(t)),
     "trim": Derivation("trim", "without outer spaces", lambda t, a, f: pc.utf8_trim(t, " ")),
@@ -143,23 +144,17 @@ STEPS = {
         "visible", "what the field's mask would show", lambda t, a, f: visible(t, f)
     ),
     "user": Derivation("user", "an email address before the @", _extract(r"^(?P<key>[^@]+)")),
-    "year": Derivation("year", "a date's year", lambda t, a, f: pc.utf8_slice_codeunits(t, 0, 4)),
+    "year": Derivation("year", "the year", lambda t, a, f: pc.utf8_slice_codeunits(t, 0, 4)),
     "month_day": Derivation(
-        "month_day", "a date's month and day", lambda t, a, f: pc.utf8_slice_codeunits(t, -5)
+        "month_day", "the month and day", lambda t, a, f: pc.utf8_slice_codeunits(t, -5)
     ),
     "either_order": Derivation(
         "either_order", "a date with day and month unordered", _unordered_date
     ),
-    "any_word": Derivation(
-        "any_word", "for blocking: any of its words or items", lambda t, a, f: t
-    ),
-    "rare_words": Derivation("rare_words:2", "for blocking: any of its rarest words", _counted(1)),
-    "word_pairs": Derivation(
-        "word_pairs:3", "for blocking: any two of its rarest words", _counted(2)
-    ),
-    "rare_grams": Derivation(
-        "rare_grams:3", "for blocking: any of its rarest trigrams", _counted(1)
-    ),
+    "any_word": Derivation("any_word", "any of its words or items", lambda t, a, f: t),
+    "rare_words": Derivation("rare_words:2", "any of its {0} rarest words", _counted(1)),
+    "word_pairs": Derivation("word_pairs:3", "any two of its {0} rarest words", _counted(2)),
+    "rare_grams": Derivation("rare_grams:3", "any of its {0} rarest trigrams", _counted(1)),
 }
 SEVERAL = ("any_word", "rare_words", "word_pairs", "rare_grams")
 """As a key's last step, these leave the value as it is, and `Values.key_lists` splits it."""
@@ -167,6 +162,15 @@ SEVERAL = ("any_word", "rare_words", "word_pairs", "rare_grams")
 
 def gives_several(key: Key) -> bool:
     return bool(key.steps) and key.steps[-1].partition(":")[0] in SEVERAL
+
+
+def in_words(step: str) -> str:
+    """Such as `the first 3 characters`. A step that cannot be read stays as it was written."""
+    name, _, argument = step.partition(":")
+    try:
+        return STEPS[name].meaning.format(*argument.split(":"), all=argument)
+    except LookupError:
+        return step
 
 
 def derive(text: pa.Array, step: str, field: Field) -> pa.Array:

@@ -22,7 +22,10 @@ def model_sheet(job: ExportJob) -> Sheet:
 def method(job: ExportJob) -> Iterator[Block]:
     run, version = job.run, job.governance.state.versions[-1]
     model, spec = run.model, run.model.spec
-    blocking = "\n".join(map(str, spec.blocking)) or "Not known: the pairs were chosen elsewhere."
+    blocking = (
+        "\n".join(rule.in_words() for rule in spec.blocking)
+        or "Not known: the pairs were chosen elsewhere."
+    )
     grouping = {
         "average": "Groups of records merge while their pairs agree on average.",
         "components": "Records that a chain of links joins form one entity.",

@@ -104,7 +104,12 @@ def identifying(shown: Shown) -> list[Subject]:
             return 2
         return 3 if field.kind in _NAMING else 6 if field.kind == "category" else 5
 
-    return sorted((subject for subject in subjects(shown) if subject.columns), key=rank)
+    def is_sparse(subject: Subject) -> bool:
+        table = shown.run.records.table
+        return sum(len(table) - table[name].null_count for name in subject.columns) < len(table) / 4
+
+    filled = (subject for subject in subjects(shown) if subject.columns)
+    return sorted(filled, key=lambda subject: (is_sparse(subject), rank(subject)))
 
 
 def names(shown: Shown, numbers: Ints) -> pa.Array:

@@ -1,5 +1,6 @@
 """Blocking rules, as a spec states them."""
 
+from collections.abc import Callable
 from typing import Self
 
 from pydantic import model_validator
@@ -22,6 +23,19 @@ class BlockingRule(Document):
         return self
 
     def __str__(self) -> str:
+        return self._text(str)
+
+    def in_words(self) -> str:
+        """For people. `str` gives the steps as a spec writes them."""
+        from cutline.records.steps import in_words
+
+        def say(key: Key) -> str:
+            steps = ", then ".join(map(in_words, key.steps))
+            return f"{key.field} ({steps})" if steps else key.field
+
+        return self._text(say)
+
+    def _text(self, say: Callable[[Key], str]) -> str:
         sides = zip(self.keys, self.others or self.keys, strict=True)
-        parts = (str(key) if key == other else f"{key} ↔ {other}" for key, other in sides)
+        parts = (say(key) if key == other else f"{say(key)} ↔ {say(other)}" for key, other in sides)
         return " + ".join(parts) or "all pairs"

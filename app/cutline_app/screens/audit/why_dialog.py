@@ -92,6 +92,7 @@ class WhyDialog(Question):
             self.release.value,
         )
         self.error.clear()
+        choosing = self.found.isVisible() and len(self._hits) > 1
         self._list(False)
         self.save.setEnabled(False)
         clear(self.answer)
@@ -99,7 +100,12 @@ class WhyDialog(Question):
             self._fail(InputError("Choose both records."))
             return
         add(self.answer, Label("Following the links…", "quiet"), STRETCH)
-        self._session.load(self, lambda _: self._exports.why(*asked), self._show, None, self._fail)
+
+        def fail(error: BaseException) -> None:
+            self._fail(error)
+            self._list(choosing)
+
+        self._session.load(self, lambda _: self._exports.why(*asked), self._show, None, fail)
 
     def _fail(self, error: BaseException) -> None:
         clear(self.answer)

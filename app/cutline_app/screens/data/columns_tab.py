@@ -66,7 +66,7 @@ class ColumnsTab(EditorPage):
         self._detail = holder(
             column(
                 row(self._name, self._compared, STRETCH, gap=18),
-                (row((commonest, 3), (self._cleaning, 4), (placeholders, 3)), 1),
+                (row((commonest, 3), (self._cleaning, 5), (placeholders, 2)), 1),
                 gap=8,
             )
         )
@@ -83,7 +83,7 @@ class ColumnsTab(EditorPage):
         def work(progress: Progress) -> list[ColumnProfile]:
             for field in fields:
                 progress("Profiling", 0)
-                done[field] = done.get(field) or profile(records.table[field.name], field)
+                done[field] = done.get(field) or profile(_filled(records, field.name), field)
             return [done[field] for field in fields]
 
         self.draft.session.load(self, work, partial(self._show, records))
@@ -101,7 +101,7 @@ class ColumnsTab(EditorPage):
                 "Distinct": [each.distinct for each in profiles],
                 "Entropy": [each.entropy for each in profiles],
                 "Cleaned rows": [each.changed.rows for each in profiles],
-                "To check": [_to_check(each) for each in profiles],
+                "To check": [_to_check(each, records) for each in profiles],
                 "Commonest": [
                     RESTRICTED
                     if hides(each.field.name)
@@ -142,7 +142,7 @@ class ColumnsTab(EditorPage):
     def _show_placeholders(self, found: ColumnProfile) -> None:
         advice = "Ticked values count as missing, so they never agree."
         if not found.placeholders:
-            advice = "None found. To add one, select it among the commonest values."
+            advice = "None found. To add one, select it among the commonest."
         self._advice.setText(advice)
         # The same boxes stay, so that the keyboard focus survives a tick.
         if set(self._boxes) != set(found.placeholders):
@@ -220,8 +220,23 @@ def _field_of(spec: Spec, name: str) -> Field:
     return Field(name=name)
 
 
-def _to_check(found: ColumnProfile) -> str:
+def _by_source(records: Records, name: str) -> dict[str, pa.ChunkedArray]:
+    """A column's part in each source that has values in it."""
+    spans = zip(records.sources, records.starts.tolist(), strict=False)
+    parts = {source.name: records.table[name].slice(at, source.size) for source, at in spans}
+    return {source: part for source, part in parts.items() if part.null_count < len(part)} or parts
+
+
+def _filled(records: Records, name: str) -> pa.ChunkedArray:
+    """A file that lacks the column does not count as missing values."""
+    chunks = [chunk for part in _by_source(records, name).values() for chunk in part.chunks]
+    return pa.chunked_array(chunks, records.table[name].type)
+
+
+def _to_check(found: ColumnProfile, records: Records) -> str:
     points = []
+    if found.rows < len(records):
+        points.append(f"only in {', '.join(_by_source(records, found.field.name))}")
     if found.question:
         points.append("order of dates" if found.field.kind == "date" else "decimal mark")
     if found.unreadable.rows:

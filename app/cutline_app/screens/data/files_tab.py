@@ -15,6 +15,7 @@ from cutline.records.meanings import unrelated
 from cutline.records.reading import ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import ROW_NUMBERS
+from cutline.spec.cardinality import Cardinality
 from cutline_app import formatting
 from cutline_app.screens.data.database import ask_for_query
 from cutline_app.screens.data.intake import Chosen, Intake, ListedSource
@@ -36,6 +37,7 @@ from cutline_app.widgets.text import Label
 
 _SIDE = 330
 _LISTED = 4
+_PARTNERS = "If no file has duplicates of its own, say One to one: it links better."
 _SNAPSHOT = (
     "The project keeps its own copy of these. To score a new extract, load its files or drop them "
     "here. Earlier runs stay in the audit log."
@@ -63,7 +65,7 @@ class FilesTab(QWidget):
         self._options.changed.connect(self._set_options)
         self._source: Choice[str | None] = Choice("New extract of")
         self._source.currentIndexChanged.connect(lambda: self._edit(source=self._source.value))
-        self._extract = _form(self._source)
+        self._extract = holder(_form(self._source))
         self.id_column: Choice[str | None] = Choice("Id column", {"Automatic": None})
         self.dates, self.decimal = date_order_choice(), decimal_choice()
         for choice in (self.id_column, self.dates, self.decimal):
@@ -73,8 +75,9 @@ class FilesTab(QWidget):
         tip = "Link this sheet to another of the same workbook"
         self._another = Button("Add a sheet", self._add_sheet, "link", tip=tip)
         self._reading.header.addWidget(self._another)
-        choices = _form(self.id_column, self.dates, self.decimal, self.cardinality)
-        self._records = Card("Records", choices)
+        self._choices = _form(self.id_column, self.dates, self.decimal, self.cardinality)
+        self._partners = Label(_PARTNERS, "muted", wrap=True)
+        self._records = Card("Records", self._choices, self._partners)
         self._files = Card("Files", self._list)
         add(self._files.header, self._remove, self._add)
         self._snapshot = Label(_SNAPSHOT, "muted", wrap=True)
@@ -112,6 +115,13 @@ class FilesTab(QWidget):
                 self.files.append(Chosen(path))
         if paths:
             self.changed.emit()
+
+    def offer_partners(self, sources: Sequence[str], chosen: Cardinality | None) -> None:
+        """The question arises only between several sources."""
+        self._choices.setRowVisible(self.cardinality, len(sources) > 1)
+        self._partners.setVisible(len(sources) > 1)
+        if chosen is not None:
+            self.cardinality.offer(sources, chosen)
 
     def clear(self) -> None:
         self.files.clear()
@@ -265,10 +275,10 @@ def _title(shown: ListedSource) -> str:
     return f"{shown.source}  ·  {formatting.plural(len(shown.reading.table), 'record')}"
 
 
-def _form(*controls: QWidget) -> QWidget:
+def _form(*controls: QWidget) -> QFormLayout:
     form = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
     form.setContentsMargins(0, 0, 0, 0)
     form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for control in controls:
         add_control(form, control)
-    return holder(form)
+    return form

@@ -90,12 +90,13 @@ def take_in(
 
 
 def snapshot(records: Records) -> Intake:
-    """A project's own records."""
+    """A project's own records, each source with the columns in which it has values."""
     table = records.to_table().rename_columns([records.id_column or "id", *records.columns])
-    sources = (
-        ListedSource(source.name, reading=Reading(source.name, table.slice(start, source.size)))
-        for source, start in zip(records.sources, records.starts.tolist(), strict=False)
-    )
+    sources = []
+    for source, start in zip(records.sources, records.starts.tolist(), strict=False):
+        own = table.slice(start, source.size)
+        filled = [at for at, values in enumerate(own.columns) if values.null_count < len(own)]
+        sources.append(ListedSource(source.name, reading=Reading(source.name, own.select(filled))))
     return Intake(tuple(sources), records)
 
 

@@ -18,7 +18,7 @@ class Machines(Button):
     def _choose(self, threads: int | None, scheduler: str | None) -> None:
         self.threads, self.scheduler = threads, scheduler
         cores = formatting.plural(threads, "core") if threads else "all cores"
-        self.setText(f"Score on {'a cluster' if scheduler else cores}…")
+        self.setText(f"Runs on {'a cluster' if scheduler else cores} · Change…")
 
     def _ask(self) -> None:
         form = FormDialog(

@@ -1,4 +1,4 @@
-"""What is asked before records are scored: the new project's folder, and a reason."""
+"""Scoring the records, and what is asked first: a new project's folder, and a reason."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,11 +8,45 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
+from cutline.progress import Progress
+from cutline.project import Destination, Project
+from cutline.records.database import Query
+from cutline.records.reading import stem_of
 from cutline.runs.job import LinkJob
 from cutline.spec.edits import fixed_values
+from cutline_app.session import Session
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_folder
 from cutline_app.widgets.layouts import holder, row
+
+
+def start_scoring(
+    parent: QWidget,
+    session: Session,
+    job: LinkJob,
+    first: Path | Query | None,
+    has_model: bool,
+    on_done: Callable[[Project], object],
+) -> None:
+    """A new project's folder is suggested beside the `first` file."""
+
+    def score(job: LinkJob, folder: Path | None) -> None:
+        destination = Destination(folder or session.project)
+
+        def work(progress: Progress) -> Project:
+            with destination:
+                destination.link(job, progress)
+            return destination.project
+
+        session.run_task(work, on_done, "Scoring")
+
+    if first is not None and not session.has_project:
+        file = first.resolve() if isinstance(first, Path) else Path.home() / first.name
+        StartDialog(parent, job, file.with_name(f"{stem_of(file)}-project"), score).open()
+    elif job.re_estimate or (job.spec and (has_model or fixed_values(job.spec))):
+        StartDialog(parent, job, None, score).open()
+    else:
+        score(job, None)
 
 
 class StartDialog(FormDialog):

@@ -2,32 +2,27 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtWidgets import QMenu, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
-from cutline.progress import Progress
-from cutline.project import Destination, Project
-from cutline.records.reading import stem_of
+from cutline.project import Project
 from cutline.runs.job import LinkJob
-from cutline.runs.run import Run
-from cutline.spec.edits import fixed_values, revise
-from cutline_app import failures, formatting
+from cutline.spec.edits import revise
+from cutline_app import failures
 from cutline_app.screens.base import Screen
+from cutline_app.screens.data.advice import Advice
 from cutline_app.screens.data.columns_tab import ColumnsTab
 from cutline_app.screens.data.files_tab import FilesTab
 from cutline_app.screens.data.intake import Intake
 from cutline_app.screens.data.machines import Machines
 from cutline_app.screens.data.proposal import DraftedSpec, Request, draft, prepare, stored
-from cutline_app.screens.data.scoring import StartDialog
+from cutline_app.screens.data.scoring import start_scoring
 from cutline_app.screens.data.spec_tab import SpecTab
 from cutline_app.screens.data.update_dialog import UpdateDialog
 from cutline_app.screens.imports import actions
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import confirm
-from cutline_app.widgets.failure import show_failure
 from cutline_app.widgets.layouts import add, holder, row
 
 
@@ -54,20 +49,14 @@ class DataScreen(Screen):
         corner = holder(row(self._machines))
         corner.setContentsMargins(0, 0, 0, 6)
         self.tabs.setCornerWidget(corner)
-        self.banner = Banner()
+        self.banner = Advice(session)
         add(self.body, self.banner, (self.tabs, 1))
         self._update = Button("Update…", self._ask_for_update, tip="New, changed and removed rows")
         self._discard = Button("Discard changes", self._ask_to_revert)
         self._estimate = Button("Re-estimate and score…", partial(self._ask, estimate=True))
         self._go = Button("", self._ask, "primary")
-        add(
-            self.header,
-            self._import_button(),
-            self._update,
-            self._discard,
-            self._estimate,
-            self._go,
-        )
+        imports = actions.import_button(session, self)
+        add(self.header, imports, self._update, self._discard, self._estimate, self._go)
         self._pairs = Button("Import scored pairs…", lambda: actions.import_pairs(session, self))
         self._database = Button("Read from a database…", self.files.ask_for_query)
         for button in (self._database, self._pairs):
@@ -96,19 +85,6 @@ class DataScreen(Screen):
 
     def unsaved(self) -> str:
         return "changes to the spec on the Data screen" if self._is_edited else ""
-
-    def _import_button(self) -> Button:
-        menu = QMenu(self)
-        for title, action in (
-            ("Pairs scored elsewhere…", actions.import_pairs),
-            ("Splink model…", actions.import_splink_model),
-            ("Truth…", actions.import_truth),
-        ):
-            entry = menu.addAction(title, partial(action, self.session, self))
-        menu.aboutToShow.connect(lambda: entry.setEnabled(self.session.run is not None))
-        button = Button("Import  ", tip="Bring in the work of another tool")
-        button.setMenu(menu)
-        return button
 
     @property
     def _is_edited(self) -> bool:
@@ -225,9 +201,7 @@ class DataScreen(Screen):
             button.setEnabled(ready and allowed)
             button.setToolTip("" if allowed else "Scoring needs the proposer role")
         sources = [source.name for source in self.editor.draft.records.sources] if usable else []
-        self.files.cardinality.setEnabled(len(sources) > 1)
-        if usable:
-            self.files.cardinality.offer(sources, self.editor.spec.cardinality)
+        self.files.offer_partners(sources, self.editor.spec.cardinality if usable else None)
         if self._shown.intake.sources:
             self.show_body()
             self._advise()
@@ -258,56 +232,12 @@ class DataScreen(Screen):
             mend = partial(self.tabs.setCurrentWidget, self.spec_tab)
             self.banner.set(self.editor.problems[0], action="Change the spec", on_click=mend)
         elif self.files.files:
-            self.banner.set(self._next_step(), "info", lead=self._job_in_words())
+            spec = None if self._has_model and not self._is_edited else self.editor.spec
+            self.banner.of_new(self.editor.draft.records, spec)
         elif self._is_edited:
             self.banner.set("Estimate and score to use it.", "info", lead="The spec has changed.")
         elif run := self.session.run:
-            self._describe(run)
-
-    def _describe(self, run: Run) -> None:
-        verb = "Imported" if run.scored.imported else "Scored"
-        lead = f"{verb} {formatting.ago(run.event.time)}."
-        kept = f"{formatting.plural(run.scored.kept, 'pair')} kept from {run.scored.data}."
-        status, go_to = self.session.project.governance.recorded_status(), self.session.go_to
-        if update := run.scored.update:
-            lead = f"Updated {formatting.ago(run.event.time)}: {update.text()}."
-        if status.state == "stale":
-            text = " ".join([kept, "The approval is stale.", *status.reasons])
-            self.banner.set(
-                text, lead=lead, action="Go to Sign-off", on_click=lambda: go_to("signoff")
-            )
-        elif update and status.state == "approved":
-            show = partial(go_to, "signoff", "entities")
-            text = "The approval stands."
-            self.banner.set(text, "success", lead=lead, action="See what changed", on_click=show)
-        else:
-            self.banner.set(
-                kept,
-                "success",
-                lead=lead,
-                action="Choose thresholds",
-                on_click=lambda: go_to("thresholds"),
-            )
-        show_failure(self.banner, self.session, run, "data")
-
-    def _job_in_words(self) -> str:
-        size, files = formatting.plural(len(self.editor.draft.records), "record"), self.files.files
-        if len(files) == 1:
-            return f"Ready to find duplicates among {size}."
-        return f"Ready to link {size} in {len(files)} files."
-
-    def _next_step(self) -> str:
-        if self._has_model and not self._is_edited:
-            text = "They replace the project’s records once you score them."
-            if self.session.project.governance.recorded_status().state == "approved":
-                text += (
-                    " If they have drifted past the policy’s limits, the approval becomes stale."
-                )
-            return text
-        compared = formatting.plural(len(self.editor.spec.comparisons), "comparison")
-        return (
-            f"The spec has {compared}. Check the three steps if you wish, then estimate and score."
-        )
+            self.banner.of_run(run)
 
     def _ask(self, estimate: bool = False) -> None:
         records = self._shown.intake.records if self.files.files else None
@@ -316,24 +246,8 @@ class DataScreen(Screen):
         else:
             job = LinkJob(records, spec=self.editor.spec)
         job = replace(job, threads=self._machines.threads, scheduler=self._machines.scheduler)
-        if not self.session.has_project:
-            source = self.files.files[0].path
-            first = source.resolve() if isinstance(source, Path) else Path.home() / source.name
-            StartDialog(self, job, first.with_name(f"{stem_of(first)}-project"), self._score).open()
-        elif job.re_estimate or (job.spec and (self._has_model or fixed_values(job.spec))):
-            StartDialog(self, job, None, self._score).open()
-        else:
-            self._score(job, None)
-
-    def _score(self, job: LinkJob, folder: Path | None) -> None:
-        destination = Destination(folder or self.session.project)
-
-        def work(progress: Progress) -> Project:
-            with destination:
-                destination.link(job, progress)
-            return destination.project
-
-        self.session.run_task(work, self._scored, "Scoring")
+        first = self.files.files[0].path if self.files.files else None
+        start_scoring(self, self.session, job, first, self._has_model, self._scored)
 
     def _scored(self, project: Project) -> None:
         self.files.clear()

@@ -49,7 +49,7 @@ class BrowseTab(QWidget):
         self.detail = EntityDetail(session)
         listing = Card("", row((self._words, 1), self._order, gap=8), (self.table, 1), self._count)
         listing.setMinimumWidth(340)
-        row((listing, 1), (self.detail, 2), parent=self).setContentsMargins(0, 12, 0, 0)
+        row((listing, 1), (self.detail, 2), parent=self)
 
     def refresh(self) -> None:
         project, accept = self._session.project, self._session.thresholds.accept

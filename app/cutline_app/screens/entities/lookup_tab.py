@@ -79,7 +79,7 @@ class LookupTab(QWidget):
             button.hide()
         self._why = Card("Why it weighs that", (self.waterfall, 1))
         right = column(self._banner, (self._results, 1), (self._why, 1), gap=8)
-        row(self._entry, (right, 1), parent=self).setContentsMargins(0, 12, 0, 0)
+        row(self._entry, (right, 1), parent=self)
 
     def refresh(self) -> None:
         project = self._session.project
@@ -92,7 +92,9 @@ class LookupTab(QWidget):
         columns = [name for name in lookup.shown.compared if name not in lookup.shown.hidden]
         self.form.set_columns(columns, self._source)
         sources = [source.name for source in lookup.shown.records.sources]
-        self._source.set_options({"Of no source": None} | {f"New in {n}": n for n in sources})
+        self._source.set_options(
+            {"Match in any source": None} | {f"New in {n}": n for n in sources}
+        )
         self._source.setVisible(len(sources) > 1)
         self._entry.setEnabled(True)
         if before is None or self.found is None or not lookup.answers_as(before):
@@ -163,7 +165,7 @@ class LookupTab(QWidget):
         self.found, self.table.empty_text = None, text
         self.table.set_table({})
         self._results.hint.clear()
-        for widget in (self._browse, self._saving, self.waterfall):
+        for widget in (self._browse, self._saving, self._why):
             widget.hide()
 
     def _note(self, notes: tuple[str, ...]) -> None:
@@ -180,7 +182,7 @@ class LookupTab(QWidget):
             return
         if len(found.enquiries) > 1:
             self.form.fill(found.enquiries.row(int(found.asked[position])))
-        for widget in (self._browse, self.waterfall):
+        for widget in (self._browse, self._why):
             widget.setVisible(bool(found.records[position] >= 0))
         self._session.load(
             self,

@@ -52,7 +52,9 @@ class ReleaseChoices:
             ("study", "Pseudonyms", self._study),
         ]
         for _, title, field in self._rows:
-            form.addRow(Label(title, "quiet"), field)
+            caption = Label(title, "quiet")
+            caption.setMinimumHeight(field.sizeHint().height() if field is self._origins else 32)
+            form.addRow(caption, field)
 
     def show_for(self, export: Export | ReleaseForm) -> None:
         run, project = self._session.run, self._session.project

@@ -20,6 +20,7 @@ from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Divider
 from cutline_app.widgets.controls import Button, Choice, number_box
 from cutline_app.widgets.layouts import STRETCH, column, holder, row
+from cutline_app.widgets.reading_options import add_control
 from cutline_app.widgets.text import Label
 
 
@@ -39,8 +40,8 @@ class ExportPanel(Card):
         self._form.setLabelAlignment(Qt.AlignmentFlag.AlignVCenter)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
         for field in (self.suffix, self.queue, self.by, self.approval):
+            add_control(self._form, field)
             field.setMinimumWidth(200)
-            self._form.addRow(Label(field.accessibleName(), "quiet"), field)
         self.choices = ReleaseChoices(session, self, self._form)
         self.go = Button("Export…", lambda: self._save(draft=False), "primary")
         self.draft = Button("Export a draft…", lambda: self._save(draft=True))

@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from cutline.exports.registry import EXPORTS, find
+from cutline.exports.registry import GROUPS
 from cutline.governance.staleness import Status
 from cutline.progress import Progress
+from cutline.releases.export import Export, ReleaseForm
 from cutline_app import formatting
 from cutline_app.screens.audit import actions
 from cutline_app.screens.base import Screen
 from cutline_app.screens.export.panel import ExportPanel
 from cutline_app.session import Session
+from cutline_app.theme import colours
 from cutline_app.widgets.cards import Banner, Card
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import choose_file
@@ -35,13 +38,11 @@ class ExportScreen(Screen):
         self.status, self.panel, self.proof = Banner(), ExportPanel(session), Banner()
         self.exports = QListWidget()
         self.exports.setAccessibleName("What to export")
-        for export in EXPORTS:
-            QListWidgetItem(export.title, self.exports).setSizeHint(QSize(0, 28))
-        usable = [session.access.may(export.scope) for export in EXPORTS]
-        for place, is_usable in enumerate(usable):
-            self.exports.setRowHidden(place, not is_usable)
-        queue = EXPORTS.index(find("queue"))
-        self.exports.setCurrentRow(0 if usable[0] else queue)
+        self._rows: dict[int, Export | ReleaseForm] = {}
+        for heading, group in GROUPS.items():
+            self._list(heading, [each for each in group if session.access.may(each.scope)])
+        self.receive("queue")
+        self.receive("links")
         self.exports.currentRowChanged.connect(self._choose)
         listing = Card("What to export", (self.exports, 1))
         listing.setFixedWidth(270)
@@ -104,12 +105,25 @@ class ExportScreen(Screen):
 
     def receive(self, request: object) -> None:
         """Select the export with this name."""
-        for place, export in enumerate(EXPORTS):
-            if export.name == request and not self.exports.isRowHidden(place):
+        for place, export in self._rows.items():
+            if export.name == request:
                 self.exports.setCurrentRow(place)
 
+    def _list(self, heading: str, exports: list[Export | ReleaseForm]) -> None:
+        if exports:
+            item, font = QListWidgetItem(heading.upper(), self.exports), self.exports.font()
+            font.setPixelSize(11)
+            font.setBold(True)
+            item.setFont(font)
+            item.setForeground(QColor(colours().muted))
+            item.setFlags(Qt.ItemFlag.NoItemFlags)
+            item.setSizeHint(QSize(0, 30))
+        for export in exports:
+            self._rows[self.exports.count()] = export
+            QListWidgetItem(export.title, self.exports).setSizeHint(QSize(0, 26))
+
     def _choose(self) -> None:
-        self.panel.show_export(EXPORTS[self.exports.currentRow()])
+        self.panel.show_export(self._rows[self.exports.currentRow()])
 
     def _rederive(self) -> None:
         chosen, releases = self.releases.current_row(), self.session.project.exports.releases

@@ -1,8 +1,11 @@
 """What menus and buttons call. Each opens a dialog, which is loaded when it is first used."""
 
-from PySide6.QtWidgets import QWidget
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
 
 from cutline_app.session import Session
+from cutline_app.widgets.controls import Button
 
 
 def import_pairs(session: Session, parent: QWidget) -> None:
@@ -33,3 +36,14 @@ def undo_import(session: Session, parent: QWidget) -> None:
     from cutline_app.screens.imports.undo_dialog import UndoDialog
 
     UndoDialog(session, parent).open()
+
+
+def import_button(session: Session, parent: QWidget) -> Button:
+    menu = QMenu(parent)
+    menu.addAction("Pairs scored elsewhere…", partial(import_pairs, session, parent))
+    menu.addAction("Splink model…", partial(import_splink_model, session, parent))
+    truth = menu.addAction("Truth…", partial(import_truth, session, parent))
+    menu.aboutToShow.connect(lambda: truth.setEnabled(session.run is not None))
+    button = Button("Import  ", tip="Bring in the work of another tool")
+    button.setMenu(menu)
+    return button

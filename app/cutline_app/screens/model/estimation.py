@@ -22,8 +22,8 @@ class EstimationPanel(ModelPanel):
         self.kept, self.lost = StatTile("Pairs kept"), StatTile("Matches lost")
         self.matches = Plot("Expected matches by round", "round", "matches")
         self.change = Plot("Largest change of weight by round", "round", "bits")
-        matches = Card("Expected matches", (self.matches, 1), hint="level once EM has converged")
-        change = Card("Largest change in a weight", (self.change, 1), hint="near 0 once it has")
+        matches = Card("Expected matches", (self.matches, 1), hint="flat once the fit has settled")
+        change = Card("Largest change in a weight", (self.change, 1), hint="near 0 once settled")
         self.convergence = holder(row((matches, 1), (change, 1)))
         self.rules = ArrowTable("Blocking rules in use", stretch="Records agree on")
         self.doubts = Label(wrap=True, selectable=True)
@@ -34,7 +34,7 @@ class EstimationPanel(ModelPanel):
             self.body,
             row(*((tile, 1) for tile in (self.prior, self.candidates, self.kept, self.lost))),
             (self.convergence, 1),
-            (row((self.blocking, 1), (doubts, 1)), 1),
+            (row((self.blocking, 3), (doubts, 2)), 1),
         )
 
     def show_run(self, run: Run) -> None:
@@ -52,7 +52,7 @@ class EstimationPanel(ModelPanel):
             "\n\n".join(map(str, run.model.doubts))
             or "None: nothing needs an approver’s attention."
         )
-        self.notes.setText("\n".join(map(str, run.model.notes)))
+        self.notes.setText("\n".join(f"• {note}" for note in run.model.notes))
 
         blocked = run.can_score and not run.scored.imported
         self.rules.empty_text = (
@@ -66,7 +66,7 @@ class EstimationPanel(ModelPanel):
             self.session.load(self, lambda _: workshop.blocking(), self._show_rules)
 
     def _show_rules(self, costs: dict[BlockingRule, int]) -> None:
-        rows = ((str(rule), pairs) for rule, pairs in costs.items())
+        rows = ((rule.in_words(), pairs) for rule, pairs in costs.items())
         self.rules.set_table(table_of(["Records agree on", "Pairs by itself"], rows))
 
     def _show_tiles(self, run: Run) -> None:

@@ -52,7 +52,7 @@ class LevelsPanel(StudyPanel):
     question = "Are the cuts in the right places?"
     method = (
         "Cutline measures m and u along each metric, and finds the cuts that give matches the "
-        "most evidence. Choose Propose cuts to see them. The model stays as it is."
+        "most evidence. The model stays as it is."
     )
 
     def __init__(self, bench: Bench) -> None:

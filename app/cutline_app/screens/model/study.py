@@ -30,7 +30,10 @@ class StudyPanel(ModelPanel):
         self.compare = Button("Fit and compare", self._compare, tip="The model stays as it is")
         self.controls = row(*options, Button(self.action, self.start), STRETCH, gap=8)
         add(self.controls, self.edit, self.compare)
-        self._intro, self._results = EmptyState(self.question, self.method), QWidget()
+        self._intro, self._results = (
+            EmptyState(self.question, self.method, self.action, self.start),
+            QWidget(),
+        )
         self.results = column(parent=self._results, gap=10)
         add(self.body, self.controls, (self._intro, 1), (self._results, 1))
 

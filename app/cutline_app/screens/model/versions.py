@@ -13,9 +13,9 @@ from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.charts import line, whole_ticks
 from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.theme import colours
-from cutline_app.widgets.cards import Card
+from cutline_app.widgets.cards import Card, EmptyState
 from cutline_app.widgets.controls import Button, Choice
-from cutline_app.widgets.layouts import add, row
+from cutline_app.widgets.layouts import add, holder, row
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel
 
@@ -42,7 +42,13 @@ class VersionsPanel(ModelPanel):
         self.history = Plot("Weights by version", "version", "bits")
         self.history.add_legend((-1, 1))
         self.history_card = Card("History", (self.history, 1))
-        add(self.body, (versions, 1), (row((changes, 3), (self.history_card, 2)), 2))
+        self._moves = holder(row((changes, 3), (self.history_card, 2)))
+        self._first = EmptyState(
+            "This is the first version",
+            "Once m and u are estimated again, this shows how each weight has moved.",
+        )
+        self._first.hide()
+        add(self.body, (versions, 1), (self._moves, 2), (self._first, 2))
         self._models: list[Model] = []
 
     def show_run(self, run: Run) -> None:
@@ -63,6 +69,8 @@ class VersionsPanel(ModelPanel):
 
         def show(models: list[Model]) -> None:
             self._models = models
+            self._moves.setVisible(len(models) > 1)
+            self._first.setVisible(len(models) == 1)
             self.base.set_options({f"since version {n + 1}": n for n in range(len(models))})
             self.table.set_table(
                 table_of(["No.", "Estimated", "By", "Data", "Method", "Reason"], rows[::-1])

@@ -1,5 +1,6 @@
 """The Overview screen. It draws from the ledger, so it shows at once on a project of any size."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout
@@ -12,7 +13,8 @@ from cutline.governance.waiting import Awaited, waiting_for_me
 from cutline_app import formatting
 from cutline_app.evidence_text import file_figures, threshold
 from cutline_app.screens.base import Screen
-from cutline_app.screens.overview.steps import NextStep, Unfinished, mine_and_others
+from cutline_app.screens.overview.steps import NextStep, mine_and_others
+from cutline_app.screens.overview.unfinished import Unfinished
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Divider, StatTile
 from cutline_app.widgets.controls import Button
@@ -49,7 +51,11 @@ class OverviewScreen(Screen):
         self._next = Card("What to do next", self._steps)
         left = column(self._waiting, self._next, (recent, 1))
         self._waiting.hide()
-        right = column(self._evidence, (Card("Flags", self._flags, STRETCH), 1))
+        self._figures = column(gap=6)
+        self._so_far = Card("The result so far", self._figures)
+        self._so_far.header.addWidget(Button("Browse", lambda: session.go_to("entities"), "link"))
+        self._so_far.hide()
+        right = column(self._so_far, self._evidence, (Card("Flags", self._flags, STRETCH), 1))
         tiles = row(self._thresholds, self._approver, self._due, self._age)
         add(
             self.body,
@@ -70,13 +76,13 @@ class OverviewScreen(Screen):
         governance, run = project.governance, project.governance.state.run
         self._data.setText(f"{run.action.data} · {run.action.kept:,} kept pairs" if run else "")
         if status.state == "approved":
-            self._verdict.set("Final exports are allowed.", "success", lead="Approved.")
+            self._verdict.set("The result can be released.", "success", lead="Approved.")
         elif status.state == "stale":
-            self._verdict.set("Final exports are refused.", "error", lead="The approval is stale.")
+            self._verdict.set("Nothing can be released.", "error", lead="The approval is stale.")
         else:
             self._verdict.set("Only drafts can be exported.", lead="Not approved.")
         self._show_tiles(governance, status)
-        for layout in (self._flags, self._signed, self._recent):
+        for layout in (self._flags, self._recent):
             clear(layout)
         self.load(lambda _: waiting_for_me(governance, status), partial(self._show_awaited, status))
         self._show_flags(governance, status)
@@ -128,6 +134,7 @@ class OverviewScreen(Screen):
         if (mine, others) == self._shown:
             return
         self._shown = mine, others
+        first = next((step for step in mine + others if step.button), None)
         for card, layout, steps in (
             (self._waiting, self._mine, mine),
             (self._next, self._steps, others),
@@ -136,15 +143,14 @@ class OverviewScreen(Screen):
             card.setVisible(bool(steps))
             for step in steps:
                 go = partial(self.session.go_to, step.screen, step.request)
-                button = Button(
-                    step.button, go, "primary" if step is (mine + others)[0] else "plain"
-                )
+                button = Button(step.button, go, "primary" if step is first else "plain")
                 button.setMinimumWidth(150)
                 title, why = Label(step.title, wrap=True), Label(step.why, "muted", wrap=True)
                 text = column(title, why, gap=2)
                 entry = holder(column(Divider(), row((text, 1), button), gap=10))
                 layout.addWidget(entry)
                 entry.show()
+                button.setVisible(bool(step.button))
 
     def _show_awaited(self, status: Status, awaited: list[Awaited]) -> None:
         project = self.session.project
@@ -154,7 +160,13 @@ class OverviewScreen(Screen):
             self._basis = basis
             self._show_steps(status, awaited, None)
         if project.governance.state.run:
-            self.load(lambda _: Unfinished.of(project), partial(self._show_steps, status, awaited))
+            self.load(lambda _: Unfinished.of(project), partial(self._show_work, status, awaited))
+
+    def _show_work(self, status: Status, awaited: list[Awaited], work: Unfinished) -> None:
+        self._show_steps(status, awaited, work)
+        self._so_far.setVisible(status.approval is None and self.session.access.may("results"))
+        self._so_far.hint.setText(f"accepting from {threshold(work.accept)}")
+        _figures(self._figures, {"Links": f"{work.links:,}", "Entities": f"{work.entities:,}"})
 
     def _show_flags(self, governance: Governance, status: Status) -> None:
         warnings = flags.warnings(governance.state, governance.store.now())
@@ -178,10 +190,15 @@ class OverviewScreen(Screen):
         signed = governance.state.require_signed().evidence
         evidence = governance.store.artifacts.document(signed, Evidence)
         quality = evidence.headline
-        for name, value in list(file_figures(evidence.links, quality).items())[:5]:
-            add(self._signed, row(Label(name, "quiet"), STRETCH, Label(str(value))))
+        _figures(self._signed, dict(list(file_figures(evidence.links, quality).items())[:5]))
         basis = f"Resting on {quality.rests_on()}. “{approval.proposal.action.reason}”"
         add(self._signed, Label(basis, "muted", wrap=True))
+
+
+def _figures(layout: QVBoxLayout, figures: Mapping[str, object]) -> None:
+    clear(layout)
+    for name, value in figures.items():
+        add(layout, row(Label(name, "quiet"), STRETCH, Label(str(value))))
 
 
 def _list(layout: QVBoxLayout, heading: Label, sentences: tuple[str, ...]) -> None:

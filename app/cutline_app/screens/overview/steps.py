@@ -1,18 +1,16 @@
 """What needs doing next, most pressing first."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cutline.governance import flags, quorum, releasing, retention, staleness
 from cutline.governance.governance import Governance
 from cutline.governance.staleness import Status
 from cutline.governance.state import State
 from cutline.governance.waiting import Awaited
-from cutline.project import Project
-from cutline.quality.events import SampleDrawn
-from cutline.quality.review_quality import Finding, ReviewQuality
-from cutline.queues import Queues
-from cutline_app.formatting import plural
+from cutline.quality.review_quality import Finding
+from cutline_app.formatting import ago, plural
+from cutline_app.screens.overview.unfinished import Unfinished
 from cutline_app.screens.registry import entry_of
 
 
@@ -27,33 +25,18 @@ class NextStep:
     request: Awaited | str | int | None = None
 
 
-@dataclass(frozen=True)
-class Unfinished:
-    """What review has still to do on the current run."""
-
-    model_only: bool
-    lapsed: bool
-    """True when a sample was drawn, and none of it speaks for this run."""
-    review: ReviewQuality
-    queues: dict[str, int]
-
-    @classmethod
-    def of(cls, project: Project) -> "Unfinished":
-        """Call this off the window's thread."""
-        quality, chosen = project.quality, project.governance.thresholds_on_scale()
-        basis = quality.figures().basis
-        queues = Queues(project.governance, project.review, quality).unfinished()
-        result = quality.result(chosen.accept if chosen else quality.run.suggested)
-        review = ReviewQuality() if basis == "truth" else quality.review_quality(result)
-        lapsed = basis == "model" and not review.drawn and bool(project.store.latest(SampleDrawn))
-        return cls(basis == "model", lapsed, review, queues)
-
-
 _QUEUES = {
     "borderline": ("Review the borderline pairs", "{} in the approved band, undecided."),
     "changed": ("Review the changed records", "{} whose verdicts lapsed when a record changed."),
     "disagreements": ("Settle the disagreements", "{} on which reviewers disagree."),
 }
+_TEACH = NextStep(
+    "Teach the model, if you wish",
+    "Your answers to well-chosen pairs improve its weights. Do this before the sample.",
+    "Teach the model",
+    "review",
+    "teach",
+)
 _FINDINGS: dict[Finding, tuple[str, str, str, str | None]] = {
     "sample_open": ("Review the quality sample", "Go to Review", "review", "sample"),
     "sample_outgrown": ("Draw a further wave", "Draw a sample", "thresholds", "Sample"),
@@ -68,9 +51,13 @@ def next_steps(governance: Governance, status: Status, work: Unfinished | None) 
     state = governance.state
     if state.run is None:
         why = "Choose one file to deduplicate, or several to link."
-        return [NextStep("Link your records", why, "Go to Data", "data"), *_set_up(state)]
+        return [
+            NextStep("Link your records", why, "Go to Data", "data"),
+            *_targets(state),
+            *_set_up(state),
+        ]
     steps = {step.title: step for step in _towards_release(governance, status, work)}
-    return [*_retention(governance), *steps.values(), *_set_up(state)]
+    return [*_retention(governance), *_targets(state), *steps.values(), *_set_up(state)]
 
 
 def _retention(governance: Governance) -> Iterator[NextStep]:
@@ -94,12 +81,19 @@ def mine_and_others(
     """What waits for this user, and the rest."""
     mine = [NextStep(a.title, a.detail, _ANSWERS[a.kind][0], "signoff", a) for a in awaited]
     covered = {("signoff", _ANSWERS[a.kind][1] or a.reference) for a in awaited}
-    if work and "analyst" in governance.roles:
+    if work:
         open_work = (*_reviewing(work), *_sampling(work, approved=status.signable))
-        mine += {step.title: step for step in open_work if step.screen == "review"}.values()
+        own = (step for step in open_work if step.screen == "review" and step.request in work.mine)
+        mine += {step.title: step for step in own}.values()
     steps = next_steps(governance, status, work) if governance.roles else []
     steps = [step for step in steps if governance.access.may(entry_of(step.screen).scope)]
-    return mine, [s for s in steps if s not in mine and (s.screen, s.request) not in covered]
+    rest = (s for s in steps if s not in mine and (s.screen, s.request) not in covered)
+    return mine, [_for_others(s) if s.screen == "review" and s != _TEACH else s for s in rest]
+
+
+def _for_others(step: NextStep) -> NextStep:
+    """Review in which this user has no question to answer."""
+    return replace(step, why=f"{step.why} It waits for an analyst other than you.", button="")
 
 
 def _towards_release(
@@ -125,6 +119,8 @@ def _towards_release(
         if work:
             yield from _sampling(work, approved=False)
         if work and work.model_only and not (work.review.drawn or work.lapsed):
+            if work.teachable and "analyst" in governance.roles:
+                yield _TEACH
             why = "Without one, precision and recall are only what the model claims."
             yield NextStep("Draw a quality sample", why, "Draw a sample", "thresholds", "Sample")
         why = status.reasons[0] if status.reasons else "The approval is nearly due for review."
@@ -138,7 +134,10 @@ def _towards_release(
     yield from review
     if review or status.moved:
         return
-    if short := releasing.lacking(state, governance.identity.public_key, status, now):
+    if released := work.released:
+        why = f"This result was released {ago(released.time)}, as {released.action.file}."
+        yield NextStep("Take in the next extract when it comes", why, "Go to Data", "data")
+    elif short := releasing.lacking(state, governance.identity.public_key, status, now):
         why = f"It needs {short[0]}."
         yield NextStep("Have the release signed for", why, "Go to Sign-off", "signoff", "proposal")
     else:
@@ -176,6 +175,12 @@ def _set_up(state: State) -> Iterator[NextStep]:
     if not state.self_approval and (len(active) < 2 or not state.people.holding("approver")):
         why = "Sign-off takes two people. If you work alone, allow self-approval."
         yield NextStep("Add an approver", why, "People", "signoff", "people")
+
+
+def _targets(state: State) -> Iterator[NextStep]:
+    """They come before any step that would show results."""
     if not (state.targets or state.first_results or state.approvals):
         why = "Fix the precision and recall that you need before you see results."
-        yield NextStep("Register targets", why, "Pre-registration", "signoff", "targets")
+        yield NextStep(
+            "Register targets, if you have any", why, "Pre-registration", "signoff", "targets"
+        )

@@ -125,5 +125,6 @@ class GroupEditor(Card):
 
 
 def _ids(shown: Shown, variant: Variant) -> Marked:
-    first, more = one_line(shown.records.key(int(variant.records[0]))[1]), len(variant.records) - 1
+    key, more = shown.records.key(int(variant.records[0])), len(variant.records) - 1
+    first = one_line(":".join(key) if len(shown.records.sources) > 1 else key[1])
     return Marked(first + f" and {more:,} alike" * (more > 0))

@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from cutline.arrays import Ints
 from cutline.review.differences import one_line
-from cutline.review.sheet import subjects, values
+from cutline.review.sheet import identifying, values
 from cutline.review.shown import Shown
 from cutline_app.screens.review.preferences import Place
 from cutline_app.widgets.record_text import field_title, record_name
@@ -12,7 +12,7 @@ from cutline_app.widgets.record_text import field_title, record_name
 
 def record_table(shown: Shown, numbers: Ints, place: Place, front: dict[str, object]) -> pa.Table:
     """Some records' names and values, after the columns in `front`."""
-    wanted = place.arranged(subjects(shown))
+    wanted = place.arranged(identifying(shown))
     columns = [
         [text and one_line(text) for text in each] for each in values(shown, numbers, wanted)
     ]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from cutline.arrays import Ints
 from cutline.quality.search_session import SearchQuestion
+from cutline.review.differences import words
 from cutline.review.events import Verdict
 from cutline.review.shown import Shown
 from cutline_app.screens.review.preferences import Place
@@ -57,7 +58,7 @@ class CandidateSheet(QWidget):
         theme = colours()
 
         def alike(own: str, value: str) -> str | None:
-            return theme.green if value.casefold() == own.casefold() else None
+            return theme.green if words(value) == words(own) else None
 
         self.table.rows.tints = {
             name: partial(alike, values[0])

@@ -37,6 +37,9 @@ class ApproveDialog(Form):
             ("Binds", f"result {evidence.result[:12]}, evidence {request.digest[:12]}"),
         ):
             self.form.addRow(Label(name, "quiet"), Label(text))
+        if undecided := evidence.workload.undecided:
+            left = f"{formatting.plural(undecided, 'borderline pair')}, not linked until decided"
+            self.form.addRow(Label("Undecided", "quiet"), Label(left))
         for _, name, goal, _, verdict in evidence.against_targets():
             said = f"{name} of {formatting.percent(goal)}: {verdict}"
             tone: Tone = "" if verdict == "met" else "orange"

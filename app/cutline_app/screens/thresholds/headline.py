@@ -117,4 +117,6 @@ class HeadlineTiles(QWidget):
         else:
             self.overall.set(overall.text(), detail(overall, "measured in full"))
         split = found.split.text() + (" (guess)" if found.split.low is None else "")
-        self.entities.set(found.merged.text(), f"wrongly split {split}")
+        merged = found.merged.text()
+        merged = f"({merged})" if found.merged.low is None else merged
+        self.entities.set(merged, f"wrongly split {split}")

@@ -53,14 +53,14 @@ class ResultsTab(ThresholdsPanel):
         self._shown, left = (snapshot, thresholds, headline), snapshot.to_review(thresholds)
         work = snapshot.time_for(left) if left else "none to do"
         results: dict[str, Assessment] = {
-            "The result as it stands": headline.quality,
+            "The result, by entity": headline.quality,
             "Accepted pairs": snapshot.assess(thresholds.accept),
             f"Pairs after review ({work})": snapshot.figures.after_review(thresholds),
         }
         if snapshot.figures.basis != "model":
             results["The model’s claim"] = snapshot.claim.assess(thresholds.accept)
         names = list(headline.quality.rates())
-        columns = {" ": ["Pairs counted as links", *names]}
+        columns = {" ": ["Pairs put together", *names]}
         for title, found in results.items():
             rates = found.rates()
             cells = (str(rates.get(name, "")) for name in names)

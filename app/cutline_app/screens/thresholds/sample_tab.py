@@ -51,13 +51,15 @@ class SampleTab(ThresholdsPanel):
         self._seed.setGroupSeparatorShown(False)
         self._fresh = QCheckBox("Start afresh, without the labels so far")
         self._draw = Button("Draw a sample", self._draw_sample)
+        self._time = Label("", "muted")
+        self._size.valueChanged.connect(self._show_time)
         self._planning = Card(
             "Plan and draw",
             row(Label("Margin"), (self._margin, 1), Button("Work out the size", self._plan)),
             self._advice,
             row(Label("Size"), (self._size, 1), Label("Seed"), (self._seed, 1)),
             self._fresh,
-            row(self._draw, STRETCH),
+            row(self._draw, self._time, STRETCH),
             STRETCH,
         )
         self.strata = ArrowTable(
@@ -75,6 +77,7 @@ class SampleTab(ThresholdsPanel):
     def fill(self, snapshot: Snapshot) -> None:
         sample = snapshot.sample
         begun = sample is not None and len(sample.labels.rows) > 0
+        self._show_time()
         self._bar.setVisible(sample is not None)
         self._review.setVisible(sample is not None and sample.left > 0)
         self._fresh.setVisible(begun)
@@ -113,6 +116,9 @@ class SampleTab(ThresholdsPanel):
             self._size.setValue(review.wave)
         self._wave = review.wave
 
+    def _show_time(self) -> None:
+        self._time.setText(f"about {self.snapshot.time_for(self._size.value())} of review")
+
     def _show_strata(self, snapshot: Snapshot, sample: Sample) -> None:
         strata, weight = sample.design.strata, snapshot.figures.weight
         used: list[int] = np.flatnonzero(strata.sizes).tolist()
@@ -121,7 +127,7 @@ class SampleTab(ThresholdsPanel):
         def weights(stratum: int) -> str:
             ends = strata.rows(stratum)[[0, -1]]
             if ends[0] >= len(weight):
-                return "none, or moved"
+                return "not scored, or moved by a decision"
             return " to ".join(map(formatting.number, weight[ends]))
 
         sure, picked = strata.count(sample.labels.sure)[used], sample.design.picked[used]

@@ -63,7 +63,7 @@ class BlockingPage(RulesPage):
             shares = [None if count is None else count / max(total, 1) for count in pairs]
             self.list.show_rows(
                 {
-                    "Records must agree on": pa.array(map(str, rules), pa.string()),
+                    "Records must agree on": pa.array([r.in_words() for r in rules], pa.string()),
                     "Pairs": pa.array(pairs, pa.int64()),
                     "Of all pairs": pa.array(shares, pa.float64()),
                 }

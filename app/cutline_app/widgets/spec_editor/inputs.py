@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWid
 
 from cutline.errors import InputError
 from cutline.records.fields import Field
-from cutline.records.steps import SEVERAL, STEPS, derive
+from cutline.records.steps import SEVERAL, STEPS, derive, in_words
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import STRETCH, Part, column, row
 from cutline_app.widgets.table import ArrowTable
@@ -83,7 +83,8 @@ class StepsBox(QComboBox):
         self.addItem("")
         for step in (STEPS[name] for name in STEPS if blocking or name not in SEVERAL):
             self.addItem(step.example)
-            self.setItemData(self.count() - 1, tooltip(step.meaning), Qt.ItemDataRole.ToolTipRole)
+            meaning = tooltip(in_words(step.example))
+            self.setItemData(self.count() - 1, meaning, Qt.ItemDataRole.ToolTipRole)
         self.setEditText(_THEN.join(steps))
         if (line := self.lineEdit()) is not None:
             line.setPlaceholderText("the whole value")

@@ -26,7 +26,7 @@ class MatchkeysPage(RulesPage):
             empty="With no matchkey, the model alone decides. Add one for a rule that your office "
             "trusts, such as an official number with the birth date.",
         )
-        super().__init__(draft, table, "Deterministic passes, in order, before the model’s")
+        super().__init__(draft, table, "Exact rules that link first, in order, before the model")
 
     def refresh(self) -> None:
         spec, values = self.draft.spec, self.draft.values
@@ -40,7 +40,9 @@ class MatchkeysPage(RulesPage):
             self.list.show_rows(
                 {
                     "Pass": pa.array(range(1, len(rows) + 1), pa.int64()),
-                    "Records must agree on": pa.array(map(str, spec.matchkeys), pa.string()),
+                    "Records must agree on": pa.array(
+                        [k.in_words() for k in spec.matchkeys], pa.string()
+                    ),
                     "Records with it": pa.array(complete, pa.float64()),
                     "Unique in their file": pa.array(unique, pa.float64()),
                     "Pairs that it adds": pa.array(links, pa.int64()),
