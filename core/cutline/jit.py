@@ -21,7 +21,7 @@ class Jitted:
 
     def __call__(self, *arguments: Any) -> Any:
         if self.dispatcher is None:
-            from cutline.compiler import dispatcher_of
+            from cutline.compiler.dispatchers import dispatcher_of
 
             dispatcher_of(self)
         return self.dispatcher(*arguments)

@@ -1,0 +1,131 @@
+"""A short way from a kernel's source to machine code, since the first run waits for it.
+
+Numba's own pipeline serves any program. Kernels are plain loops that keep no reference counts,
+and their helpers are only ever inlined, so about two fifths of its work can be left out.
+"""
+
+from typing import Any
+
+import numba
+from llvmlite import binding, ir
+from numba.core import cgutils, codegen, compiler, lowering, typed_passes, untyped_passes
+from numba.core.compiler_machinery import PassManager, register_pass
+from numba.extending import lower_builtin, type_callable
+
+from cutline import jit
+
+
+class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Optimised once, when its helpers have been linked in."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        builder = self._pass_builder()
+        builder.getModulePassManager().run(self._final_module, builder)
+
+    def _pass_builder(self) -> Any:
+        tuning = binding.create_pipeline_tuning_options(speed_level=2)
+        tuning.loop_vectorization, tuning.slp_vectorization = True, False
+        # Most loops are over a block or a word, too short to gain from being unrolled.
+        tuning.loop_unrolling = tuning.loop_interleaving = False
+        return binding.create_pass_builder(self._codegen._tm, tuning)
+
+
+class _HelperLibrary(_KernelLibrary):
+    """Only simplified, and never made into machine code of its own."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        super()._optimize_functions(module)
+        for function in module.functions:
+            if not function.is_declaration:
+                builder = self._pass_builder()
+                builder.getFunctionPassManager().run(function, builder)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Lower(lowering.Lower):  # type: ignore[misc]
+    def delvar(self, name: str) -> None:
+        """No variable holds a reference to let go of."""
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
+    _name = "cutline_lowering"
+    lowering_class = _Lower
+
+
+_PASSES = (
+    untyped_passes.TranslateByteCode,
+    untyped_passes.FixupArgs,
+    untyped_passes.IRProcessing,
+    untyped_passes.GenericRewrites,
+    untyped_passes.ReconstructSSA,
+    typed_passes.NopythonTypeInference,
+    typed_passes.PreLowerStripPhis,
+    typed_passes.IRLegalization,
+    _Lowering,
+    typed_passes.NoPythonBackend,
+)
+
+
+class Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """A kernel can have no closure, comprehension or `with` block."""
+
+    def define_pipelines(self) -> list[Any]:
+        manager = PassManager("cutline")
+        for each in _PASSES:
+            manager.add_pass(each)
+        manager.finalize()
+        return [manager]
+
+    def compile_extra(self, function: Any) -> Any:
+        state = self.state
+        inlined = state.flags.no_compile = state.flags.no_cpython_wrapper
+        kind = _HelperLibrary if inlined else _KernelLibrary
+        state.library = kind(state.targetctx.codegen(), function.__qualname__)
+        state.library.enable_object_caching()
+        made = super().compile_extra(function)
+        if inlined:
+            # Numba files a function under its entry point. Any built-in of its own will do.
+            made = made._replace(entry_point=[].clear)
+            state.targetctx.insert_user_function(made.entry_point, made.fndesc, [made.library])
+        return made
+
+
+OPTIONS = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": Pipeline,
+}
+
+type_callable(jit.bit_count)(lambda context: lambda word: word)
+type_callable(jit.prefetch)(lambda context: lambda table, row: numba.void)
+
+
+def _bit_count(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.ctpop(args[0])
+
+
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    table, row = signature.args
+    array = context.make_array(table)(context, builder, args[0])
+    index = context.cast(builder, args[1], row, numba.intp)
+    start = builder.bitcast(array.data, cgutils.voidptr_t)
+    address = builder.gep(start, [builder.mul(index, builder.extract_value(array.strides, 0))])
+    hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # for reading, to keep, data
+    kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, *hints])
+    return context.get_dummy_value()
+
+
+lower_builtin(jit.bit_count, numba.types.Integer)(_bit_count)
+lower_builtin(jit.prefetch, numba.types.Array, numba.types.Integer)(_prefetch)
