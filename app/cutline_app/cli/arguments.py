@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from cutline.project import Project
 
 ProjectDir = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.arguments import Overwrite, ProjectDir, open_project
 from cutline_app.cli.audit_filter import DAY, Kind, Person, Since, Text, Until, event_filter
 from cutline_app.cli.output import print_table, say, show_progress
 
@@ -89,7 +89,7 @@ def why(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the answer as .pdf or .html.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Say why two records are linked, or why they are not."""
     with open_project(folder) as project:

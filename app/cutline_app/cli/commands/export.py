@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cutline.errors import InputError
-from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.arguments import Overwrite, ProjectDir, open_project
 from cutline_app.cli.audit_filter import Kind, Person, Since, Text, Until, event_filter
 from cutline_app.cli.output import note, print_table, say, show_progress
 
@@ -59,7 +59,7 @@ def export(
     since: Since = None,
     until: Until = None,
     text: Text = "",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write results, reports or the audit log. Final results need a valid approval."""
     from cutline.releases.export import Options

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cutline.errors import InputError, Refused, Setting
-from cutline_app.cli.arguments import ProjectDir, has_terminal, open_project
+from cutline_app.cli.arguments import Overwrite, ProjectDir, has_terminal, open_project
 from cutline_app.cli.output import say, show_progress
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ app = typer.Typer()
 def backup(
     folder: ProjectDir,
     out: Annotated[Path, typer.Option(metavar="FILE.zip", help="The backup to write.")],
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the whole project as one verified file. It holds the records, unencrypted."""
     from cutline.store.backup import back_up

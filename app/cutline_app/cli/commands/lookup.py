@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cutline.records.reading import ReadOptions
-from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.arguments import Overwrite, ProjectDir, open_project
 from cutline_app.cli.output import note, say
 from cutline_app.cli.reading import reads_files
 
@@ -27,7 +27,7 @@ def lookup(
     id_column: Annotated[
         str | None, typer.Option("--id", metavar="COLUMN", help="The column of their ids.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find the best entities for each record of a file. No run or approval changes."""
     from cutline.records.write import check_destination

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
 from cutline_app.cli.output import note, print_json, print_table, say
 
 app = typer.Typer()
@@ -16,7 +16,7 @@ SHOWN = 3
 def entity(
     folder: ProjectDir,
     number: Annotated[int, typer.Argument(metavar="ENTITY", help="An id from any release.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show an entity's history over releases, and the id that it leads to now."""
     with open_project(folder) as project:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from cutline_app import formatting
-from cutline_app.cli.arguments import AsJson, open_project
+from cutline_app.cli.arguments import AsJson, Overwrite, open_project
 from cutline_app.cli.output import print_json, print_table, say
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def portfolio(
         Path | None,
         typer.Option(metavar="FILE", help="A table, a .pdf or .html register, or .ics reminders."),
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """List every project in or under some folders, the worst first."""
     from cutline.governance.portfolio import portfolio

@@ -10,7 +10,7 @@ import typer
 from cutline.errors import InputError
 from cutline.store.atomic import refuse_existing
 from cutline_app import formatting
-from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
+from cutline_app.cli.arguments import AsJson, Overwrite, ProjectDir, open_project
 from cutline_app.cli.output import note, print_json, print_table, say, show_progress
 from cutline_app.model_formats import FORMATS, chance
 
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Out = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="Write the whole new spec.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 
 @app.command()
