@@ -127,7 +127,8 @@ class EvidencePane(QSplitter):
 
         def work(_: object) -> tuple[_Listed, str]:
             found = other_candidates(review_session.review, run, pair, thresholds, _MOST_CANDIDATES)
-            joins = "" if grouping is None else _joins(run, state, grouping, pair)
+            sealed = review_session.review.is_sealed(*np.array([pair]).T).any()
+            joins = "" if grouping is None or sealed else _joins(run, state, grouping, pair)
             return _describe(review_session.shown, found, pair), joins
 
         self._session.load(self, work, self._show_candidates, "candidates")
