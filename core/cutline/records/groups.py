@@ -91,7 +91,9 @@ def _edges(numbers: Floats, width: str) -> Floats:
             f"them, or the word {BANDS}."
         )
     first = low // step + 1
-    return np.asarray(np.arange(first, max(high // step, first) + 1) * step)
+    edges = np.arange(first, max(high // step, first) + 1) * step
+    # Three times 0.1 is a little over 0.3, which must open its band and not close the one below.
+    return np.array([float(f"{edge:.12g}") for edge in edges])
 
 
 def _band_names(edges: Floats, whole: bool) -> list[str]:
