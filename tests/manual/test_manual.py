@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from cutline_app.screens.registry import SCREENS
-from cutline_app.window.manual import FOLDER, read_pages
+from cutline_app.window.manual import FOLDER, anchor_of, read_pages
 from tests.manual.command_reference import commands, options_of
 
 README = Path(__file__).parents[2] / "README.md"
@@ -41,6 +41,22 @@ def test_every_link_leads_somewhere():
     assert [target for target in targets if not target.exists()] == []
 
 
-def test_every_screen_has_a_page_of_its_own():
-    pages = {entry.screen_class().help_page for entry in SCREENS}
-    assert pages <= set(read_pages()) - {"index"}
+def places():
+    """Every page, and every heading as `page#heading`."""
+    pages = read_pages()
+    headings = {page: re.findall(r"^#+ (.+)", text, re.M) for page, text in pages.items()}
+    return {*pages, *(f"{page}#{anchor_of(h)}" for page in pages for h in headings[page])}
+
+
+def test_every_link_to_a_heading_finds_it():
+    linked = {
+        f"{other or page}#{heading}"
+        for page, text in read_pages().items()
+        for other, heading in re.findall(r"\]\((?:(\w+)\.md)?#([^)]+)\)", text)
+    }
+    assert linked - places() == set()
+
+
+def test_every_screen_has_help_of_its_own():
+    wanted = [entry.screen_class().help_page for entry in SCREENS]
+    assert len(set(wanted)) == len(wanted) and set(wanted) <= places() - {"index"}

@@ -24,7 +24,7 @@ class Screen(QWidget):
 
     title: ClassVar[str]
     help_page: ClassVar[str] = "index"
-    """The page of the manual that F1 opens, without `.md`."""
+    """The page of the manual that F1 opens, without `.md`, and perhaps `#` and a heading."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -219,7 +219,7 @@ class MainWindow(QMainWindow):
 
     def _show_help(self, page: str) -> None:
         manual = self.findChild(Manual) or Manual(self)
-        manual.show_page(page)
         manual.show()
+        manual.show_page(page)
         manual.raise_()
         manual.activateWindow()

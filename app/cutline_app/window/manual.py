@@ -29,6 +29,10 @@ def read_pages() -> dict[str, str]:
     return {name: pages[name] for name in order if name in pages}
 
 
+def anchor_of(heading: str) -> str:
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 class ManualPage(QTextBrowser):
     """One page. It goes through HTML because Qt's own Markdown cannot be styled."""
 
@@ -42,8 +46,7 @@ class ManualPage(QTextBrowser):
         tokens = markdown.parse(text)
         for token, following in pairwise(tokens):
             if token.type == "heading_open":
-                words = re.sub(r"[^\w -]", "", following.content.lower())
-                token.attrSet("id", words.replace(" ", "-"))
+                token.attrSet("id", anchor_of(following.content))
         page = markdown.renderer.render(tokens, markdown.options, {})
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
         sheet = Template((THEMES / "manual.css").read_text(encoding="utf-8"))
@@ -90,8 +93,11 @@ class Manual(QDialog):
         self.contents.currentRowChanged.connect(self.redraw)
         self.page.anchorClicked.connect(self._follow)
 
-    def show_page(self, name: str) -> None:
+    def show_page(self, place: str) -> None:
+        """A page's name, and perhaps `#` and a heading."""
+        name, _, heading = place.partition("#")
         self.contents.setCurrentRow(self._names.index(name) if name in self._names else 0)
+        self.page.scrollToAnchor(heading)
 
     def redraw(self) -> None:
         self.page.show_markdown(self._pages[self._names[self.contents.currentRow()]])

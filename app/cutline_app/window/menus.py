@@ -81,8 +81,9 @@ class Menus(QMenuBar):
     def _fill_help(self, menu: QMenu) -> None:
         _add(menu, "&Help for this screen", self._help_here, "F1")
         _add(menu, "&Manual", partial(self._session.show_help, "index"))
+        _add(menu, "&Tutorial", partial(self._session.show_help, "tutorial"))
         _add(menu, "&Glossary", partial(self._session.show_help, "glossary"))
-        _add(menu, "&Keyboard shortcuts", partial(self._session.show_help, "window"))
+        _add(menu, "&Keyboard shortcuts", partial(self._session.show_help, "window#keys"))
         menu.addSeparator()
         _add(menu, "&About Cutline", self._about)
 

@@ -12,7 +12,7 @@ class EntitiesScreen(Screen):
     """`Session.go_to` may pass an entity's id, or `lookup`."""
 
     title = "Entities"
-    help_page = "entities"
+    help_page = "keeper#browse-the-entities"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

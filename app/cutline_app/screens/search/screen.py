@@ -39,7 +39,7 @@ class SearchPage:
 
 class SearchScreen(Screen):
     title = "Search"
-    help_page = "search"
+    help_page = "analyst#do-a-clerical-search"
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
