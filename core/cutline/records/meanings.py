@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
+from cutline.records.fields import Field
+
 Meaning = frozenset[str]
 
 NAME_PARTS = frozenset({"given", "middle", "family"})
@@ -106,3 +108,9 @@ def unrelated(own: Collection[str], others: Collection[str]) -> list[str]:
     alone = [n for n in own if n not in others and not roles & _RELATED.get(role(n) or "", set())]
     surnames = sorted(sum(role(name) == "family" for name in side) for side in (own, others))
     return [name for name in alone if surnames != [1, 2] or role(name) != "family"]
+
+
+def is_place(field: Field) -> bool:
+    """Whether the field changes when someone moves."""
+    terms = {"address", "street", "housenumber", "city", "postcode", "phone"}
+    return field.kind in ("address", "postcode") or bool(known_terms(field.name) & terms)

@@ -78,7 +78,7 @@ class Artifacts:
             with pq.ParquetWriter(path, schema, **options) as writer:
                 if compact and table.schema.metadata:
                     writer.add_key_value_metadata(table.schema.metadata)
-                for part in in_order(group, slices(len(table), ROW_GROUP), 2):
+                for part in in_order(group, slices(len(table), ROW_GROUP), 2, ahead=1):
                     writer.write_table(part)
 
         digest = self._put(write, ".parquet")

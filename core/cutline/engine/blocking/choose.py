@@ -2,9 +2,11 @@
 
 Rules of one to four keys are priced on a sample of records and tried on a sample of matches. A
 greedy cover then takes, again and again, the rule that finds the most matches still missing, less
-its price. Guessed matches stand beside the known ones, which earlier rules have selected.
+its price. The known matches lack whatever earlier rules missed, so two other kinds stand beside
+them: guessed ones, and ones that are dealt from the known ones' fields.
 """
 
+import math
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -18,6 +20,7 @@ from cutline.engine.blocking.keys import agree
 from cutline.engine.blocking.pricing import SampleBlocks, dense
 from cutline.records.fields import Key, Kind
 from cutline.records.lots import draw_lots
+from cutline.records.meanings import is_place
 from cutline.records.steps import gives_several
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
@@ -31,11 +34,14 @@ MAX_RULES = 24
 MAX_KEYS = 4
 RATES = (1.0, 0.25, 0.064, 0.016, 0.004)
 """The share of the matches that the whole budget of pairs would have to find, at each step."""
-OVERHEAD = 3
-"""What a rule costs for each key of a record, in pairs, even if it finds none."""
+SORTING, FETCHING = 0.6, 1.5
+"""What a rule costs, in pairs: for each key of a record, and for each that finds a partner."""
 PRICED_ON = 20_000
 TRIED_ON = 8_192
 BEAM = 300
+DEALS = 4
+MOVED = 0.15
+"""The share of the guessed matches in which every field of place has changed."""
 
 _RARE = ("rare_words:2", "rare_words:5", "word_pairs:4", "rare_grams:3", "rare_grams:10")
 PARTS: dict[Kind, tuple[str, ...]] = {
@@ -96,7 +102,10 @@ class RuleChooser:
         agree = self._guessed(rng)
         weights = [1.0]
         if matches is not None and len(matches[0]) >= 100:
-            agree, weights = np.hstack([agree, self._observed(*matches, rng)]), [0.2, 0.8]
+            observed = self._observed(*matches, rng)
+            dealt = [self._dealt(observed, rng) for _ in range(DEALS)]
+            agree = np.hstack([agree, observed, *dealt])
+            weights = [0.2, 0.4, *[0.4 / DEALS] * DEALS]
         bits = np.packbits(agree, axis=1).view(np.uint64)
         self._options = self._options or self._priced()
         finds = np.array([np.bitwise_and.reduce(bits[list(keys)]) for keys, _ in self._options])
@@ -108,11 +117,12 @@ class RuleChooser:
 
     def _guessed(self, rng: np.random.Generator) -> Bools:
         """Which keys agree in made-up matches, with each field missing as often as it really is."""
-        rows = []
+        rows, stayed = [], rng.random(TRIED_ON) >= MOVED
         for field, keys in groupby(self._keys, lambda key: key.field):
             codes = self._values.column(Key(field=field)).codes
             present = codes[rng.choice(self._sample, TRIED_ON)] >= 0
             present &= rng.random(TRIED_ON) < np.sqrt(present.mean())
+            present &= stayed | (not is_place(self._values.field(field)))
             worded = self._values.field(field).kind in ("text", "firm", "prose")
             whole = present & (rng.random(TRIED_ON) < (0.25 if worded else 0.7))
             # Some texts are reworded so much that only a wide net finds them.
@@ -126,6 +136,13 @@ class RuleChooser:
         rows = rng.integers(len(left), size=TRIED_ON)
         rules = [BlockingRule(keys=(key,)) for key in self._keys]
         return agree(self._values, rules, left[rows], right[rows]).T
+
+    def _dealt(self, observed: Bools, rng: np.random.Generator) -> Bools:
+        """Matches that take each field from another known one, and all their places from one."""
+        fields = [self._values.field(key.field) for key in self._keys]
+        hands = [None if is_place(field) else field.name for field in fields]
+        rows = {hand: rng.permutation(TRIED_ON) for hand in dict.fromkeys(hands)}
+        return np.array([agrees[rows[hand]] for agrees, hand in zip(observed, hands, strict=True)])
 
     def _priced(self) -> list[tuple[tuple[int, ...], float]]:
         """Affordable sets of keys. A set grows only while it is dear, since a key loses matches."""
@@ -145,7 +162,7 @@ class RuleChooser:
             for keys, price in prices.items():
                 if price <= self._budget:
                     entries = max([size, *(len(columns[k].keys) for k in keys)])
-                    options.append((keys, price + OVERHEAD * total * (entries / size)))
+                    options.append((keys, _with_overhead(price, total * entries / size)))
             dear = sorted((keys for keys in prices if prices[keys] > cheap), key=prices.__getitem__)
             growing = {
                 keys: growing[keys[:-1]].narrowed(columns[keys[-1]])
@@ -190,6 +207,11 @@ def _tries(key: Key) -> float:
         return 1.0
     name, _, count = key.steps[-1].partition(":")
     return int(count or 2) / (1 if name in ("any_word", "rare_words") else 2)
+
+
+def _with_overhead(pairs: float, entries: float) -> float:
+    paired = -math.expm1(-2 * pairs / entries)
+    return pairs + entries * (SORTING + FETCHING * paired)
 
 
 def _cover(finds: Words, worth: Floats, shares: Floats, rates: tuple[float, ...]) -> list[int]:
