@@ -18,6 +18,8 @@ def trim() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would search every package.
+    # With one allocator, what Arrow frees serves NumPy, and large blocks go straight back.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     sys.meta_path.insert(0, _NoPandas())
     jit.watchers.append(_explain_wait)
 

@@ -27,7 +27,7 @@ from cutline.spec.blocking import BlockingRule
 
 EXHAUSTIVE = 30_000_000
 """Up to this many pairs, all are compared."""
-PAIRS_PER_RECORD = 40
+PAIRS_PER_RECORD = 20
 PAIRS_PER_MATCH = 5
 """Where entities are large, the matches alone would use up the budget."""
 MAX_RULES = 24
