@@ -74,7 +74,7 @@ JOBS = {
 
 
 @pytest.mark.parametrize("job", JOBS)
-def test_a_record_weighs_what_a_full_run_would_give_it(job, tmp_path):
+def test_a_record_weighs_what_a_full_run_would_give_it(job, tmp_path, monkeypatch):
     make, choices = JOBS[job]
     records, held, kept = hold_out(dataset := make(400))
     with Project.create(tmp_path / "project") as project:
@@ -91,6 +91,13 @@ def test_a_record_weighs_what_a_full_run_would_give_it(job, tmp_path):
             assert {old: found.get(old) for old in full} == pytest.approx(full, abs=tolerance)
             compared += len(full)
         assert compared > 1
+        everyone = np.arange(len(held))
+        plain = matcher.match(values, everyone, 0)
+        for module in ("matcher", "gathered"):
+            monkeypatch.setattr(f"cutline.register.{module}.MANY", 0)
+        sifted = matcher.match(values, everyone, 0)
+        assert np.array_equal([sifted.new, sifted.old], [plain.new, plain.old])
+        assert sifted.pairs.weight == pytest.approx(plain.pairs.weight, abs=1e-9)
 
 
 def test_a_file_gives_the_best_entities_and_changes_nothing(linked, cli, tmp_path):

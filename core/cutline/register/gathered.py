@@ -1,6 +1,7 @@
 """A few records out of large snapshots, as a small snapshot whose values are already clean."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,10 @@ from cutline.arrays import Ints
 from cutline.records import text
 from cutline.records.fields import Key
 from cutline.records.records import Records, Source
-from cutline.records.values import Column, Values, intern
+from cutline.records.values import Column, Values, intern, share_codes
+
+MANY = 20_000
+"""So many records repeat their values, and are quicker to gather by their codes."""
 
 
 class Gathered(Values):
@@ -29,6 +33,9 @@ class Gathered(Values):
 
 
 def _joined(parts: list[tuple[Column, Ints]]) -> Column:
+    if sum(len(rows) for _, rows in parts) > MANY:
+        columns = share_codes([each.with_codes(each.codes[rows]) for each, rows in parts])
+        return replace(columns[0], codes=np.concatenate([each.codes for each in columns]))
     codes = [column.codes[rows] for column, rows in parts]
     held = [(column, own[own >= 0]) for (column, _), own in zip(parts, codes, strict=True)]
     joint = intern(pa.concat_arrays([text.flat(column.text.take(own)) for column, own in held]))

@@ -98,7 +98,8 @@ class KeyIndex:
             if side.new_is_left is not None:
                 tags = tags[(tags & _LOW >= place) == side.new_is_left]
             found.append(tags)
-        tags = np.unique(np.concatenate(found))
+        tags = np.sort(np.concatenate(found))
+        tags = tags[np.diff(tags, prepend=-1) > 0]
         return tags >> 32, tags & _LOW
 
     def _meeting(self, side: _Side, new: Values, blocks: Words) -> Ints:

@@ -20,11 +20,12 @@ from cutline.register.enquiries import Enquiries, Typed
 from cutline.register.ids import packed
 from cutline.register.matcher import Matcher
 from cutline.review.shown import Shown
-from cutline.threads import in_order, slices
+from cutline.threads import cores, in_order, slices
 from cutline.thresholds import Thresholds
 
 TOP = 5
-_AT_ONCE = 500
+_AT_ONCE = 2_000_000
+"""Candidates. Records that are looked up together share the work of gathering them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,9 +88,12 @@ class Lookup:
             records = enquiries.read(self.shown, records, id_column, options)
         records = enquiries.unrestricted(self.shown, records)
         values, everyone = self.matcher.clean(records.records), np.arange(len(records.records))
-        first, *rest = (everyone[part] for part in slices(len(everyone), _AT_ONCE))
-        # The first part cleans every column, so the threads that follow only read them.
-        parts = [self._best(values, first, position, top)]
+        # The first record cleans every column, so the threads that follow only read them.
+        parts = [self._best(values, everyone[:1], position, top)]
+        scored, others = self.matcher.run.scored, everyone[1:]
+        most = _AT_ONCE * scored.size // (2 * scored.candidates + 1)
+        step = min(most, len(others) // cores(None)) + 1
+        rest = [others[part] for part in slices(len(others), step)]
         for part in in_order(lambda rows: self._best(values, rows, position, top), rest):
             parts.append(part)
             progress("Looking up", len(parts) / (len(rest) + 1))

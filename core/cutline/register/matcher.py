@@ -8,19 +8,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Bools, Floats, Ints
+from cutline.engine.blocking.blocks import Blocks
+from cutline.engine.blocking.candidates import Candidates
 from cutline.engine.blocking.keys import keys_agree
-from cutline.engine.compare.comparer import Comparer
-from cutline.engine.model.census import Census
-from cutline.engine.model.frequency import find_adjustments
 from cutline.engine.model.frequency_tables import FrequencyTables
 from cutline.engine.scoring.explain import Term, explain_scored
 from cutline.engine.scoring.matchkeys import PROBABILISTIC, in_bands, key_passes, own_weights
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.rivals import rival_bits
 from cutline.engine.scoring.scorer import Scorer
-from cutline.engine.scoring.weigh import Weigher
+from cutline.engine.scoring.touching import weighed_by
 from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.dates import date_order
@@ -29,7 +29,7 @@ from cutline.records.interning import hash_text
 from cutline.records.numbers import decimal_mark
 from cutline.records.records import Records, Source
 from cutline.records.values import Values
-from cutline.register.gathered import Gathered, nameless
+from cutline.register.gathered import MANY, Gathered, nameless
 from cutline.register.key_index import HashIndex, KeyIndex
 from cutline.runs.run import Run
 from cutline.spec.blocking import BlockingRule
@@ -90,11 +90,19 @@ class Matcher:
         if len(records.sources) > 1 and not model.spec.within_sources:
             apart = records.source_of(old) != source
             asked, old = asked[apart], old[apart]
-        numbers, theirs = np.unique(old, return_inverse=True)
+        numbers, theirs = _distinct(old, len(records))
         scorer = self._scorer_of(Gathered((self._values, numbers), (new, np.arange(len(rows)))))
         ours, later = asked + len(numbers), old >= place
-        pairs = scorer.score_pairs(np.where(later, ours, theirs), np.where(later, theirs, ours))
-        passes = self._passes(scorer.values, new, asked, old, pairs, source)
+        left, right = np.where(later, ours, theirs), np.where(later, theirs, ours)
+        passes = _first_keys(scorer, left, right)
+        if len(asked) > MANY:
+            wanted = _sifted(scorer, left, right) | (passes != PROBABILISTIC)
+            asked, old, left, right, passes = (x[wanted] for x in (asked, old, left, right, passes))
+        pairs = scorer.score_pairs(left, right)
+        if model.spec.cardinality.limited:
+            for own in _by_record(asked, np.flatnonzero(passes != PROBABILISTIC)):
+                won = self._uncontested(Gathered((new, asked[own[:1]])), source)
+                passes[own] = [won.get(record, PROBABILISTIC) for record in old[own].tolist()]
         keyed = passes != PROBABILISTIC
         if model.spec.has_rivals:
             near = np.flatnonzero(pairs.weight >= model.spec.floor - model.unrivalled_bits)
@@ -111,9 +119,7 @@ class Matcher:
         model, texts = self.run.model, [text.flat(values.within(*a).text) for a in self._adjusted]
         listed = self._listed.find(hash_text(pa.chunked_array(texts, pa.string())))[1]
         tables = FrequencyTables(self._frequencies.take(np.union1d(listed, self._unlisted)))
-        census = Census(Comparer(values, self._scorer.comparer.comparisons, threads=1))
-        weigher = Weigher(model, find_adjustments(model, census, tables))
-        return Scorer(values.records, model, census, weigher)
+        return weighed_by(tables, model, values, threads=1)
 
     def _rivals(self, old: Ints, weights: Floats, source: int) -> Floats:
         """What one record's pairs gain or lose by each other, and by the kept pairs near them."""
@@ -128,20 +134,6 @@ class Matcher:
         left, right = np.split(np.append(np.full(len(old), place), ends + (ends >= place)), 2)
         own = np.append(weights, own_weights(kept) - kept.terms.get("rivals", 0.0))
         return rival_bits(records, Pairs(left, right, own), run.model)[: len(old)]
-
-    def _passes(
-        self, values: Values, new: Values, asked: Ints, old: Ints, pairs: Pairs, source: int
-    ) -> Ints:
-        """The first matchkey that links each pair, from 1."""
-        spec, passes = self.run.model.spec, np.full(len(pairs), PROBABILISTIC)
-        for number, rule in reversed(list(enumerate(spec.matchkeys, 1))):
-            agreeing = [keys_agree(values, key, key, pairs.left, pairs.right) for key in rule.keys]
-            passes[np.all(agreeing, axis=0)] = number
-        if spec.cardinality.limited:
-            for own in _by_record(asked, np.flatnonzero(passes != PROBABILISTIC)):
-                won = self._uncontested(Gathered((new, asked[own[:1]])), source)
-                passes[own] = [won.get(record, PROBABILISTIC) for record in old[own].tolist()]
-        return passes
 
     def _uncontested(self, one: Values, source: int) -> dict[int, int]:
         """The passes, run over the records that share a key with this one or with those."""
@@ -169,6 +161,36 @@ class Matcher:
         )
         names = [*(each.name for each in records.sources), ""]
         return nameless(map(Source, names, sizes.tolist())), int(sizes[: source + 1].sum()) - 1
+
+
+def _distinct(numbers: Ints, size: int) -> tuple[Ints, Ints]:
+    """Those that occur, of the numbers below `size`, and each one's place among them."""
+    if len(numbers) <= MANY:
+        return np.unique(numbers, return_inverse=True)
+    occurs = np.zeros(size, bool)
+    occurs[numbers] = True
+    return np.flatnonzero(occurs), np.cumsum(occurs, dtype=np.int32)[numbers] - 1
+
+
+def _first_keys(scorer: Scorer, left: Ints, right: Ints) -> Ints:
+    """The first matchkey on which each pair agrees, from 1."""
+    passes = np.full(len(left), PROBABILISTIC, np.int16)
+    for number, rule in reversed(list(enumerate(scorer.model.spec.matchkeys, 1))):
+        agreeing = [keys_agree(scorer.values, key, key, left, right) for key in rule.keys]
+        passes[np.all(agreeing, axis=0)] = number
+    return passes
+
+
+def _sifted(scorer: Scorer, left: Ints, right: Ints) -> Bools:
+    """Whether each pair could reach the floor. Bounds spare most of them their metrics."""
+    keys = left.astype(np.int64) << 32 | right
+    rising = np.sort(keys)
+    starts = np.flatnonzero(np.diff(rising >> 32, prepend=-1))
+    edges, lefts = np.append(starts, len(keys)).astype(np.int32), rising[starts] >> 32
+    blocks = Blocks(rising.astype(np.int32), lefts.astype(np.int32), edges[:-1], edges[1:])
+    scorer.candidates = Candidates(scorer.values, (), threads=1, parts=lambda *_: [blocks])
+    found = scorer.sift(scorer.model.spec.floor - scorer.model.unrivalled_bits).pairs
+    return np.asarray(pc.is_in(keys, pa.array(found.left.astype(np.int64) << 32 | found.right)))
 
 
 def _by_record(asked: Ints, rows: Ints) -> list[Ints]:

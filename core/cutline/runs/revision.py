@@ -19,6 +19,7 @@ from cutline.runs.differences import take
 from cutline.runs.extracts import Extracts
 from cutline.runs.maps import NO_RETURNS, Step
 from cutline.spec.spec import Spec
+from cutline.threads import in_order
 
 SAMPLE = 5_000
 FEWEST_STRANGERS, MOST_STRANGERS = 5, 0.25
@@ -97,7 +98,7 @@ def revise(
         raise InputError(f"That would remove every record of {listed(empty)}. Check the ids.")
     form = replace(old, sources=sources, with_blanks={**old.with_blanks, **rows.with_blanks})
     pool = pa.concat_tables([table, typed]).replace_schema_metadata(form.header)
-    new = Records.from_table(pool.take(places))
+    new = Records.from_table(_rearranged(pool, places))
     if spec.as_splink and (ordered := as_splink_takes(new, spec)) is not new:
         order = new.find(ordered.source_names(np.arange(len(new))), ordered.ids)
         new, origins, places = ordered, origins[order], places[order]
@@ -107,6 +108,11 @@ def revise(
     forward[found[changes[~alike]]] = -1
     kept = np.where(places < len(old), places, -1)
     return Revision(old, new, kept, forward[:-1], np.sort(found[changes]), removed)
+
+
+def _rearranged(table: pa.Table, places: Ints) -> pa.Table:
+    columns = in_order(lambda column: column.take(places), table.columns)
+    return pa.Table.from_arrays(list(columns), schema=table.schema)
 
 
 def step_of(revision: Revision, base: str, new: str, spec: Spec, extracts: Extracts) -> Step:

@@ -132,16 +132,16 @@ class Run:
         self, records: Records, threads: int | None = None, model: Model | None = None
     ) -> Scorer:
         """Weighs any records as this run weighed its own: by its model and frequency tables."""
-        from cutline.engine.model.frequency import find_adjustments
-        from cutline.engine.scoring.scorer import Scorer, prepare
-        from cutline.engine.scoring.weigh import Weigher
+        from cutline.engine.scoring.scorer import Scorer, values_for
+        from cutline.engine.scoring.touching import weighed_by
 
         model = model or self.model
         if records is self.records and self.scored.frequencies is None:
             return Scorer(records, model)
-        census = prepare(records, model.scored_spec, threads, self.frequencies, by_lot=model.by_lot)
-        adjustments = find_adjustments(model, census, self.frequencies)
-        return Scorer(records, model, census, Weigher(model, adjustments))
+        values = values_for(records, model.scored_spec, self.frequencies, by_lot=model.by_lot)
+        scorer = weighed_by(self.frequencies, model, values, threads)
+        values.forget_derived()
+        return scorer
 
     def map_from(self, snapshot: str) -> RecordMap:
         """Where the records of a stored snapshot are in this run. The last two maps are kept."""

@@ -140,7 +140,7 @@ class Runs:
             scored = store_update(self._store.artifacts, self.extracts, run, revision, done)
             maps = scored.maps | self._maps(scored.records, revision.new, run.model, summary.base)
             scored = scored.model_copy(update={"maps": maps, "update": summary})
-            parts = {"records": revision.new, "pairs": done.pairs, "scorer": done.scorer}
+            parts = {"records": revision.new, "pairs": done.pairs}
             run = self._land([scored], run, model=run.model, **parts)
             times.append(time.perf_counter())
         steps = (later - earlier for earlier, later in pairwise(times))

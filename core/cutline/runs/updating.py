@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Ints
 from cutline.engine.scoring.pairs import Pairs, pair_keys
-from cutline.engine.scoring.scorer import Scorer
-from cutline.engine.scoring.touching import TouchingScorer
+from cutline.engine.scoring.scorer import values_for
+from cutline.engine.scoring.spares import with_spares
+from cutline.engine.scoring.touching import sift_touching, weighed_by
 from cutline.progress import Progress
 from cutline.records.lots import draw_lots
 from cutline.records.records import Records
@@ -26,6 +27,7 @@ from cutline.runs.events import ENGINE, RunScored
 from cutline.runs.extracts import Extracts, carried
 from cutline.runs.revision import Revision, step_of
 from cutline.runs.run import Run
+from cutline.spec.spec import Spec
 from cutline.store.artifacts import Artifacts
 
 SAME = 1e-10
@@ -34,7 +36,6 @@ SAME = 1e-10
 
 @dataclass(frozen=True, eq=False)
 class Rescored:
-    scorer: Scorer
     pairs: Pairs
     difference: Difference
     sifted: pa.Table | None
@@ -48,28 +49,34 @@ def rescore(
     run: Run, revision: Revision, extracts: Extracts, threads: int | None, progress: Progress
 ) -> Rescored:
     progress("Preparing values", 0.0)
-    base, scorer = run.scored, run.scorer_for(revision.new, threads)
+    base, model, stored = run.scored, run.model, run.frequencies
     # Pairs that were scored in another way, or without a note of their rivals, cannot be reused.
     reordered = (np.diff(revision.kept[revision.kept >= 0]) < 0).any()
     if base.engine != ENGINE or base.imported or reordered or (run.pairs.terms and not base.sifted):
-        done = scorer.score(progress)
+        done = run.scorer_for(revision.new, threads).score(progress)
         whole = _difference(base.pairs, np.full(len(revision.new), -1), done.pairs)
         sifted = None if done.sifted is None else done.sifted.to_table()
-        return Rescored(scorer, done.pairs, whole, sifted, done.candidates, done.candidates)
+        return Rescored(done.pairs, whole, sifted, done.candidates, done.candidates)
 
-    kept = np.where(touched := _touched(scorer, revision), -1, revision.kept)
-    own = carried(extracts.pairs(base.sifted) if base.sifted else run.pairs, kept)
+    values = values_for(revision.new, model.scored_spec, stored, by_lot=model.by_lot)
+    kept = np.where(touched := _touched(values, model.spec, revision), -1, revision.kept)
+    done, sifted = sift_touching(values, touched, model, stored, threads, progress), None
     if base.sifted:
-        own = scorer.score_pairs(own.left, own.right)
-    done, sifted = TouchingScorer(scorer, touched, own).score(progress), None
-    if base.sifted and done.sifted is not None:
-        sifted = _difference(base.sifted, kept, done.sifted).to_table()
+        scorer = weighed_by(stored, model, values, threads)
+        own = carried(extracts.pairs(base.sifted), kept)
+        own = Pairs.join([scorer.score_pairs(own.left, own.right), done.pairs])
+        unweighed = Pairs(own.left, own.right, np.zeros(len(own)))
+        sifted, now = _difference(base.sifted, kept, unweighed).to_table(), scorer.finish(own)
+    else:
+        now = Pairs.join([carried(run.pairs, kept), done.pairs]).sorted()
+    now = with_spares(values, model, now)
     doubted = np.ones_like(touched) if base.sifted else touched
-    kept = _unaffected(carried(run.pairs, revision.kept), done.pairs, revision.kept, doubted)
-    difference = _difference(base.pairs, kept, done.pairs)
+    before = carried(Pairs(run.pairs.left, run.pairs.right, run.pairs.weight), revision.kept)
+    kept = _unaffected(before, now, revision.kept, doubted)
+    difference = _difference(base.pairs, kept, now)
     pairs = Pairs.join([carried(run.pairs, kept), Pairs.from_table(difference.rows)]).sorted()
     others = round(base.candidates * (np.count_nonzero(~touched) / base.size) ** 2)
-    return Rescored(scorer, pairs, difference, sifted, done.candidates, done.candidates + others)
+    return Rescored(pairs, difference, sifted, done.candidates, done.candidates + others)
 
 
 def store_update(
@@ -104,29 +111,28 @@ def _difference(base: str, kept: Ints, pairs: Pairs) -> Difference:
     return Difference(base, Renumbering.of(kept), fresh.to_table())
 
 
-def _touched(scorer: Scorer, revision: Revision) -> Bools:
+def _touched(values: Values, spec: Spec, revision: Revision) -> Bools:
     """The records that arrived, and those whose blocks they or the departed may have changed."""
-    touched, values = revision.kept < 0, scorer.values
+    touched = revision.kept < 0
     departed = revision.old.take(np.union1d(revision.changed, revision.removed))
     if values.copies is not None:
         # Which copies of a row are spare depends on how many there are.
-        gone = draw_lots(departed, scorer.model.spec.compared_columns).hashes
+        gone = draw_lots(departed, spec.compared_columns).hashes
         rows = pa.array(np.append(gone, values.copies.hashes[touched]))
         touched = np.asarray(pc.is_in(values.copies.hashes, rows))
-    touched = touched | _lone_holders(scorer, departed, revision.kept < 0)
+    touched = touched | _lone_holders(values, spec, departed, revision.kept < 0)
     touched[values.spare] = True
     return touched
 
 
-def _lone_holders(scorer: Scorer, departed: Records, arrived: Bools) -> Bools:
+def _lone_holders(values: Values, spec: Spec, departed: Records, arrived: Bools) -> Bools:
     """A token is a key only while two records have it, so one that stays may gain or lose keys."""
-    spec, found = scorer.model.spec, np.zeros(len(arrived), bool)
-    before = Values(departed, spec.fields)
+    found, before = np.zeros(len(arrived), bool), Values(departed, spec.fields)
     sides = {pair for r in spec.blocking for pair in zip(r.keys, r.others or r.keys, strict=True)}
     for keys in (set(pair) for pair in sides if gives_several(pair[0])):
         columns, moved = [], []
         for key in keys:
-            column = scorer.values.column(key)
+            column = values.column(key)
             unit: Unit = "items" if column.is_list else "words"
             unit = "grams" if key.steps[-1].startswith("rare_grams") else unit
             tokens = tokenize(column.text, unit)

@@ -8,6 +8,7 @@ from cutline.records.reading import ReadOptions
 from cutline_app.cli.arguments import AsJson, ProjectDir, note_if_stale, open_project
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
+from cutline_app.cli.startup import import_ahead
 
 app = typer.Typer()
 
@@ -43,6 +44,7 @@ def update(
     job = UpdateJob(file, source, remove, id_column, options, ids_reused, threads)
     with open_project(folder) as project:
         project.access.require("records")
+        import_ahead("numba", "scipy.special")
         with show_progress() as progress:
             linked = project.runs.apply(job, progress)
         for sentence in linked.notes:

@@ -34,7 +34,6 @@ class Candidates:
         self._values, self._within_sources, self._threads = values, within_sources, threads
         self.rules, self._parts = tuple(rules) or (BlockingRule(),), list[Blocks]()
         if parts is not None:
-            values.prepare([key for rule in rules for key in rule.keys + rule.others], threads)
             found = in_order(lambda rule: parts(values, rule, within_sources), self.rules, threads)
             each = [(r, part) for r, own in zip(self.rules, found, strict=True) for part in own]
             self.rules, self._parts = tuple(r for r, _ in each), [part for _, part in each]

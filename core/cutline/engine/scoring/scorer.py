@@ -34,6 +34,17 @@ CHUNK_RECORDS = 1 << 16
 MAX_KEPT = 200_000_000
 
 
+def values_for(
+    records: Records, spec: Spec, stored: FrequencyTables | None, *, by_lot: bool
+) -> Values:
+    """Nothing is cleaned yet."""
+    copies = draw_lots(records, spec.compared_columns) if by_lot else None
+    compared = (name for comparison in spec.comparisons for name in comparison.fields)
+    values = Values(records, spec.fields, copies, compared)
+    values.rarities.update(stored.rarities() if stored else {})
+    return values
+
+
 def prepare(
     records: Records,
     spec: Spec,
@@ -43,10 +54,7 @@ def prepare(
     by_lot: bool = False,
 ) -> Census:
     """The costly part of a scorer, which models with the same fields and levels can share."""
-    copies = draw_lots(records, spec.compared_columns) if by_lot else None
-    compared = (name for comparison in spec.comparisons for name in comparison.fields)
-    values = Values(records, spec.fields, copies, compared)
-    values.rarities.update(stored.rarities() if stored else {})
+    values = values_for(records, spec, stored, by_lot=by_lot)
     comparer = Comparer(values, spec.comparisons, threads)
     values.forget_derived()
     return Census(comparer, spec.seed, spec.within_sources)
