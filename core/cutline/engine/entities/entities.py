@@ -49,7 +49,7 @@ def links(
 ) -> Links:
     """The accepted pairs and decided matches that lie inside one entity, the heaviest first."""
     verdicts = verdicts or Verdicts.none()
-    keys = np.unique(pair_keys(verdicts.left, verdicts.right)[verdicts.is_match])
+    keys = np.unique(verdicts.keys[verdicts.is_match])
     kept = pair_keys(pairs.left, pairs.right)
     decided = np.isin(kept, keys)
     rows = np.flatnonzero(decided | (pairs.weight >= accept))[::-1]

@@ -13,7 +13,8 @@ from cutline.engine.learning.grouping import fit_grouping
 from cutline.engine.learning.pool import Pool
 from cutline.engine.learning.posterior import Posterior, fit_posterior
 from cutline.engine.model.learned import Learned
-from cutline.engine.scoring.pairs import probability
+from cutline.engine.scoring.pairs import Pairs, probability
+from cutline.engine.scoring.rivals import contests
 
 NEAR = 150_000
 """The most pairs around the judged ones that a fit regroups."""
@@ -88,16 +89,8 @@ def features_of(pool: Pool, basis: Basis, weights: Floats, rows: Ints) -> Floats
     features = basis.features(pool.parts.take(rows))
     if not pool.model.spec.has_rivals or not len(rows):
         return features
-    records, chance = pool.records, probability(weights.clip(-40, 40))
-    singles = pool.model.spec.cardinality.singles(records)
-    left, right = pool.sides
-    # A record has one partner in each single source, so it competes separately in each.
-    seats = np.array(
-        [
-            np.where(singles[source], own.astype(np.int64) * len(singles) + source, -1)
-            for own, source in ((left, records.source_of(right)), (right, records.source_of(left)))
-        ]
-    )
+    chance = probability(weights.clip(-40, 40))
+    seats = np.array(contests(pool.records, Pairs(*pool.sides, weights), pool.model))
     wanted = np.setdiff1d(seats[:, rows], [-1])
     side, pair = np.nonzero(np.isin(seats, wanted))
     others, column = np.unique(pair, return_inverse=True)

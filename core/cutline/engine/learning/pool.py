@@ -12,8 +12,8 @@ from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.model.learned import Learned
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.learned import Unsupervised
-from cutline.engine.scoring.pairs import Pairs, pair_keys
-from cutline.engine.scoring.rivals import rival_bits
+from cutline.engine.scoring.pairs import Pairs
+from cutline.engine.scoring.rivals import contests, rival_bits
 from cutline.engine.scoring.scorer import Scorer
 from cutline.records.records import Records
 
@@ -53,7 +53,7 @@ class Pool:
         return Pool(self.records, self.model, np.insert(self.keys, at, new.keys), parts)
 
     def rows_of(self, verdicts: Verdicts) -> Ints:
-        return np.searchsorted(self.keys, pair_keys(verdicts.left, verdicts.right))
+        return np.searchsorted(self.keys, verdicts.keys)
 
     def around(self, rows: Ints, among: Bools, most: int) -> "Pool":
         """These pairs, and about `most` at most of those `among` the rest that bear on them."""
@@ -78,19 +78,16 @@ class Pool:
         own = self.parts.weight if learned is None else self.parts.weights(learned)
         if self.model.spec.has_rivals:
             rows = np.flatnonzero(own >= self.model.spec.floor - self.model.unrivalled_bits)
-            pairs = Pairs(*self.sides, own).take(rows)
+            pairs = Pairs(*self.sides, own)
+            kept = own[rows] + rival_bits(self.records, pairs.take(rows), self.model)
             # A pair under the floor is no rival to others, but they are to it.
-            taken = np.zeros(len(self.records))
-            own = own.copy()
-            own[rows] += rival_bits(self.records, pairs, self.model)
-            for side in (pairs.left, pairs.right):
-                np.maximum.at(taken, side, own[rows] - self.model.even_odds)
-            rest = np.ones(len(own), bool)
-            rest[rows] = False
-            single = self.model.spec.cardinality.singles(self.records)
-            for side in self.sides:
-                own[rest] -= taken[side[rest]] * single[self.records.source_of(side[rest])]
-            own[rest] += self.model.unrivalled_bits
+            seats = contests(self.records, pairs, self.model)
+            taken = np.zeros(len(self.records) * len(self.records.sources) + 1)
+            for side in seats:
+                np.maximum.at(taken, side[rows], kept - self.model.even_odds)
+            taken[-1] = 0.0
+            own = own - taken[seats[0]] - taken[seats[1]] + self.model.unrivalled_bits
+            own[rows] = kept
         return own - self.model.even_odds
 
     def entities(

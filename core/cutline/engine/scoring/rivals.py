@@ -20,7 +20,7 @@ ROUNDS = 30
 
 def rival_bits(records: Records, pairs: Pairs, model: Model, rounds: int = ROUNDS) -> Floats:
     """What the other pairs add to each pair's weight."""
-    left, right = _contests(records, pairs, model)
+    left, right = contests(records, pairs, model)
     bits = pairs.weight - model.even_odds + model.unrivalled_bits
     odds, free = np.exp2(bits.clip(-200, 200)), np.ones((len(pairs), 2))
     sums = np.zeros((len(records) * len(records.sources) + 1, 2))
@@ -42,7 +42,7 @@ class Rivalry:
     def __init__(self, records: Records, kept: Pairs, model: Model) -> None:
         self._records, self._model = records, model
         ends, size = (
-            np.concatenate(_contests(records, kept, model)),
+            np.concatenate(contests(records, kept, model)),
             len(records) * len(records.sources) + 1,
         )
         bits = np.tile(kept.weight - model.even_odds, 2)
@@ -56,12 +56,12 @@ class Rivalry:
         self._free[-1] = 0.0
 
     def added_to(self, pairs: Pairs) -> Pairs:
-        left, right = _contests(self._records, pairs, self._model)
+        left, right = contests(self._records, pairs, self._model)
         bits = self._model.unrivalled_bits + self._free[left] + self._free[right]
         return replace(pairs, weight=pairs.weight + bits, terms=pairs.terms | {"rivals": bits})
 
 
-def _contests(records: Records, pairs: Pairs, model: Model) -> tuple[Ints, Ints]:
+def contests(records: Records, pairs: Pairs, model: Model) -> tuple[Ints, Ints]:
     """For each side, a number for its record's choice of partner, or -1 if it may have many.
 
     A record has one partner in each single source, so it chooses separately in each.
