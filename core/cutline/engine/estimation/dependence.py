@@ -79,7 +79,7 @@ class _Dependence:
         self._others = CrossCounts(spec, gammas, others)
 
     def correct(self, first: str, second: str) -> tuple[float, Correction]:
-        """The correction, and how far it moves a typical match."""
+        """The correction, and how far it moves a typical match and a typical non-match."""
         # Frequencies within origins have already allowed for the dependence of names and origin.
         among_others = self._among_others(first, second) * (not {first, second} <= self._by_origin)
         absorbed = 1 - np.exp2(-among_others.clip(0))
@@ -95,9 +95,11 @@ class _Dependence:
         )
         # Without matches to go by, what counts is how far full agreement is overstated.
         typical, pairs = self._matches.between(first, second).copy(), self._priors.pairs
-        filled = self._others.between(first, second).sum() / max(self._sample.total, 1)
+        others = self._others.between(first, second) / max(self._sample.total, 1)
+        filled = others.sum()
         typical[-1, -1] += pairs * filled
         moved = (typical * (among_matches + among_others)).sum() / (self._found + pairs)
+        moved += (others * among_others).sum()
         return float(moved) + one_place * filled * self._priors.dependence * 2, correction
 
     def is_told(self, first: str, second: str) -> bool:
@@ -141,8 +143,13 @@ class _Dependence:
 
         # Few drawn pairs agree nearly, so near agreement is taken to behave like full agreement.
         usual = np.ones_like(seen)
-        usual[1:, 1:] = np.clip(ratio(1.0)[-1, -1], 1, 1 / np.maximum.outer(*u))[1:, 1:]
+        most = 1 / np.maximum.outer(*u)[1:, 1:]
+        usual[1:, 1:] = np.clip(ratio(1.0)[-1, -1], 1, most)
         usual[-1, -1] = 1
+        # Nor does a dependence that looser agreement shows vanish for closer agreement.
+        shown = self._ratio((seen - self._found).clip(0) * rate, apart * rate, 1.0)[1:, 1:]
+        shown = np.maximum.accumulate(np.maximum.accumulate(shown, 0), 1)
+        usual[1:, 1:] = np.maximum(usual[1:, 1:], np.minimum(shown, most))
         return np.asarray(np.log2(ratio(usual)))
 
     def _ratio(self, seen: Floats, expected: Floats, usual: Floats | float) -> Floats:
