@@ -27,12 +27,14 @@ def kind_levels(kind: Kind) -> tuple[Level, ...]:
         case "name":
             # Two initials are one edit apart too, but have nothing in common.
             slip = Condition(metric="damerau", cut=1), Condition(metric="jaro", cut=0.5)
+            slips = Condition(metric="damerau", cut=2), Condition(metric="jaro", cut=0.6)
             return (
                 Level(all=slip, label="one edit"),
                 _test("start", 1, "shortened"),
                 _test("jaro_winkler", 0.88, "very similar"),
                 _same("phonetic", "sounds alike"),
                 _test("jaro_winkler", 0.8, "similar"),
+                Level(all=slips, label="two edits"),
             )
         case "text" | "firm" | "address" | "prose":
             return text_levels(kind)

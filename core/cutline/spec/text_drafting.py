@@ -22,7 +22,7 @@ _PART = Level(
         Condition(any=(Condition(metric="start", cut=1), Condition(metric="overlap", cut=1))),
     ),
     label="one is part of the other",
-    match_share=0.8,
+    match_share=0.9,
     frequency_weight=0,
 )
 
@@ -57,7 +57,8 @@ def _weigh_by_frequency(draft: Drafting, field: Field, every_level: bool) -> Non
     comparison = draft.comparisons[field.name]
     levels = list(comparison.levels)
     if any(level.match_share for level in levels):
-        levels.insert(3, _PART)
+        # It outranks a looser cosine, at which each may have a word that the other lacks.
+        levels.insert(2, _PART)
     for place, level in enumerate(levels):
         if level.match_share and (every_level or level.match_share < WEAK):
             levels[place] = level.model_copy(update={"frequency_weight": 1.0})

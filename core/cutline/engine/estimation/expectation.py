@@ -6,6 +6,7 @@ import numpy as np
 
 from cutline.arrays import Floats
 from cutline.engine.estimation.sample import TrainingPairs
+from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs, probability
 from cutline.engine.scoring.rivals import rival_bits
 from cutline.engine.scoring.scorer import Scorer
@@ -14,7 +15,7 @@ from cutline.engine.scoring.weigh import base_bits
 PROPAGATED = 10
 """Rounds of belief propagation among rivals. Counts need fewer than a pair's own weight does."""
 HEAVIEST = 1 / 2000
-"""No drawn pair stands for more than this share of the matches, lest one sway the fit."""
+"""No drawn pair stands for more than this share of its class, lest one sway the fit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ def expect(scorer: Scorer, sample: TrainingPairs) -> Expected:
     others = pairs.weight * (1 - chance)
     return Expected(
         np.minimum(pairs.weight * chance, heaviest),
-        others * _alike(scorer, sample),
+        np.minimum(others * _alike(scorer, sample), max(HEAVIEST * _neighbours(model, sample), 1)),
         _branches(scorer, pairs, others, heaviest),
         bits[: sample.sifted],
     )
@@ -66,5 +67,8 @@ def _alike(scorer: Scorer, sample: TrainingPairs) -> Floats | float:
     hidden = {c.name: np.full(len(pairs), -1) for c in model.spec.comparisons if c.personal}
     plain = scorer.weigher.with_model(model.with_only())
     shared = plain.weights(pairs.left, pairs.right, pairs.gammas | hidden) - base_bits(model)
-    expected = model.spec.priors_used.neighbours * sample.records
-    return probability(shared + np.log2(expected / max(sample.total, 1)))
+    return probability(shared + np.log2(_neighbours(model, sample) / max(sample.total, 1)))
+
+
+def _neighbours(model: Model, sample: TrainingPairs) -> float:
+    return model.spec.priors_used.neighbours * sample.records

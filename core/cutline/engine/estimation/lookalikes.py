@@ -18,7 +18,9 @@ from cutline.spec.levels import Comparison, Level
 from cutline.spec.spec import Spec
 
 LEAST_ALIKE = 0.88
-"""Below this Jaro-Winkler similarity, or stated share of matches, two names may be relatives'."""
+"""Below this Jaro-Winkler similarity, two names may be relatives'."""
+LEAST_SHARE = 0.95
+"""Below this stated share of matches, they may be those of two businesses in one building."""
 UNLIKE_SEX = 1 / 3
 """The share of twins who are a boy and a girl."""
 
@@ -99,7 +101,7 @@ def _telling(comparison: Comparison) -> Bools:
 
     def loose(level: Level) -> bool:
         partly = level.metric == "jaro_winkler" and (level.cut or 0) < LEAST_ALIKE
-        partly |= (level.match_share or 1) < LEAST_ALIKE
+        partly |= (level.match_share or 1) < LEAST_SHARE
         return level.always or partly or level.metric in ("shared", "jaccard")
 
     return np.array([not loose(level) for level in reversed(comparison.levels)])

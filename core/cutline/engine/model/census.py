@@ -16,7 +16,7 @@ from cutline.records.fields import Key
 from cutline.spec.levels import Comparison, Condition
 
 JOIN_SIDE = 4_000
-"""A self-join compares at most the square of this many values."""
+"""A self-join compares at most the square of this many values, or of half as many by lot."""
 SAMPLE_SIDE = 2_000
 MAX_ADJUSTED = 100_000
 """Past this many distinct values, too little is known of each to adjust fuzzy levels by it."""
@@ -131,9 +131,10 @@ class Census:
             sides[..., gamma] = _equal_pairs(held[repeated[own_gamma == gamma]])
 
         adjusted = comparison.frequency == "full" and len(counts) <= MAX_ADJUSTED
-        size = len(counts) if adjusted else JOIN_SIDE
+        side = JOIN_SIDE if values.lots is None else JOIN_SIDE // 2
+        size = len(counts) if adjusted else side
         lefts, left_scales, left_step = _sample(counts, order, size, rng)
-        others, scales, step = _sample(counts, order, JOIN_SIDE**2 // max(len(lefts), 1), rng)
+        others, scales, step = _sample(counts, order, side**2 // max(len(lefts), 1), rng)
         weights = held[others] * scales[:, None]
         certain, drawn = (
             self.comparer.tally(c, holder[lefts], holder[others[part]], weights[part], weakest)
