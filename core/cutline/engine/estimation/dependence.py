@@ -54,7 +54,7 @@ class _Dependence:
     """How each two comparisons go together, among matches and among non-matches."""
 
     def __init__(self, model: Model, sample: TrainingPairs, expected: Expected) -> None:
-        spec, gammas = model.spec, sample.pairs.gammas
+        spec, patterns = model.spec, sample.patterns
         self._sample, self._priors = sample, spec.priors_used
         self._u = {name: shares(model, name)[1] for name in model.levels}
         self._agreeing = {name: agreeing_m(u, self._priors) for name, u in self._u.items()}
@@ -65,18 +65,18 @@ class _Dependence:
         self._has_rivals = spec.has_rivals
         self._places = {c.name for c in spec.comparisons if _is_place(spec.field(c.subject))}
         self._found = float(expected.matches.sum())
-        found = ClassCounts.of(spec, gammas, expected.matches)
+        found = ClassCounts.of(spec, patterns.gammas, patterns.sums(expected.matches))
         self._evidence = {
             name: (found.levels[name] + self._default[name])
             @ [f.weight for f in fits]
             / (found.pairs + 1)
             for name, fits in model.levels.items()
         }
-        self._matches = CrossCounts(spec, gammas, expected.matches)
+        self._matches = CrossCounts(spec, patterns, expected.matches)
         # A match that is still to be found would pass for dependence, and so hide more matches.
         others = sample.pairs.weight - (1 + self._priors.unfound) * expected.matches
-        self._sifted = CrossCounts(spec, gammas, others[: sample.sifted])
-        self._others = CrossCounts(spec, gammas, others)
+        self._sifted = CrossCounts(spec, patterns, others[: sample.sifted])
+        self._others = CrossCounts(spec, patterns, others)
 
     def correct(self, first: str, second: str) -> tuple[float, Correction]:
         """The correction, and how far it moves a typical match and a typical non-match."""

@@ -7,14 +7,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Ints
 from cutline.engine.estimation.diagnosis import diagnosed
 from cutline.engine.estimation.parameters import build_model, largest_change
-from cutline.engine.estimation.tallies import ClassCounts
+from cutline.engine.estimation.tallies import ClassCounts, Patterns
 from cutline.engine.model.model import Model, Round
 from cutline.engine.scoring.pairs import probability
 from cutline.engine.scoring.weigh import weigh_gammas
-from cutline.records.codes import combine
 from cutline.spec.spec import Spec
 
 MAX_ROUNDS = 500
@@ -22,7 +21,8 @@ SETTLED = 1e-4
 
 
 def fit_patterns(spec: Spec, gammas: Mapping[str, Ints]) -> Model:
-    patterns, counts = _distinct(spec, gammas)
+    distinct = Patterns({c.name: gammas[c.name] for c in spec.comparisons})
+    patterns, counts = distinct.gammas, distinct.sums(np.ones(len(next(iter(gammas.values())))))
     nothing = ClassCounts.of(spec, patterns, np.zeros(len(counts)))
     start = ClassCounts(0.1 * counts.sum(), nothing.levels)
     model, rounds = build_model(spec, start, ClassCounts.of(spec, patterns, counts)), list[Round]()
@@ -34,10 +34,3 @@ def fit_patterns(spec: Spec, gammas: Mapping[str, Ints]) -> Model:
         before, model = model, build_model(spec, ours, theirs)
         rounds.append(Round(matches=matches.sum(), change=largest_change(before, model)))
     return diagnosed(model.model_copy(update={"rounds": tuple(rounds)}))
-
-
-def _distinct(spec: Spec, gammas: Mapping[str, Ints]) -> tuple[dict[str, Ints], Floats]:
-    """Each pattern once, with the number of its pairs."""
-    columns = [gammas[comparison.name].astype(np.int32) + 1 for comparison in spec.comparisons]
-    _, rows, counts = np.unique(combine(columns, len(columns[0])), True, return_counts=True)
-    return {c.name: gammas[c.name][rows] for c in spec.comparisons}, counts.astype(float)

@@ -5,12 +5,14 @@ pairs that the model finds plausible are not drawn but sifted from the candidate
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from cutline.arrays import Floats, Ints
 from cutline.engine.blocking.blocks import all_pairs, find_blocks
 from cutline.engine.compare.comparer import Comparer
+from cutline.engine.estimation.tallies import Patterns
 from cutline.engine.scoring.index import PairIndex
 from cutline.engine.scoring.pairs import Pairs
 from cutline.records.fields import Key
@@ -55,6 +57,10 @@ class TrainingPairs:
         pairs = Pairs(left, right, 1 / chance, comparer.by_name(comparer.gammas(left, right)))
         total = all_pairs(records, spec.within_sources, values.spare)
         return cls(pairs, rates, len(records) - len(values.spare), total, lots)
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        return Patterns(self.pairs.gammas)
 
     def with_sifted(self, sifted: Pairs) -> "TrainingPairs":
         """These pairs each stand for themselves, and the drawn ones for the rest."""

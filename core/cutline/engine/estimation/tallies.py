@@ -7,9 +7,24 @@ import numpy as np
 
 from cutline.arrays import Floats, Ints
 from cutline.jit import kernel
+from cutline.records.codes import combine
 from cutline.spec.spec import Spec
 
 NEGLIGIBLE = 1e-4
+
+
+class Patterns:
+    """The distinct rows of some pairs' gammas, which are far fewer than the pairs."""
+
+    def __init__(self, gammas: Mapping[str, Ints]) -> None:
+        columns = [column.astype(np.int32) + 1 for column in gammas.values()]
+        firsts, self._of_pair = np.unique(combine(columns, len(columns[0])), True, True)[1:]
+        self.gammas = {name: column[firsts] for name, column in gammas.items()}
+        self._size = len(firsts)
+
+    def sums(self, weights: Floats) -> Floats:
+        """By pattern, the weights of as many pairs as there are weights."""
+        return np.bincount(self._of_pair[: len(weights)], weights, self._size).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,19 +44,14 @@ class ClassCounts:
 
 
 class CrossCounts:
-    """The pairs at each two levels of each two comparisons, where neither is missing.
+    """The pairs at each two levels of each two comparisons, where neither is missing."""
 
-    Only as many pairs are counted as there are weights.
-    """
-
-    def __init__(self, spec: Spec, gammas: Mapping[str, Ints], weights: Floats) -> None:
+    def __init__(self, spec: Spec, patterns: Patterns, weights: Floats) -> None:
         self._places = {c.name: (k, len(c.levels)) for k, c in enumerate(spec.comparisons)}
         side = max(len(c.levels) for c in spec.comparisons) + 1
         self._cells = np.zeros((len(self._places), len(self._places), side, side))
-        levels = np.stack([gammas[name][: len(weights)] for name in self._places], axis=1).astype(
-            np.int8
-        )
-        _cross(levels, weights.astype(np.float64), self._cells)
+        levels = np.stack([patterns.gammas[name] for name in self._places], axis=1, dtype=np.int8)
+        _cross(levels, patterns.sums(weights), self._cells)
 
     def between(self, first: str, second: str) -> Floats:
         (a, rows), (b, columns) = self._places[first], self._places[second]
