@@ -16,7 +16,8 @@ from cutline.records.fields import Key
 from cutline.spec.levels import Comparison, Condition
 
 JOIN_SIDE = 4_000
-"""A self-join compares at most the square of this many values, or of half as many by lot."""
+"""A self-join compares at most the square of this many values. Where there are more records than
+this, and they are sampled by lot, half as many serve."""
 SAMPLE_SIDE = 2_000
 MAX_ADJUSTED = 100_000
 """Past this many distinct values, too little is known of each to adjust fuzzy levels by it."""
@@ -131,7 +132,7 @@ class Census:
             sides[..., gamma] = _equal_pairs(held[repeated[own_gamma == gamma]])
 
         adjusted = comparison.frequency == "full" and len(counts) <= MAX_ADJUSTED
-        side = JOIN_SIDE if values.lots is None else JOIN_SIDE // 2
+        side = JOIN_SIDE // (1 if values.lots is None or len(codes) <= JOIN_SIDE else 2)
         size = len(counts) if adjusted else side
         lefts, left_scales, left_step = _sample(counts, order, size, rng)
         others, scales, step = _sample(counts, order, side**2 // max(len(lefts), 1), rng)
