@@ -1,7 +1,5 @@
 """The maximisation step: the model that the expected counts and the priors make likeliest."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from cutline.arrays import Ints
@@ -15,7 +13,13 @@ from cutline.engine.estimation.lookalikes import (
 )
 from cutline.engine.estimation.parameters import build_model
 from cutline.engine.estimation.sample import TrainingPairs
-from cutline.engine.estimation.start import find_lead, stands_alone, starting_matches
+from cutline.engine.estimation.start import (
+    choosers,
+    find_lead,
+    least_matches,
+    stands_alone,
+    starting_matches,
+)
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
 from cutline.engine.model.model import Model, Origins
@@ -62,9 +66,14 @@ class Maximiser:
 
     def _anchored(self, found: ClassCounts) -> ClassCounts:
         """Where the records say little against it, the lead's stated shares go on counting."""
-        if self._lead is None or self._spec.has_rivals:
+        if self._lead is None:
             return found
         name, start = self._spec.comparisons[self._lead].name, self._start
+        if self._spec.has_rivals:
+            least = least_matches(self._spec, self._census, self._lead)
+            more = np.maximum(least - found.levels[name], 0.0)
+            levels = {**found.levels, name: found.levels[name] + more}
+            return ClassCounts(found.pairs + float(more.sum()), levels)
         share = 1.0 if stands_alone(self._spec) else self._spec.priors_used.stated
         counts = share * start.levels[name] + (1 - share) * found.levels[name]
         pairs = share * start.pairs + (1 - share) * found.pairs
@@ -108,15 +117,6 @@ class Maximiser:
         """−log2 of the chance that the records of a pair would otherwise have no partner."""
         if not self._spec.has_rivals:
             return 0.0
-        sizes = np.array(self._choosers(), float)
+        sizes = np.array(choosers(self._spec, self._records), float)
         paired = (1 - self._spec.priors_used.slips) * np.minimum(matches.pairs, sizes)
         return -float(np.log2(1 - paired / (sizes + 1)).sum())
-
-    def _choosers(self) -> Sequence[int]:
-        """For each side that has one partner at most, the number of partners that it could have."""
-        sizes = {source.name: source.size for source in self._records.sources}
-        if self._spec.many_to_one is not None:
-            return [sizes[self._spec.many_to_one] * (len(sizes) - 1)]
-        if len(sizes) == 2:
-            return list(sizes.values())
-        return [len(self._records) * max(len(sizes) - 1, 1) // 2] * 2

@@ -12,6 +12,7 @@ from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
 from cutline.records.fields import Key
+from cutline.records.records import Records
 from cutline.spec.spec import Spec
 
 IDENTIFYING = {"address", "postcode", "date", "email"}
@@ -56,6 +57,32 @@ def stated_matches(spec: Spec, census: Census, c: int) -> Floats:
             if levels[gamma + 1].metric != "exact":
                 matches[gamma] = min(matches[gamma], 1.05 * matches[gamma + 1] + 1)
     return np.asarray(matches)
+
+
+def least_matches(spec: Spec, census: Census, c: int) -> Floats:
+    """With rivals: the stated matches at each gamma, among records that no stronger level took.
+
+    Rivals share out a record's odds, so EM left to itself can count fewer matches in each round.
+    """
+    levels, pairs = spec.comparisons[c].levels[::-1], census.of(c).compared
+    room = free = float(min(choosers(spec, census.comparer.values.records)))
+    least = np.zeros(len(levels))
+    for gamma in range(len(levels) - 1, 0, -1):
+        open_pairs = pairs[gamma] * (free / max(room, 1.0)) ** 2
+        unstated = (1 - spec.priors_used.slips) * (gamma == len(levels) - 1)
+        least[gamma] = (levels[gamma].match_share or unstated) * min(open_pairs, free)
+        free -= least[gamma]
+    return least
+
+
+def choosers(spec: Spec, records: Records) -> list[int]:
+    """For each side that has one partner at most, the number of partners that it could have."""
+    sizes = {source.name: source.size for source in records.sources}
+    if spec.many_to_one is not None:
+        return [sizes[spec.many_to_one] * (len(sizes) - 1)]
+    if len(sizes) == 2:
+        return list(sizes.values())
+    return [len(records) * max(len(sizes) - 1, 1) // 2] * 2
 
 
 def find_lead(spec: Spec, census: Census) -> int | None:
