@@ -26,7 +26,7 @@ def link(
     """Deduplicate one frame, table or file, or link several. A mapping names the sources.
 
     The choices are those of `cutline link`: `id`, `ignore`, `one_to_one`, `many_to_one`,
-    `matchkeys`, `spec`, `options` and `threads`.
+    `many_to_many`, `matchkeys`, `spec`, `options` and `threads`.
     """
     sources: Any = [records, *more] if more else records
     outcome = LinkJob(sources, **choices).score(progress=progress)

@@ -19,7 +19,8 @@ def show_failure(banner: Banner, session: Session, run: Run, here: str) -> None:
         if session.run is None or session.run.id != run.id:
             return
         if advice and not failures:
-            banner.set(" ".join(advice), "warning", lead="Scored, with no limit on partners.")
+            limit = "a" if run.model.spec.cardinality.limited else "no"
+            banner.set(" ".join(advice), "warning", lead=f"Scored, with {limit} limit on partners.")
         elif failures:
             banner.set(
                 " ".join(map(str, failures)),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cutline.engine.model.doubts import ModelDoubt
+from cutline.engine.model.doubts import CHOICES, ModelDoubt
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.matchkeys import own_weights, pass_numbers
 from cutline.engine.scoring.pairs import Pairs
@@ -42,7 +42,9 @@ def find_failures(model: Model, pairs: Pairs, lost: float | None) -> tuple[Model
 
 
 def advice_on_partners(records: Records, model: Model, pairs: Pairs) -> list[str]:
-    """For two files with no limit on partners, where a limit would change much."""
+    """The limit that estimation chose. Or, for two files with none, that one would change much."""
+    if chosen := [str(note) for note in model.notes if note.code in CHOICES]:
+        return chosen
     if len(records.sources) != 2 or model.spec.cardinality.limited or model.spec.within_sources:
         return []
     first = pairs.first_at(model.suggested)

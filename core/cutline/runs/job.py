@@ -46,6 +46,8 @@ class LinkJob:
     ignore: Sequence[str] = ()
     one_to_one: bool = False
     many_to_one: str | None = None
+    many_to_many: bool = False
+    """No limit on partners. If none of the three is given, a draft for two files chooses."""
     matchkeys: Sequence[str | Sequence[str]] = ()
     """Each is `a+b`, or a list of columns. They replace those of the spec."""
     matches: tuple[Ints, Ints] | None = None
@@ -64,6 +66,13 @@ class LinkJob:
                 object.__setattr__(self, name, (one,))
         if self.one_to_one and self.many_to_one is not None:
             raise InputError("A job is one to one or many to one, not both.")
+        if self.many_to_many and (self.one_to_one or self.many_to_one is not None):
+            raise InputError("A many-to-many job can have no limit on partners.")
+
+    @property
+    def _cardinality(self) -> Cardinality | None:
+        asked = Cardinality(self.one_to_one, self.many_to_one)
+        return asked if asked.limited or self.many_to_many else None
 
     def score(self, current: Run | None = None, progress: Progress = silent) -> Outcome:
         progress("Reading", 0.0)
@@ -99,9 +108,8 @@ class LinkJob:
 
     def _outdates(self, model: Model) -> bool:
         """Whether m and u were estimated here, untaught, under another limit on partners."""
-        asked = Cardinality(self.one_to_one, self.many_to_one)
         estimated = bool(model.rounds) and model.learned is None
-        return estimated and asked.limited and asked != model.spec.cardinality
+        return estimated and self._cardinality not in (None, model.spec.cardinality)
 
     def _load(self, plan: Spec | Model | None, current: Run | None) -> Loaded:
         if isinstance(self.records, Records):
@@ -135,8 +143,8 @@ class LinkJob:
                 raise InputError(
                     f"The spec compares {name}, so it cannot be ignored. Change the spec."
                 )
-        if (cardinality := Cardinality(self.one_to_one, self.many_to_one)).limited:
-            spec = spec.model_copy(update=cardinality.keys)
+        if self._cardinality is not None:
+            spec = spec.model_copy(update=self._cardinality.keys)
         if self.matchkeys:
             spec = with_keys_of(spec, records, self.matchkeys)
         return spec if isinstance(plan, Spec) else plan.model_copy(update={"spec": spec})

@@ -17,6 +17,7 @@ from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
 from cutline.runs.as_splink import as_splink_takes
+from cutline.runs.partners import fit_with_partners
 from cutline.runs.run import Run
 from cutline.spec.spec import Spec
 
@@ -54,8 +55,10 @@ def link_records(
     if spec.as_splink and matches is None:
         records = as_splink_takes(records, spec)
     if isinstance(plan, Spec):
-        fitted = Estimator(records, plan, matches, threads, progress).run(scheduler)
-        return _outcome(plan, fitted, started)
+        spec, fitted = fit_with_partners(
+            plan, lambda each: Estimator(records, each, matches, threads, progress).run(scheduler)
+        )
+        return _outcome(spec, fitted, started)
     if not plan.levels:
         raise InputError("The current pairs came without a model. Give a spec, or re-estimate.")
     progress("Preparing values", 0.0)

@@ -1,7 +1,7 @@
 """How many partners a record may have: any number, one to one, or many to one."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,11 +17,14 @@ class Cardinality:
     one_to_one: bool = False
     many_to_one: str | None = None
     """The source whose records have one partner at most. Several of them may share it."""
+    automatic: bool = False
+    """Nobody has said, so the first estimation chooses from the evidence."""
 
     @classmethod
     def choices(cls, sources: Sequence[str]) -> list["Cardinality"]:
         many = (cls(many_to_one=name) for name in sources)
-        return [cls(), cls(one_to_one=True), *many] if len(sources) > 1 else [cls()]
+        automatic = [cls(automatic=True)] * (len(sources) == 2)
+        return [*automatic, cls(), cls(one_to_one=True), *many] if len(sources) > 1 else [cls()]
 
     @property
     def limited(self) -> bool:
@@ -30,7 +33,11 @@ class Cardinality:
     @property
     def keys(self) -> dict[str, object]:
         """The spec's keys that state it."""
-        return asdict(self)
+        return {
+            "one_to_one": self.one_to_one,
+            "many_to_one": self.many_to_one,
+            "choose_partners": self.automatic,
+        }
 
     @property
     def name(self) -> str:

@@ -102,6 +102,7 @@ def draft_spec(
         comparisons=tuple(draft.comparisons[f.name] for f in fields if f.name in draft.comparisons),
         refine=True,
         one_to_one=one_to_one,
+        choose_partners=len(records.sources) == 2 and not one_to_one,
     )
 
 

@@ -45,6 +45,8 @@ class Spec(Document):
     one_to_one: bool = False
     many_to_one: str | None = None
     """The source whose records have one partner at most. Several of them may share it."""
+    choose_partners: bool = False
+    """With two sources and no limit, let estimation set the one that the evidence shows."""
     rivals: bool = True
     """Where a record has one partner at most, count its other candidates as evidence."""
     within_sources: bool = False
@@ -75,7 +77,8 @@ class Spec(Document):
 
     @property
     def cardinality(self) -> Cardinality:
-        return Cardinality(self.one_to_one, self.many_to_one)
+        stated = Cardinality(self.one_to_one, self.many_to_one)
+        return stated if stated.limited else Cardinality(automatic=self.choose_partners)
 
     @property
     def priors_used(self) -> Priors:

@@ -39,6 +39,12 @@ def link(
         str | None,
         typer.Option(metavar="SOURCE", help="Each record of this source has at most one partner."),
     ] = None,
+    many_to_many: Annotated[
+        bool,
+        typer.Option(
+            "--many-to-many", help="No limit on partners. Two files may otherwise get one."
+        ),
+    ] = False,
     matchkey: Annotated[
         list[str] | None,
         typer.Option(
@@ -80,6 +86,7 @@ def link(
         ignore=ignore or (),
         one_to_one=one_to_one,
         many_to_one=many_to_one,
+        many_to_many=many_to_many,
         matchkeys=matchkey or (),
         threads=threads,
         scheduler=scheduler,

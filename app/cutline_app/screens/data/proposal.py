@@ -58,7 +58,7 @@ def stored(run: Run) -> DraftedSpec:
 
 def draft(records: Records, request: Request) -> Spec:
     possible = Cardinality.choices([source.name for source in records.sources])
-    chosen = request.cardinality if request.cardinality in possible else Cardinality()
+    chosen = request.cardinality if request.cardinality in possible else possible[0]
     spec = draft_spec(
         records, one_to_one=chosen.one_to_one, day_first=request.day_first, decimal=request.decimal
     )

@@ -21,6 +21,8 @@ Code = Literal[
     "default_prior",
     "uncalibrated",
     "unseen",
+    "one_to_one_chosen",
+    "many_to_one_chosen",
 ]
 
 FAILURES: dict[Code, str] = {
@@ -48,7 +50,19 @@ FAILURES: dict[Code, str] = {
 }
 """Doubts that make the result unfit to use, each with its remedy."""
 
-_WORDS: dict[Code, str] = FAILURES | {
+_FURTHER = (
+    "With no limit, {pairs:,.0f} of {accepted:,.0f} accepted pairs gave a record a further "
+    "partner, and few of those looked like duplicates. If they are, allow any number of partners."
+)
+CHOICES: dict[Code, str] = {
+    "one_to_one_chosen": f"The files were linked one to one. {_FURTHER}",
+    "many_to_one_chosen": f"The files were linked many to one, from {{comparison}}. {_FURTHER}",
+}
+"""Notes of what estimation chose because nobody had."""
+
+_WORDS: dict[Code, str] = {
+    **FAILURES,
+    **CHOICES,
     "few_matches": "Few likely matches were found ({matches:.0f}), so m is close to its default.",
     "unsettled": (
         "Estimation did not settle: weights still moved by {bits:.1f} bits in round {round:.0f}."
