@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ def in_order(
     pool = ThreadPoolExecutor(threads)
     try:
         for item in items:
-            pending.append(pool.submit(work, item))
+            pending.append(pool.submit(copy_context().run, work, item))
             if len(pending) > (ahead or 4 * threads):
                 yield pending.popleft().result()
         while pending:
@@ -43,7 +44,7 @@ def beside(work: Callable[[], R], other: Callable[[], object], threads: int | No
         other()
         return result
     with ThreadPoolExecutor(1) as pool:
-        pending, result = pool.submit(other), work()
+        pending, result = pool.submit(copy_context().run, other), work()
         pending.result()
     return result
 

@@ -1,5 +1,7 @@
 """Small records and specs for tests of the engine."""
 
+import pickle
+
 import numpy as np
 import pyarrow as pa
 
@@ -37,3 +39,14 @@ def link_unaided(records, one_to_one=None, **options):
     outcome = link_records(records, spec, **options)
     model = outcome.scorer.model
     return outcome, find_entities(records, model, outcome.pairs, model.suggested)
+
+
+class PickledWorkers:
+    """Workers that have only what they are sent, without the cost of processes."""
+
+    def __init__(self, threads):
+        self.threads, self.sent = threads, []
+
+    def call(self, work):
+        self.sent.append(work)
+        return pickle.loads(pickle.dumps(work, protocol=4))()

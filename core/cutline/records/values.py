@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Floats, Ints
 from cutline.errors import InputError
-from cutline.records.clean import clean
 from cutline.records.codes import count_codes, translate
 from cutline.records.fields import Field, Key
 from cutline.records.interning import Interned, intern_text
 from cutline.records.key_lists import KeyLists, list_keys
 from cutline.records.lots import Lots
+from cutline.records.portions import clean_in_portions
 from cutline.records.records import Records
 from cutline.records.stand_ins import stock_named
 from cutline.records.steps import derive
@@ -251,7 +251,7 @@ class Values:
             raw = intern_text(self._joined(names, field))
         else:
             raw = self.records.interned(names[0])
-        cleaned = clean(raw.text, field)
+        cleaned = clean_in_portions(raw.text, field)
         column = Column(*raw, is_list=field.kind == "list")
         return column.recoded(cleaned.text, cleaned.numbers)
 

@@ -25,6 +25,7 @@ from cutline.spec.identifiers import left_out
 from cutline.spec.matchkeys import with_keys_of
 from cutline.spec.spec import Spec
 from cutline.threads import beside
+from cutline.workers import working_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,14 +85,10 @@ class LinkJob:
         if not (self.records is None or isinstance(self.records, Records)):
             records.pack(self.threads)
         planned = time.perf_counter()
-        outcome = link_records(
-            records,
-            plan,
-            matches=self.matches,
-            threads=self.threads,
-            scheduler=self.scheduler,
-            progress=progress,
-        )
+        with working_on(self.scheduler):
+            outcome = link_records(
+                records, plan, matches=self.matches, threads=self.threads, progress=progress
+            )
         seconds = {"read": read - started} | outcome.seconds
         seconds["estimate"] += planned - read
         cleaning = findings(outcome.scorer.values, outcome.scorer.model.spec.fields)

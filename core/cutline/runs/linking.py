@@ -46,7 +46,6 @@ def link_records(
     *,
     matches: tuple[Ints, Ints] | None = None,
     threads: int | None = None,
-    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Outcome:
     """Score the records with a model, or with the one estimated for a spec."""
@@ -56,7 +55,7 @@ def link_records(
         records = as_splink_takes(records, spec)
     if isinstance(plan, Spec):
         spec, fitted = fit_with_partners(
-            plan, lambda each: Estimator(records, each, matches, threads, progress).run(scheduler)
+            plan, lambda each: Estimator(records, each, matches, threads, progress).run()
         )
         return _outcome(spec, fitted, started)
     if not plan.levels:
@@ -64,7 +63,7 @@ def link_records(
     progress("Preparing values", 0.0)
     census = prepare(records, plan.scored_spec, threads, by_lot=plan.by_lot)
     scorer = Scorer(records, plan, census)
-    scored = scorer.score(progress, scheduler)
+    scored = scorer.score(progress)
     return _outcome(None, Fitted(scorer, scored, time.perf_counter() - started), started)
 
 

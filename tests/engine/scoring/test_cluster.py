@@ -1,4 +1,4 @@
-"""Scoring on real Dask worker processes, on loopback."""
+"""Linking on real Dask worker processes, on loopback."""
 
 import subprocess
 import sys
@@ -10,7 +10,9 @@ from distributed import LocalCluster
 from cutline.engine.scoring import scorer as scoring
 from cutline.errors import InputError
 from cutline.project import Project
+from cutline.runs.job import LinkJob
 from cutline.synthetic.people import people
+from cutline.workers import working_on
 from tests.support.engine import link_unaided
 
 
@@ -18,6 +20,7 @@ def start(tmp_path_factory, workers):
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
+        memory_limit="700MB",
         host="127.0.0.1",
         scheduler_port=0,
         dashboard_address="127.0.0.1:0",
@@ -32,7 +35,7 @@ def cluster(tmp_path_factory):
 
 
 def test_link_on_a_cluster_stores_the_same_pairs_as_a_local_run(cluster, tmp_path):
-    (file,) = people(800).write(tmp_path)
+    (file,) = people(3000).write(tmp_path)
     stored = []
     for name, where in (
         ("here", ("--threads", "1")),
@@ -56,7 +59,8 @@ def test_a_worker_killed_midway_changes_nothing(cluster, monkeypatch):
             killed.append(cluster.workers[0].pid)
             psutil.Process(killed[0]).kill()
 
-    scored = outcome.scorer.score(kill_one, cluster.scheduler_address)
+    with working_on(cluster.scheduler_address):
+        scored = outcome.scorer.score(kill_one)
     assert killed
     assert scored.pairs.to_table().equals(outcome.pairs.to_table())
     assert scored.candidates == outcome.candidates
@@ -64,7 +68,7 @@ def test_a_worker_killed_midway_changes_nothing(cluster, monkeypatch):
 
 def test_a_cluster_that_loses_its_last_worker_is_given_up(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(scoring, "CHUNK_PAIRS", 2_000)
-    monkeypatch.setattr("cutline.engine.scoring.cluster.PATIENCE", 0.5)
+    monkeypatch.setattr("cutline.cluster.PATIENCE", 0.5)
     outcome, _ = link_unaided(people(300).records())
     with start(tmp_path_factory, 1) as lone:
 
@@ -72,11 +76,10 @@ def test_a_cluster_that_loses_its_last_worker_is_given_up(tmp_path_factory, monk
             if step == "Scoring":
                 lone.sync(lone.workers[0].close)  # Its nanny too, which would start another.
 
-        with pytest.raises(InputError, match="has no workers"):
-            outcome.scorer.score(stop_it, lone.scheduler_address)
+        with pytest.raises(InputError, match="has no workers"), working_on(lone.scheduler_address):
+            outcome.scorer.score(stop_it)
 
 
 def test_an_address_that_is_no_scheduler_is_named():
-    outcome, _ = link_unaided(people(50).records())
     with pytest.raises(InputError, match="Cannot reach the Dask scheduler at nonsense://"):
-        outcome.scorer.score(scheduler="nonsense://127.0.0.1")
+        LinkJob(people(50).records(), scheduler="nonsense://127.0.0.1").score()

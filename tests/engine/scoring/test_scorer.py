@@ -17,7 +17,8 @@ from cutline.spec.levels import Comparison, Condition, Level
 from cutline.spec.spec import Spec
 from cutline.synthetic.businesses import businesses
 from cutline.synthetic.people import linked_people, people
-from tests.support.engine import every_pair, link_unaided, records_of
+from cutline.workers import working_with
+from tests.support.engine import PickledWorkers, every_pair, link_unaided, records_of
 
 TEXT_TESTS = [
     ("exact", None),
@@ -103,6 +104,15 @@ def assert_lossless(scorer, left, right):
 def test_pruning_keeps_exactly_the_pairs_and_weights_of_plain_scoring(model, rows):
     records = records_of(**dict(zip("abnp", zip(*rows, strict=True), strict=True)))
     assert_lossless(Scorer(records, model), *every_pair(records))
+
+
+@settings(max_examples=60)
+@given(models(), st.lists(st.tuples(text, text, number, point), min_size=2, max_size=30))
+def test_a_worker_that_has_only_some_records_scores_them_alike(model, rows):
+    records = records_of(**dict(zip("abnp", zip(*rows, strict=True), strict=True)))
+    with pytest.MonkeyPatch.context() as patch, working_with(PickledWorkers(8)):
+        patch.setattr(scoring, "CHUNK_RECORDS", 5)
+        assert_lossless(Scorer(records, model), *every_pair(records))
 
 
 @pytest.mark.parametrize("make", [people, businesses, linked_people])

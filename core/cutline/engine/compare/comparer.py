@@ -1,11 +1,13 @@
 """Comparisons made ready to run on a snapshot of records."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from cutline.arrays import Floats, Ints
+from cutline.engine.compare.excerpt import program_for, renumber_each
 from cutline.engine.compare.operands import pack_operands
 from cutline.engine.compare.probes import TILE, Probes, Tile, bound, compile_probes, gather
 from cutline.engine.compare.program import Program, compile_program, decide, decide_pairs
@@ -14,6 +16,7 @@ from cutline.jit import kernel
 from cutline.records.values import Values
 from cutline.spec.levels import Comparison
 from cutline.threads import in_order, slices
+from cutline.workers import share
 
 
 class Comparer:
@@ -57,20 +60,47 @@ class Comparer:
         Each other record has a row of weights. A record is never compared with itself.
         """
         lefts, others = lefts.astype(np.int32), others.astype(np.int32)
-        out = np.zeros((len(lefts), len(self.comparisons[c].levels), weights.shape[1]))
         # Probes of other comparisons would only be gathered for nothing.
         rows = slice(*self.probes.spans[c : c + 2])
         spans = self.probes.spans - rows.start
         probes = Probes(self.probes.rows[rows], self.probes.cuts[rows], spans, self.probes.tables)
-        program, weights = self.program, weights.astype(np.float64)
-
-        def work(part: slice) -> None:
-            space = Tile.of(program), self.program.scratch(self.longest)
-            _tally(program, probes, c, weakest, lefts[part], others, weights, *space, out[part])
-
+        levels, weights = len(self.comparisons[c].levels), weights.astype(np.float64)
+        join = _Join(self.program, probes, self.longest, c, levels, weakest, others, weights)
         step = max(256, (1 << 20) // max(len(others), 1))
-        list(in_order(work, slices(len(lefts), step), self.threads))
+        counted = share(
+            _Join.count,
+            join,
+            [lefts[part] for part in slices(len(lefts), step)],
+            self.threads,
+            excerpt=_Join.excerpt,
+            load=lambda part: len(part) / len(lefts),
+        )
+        return np.concatenate([np.zeros((0, levels, weights.shape[1])), *counted])
+
+
+@dataclass(frozen=True, eq=False)
+class _Join:
+    """One comparison of any left records with the same `others`."""
+
+    program: Program
+    probes: Probes
+    longest: int
+    c: int
+    levels: int
+    weakest: int
+    others: Ints
+    weights: Floats
+
+    def count(self, lefts: Ints) -> Floats:
+        out = np.zeros((len(lefts), self.levels, self.weights.shape[1]))
+        space = Tile.of(self.program), self.program.scratch(self.longest)
+        asked = self.c, self.weakest, lefts, self.others, self.weights
+        _tally(self.program, self.probes, *asked, *space, out)
         return out
+
+    def excerpt(self, parts: Sequence[Ints]) -> tuple["_Join", list[Ints]]:
+        records, (others, *lefts) = renumber_each([self.others, *parts])
+        return replace(self, program=program_for(self.program, records), others=others), lefts
 
 
 @kernel

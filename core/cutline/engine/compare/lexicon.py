@@ -22,6 +22,7 @@ from cutline.spec.levels import TOKEN_READS
 from cutline.threads import in_order, slices
 
 MAX_LENGTH = (1 << 22) - 1
+START_BIT = 28
 _FEATURES = 2048
 
 
@@ -51,7 +52,7 @@ class Vocabulary(NamedTuple):
 
 @helper
 def start_of(place: int) -> int:
-    return place >> 28
+    return place >> START_BIT
 
 
 @helper
@@ -113,7 +114,7 @@ def build_lexicon(
             items.append(found)
         elif reads in TOKEN_READS:
             tokens, weight, cells[mine, 0] = next(tokenized)
-            cells[mine, 1] = (sum(map(len, items)) + tokens.starts[:-1]) << 28
+            cells[mine, 1] = (sum(map(len, items)) + tokens.starts[:-1]) << START_BIT
             cells[mine, 1] |= np.diff(tokens.starts)
             items.append(np.add(tokens.ids, sum(map(len, weights)), out=tokens.ids))
             weights.append(weight)
@@ -188,7 +189,7 @@ def _sign(
             seen[symbol] = 0
         initial = np.int64(word[0]) & 63 if len(word) else 0
         cells[value, 0] = signature
-        cells[value, 1] = start << 28 | initial << 22 | len(word)
+        cells[value, 1] = start << START_BIT | initial << 22 | len(word)
         start += len(word)
     return start
 
@@ -202,5 +203,5 @@ def _pack_items(lists: pa.ListArray, cells: Ints, start: int) -> tuple[Ints, Int
     owners, items = tags >> 32, tags.astype(np.int32)
     lengths = np.bincount(owners, minlength=len(lists))
     np.bitwise_or.at(cells[:, 0], owners, np.int64(1) << (items & 63))
-    cells[:, 1] = (start + np.cumsum(lengths) - lengths) << 28 | lengths
+    cells[:, 1] = (start + np.cumsum(lengths) - lengths) << START_BIT | lengths
     return items, lengths

@@ -97,9 +97,9 @@ class Estimator:
         values = self._census.comparer.values
         self._chooser = RuleChooser(values, fields, spec.within_sources, spec.seed)
 
-    def run(self, scheduler: str | None = None) -> Fitted:
+    def run(self) -> Fitted:
         if self._given:
-            return self._score(fixed_model(self._blocked(self._spec, self._known)), scheduler)
+            return self._score(fixed_model(self._blocked(self._spec, self._known)))
         spec = as_estimated(self._spec)
         for c in range(len(spec.comparisons)):
             self._progress("Counting chance agreement", c / len(spec.comparisons))
@@ -116,7 +116,7 @@ class Estimator:
             sample = drawn.with_sifted(self._sift(model, rules, drawn.total))
             model, expected = self._settle(model, sample, maximiser)
             matches = sample.pick(expected.matches, TRIED_ON, spec.seed)
-            fitted = self._score(self._finish(model, matches, expected), scheduler)
+            fitted = self._score(self._finish(model, matches, expected))
             pairs = fitted.scored.pairs
             accepted = len(pairs) - pairs.first_at(model.even_odds)
             if accepted - len(values.spare) <= GROWING * (expected.bits >= 0).sum() + 5:
@@ -163,11 +163,9 @@ class Estimator:
         model = diagnosed(model.model_copy(update=final), len(self._records))
         return model.model_copy(update={"missed": share_missed(self._scorer(model), *matches)})
 
-    def _score(self, model: Model, scheduler: str | None) -> Fitted:
+    def _score(self, model: Model) -> Fitted:
         started, scorer = time.perf_counter(), self._scorer(model)
-        return Fitted(
-            scorer, scorer.score(self._progress, scheduler), time.perf_counter() - started
-        )
+        return Fitted(scorer, scorer.score(self._progress), time.perf_counter() - started)
 
     def _scorer(self, model: Model) -> Scorer:
         latest = self._latest

@@ -1,9 +1,10 @@
 """Scoring one chunk of candidates: the unit of work for a thread or a cluster's worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from cutline.arrays import Ints
 from cutline.engine.blocking.blocks import Blocks
 from cutline.engine.blocking.membership import Membership
 from cutline.engine.compare.probes import Probes, Tile
@@ -35,9 +36,16 @@ class ScoringJob:
     floor: float
     membership: Membership
     longest: int
+    records: Ints | None = None
+    """Of a job that holds only some records: the number of each in the snapshot."""
 
 
-def score_chunk(job: ScoringJob, rule: int, blocks: Blocks) -> Scored:
+RuleChunk = tuple[int, Blocks]
+"""A rule's place among the rules, and some of its blocks."""
+
+
+def score_chunk(job: ScoringJob, chunk: RuleChunk) -> Scored:
+    rule, blocks = chunk
     (weigher, lift), size = job.weigher.bound, blocks.size
     # Room for every candidate is only reserved: pages that no kept pair touches cost nothing.
     out = Survivors(
@@ -60,7 +68,10 @@ def score_chunk(job: ScoringJob, rule: int, blocks: Blocks) -> Scored:
     )
     left, right = out.pairs[:found].T.copy()
     gammas = dict(zip(weigher.names, out.gammas[:found].T.copy(), strict=True))
-    if weigher is job.weigher:
-        return Scored(Pairs(left, right, out.weights[:found].copy(), gammas), candidates)
-    pairs = Pairs(left, right, job.weigher.weights(left, right, gammas), gammas)
-    return Scored(pairs.take(np.flatnonzero(pairs.weight >= job.floor)), candidates)
+    pairs = Pairs(left, right, out.weights[:found].copy(), gammas)
+    if weigher is not job.weigher:
+        pairs = replace(pairs, weight=job.weigher.weights(left, right, gammas))
+        pairs = pairs.take(np.flatnonzero(pairs.weight >= job.floor))
+    if job.records is not None:
+        pairs = replace(pairs, left=job.records[pairs.left], right=job.records[pairs.right])
+    return Scored(pairs, candidates)

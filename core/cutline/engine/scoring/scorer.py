@@ -15,7 +15,8 @@ from cutline.engine.model.frequency import find_adjustments
 from cutline.engine.model.frequency_tables import FrequencyTables
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.ceilings import Ceilings, find_ceilings
-from cutline.engine.scoring.chunks import Scored, ScoringJob, score_chunk
+from cutline.engine.scoring.chunks import RuleChunk, Scored, ScoringJob, score_chunk
+from cutline.engine.scoring.excerpt import job_for
 from cutline.engine.scoring.matchkeys import with_matchkeys
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.rivals import with_rivals
@@ -27,10 +28,13 @@ from cutline.records.lots import draw_lots
 from cutline.records.records import Records
 from cutline.records.values import Values
 from cutline.spec.spec import Spec
-from cutline.threads import in_order, slices
+from cutline.threads import slices
+from cutline.workers import share
 
 CHUNK_PAIRS = 400_000
 CHUNK_RECORDS = 1 << 16
+AT_ONCE, PAIRS_AT_ONCE = 8_000_000, 200_000_000
+"""The most records and candidates that a cluster's workers are given between them at one time."""
 MAX_KEPT = 200_000_000
 
 
@@ -89,9 +93,9 @@ class Scorer:
         spec = self.model.spec
         return Candidates(self.values, spec.blocking, spec.within_sources, self.comparer.threads)
 
-    def score(self, progress: Progress = silent, scheduler: str | None = None) -> Scored:
+    def score(self, progress: Progress = silent) -> Scored:
         """The kept pairs, in rising order of weight."""
-        scored = self.sift(self.model.spec.floor - self.model.unrivalled_bits, progress, scheduler)
+        scored = self.sift(self.model.spec.floor - self.model.unrivalled_bits, progress)
         own, pairs = scored.pairs, with_spares(self.values, self.model, self.finish(scored.pairs))
         sifted = Pairs(own.left, own.right, np.zeros(len(own))) if pairs.terms else None
         return Scored(pairs, scored.candidates, sifted)
@@ -101,15 +105,13 @@ class Scorer:
         pairs = with_rivals(self.records, pairs, self.model).sorted()
         return with_matchkeys(self, pairs.take(slice(pairs.first_at(self.model.spec.floor), None)))
 
-    def sift(
-        self, floor: float, progress: Progress = silent, scheduler: str | None = None
-    ) -> Scored:
+    def sift(self, floor: float, progress: Progress = silent) -> Scored:
         """The candidates whose own weight reaches `floor`, in no useful order."""
         progress("Blocking", 0.0)
         (membership, found), shares = self.candidates.in_turn(), list[float]()
         job = self._job(floor, membership)
 
-        def chunks() -> Iterator[tuple[int, Blocks]]:
+        def chunks() -> Iterator[RuleChunk]:
             for rule, blocks in enumerate(found):
                 done = 0
                 for chunk in blocks.chunks(CHUNK_PAIRS, CHUNK_RECORDS):
@@ -119,7 +121,7 @@ class Scorer:
 
         nobody = np.zeros(0, np.int32)
         parts, candidates, kept = [self.score_pairs(nobody, nobody)], 0, 0
-        for scored in self._run(job, chunks(), scheduler):
+        for scored in self._run(job, chunks()):
             parts.append(scored.pairs)
             candidates, kept = candidates + scored.candidates, kept + len(scored.pairs)
             if kept > MAX_KEPT:
@@ -159,7 +161,7 @@ class Scorer:
                 chunks = [
                     (0, Blocks.around(record, others[s])) for s in slices(len(others), 1 << 17)
                 ]
-                found = np.concatenate([s.pairs.right for s in self._run(job, chunks, None)])
+                found = np.concatenate([s.pairs.right for s in self._run(job, chunks)])
         return found
 
     def _job(self, floor: float, membership: Membership) -> ScoringJob:
@@ -170,11 +172,9 @@ class Scorer:
     def _ceilings(self) -> Ceilings:
         return find_ceilings(self.weigher.bound[0])
 
-    def _run(
-        self, job: ScoringJob, chunks: Iterable[tuple[int, Blocks]], scheduler: str | None
-    ) -> Iterator[Scored]:
-        if scheduler is None:
-            return in_order(lambda chunk: score_chunk(job, *chunk), chunks, self.comparer.threads)
-        from cutline.engine.scoring.cluster import score_on_cluster
+    def _run(self, job: ScoringJob, chunks: Iterable[RuleChunk]) -> Iterator[Scored]:
+        def load(chunk: RuleChunk) -> float:
+            records = len(chunk[1].members) + len(chunk[1].lefts)
+            return max(records / min(len(self.records), AT_ONCE), chunk[1].size / PAIRS_AT_ONCE)
 
-        return score_on_cluster(scheduler, job, list(chunks))
+        return share(score_chunk, job, chunks, self.comparer.threads, excerpt=job_for, load=load)
