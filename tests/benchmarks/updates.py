@@ -2,6 +2,7 @@
 
 FOLDER holds one Parquet file with an `id`, and `truth.csv.gz`. Each month is an `update` command,
 a simulated review of the band, and a release. `--race` only times one update against relinking.
+All but the first F1 are of the last month's records at the suggested threshold, with no review.
 """
 
 import argparse
@@ -15,10 +16,12 @@ from unittest.mock import patch
 import numpy as np
 import pyarrow.compute as pc
 
+from cutline.engine.entities.grouping import find_entities
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.records.write import write_table
 from cutline.runs.job import LinkJob
+from cutline.runs.linking import link_records
 from cutline.synthetic.months import months
 from cutline.synthetic.people import people
 from tests.benchmarks.accuracy import read_job
@@ -134,10 +137,14 @@ def live(work, table, truth, count, share):
         run = project.runs.current
         true = office.true_entities(run.records)
         released = project.register.result(project.register.find()).entities.labels
+        same = link_records(run.records, run.model).pairs
         scores = {
-            "released": released,
-            "updated, without review": run.entities(run.suggested).labels,
-            "linked afresh": link_unaided(run.records)[1].labels,
+            "released, after review": released,
+            "updated": run.entities(run.suggested).labels,
+            "linked whole with the same model": find_entities(
+                run.records, run.model, same, run.suggested
+            ).labels,
+            "linked whole with a new fit": link_unaided(run.records)[1].labels,
         }
         for title, labels in scores.items():
             print(f"F1 {title}: {f1(run.records, labels, true):.4f}")

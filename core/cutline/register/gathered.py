@@ -25,6 +25,9 @@ class Gathered(Values):
         self._parts = parts
         self.rarities.update(parts[-1][0].rarities)
 
+    def prepare(self, keys: Iterable[Key], threads: int | None = None) -> None:
+        """Gathering is too quick to share out."""
+
     def column(self, key: Key) -> Column:
         if (column := self._columns.get(key)) is None:
             parts = [(values.column(key), rows) for values, rows in self._parts]

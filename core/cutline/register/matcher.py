@@ -1,7 +1,7 @@
 """New records, scored against a run's as if each were the only one added to it.
 
 A record and its few candidates make a small snapshot, whose values are already clean. The run's
-own scorer weighs that, by the rows of the stored frequency tables that those values need.
+own scorer weighs that, by the stored frequency tables.
 """
 
 from dataclasses import dataclass, replace
@@ -14,7 +14,6 @@ from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.blocking.blocks import Blocks
 from cutline.engine.blocking.candidates import Candidates
 from cutline.engine.blocking.keys import keys_agree
-from cutline.engine.model.frequency_tables import FrequencyTables
 from cutline.engine.scoring.explain import Term, explain_scored
 from cutline.engine.scoring.matchkeys import PROBABILISTIC, in_bands, key_passes, own_weights
 from cutline.engine.scoring.pairs import Pairs
@@ -25,12 +24,11 @@ from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.dates import date_order
 from cutline.records.fields import Field
-from cutline.records.interning import hash_text
 from cutline.records.numbers import decimal_mark
 from cutline.records.records import Records, Source
 from cutline.records.values import Values
 from cutline.register.gathered import MANY, Gathered, nameless
-from cutline.register.key_index import HashIndex, KeyIndex
+from cutline.register.key_index import KeyIndex
 from cutline.runs.run import Run
 from cutline.spec.blocking import BlockingRule
 
@@ -63,18 +61,11 @@ class Matcher:
                 "These pairs were scored elsewhere, so a new record cannot be weighed as they "
                 "were. Link the records here first."
             )
-        self.run, self._scorer, spec = run, run.scorer, run.model.spec
-        self._values = self._scorer.values
+        self.run, self._values, spec = run, run.scorer.values, run.model.spec
         self._index = KeyIndex(self._values, (spec.blocking or (BlockingRule(),)) + spec.matchkeys)
         self._keys = KeyIndex(self._values, spec.matchkeys)
         self._fields = [_settled(field, run.records) for field in run.model.scored_spec.fields]
         self._rarities = {name: t.combine_chunks() for name, t in self._values.rarities.items()}
-        table = run.frequencies.table
-        self._frequencies = table = table.filter(table["comparison"].is_valid()).combine_chunks()
-        listed = np.flatnonzero(table["value"].is_valid())
-        self._listed = HashIndex(hash_text(table["value"].take(listed)), listed)
-        self._unlisted = np.flatnonzero(table["value"].is_null())
-        self._adjusted = {(each.field, each.within) for each in self._scorer.weigher.adjustments}
 
     def clean(self, records: Records) -> Values:
         values = Values(records, self._fields)
@@ -91,7 +82,8 @@ class Matcher:
             apart = records.source_of(old) != source
             asked, old = asked[apart], old[apart]
         numbers, theirs = _distinct(old, len(records))
-        scorer = self._scorer_of(Gathered((self._values, numbers), (new, np.arange(len(rows)))))
+        values = Gathered((self._values, numbers), (new, np.arange(len(rows))))
+        scorer = weighed_by(self.run.frequencies, model, values, threads=1)
         ours, later = asked + len(numbers), old >= place
         left, right = np.where(later, ours, theirs), np.where(later, theirs, ours)
         passes = _first_keys(scorer, left, right)
@@ -114,12 +106,6 @@ class Matcher:
         pairs = pairs.take(kept)
         pairs = in_bands(model, pairs, passes[kept]) if model.spec.matchkeys else pairs
         return Matches(rows[asked[kept]], old[kept], pairs, scorer)
-
-    def _scorer_of(self, values: Values) -> Scorer:
-        model, texts = self.run.model, [text.flat(values.within(*a).text) for a in self._adjusted]
-        listed = self._listed.find(hash_text(pa.chunked_array(texts, pa.string())))[1]
-        tables = FrequencyTables(self._frequencies.take(np.union1d(listed, self._unlisted)))
-        return weighed_by(tables, model, values, threads=1)
 
     def _rivals(self, old: Ints, weights: Floats, source: int) -> Floats:
         """What one record's pairs gain or lose by each other, and by the kept pairs near them."""

@@ -7,14 +7,16 @@ Rows that count tokens, for the metrics and keys that weigh words, come after th
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Floats
+from cutline.arrays import Floats, Words
 from cutline.engine.model.frequency import Adjustment
+from cutline.records.interning import hash_text
 from cutline.records.values import Values
 
 _SUBJECT = ("comparison", "field", "within")
@@ -47,14 +49,11 @@ class FrequencyTables:
     def bits(self, values: Values) -> dict[tuple[str, int], Floats]:
         """By comparison and gamma, the bits of each of these values, met before or not."""
         found = {}
-        for part in self._parts():
-            comparison, field, within = (part[name][0].as_py() for name in _SUBJECT)
-            text = values.within(field, within).text.cast(pa.large_string())
-            rows = np.asarray(pc.fill_null(pc.index_in(text, value_set=part["value"]), -1))
-            for name in part.column_names:
-                if name.startswith("gamma_") and not part[name].null_count:
-                    gamma = int(name.removeprefix("gamma_"))
-                    found[comparison, gamma] = np.asarray(part[name])[rows]
+        for (comparison, field, within), (hashes, levels) in self._indexed.items():
+            wanted = hash_text(values.within(field, within).text)
+            rows = hashes.searchsorted(wanted, "right") - 1
+            rows[hashes[rows] != wanted] = 0
+            found |= {(comparison, gamma): bits[rows] for gamma, bits in levels.items()}
         return found
 
     def rarities(self) -> dict[str, pa.Table]:
@@ -65,6 +64,20 @@ class FrequencyTables:
             name: self.table.filter(pc.field("tokens_of") == name).select(["token", "values"])
             for name in self.table["tokens_of"].drop_null().unique().to_pylist()
         }
+
+    @cached_property
+    def _indexed(self) -> dict[tuple[str, ...], tuple[Words, dict[int, Floats]]]:
+        """Each table in order of its values' hashes. The row for all others has 0, so is first."""
+        indexed = {}
+        for part in self._parts():
+            order = np.argsort(hashes := hash_text(part["value"]))
+            levels = {
+                int(name.removeprefix("gamma_")): np.asarray(part[name])[order]
+                for name in part.column_names
+                if name.startswith("gamma_") and not part[name].null_count
+            }
+            indexed[tuple(part[name][0].as_py() for name in _SUBJECT)] = hashes[order], levels
+        return indexed
 
     def _parts(self) -> Iterator[pa.Table]:
         last = pc.and_(self.table["value"].is_null(), self.table["comparison"].is_valid())
