@@ -1,11 +1,20 @@
 """Teaching a project's model, with a simulated reviewer."""
 
 import csv
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 
+from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.learning.lesson import Lesson
+from cutline.engine.learning.pool import Pool
+from cutline.engine.learning.posterior import Posterior
+from cutline.engine.learning.stakes import find_stakes
 from cutline.engine.model.description import describe_terms
+from cutline.engine.model.learned import Learned
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.learned import Unsupervised
 from cutline.engine.scoring.matchkeys import pass_numbers
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError
@@ -212,3 +221,40 @@ def test_the_commands_teach_through_a_file(linked, cli, tmp_path):
     report = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "Learned terms" in report and "Ann (claimed): 25" in report
     assert cli("verify", folder).code == 0
+
+
+def test_a_verdict_that_a_second_look_reverses_gets_a_third(linked):
+    run = linked.runs.current
+    linked.teaching.ask(40)
+    answer(linked, TRUTH)
+    pair = run.pairs.left[-1:], run.pairs.right[-1:]
+    for verdict, again in (("match", False), ("non-match", True), ("non-match", False)):
+        linked.review.decide(run, *pair, verdict)
+        assert (pair_keys(*pair)[0] in keys_of(linked.teaching.ask(10))) == again
+
+
+def test_large_groups_have_most_at_stake_and_take_two_matches_to_join():
+    # Two groups of ten that might be one, among fifty pairs that are each more doubtful.
+    weights = {pair: 9.0 for at in (0, 10) for pair in combinations(range(at, at + 10), 2)}
+    weights |= dict.fromkeys(product(range(10), range(10, 20)), -5.0)
+    weights |= {(at, at + 1): -0.5 for at in range(20, 120, 2)}
+    keys = np.array(sorted(left << 32 | right for left, right in weights))
+    bits = np.array([weights[pair] for pair in sorted(weights)])
+    given = people(120, 1).records()
+    model = Model(spec=draft_spec(given))
+    pool = Pool(given, model, keys, Unsupervised(bits + model.even_odds, {}, {}, 0 * bits))
+    lesson = Lesson(Learned(), 0.15, Posterior(bits[:0], bits[:0], 1.0, 1.0), bits[:0])
+    stakes = find_stakes(pool, lesson, pool.entities(bits), Verdicts.none(), bits < 99)
+    assert bits[stakes.rows[stakes.stake.argmax()]] == -5 and stakes.stake.max() == pytest.approx(
+        100 / 33
+    )
+
+    def joined(*said):
+        verdicts = Verdicts(*map(np.array, zip(*said, strict=True)))
+        entities = pool.entities(bits, verdicts=verdicts)
+        assert (entities.together(verdicts.left, verdicts.right) == verdicts.is_match).all()
+        return entities.sizes.max() == 20
+
+    assert joined((0, 10, True), (1, 11, True))
+    assert not joined((0, 10, True), (20, 21, True))
+    assert not joined((0, 10, True), (1, 11, True), (2, 12, False))

@@ -17,7 +17,7 @@ class QuestionsChosen(Action):
     left: tuple[int, ...]
     right: tuple[int, ...]
     again: int = 0
-    """So many at the front have doubted verdicts, and need new ones."""
+    """So many at the front have verdicts already, and need new ones."""
 
     def sentence(self) -> str:
         return f"chose questions to teach the model ({len(self.left):,})"

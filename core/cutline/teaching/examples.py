@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from cutline.arrays import Ints
+from cutline.arrays import Bools, Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.learning.pool import sides
-from cutline.review.log import BULK, MATCH, Reviewer
+from cutline.review.log import BULK, MATCH, NON_MATCH, UNSURE, Reviewer
 from cutline.review.review import Review
 from cutline.review.state import ReviewState
 from cutline.runs.events import Teacher
@@ -27,6 +27,8 @@ class Examples:
     verdicts: Verdicts
     keys: Ints
     teachers: tuple[Teacher, ...]
+    unconfirmed: Bools
+    """Looked at only once, or twice with opposite verdicts."""
 
     @classmethod
     def of(cls, state: ReviewState, evidence: Ints) -> "Examples":
@@ -44,7 +46,8 @@ class Examples:
         keys = state.key[last]
         counts = Counter(log.reviewer[rows[np.isin(state.key[rows], keys)]].tolist())
         teachers = (Teacher(**vars(log.reviewers[r]), verdicts=n) for r, n in counts.most_common())
-        return cls(Verdicts(*sides(keys), log.verdict[last] == MATCH), keys, tuple(teachers))
+        verdicts = Verdicts(*sides(keys), log.verdict[last] == MATCH)
+        return cls(verdicts, keys, tuple(teachers), _unconfirmed(state, keys))
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -53,6 +56,16 @@ class Examples:
         """Without so many of the latest."""
         given = self.verdicts
         return Verdicts(given.left[:-latest], given.right[:-latest], given.is_match[:-latest])
+
+
+def _unconfirmed(state: ReviewState, keys: Ints) -> Bools:
+    log = state.log
+    rows = state.intact & ~log.undone & (log.how != BULK) & np.isin(state.key, keys)
+    looks = Counter(zip(state.key[rows].tolist(), log.verdict[rows].tolist(), strict=True))
+    said = [
+        [looks[key, verdict] for verdict in (NON_MATCH, MATCH, UNSURE)] for key in keys.tolist()
+    ]
+    return np.array([max(no, yes) == 1 and not unsure for no, yes, unsure in said], bool)
 
 
 def teachers_of(review: Review, run: Run) -> list[tuple[str, int]]:

@@ -11,6 +11,7 @@ from cutline.engine.learning.further import further_comparisons
 from cutline.engine.learning.learner import Learner
 from cutline.engine.learning.lesson import Lesson
 from cutline.engine.learning.pool import sides
+from cutline.engine.learning.questions import DOUBTED
 from cutline.errors import InputError, Refused
 from cutline.progress import Progress, silent
 from cutline.quality.quality import Quality
@@ -29,10 +30,6 @@ from cutline.teaching.queue import teach_queue
 from cutline.teaching.search import resembling_pairs
 
 MOST_QUESTIONS = 2000
-DOUBTED = 0.25
-"""A verdict is doubted from this chance of being a slip."""
-RECHECKED = 0.2
-"""At most this share of the questions ask about doubted verdicts again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +43,10 @@ class _Refit:
 
     @property
     def doubted(self) -> Ints:
-        """Keys. A pair that has been looked at twice is doubted no more."""
-        order = np.argsort(-self.lesson.wrong, kind="stable")
-        keys = self.examples.keys[order[self.lesson.wrong[order] >= DOUBTED]]
-        looks = self.state.key[self.state.intact & ~self.state.log.undone]
-        return np.extract([np.sum(looks == key) == 1 for key in keys], keys)
+        """Keys, the likeliest slip first."""
+        wrong = self.lesson.wrong * self.examples.unconfirmed
+        order = np.argsort(-wrong, kind="stable")
+        return self.examples.keys[order[wrong[order] >= DOUBTED]]
 
 
 class Teaching:
@@ -70,10 +66,10 @@ class Teaching:
             raise InputError(f"Ask for 1 to {MOST_QUESTIONS:,} questions, not {size:,}.")
         refit = self._refit(progress)
         progress("Choosing questions", 0.0)
-        pool, again = refit.learner.pool, self._unsealed(refit.doubted)[: int(RECHECKED * size)]
+        pool, examples = refit.learner.pool, refit.examples
         barred = np.append(refit.evidence, pool.keys[settled(refit.state, *pool.sides)])
-        given = refit.examples.verdicts
-        new = refit.learner.questions(refit.lesson, given, barred, size - len(again))
+        open_ = examples.unconfirmed & np.isin(examples.keys, self._unsealed(examples.keys))
+        again, new = refit.learner.questions(refit.lesson, examples.verdicts, open_, barred, size)
         left, right = (side.tolist() for side in sides(np.append(again, new)))
         records = refit.run.scored.records
         chosen = QuestionsChosen(records=records, left=left, right=right, again=len(again))

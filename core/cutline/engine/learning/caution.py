@@ -1,9 +1,9 @@
 """How much of a lesson to take.
 
 A slight change of weights can merge or split large entities that no reviewer has seen. So the
-entities are formed for several shares of the lesson, and the share is taken whose gain in F1 over
-the unsupervised entities is greatest after allowing for bad luck. Many small changes pass, since
-their errors even out. One large change needs a verdict that vouches for it.
+entities are formed, unaided, for several shares of the lesson, and the share is taken whose gain in
+F1 over the unsupervised entities is greatest after allowing for bad luck. The verdicts that fall
+among the changed pairs say how good such changes are. One large change needs a verdict of its own.
 """
 
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ UNSEEN = (1.3, 5.0)
 model is refuted. Between them, the learned weights of its pairs decide."""
 SEEN = 3.0
 """Bits for each verdict that does."""
+GUESS = 4.0
+"""Those bits count as so many verdicts, beside the verdicts on other changes of the same kind."""
 LUCK = 1.0
 """Standard deviations, up to `FEW` verdicts. With more, caution gives way to them."""
 FEW = 50
@@ -37,14 +39,12 @@ def safe_share(
     if len(verdicts) >= TRUSTED:
         return 1.0, cohesion
     before, usual = pool.weights(None), pool.model.grouping.cohesion
-    old, f1 = pool.entities(before, usual, verdicts), posterior.expected_f1(weights)
+    old, f1 = pool.entities(before, usual), posterior.expected_f1(weights)
     judge = _Judge(
         pool, verdicts, old, weights / max(posterior.temperature, 1.5), posterior.conviction, f1 / 2
     )
     gains = {
-        (share, each): judge.gain(
-            pool.entities(before + share * (weights - before), each, verdicts)
-        )
+        (share, each): judge.gain(pool.entities(before + share * (weights - before), each))
         for share in SHARES
         for each in dict.fromkeys((cohesion, usual))
     } | {(0.0, usual): 0.0}
@@ -86,7 +86,12 @@ class _Judge:
         votes = np.bincount(
             cells.searchsorted(judged[known]), 2.0 * given.is_match[known] - 1, len(cells)
         )
-        match = probability(sign * self.conviction * unseen + SEEN * votes)
-        # The changes within one entity stand or fall together.
-        spreads = np.bincount(whole.labels[left[first]], sizes * np.sqrt(match * (1 - match)))
-        return float(sign * sizes @ (match - self.worthwhile)), float(spreads @ spreads)
+        shown = given.is_match[known & whole.together(given.left, given.right)]
+        guess = probability(sign * self.conviction * unseen)
+        guess = (GUESS * guess + shown.sum()) / (GUESS + len(shown))
+        match = probability(np.log2(guess / (1 - guess)) + SEEN * votes)
+        deviations = sizes * np.sqrt(match * (1 - match))
+        # The changes within one entity stand or fall together, and all rest on the same guess.
+        spreads = np.bincount(whole.labels[left[first]], deviations)
+        variance = spreads @ spreads + deviations.sum() ** 2 / (GUESS + len(shown) + 1)
+        return float(sign * sizes @ (match - self.worthwhile)), float(variance)

@@ -10,6 +10,8 @@ from cutline.engine.learning.posterior import Posterior
 COHESIONS = (0.05, 0.15, 0.3, 0.5)
 SHIFTS = (-1.0, -0.5, 0.5, 1.0)
 """In units of the temperature."""
+HOTTEST = 1.5
+"""Grouping takes weights at face value, so a flatter fit must not lean further than this."""
 CONVINCING = 1.5
 """Standard deviations by which another grouping must fit more verdicts than it upsets."""
 
@@ -23,7 +25,7 @@ def fit_grouping(
     from that chance, and a missed match counts for that much more than a false link.
     """
     spec, worthwhile = pool.model.spec, posterior.expected_f1(weights) / 2
-    lean = float(posterior.temperature * np.log2((1 - worthwhile) / worthwhile))
+    lean = float(min(posterior.temperature, HOTTEST) * np.log2((1 - worthwhile) / worthwhile))
     cohesion = pool.model.grouping.cohesion
     if spec.clustering != "average":
         return cohesion, lean

@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.arrays import Ints
+from cutline.arrays import Bools, Ints
 from cutline.engine.entities.entities import Entities
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.learning.basis import Basis
 from cutline.engine.learning.lesson import Lesson, learn
 from cutline.engine.learning.pool import Pool
-from cutline.engine.learning.questions import choose_questions
+from cutline.engine.learning.questions import choose_questions, choose_rechecks
 from cutline.engine.learning.reach import further_rules
+from cutline.engine.learning.stakes import find_stakes, recheck_stakes
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.matchkeys import PROBABILISTIC, pass_numbers
 from cutline.engine.scoring.pairs import Pairs, pair_keys, probability
@@ -64,13 +65,19 @@ class Learner:
     def entities(self, lesson: Lesson, verdicts: Verdicts | None = None) -> Entities:
         return self.pool.entities(self.pool.weights(lesson.learned), lesson.cohesion, verdicts)
 
-    def questions(self, lesson: Lesson, verdicts: Verdicts, barred: Ints, size: int) -> Ints:
-        """The keys of the pairs to ask about, none of them `barred` or judged already."""
+    def questions(
+        self, lesson: Lesson, verdicts: Verdicts, unconfirmed: Bools, barred: Ints, size: int
+    ) -> tuple[Ints, Ints]:
+        """The keys of `unconfirmed` verdicts to ask again, and of new pairs that are not barred."""
         pool, rng = self.pool, np.random.default_rng([self.pool.model.spec.seed, len(verdicts)])
-        askable = ~np.isin(pool.keys, np.append(barred, pair_keys(verdicts.left, verdicts.right)))
+        askable = ~np.isin(pool.keys, np.append(barred, verdicts.keys))
         lesson = lesson.whole or lesson
         entities = self.entities(lesson, verdicts)
-        return pool.keys[choose_questions(pool, self.basis, lesson, entities, askable, size, rng)]
+        stakes = find_stakes(pool, lesson, entities, verdicts, askable)
+        own = recheck_stakes(lesson, entities, self.entities(lesson), verdicts)
+        again = choose_rechecks(lesson, own, stakes, unconfirmed, size)
+        new = choose_questions(pool, self.basis, lesson, stakes, size - len(again), rng)
+        return verdicts.keys[again], pool.keys[new]
 
     def model(self, lesson: Lesson, verdicts: Verdicts) -> Model:
         """The model that has learned the lesson, with blocking that reaches its matches."""
@@ -79,7 +86,7 @@ class Learner:
         added = (*(earlier.blocking if earlier else ()), *rules)
         changes = {
             "spec": base.spec.model_copy(update={"blocking": (*base.spec.blocking, *rules)}),
-            "grouping": base.grouping.model_copy(update={"cohesion": lesson.cohesion}),
+            "grouping": base.grouping.taught(lesson.cohesion),
             "learned": lesson.learned.model_copy(update={"blocking": added}),
             "missed": None if rules else base.missed,
         }

@@ -93,9 +93,8 @@ class Pool:
     def entities(
         self, weights: Floats, cohesion: float | None = None, verdicts: Verdicts | None = None
     ) -> Entities:
-        model, grouping = self.model, self.model.grouping
-        if cohesion is not None:
-            grouping = grouping.model_copy(update={"cohesion": cohesion})
+        model = self.model
+        grouping = model.grouping.taught(model.grouping.cohesion if cohesion is None else cohesion)
         rows = np.flatnonzero(weights >= -grouping.faint)
         pairs = Pairs(*self.sides, weights + model.even_odds).take(rows).sorted()
         model = model.model_copy(update={"grouping": grouping})
