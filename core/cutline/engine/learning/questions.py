@@ -9,7 +9,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.learning.basis import Basis
-from cutline.engine.learning.lesson import Lesson, features_of
+from cutline.engine.learning.lesson import FEWEST, Lesson, features_of
 from cutline.engine.learning.pool import Pool
 from cutline.engine.learning.stakes import Stakes
 
@@ -34,8 +34,8 @@ def choose_rechecks(lesson: Lesson, own: Floats, stakes: Stakes, open_: Bools, s
     displaced = np.sort(np.append(stakes.stake, np.zeros(size)))[-size]
     doubted = lesson.wrong >= DOUBTED
     order = np.lexsort((-own, ~doubted))
-    wanted = open_ & (doubted | (own > WORTH * displaced))
-    return order[wanted[order]][: int(RECHECKED * size)]
+    wanted = open_ & (doubted | (own > WORTH * displaced) & (len(own) >= FEWEST))
+    return np.extract(wanted[order], order)[: int(RECHECKED * size)]
 
 
 def choose_questions(
