@@ -107,3 +107,14 @@ def test_a_type_of_business_is_not_taken_for_its_name_under_unknown_headers():
     records = load_records(pd.DataFrame(rows, columns=["a", "b", "c"])).records
     spec = draft_spec(records)
     assert [spec.field(c.subject).inputs for c in spec.comparisons if c.personal] == [("a",)]
+
+
+@pytest.mark.parametrize("related", [True, False])
+def test_sites_are_known_by_the_related_names_at_one_address(related):
+    own = [one + other for one in WORDS[:8] for other in WORDS[:8]]
+    second = own if related else own[1:] + own[:1]
+    names = [f"{word} day nursery and school of the north" for word in own]
+    names += [f"city trust for the young at {word} hall" for word in second]
+    streets = [f"{number + 1} {word} street" for number, word in enumerate(own[::-1])] * 2
+    spec = draft_spec(records_of(a=names, b=streets))
+    assert ("b" in [c.name for c in spec.comparisons if c.personal]) == related

@@ -73,6 +73,8 @@ def _name_and_birth(
     names = names or [f for f in worded if _NAME.search(f.name.lower()) and f not in family]
     if not (names or family) and (dates or places):
         names = [f for f in worded if sample[f.name].share(r"\D\S*( \S+){0,4}") >= MOST]
+        # Nearly every record has a name, so a column that is mostly empty holds something else.
+        names = [f for f in names if records.table[f.inputs[0]].null_count < 0.75 * len(records)]
         names = _without_labels(names, sample)
     if not names:
         return [field.name for field in births[:1]]

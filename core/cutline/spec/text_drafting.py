@@ -7,6 +7,7 @@ from cutline.records.meanings import PLACES, meaning
 from cutline.spec.defaults import cut_off_levels, draft_comparison
 from cutline.spec.drafting import Drafting
 from cutline.spec.levels import Condition, Level
+from cutline.spec.sites import names_sites
 from cutline.spec.texts import same_street
 
 CUT_OFF = 20
@@ -14,7 +15,6 @@ CUT_OFF = 20
 WEAK = 0.4
 """Levels with a lower share of matches hold mostly chance neighbours, however large the entity."""
 
-_SITE = {"site", "branch", "store", "outlet", "premises", "location", "facility", "establishment"}
 _PART = Level(
     # The cosine comes first because it rules out nearly every pair at no further cost.
     all=(
@@ -75,8 +75,9 @@ def _draft_places(draft: Drafting, fields: list[Field], addresses: list[Field]) 
             levels = tuple(level for level in comparison.levels if level not in same_street())
             draft.put(field, comparison.model_copy(update={"levels": levels}))
     # The sites of one firm share its name and often its phone: they are the look-alikes.
-    for field in [field for field in fields if draft.is_personal(field) and not field.part]:
-        if _SITE & meaning(field.name):
+    names = [f for f in fields if draft.is_personal(f) and not f.part]
+    for field in names or [f for f in fields if f.kind == "text"][:1]:
+        if names_sites(draft, field, addresses[0]):
             comparison = draft.comparisons[field.name]
             draft.comparisons[field.name] = comparison.model_copy(update={"personal": False})
             draft.put(addresses[0], draft.comparisons[addresses[0].name], personal=True)
