@@ -27,6 +27,8 @@ def find_failures(model: Model, pairs: Pairs, lost: float | None) -> tuple[Model
     if lost is None:
         return ()
     failures = [each for each in model.doubts if isinstance(each, ModelDoubt) and each.is_failure]
+    if any(each.code == "indistinct" for each in failures):
+        return (*_loose_keys(model, pairs), *failures)
     accepted = len(pairs) - pairs.first_at(model.suggested)
     barred = list(_barred(model, pairs))
     if accepted:

@@ -5,6 +5,7 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.estimation.dependence import find_corrections
 from cutline.engine.estimation.expectation import Expected
+from cutline.engine.estimation.indistinct import indistinct
 from cutline.engine.estimation.lookalikes import (
     fit_branches,
     fit_lookalikes,
@@ -45,6 +46,8 @@ class Maximiser:
         self._origins = origins
         self._lead = find_lead(spec, census)
         self._start = starting_matches(spec, census, sample, self._lead)
+        is_told = known is not None or spec.prior is not None
+        self._failure = None if is_told else indistinct(spec, census, sample.total, sample.records)
 
     def start(self) -> Model:
         """As many look-alikes as matches, which agree as matches do on what is not personal."""
@@ -82,6 +85,8 @@ class Maximiser:
     def _build(
         self, matches: ClassCounts, alike: ClassCounts, branches: float, twins: float = 0.0
     ) -> Model:
+        if self._failure is not None:
+            matches = ClassCounts(0.0, {name: 0 * each for name, each in matches.levels.items()})
         spec, total, others = self._spec, self._sample.total, self._others(matches)
         if self._known is None:
             model = build_model(spec, matches, others, counted=True)
@@ -91,6 +96,7 @@ class Maximiser:
             "unrivalled_bits": self._unrivalled(matches),
             "by_lot": True,
             "origins": self._origins,
+            "doubts": (self._failure,) if self._failure else (),
         }
         if any(comparison.personal for comparison in spec.comparisons):
             lookalikes = fit_lookalikes(model, alike, total)

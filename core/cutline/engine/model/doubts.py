@@ -9,6 +9,7 @@ from cutline.document import Document
 Code = Literal[
     "no_matches",
     "too_many_matches",
+    "indistinct",
     "matches_lost",
     "matches_barred",
     "loose_matchkey",
@@ -33,6 +34,11 @@ FAILURES: dict[Code, str] = {
     "too_many_matches": (
         "The fit has failed: it takes {share:.0%} of all pairs for matches. The fields do not "
         "tell records apart. Add one that does, or leave out those that repeat each other."
+    ),
+    "indistinct": (
+        "The fields cannot tell records apart: by chance, a record agrees on all of them with "
+        "about {records:,.0f} others. Compare a column that identifies records too. If one of "
+        "these does, set its kind to code or firm."
     ),
     "matches_lost": (
         "Blocking or the floor loses about {share:.0%} of the matches. Add a blocking rule on "

@@ -1,0 +1,21 @@
+"""Fields that cannot tell records apart."""
+
+import pandas as pd
+import pytest
+
+import cutline
+from cutline.synthetic.people import people
+
+(PEOPLE,) = people(1500).tables.values()
+
+
+@pytest.mark.parametrize("columns", [["city"], ["city", "region"], ["first_name"]])
+def test_fields_that_only_describe_fail_first_and_link_nothing(columns):
+    linked = cutline.link(PEOPLE.select(columns))
+    assert "cannot tell records apart" in linked.notes[0]
+    assert linked.links.empty
+
+
+def test_a_code_that_many_records_share_still_links_them():
+    accounts = pd.DataFrame({"account": [f"AB{(n % 20) ** 5:07}" for n in range(200)]})
+    assert cutline.link(accounts).entities["entity"].nunique() <= 20
