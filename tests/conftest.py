@@ -36,6 +36,8 @@ def _session_home(tmp_path_factory):
         patch.delenv("CUTLINE_PASSPHRASE", raising=False)
         # A test that moves the clock means that time has passed, on the drive too.
         patch.setattr(clock, "of_drive", lambda _: clock.now())
+        if os.name == "nt":
+            patch.setattr("cutline.store.share.require_group", lambda group: group or "Users")
         yield
 
 

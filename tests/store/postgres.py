@@ -12,9 +12,8 @@ from pathlib import Path
 
 def programs():
     """The folder of PostgreSQL's server programs, or None if it is not installed."""
-    found = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
-    )
+    debian = Path("/usr/lib/postgresql").glob("*/bin/initdb") if os.name == "posix" else ()
+    found = shutil.which("initdb") or max(debian, default=None)
     return found and Path(found).resolve().parent
 
 

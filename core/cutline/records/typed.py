@@ -105,6 +105,10 @@ def as_text(values: pa.Array) -> pa.Array:
         return as_text(values.dictionary).take(values.indices)
     if pa.types.is_floating(kind):
         return text.number_text(values.to_numpy(zero_copy_only=False).astype(_wide_enough(kind)))
+    if pa.types.is_timestamp(kind) and kind.tz == "UTC":
+        # Arrow would look the zone up, and on Windows that needs a library that may be absent.
+        stamps = values.cast(pa.timestamp(kind.unit)).cast(pa.string())
+        return pc.binary_join_element_wise(stamps, "Z", "")
     if pa.types.is_timestamp(kind):
         stamps = values.cast(pa.string())
         return pc.replace_substring_regex(stamps, r"( 00:00:00(\.0+)?|\.0+)$", "")

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 
 _OWNER_SYSTEM_ADMINISTRATORS = ("*S-1-3-4", "*S-1-5-18", "*S-1-5-32-544")
 
@@ -38,12 +38,19 @@ def make_private(folder: Path) -> None:
         folder.chmod(0o700)
 
 
+def require_group(group: str | None) -> str | None:
+    """A folder on Windows has no group of its own to fall back on."""
+    if sys.platform == "win32" and not group:
+        raise InputError(
+            "Name the Windows group that may open the project's folder.", Setting("group", "NAME")
+        )
+    return group
+
+
 def open_to(folder: Path, group: str | None) -> str:
     """Let a group read and write the folder, and name that group."""
     try:
         if sys.platform == "win32":
-            if not group:
-                raise InputError("Name the Windows group that may open the project's folder.")
             _icacls(folder, "/grant", f"{group}:(OI)(CI)M", "/T")
         else:
             if group:

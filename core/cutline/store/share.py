@@ -12,7 +12,7 @@ from pathlib import Path
 from cutline.errors import InputError, Refused, Setting
 from cutline.progress import Progress, silent
 from cutline.store import logins
-from cutline.store.access import open_to
+from cutline.store.access import open_to, require_group
 from cutline.store.atomic import unwritable
 from cutline.store.chain import Entry
 from cutline.store.copies import confirm_place
@@ -53,6 +53,7 @@ def share(store: Store, team: Team | None = None, progress: Progress = silent) -
     team = team or Team()
     if team.address is None and team.role:
         raise InputError("A database role needs a database. Give one.", Setting("database", "URL"))
+    team = replace(team, group=require_group(team.group))
     store.refresh()
     if store.ledger.shared:
         where = store.settings.database or "its folder"

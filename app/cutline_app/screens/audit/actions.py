@@ -1,5 +1,6 @@
 """Backing up, restoring, sharing, mending and unlocking a project, from any menu or screen."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -72,9 +73,8 @@ class ShareDialog(FormDialog):
         self._session = session
         ways = {"This folder (no server needed)": False, "A PostgreSQL database": True}
         self._way = self.add("Work through", Choice("Work through", ways))
-        self._group = self.add(
-            "Folder’s group", text_box("", placeholder="The one that it has now")
-        )
+        hint = r"Such as OFFICE\linkage" if sys.platform == "win32" else "The one that it has now"
+        self._group = self.add("Folder’s group", text_box("", placeholder=hint))
         self._address = self.add(
             "Database", text_box("", placeholder="postgresql://user@host:5432/name")
         )
