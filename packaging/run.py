@@ -2,6 +2,7 @@
 
 demo [DIR] [--no-window]   build the demo project and open it
 test [PYTEST ARGUMENTS]    run the tests
+lowest [PYTEST ARGUMENTS]  run them on the lowest versions that pyproject.toml allows
 check                      run ruff, mypy and import-linter
 bundle                     build the wheel and the desktop bundle in dist/
 """
@@ -114,6 +115,21 @@ def test(arguments: list[str]) -> None:
     run(BIN / "python", "-m", "pytest", *arguments, QT_QPA_PLATFORM="offscreen")
 
 
+def lowest(arguments: list[str]) -> None:
+    install_system_packages([*QT_PACKAGES, "postgresql"])
+    folder = (ROOT / "build" / "lowest").resolve()
+    python, pins = folder / BIN.name / "python", folder / "lowest.txt"
+    run(sys.executable, "-m", "venv", folder)
+    run(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "uv")
+    uv = (python, "-m", "uv", "--quiet", "pip")
+    pins.unlink(missing_ok=True)  # uv would prefer the versions in it.
+    product = ("pyproject.toml", "--extra=postgres", "--extra=cluster")
+    run(*uv, "compile", *product, "--resolution=lowest-direct", "--output-file", pins)
+    # The tools that run the tests have no bounds, and take the newest versions that fit.
+    run(*uv, "install", "--editable", ".[test]", "--constraints", pins)
+    run(python, "-m", "pytest", *arguments, QT_QPA_PLATFORM="offscreen")
+
+
 def check(arguments: list[str]) -> None:
     set_up("test")
     run(BIN / "ruff", "check")
@@ -130,7 +146,7 @@ def bundle(arguments: list[str]) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (demo, test, check, bundle)}
+    jobs = {job.__name__: job for job in (demo, test, lowest, check, bundle)}
     if sys.version_info < (3, 11):  # noqa: UP036  This is what tells the user.
         sys.exit("Cutline needs Python 3.11 or later.")
     if len(sys.argv) < 2 or sys.argv[1] not in jobs:
