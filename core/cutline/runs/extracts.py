@@ -4,7 +4,7 @@ A snapshot's artifact is a whole table, an update's `Difference`, or, once it is
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -91,12 +91,12 @@ class Extracts:
 
         They come with the last snapshot that had them, and their numbers there.
         """
-        made = self._made()
+        made, read = self._made(), cache(self._table)
         while (scored := made.get(snapshot)) and scored.update:
             snapshot = scored.update.base
             gone = self._step(scored.maps[snapshot]).forward.gaps()
-            if len(gone) and (then := self.rows(snapshot, gone)) is not None:
-                yield snapshot, gone, then
+            if len(gone) and not self._is_erased(snapshot):
+                yield snapshot, gone, Records.from_table(restore(read, snapshot, gone))
 
     def _traced(self, old: str, new: str, records: Records, fields: Sequence[Field]) -> pa.Table:
         return Step.of(old, new, self.map(old, new, records, fields), fields).to_table()

@@ -48,7 +48,7 @@ class FrequencyTables:
 
     def bits(self, values: Values) -> dict[tuple[str, int], Floats]:
         """By comparison and gamma, the bits of each of these values, met before or not."""
-        found = {}
+        found: dict[tuple[str, int], Floats] = {}
         for (comparison, field, within), (hashes, levels) in self._indexed.items():
             wanted = hash_text(values.within(field, within).text)
             rows = hashes.searchsorted(wanted, "right") - 1
