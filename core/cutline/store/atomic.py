@@ -11,7 +11,7 @@ from cutline.store.access import make_private
 from cutline.store.scratch import NAME, discard, is_abandoned, reserve, scratch_name, sweep
 
 UNFINISHED = ".project"
-_LAID_FIRST = ("artifacts", "ledger.sqlite", "ledger.sqlite-journal")
+_LAID_FIRST = ("artifacts", "ledger.sqlite", "ledger.sqlite-journal", "rewound.json")
 """What a folder holds before `project.json` makes it a project."""
 
 
