@@ -223,6 +223,21 @@ def test_the_commands_teach_through_a_file(linked, cli, tmp_path):
     assert cli("verify", folder).code == 0
 
 
+def test_an_imported_answer_that_repeats_the_first_confirms_it(linked, tmp_path):
+    run, file = linked.runs.current, tmp_path / "answers.csv"
+    linked.teaching.ask(40)
+    answer(linked, TRUTH)
+    slip = run.pairs.left[-1:], run.pairs.right[-1:]
+    linked.review.import_decisions(run, *slip, ["non-match"], reviewers=["Ann"])
+    queue, ids = linked.teaching.ask(10), run.records.ids.to_pylist()
+    assert pair_keys(*slip)[0] in keys_of(queue)
+    rows = (f"{ids[a]},{ids[b]},non-match\n" for a, b in zip(queue.left, queue.right, strict=True))
+    file.write_text("id_l,id_r,decision\n" + "".join(rows), encoding="utf-8")
+    linked.imports.decisions(file, "Ann")
+    assert queue.waiting(linked.review.state(run)) == 0
+    assert pair_keys(*slip)[0] not in keys_of(linked.teaching.ask(10))
+
+
 def test_a_verdict_that_a_second_look_reverses_gets_a_third(linked):
     run = linked.runs.current
     linked.teaching.ask(40)

@@ -34,7 +34,7 @@ def choose_rechecks(lesson: Lesson, own: Floats, stakes: Stakes, open_: Bools, s
     displaced = np.sort(np.append(stakes.stake, np.zeros(size)))[-size]
     doubted = lesson.wrong >= DOUBTED
     order = np.lexsort((-own, ~doubted))
-    wanted = open_ & (doubted | (own > WORTH * displaced) & (len(own) >= FEWEST))
+    wanted = open_ & (doubted | (own > WORTH * displaced)) & (len(own) >= FEWEST)
     return np.extract(wanted[order], order)[: int(RECHECKED * size)]
 
 
