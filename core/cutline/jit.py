@@ -4,9 +4,13 @@ Kernels release the GIL and run on chunks in a thread pool, which gives progress
 They allocate nothing: callers pass every buffer, so no reference counts are kept in hot loops.
 """
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import update_wrapper
-from typing import Any, TypeVar, cast
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,11 +24,41 @@ class Jitted:
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any) -> Any:
+        if self.inlined:
+            return self.function(*arguments)
+        if (calls := _rehearsed.get()) is not None:
+            calls.append(Call(self, arguments))
+            return self.function(*arguments)
         if self.dispatcher is None:
             from cutline.compiler.dispatchers import dispatcher_of
 
             dispatcher_of(self)
         return self.dispatcher(*arguments)
+
+
+class Call(NamedTuple):
+    kernel: Jitted
+    arguments: tuple[Any, ...]
+
+
+_rehearsed: ContextVar[list[Call] | None] = ContextVar("rehearsed", default=None)
+
+
+@contextmanager
+def rehearsal() -> Iterator[list[Call]]:
+    """Run kernels as plain Python and list their calls, which show what to compile."""
+    calls: list[Call] = []
+    before = _rehearsed.set(calls)
+    try:
+        yield calls
+    finally:
+        _rehearsed.reset(before)
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cutline", False))
 
 
 def kernel(function: F) -> F:
@@ -43,7 +77,7 @@ watchers: list[Callable[[], object]] = []
 
 def bit_count(word: int) -> int:
     """The number of set bits. In a kernel it is one instruction."""
-    return (word % 2**64).bit_count()
+    return (int(word) % 2**64).bit_count()
 
 
 def prefetch(table: Any, row: Any) -> None:

@@ -5,6 +5,7 @@ Exit 0 is success, 1 a "no", 2 bad input or usage, 3 a bug, and 130 an interrupt
 
 import io
 import logging
+import os
 import pkgutil
 import shlex
 import sys
@@ -17,7 +18,7 @@ from typer.core import TyperGroup
 
 from cutline import __version__
 from cutline.errors import Cancelled, CutlineError, Refused
-from cutline_app import failures
+from cutline_app import compiling, failures
 from cutline_app.cli import commands, startup
 from cutline_app.cli.display import open_window
 from cutline_app.cli.output import note, say
@@ -120,6 +121,8 @@ def _options_for(error: BaseException) -> str:
 
 def main() -> None:
     startup.trim()
+    if os.environ.get(compiling.SECOND):
+        return compiling.compile_from_the_back()
     # It would print a traceback for a lost scheduler, which is reported in words.
     logging.getLogger("distributed.client").disabled = True
     for stream in (sys.stdout, sys.stderr):

@@ -13,11 +13,13 @@ from PySide6.QtCore import QEvent, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from cutline_app.cli.output import note
+from cutline_app.compiling import FirstRun
 from cutline_app.screens.registry import SCREENS
 from cutline_app.theme import apply_theme
 from cutline_app.window.identity import ask_name
 from cutline_app.window.main_window import MainWindow
 from cutline_app.window.preferences import Preferences
+from cutline_app.window.task_bar import TaskBar
 
 if TYPE_CHECKING:
     from cutline.project import Project
@@ -40,7 +42,7 @@ def start(project: Project | None = None) -> MainWindow:
         window.session.set_project(project)
         window.show_screen("overview")
     window.show()
-    warming = window.task_bar.warming = threading.Thread(target=_warm, name="warm", daemon=True)
+    warming = threading.Thread(target=_warm, args=[window.task_bar], name="warm", daemon=True)
     QTimer.singleShot(200, window, warming.start)
     return window
 
@@ -90,11 +92,14 @@ def _collect() -> None:
         gc.collect(2 if old > 30 else 1 if middle > 10 else 0)
 
 
-def _warm() -> None:
+def _warm(bar: TaskBar) -> None:
+    first_run = FirstRun()
     for entry in SCREENS:
         entry.screen_class()
-    from cutline.engine.estimation.warm import warm
+    from cutline.runs.warm import warm
 
+    first_run.compile(lambda step, share: setattr(bar, "compiled", share))
+    bar.compiled = None
     warm()
     # Modules and kernels stay for good; looking them over again would stall the window.
     gc.freeze()

@@ -1,7 +1,5 @@
 """The strip at the foot of the window that shows the running task."""
 
-from threading import Thread
-
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
@@ -17,8 +15,8 @@ class TaskBar(QFrame):
     def __init__(self, tasks: TaskRunner) -> None:
         super().__init__()
         self._tasks = tasks
-        self.warming: Thread | None = None
-        """Compiles the kernels after launch, which holds up any task that needs them."""
+        self.compiled: float | None = None
+        """The share done of the first launch's compiling, which holds up any task that links."""
         self.title = Label("", "heading")
         self.step = ElidedLabel("", "quiet")
         self.bar = QProgressBar()
@@ -43,8 +41,8 @@ class TaskBar(QFrame):
         if (task := self._tasks.current) is not None:
             self.title.setText(task.title)
             step = "Stopping…" if task.cancelled else task.step
-            if step and self.warming is not None and self.warming.is_alive():
-                step += " · also readying the scoring code, which is slow only the first time"
+            if step and (compiled := self.compiled) is not None:
+                step += f" · compiling the scoring code, {compiled:.0%}, only this once"
             self.step.setText(step)
             self.bar.setMaximum(1000 if task.share > 0 else 0)
             self.bar.setValue(round(task.share * 1000))

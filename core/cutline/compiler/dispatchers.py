@@ -1,15 +1,14 @@
 """Giving kernels and helpers to Numba, and keeping their machine code."""
 
 import hashlib
-import os
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
-import platformdirs
 from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.types import unliteral
@@ -26,6 +25,12 @@ def dispatcher_of(jitted: jit.Jitted) -> Any:
         return jitted.dispatcher
 
 
+def signatures(calls: Iterable[jit.Call]) -> list[tuple[Any, Any]]:
+    """The dispatcher and the types of each call, without repeats."""
+    typed = ((dispatcher_of(each), tuple(map(numba.typeof, given))) for each, given in calls)
+    return list(dict.fromkeys(typed))
+
+
 def _helper(function: Any) -> Any:
     dispatcher = numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function)
     # Numba would compile it anew for each constant that it is given.
@@ -36,8 +41,7 @@ def _helper(function: Any) -> Any:
 
 def _kernel(function: Any) -> Any:
     dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("cutline", False)
-    folder = Path(root, _stamp(function.__module__))
+    folder = jit.cache_folder() / _stamp(function.__module__)
     # Numba picks the folder now, so other libraries keep their own setting.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     with suppress(RuntimeError):  # No folder can be written, so every run compiles.

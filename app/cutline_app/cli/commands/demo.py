@@ -14,6 +14,7 @@ from cutline_app import formatting
 from cutline_app.cli.arguments import open_project
 from cutline_app.cli.display import has_display, open_window
 from cutline_app.cli.output import note, print_table, say, show_progress
+from cutline_app.compiling import FirstRun
 
 if TYPE_CHECKING:
     from cutline.project import Project
@@ -53,10 +54,11 @@ def _reopen(folder: Path | None) -> Project | None:
 
 
 def _build(folder: Path | None, pilot: bool) -> Project:
+    first_run = FirstRun()
     from cutline.demo.build import build_demo
 
     with show_progress() as progress:
-        return build_demo(folder, pilot=pilot, progress=progress)
+        return build_demo(folder, pilot=pilot, progress=first_run.after_reading(progress))
 
 
 def _summarise(project: Project) -> None:

@@ -11,6 +11,7 @@ from cutline_app.cli.arguments import AsJson, note_if_stale
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
 from cutline_app.cli.startup import import_ahead
+from cutline_app.compiling import FirstRun
 
 app = typer.Typer()
 
@@ -64,11 +65,13 @@ def link(
         int | None, typer.Option(metavar="N", min=1, help="Cores to use; all by default.")
     ] = None,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Score on this Dask cluster.")
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Share the work with a Dask cluster."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Deduplicate one file or link several, and store the scored pairs."""
+    first_run = FirstRun(threads)
     from cutline.project import Destination
     from cutline.runs.job import LinkJob
     from cutline.spec.spec import Spec
@@ -97,7 +100,7 @@ def link(
         job = SplinkModel.read(splink_model).applied_to(job)
     import_ahead("numba", "sqlalchemy")
     with Destination(folder) as destination, show_progress() as progress:
-        linked = destination.link(job, progress)
+        linked = destination.link(job, first_run.after_reading(progress))
     with destination.project as project:
         note_if_stale(project)
 
