@@ -73,7 +73,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def add_legend(self, offset: tuple[int, int] = (-10, -10)) -> pg.LegendItem:
         """A legend of the items that have a name. Negative offsets count from the bottom right."""
         return self.plotItem.addLegend(
-            offset=offset, labelTextColor=colours().text, verticalSpacing=-6
+            offset=offset, labelTextColor=colours().text, brush=colours().card, verticalSpacing=-6
         )
 
     def add_text(

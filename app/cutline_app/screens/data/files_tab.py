@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QFormLayout, QListWidget, QWidget
 from cutline.access.access import Access
 from cutline.records.counterparts import Columns
 from cutline.records.database import Query
-from cutline.records.meanings import unrelated
 from cutline.records.reading import ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import ROW_NUMBERS
@@ -149,18 +148,11 @@ class FilesTab(QWidget):
 
     def unmatched(self) -> list[int]:
         """The files with a column that lacks a counterpart while another is left over for it."""
-        headers = self._intake.headers(self.known) if self.files else []
-        found, records = [], self._intake.records
-        for number, header in enumerate(headers):
-            own, other = set(header), set(self._others(number))
-            # The ids are not among the records' columns, and need no counterpart.
-            ids = (
-                (own - set(records.columns)) | (other - set(records.columns)) if records else set()
-            )
-            ids -= set(self.current.columns if self.current else ())
-            if unrelated(own - ids, other) and unrelated(other - ids, own):
-                found.append(number)
-        return found
+        return (
+            self._intake.unmatched(self.known, self.current.columns if self.current else ())
+            if self.files
+            else []
+        )
 
     def ask_for_mapping(self, number: int | None = None) -> None:
         if number is not None:
@@ -172,22 +164,18 @@ class FilesTab(QWidget):
                 self,
                 reading,
                 self._intake.headers(self.known)[number],
-                self._others(number),
+                {**self._stored_columns(), **self._intake.others(number, self.known)},
                 file.options.mapping,
                 lambda mapping: self._edit(options=replace(file.options, mapping=mapping)),
             ).open()
 
-    def _others(self, number: int) -> Columns:
-        """The columns of the project's records and of the other files."""
-        found = {}
-        if current := self.current:
-            found = {current.id_column: current.ids} if current.id_column else {}
-            seen = self._access().columns(current.columns)
-            found |= {n: current.table[n][: None if n in seen else 0] for n in current.columns}
-        for place, names in enumerate(self._intake.headers(self.known)):
-            if place != number and (reading := self._intake.sources[place].reading):
-                found |= dict(zip(names, reading.table.columns, strict=True))
-        return found
+    def _stored_columns(self) -> Columns:
+        """Those that this user may not see are empty."""
+        if (current := self.current) is None:
+            return {}
+        seen = self._access().columns(current.columns)
+        ids = {current.id_column: current.ids} if current.id_column else {}
+        return ids | {n: current.table[n][: None if n in seen else 0] for n in current.columns}
 
     def _offer_ids(self) -> None:
         headers = [own for own in self._intake.headers(self.known) if own]

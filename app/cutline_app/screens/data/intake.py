@@ -5,8 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pyarrow as pa
+
 from cutline.errors import InputError
 from cutline.progress import Progress
+from cutline.records.counterparts import Columns
+from cutline.records.meanings import unrelated
 from cutline.records.read import Query, read_table, rename, sheets_of, source_names
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
@@ -59,6 +63,25 @@ class Intake:
         for own, new in zip(headers, self.matched, strict=False):
             own[:] = [new.get(name, name) for name in own]
         return headers
+
+    def others(self, number: int, known: Sequence[str]) -> Columns:
+        """The columns of every source but this one."""
+        found: dict[str, pa.ChunkedArray] = {}
+        for place, names in enumerate(self.headers(known)):
+            if place != number and (reading := self.sources[place].reading):
+                found |= dict(zip(names, reading.table.columns, strict=True))
+        return found
+
+    def unmatched(self, known: Sequence[str], stored: Sequence[str]) -> list[int]:
+        """`known` are the project's `stored` columns and its id column."""
+        found = []
+        for number, header in enumerate(self.headers(known)):
+            own, other = set(header), {*known, *self.others(number, known)}
+            # The ids are not among the records' columns, and need no counterpart.
+            ids = (own | other) - {*self.records.columns, *stored} if self.records else set()
+            if unrelated(own - ids, other) and unrelated(other - ids, own):
+                found.append(number)
+        return found
 
 
 def take_in(

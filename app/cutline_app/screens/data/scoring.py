@@ -74,7 +74,7 @@ class StartDialog(FormDialog):
         self._folder = text_box("Project folder", str(_unused(beside))) if beside else None
         if self._folder is not None:
             browse = Button("Browse…", self._browse)
-            self.add("Folder", holder(row((self._folder, 1), browse, gap=8)))
+            self.add("Project folder", holder(row((self._folder, 1), browse, gap=8)))
             self._folder.setFocus()
         self._fixes_values = bool(job.spec and fixed_values(job.spec))
         hint = "Why values are fixed by hand" if self._fixes_values else "Optional"

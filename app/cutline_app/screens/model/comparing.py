@@ -54,9 +54,9 @@ class ComparePanel(ModelPanel):
         self.threshold.valueChanged.connect(self._compare)
         self.accepted, self.gained = (
             StatTile("Pairs the other accepts"),
-            StatTile("Only the other accepts"),
+            StatTile("Gained with the other"),
         )
-        self.lost, self.f1 = StatTile("Only this one accepts"), StatTile("Overall F1 of the other")
+        self.lost, self.f1 = StatTile("Lost with the other"), StatTile("Overall F1 of the other")
         self.view = Choice("Curves", {name: name for name in _VIEWS})
         self.view.currentIndexChanged.connect(self._draw)
         self.chart, self.basis = Plot("The two models’ curves"), Label("", "muted", wrap=True)
@@ -68,7 +68,10 @@ class ComparePanel(ModelPanel):
         )
         self.moved = Card("Pairs that change side", (self.pairs, 1))
         self.moved.header.addWidget(Button("Review these", self._review, "link"))
-        actions = Button("Edit as a draft", self._edit), Button("Adopt…", self._ask_to_adopt)
+        actions = (
+            Button("Edit as a draft", self._edit),
+            Button("Adopt…", self._ask_to_adopt, "primary"),
+        )
         add(
             self.body,
             row((self.heading, 1), Label("Compare at", "quiet"), self.threshold, *actions, gap=8),

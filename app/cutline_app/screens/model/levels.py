@@ -26,7 +26,7 @@ class CutChart(Plot):
 
     def __init__(self) -> None:
         super().__init__("m and u at each cut")
-        self.add_legend().setBrush(colours().card)
+        self.add_legend()
 
     def show_placement(self, found: Placement) -> None:
         self.plotItem.clear()

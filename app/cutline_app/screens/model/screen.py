@@ -55,9 +55,7 @@ class ModelScreen(Screen):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.bench = bench = Bench(session, self)
-        self.re_estimate = Button(
-            "Re-estimate…", lambda: ask_to_re_estimate(self, bench), "primary"
-        )
+        self.re_estimate = Button("Re-estimate…", lambda: ask_to_re_estimate(self, bench))
         self.re_estimate.hide()
         self.header.addWidget(self.re_estimate)
 

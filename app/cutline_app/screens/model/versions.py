@@ -93,7 +93,8 @@ class VersionsPanel(ModelPanel):
             model != self.run.model and bool(model.levels and self.run.records.columns)
         )
         self.base.choose(max(self._chosen - 1, 0))
-        self._show_changes()
+        if len(self._models) > 1:
+            self._show_changes()
 
     def _show_changes(self) -> None:
         before, after = self._models[self.base.value], self._models[self._chosen]

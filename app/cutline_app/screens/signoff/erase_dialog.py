@@ -33,7 +33,9 @@ def ask_extracts(parent: QWidget, session: Session) -> None:
 def ask_records(parent: QWidget, session: Session) -> None:
     intro = "The records go from every extract, and from all that was derived from them."
     form = Form(parent, session, "Erase a person", intro, _NEXT)
-    names = form.add("Records", QPlainTextEdit(tabChangesFocus=True), "One a line, as source:id.")
+    source = session.run.records.sources[0].name if session.run else "register"
+    hint = f"One on each line: its source and its id, as in {source}:1041."
+    names = form.add("Records", QPlainTextEdit(tabChangesFocus=True), hint)
     names.setFixedHeight(90)
 
     def submit() -> None:

@@ -18,6 +18,7 @@ from cutline_app.widgets.text import Label
 
 LOOSENING = "A change that loosens a rule takes effect only when that rule’s approvers have signed."
 _DIGITS = {" bits": 3, "%": 1, "": 0}
+_MANDATE = "What gives them the say"
 _STEPS = {" bits": 0.01, "%": 1.0, "": 1.0}
 
 
@@ -72,7 +73,7 @@ class RightsTab(Tab):
         intro = "This fills in every decision that lacks an owner or a mandate."
         form = Form(self, self.session, "Name an owner", intro, "Save")
         team = form.add("Owning team", text_box("Owning team"))
-        mandate = form.add("Mandate", text_box("Mandate", placeholder="What gives them the say"))
+        mandate = form.add("Mandate", text_box("Mandate", placeholder=_MANDATE))
         reason = form.add_reason()
         form.ask(lambda: form.governance.name_owner(team.text(), mandate.text(), reason=reason()))
 
@@ -82,6 +83,8 @@ class RightsTab(Tab):
 
     def _ask_limits(self) -> None:
         form = Form(self, self.session, "Limits", LOOSENING, "Save")
+        form.setMinimumWidth(680)
+        form.buttons.insertWidget(0, Button("What the bits mean", self._explain_limits, "link"))
         boxes = {}
         for name, (title, unit) in LIMITS.items():
             now, digits = self.state.policy.limits.of(name), _DIGITS[unit]
@@ -93,6 +96,9 @@ class RightsTab(Tab):
                 reason=reason(), **{measure: box.value() for measure, box in boxes.items()}
             )
         )
+
+    def _explain_limits(self) -> None:
+        self.session.show_help("drift#measures")
 
     def _ask_approve(self) -> None:
         with self.session.guard():
@@ -127,7 +133,7 @@ class RightDialog(Form):
         right = self.governance.state.policy.rights[subject]
         self._subject = subject
         self._team = self.add("Owning team", text_box("Owning team", right.team))
-        self._mandate = self.add("Mandate", text_box("Mandate", right.mandate))
+        self._mandate = self.add("Mandate", text_box("Mandate", right.mandate, _MANDATE))
         verb = "release" if subject == "release" else "propose"
         self._proposers = self._add_people(f"May {verb}", "proposer", right.proposers)
         self._approvers = self._add_people("Must approve", "approver", right.approvers)

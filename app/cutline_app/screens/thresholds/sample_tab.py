@@ -57,7 +57,7 @@ class SampleTab(ThresholdsPanel):
             "Plan and draw",
             row(Label("Margin"), (self._margin, 1), Button("Work out the size", self._plan)),
             self._advice,
-            row(Label("Size"), (self._size, 1), Label("Seed"), (self._seed, 1)),
+            row(Label("Sample size"), (self._size, 1), Label("Seed"), (self._seed, 1)),
             self._fresh,
             row(self._draw, self._time, STRETCH),
             STRETCH,
