@@ -12,6 +12,7 @@ from cutline.records.dates import date_share
 from cutline.records.fields import Field, Kind
 from cutline.records.numbers import number_share, to_numbers
 from cutline.records.placeholders import find_placeholders
+from cutline.records.steps import derive
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 KINDS = Kind.__args__
@@ -184,3 +185,9 @@ def test_a_date_order_that_the_column_contradicts_is_refused():
 def test_a_first_of_january_among_many_is_no_placeholder():
     dates = [f"{year}-{day}" for year in range(1890, 1910) for day in ("01-01", "03-04", "05-06")]
     assert find_placeholders(pa.array(dates), np.array([50, 1, 2] * 20)) == ()
+
+
+def test_an_email_s_user_ends_at_the_first_sign():
+    emails = pa.array(["skipped", "né@b@c", "@x", "", "none", "z@"])[1:]
+    users = derive(emails, "user", Field(name="email")).to_pylist()
+    assert users == ["né", None, None, "none", "z"]

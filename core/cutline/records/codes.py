@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from cutline.arrays import Ints
-from cutline.jit import kernel
+from cutline.jit import helper, kernel, prefetch
 from cutline.threads import slices
 
 
@@ -14,8 +14,9 @@ def combine(columns: Sequence[Ints], size: int) -> Ints:
     codes = columns[0] if columns else np.zeros(size, np.int32)
     for column in columns[1:]:
         slots = np.full(1 << (2 * size).bit_length(), -1, np.int32)
-        first, codes = np.array(codes), np.empty(size, np.int32)
-        _first_equal(first, np.array(column), slots, codes)
+        first, second = (np.require(each, None, ["C", "W"]) for each in (codes, column))
+        codes = np.empty(size, np.int32)
+        _first_equal(first, second, slots, codes)
     return codes
 
 
@@ -39,15 +40,22 @@ def equal_pairs(codes: Ints) -> int:
     return int(counts @ (counts - 1)) // 2
 
 
+@helper
+def _hash(a: int, b: int) -> int:
+    return int((np.int64(a) << 32 | b) * 0x2545F4914F6CDD1D >> 32)
+
+
 @kernel
 def _first_equal(a: Ints, b: Ints, slots: Ints, out: Ints) -> None:
     """Give each row the number of the first row with the same two codes."""
     mask = len(slots) - 1
     for i in range(len(a)):
+        later = min(i + 16, len(a) - 1)
+        prefetch(slots, _hash(a[later], b[later]) & mask)
         if a[i] < 0 or b[i] < 0:
             out[i] = -1
             continue
-        slot = ((np.int64(a[i]) << 32 | b[i]) * 0x2545F4914F6CDD1D >> 32) & mask
+        slot = _hash(a[i], b[i]) & mask
         while slots[slot] >= 0 and (a[slots[slot]] != a[i] or b[slots[slot]] != b[i]):
             slot = (slot + 1) & mask
         if slots[slot] < 0:

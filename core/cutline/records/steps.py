@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -15,7 +16,7 @@ from cutline.records.firms import without_legal_form
 from cutline.records.names import without_particles
 from cutline.records.nicknames import formal_names, groups_in
 from cutline.records.partial import complete, visible
-from cutline.records.text import empty_to_missing
+from cutline.records.text import empty_to_missing, flat, spelling
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,22 @@ def _each(derive: Callable[[str], str | None]) -> Callable[[pa.Array, str, Field
     return lambda text, argument, field: pa.array(map(derive, text.to_pylist()), pa.string())
 
 
-def _sound(value: str) -> str:
+def _sound(text: pa.Array, argument: str, field: Field) -> pa.Array:
     import jellyfish
 
     # Metaphone knows only Latin letters; any other value keeps its spelling.
-    return (jellyfish.metaphone(value) if value.isascii() else "") or value
+    sounds = pa.array(list(map(jellyfish.metaphone, text.to_pylist())), text.type)
+    return pc.if_else(pc.and_(pc.string_is_ascii(text), pc.not_equal(sounds, "")), sounds, text)
+
+
+def _user(text: pa.Array, argument: str, field: Field) -> pa.Array:
+    # Cutting each value in two where it lies takes a fraction of the time of a pattern.
+    text = flat(text)
+    edges, at = spelling(text).edges, np.asarray(pc.find_substring(text, "@"))
+    cuts = np.repeat(edges, 2)[1:]
+    np.add(edges[:-1], at, out=cuts[1::2], where=at >= 0)
+    halves = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), text.buffers()[2])
+    return empty_to_missing(halves.take(np.arange(0, len(halves), 2, dtype=np.int32)))
 
 
 def _letters(value: str) -> str:
@@ -131,7 +143,7 @@ STEPS = {
         "no_legal_form", "a firm's name without Ltd or GmbH", lambda t, a, f: without_legal_form(t)
     ),
     "letters": Derivation("letters", "its distinct characters, each as a word", _each(_letters)),
-    "phonetic": Derivation("phonetic", "how it sounds in English (Metaphone)", _each(_sound)),
+    "phonetic": Derivation("phonetic", "how it sounds in English (Metaphone)", _sound),
     "synonym": Derivation("synonym", "the first value of its synonym group", _synonym),
     "nickname": Derivation("nickname", "the names that it can be short for, as words", _nickname),
     "no_particles": Derivation(
@@ -143,7 +155,7 @@ STEPS = {
     "visible": Derivation(
         "visible", "what the field's mask would show", lambda t, a, f: visible(t, f)
     ),
-    "user": Derivation("user", "an email address before the @", _extract(r"^(?P<key>[^@]+)")),
+    "user": Derivation("user", "an email address before the @", _user),
     "year": Derivation("year", "the year", lambda t, a, f: pc.utf8_slice_codeunits(t, 0, 4)),
     "month_day": Derivation(
         "month_day", "the month and day", lambda t, a, f: pc.utf8_slice_codeunits(t, -5)

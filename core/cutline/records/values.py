@@ -1,7 +1,7 @@
 """Interning: each distinct value is cleaned once, and a record holds only its integer code."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -117,6 +117,7 @@ class Values:
         self._compared = sorted(set(compared))
         self._fields = {field.name: field for field in fields}
         self._columns: dict[Key, Column] = {}
+        self._derived: dict[Key, Column] = {}
         self._joint: dict[tuple[str, str], Column] = {}
         self._key_lists: dict[tuple[Key, Key], tuple[KeyLists, KeyLists]] = {}
         self._stock_named: dict[tuple[str, ...], Ints] = {}
@@ -158,18 +159,31 @@ class Values:
     def counts(self, key: Key) -> Ints:
         """How many records have each value, spare copies aside."""
         column = self.column(key)
-        spare = np.bincount(column.codes[self.spare] + 1, minlength=len(column.text) + 1)
-        return column.counts - spare[1:]
+        if not len(self.spare):
+            return column.counts
+        return column.counts - count_codes(column.codes[self.spare], len(column.text))
 
     def column(self, key: Key) -> Column:
         if (column := self._columns.get(key)) is None:
-            field = self.field(key.field)
             if key.steps:
-                base = self.column(Key(field=key.field, steps=key.steps[:-1]))
-                column = base.recoded(derive(base.text, key.steps[-1], field))
+                base, derived = self.column(Key(field=key.field)), self._of_values(key)
+                same = derived.text is base.text
+                codes = base.codes if same else translate(base.codes, derived.codes)
+                column = replace(derived, codes=codes)
             else:
-                column = self._read(field)
+                column = self._read(self.field(key.field))
             self._columns[key] = column
+        return column
+
+    def _of_values(self, key: Key) -> Column:
+        """A derived key with a code for each of its field's values, not for each record."""
+        if not key.steps:
+            base = self.column(key)
+            return replace(base, codes=np.arange(len(base.text), dtype=np.int32))
+        if (column := self._derived.get(key)) is None:
+            base = self._of_values(Key(field=key.field, steps=key.steps[:-1]))
+            column = base.recoded(derive(base.text, key.steps[-1], self.field(key.field)))
+            self._derived[key] = column
         return column
 
     def tokens(self, keys: Sequence[Key], column: Column, unit: Unit) -> tuple[Tokens, Ints]:
@@ -208,10 +222,11 @@ class Values:
         list(in_order(lambda name: list(map(self.column, by_field[name])), largest, threads))
 
     def forget_derived(self, but: Iterable[Key] = ()) -> None:
-        """Free the keys that steps gave. They are made again if they are asked for."""
-        for key in set(self._columns).difference(but):
-            if key.steps:
-                self._columns.pop(key, None)
+        """Free the keys that steps gave. Those spared stay in a form that is quick to restore."""
+        for key in [key for key in list(self._columns) if key.steps]:
+            self._columns.pop(key, None)
+        for key in set(self._derived).difference(but):
+            self._derived.pop(key, None)
 
     def subset(self, numbers: Ints) -> "Values":
         """The cleaned fields of some records, in rising order, for trying keys cheaply."""

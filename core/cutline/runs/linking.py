@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from cutline.arrays import Ints
 from cutline.engine.entities.grouping import find_entities
@@ -31,13 +32,25 @@ class Outcome:
     scorer: Scorer
     pairs: Pairs
     candidates: int
-    lost: float
+    known_lost: float | None
     seconds: dict[str, float]
     caveat: str = ""
     """Set when only the earlier run's pairs were weighed, and others might now reach the floor."""
     notes: tuple[str, ...] = ()
     """How the records were read and cleaned."""
     sifted: Pairs | None = None
+
+    @cached_property
+    def lost(self) -> float:
+        """The matches that were not kept. Unless it is known, finding it groups the records."""
+        if self.known_lost is not None:
+            return self.known_lost
+        # Blocking and the floor answer for the model's matches, not for what a matchkey adds.
+        own, model = self.pairs, self.scorer.model
+        if model.spec.matchkeys:
+            own = replace(own, weight=own_weights(own), terms={}).sorted()
+        entities = find_entities(self.scorer.records, model, own, model.even_odds)
+        return estimate_lost(self.scorer, own, entities)
 
 
 def link_records(
@@ -80,15 +93,9 @@ def scored_by(scorer: Scorer, spec: Spec | None, progress: Progress = silent) ->
 
 def _outcome(spec: Spec | None, fitted: Fitted, started: float) -> Outcome:
     scorer, pairs = fitted.scorer, fitted.scored.pairs
-    # Blocking and the floor answer for the model's matches, not for what a matchkey adds.
-    own = pairs
-    if scorer.model.spec.matchkeys:
-        own = replace(pairs, weight=own_weights(pairs), terms={}).sorted()
-    entities = find_entities(scorer.records, scorer.model, own, scorer.model.even_odds)
-    lost = estimate_lost(scorer, own, entities)
     seconds = {"estimate": time.perf_counter() - started - fitted.seconds, "score": fitted.seconds}
     candidates, sifted = fitted.scored.candidates, fitted.scored.sifted
-    return Outcome(spec, scorer, pairs, candidates, lost, seconds, sifted=sifted)
+    return Outcome(spec, scorer, pairs, candidates, None, seconds, sifted=sifted)
 
 
 def reweigh_run(run: Run, spec: Spec) -> Outcome | None:

@@ -17,11 +17,10 @@ from cutline.runs.events import ENGINE, ModelAdopted, RunScored, SpecDrafted, Te
 from cutline.runs.run import Run
 from cutline.store.events import Action, Event
 from cutline.store.store import Store
-from cutline.threads import in_order
+from cutline.threads import beside
 
 if TYPE_CHECKING:
     from cutline.arrays import Ints
-    from cutline.engine.model.frequency_tables import FrequencyTables
     from cutline.engine.model.model import Model
     from cutline.engine.scoring.pairs import Pairs
     from cutline.records.read import Input, Sources
@@ -159,8 +158,7 @@ class Runs:
             return self.apply(PlannedUpdate(run, revision, ()), progress).run
         pairs = carried(run.pairs, revision.kept)
         origin = {"method": run.model_event.action.method, "estimated": False}
-        figures = {"candidates": len(pairs), "imported": True}
-        return self._record(revision.new, run.model, None, pairs, origin, figures)
+        return self._record(revision.new, run.model, None, pairs, origin)
 
     def keep(
         self,
@@ -184,16 +182,24 @@ class Runs:
         kind = "classic EM" if scorer.model.spec.classic_em else "EM"
         usual = f"{kind}, u from all pairs" if estimated else "values as given"
         origin = {"method": method or usual, "reason": reason, "decisions_used": decisions_used}
-        sifted = outcome.sifted
-        cited = None if sifted is None else self._store.artifacts.put_table(sifted.to_table())
+        put = self._store.artifacts.put_table
+
+        def figures() -> dict[str, Any]:
+            frequencies = FrequencyTables.of(scorer.weigher.adjustments, scorer.values)
+            return {
+                "frequencies": put(frequencies.table),
+                "sifted": None if outcome.sifted is None else put(outcome.sifted.to_table()),
+                "candidates": outcome.candidates,
+                "lost": outcome.lost,
+            }
+
         run = self._record(
             scorer.records,
             scorer.model,
             outcome.spec,
             outcome.pairs,
             origin | {"estimated": estimated, "taught_by": taught_by},
-            {"candidates": outcome.candidates, "lost": outcome.lost, "sifted": cited},
-            FrequencyTables.of(scorer.weigher.adjustments, scorer.values),
+            figures,
             scorer=scorer,
         )
         notes = Access.of(self._store).told(outcome.notes, scorer.model.spec.fields)
@@ -202,8 +208,7 @@ class Runs:
     def adopt(self, records: Records, model: Model, pairs: Pairs, *, method: str) -> Run:
         """Store pairs that were scored or compared elsewhere, in any order."""
         origin = {"method": method, "estimated": bool(model.rounds)}
-        figures = {"candidates": len(pairs), "imported": True}
-        return self._record(records, model, None, pairs.sorted(), origin, figures)
+        return self._record(records, model, None, pairs.sorted(), origin)
 
     def amend(self, run: Run, reason: str, **changes: object) -> Run:
         """The same pairs under a spec that differs only in keys that bear on no weight."""
@@ -228,19 +233,22 @@ class Runs:
         spec: Spec | None,
         pairs: Pairs,
         origin: dict[str, Any],
-        figures: dict[str, Any],
-        frequencies: FrequencyTables | None = None,
+        figures: Callable[[], dict[str, Any]] | None = None,
         **at_hand: object,
     ) -> Run:
-        artifacts, current = self._store.artifacts, self.current
-        tables, stored = {"pairs": pairs.to_table()}, dict[str, Any]()
-        if current is not None and current.holds(records):
-            stored["records"] = current.scored.records
-        else:
-            tables["records"] = records.to_table(packed=True)
-        if frequencies is not None:
-            tables["frequencies"] = frequencies.table
-        stored |= zip(tables, in_order(artifacts.put_table, tables.values()), strict=True)
+        """The `figures` are worked out while the records are written. Imported pairs have none."""
+        artifacts, current, stored = self._store.artifacts, self.current, dict[str, Any]()
+
+        def put_tables() -> None:
+            if current is not None and current.holds(records):
+                stored["records"] = current.scored.records
+            else:
+                stored["records"] = artifacts.put_table(records.to_table(packed=True))
+            stored["pairs"] = artifacts.put_table(pairs.to_table())
+
+        found = beside(
+            figures or (lambda: {"candidates": len(pairs), "imported": True}), put_tables
+        )
         if (new := stored["records"]) not in (event.action.records for event in self.history()):
             stored["maps"] = self._maps(new, records, model, via=new)
         versions = [event.action for event in reversed(self.models())]
@@ -264,7 +272,7 @@ class Runs:
                 )
             )
         sizes = {"size": len(records), "kept": len(pairs), "suggested": model.suggested}
-        scored = RunScored.model_validate({"engine": ENGINE} | stored | cited | sizes | figures)
+        scored = RunScored.model_validate({"engine": ENGINE} | stored | cited | sizes | found)
         return self._land(
             [*actions, scored], None, records=records, model=model, pairs=pairs, **at_hand
         )

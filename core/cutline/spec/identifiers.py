@@ -84,10 +84,10 @@ def why_useless(records: Records, name: str) -> str | None:
     """Why a column can say nothing of any pair, if it cannot."""
     column = records.table[name]
     parts = [
-        column.slice(start, source.size).drop_null()
+        column.slice(start, source.size)
         for start, source in zip(records.starts, records.sources, strict=False)
     ]
-    parts = [part for part in parts if len(part)]
+    parts = [part for part in parts if part.null_count < len(part)]
     if len(parts) < min(len(records.sources), 2):
         return None
     if rounded_share(column) >= 0.5:
@@ -95,9 +95,9 @@ def why_useless(records: Records, name: str) -> str | None:
     # A rare value in a column that is mostly empty is still a mark in common.
     full = len(records) >= FEW and column.null_count < 0.5 * len(column)
     heads = [part[:100] for part in parts]
-    if full and all(pc.all(pc.equal(part, part[0])).as_py() for part in (*heads, *parts)):
+    if full and all(pc.count_distinct(part).as_py() <= 1 for part in (*heads, *parts)):
         return f"it has one value{' in each file' * (len(parts) > 1)}"
-    if _is_id(name) and _never_agrees(parts):
+    if _is_id(name) and _never_agrees([part.drop_null() for part in parts]):
         return "no id in it is shared" + " between files" * (len(parts) > 1)
     return None
 

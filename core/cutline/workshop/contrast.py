@@ -105,7 +105,7 @@ def start_trial(run: Run, outcome: Outcome, quality: Quality, reweighed: bool) -
     row_in_other[row_in_run[shared]] = shared
     if reweighed:
         sunk = float(run.probability[row_in_other < 0].sum())
-        outcome = replace(outcome, lost=round(outcome.lost + sunk, 1))
+        outcome = replace(outcome, known_lost=round(outcome.lost + sunk, 1))
     weight, current, sample = np.asarray(pairs.weight, float), quality.figures(), quality.sample()
     chance = probability(weight - model.even_odds)
     if truth is not None and current.basis == "truth":

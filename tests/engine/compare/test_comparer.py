@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from cutline.engine.compare import lexicon
 from cutline.engine.compare.comparer import Comparer
 from cutline.errors import InputError
 from cutline.records.fields import Field
@@ -71,3 +72,15 @@ def test_a_field_can_leave_out_the_words_of_others():
 def test_a_level_that_cannot_run_names_the_cause(level, cause):
     with pytest.raises(InputError, match=cause):
         against_first([level], a=["1", "2"])
+
+
+@pytest.mark.parametrize(("letters", "width"), [("aжéb", 1), (map(chr, range(19968, 20300)), 2)])
+def test_a_huge_lexicon_has_narrow_symbols_if_they_fit(letters, width, monkeypatch):
+    letters = list(letters)
+    records = records_of(a=["ab", *(f"a{each}b" for each in letters), "ba", "xyz"])
+    levels = (Level(metric="exact"), Level(metric="levenshtein", cut=1), Level())
+    monkeypatch.setattr(lexicon, "MANY_SYMBOLS", 0)
+    comparer = Comparer(Values(records, ()), [Comparison(name="a", levels=levels)])
+    assert comparer.program.lexicon.symbols.itemsize == width
+    others = np.arange(1, len(records))
+    assert comparer.gammas(0 * others, others)[:, 0].tolist() == [1] * len(letters) + [0, 0]

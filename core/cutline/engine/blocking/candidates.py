@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from threading import Semaphore
 
 import numpy as np
 
@@ -58,16 +59,21 @@ class Candidates:
         crossed = bool(self._parts) or any(rule.others for rule in self.rules)
         membership = Membership.of(records, len(numbers), held, crossed)
 
-        def entered(r: int) -> Blocks:
-            return held.pop(r) if r in several else membership.enter(r, self._blocks(r))
+        ahead = max(cores(self._threads) // 2, 1)
+        builders = Semaphore(ahead)
 
-        def found() -> Iterator[Blocks]:
-            room, ahead = min(UNCOUNTED * records, MAX_CANDIDATES), cores(self._threads) // 2
-            for r, blocks in enumerate(in_order(entered, numbers, self._threads, ahead)):
-                if (room := room - blocks.size) < 0:
-                    room = self.size
+        def entered(r: int) -> Blocks:
+            with builders:
+                blocks = held.pop(r) if r in several else membership.enter(r, self._blocks(r))
                 later = self.rules[r + 1 :]
                 self._values.forget_derived(k for rule in later for k in rule.keys + rule.others)
+                return blocks
+
+        def found() -> Iterator[Blocks]:
+            room = min(UNCOUNTED * records, MAX_CANDIDATES)
+            for blocks in in_order(entered, numbers, self._threads, ahead):
+                if (room := room - blocks.size) < 0:
+                    room = self.size
                 yield blocks
 
         return membership, found()

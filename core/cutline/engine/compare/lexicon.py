@@ -23,6 +23,8 @@ from cutline.threads import in_order, slices
 
 MAX_LENGTH = (1 << 22) - 1
 START_BIT = 28
+MANY_SYMBOLS = 1 << 27
+"""Past so many, a byte for each saves enough memory to be worth compiling the kernels again."""
 _FEATURES = 2048
 
 
@@ -103,7 +105,9 @@ def build_lexicon(
         for column, reads, _ in vocabularies
     ]
     starts = np.cumsum([0, *(int(length.sum()) for length in lengths)]).tolist()
-    symbols = np.empty(starts[-1], np.uint16)
+    spelled = (column.text for column, reads, _ in vocabularies if reads == "text")
+    narrow = starts[-1] > MANY_SYMBOLS and all(map(_has_few_characters, spelled))
+    symbols = np.empty(starts[-1], np.uint8 if narrow else np.uint16)
     items = [np.zeros(0, np.int32)]
     weights = [np.zeros(0, np.int32)]
     tokenized = in_order(_weigh, (v for v in vocabularies if v.reads in TOKEN_READS), threads)
@@ -140,6 +144,11 @@ def _weigh(vocabulary: Vocabulary) -> tuple[Tokens, Ints, Ints]:
     tokens, weights = vocabulary.tokens(vocabulary.column, cast(Unit, vocabulary.reads))
     shared = tokens.holders > 1
     return tokens.only(shared), weights[shared], tokens.sums(weights)
+
+
+def _has_few_characters(text: pa.Array) -> bool:
+    others = text.filter(pc.invert(pc.string_is_ascii(text)))
+    return sum(not each.isascii() for each in set(raw_bytes(flat(others)).decode())) < 128
 
 
 def _pack_text(text: pa.Array, lengths: Ints, cells: Ints, symbols: Words, start: int) -> None:
