@@ -36,7 +36,7 @@ from cutline_app.widgets.text import Label
 
 _SIDE = 330
 _LISTED = 4
-_PARTNERS = "If no file has duplicates of its own, say One to one: it links better."
+_PARTNERS = "Partners: how many records of another file each may link to. Say so if you know."
 _SNAPSHOT = (
     "The project keeps its own copy of these. To score a new extract, load its files or drop them "
     "here. Earlier runs stay in the audit log."
