@@ -34,9 +34,11 @@ MAX_RULES = 24
 MAX_KEYS = 4
 RATES = (1.0, 0.25, 0.064, 0.016, 0.004)
 """The share of the matches that the whole budget of pairs would have to find, at each step."""
-SORTING, FETCHING = 0.6, 1.5
-"""What a rule costs, in pairs: for each key of a record, and for each that finds a partner."""
+SORTING, FETCHING = 1.2, 4.0
+"""What a rule costs, in pairs: for each key of a record, which is sorted and then held in memory,
+and for each that finds a partner."""
 PRICED_ON = 20_000
+"""Records, up to a million. Past that it grows as the root, to price as finely for each record."""
 TRIED_ON = 8_192
 BEAM = 300
 DEALS = 4
@@ -88,7 +90,9 @@ class RuleChooser:
     @cached_property
     def _sample(self) -> Ints:
         lots = self._values.lots or draw_lots(self._values.records)
-        return lots.sample(PRICED_ON, seed=self._seed)
+        return lots.sample(
+            round(PRICED_ON * max(len(lots.hashes) / 1e6, 1) ** 0.5), seed=self._seed
+        )
 
     def choose(
         self, matches: tuple[Ints, Ints] | None = None, rough: bool = False
