@@ -45,9 +45,9 @@ def test_changes_are_browsed_and_a_merge_goes_to_review(ui, keeper):
     assert cells(ui.field("Records"), "Was", "Now", "Record") == [["3", "", "people:f"]]
     ui.click("History of an id…")
     assert "Entity 3 is in the last release." in ui.text()
-    ui.field("Entity").setValue(900)
+    ui.field("Entity").setValue(9_000_000_001)
     ui.wait()
-    assert "No release has had an entity 900" in ui.text()
+    assert "No release has had an entity 9000000001" in ui.text()
     ui.click("Close")
     ui.click("Review the merges")
     ui.wait()

@@ -14,7 +14,7 @@ from cutline.store.atomic import atomic
 
 REWOUND = "rewound.json"
 LEAST, SPREAD = 10**9, 10**10
-"""Ids then have 11 digits, the most that a spreadsheet shows in full."""
+"""Ids then have up to 11 digits, the most that a spreadsheet shows in full."""
 
 
 def note_rewind(folder: Path, sequence: int) -> None:

@@ -11,7 +11,7 @@ from cutline_app import failures, formatting
 from cutline_app.screens.signoff.parts import Tab
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, EmptyState, StatTile
-from cutline_app.widgets.controls import Button, Choice, count_box
+from cutline_app.widgets.controls import Button, Choice, number_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import column, holder, row
 from cutline_app.widgets.table import ArrowTable
@@ -43,7 +43,7 @@ class EntitiesTab(Tab):
         self._records = ArrowTable("Records", formats=_AS_IDS, empty="Choose a change.")
         listing = Card("Changes", (self._changes, 1))
         listing.header.addWidget(self._kind)
-        listing.setFixedWidth(310)
+        listing.setFixedWidth(350)
         detail = Card("Records", (self._records, 1), hint="each one’s entity, then and now")
         detail.header.addWidget(Button("History of an id…", self._history, "link"))
         self._content = holder(
@@ -123,7 +123,8 @@ class EntityHistoryDialog(FormDialog):
     def __init__(self, tab: Tab, entity: int) -> None:
         super().__init__(tab, "History of an entity", ok="Close")
         self._session = tab.session
-        self._entity = self.add("Entity", count_box("Entity", entity, 1, 2**31 - 1))
+        # After a restore, ids outgrow a box of whole numbers.
+        self._entity = self.add("Entity", number_box("Entity", entity, 1, 1e15, digits=0, step=1))
         self._entity.setGroupSeparatorShown(False)
         self._fate = self.add("", Label(wrap=True))
         self._rows = self.add("", ArrowTable("History", formats=_AS_IDS))
@@ -134,7 +135,7 @@ class EntityHistoryDialog(FormDialog):
         self._load()
 
     def _load(self) -> None:
-        register, entity = self._session.project.register, self._entity.value()
+        register, entity = self._session.project.register, int(self._entity.value())
         self._session.load(
             self,
             lambda _: (register.fate(entity), register.entity_history(entity)),
