@@ -57,3 +57,12 @@ def test_one_to_one_keeps_the_matches_of_names_with_many_neighbours():
     ours, theirs = [f"{name} Ltd" for name in names[:120]], names[30:]
     outcome = LinkJob(records_of([120, 120], company=ours + theirs), one_to_one=True).score()
     assert f1(outcome, [*range(120), *range(30, 150)]) > 0.9
+
+
+def test_products_are_not_taken_for_their_maker():
+    shops = catalogues(600)
+    cells = shops.records().table.to_pydict()
+    makers = [f"{'ABCDEFGH'[entity % 8] * 4}soft Ltd" for entity in shops.entities]
+    sizes = [len(table) for table in shops.tables.values()]
+    records = records_of(sizes, **cells | {"manufacturer": makers})
+    assert f1(LinkJob(records, many_to_many=True).score(), shops.entities) > 0.3

@@ -118,3 +118,9 @@ def test_sites_are_known_by_the_related_names_at_one_address(related):
     streets = [f"{number + 1} {word} street" for number, word in enumerate(own[::-1])] * 2
     spec = draft_spec(records_of(a=names, b=streets))
     assert ("b" in [c.name for c in spec.comparisons if c.personal]) == related
+
+
+@pytest.mark.parametrize(("header", "missing"), [("price", ("0.0",)), ("income", ())])
+def test_a_price_of_zero_is_unknown(header, missing):
+    amounts = ["0.0" if n % 5 == 0 else f"{n * 7}.99" for n in range(200)]
+    assert draft_spec(records_of(**{header: amounts})).field(header).missing == missing

@@ -13,7 +13,7 @@ from cutline.errors import InputError
 from cutline.records.fields import Field, Kind
 from cutline.records.headers import require_column
 from cutline.records.lots import draw_lots
-from cutline.records.meanings import role
+from cutline.records.meanings import meaning, role
 from cutline.records.placeholders import drop_placeholders, find_placeholders
 from cutline.records.records import Records
 from cutline.spec.births import draft_births
@@ -48,6 +48,8 @@ COUNTED = 100_000
 LONGEST = 200
 """Only so many characters of a cell are looked at."""
 MAX_COMPARISONS = 40
+_PRICE = {"price", "prix", "preis", "precio", "prezzo", "prijs"}
+"""A price of 0 is one that the catalogue does not know."""
 
 
 def draft_spec(
@@ -76,7 +78,8 @@ def draft_spec(
 
     for field in _fields(telling)[:MAX_COMPARISONS]:
         spelt = {value for name in field.inputs for value in draft.samples[name].counts}
-        zeros = sorted(filter(re.compile(ZEROS).fullmatch, spelt)) if field.kind == "point" else ()
+        unknown = field.kind == "point" or (field.kind == "number" and _PRICE & meaning(field.name))
+        zeros = sorted(filter(re.compile(ZEROS).fullmatch, spelt)) if unknown else ()
         options = {
             "missing": (*draft.field_of(*field.inputs).missing, *zeros),
             "day_first": day_first if field.kind == "date" else None,

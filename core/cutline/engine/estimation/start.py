@@ -12,11 +12,14 @@ from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
 from cutline.records.fields import Key
+from cutline.records.meanings import meaning
 from cutline.records.records import Records
 from cutline.spec.spec import Spec
 
 IDENTIFYING = {"address", "postcode", "date", "email"}
 """With a field of one of these kinds, no column of text leads."""
+TITLES = {"title", "name", "product", "item"}
+"""The terms in the header of a text that says what each record is."""
 FILLED = 0.8
 """The share of the records that must have the leading column."""
 
@@ -92,11 +95,16 @@ def find_lead(spec: Spec, census: Census) -> int | None:
     kinds = [spec.field(comparison.subject).kind for comparison in spec.comparisons]
     if IDENTIFYING.intersection(kinds) or spec.classic_em:
         return None
-    values, distinct = census.comparer.values, {}
+    values, ranks = census.comparer.values, {}
     for c, comparison in enumerate(spec.comparisons):
-        stated = any(level.match_share for level in comparison.levels)
-        if stated and (kinds[c] == "firm" or spec.has_rivals):
+        if any(level.match_share for level in comparison.levels):
             column = values.column(Key(field=comparison.fields[0]))
             if column.present >= FILLED * len(values.records):
-                distinct[c] = len(column.text)
-    return max(distinct, key=distinct.__getitem__, default=None)
+                header = spec.field(comparison.subject).inputs[0]
+                titled = kinds[c] == "text" and meaning(header) <= TITLES
+                ranks[c] = kinds[c] != "prose", titled, len(column.text)
+    if not spec.has_rivals:
+        # Beside a title, a firm is only its maker or its publisher.
+        has_title = any(titled for _, titled, _ in ranks.values())
+        ranks = {c: rank for c, rank in ranks.items() if kinds[c] == "firm" and not has_title}
+    return max(ranks, key=ranks.__getitem__, default=None)
