@@ -9,7 +9,9 @@ from cutline.spec.edits import with_comparison
 from cutline.spec.levels import Comparison, Condition, Level
 from cutline.synthetic.people import people
 from cutline_app.widgets.layouts import column
+from cutline_app.widgets.spec_editor.comparisons import ComparisonsPage
 from cutline_app.widgets.spec_editor.editor import SpecEditor
+from cutline_app.widgets.spec_editor.matchkeys import MatchkeysPage
 from tests.support.modelled import CLUMSY
 
 
@@ -48,13 +50,13 @@ def test_a_band_is_added_where_it_can_be_reached_and_counted(ui, editor):
     ui.type("Fix m at", "0.125")
     ui.press(Qt.Key.Key_Return)
     assert cuts(editor) == [0.95, 0.9, 0.89, 0.88] and editor.problems == []
-    table = editor.comparisons.levels.table
+    table = editor.findChild(ComparisonsPage).levels.table
     assert table.cell(1, "Fixed m") == "0.125"
     assert 30_000 < sum(table.table["Pairs"].to_pylist()) <= 300 * 299 / 2
 
 
 def test_an_order_that_hides_a_level_is_explained_and_can_be_undone(ui, editor):
-    editor.comparisons.levels.table.setFocus()
+    editor.findChild(ComparisonsPage).levels.table.setFocus()
     ui.press(Qt.Key.Key_Down)
     ui.click("Down")
     assert cuts(editor) == [0.89, 0.9, 0.88]
@@ -64,7 +66,7 @@ def test_an_order_that_hides_a_level_is_explained_and_can_be_undone(ui, editor):
 
 
 def test_levels_are_removed_down_to_two(ui, editor):
-    editor.comparisons.levels.table.select_row(1)
+    editor.findChild(ComparisonsPage).levels.table.select_row(1)
     for _ in range(3):
         ui.click("Remove level")
     assert editor.spec.comparisons[0].levels == (Level(metric="exact"), Level())
@@ -143,12 +145,12 @@ def test_a_level_and_a_rule_on_rare_tokens_are_added(ui, editor):
     ui.click("Add")
     rule = BlockingRule(keys=(Key(field="surname", steps=("rare_grams:3",)),))
     assert editor.spec.blocking == (rule,) and editor.problems == []
-    assert editor.blocking.list.table.cell(0, "Pairs") == f"{cost(editor.draft.values, rule):,}"
+    assert ui.field("Blocking rules").cell(0, "Pairs") == f"{cost(editor.draft.values, rule):,}"
 
 
 def test_blocking_rules_are_priced_as_they_are_edited(ui, editor):
     ui.click("Blocking")
-    assert editor.blocking.list.table.cell(0, "Pairs") and not editor.spec.blocking
+    assert ui.field("Blocking rules").cell(0, "Pairs") and not editor.spec.blocking
     ui.click("Add rule")
     choose(ui, "Field 1", "surname")
     ui.field("Part 1").setEditText("prefix:x")
@@ -161,7 +163,7 @@ def test_blocking_rules_are_priced_as_they_are_edited(ui, editor):
     ui.click("Up")
     rule = BlockingRule(keys=(Key(field="surname", steps=("prefix:2",)),))
     assert editor.spec.blocking == (BlockingRule(keys=("dob",)), rule)
-    assert editor.blocking.list.table.cell(1, "Pairs") == f"{cost(editor.draft.values, rule):,}"
+    assert ui.field("Blocking rules").cell(1, "Pairs") == f"{cost(editor.draft.values, rule):,}"
     ui.click("Choose automatically")
     assert editor.spec == CLUMSY
     ui.click("Start from")
@@ -240,5 +242,7 @@ def test_matchkeys_are_ordered_and_show_their_uniqueness(ui, editor):
     ui.click("Add")
     ui.click("Up")
     assert [str(key) for key in editor.spec.matchkeys] == ["dob + surname", "surname"]
-    strict, loose = editor.matchkeys.list.table.table["Unique in their file"].to_pylist()
+    strict, loose = (
+        editor.findChild(MatchkeysPage).list.table.table["Unique in their file"].to_pylist()
+    )
     assert 1 > strict > loose > 0

@@ -1,11 +1,26 @@
 """A row of switches over a stack of pages, for the parts of something that is already in a tab."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import column, row
+
+
+class Later(QWidget):
+    """A page that is built when it is first seen, since building all at once stalls the window."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self._layout = column(parent=self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._layout.count():
+            self._layout.addWidget(page := self._build())
+            page.show()
 
 
 class Sections(QWidget):

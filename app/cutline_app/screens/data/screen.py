@@ -172,7 +172,7 @@ class DataScreen(Screen):
         if intake.records is not None and proposal.start is not None:
             self.columns.start = proposal.start
             run = self.session.run
-            self.editor.blocking.in_use = run.model.spec.blocking if run else ()
+            self.editor.draft.in_use = run.model.spec.blocking if run else ()
             self.editor.load(intake.records, proposal.start)
             self.editor.draft.set(proposal.edited or proposal.start)
         if intake.sources:

@@ -44,7 +44,7 @@ class DraftPanel(ModelPanel):
 
     def show_run(self, run: Run) -> None:
         self._safe.append(run.spec)
-        self.editor.blocking.in_use = run.model.spec.blocking
+        self.editor.draft.in_use = run.model.spec.blocking
         self.editor.load(run.records, self.editor.spec if self.unsaved else run.spec)
         self._describe()
         if not self.editor.spec.comparisons:

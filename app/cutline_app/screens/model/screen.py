@@ -1,9 +1,7 @@
 """The Model screen: its tabs, and the ways between them."""
 
-from collections.abc import Callable
 from functools import cached_property
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from cutline.runs.run import Run
@@ -30,22 +28,8 @@ from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.failure import show_failure
-from cutline_app.widgets.layouts import add, column
-from cutline_app.widgets.sections import Sections
-
-
-class _Later(QWidget):
-    """A tab that is built when it is first seen, since all the charts at once are slow to build."""
-
-    def __init__(self, build: Callable[[], QWidget]) -> None:
-        super().__init__()
-        self._build = build
-        self._layout = column(parent=self)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        if not self._layout.count():
-            self._layout.addWidget(page := self._build())
-            page.show()
+from cutline_app.widgets.layouts import add
+from cutline_app.widgets.sections import Later, Sections
 
 
 class ModelScreen(Screen):
@@ -64,13 +48,13 @@ class ModelScreen(Screen):
         self.tabs.setAccessibleName("Parts of the model")
         self._pages: dict[str, QWidget] = {
             "Weights": self.weights,
-            "Estimation": _Later(lambda: EstimationPanel(bench)),
-            "Learned": _Later(lambda: LearnedPanel(bench)),
-            "Explore": _Later(lambda: self.explore),
-            "Improve": _Later(lambda: self.improve),
-            "Draft": _Later(lambda: self.draft),
-            "Compare": _Later(lambda: self.compare),
-            "Versions": _Later(lambda: VersionsPanel(bench)),
+            "Estimation": Later(lambda: EstimationPanel(bench)),
+            "Learned": Later(lambda: LearnedPanel(bench)),
+            "Explore": Later(lambda: self.explore),
+            "Improve": Later(lambda: self.improve),
+            "Draft": Later(lambda: self.draft),
+            "Compare": Later(lambda: self.compare),
+            "Versions": Later(lambda: VersionsPanel(bench)),
         }
         for name, page in self._pages.items():
             self.tabs.addTab(page, name)

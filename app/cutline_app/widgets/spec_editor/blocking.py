@@ -34,13 +34,11 @@ class BlockingPage(RulesPage):
         super().__init__(draft, table, "A pair is scored when any rule holds")
         self.automatic = Button("Choose automatically", lambda: self.set_rules((), 0), "link")
         self.take_over = Button("Start from Cutline’s choice", self._take_over, "link")
-        self.in_use: tuple[BlockingRule, ...] = ()
-        """The rules that estimation last chose, if there has been any."""
         self.list.buttons.addWidget(self.automatic)
         self.list.buttons.addWidget(self.take_over)
 
     def refresh(self) -> None:
-        spec, values, in_use = self.draft.spec, self.draft.values, self.in_use
+        spec, values, in_use = self.draft.spec, self.draft.values, self.draft.in_use
         total = all_pairs(values.records, spec.within_sources)
         self.automatic.setVisible(bool(spec.blocking))
         self.take_over.setVisible(not spec.blocking)
@@ -75,7 +73,7 @@ class BlockingPage(RulesPage):
         self.draft.session.load(self, price, show, on_error=self.draft.refuse)
 
     def _take_over(self) -> None:
-        spec, values, rules = self.draft.spec, self.draft.values, self.in_use
+        spec, values, rules = self.draft.spec, self.draft.values, self.draft.in_use
         self.draft.session.run_task(
             lambda _: starting_rules(spec, values, rules),
             lambda chosen: self.set_rules(chosen, 0),

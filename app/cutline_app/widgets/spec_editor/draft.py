@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from cutline.errors import InputError
 from cutline.records.records import Records
 from cutline.records.values import Values
+from cutline.spec.blocking import BlockingRule
 from cutline.spec.spec import Spec
 from cutline_app.session import Session
 
@@ -28,6 +29,8 @@ class Draft(QObject):
         self.spec = Spec()
         self.values = Values(Records((), pa.array([], pa.string()), pa.table({})), ())
         self.earlier: list[Spec] = []
+        self.in_use: tuple[BlockingRule, ...] = ()
+        """The rules that estimation last chose, if there has been any."""
 
     @property
     def records(self) -> Records:

@@ -1,5 +1,7 @@
 """The spec editor. It needs records and a spec, but no project."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -10,15 +12,22 @@ from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import column
-from cutline_app.widgets.sections import Sections
+from cutline_app.widgets.sections import Later, Sections
 from cutline_app.widgets.spec_editor.blocking import BlockingPage
 from cutline_app.widgets.spec_editor.comparisons import ComparisonsPage
-from cutline_app.widgets.spec_editor.draft import Draft
+from cutline_app.widgets.spec_editor.draft import Draft, EditorPage
 from cutline_app.widgets.spec_editor.fields import FieldsPage
 from cutline_app.widgets.spec_editor.matchkeys import MatchkeysPage
 from cutline_app.widgets.spec_editor.settings import SettingsPage
 
 _PROBLEMS_SHOWN = 2
+_PAGES: dict[str, type[EditorPage]] = {
+    "Comparisons": ComparisonsPage,
+    "Fields": FieldsPage,
+    "Blocking": BlockingPage,
+    "Matchkeys": MatchkeysPage,
+    "Settings": SettingsPage,
+}
 
 
 class SpecEditor(QWidget):
@@ -32,19 +41,8 @@ class SpecEditor(QWidget):
         self.setAccessibleName("Spec editor")
         self.draft = Draft(session, self)
         self.problems: list[str] = []
-        self.comparisons = ComparisonsPage(self.draft)
-        self.fields = FieldsPage(self.draft)
-        self.blocking = BlockingPage(self.draft)
-        self.matchkeys = MatchkeysPage(self.draft)
-        self.settings = SettingsPage(self.draft)
         self.sections = Sections(
-            {
-                "Comparisons": self.comparisons,
-                "Fields": self.fields,
-                "Blocking": self.blocking,
-                "Matchkeys": self.matchkeys,
-                "Settings": self.settings,
-            }
+            {title: Later(partial(page, self.draft)) for title, page in _PAGES.items()}
         )
         self.undo = Button("Undo", self.draft.undo, tip="Undo the last change to the spec")
         self.undo.setEnabled(False)
