@@ -16,6 +16,7 @@ from cutline.records.read import ReadOptions, load_records
 from cutline.records.write import write_table
 from cutline.runs.job import LinkJob
 from cutline.spec.spec import Spec
+from cutline.synthetic.catalogues import catalogues
 from cutline.synthetic.people import linked_people, people
 
 SMALL = "id,surname,born\n" + "".join(
@@ -76,6 +77,17 @@ def test_two_files_become_a_scored_project(ui, screen, tmp_path, many):
     assert run.model.spec.many_to_one == (files[1].stem if many else None)
     assert f"{run.scored.kept:,} pairs kept" in ui.text()
     assert not screen.unsaved()
+
+
+def test_a_limit_on_partners_that_nobody_chose_is_found_and_said(ui, screen, tmp_path):
+    for file in catalogues(400).write(tmp_path):
+        ui.go("data", [file])
+    assert ui.field("Partners").currentText() == "Automatic"
+    ui.click("Estimate and score")
+    ui.type("Project folder", str(tmp_path / "new"))
+    ui.click("Create and score")
+    assert "The files were linked one to one" in screen.banner.text()
+    assert screen.editor.spec.one_to_one and not screen.unsaved()
 
 
 def test_the_preview_shows_text_as_typed_with_the_notes(ui, screen, drop):
