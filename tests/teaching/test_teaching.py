@@ -248,7 +248,7 @@ def test_a_verdict_that_a_second_look_reverses_gets_a_third(linked):
         assert (pair_keys(*pair)[0] in keys_of(linked.teaching.ask(10))) == again
 
 
-def test_large_groups_have_most_at_stake_and_take_two_matches_to_join():
+def test_large_groups_have_most_at_stake():
     # Two groups of ten that might be one, among fifty pairs that are each more doubtful.
     weights = {pair: 9.0 for at in (0, 10) for pair in combinations(range(at, at + 10), 2)}
     weights |= dict.fromkeys(product(range(10), range(10, 20)), -5.0)
@@ -263,13 +263,3 @@ def test_large_groups_have_most_at_stake_and_take_two_matches_to_join():
     assert bits[stakes.rows[stakes.stake.argmax()]] == -5 and stakes.stake.max() == pytest.approx(
         100 / 33
     )
-
-    def joined(*said):
-        verdicts = Verdicts(*map(np.array, zip(*said, strict=True)))
-        entities = pool.entities(bits, verdicts=verdicts)
-        assert (entities.together(verdicts.left, verdicts.right) == verdicts.is_match).all()
-        return entities.sizes.max() == 20
-
-    assert joined((0, 10, True), (1, 11, True))
-    assert not joined((0, 10, True), (20, 21, True))
-    assert not joined((0, 10, True), (1, 11, True), (2, 12, False))

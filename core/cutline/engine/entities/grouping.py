@@ -73,11 +73,6 @@ def find_entities(
     if passes:
         hashes = _hashes(numbers, grouping.hashes, lots)
         accepted = accepted[_best_supported_first(left[accepted], right[accepted], hashes)]
-    if passes and 0 < grouping.vouching <= verdicts.is_match.sum():
-        plain = find_entities(records, model, pairs, accept, verdicts.take(~verdicts.is_match))
-        whole = _vouched_for(plain, verdicts.take(verdicts.is_match), grouping.vouching)[numbers]
-        ours, theirs = whole[left[accepted]], whole[right[accepted]]
-        decided = np.append(decided, accepted[(ours >= 0) & (ours == theirs)])
     graph = _graph(len(numbers), left, right, affinity, linked)
     cohesion = grouping.cohesion * average
     refused = np.empty((1 << 12, 2), np.int64)
@@ -102,14 +97,6 @@ def find_entities(
         join(groups, np.append(decided, accepted[inside]))
         join(groups, accepted[~inside], cohesion, most)
     return Entities(_in_order(groups.label, numbers, len(records)))
-
-
-def _vouched_for(groups: Entities, matches: Verdicts, needed: int) -> Ints:
-    """Each record's group if enough matches tie that to one other group, and otherwise -1."""
-    ends = np.sort([groups.labels[matches.left], groups.labels[matches.right]], axis=0)
-    ends, counts = np.unique(ends, axis=1, return_counts=True)
-    tied = (counts >= needed) & (ends[0] != ends[1]) & (groups.sizes[ends].min(axis=0) > 1)
-    return np.where(np.isin(groups.labels, ends[:, tied]), groups.labels, -1)
 
 
 def _ties_by_lot(pairs: Pairs, lots: Lots) -> Ints:

@@ -3,7 +3,7 @@
 A slight change of weights can merge or split large entities that no reviewer has seen. So the
 entities are formed, unaided, for several shares of the lesson, and the share is taken whose gain in
 F1 over the unsupervised entities is greatest after allowing for bad luck. The verdicts that fall
-among the changed pairs say how good such changes are. One large change needs a verdict of its own.
+among the changed pairs say how good such changes are.
 """
 
 from dataclasses import dataclass
@@ -13,21 +13,22 @@ import numpy as np
 from cutline.arrays import Floats, Ints
 from cutline.engine.entities.entities import Entities
 from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.learning.grouping import TRUST, overruled_bits
 from cutline.engine.learning.pool import Pool
 from cutline.engine.learning.posterior import Posterior
 from cutline.engine.scoring.pairs import pair_keys, probability
 
 SHARES = (1.0, 0.6, 0.3)
 UNSEEN = (1.3, 5.0)
-"""The fewest and most bits in favour of a change that no verdict bears on, once the unsupervised
+"""The fewest and most bits in favour of a change, once the unsupervised
 model is refuted. Between them, the learned weights of its pairs decide."""
-SEEN = 3.0
-"""Bits for each verdict that does."""
 GUESS = 4.0
-"""Those bits count as so many verdicts, beside the verdicts on other changes of the same kind."""
-LUCK = 1.0
+"""Those bits count as so many verdicts, beside the verdicts on the changed pairs."""
+FLATTERING = 0.5
+"""What each of those verdicts counts for, since the lesson was fitted to them."""
+LUCK = 2.25
 """Standard deviations, up to `FEW` verdicts. With more, caution gives way to them."""
-FEW = 50
+FEW = 65
 TRUSTED = 150
 """From so many verdicts, the whole lesson is taken."""
 
@@ -40,9 +41,9 @@ def safe_share(
         return 1.0, cohesion
     before, usual = pool.weights(None), pool.model.grouping.cohesion
     old, f1 = pool.entities(before, usual), posterior.expected_f1(weights)
-    judge = _Judge(
-        pool, verdicts, old, weights / max(posterior.temperature, 1.5), posterior.conviction, f1 / 2
-    )
+    bits = weights + TRUST * overruled_bits(weights, old.together(*pool.sides))
+    bits /= max(posterior.temperature, 1.5)
+    judge = _Judge(pool, verdicts, old, bits, posterior.conviction, f1 / 2)
     gains = {
         (share, each): judge.gain(pool.entities(before + share * (weights - before), each))
         for share in SHARES
@@ -83,15 +84,14 @@ class _Judge:
         unseen = np.clip(sign * np.log2(chance / (1 - chance)), *UNSEEN)
         judged = between(given.left, given.right)
         known = np.isin(judged, cells)
-        votes = np.bincount(
-            cells.searchsorted(judged[known]), 2.0 * given.is_match[known] - 1, len(cells)
-        )
         shown = given.is_match[known & whole.together(given.left, given.right)]
+        count = GUESS + FLATTERING * len(shown)
         guess = probability(sign * self.conviction * unseen)
-        guess = (GUESS * guess + shown.sum()) / (GUESS + len(shown))
-        match = probability(np.log2(guess / (1 - guess)) + SEEN * votes)
+        match = (GUESS * guess + FLATTERING * shown.sum()) / count
+        # A verdict parts two groups whatever the lesson says.
+        sizes[np.isin(cells, judged[~given.is_match])] = 0
         deviations = sizes * np.sqrt(match * (1 - match))
         # The changes within one entity stand or fall together, and all rest on the same guess.
         spreads = np.bincount(whole.labels[left[first]], deviations)
-        variance = spreads @ spreads + deviations.sum() ** 2 / (GUESS + len(shown) + 1)
+        variance = spreads @ spreads + deviations.sum() ** 2 / (count + 1)
         return float(sign * sizes @ (match - self.worthwhile)), float(variance)

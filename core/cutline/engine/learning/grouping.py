@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.learning.pool import Pool
 from cutline.engine.learning.posterior import Posterior
@@ -14,6 +14,18 @@ HOTTEST = 1.5
 """Grouping takes weights at face value, so a flatter fit must not lean further than this."""
 CONVINCING = 1.5
 """Standard deviations by which another grouping must fit more verdicts than it upsets."""
+MARGIN = 2.0
+TRUST, TRUST_SPREAD = 0.7, 0.2
+"""The share of the way to its entities' side that a pair is taken to go, and how unsure that is."""
+
+
+def overruled_bits(weights: Floats, together: Bools) -> Floats:
+    """The bits that pairs lack to be clearly on the side on which grouping puts them.
+
+    A light pair inside an entity is usually a match, for reasons that its own values do not show.
+    """
+    sign = np.where(together, 1, -1)
+    return np.asarray(sign * np.maximum(MARGIN - sign * weights, 0))
 
 
 def fit_grouping(

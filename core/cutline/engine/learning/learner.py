@@ -86,7 +86,7 @@ class Learner:
         added = (*(earlier.blocking if earlier else ()), *rules)
         changes = {
             "spec": base.spec.model_copy(update={"blocking": (*base.spec.blocking, *rules)}),
-            "grouping": base.grouping.taught(lesson.cohesion),
+            "grouping": base.grouping.model_copy(update={"cohesion": lesson.cohesion}),
             "learned": lesson.learned.model_copy(update={"blocking": added}),
             "missed": None if rules else base.missed,
         }

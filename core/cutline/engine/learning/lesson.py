@@ -9,7 +9,7 @@ from cutline.arrays import Floats, Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.learning.basis import Basis
 from cutline.engine.learning.caution import safe_share
-from cutline.engine.learning.grouping import fit_grouping
+from cutline.engine.learning.grouping import TRUST, TRUST_SPREAD, fit_grouping, overruled_bits
 from cutline.engine.learning.pool import Pool
 from cutline.engine.learning.posterior import Posterior, fit_posterior
 from cutline.engine.model.learned import Learned
@@ -21,9 +21,6 @@ NEAR = 150_000
 FEWEST = 20
 """Fewer verdicts may all be one reviewer's misunderstanding, so only a part is taken."""
 RIVAL_ROUNDS = 3
-MARGIN = 2.0
-TRUST, TRUST_SPREAD = 0.7, 0.2
-"""The share of the way to its entities' side that a pair is taken to go, and how unsure that is."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,13 +101,8 @@ def features_of(pool: Pool, basis: Basis, weights: Floats, rows: Ints) -> Floats
 
 
 def _overruled(pool: Pool, weights: Floats, rows: Ints) -> Floats:
-    """The bits that some pairs lack to be clearly on the side on which grouping puts them.
-
-    A light pair inside an entity is usually a match, for reasons that its own values do not show.
-    The fit allows for that, or it would lift every such pair outside entities too.
-    """
+    """The fit allows for grouping, or it would lift light pairs outside entities too."""
     if pool.model.spec.has_rivals:
         return np.zeros(len(rows))
     together = pool.entities(weights).together(*(side[rows] for side in pool.sides))
-    sign = np.where(together, 1, -1)
-    return np.asarray(sign * np.maximum(MARGIN - sign * weights[rows], 0))
+    return overruled_bits(weights[rows], together)

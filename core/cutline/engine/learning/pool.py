@@ -59,6 +59,9 @@ class Pool:
         """These pairs, and about `most` at most of those `among` the rest that bear on them."""
         (left, right), rng = self.sides, np.random.default_rng(self.model.spec.seed)
         own = np.full(len(self.records), np.count_nonzero(among) <= most)
+        if not self.model.spec.has_rivals:
+            # Questions are about unusual entities, and a lesson must suit the usual ones too.
+            own |= rng.random(len(own)) * np.count_nonzero(among) < most / 20
         own[left[rows]] = own[right[rows]] = True
         near, chosen = own.copy(), among & (own[left] | own[right])
         near[left[chosen]] = near[right[chosen]] = True
@@ -93,8 +96,9 @@ class Pool:
     def entities(
         self, weights: Floats, cohesion: float | None = None, verdicts: Verdicts | None = None
     ) -> Entities:
-        model = self.model
-        grouping = model.grouping.taught(model.grouping.cohesion if cohesion is None else cohesion)
+        model, grouping = self.model, self.model.grouping
+        if cohesion is not None:
+            grouping = grouping.model_copy(update={"cohesion": cohesion})
         rows = np.flatnonzero(weights >= -grouping.faint)
         pairs = Pairs(*self.sides, weights + model.even_odds).take(rows).sorted()
         model = model.model_copy(update={"grouping": grouping})

@@ -90,12 +90,6 @@ class Grouping(Document):
     by_lot: bool = True
     """Break ties by the records' contents, and average over only the pairs that are compared.
     Otherwise ties go by position, and the average is over all pairs."""
-    vouching: int = 0
-    """So many decided matches between two groups join them whole. With 0, no number does."""
-
-    def taught(self, cohesion: float) -> "Grouping":
-        """As a learned model has it. One match may be a slip, so it takes two."""
-        return self.model_copy(update={"cohesion": cohesion, "vouching": 2})
 
 
 class Model(RevisedDocument):
@@ -162,8 +156,7 @@ class Model(RevisedDocument):
         """The model before any verdict changed its weights or its grouping."""
         if self.learned is None:
             return self
-        before = {"cohesion": self.learned.cohesion_before, "vouching": 0}
-        grouping = self.grouping.model_copy(update=before)
+        grouping = self.grouping.model_copy(update={"cohesion": self.learned.cohesion_before})
         return self.model_copy(update={"learned": None, "grouping": grouping})
 
     @property
