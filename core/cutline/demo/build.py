@@ -15,7 +15,7 @@ from cutline.store.atomic import new_folder
 from cutline.store.home import home
 from cutline.synthetic.pilot import pilot_pairs, pilot_spec
 
-INHERITED_ACCEPT = 12.0
+INHERITED_ACCEPT = 8.0
 
 
 def build_demo(

@@ -56,8 +56,8 @@ def next_steps(governance: Governance, status: Status, work: Unfinished | None) 
             *_targets(state),
             *_set_up(state),
         ]
-    steps = {step.title: step for step in _towards_release(governance, status, work)}
-    return [*_retention(governance), *_targets(state), *steps.values(), *_set_up(state)]
+    steps = (*_towards_release(governance, status, work), *_set_up(state), *_targets(state))
+    return [*_retention(governance), *{step.title: step for step in steps}.values()]
 
 
 def _retention(governance: Governance) -> Iterator[NextStep]:
@@ -116,6 +116,7 @@ def _towards_release(
         why = old[0] if old else "Weights from other data may misjudge these pairs."
         yield NextStep("Re-estimate m and u", why, "Go to Model", "model")
     elif not state.open_proposals and (not status.signable or due):
+        yield from _targets(state)
         if work:
             yield from _sampling(work, approved=False)
         if work and work.model_only and not (work.review.drawn or work.lapsed):
