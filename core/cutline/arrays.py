@@ -18,3 +18,10 @@ def best_in_group(groups: Ints, *ranks: Ints | Floats | Bools) -> Bools:
     order = rivals[np.lexsort([key[rivals] for key in (*reversed(ranks), groups)])]
     best[order[np.unique(groups[order], return_index=True)[1]]] = True
     return best
+
+
+def return_memory() -> None:
+    """Give back to the system what has been freed, which the allocator would hold for reuse."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()

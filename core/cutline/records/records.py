@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Ints
+from cutline.arrays import Ints, return_memory
 from cutline.records import text
 from cutline.records.headers import counted
 from cutline.threads import Once, in_order
@@ -95,7 +95,7 @@ class Records:
             indices = pa.array(codes, mask=codes < 0)
             packed[name] = pa.DictionaryArray.from_arrays(indices, values, safe=False)
         object.__setattr__(self, "table", pa.table({name: packed[name] for name in self.columns}))
-        pa.default_memory_pool().release_unused()
+        return_memory()
 
     @cached_property
     def starts(self) -> Ints:

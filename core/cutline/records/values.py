@@ -222,9 +222,12 @@ class Values:
         list(in_order(lambda name: list(map(self.column, by_field[name])), largest, threads))
 
     def forget_derived(self, but: Iterable[Key] = ()) -> None:
-        """Free the keys that steps gave. Those spared stay in a form that is quick to restore."""
-        for key in [key for key in list(self._columns) if key.steps]:
-            self._columns.pop(key, None)
+        """Free the counts, and the keys that steps gave. Those spared stay quick to restore."""
+        for key, column in list(self._columns.items()):
+            if key.steps:
+                self._columns.pop(key, None)
+            else:
+                self._columns[key] = replace(column)
         for key in set(self._derived).difference(but):
             self._derived.pop(key, None)
 

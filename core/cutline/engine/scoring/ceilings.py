@@ -24,20 +24,20 @@ def find_ceilings(weigher: Weigher) -> Ceilings:
     bits = weigher.tables.bits + _correction_room(weigher)
     slots, codes = weigher.rarity.slots, weigher.rarity.codes
     rows, parts = np.zeros((len(bits), 2), np.int64), [np.zeros((0, bits.shape[1]), np.float32)]
-    for c, name in enumerate(weigher.names):
-        mine = [each for each in weigher.adjustments if each.comparison == name]
-        # Where nearly every value is unique, a row for each would bound no better than one for all.
-        by_value = bool(mine) and len(mine[-1].bits) < max(len(codes) / 4, 1000)
-        column = slots[c, mine[-1].gamma, 0] if by_value else -1
-        part = np.empty((len(mine[-1].bits) + 1 if by_value else 1, bits.shape[1]), np.float32)
+    for c in range(len(weigher.names)):
+        mine = weigher.gains(c)
+        # Where nearly every code is unique, a row for each would bound no better than one for all.
+        by_value = bool(mine) and len(mine[max(mine)]) < max(len(codes) / 4, 1000)
+        column = slots[c, max(mine), 0] if by_value else -1
+        part = np.empty((len(mine[max(mine)]) + 1 if by_value else 1, bits.shape[1]), np.float32)
         part[:] = bits[c]
-        for each in mine:
-            most = each.bits.max(initial=0)
-            if slots[c, each.gamma, 0] == column:
-                part[1:, each.gamma] += (each.bits + most) / 2 if each.averaged else each.bits
-                part[0, each.gamma] += most
+        for gamma, gains in mine.items():
+            most = gains.max(initial=0)
+            if slots[c, gamma, 0] == column:
+                part[1:, gamma] += (gains + most) / 2 if slots[c, gamma, 2] else gains
+                part[0, gamma] += most
             else:
-                part[:, each.gamma] += most
+                part[:, gamma] += most
         for gamma in range(1, part.shape[1]):
             np.maximum(part[:, gamma], part[:, gamma - 1], out=part[:, gamma])
         rows[c] = column, sum(map(len, parts)) + 1

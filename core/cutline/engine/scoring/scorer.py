@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Floats, Ints, return_memory
 from cutline.engine.blocking.blocks import Blocks
 from cutline.engine.blocking.candidates import Candidates
 from cutline.engine.blocking.membership import Membership
@@ -61,6 +61,7 @@ def prepare(
     values = values_for(records, spec, stored, by_lot=by_lot)
     comparer = Comparer(values, spec.comparisons, threads)
     values.forget_derived()
+    return_memory()
     return Census(comparer, spec.seed, spec.within_sources)
 
 
@@ -108,6 +109,7 @@ class Scorer:
     def sift(self, floor: float, progress: Progress = silent) -> Scored:
         """The candidates whose own weight reaches `floor`, in no useful order."""
         progress("Blocking", 0.0)
+        return_memory()
         (membership, found), shares = self.candidates.in_turn(), list[float]()
         job = self._job(floor, membership)
 
@@ -130,6 +132,7 @@ class Scorer:
                     "tighten the blocking or compare more fields."
                 )
             progress("Scoring", shares[len(parts) - 2])
+        return_memory()
         return Scored(Pairs.join(parts), candidates)
 
     def score_pairs(self, left: Ints, right: Ints) -> Pairs:

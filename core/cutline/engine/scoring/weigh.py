@@ -1,15 +1,19 @@
 """A model and its frequency adjustments, packed for weighing pairs whose levels are known."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
 from cutline.engine.model.frequency import Adjustment
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.learned import Unsupervised, upper_bound
 from cutline.engine.scoring.terms import Rarity, Tables, weigh_pairs
+from cutline.records.codes import translate
+from cutline.records.values import intern
 
 Gammas = Mapping[str, Ints]
 LOOKALIKES = "look-alikes"
@@ -56,15 +60,27 @@ class Weigher:
 
     @cached_property
     def rarity(self) -> Rarity:
-        slots = np.full((*self._shape, 3), -1, np.int64)
-        columns = {id(each.codes): each.codes for each in self.adjustments}
-        gains = [np.zeros(0)]
+        slots, gains = np.full((*self._shape, 3), -1, np.int64), [np.zeros(0)]
+        columns: dict[int, list[Adjustment]] = {}
         for each in self.adjustments:
-            slot = list(columns).index(id(each.codes)), sum(map(len, gains)) + 1, each.averaged
-            slots[self.names.index(each.comparison), each.gamma] = slot
-            gains += [np.array([np.inf]), each.bits]
-        codes = np.stack(list(columns.values()), 1) if columns else np.zeros((0, 0))
-        return Rarity(slots, codes.astype(np.int32, copy=False), np.concatenate(gains))
+            columns.setdefault(id(each.codes), []).append(each)
+        size = len(self.adjustments[0].codes) if columns else 0
+        codes = np.empty((size, len(columns)), np.int32)
+        for column, own in enumerate(columns.values()):
+            for each in own if own[1:] else [_by_bits(own[0])]:
+                slot = column, sum(map(len, gains)) + 1, each.averaged
+                slots[self.names.index(each.comparison), each.gamma] = slot
+                gains += [np.array([np.inf]), each.bits]
+            codes[:, column] = each.codes
+        return Rarity(slots, codes, np.concatenate([*gains, [np.inf]]))
+
+    def gains(self, c: int) -> dict[int, Floats]:
+        """For each adjusted gamma of a comparison, the bits of each code in `rarity.codes`."""
+        slots, gains = self.rarity.slots[c], self.rarity.gains
+        places = {int(gamma): slots[gamma, 1] for gamma in np.flatnonzero(slots[:, 0] >= 0)}
+        every = np.append(np.sort(self.rarity.slots[..., 1].ravel()), len(gains))
+        ends = every[np.searchsorted(every, list(places.values()), side="right")] - 1
+        return {gamma: gains[at:end] for (gamma, at), end in zip(places.items(), ends, strict=True)}
 
     @property
     def term_names(self) -> list[str]:
@@ -110,6 +126,13 @@ class Weigher:
         sides = np.array(left, np.int32), np.array(right, np.int32)
         weigh_pairs(self.tables, self.rarity, *sides, levels, terms, weights)
         return weights
+
+
+def _by_bits(adjustment: Adjustment) -> Adjustment:
+    """With one code for all values of equal bits. Millions of values then fit in the cache."""
+    classes = intern(pa.array(np.asarray(adjustment.bits, np.float64).view(np.int64)))
+    codes = translate(adjustment.codes, classes.codes)
+    return replace(adjustment, codes=codes, bits=np.asarray(classes.text).view(np.float64))
 
 
 def weigh_gammas(model: Model, gammas: Gammas) -> Floats:
