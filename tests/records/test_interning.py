@@ -5,7 +5,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cutline.records.interning import hash_text, intern_text
+from cutline.records.interning import hash_text, intern_cells
 from cutline.records.lots import Lots, draw_lots
 from cutline.store.artifacts import Artifacts
 from tests.support.engine import records_of
@@ -16,7 +16,7 @@ CELLS = st.lists(st.none() | st.text("a\0é", max_size=3) | st.text("ab", min_si
 @given(CELLS, st.integers(0, 3))
 def test_codes_are_those_of_arrow(cells, skipped):
     column = pa.array(cells * 2, pa.string())[skipped:]
-    codes, text = intern_text(column)
+    codes, text = intern_cells(column)
     expected = column.dictionary_encode()
     assert text.equals(expected.dictionary)
     assert codes.tolist() == expected.indices.fill_null(-1).to_pylist()
@@ -47,3 +47,13 @@ def test_packing_changes_nothing_that_is_read_or_stored(tmp_path):
     assert packed.take(np.array([1, 2])).table.equals(plain.table[1:3])
     assert packed.is_packed
     assert packed.table.equals(plain.table)
+
+
+def test_a_column_too_large_for_one_array_is_left_unpacked_and_can_still_be_interned(monkeypatch):
+    records = records_of(short=["x", "y", "x"], long=["z" * 200, None, "z" * 200])
+    before = draw_lots(replace(records)).hashes
+    monkeypatch.setattr("cutline.records.text.MAX_BYTES", 100)
+    records.pack()
+    assert [pa.types.is_dictionary(kind) for kind in records.cells.schema.types] == [True, False]
+    assert records.interned("long").codes.tolist() == [0, -1, 0]
+    assert (draw_lots(records).hashes == before).all()

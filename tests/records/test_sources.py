@@ -136,3 +136,10 @@ def test_a_first_column_that_counts_the_rows_is_the_id_whatever_its_name():
     names = ["Анна", "Иван", "Ольга"]
     assert load_records({"a": pa.table({"№": [1, 2, 3], "имя": names})}).records.id_column == "№"
     assert load_records({"a": pa.table({"№": [1, 3, 2], "имя": names})}).records.id_column is None
+
+
+def test_ids_that_differ_only_in_the_middle_are_not_repeats():
+    ids = [f"register-{number}-of-people" for number in (1, 2, 3)]
+    assert load_records(pa.table({"id": ids, "a": ids}), "id").records.ids.to_pylist() == ids
+    with pytest.raises(InputError, match="1 repeated id"):
+        load_records(pa.table({"id": [*ids[:2], ids[0]], "a": ids}), "id")

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from cutline.arrays import Bools, Ints, Words
 from cutline.jit import helper, kernel, prefetch
-from cutline.records.text import Spelling, flags, flat, spelling
+from cutline.records.text import Spelling, fits, flags, flat, spelling
 
 ODD = np.uint64(0x9E3779B97F4A7C15)
 _AHEAD = 8
@@ -25,8 +25,12 @@ class Interned(NamedTuple):
     text: pa.Array
 
 
-def intern_text(cells: pa.Array | pa.ChunkedArray) -> Interned:
-    """Codes in order of first appearance."""
+def intern_cells(cells: pa.Array | pa.ChunkedArray) -> Interned:
+    """Codes for text or whole numbers, in order of first appearance."""
+    if pa.types.is_integer(cells.type) or not fits(cells):
+        encoded = cells.dictionary_encode()
+        encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
+        return Interned(np.asarray(encoded.indices.fill_null(-1)), encoded.dictionary)
     cells = flat(cells)
     codes, fresh = np.empty(len(cells), np.int32), flags(cells.is_valid()).copy()
     slots = np.zeros(len(cells) * 3 // 2 + 1, np.uint64)

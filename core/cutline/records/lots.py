@@ -115,7 +115,11 @@ def draw_lots(records: Records, columns: Iterable[str] | None = None) -> Lots:
     names = tuple(sorted(wanted.intersection(records.columns)))
     drawn = _drawn.setdefault(records, {})
     if names not in drawn:
-        typed = [records.interned(n) if records.is_packed else records.table[n] for n in names]
+        cells = records.cells
+        typed = [
+            records.interned(name) if pa.types.is_dictionary(cells[name].type) else cells[name]
+            for name in names
+        ]
         # Imported pairs may come with nothing but ids.
         drawn[names] = Lots.of(records, typed or [pa.chunked_array([records.ids])])
     return drawn[names]

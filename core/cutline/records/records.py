@@ -81,20 +81,23 @@ class Records:
 
     def interned(self, column: str) -> "Interned":
         """A column's distinct values as typed, and each record's code. They are found once."""
-        from cutline.records.interning import intern_text
+        from cutline.records.interning import intern_cells
 
-        return self._interned.get(column, lambda: intern_text(self.cells[column]))
+        return self._interned.get(column, lambda: intern_cells(self.cells[column]))
+
+    def intern_all(self, threads: int | None = None) -> dict[str, "Interned"]:
+        """Each column but those too large for one array, which only a comparison should pay for."""
+        names = [name for name in self.columns if text.fits(self.cells[name])]
+        names.sort(key=lambda name: -self.cells[name].nbytes)
+        return dict(zip(names, in_order(self.interned, names, threads), strict=True))
 
     def pack(self, threads: int | None = None) -> None:
         """Hold each distinct value only once, until `table` is next read."""
-        largest = sorted(self.columns, key=lambda name: -self.cells[name].nbytes)
-        packed = {}
-        for name, (codes, values) in zip(
-            largest, in_order(self.interned, largest, threads), strict=True
-        ):
+        cells = {name: self.cells[name] for name in self.columns}
+        for name, (codes, values) in self.intern_all(threads).items():
             indices = pa.array(codes, mask=codes < 0)
-            packed[name] = pa.DictionaryArray.from_arrays(indices, values, safe=False)
-        object.__setattr__(self, "table", pa.table({name: packed[name] for name in self.columns}))
+            cells[name] = pa.DictionaryArray.from_arrays(indices, values, safe=False)
+        object.__setattr__(self, "table", pa.table(cells))
         return_memory()
 
     @cached_property

@@ -84,7 +84,11 @@ def combine(
         notes.append(f"There are no values to compare in {listed(empty)}.")
     with_blanks = _with_blanks(files, names, table)
     records = Records(
-        sources, pa.concat_arrays(ids), table, next(iter(id_columns), None), with_blanks
+        sources,
+        pa.concat_arrays(ids),
+        table.combine_chunks(),
+        next(iter(id_columns), None),
+        with_blanks,
     )
     return Loaded(records, (*notes, *rewritten), tuple(matched))
 

@@ -20,6 +20,7 @@ JOIN = "\x1f"
 
 NO_TEXT = pa.scalar(None, pa.string())
 _NO_BYTES = pa.scalar(0, pa.int32())
+MAX_BYTES = 2**31 - 2
 EXACT_BELOW = 2.0**53
 """From here on, a float cannot hold every whole number."""
 
@@ -32,6 +33,11 @@ _SPELLINGS = str.maketrans(
 )
 # Invisible characters, and the Arabic and Hebrew vowel marks that most writers leave out.
 _OPTIONAL = r"[\p{Cf}\x{0640}\x{064B}-\x{0652}\x{05B0}-\x{05BC}]"
+
+
+def fits(values: pa.Array | pa.ChunkedArray) -> bool:
+    """Whether one array of plain strings can hold them."""
+    return bool(values.nbytes <= MAX_BYTES)
 
 
 def flat(values: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -12,7 +12,7 @@ from cutline.arrays import Floats, Ints
 from cutline.errors import InputError
 from cutline.records.codes import count_codes, translate
 from cutline.records.fields import Field, Key
-from cutline.records.interning import Interned, intern_text
+from cutline.records.interning import Interned, intern_cells
 from cutline.records.key_lists import KeyLists, list_keys
 from cutline.records.lots import Lots
 from cutline.records.portions import clean_in_portions
@@ -74,13 +74,7 @@ class Column:
 
 def intern(text: pa.Array | pa.ChunkedArray) -> Column:
     """Codes for text or whole numbers, in order of first appearance."""
-    if not pa.types.is_integer(text.type):
-        return Column(*intern_text(text))
-    encoded = pc.dictionary_encode(text)
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.combine_chunks()
-    codes = pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices
-    return Column(np.asarray(codes), encoded.dictionary)
+    return Column(*intern_cells(text))
 
 
 def share_codes(columns: Sequence[Column]) -> list[Column]:
@@ -266,7 +260,7 @@ class Values:
         names = [self._named(name, field) for name in (*field.inputs, *dated)]
         as_typed = field.keep_blanks and names[0] in self.records.with_blanks
         if len(names) > 1 or field.without or as_typed:
-            raw = intern_text(self._joined(names, field))
+            raw = intern_cells(self._joined(names, field))
         else:
             raw = self.records.interned(names[0])
         cleaned = clean_in_portions(raw.text, field)

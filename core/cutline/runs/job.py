@@ -129,7 +129,7 @@ class LinkJob:
             lambda: draft_spec(
                 records, self.ignore, self.one_to_one, day_first=day_first, decimal=decimal
             ),
-            lambda: list(map(records.interned, records.columns)),
+            lambda: records.intern_all(threads=1),
             self.threads,
         )
 

@@ -17,11 +17,11 @@ class Rarity(NamedTuple):
     """The frequency adjustments of one snapshot."""
 
     slots: Ints
-    """`slots[comparison, gamma]` is a column of `codes` or -1, a place in `gains`, and whether
-    the two sides are averaged. Otherwise the lesser counts."""
+    """`slots[comparison, gamma]` is a column of `codes` or -1, a place in `gains`, whether the two
+    sides are averaged (otherwise the lesser counts), and the number of codes."""
     codes: Ints
     gains: Floats
-    """By place plus value code. A missing value reads infinity."""
+    """By place plus code. A missing value reads infinity."""
 
 
 class Tables(NamedTuple):

@@ -60,7 +60,7 @@ class Weigher:
 
     @cached_property
     def rarity(self) -> Rarity:
-        slots, gains = np.full((*self._shape, 3), -1, np.int64), [np.zeros(0)]
+        slots, gains = np.full((*self._shape, 4), -1, np.int64), [np.zeros(0)]
         columns: dict[int, list[Adjustment]] = {}
         for each in self.adjustments:
             columns.setdefault(id(each.codes), []).append(each)
@@ -68,19 +68,19 @@ class Weigher:
         codes = np.empty((size, len(columns)), np.int32)
         for column, own in enumerate(columns.values()):
             for each in own if own[1:] else [_by_bits(own[0])]:
-                slot = column, sum(map(len, gains)) + 1, each.averaged
+                slot = column, sum(map(len, gains)) + 1, each.averaged, len(each.bits)
                 slots[self.names.index(each.comparison), each.gamma] = slot
                 gains += [np.array([np.inf]), each.bits]
             codes[:, column] = each.codes
-        return Rarity(slots, codes, np.concatenate([*gains, [np.inf]]))
+        return Rarity(slots, codes, np.concatenate(gains))
 
     def gains(self, c: int) -> dict[int, Floats]:
         """For each adjusted gamma of a comparison, the bits of each code in `rarity.codes`."""
-        slots, gains = self.rarity.slots[c], self.rarity.gains
-        places = {int(gamma): slots[gamma, 1] for gamma in np.flatnonzero(slots[:, 0] >= 0)}
-        every = np.append(np.sort(self.rarity.slots[..., 1].ravel()), len(gains))
-        ends = every[np.searchsorted(every, list(places.values()), side="right")] - 1
-        return {gamma: gains[at:end] for (gamma, at), end in zip(places.items(), ends, strict=True)}
+        return {
+            gamma: self.rarity.gains[place : place + size]
+            for gamma, (column, place, _, size) in enumerate(self.rarity.slots[c])
+            if column >= 0
+        }
 
     @property
     def term_names(self) -> list[str]:
