@@ -143,9 +143,13 @@ class Records:
 
     def take(self, numbers: Ints) -> "Records":
         """Some of the records. `numbers` must rise."""
+        return self.rearranged(numbers, self.blank(numbers).sources)
+
+    def blank(self, numbers: Ints) -> "Records":
+        """As `take`, with only the number of records in each source."""
         sizes = np.diff(np.searchsorted(numbers, self.starts)).tolist()
         sources = tuple(Source(s.name, size) for s, size in zip(self.sources, sizes, strict=True))
-        return self.rearranged(numbers, sources)
+        return Records(sources, pa.nulls(len(numbers)), pa.table({}))
 
     def rearranged(self, numbers: Ints, sources: tuple[Source, ...]) -> "Records":
         """The records with these numbers, which make up those sources in turn."""

@@ -7,6 +7,7 @@ them: guessed ones, and ones that are dealt from the known ones' fields.
 """
 
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -63,6 +64,10 @@ PARTS: dict[Kind, tuple[str, ...]] = {
 """Parts of a value that often survive an error in it."""
 
 
+Kept = Callable[[Mapping[str, Ints]], Bools]
+"""Whether pairs would be kept, given how each field agrees: fully (2), partly, not (0), or -1."""
+
+
 class RuleChooser:
     """Chooses rules over the given fields of one snapshot."""
 
@@ -95,7 +100,10 @@ class RuleChooser:
         )
 
     def choose(
-        self, matches: tuple[Ints, Ints] | None = None, rough: bool = False
+        self,
+        matches: tuple[Ints, Ints] | None = None,
+        are_kept: Kept | None = None,
+        rough: bool = False,
     ) -> tuple[BlockingRule, ...]:
         """`rough` takes only the bargains, which find enough matches to estimate from."""
         if self._pairs <= (EXHAUSTIVE / 6 if rough else EXHAUSTIVE):
@@ -103,7 +111,7 @@ class RuleChooser:
         if matches is not None and PAIRS_PER_MATCH * len(matches[0]) > self._budget:
             self._budget, self._options = PAIRS_PER_MATCH * len(matches[0]), []
         rng = np.random.default_rng(self._seed)
-        agree = self._guessed(rng)
+        agree = self._guessed(rng, are_kept)
         weights = [1.0]
         if matches is not None and len(matches[0]) >= 100:
             observed = self._observed(*matches, rng)
@@ -119,9 +127,12 @@ class RuleChooser:
         options = sorted((self._options[index] for index in chosen), key=lambda option: option[1])
         return tuple(BlockingRule(keys=tuple(self._keys[k] for k in keys)) for keys, _ in options)
 
-    def _guessed(self, rng: np.random.Generator) -> Bools:
-        """Which keys agree in made-up matches, with each field missing as often as it really is."""
-        rows, stayed = [], rng.random(TRIED_ON) >= MOVED
+    def _guessed(self, rng: np.random.Generator, are_kept: Kept | None) -> Bools:
+        """Which keys agree in made-up matches, with each field missing as often as it really is.
+
+        None does in a match with too little evidence to be kept, since finding it gains nothing.
+        """
+        rows, stayed, agreement = [], rng.random(TRIED_ON) >= MOVED, {}
         for field, keys in groupby(self._keys, lambda key: key.field):
             codes = self._values.column(Key(field=field)).codes
             present = codes[rng.choice(self._sample, TRIED_ON)] >= 0
@@ -131,10 +142,13 @@ class RuleChooser:
             whole = present & (rng.random(TRIED_ON) < (0.25 if worded else 0.7))
             # Some texts are reworded so much that only a wide net finds them.
             changed = rng.random(TRIED_ON) ** 0.5 if worded else 0.6
+            partly = whole.copy()
             for key in keys:
                 kept = rng.random(TRIED_ON) < 1 - changed ** _tries(key) if key.steps else False
                 rows.append(whole | (present & kept))
-        return np.array(rows)
+                partly |= rows[-1]
+            agreement[field] = np.where(present, partly * 1 + whole, -1)
+        return np.array(rows) & (are_kept is None or are_kept(agreement))
 
     def _observed(self, left: Ints, right: Ints, rng: np.random.Generator) -> Bools:
         rows = rng.integers(len(left), size=TRIED_ON)

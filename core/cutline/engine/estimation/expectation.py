@@ -11,6 +11,7 @@ from cutline.engine.scoring.pairs import Pairs, probability
 from cutline.engine.scoring.rivals import rival_bits
 from cutline.engine.scoring.scorer import Scorer
 from cutline.engine.scoring.weigh import base_bits
+from cutline.threads import in_order
 
 PROPAGATED = 10
 """Rounds of belief propagation among rivals. Counts need fewer than a pair's own weight does."""
@@ -31,20 +32,27 @@ class Expected:
 
 def expect(scorer: Scorer, sample: TrainingPairs) -> Expected:
     model, pairs = scorer.model, sample.pairs
-    weight = scorer.weigher.weights(pairs.left, pairs.right, pairs.gammas)
-    if model.spec.has_rivals:
-        sifted = Pairs(pairs.left, pairs.right, weight).take(slice(sample.sifted))
-        weight[: sample.sifted] += rival_bits(scorer.records, sifted, model, PROPAGATED)
-    bits = weight - model.even_odds
+    bits, alike = in_order(
+        lambda work: work(scorer, sample), (_odds, _alike), scorer.comparer.threads
+    )
     chance = probability(model.spec.priors_used.sharpness * bits)
     heaviest = max(HEAVIEST * chance[: sample.sifted].sum(), 1.0)
     others = pairs.weight * (1 - chance)
     return Expected(
         np.minimum(pairs.weight * chance, heaviest),
-        np.minimum(others * _alike(scorer, sample), max(HEAVIEST * _neighbours(model, sample), 1)),
+        np.minimum(others * alike, max(HEAVIEST * _neighbours(model, sample), 1)),
         _branches(scorer, pairs, others, heaviest),
         bits[: sample.sifted],
     )
+
+
+def _odds(scorer: Scorer, sample: TrainingPairs) -> Floats:
+    model, pairs = scorer.model, sample.pairs
+    weight = scorer.weigher.weights(pairs.left, pairs.right, pairs.gammas)
+    if model.spec.has_rivals:
+        sifted = Pairs(pairs.left, pairs.right, weight).take(slice(sample.sifted))
+        weight[: sample.sifted] += rival_bits(scorer.records, sifted, model, PROPAGATED)
+    return weight - model.even_odds
 
 
 def _branches(scorer: Scorer, pairs: Pairs, others: Floats, heaviest: float) -> float:
@@ -59,11 +67,11 @@ def _branches(scorer: Scorer, pairs: Pairs, others: Floats, heaviest: float) -> 
     return float(np.minimum(others * (1 - np.exp2(with_them - without)), heaviest).sum())
 
 
-def _alike(scorer: Scorer, sample: TrainingPairs) -> Floats | float:
+def _alike(scorer: Scorer, sample: TrainingPairs) -> Floats:
     """The chance that a non-match is a look-alike: its weight on what is not personal decides."""
     model, pairs = scorer.model, sample.pairs
     if model.lookalikes is None:
-        return 0.0
+        return np.zeros(len(pairs))
     hidden = {c.name: np.full(len(pairs), -1) for c in model.spec.comparisons if c.personal}
     plain = scorer.weigher.with_model(model.with_only())
     shared = plain.weights(pairs.left, pairs.right, pairs.gammas | hidden) - base_bits(model)

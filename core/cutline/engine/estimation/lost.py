@@ -16,9 +16,10 @@ import numpy as np
 from cutline.arrays import Bools, Ints
 from cutline.engine.blocking.keys import agree
 from cutline.engine.entities.entities import Entities
+from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.scorer import Scorer
-from cutline.engine.scoring.weigh import base_bits
+from cutline.engine.scoring.weigh import base_bits, weigh_gammas
 from cutline.spec.blocking import BlockingRule
 
 SAMPLE = 10_000
@@ -58,6 +59,16 @@ def share_missed(scorer: Scorer, left: Ints, right: Ints) -> float:
     found = agree(scorer.values, spec.blocking, left, right).any(axis=1)
     weight = scorer.score_pairs(left, right).weight + scorer.model.unrivalled_bits
     return float(np.mean(~found | (weight < spec.floor)))
+
+
+def could_keep(model: Model, agreement: Mapping[str, Ints]) -> Bools:
+    """Whether pairs reach the floor, if a field that partly agrees is at its best middle level."""
+    gammas = {}
+    for comparison in model.spec.comparisons:
+        weights = [fit.weight for fit in model.levels[comparison.name]]
+        levels = np.array([0, np.argmax(weights[:-1]), len(weights) - 1, -1])
+        gammas[comparison.name] = levels[np.max([agreement[f] for f in comparison.fields], axis=0)]
+    return weigh_gammas(model, gammas) + model.unrivalled_bits >= model.spec.floor
 
 
 def _missed_by_m(scorer: Scorer, kept: Pairs) -> float:

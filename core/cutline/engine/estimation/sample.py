@@ -17,12 +17,14 @@ from cutline.engine.scoring.index import PairIndex
 from cutline.engine.scoring.pairs import Pairs
 from cutline.records.fields import Key
 from cutline.records.lots import Lots
-from cutline.records.values import Values
+from cutline.records.records import Records
 from cutline.spec.spec import Spec
 from cutline.threads import in_order
 
 DRAWN = 12_000
 """Pairs drawn at random, and for each field."""
+POOL = 200_000
+"""They are drawn among so many records, or a tenth of all if that is more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +49,21 @@ class TrainingPairs:
         for c in spec.comparisons:
             if c.subject in c.fields:
                 strata[c.name] = values.column(Key(field=c.subject)).codes
-        work = in_order(lambda c: _draw(values, spec, lots, c), strata.values(), comparer.threads)
+        counted = len(records) - len(values.spare)
+        pool = lots.sample(max(POOL, counted // 10), seed=spec.seed)
+        part = records.blank(np.sort(pool))
+        work = in_order(lambda c: _draw(part, spec, c[pool]), strata.values(), comparer.threads)
         drawn = dict(zip(strata, work, strict=True))
-        left, right = np.hstack([sides for sides, _ in drawn.values()])
-        rates = {name: rate for name, (_, rate) in drawn.items()}
+        left, right = np.sort(pool[np.hstack([sides for sides, _ in drawn.values()])], axis=0)
+        rates = {
+            name: rate * (len(pool) / max(counted, 1)) ** 2 for name, (_, rate) in drawn.items()
+        }
         chance: Floats = np.zeros(len(left))
         for name, codes in strata.items():
             chance += rates[name] * ((codes[left] == codes[right]) & (codes[left] >= 0))
         pairs = Pairs(left, right, 1 / chance, comparer.by_name(comparer.gammas(left, right)))
         total = all_pairs(records, spec.within_sources, values.spare)
-        return cls(pairs, rates, len(records) - len(values.spare), total, lots)
+        return cls(pairs, rates, counted, total, lots)
 
     @cached_property
     def patterns(self) -> Patterns:
@@ -77,14 +84,13 @@ class TrainingPairs:
         return self.pairs.left[rows], self.pairs.right[rows]
 
 
-def _draw(values: Values, spec: Spec, lots: Lots, codes: Ints) -> tuple[Ints, float]:
-    """The two sides of some of the pairs with equal codes, and each such pair's chance."""
-    codes = values.counted(codes)[lots.order]
+def _draw(records: Records, spec: Spec, codes: Ints) -> tuple[Ints, float]:
+    """The two places of some of the pairs with equal codes, and each such pair's chance."""
     # Each block is named by its last record, so that the lots put the blocks in order too.
     last = np.zeros(int(codes.max(initial=0)) + 2, np.int32)
     last[codes] = np.arange(len(codes), dtype=np.int32)
     last[-1] = -1
     codes = last[codes]
-    blocks = find_blocks(values.records, codes, codes, spec.within_sources)
-    sides = lots.order[np.array(blocks.sample(DRAWN, np.random.default_rng(spec.seed)))]
-    return np.sort(sides, axis=0), min(DRAWN / max(blocks.size, 1), 1.0)
+    blocks = find_blocks(records, codes, codes, spec.within_sources)
+    sides = np.array(blocks.sample(DRAWN, np.random.default_rng(spec.seed)))
+    return sides, min(DRAWN / max(blocks.size, 1), 1.0)

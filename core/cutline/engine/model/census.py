@@ -68,21 +68,31 @@ class Census:
         masks, sizes = np.arange(256), self._by_side(present, 256)
         total = sizes.T @ ((masks[:, None] & masks) > 0) @ sizes - np.diag(sizes[1:].sum(axis=0))
         depth, own = len(comparison.levels), own_levels(comparison)
+        if own and self._has_many_values(comparison):
+            own = 1
         sides: Floats = np.zeros((self._sides, self._sides, depth))
-        resolution, near = 1.0, None
+        resolution, near = np.ones(depth), None
         if own < depth - 1:
-            sides, resolution = self._join_records(c, self._in_order(present > 0), rng)
+            sides, resolution[:] = self._join_records(c, self._in_order(present > 0), rng)
         if own:
-            joined, resolution, near = self._join_values(c, depth - own, rng)
+            joined, step, near = self._join_values(c, depth - own, rng)
+            resolution[depth - own if own < depth - 1 else 0 :] = step
             sides[..., depth - own :] = joined[..., depth - own :]
         sides[..., 0] = (total - sides[..., 1:].sum(axis=2)).clip(0)
         pairs = sides.sum(axis=(0, 1)) / 2
         across = sides[np.triu_indices(self._sides, 1)].sum(axis=0)
-        unseen = np.full(depth, (resolution - 1) / 2 * self._between)
+        unseen = (resolution - 1) / 2 * self._between
         if own and is_plain_exact(comparison.levels[0]):
             unseen[-1] = 0.0
         compared = across if self._sides > 1 else pairs * self._between
-        return LevelCounts(pairs, compared, unseen, resolution, near)
+        return LevelCounts(pairs, compared, unseen, float(resolution.max()), near)
+
+    def _has_many_values(self, comparison: Comparison) -> bool:
+        """Whether a sample of the records would tell as much as one of the values, for less."""
+        values = self.comparer.values
+        if values.lots is None or not is_plain_exact(comparison.levels[0]):
+            return False
+        return len(values.column(Key(field=comparison.subject)).text) > MAX_ADJUSTED
 
     def _side_of(self, records: Ints) -> Ints:
         return self.comparer.values.records.source_of(records) % self._sides
