@@ -28,6 +28,8 @@ from cutline.spec.blocking import BlockingRule
 
 EXHAUSTIVE = 30_000_000
 """Up to this many pairs, all are compared."""
+ROUGHER = 6
+"""For estimation, that many times fewer."""
 PAIRS_PER_RECORD = 20
 PAIRS_PER_MATCH = 5
 """Where entities are large, the matches alone would use up the budget."""
@@ -106,7 +108,7 @@ class RuleChooser:
         rough: bool = False,
     ) -> tuple[BlockingRule, ...]:
         """`rough` takes only the bargains, which find enough matches to estimate from."""
-        if self._pairs <= (EXHAUSTIVE / 6 if rough else EXHAUSTIVE):
+        if self._pairs <= (EXHAUSTIVE / ROUGHER if rough else EXHAUSTIVE):
             return (BlockingRule(),)
         if matches is not None and PAIRS_PER_MATCH * len(matches[0]) > self._budget:
             self._budget, self._options = PAIRS_PER_MATCH * len(matches[0]), []
@@ -119,13 +121,18 @@ class RuleChooser:
             agree = np.hstack([agree, observed, *dealt])
             weights = [0.2, 0.4, *[0.4 / DEALS] * DEALS]
         bits = np.packbits(agree, axis=1).view(np.uint64)
-        self._options = self._options or self._priced()
+        self.price()
         finds = np.array([np.bitwise_and.reduce(bits[list(keys)]) for keys, _ in self._options])
         prices = np.array([price for _, price in self._options])
         worth = np.repeat(weights, TRIED_ON // 64) / TRIED_ON
         chosen = _cover(finds, worth, prices / self._budget, RATES[:2] if rough else RATES)
         options = sorted((self._options[index] for index in chosen), key=lambda option: option[1])
         return tuple(BlockingRule(keys=tuple(self._keys[k] for k in keys)) for keys, _ in options)
+
+    def price(self) -> None:
+        """The costly part of choosing, which needs no matches and so can be done ahead."""
+        if not self._options and self._pairs > EXHAUSTIVE / ROUGHER:
+            self._options = self._priced()
 
     def _guessed(self, rng: np.random.Generator, are_kept: Kept | None) -> Bools:
         """Which keys agree in made-up matches, with each field missing as often as it really is.

@@ -7,6 +7,7 @@ rules, unless the spec has its own.
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from cutline.arrays import Ints
 from cutline.engine.blocking.choose import TRIED_ON, RuleChooser
 from cutline.engine.estimation.diagnosis import diagnosed, leniency
 from cutline.engine.estimation.expectation import Expected, expect
-from cutline.engine.estimation.lost import share_missed
+from cutline.engine.estimation.lost import could_keep, share_missed
 from cutline.engine.estimation.maximisation import Maximiser
 from cutline.engine.estimation.origins import find_origins
 from cutline.engine.estimation.parameters import largest_change
@@ -30,6 +31,7 @@ from cutline.records.records import Records
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.personal import with_personal
 from cutline.spec.spec import Spec
+from cutline.threads import beside
 
 STAGES = 3
 GROWING = 1.15
@@ -99,12 +101,12 @@ class Estimator:
 
     def run(self) -> Fitted:
         if self._given:
-            return self._score(fixed_model(self._blocked(self._spec, self._known)))
+            blocking = self._spec.blocking or self._chooser.choose(self._known)
+            return self._score(fixed_model(self._spec.model_copy(update={"blocking": blocking})))
         spec = as_estimated(self._spec)
-        for c in range(len(spec.comparisons)):
-            self._progress("Counting chance agreement", c / len(spec.comparisons))
-            self._census.of(c)
-        drawn = TrainingPairs.draw(self._census.comparer, spec)
+        drawn = beside(
+            partial(self._count, spec), self._chooser.price, self._census.comparer.threads
+        )
         values = self._census.comparer.values
         origins = (
             find_origins(spec, self._census, drawn) if spec.refine and self._spec.refine else None
@@ -112,7 +114,7 @@ class Estimator:
         maximiser = Maximiser(spec, self._census, drawn, self._known, origins)
         model, matches = maximiser.start(), self._known
         for stage in range(STAGES):
-            rules = self._chooser.choose(matches, rough=stage == 0)
+            rules = self._chooser.choose(matches, partial(could_keep, model), rough=stage == 0)
             sample = drawn.with_sifted(self._sift(model, rules, drawn.total))
             model, expected = self._settle(model, sample, maximiser)
             matches = sample.pick(expected.matches, TRIED_ON, spec.seed)
@@ -122,6 +124,12 @@ class Estimator:
             if accepted - len(values.spare) <= GROWING * (expected.bits >= 0).sum() + 5:
                 break
         return fitted
+
+    def _count(self, spec: Spec) -> TrainingPairs:
+        for c in range(len(spec.comparisons)):
+            self._progress("Counting chance agreement", c / len(spec.comparisons))
+            self._census.of(c)
+        return TrainingPairs.draw(self._census.comparer, spec)
 
     def _sift(self, model: Model, rules: tuple[BlockingRule, ...], pairs: int) -> Pairs:
         # At most one chance pair in 2^b can have b bits of evidence.
@@ -153,10 +161,14 @@ class Estimator:
     def _finish(self, model: Model, matches: tuple[Ints, Ints], expected: Expected) -> Model:
         asked = self._spec
         kept = [c for c in model.corrections if asked.refine or c.names in asked.interactions]
-        chosen = {"refine": asked.refine, "interactions": tuple(each.names for each in kept)}
+        model = model.model_copy(update={"corrections": tuple(kept)})
+        chosen = {
+            "refine": asked.refine,
+            "interactions": tuple(each.names for each in kept),
+            "blocking": asked.blocking or self._chooser.choose(matches, partial(could_keep, model)),
+        }
         final = {
-            "spec": self._blocked(model.spec, matches).model_copy(update=chosen),
-            "corrections": tuple(kept),
+            "spec": model.spec.model_copy(update=chosen),
             "rounds": tuple(self._rounds),
             "leniency": leniency(expected.bits) if asked.has_rivals else 0.0,
         }
@@ -173,7 +185,3 @@ class Estimator:
             latest.with_model(model) if latest else Scorer(self._records, model, self._census)
         )
         return self._latest
-
-    def _blocked(self, spec: Spec, matches: tuple[Ints, Ints] | None) -> Spec:
-        blocking = self._spec.blocking or self._chooser.choose(matches)
-        return spec.model_copy(update={"blocking": blocking})
