@@ -22,8 +22,10 @@ class Priors(Document):
     """By default, the share of the other matches in which it agrees only nearly."""
     matches: float = pydantic.Field(default=0.1, gt=0)
     """The matches for each record that EM starts from."""
-    unfound: Share = 0.1
+    unfound: Share = 0.05
     """For each match found, the matches still to be found. They follow the defaults."""
+    joined: Share = 0.5
+    """In the last round, how far a pair counts as a match for being joined through others."""
     slips: Share = 0.05
     """The share of the matches found that may be false."""
     neighbours: float = pydantic.Field(default=2.0, gt=0)

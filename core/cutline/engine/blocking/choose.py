@@ -26,9 +26,9 @@ from cutline.records.steps import gives_several
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 
-EXHAUSTIVE = 30_000_000
+EXHAUSTIVE = 7_500_000
 """Up to this many pairs, all are compared."""
-ROUGHER = 6
+ROUGHER = 1.5
 """For estimation, that many times fewer."""
 PAIRS_PER_RECORD = 20
 PAIRS_PER_MATCH = 5
@@ -76,7 +76,7 @@ class RuleChooser:
     def __init__(self, values: Values, fields: list[str], within_sources: bool, seed: int) -> None:
         self._values, self._seed = values, seed
         self._pairs = all_pairs(values.records, within_sources, values.spare)
-        self._budget = max(EXHAUSTIVE, PAIRS_PER_RECORD * len(values.records))
+        self._budget = max(4 * EXHAUSTIVE, PAIRS_PER_RECORD * len(values.records))
         self._fields = sorted(fields)
         self._options: list[tuple[tuple[int, ...], float]] = []
 

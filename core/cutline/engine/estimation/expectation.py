@@ -1,10 +1,11 @@
 """The expectation step: how many matches and look-alikes each pair of the sample stands for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from cutline.arrays import Floats
+from cutline.engine.entities.grouping import find_entities
 from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs, probability
@@ -32,8 +33,8 @@ class Expected:
 
 def expect(scorer: Scorer, sample: TrainingPairs) -> Expected:
     model, pairs = scorer.model, sample.pairs
-    bits, alike = in_order(
-        lambda work: work(scorer, sample), (_odds, _alike), scorer.comparer.threads
+    branching, bits, alike = in_order(
+        lambda work: work(scorer, sample), (_branching, _odds, _alike), scorer.comparer.threads
     )
     chance = probability(model.spec.priors_used.sharpness * bits)
     heaviest = max(HEAVIEST * chance[: sample.sifted].sum(), 1.0)
@@ -41,9 +42,22 @@ def expect(scorer: Scorer, sample: TrainingPairs) -> Expected:
     return Expected(
         np.minimum(pairs.weight * chance, heaviest),
         np.minimum(others * alike, max(HEAVIEST * _neighbours(model, sample), 1)),
-        _branches(scorer, pairs, others, heaviest),
+        float(np.minimum(others * branching, heaviest).sum()),
         bits[: sample.sifted],
     )
+
+
+def with_joined(scorer: Scorer, sample: TrainingPairs, expected: Expected) -> Expected:
+    """A pair that weighs little may be joined through other records. Such pairs show how far a
+    match can disagree, which the pairs that stand by themselves never could."""
+    pairs, model = sample.pairs, scorer.model
+    sides = pairs.left[: sample.sifted], pairs.right[: sample.sifted]
+    sifted = Pairs(*sides, expected.bits + model.even_odds)
+    entities = find_entities(scorer.records, model, sifted.sorted(), model.even_odds)
+    share = model.spec.priors_used.joined * entities.together(pairs.left, pairs.right)
+    whole = np.minimum(pairs.weight, max(HEAVIEST * expected.matches.sum(), 1.0))
+    matches = expected.matches + share * (whole - expected.matches)
+    return replace(expected, matches=matches, lookalikes=(1 - share) * expected.lookalikes)
 
 
 def _odds(scorer: Scorer, sample: TrainingPairs) -> Floats:
@@ -55,16 +69,16 @@ def _odds(scorer: Scorer, sample: TrainingPairs) -> Floats:
     return weight - model.even_odds
 
 
-def _branches(scorer: Scorer, pairs: Pairs, others: Floats, heaviest: float) -> float:
-    """How many of the non-matches are branches: as far as that class alone lowers their odds."""
-    model = scorer.model
+def _branching(scorer: Scorer, sample: TrainingPairs) -> Floats:
+    """The chance that a non-match is two branches: as far as that class alone lowers its odds."""
+    model, pairs = scorer.model, sample.pairs
     if model.branches is None:
-        return 0.0
+        return np.zeros(len(pairs))
     with_them, without = (
         scorer.weigher.with_model(each).weights(pairs.left, pairs.right, pairs.gammas)
         for each in (model.with_only(branches=model.branches), model.with_only())
     )
-    return float(np.minimum(others * (1 - np.exp2(with_them - without)), heaviest).sum())
+    return 1 - np.exp2(with_them - without)
 
 
 def _alike(scorer: Scorer, sample: TrainingPairs) -> Floats:

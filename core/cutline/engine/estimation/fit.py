@@ -14,12 +14,13 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.blocking.choose import TRIED_ON, RuleChooser
 from cutline.engine.estimation.diagnosis import diagnosed, leniency
-from cutline.engine.estimation.expectation import Expected, expect
+from cutline.engine.estimation.expectation import Expected, expect, with_joined
 from cutline.engine.estimation.lost import could_keep, share_missed
 from cutline.engine.estimation.maximisation import Maximiser
 from cutline.engine.estimation.origins import find_origins
 from cutline.engine.estimation.parameters import largest_change
 from cutline.engine.estimation.sample import TrainingPairs
+from cutline.engine.estimation.start import stands_alone
 from cutline.engine.model.fixed import fixed_model, is_fixed
 from cutline.engine.model.model import Model, Round
 from cutline.engine.scoring.chunks import Scored
@@ -71,7 +72,7 @@ def as_estimated(spec: Spec) -> Spec:
     priors = spec.priors_used
     if spec.classic_em:
         spec = spec.model_copy(update={"lookalikes": False, "interactions": ()})
-        priors = priors.model_copy(update={"unfound": 0.0, "sharpness": 1.0})
+        priors = priors.model_copy(update={"unfound": 0.0, "joined": 0.0, "sharpness": 1.0})
     # Dependence would mislead EM even where the spec wants no correction for it in the weights.
     return with_personal(spec).model_copy(update={"priors": priors, "refine": not spec.classic_em})
 
@@ -156,6 +157,12 @@ class Estimator:
             self._rounds.append(Round(matches=expected.matches.sum(), change=change))
             if change < SETTLED and len(self._rounds) > 2:
                 break
+        # Only once, or each false merge would lead to more.
+        if model.spec.priors_used.joined and not (
+            model.spec.has_rivals or stands_alone(model.spec)
+        ):
+            joined = with_joined(self._scorer(before), sample, expected)
+            model = maximiser.maximise(sample, joined, corrected=True)
         return model, expected
 
     def _finish(self, model: Model, matches: tuple[Ints, Ints], expected: Expected) -> Model:
