@@ -38,7 +38,7 @@ def test_what_is_compiled_ahead_is_what_a_link_calls(monkeypatch):
     monkeypatch.setattr(jit.Jitted, "__call__", noted)
     LinkJob(people(300).table).score()
     assert set(wanted) <= set(signatures(calls))
-    assert (wanted[0][0].__name__, wanted[-1][0].__name__) == ("sieve", "_tally")
+    assert (wanted[0][0].__name__, wanted[-1][0].__name__) == ("sieve", "measure_survivors")
 
 
 def test_only_the_first_run_compiles_and_not_before_its_files_are_read(kernel):

@@ -20,6 +20,8 @@ def trim() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would search every package.
     # With one allocator, what Arrow frees serves NumPy, and large blocks go straight back.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    # Numba colours thousands of errors that it raises and catches while it compiles.
+    os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
     sys.meta_path.insert(0, _NoPandas())
     jit.watchers.append(_explain_wait)
 

@@ -29,5 +29,11 @@ def to_compile() -> list[tuple[Any, Any]]:
     """
     with rehearsal() as calls, np.errstate(all="ignore"):
         warm()
-    place = {"sieve": -2, "weigh_pairs": -1, "decide_pairs": 1, "_tally": 2}
+    place = {
+        "sieve": -2,
+        "_find_near": -1,
+        "weigh_pairs": 1,
+        "decide_pairs": 1,
+        "measure_survivors": 2,
+    }
     return signatures(sorted(calls, key=lambda call: place.get(call.kernel.function.__name__, 0)))

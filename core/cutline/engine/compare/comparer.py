@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,7 @@ from cutline.arrays import Floats, Ints
 from cutline.engine.compare.excerpt import program_for, renumber_each
 from cutline.engine.compare.operands import pack_operands
 from cutline.engine.compare.probes import TILE, Probes, Tile, bound, compile_probes, gather
-from cutline.engine.compare.program import Program, compile_program, decide, decide_pairs
-from cutline.engine.compare.strings import Scratch
+from cutline.engine.compare.program import Program, compile_program, decide_pairs
 from cutline.jit import kernel
 from cutline.records.values import Values
 from cutline.spec.levels import Comparison
@@ -42,10 +42,15 @@ class Comparer:
         left, right = left.astype(np.int32), right.astype(np.int32)
         out = np.empty((len(left), len(self.comparisons)), np.int8)
 
+        program, tops = self.program, [len(each.levels) - 1 for each in self.comparisons]
+
         def work(part: slice) -> None:
-            decide_pairs(
-                self.program, left[part], right[part], self.program.scratch(self.longest), out[part]
-            )
+            ours, theirs, scratch = left[part], right[part], program.scratch(self.longest)
+            present = program.present.take(ours, axis=0) & program.present.take(theirs, axis=0)
+            for c, top in enumerate(tops):
+                gammas = np.where(present[:, c], np.int8(top), np.int8(-1))
+                decide_pairs(program, c, ours, theirs, gammas, scratch)
+                out[part, c] = gammas
 
         list(in_order(work, slices(len(left), 1 << 14), self.threads))
         return out
@@ -93,9 +98,13 @@ class _Join:
 
     def count(self, lefts: Ints) -> Floats:
         out = np.zeros((len(lefts), self.levels, self.weights.shape[1]))
-        space = Tile.of(self.program), self.program.scratch(self.longest)
-        asked = self.c, self.weakest, lefts, self.others, self.weights
-        _tally(self.program, self.probes, *asked, *space, out)
+        program, room = self.program, len(lefts) * len(self.others)
+        near = _Near._make([*np.empty((4, room), np.int32), np.empty(room, np.int8)])
+        asked = self.c, self.weakest, lefts, self.others
+        found = _find_near(program, self.probes, *asked, Tile.of(program), near)
+        gammas, scratch = near.gammas[:found], program.scratch(self.longest)
+        decide_pairs(program, self.c, near.left, near.right, gammas, scratch)
+        _add_up(near.rows, near.columns, gammas, self.weights, out)
         return out
 
     def excerpt(self, parts: Sequence[Ints]) -> tuple["_Join", list[Ints]]:
@@ -103,19 +112,28 @@ class _Join:
         return replace(self, program=program_for(self.program, records), others=others), lefts
 
 
+class _Near(NamedTuple):
+    """Room for pairs: their places in the two lists, their records, and bounds on their levels."""
+
+    rows: Ints
+    columns: Ints
+    left: Ints
+    right: Ints
+    gammas: Ints
+
+
 @kernel
-def _tally(
+def _find_near(
     program: Program,
     probes: Probes,
     c: int,
     weakest: int,
     lefts: Ints,
     others: Ints,
-    weights: Floats,
     tile: Tile,
-    scratch: Scratch,
-    out: Floats,
-) -> None:
+    out: _Near,
+) -> int:
+    found = 0
     for start in range(0, len(others), TILE):
         members = others[start : start + TILE]
         gather(program, probes, members, tile)
@@ -127,7 +145,15 @@ def _tally(
                 if bounds[j] >= weakest:
                     right = members[j]
                     if right != left and program.present[left, c] & tile.present[c, j]:
-                        at = program.entries[c, bounds[j]]
-                        gamma = decide(program, at, left, right, scratch)
-                        for k in range(weights.shape[1]):
-                            out[i, gamma, k] += weights[start + j, k]
+                        out.rows[found], out.columns[found] = i, start + j
+                        out.left[found], out.right[found] = left, right
+                        out.gammas[found] = bounds[j]
+                        found += 1
+    return found
+
+
+@kernel
+def _add_up(rows: Ints, columns: Ints, gammas: Ints, weights: Floats, out: Floats) -> None:
+    for p in range(len(gammas)):
+        for k in range(weights.shape[1]):
+            out[rows[p], gammas[p], k] += weights[columns[p], k]

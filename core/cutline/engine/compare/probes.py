@@ -12,13 +12,11 @@ from cutline.engine.compare.lexicon import mark, start_of
 from cutline.engine.compare.look_ups import EQUAL, HUNDREDTHS, look_up, shape_of
 from cutline.engine.compare.metrics import CODES, gap_of, passes, token_score
 from cutline.engine.compare.operands import Operands
-from cutline.engine.compare.program import Program
+from cutline.engine.compare.program import AHEAD, Program, prefetch_record, prefetch_values
 from cutline.jit import bit_count, helper, prefetch
 from cutline.spec.levels import Comparison, Condition
 
 TILE = 512
-AHEAD = 8
-"""How many records ahead their rows are prefetched."""
 METRIC, LEFT, RIGHT, GAMMA, TABLE, SIDE = range(6)
 
 
@@ -104,19 +102,6 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
         spans.append(len(rows))
     packed = np.array(rows, np.int64).reshape(-1, 6)
     return Probes(packed, np.array(cuts, float), np.array(spans), np.concatenate(tables))
-
-
-@helper
-def prefetch_record(program: Program, record: int) -> None:
-    prefetch(program.codes, record)
-    prefetch(program.codes, record + 1)  # where the row's end may be
-    prefetch(program.present, record)
-
-
-@helper
-def prefetch_values(program: Program, record: int) -> None:
-    for k in range(program.codes.shape[1]):
-        prefetch(program.lexicon.cells, program.codes[record, k])
 
 
 @helper

@@ -10,12 +10,14 @@ from cutline.engine.compare.lexicon import Lexicon
 from cutline.engine.compare.metrics import CODES, metric_of, passes
 from cutline.engine.compare.operands import Operands
 from cutline.engine.compare.strings import Scratch
-from cutline.jit import helper, kernel
+from cutline.jit import helper, kernel, prefetch
 from cutline.records.fields import Key
 from cutline.records.values import Values
 from cutline.spec.levels import EDIT_METRICS, Comparison, Condition
 
 METRIC, LEFT, RIGHT, LIMIT, IF_TRUE, IF_FALSE = range(6)
+AHEAD = 8
+"""How many records ahead their rows are prefetched."""
 
 
 class Program(NamedTuple):
@@ -24,7 +26,7 @@ class Program(NamedTuple):
     tests: Ints
     cuts: Floats
     entries: Ints
-    """`entries[comparison, gamma]` starts at that level; the last column, at the strongest."""
+    """`entries[comparison, gamma]` starts at that level."""
     codes: Ints
     present: Words
     """`present[record, comparison]` has a bit for each group of keys that the record has."""
@@ -103,12 +105,27 @@ def decide(program: Program, at: int, left: int, right: int, scratch: Scratch) -
     return -1 - at
 
 
+@helper
+def prefetch_record(program: Program, record: int) -> None:
+    prefetch(program.codes, record)
+    prefetch(program.codes, record + 1)  # where the row's end may be
+    prefetch(program.present, record)
+
+
+@helper
+def prefetch_values(program: Program, record: int) -> None:
+    for k in range(program.codes.shape[1]):
+        prefetch(program.lexicon.cells, program.codes[record, k])
+
+
 @kernel
-def decide_pairs(program: Program, left: Ints, right: Ints, scratch: Scratch, out: Ints) -> None:
-    """Every comparison of every pair, with no shortcuts."""
-    for p in range(len(left)):
-        for c in range(out.shape[1]):
-            if program.present[left[p], c] & program.present[right[p], c]:
-                out[p, c] = decide(program, program.entries[c, -1], left[p], right[p], scratch)
-            else:
-                out[p, c] = -1
+def decide_pairs(
+    program: Program, c: int, left: Ints, right: Ints, gammas: Ints, scratch: Scratch
+) -> None:
+    """Replace each pair's upper bound on comparison c, in `gammas`, by its level."""
+    for p in range(len(gammas)):
+        later = min(p + AHEAD, len(gammas) - 1)
+        prefetch(program.codes, left[later])
+        prefetch(program.codes, right[later])
+        if gammas[p] > 0:
+            gammas[p] = decide(program, program.entries[c, gammas[p]], left[p], right[p], scratch)

@@ -12,6 +12,7 @@ from cutline.engine.compare.program import Program
 from cutline.engine.scoring.ceilings import Ceilings
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.sieve import SLACK, Chunk, Space, Survivors, sieve
+from cutline.engine.scoring.survivors import measure_survivors
 from cutline.engine.scoring.weigh import Weigher
 
 
@@ -44,28 +45,22 @@ RuleChunk = tuple[int, Blocks]
 """A rule's place among the rules, and some of its blocks."""
 
 
-def score_chunk(job: ScoringJob, chunk: RuleChunk) -> Scored:
-    rule, blocks = chunk
+def score_chunk(job: ScoringJob, part: RuleChunk) -> Scored:
+    rule, blocks = part
     (weigher, lift), size = job.weigher.bound, blocks.size
     # Room for every candidate is only reserved: pages that no kept pair touches cost nothing.
     out = Survivors(
         np.empty((size, 2), np.int32), np.empty((size, len(weigher.names)), np.int8), np.empty(size)
     )
     ranges = blocks.members, blocks.lefts, blocks.starts, blocks.stops
-    tile = Tile.of(job.program)
-    found, candidates = sieve(
-        job.program,
-        job.probes,
-        weigher.tables,
-        weigher.rarity,
-        job.ceilings,
-        float(job.floor if weigher is job.weigher else job.floor - lift - SLACK),
-        Chunk(*ranges, blocks.first, rule, job.membership),
-        tile,
-        Space.of(rule, len(weigher.term_names), tile),
-        job.program.scratch(job.longest),
-        out,
-    )
+    chunk, tile = Chunk(*ranges, blocks.first, rule, job.membership), Tile.of(job.program)
+    floor = float(job.floor if weigher is job.weigher else job.floor - lift - SLACK)
+    bounds = weigher.rarity, job.ceilings, floor - weigher.tables.base - SLACK
+    space = tile, Space.of(rule, tile)
+    found, candidates = sieve(job.program, job.probes, *bounds, chunk, *space, out)
+    passed = Survivors(out.pairs[:found], out.gammas[:found], out.weights[:found])
+    room = job.program.scratch(job.longest), np.empty(len(weigher.term_names))
+    found = measure_survivors(job.program, weigher.tables, *bounds, floor, passed, *room)
     left, right = out.pairs[:found].T.copy()
     gammas = dict(zip(weigher.names, out.gammas[:found].T.copy(), strict=True))
     pairs = Pairs(left, right, out.weights[:found].copy(), gammas)

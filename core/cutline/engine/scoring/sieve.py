@@ -1,7 +1,6 @@
-"""The kernel that finds, among a chunk of candidates, those that reach the floor.
+"""The kernel that finds, among a chunk of candidates, those that could reach the floor.
 
-Every candidate gets an upper bound from the probes. Only where that reaches the floor are metrics
-run, one comparison at a time, each replacing its share of the bound until the pair drops out.
+Every candidate gets an upper bound from the probes, which run no string metric.
 """
 
 from typing import NamedTuple
@@ -11,19 +10,15 @@ import numpy as np
 from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.blocking.membership import FLAGS, Membership, earlier_blocks, flag, is_in_any
 from cutline.engine.compare.probes import (
-    AHEAD,
     TILE,
     Probes,
     Tile,
     bound,
     gather,
-    prefetch_record,
-    prefetch_values,
 )
-from cutline.engine.compare.program import Program, decide
-from cutline.engine.compare.strings import Scratch
+from cutline.engine.compare.program import AHEAD, Program, prefetch_record, prefetch_values
 from cutline.engine.scoring.ceilings import Ceilings
-from cutline.engine.scoring.terms import Rarity, Tables, rarity_bits, weigh_pair
+from cutline.engine.scoring.terms import Rarity
 from cutline.jit import helper, kernel, prefetch
 
 SLACK = 1e-2
@@ -47,18 +42,15 @@ class Space(NamedTuple):
 
     keys: Ints
     totals: Floats
-    rows: Ints
-    terms: Floats
     flags: Bools
 
     @classmethod
-    def of(cls, rules: int, terms: int, tile: Tile) -> "Space":
-        keys, rows = np.empty((rules, TILE), np.int32), np.empty(terms, np.int64)
-        return cls(keys, tile.totals, rows, np.empty(terms), np.zeros(FLAGS, bool))
+    def of(cls, rules: int, tile: Tile) -> "Space":
+        return cls(np.empty((rules, TILE), np.int32), tile.totals, np.zeros(FLAGS, bool))
 
 
 class Survivors(NamedTuple):
-    """Room for the pairs that reach the floor."""
+    """Room for pairs, with bounds on their levels and bits until they have been measured."""
 
     pairs: Ints
     gammas: Ints
@@ -69,18 +61,15 @@ class Survivors(NamedTuple):
 def sieve(
     program: Program,
     probes: Probes,
-    tables: Tables,
     rarity: Rarity,
     ceilings: Ceilings,
-    floor: float,
+    needed: float,
     chunk: Chunk,
     tile: Tile,
     space: Space,
-    scratch: Scratch,
     out: Survivors,
 ) -> tuple[int, int]:
     """Gives the number found, and that of the chunk's candidates that no earlier rule has."""
-    needed = floor - tables.base - SLACK
     found = candidates = first = 0
     right_keys = chunk.membership.right_keys
     for start in range(0, len(chunk.members), TILE):
@@ -105,37 +94,21 @@ def sieve(
             for c in range(len(ceilings.rows)):
                 if program.present[left, c]:
                     bound(program, probes, c, left, tile, lo, hi)
-                    space.rows[c] = _reach_row(ceilings, rarity, c, left)
-                    reach = ceilings.reach[space.rows[c]]
+                    reach = ceilings.reach[reach_row(ceilings, rarity, c, left)]
                     _add_reach(reach, c, program.present[left, c], tile, space, lo, hi)
             for j in range(np.uint64(lo), np.uint64(hi)):
-                total = space.totals[j]
-                if total < needed:
-                    continue
-                right, gammas = members[j], out.gammas[found]
-                for c in range(len(gammas)):
-                    gamma = -1
-                    if program.present[left, c] & tile.present[c, j]:
-                        gamma = tile.bounds[c, j]
-                        if gamma > 0:
-                            total -= ceilings.reach[space.rows[c], gamma]
-                            gamma = decide(program, program.entries[c, gamma], left, right, scratch)
-                            total += ceilings.bits[c, gamma]
-                            total += rarity_bits(rarity, c, gamma, left, right)
-                            if total < needed:
-                                break
-                    gammas[c] = gamma
-                if total >= needed:
-                    out.pairs[found, 0], out.pairs[found, 1] = left, right
-                    out.weights[found] = weigh_pair(
-                        tables, rarity, left, right, gammas, space.terms
-                    )
-                    found += out.weights[found] >= floor
+                if space.totals[j] >= needed:
+                    out.pairs[found, 0], out.pairs[found, 1] = left, members[j]
+                    out.weights[found] = space.totals[j]
+                    for c in range(out.gammas.shape[1]):
+                        has = program.present[left, c] & tile.present[c, j]
+                        out.gammas[found, c] = tile.bounds[c, j] if has else -1
+                    found += 1
     return found, candidates
 
 
 @helper
-def _reach_row(ceilings: Ceilings, rarity: Rarity, c: int, left: int) -> int:
+def reach_row(ceilings: Ceilings, rarity: Rarity, c: int, left: int) -> int:
     column = ceilings.rows[c, 0]
     return int(ceilings.rows[c, 1] + (rarity.codes[left, column] if column >= 0 else -1))
 
@@ -151,7 +124,7 @@ def _look_ahead(program: Program, rarity: Rarity, ceilings: Ceilings, chunk: Chu
     prefetch(chunk.membership.spans, later)
     prefetch_values(program, nearer)
     for c in range(len(ceilings.rows)):
-        prefetch(ceilings.reach, _reach_row(ceilings, rarity, c, nearer))
+        prefetch(ceilings.reach, reach_row(ceilings, rarity, c, nearer))
 
 
 @helper
