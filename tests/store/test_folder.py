@@ -40,7 +40,9 @@ def test_sharing_keeps_every_event_and_an_open_program_follows(local, reopen):
     share(local)
     other.record(Noted(text="after"))
     assert local.refresh() and texts(local) == ["before", "after"] and entries(local)[:2] == before
-    assert {path.name for path in local.folder.iterdir()} == {"artifacts", "log", "project.json"}
+    kept = {"ledger.sqlite"} if os.name == "nt" else set()  # The other program had it open.
+    left = {path.name for path in local.folder.iterdir()}
+    assert left == {"artifacts", "log", "project.json", *kept}
 
 
 def test_computers_write_at_once_with_no_lease(in_folder, reopen, monkeypatch):
@@ -101,6 +103,7 @@ def test_a_damaged_file_is_named(in_folder, pattern):
         verify_folder(in_folder.folder, Members)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows renames, and needs no link")
 def test_a_drive_with_no_hard_links_is_refused_and_nothing_changes(local, reopen, monkeypatch):
     def unsupported(*_):
         raise OSError(errno.ENOTSUP, "Operation not supported")

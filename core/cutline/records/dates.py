@@ -96,7 +96,7 @@ class _Parts:
         if years:
             serial &= ~text.matches(self.values, r"^(19\d|20[0-4])\d$")
         counts = np.asarray(self.values.filter(pa.array(serial)).cast(pa.float64()))
-        days = pa.array(_SPREADSHEET_EPOCH + counts.astype(np.int64))
+        days = pa.array(_SPREADSHEET_EPOCH + counts.astype(np.int64).astype("timedelta64[D]"))
         self.year[serial], self.month[serial] = pc.year(days), pc.month(days)
         self.day[serial], self.found[serial] = pc.day(days), True
 
@@ -111,8 +111,9 @@ class _Parts:
 
     def days(self) -> Floats:
         """Days since 1970, and NaN for a date that no calendar has."""
-        months = ((self.year - 1970) * 12 + self.month - 1).astype("datetime64[M]")
-        start, end = (m.astype("datetime64[D]").astype(np.int64) for m in (months, months + 1))
+        months = (self.year - 1970) * 12 + self.month - 1
+        firsts = np.array([months, months + 1]).astype("datetime64[M]")
+        start, end = firsts.astype("datetime64[D]").astype(np.int64)
         real = (self.year > 0) & (self.month >= 1) & (self.month <= 12)
         real &= (self.day >= 1) & (self.day <= end - start)
         return np.where(real, start + self.day - 1, np.nan)

@@ -66,7 +66,7 @@ def vocabulary(language: Language, common: str, endings: str, count: int) -> pa.
 
 def dates(days: Ints) -> pa.Array:
     """Days after the first birth, as `YYYY-MM-DD`."""
-    return pa.array(FIRST_BIRTH + days).cast(pa.string())
+    return pa.array(FIRST_BIRTH + days.astype("timedelta64[D]")).cast(pa.string())
 
 
 def postcodes(rng: Generator, areas: Ints, lettered: bool) -> pa.Array:
