@@ -22,7 +22,7 @@ from cutline.spec.cardinality import Cardinality
 from cutline.spec.spec import Spec
 
 AT_STAKE = 0.03
-"""A limit is tried only if it would bar this share of the accepted pairs."""
+"""A limit is tried only if it could bar or add this share of the accepted pairs."""
 REPEATED = 0.15
 """A file holds duplicates if this share of its second partners are plainly so."""
 KEPT = 0.6
@@ -38,7 +38,8 @@ def fit_with_partners(spec: Spec, fit: Callable[[Spec], Fitted]) -> tuple[Spec, 
         return spec, free
     before = _accepted(free)
     limit, barred = _likely_limit(free.scorer, before)
-    if barred < max(AT_STAKE * len(before), FEW):
+    at_stake = barred + (_left_out(free, before) if limit.one_to_one else 0)
+    if at_stake < max(AT_STAKE * len(before), FEW):
         return spec, free
     chosen = spec.model_copy(update=limit.keys)
     limited = fit(chosen)
@@ -63,6 +64,14 @@ def _accepted(fitted: Fitted) -> Pairs:
         rows = rows[lots.pair_order(pairs.left[rows], pairs.right[rows])]
     rows = rows[np.argsort(-bits[rows], kind="stable")]
     return Pairs(pairs.left[rows], pairs.right[rows], bits[rows])
+
+
+def _left_out(fitted: Fitted, accepted: Pairs) -> int:
+    """The records that narrowly miss a partner. Having no rival would speak for them."""
+    pairs, taken = fitted.scored.pairs, np.zeros(len(fitted.scorer.records), np.bool_)
+    taken[accepted.left] = taken[accepted.right] = True
+    near = pairs.take(slice(pairs.first_at(fitted.scorer.model.suggested - STRONG), None))
+    return _partnered(near.take(np.flatnonzero(~taken[near.left] & ~taken[near.right])))
 
 
 def _partnered(pairs: Pairs) -> int:
