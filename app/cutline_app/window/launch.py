@@ -43,7 +43,8 @@ def start(project: Project | None = None) -> MainWindow:
         window.show_screen("overview")
     window.show()
     warming = threading.Thread(target=_warm, args=[window.task_bar], name="warm", daemon=True)
-    QTimer.singleShot(200, window, warming.start)
+    # Qt would not keep the thread alive for the sake of its method.
+    QTimer.singleShot(200, window, lambda: warming.start())
     return window
 
 
