@@ -146,3 +146,16 @@ def test_no_message_of_the_library_names_an_option():
     root = Path(cutline.__file__).parent
     texts = (path.read_text(encoding="utf-8") for path in root.rglob("*.py"))
     assert not [found for text in texts for found in re.findall(r"\(--[a-z]+", text)]
+
+
+def test_nanoseconds_inside_a_cell_are_read_without_pandas():
+    script = """
+from cutline_app.cli import startup
+startup.trim()
+import pyarrow as pa
+from cutline.records.typed import as_text
+time = pa.timestamp("ns")
+kind = pa.struct({"at": time, "all": pa.list_(time), "by": pa.map_(pa.string(), time)})
+print(as_text(pa.array([{"at": 1001, "all": [1001], "by": [("a", 1001)]}, None], kind))[0])
+"""
+    assert run_python(script).stdout.count(b"1970-01-01 00:00:00.000001") == 3

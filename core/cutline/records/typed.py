@@ -115,10 +115,26 @@ def as_text(values: pa.Array) -> pa.Array:
     if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
         return _list_text(values)
     if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
-        plain = values.to_pylist()
+        coarser = _in_microseconds(kind)
+        plain = (values if coarser == kind else values.cast(coarser, safe=False)).to_pylist()
         spell = _json_text if pa.types.is_nested(kind) else str
         return pa.array([None if value is None else spell(value) for value in plain], pa.string())
     return values.cast(pa.string())
+
+
+def _in_microseconds(kind: pa.DataType) -> pa.DataType:
+    """With no finer time inside it than Python's own types can hold."""
+    if pa.types.is_struct(kind):
+        return pa.struct([each.with_type(_in_microseconds(each.type)) for each in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_in_microseconds(kind.key_type), _in_microseconds(kind.item_type))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return pa.large_list(_in_microseconds(kind.value_type))
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
 
 
 def _wide_enough(kind: pa.DataType) -> type[np.float32 | np.float64]:
