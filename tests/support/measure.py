@@ -9,7 +9,8 @@ from cutline.engine.compare.lexicon import Lexicon, Vocabulary, build_lexicon
 from cutline.engine.compare.metrics import CODES, metric_of
 from cutline.engine.compare.strings import Scratch
 from cutline.jit import kernel
-from cutline.records.values import Column, Values
+from cutline.records.columns import Column
+from cutline.records.values import Values
 from cutline.spec.levels import MAX_EDITS, METRICS
 from cutline.threads import in_order, slices
 

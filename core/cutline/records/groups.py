@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
 from cutline.errors import InputError
+from cutline.records.columns import intern
 from cutline.records.dates import date_order, date_share, read_dates
 from cutline.records.fields import Field
 from cutline.records.numbers import MAJORITY, number_share, to_numbers
 from cutline.records.records import Records
 from cutline.records.text import flat
-from cutline.records.values import intern
 
 BANDS = "bands"
 FEW_VALUES = 20

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cutline.errors import InputError
+from cutline.records.columns import intern
 from cutline.records.headers import find_column, listed
 from cutline.records.reading import Reading
 from cutline.records.text import flat
-from cutline.records.values import intern
 
 SOURCE_COLUMN = "source_dataset"
 MOST_SOURCES = 50

@@ -21,7 +21,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints, Words
 from cutline.records import text
-from cutline.records.values import intern
+from cutline.records.columns import intern
 from cutline.threads import in_order
 
 _SAMPLE = 20_000

@@ -8,9 +8,10 @@ import pyarrow as pa
 
 from cutline.arrays import Ints
 from cutline.records import text
+from cutline.records.columns import Column, intern, share_codes
 from cutline.records.fields import Key
 from cutline.records.records import Records, Source
-from cutline.records.values import Column, Values, intern, share_codes
+from cutline.records.values import Values
 
 MANY = 20_000
 """So many records repeat their values, and are quicker to gather by their codes."""

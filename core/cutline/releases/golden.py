@@ -15,12 +15,12 @@ import pyarrow.compute as pc
 from cutline.arrays import Bools, Floats, Ints, best_in_group
 from cutline.errors import InputError
 from cutline.records import text
+from cutline.records.columns import Column, intern
 from cutline.records.dates import date_share, read_dates
 from cutline.records.fields import Field
 from cutline.records.headers import find_column, listed, stored_column
 from cutline.records.placeholders import drop_placeholders, find_placeholders
 from cutline.records.records import Records
-from cutline.records.values import Column, intern
 from cutline.review.result import input_names
 from cutline.spec.golden import GoldenRule
 from cutline.spec.spec import Spec

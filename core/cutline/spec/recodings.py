@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.arrays import Ints
 from cutline.records.codes import combine
-from cutline.records.values import Column
+from cutline.records.columns import Column
 from cutline.spec.defaults import draft_comparison
 from cutline.spec.drafting import Drafting
 

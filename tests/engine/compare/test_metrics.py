@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import DamerauLevenshtein, Jaro, JaroWinkler, Levenshtein, Prefix
 from sklearn.metrics.pairwise import haversine_distances
 
-from cutline.records.values import Column
+from cutline.records.columns import Column
 from tests.support.measure import measure
 
 REFERENCES = {

@@ -10,9 +10,10 @@ import numpy as np
 from cutline.arrays import Bools, Ints
 from cutline.errors import InputError
 from cutline.records.codes import combine
+from cutline.records.columns import share_codes
 from cutline.records.fields import Key
 from cutline.records.steps import gives_several
-from cutline.records.values import Values, share_codes
+from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 from cutline.threads import slices
 

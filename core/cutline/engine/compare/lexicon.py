@@ -15,9 +15,9 @@ from cutline.arrays import Floats, Ints, Words
 from cutline.engine.compare.strings import ALPHABET
 from cutline.errors import InputError
 from cutline.jit import helper, kernel
+from cutline.records.columns import Column
 from cutline.records.text import flat, raw_bytes
 from cutline.records.tokens import Tokens, Unit
-from cutline.records.values import Column
 from cutline.spec.levels import TOKEN_READS
 from cutline.threads import in_order, slices
 

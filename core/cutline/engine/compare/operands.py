@@ -9,8 +9,9 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.compare.lexicon import Lexicon, Shelf, Vocabulary, build_lexicon
 from cutline.errors import InputError
+from cutline.records.columns import Column, share_codes
 from cutline.records.fields import Key
-from cutline.records.values import Column, Values, share_codes
+from cutline.records.values import Values
 from cutline.spec.levels import METRICS, Comparison, Condition
 from cutline.threads import in_order, slices
 

@@ -21,8 +21,9 @@ from cutline.engine.scoring.chunks import Scored
 from cutline.engine.scoring.scorer import Scorer
 from cutline.engine.scoring.weigh import Weigher
 from cutline.progress import Progress
+from cutline.records.columns import Column
 from cutline.records.fields import Field, Key
-from cutline.records.values import Column, Values
+from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 from cutline.threads import in_order
 

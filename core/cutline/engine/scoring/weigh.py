@@ -13,7 +13,7 @@ from cutline.engine.model.model import Model
 from cutline.engine.scoring.learned import Unsupervised, upper_bound
 from cutline.engine.scoring.terms import Rarity, Tables, weigh_pairs
 from cutline.records.codes import translate
-from cutline.records.values import intern
+from cutline.records.columns import intern
 
 Gammas = Mapping[str, Ints]
 LOOKALIKES = "look-alikes"

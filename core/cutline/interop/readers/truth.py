@@ -16,12 +16,12 @@ from cutline.interop.readers.references import RecordReferences, read_sides
 from cutline.interop.readers.repeats import without_repeats
 from cutline.quality.truth import EntityTruth, PairTruth, Truth
 from cutline.records import text
+from cutline.records.columns import intern
 from cutline.records.headers import counted, listed
 from cutline.records.placeholders import find_placeholders
 from cutline.records.read import Input, read_table
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
-from cutline.records.values import intern
 
 _ENTITIES = ("entity", "entity_id", "cluster", "cluster_id")
 _NO_CLUSTER = 5
