@@ -1,7 +1,8 @@
 """A register through monthly updates: `python -m tests.benchmarks.updates SIZE | FOLDER`.
 
 FOLDER holds one Parquet file with an `id`, and `truth.csv.gz`. Each month is an `update` command,
-a simulated review of the band, and a release. `--race` only times one update against relinking.
+a simulated review of the band, and a release. `--race` only times one update against relinking,
+both after a release, so that both measure drift and churn.
 All but the first F1 are of the last month's records at the suggested threshold, with no review.
 """
 
@@ -10,6 +11,7 @@ import os
 import shutil
 import statistics
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
@@ -20,7 +22,6 @@ from cutline.engine.entities.grouping import find_entities
 from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.records.write import write_table
-from cutline.runs.job import LinkJob
 from cutline.runs.linking import link_records
 from cutline.synthetic.months import months
 from cutline.synthetic.people import people
@@ -60,14 +61,19 @@ def update(work, month):
     return timed(*CUTLINE, "update", work / "project", *files, "--json")
 
 
-def relink(work, whole):
-    """With the same model, in a copy of the project."""
-    write_table(whole, work / "register.parquet", overwrite=True)
+@contextmanager
+def copy_of(work):
     with tempfile.TemporaryDirectory() as spare:
         # A user remembers the last event that they saw, so the copy needs its own.
-        copy, home = (shutil.copytree(work / n, Path(spare, n)) for n in ("project", "home"))
+        _, home = (shutil.copytree(work / n, Path(spare, n)) for n in ("project", "home"))
         with patch.dict(os.environ, CUTLINE_HOME=str(home)):
-            return timed(*CUTLINE, "link", work / "register.parquet", "--project", copy, "--json")
+            yield Path(spare)
+
+
+def relink(work, month):
+    """With the same model."""
+    write_table(month.whole, file := work / "register.parquet", overwrite=True)
+    return timed(*CUTLINE, "link", file, "--project", work / "project", "--json")
 
 
 class Office:
@@ -78,6 +84,10 @@ class Office:
         self.approver = Identity.generate("Approver")
         self.asked, self.entities = set(), {}
         self.verdicts = self.twice = self.steady = self.kept = self.signatures = 0
+
+    def begin(self, project, rows):
+        project.runs.link({"register": rows})
+        project.governance.grant(self.approver.public_key, "Approver", "approver")
 
     def true_entities(self, records):
         return self.truth[pc.index_in(records.ids, self.ids)]
@@ -124,8 +134,7 @@ def live(work, table, truth, count, share):
     folder, history = work / "project", months(table, count, share)
     office, seconds = Office(folder, table["id"].combine_chunks(), truth), []
     with Project.create(folder) as project:
-        project.runs.link({"register": next(history).rows})
-        project.governance.grant(office.approver.public_key, "Approver", "approver")
+        office.begin(project, next(history).rows)
         first = disk(folder)
         office.release(project)
     for month in history:
@@ -159,10 +168,16 @@ def live(work, table, truth, count, share):
 
 def race(work, table, share):
     first, month = months(table, 1, share)
-    with Project.create(work / "project") as project:
-        project.runs.keep(LinkJob({"register": first.rows}).score())
-    # The first relinking compiles whatever both need.
-    *_, whole, part = relink(work, month.whole), relink(work, month.whole), update(work, month)
+    office = Office(work / "project", None, None)
+    with Project.create(office.folder) as project:
+        office.begin(project, first.rows)
+        office.release(project)
+    tries = []
+    # The first of each compiles whatever it needs.
+    for command in (relink, update) * 2:
+        with copy_of(work) as copy:
+            tries.append(command(copy, month))
+    whole, part = tries[-2:]
     for title, done in (("Relink", whole), ("Update", part)):
         print(
             f"{title}: {done.seconds:.1f} s, {done.gigabytes:.1f} GB, {' '.join(done.out.split())}"

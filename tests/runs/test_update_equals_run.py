@@ -1,7 +1,10 @@
 """An update gives what a full run would, with the same model and frequency tables."""
 
+from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from itertools import count
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -10,15 +13,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cutline.engine.entities.grouping import find_entities
+from cutline.engine.entities.verdicts import Verdicts
 from cutline.project import Project
 from cutline.records.fields import Key
+from cutline.register.regrouping import result_at
+from cutline.review.result import Result
 from cutline.runs.job import LinkJob
 from cutline.spec.blocking import BlockingRule
 from cutline.synthetic.businesses import businesses
 from cutline.synthetic.people import linked_people, people
 from tests.formats.support import unpack
+from tests.support.register import Keeper
 
 FOLDERS = count()
+KINDS = ["dedupe", "copies", "two files", "one to one", "many to one", "matchkeys", "tokens"]
 
 
 def rule(field, step, other=None):
@@ -85,9 +93,16 @@ def assert_as_a_full_run(run, first):
     assert np.array_equal(run.entities(run.suggested).labels, expected.labels)
 
 
-@pytest.mark.parametrize(
-    "kind", ["dedupe", "copies", "two files", "one to one", "many to one", "matchkeys", "tokens"]
-)
+def update_at_random(project, tables, held, rng, serial):
+    source = str(rng.choice(list(held)))
+    changes, removed = edited(held[source], rng, serial)
+    rows = pa.Table.from_pylist(list(changes.values()), tables[source].schema)
+    remove = pa.table({"id": pa.array(removed, pa.string())})
+    held[source] = {i: r for i, r in (held[source] | changes).items() if i not in removed}
+    return project.runs.update(rows, source=source, remove=remove, ids_reused=True).run
+
+
+@pytest.mark.parametrize("kind", KINDS)
 @settings(max_examples=3)
 @given(seed=st.integers(0, 1000))
 def test_any_updates_equal_a_full_run(tmp_path, kind, seed):
@@ -96,12 +111,7 @@ def test_any_updates_equal_a_full_run(tmp_path, kind, seed):
     with Project.create(tmp_path / str(next(FOLDERS))) as project:
         first = project.runs.link(tables, model=model).run
         for _ in range(3):
-            source = str(rng.choice(list(held)))
-            changes, removed = edited(held[source], rng, serial)
-            rows = pa.Table.from_pylist(list(changes.values()), tables[source].schema)
-            remove = pa.table({"id": pa.array(removed, pa.string())})
-            run = project.runs.update(rows, source=source, remove=remove, ids_reused=True).run
-            held[source] = {i: r for i, r in (held[source] | changes).items() if i not in removed}
+            run = update_at_random(project, tables, held, rng, serial)
             assert_as_a_full_run(run, first)
             assert kind == "copies" or run.scored.update.scored < first.scored.candidates / 2
     with Project.open(project.folder) as project:
@@ -110,6 +120,44 @@ def test_any_updates_equal_a_full_run(tmp_path, kind, seed):
         assert table.to_pylist() == [row for rows in held.values() for row in rows.values()]
         assert stored.records.sources == run.records.sources
         assert stored.pairs.to_table().equals(run.pairs.to_table())
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=2)
+@given(seed=st.integers(0, 1000))
+def test_regrouping_what_updates_touch_equals_grouping_all(tmp_path, kind, seed):
+    (tables, model), rng, serial = fitted(kind), np.random.default_rng(seed), count()
+    held = {name: {row["id"]: row for row in table.to_pylist()} for name, table in tables.items()}
+    with closing(Keeper(tmp_path / str(next(FOLDERS)))) as team:
+        project = team.owner
+        run = project.runs.link(tables, model=model).run
+        decided = run.pairs.take(rng.choice(len(run.pairs), 3, replace=False))
+        project.review.decide(run, decided.left, decided.right, "non-match", how="bulk")
+        for updates in (1, 2):
+            team.sign_off(accept := float(rng.integers(-2, 6)))
+            team.release()
+            for _ in range(updates):
+                run = update_at_random(project, tables, held, rng, serial)
+            decided = run.pairs.take(rng.choice(len(run.pairs), 2, replace=False))
+            project.review.decide(run, decided.left, decided.right, "non-match", how="bulk")
+            result = result_at(project.review, run, accept, project.store.head.sequence)
+            assert (result.back >= 0).any()
+            for changes in ({}, {"verdicts": Verdicts.none()}, {"accept": accept + 9}):
+                part = replace(result, **changes)
+                assert part.digest == Result(run, part.accept, part.verdicts, None).digest
+
+
+def test_churn_is_measured_from_few_pairs_until_the_records_are_linked_again(tmp_path):
+    tables, model = fitted("dedupe")
+    with closing(Keeper(tmp_path / "project")) as team:
+        run = team.owner.runs.link(tables, model=model).run
+        team.release()
+        gone = pa.table({"id": run.records.ids.take(run.pairs.left[-1:])})
+        with patch("cutline.register.regrouping.find_entities", wraps=find_entities) as grouped:
+            team.owner.runs.update(remove=gone)
+            team.owner.runs.link(tables, model=model)
+        grouped.assert_called_once()
+        assert len(grouped.call_args.args[2]) < len(run.pairs) / 4
 
 
 def test_a_word_becomes_a_key_of_an_untouched_record_and_stops_being_one(tmp_path):

@@ -59,13 +59,13 @@ class Watch:
 
     def measure(self) -> ResultMeasured:
         from cutline.governance.movement import measure
-        from cutline.review.result import Result
+        from cutline.register.regrouping import result_at
 
         head, latest = self._store.head, self._latest
         if latest is None or latest[0] != head:
             review, quality = self.sources()
             run, accept = quality.run, self._governance.state.approvals[-1].accept
-            result = Result(run, accept, review.verdicts(run, head.sequence), None)
+            result = result_at(review, run, accept, head.sequence)
             latest = head, measure(self._governance, review, quality, result, head.sequence)
             self._latest = latest
         return latest[1]

@@ -5,6 +5,7 @@ A snapshot's artifact is a whole table, an update's `Difference`, or, once it is
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ from cutline.errors import Refused
 from cutline.records.fields import Field
 from cutline.records.record_map import RecordMap, map_records
 from cutline.records.records import Records
-from cutline.runs.differences import header_of, history, restore
+from cutline.runs.differences import Difference, header_of, history, restore
 from cutline.runs.events import RunScored
 from cutline.runs.maps import Step, StoredMap
 from cutline.store.store import Store
@@ -54,6 +55,21 @@ class Extracts:
             parts.append(carried(Pairs.from_table(table), back))
         # Pairs that were all scored again may have had other columns.
         return Pairs.join([part for part in parts[:0:-1] if len(part)] + parts[:1]).sorted()
+
+    def untouched(self, since: int, until: int) -> Ints | None:
+        """For each record of a run, its number in an earlier one, if only updates lie between.
+
+        Both are given by their events. Records that have a number keep their values, their order
+        and their pairs with each other. The rest have -1.
+        """
+        runs = [e.action for e in self._store.events(RunScored) if since <= e.sequence <= until]
+        back: Ints | None = None
+        for later, earlier in pairwise(reversed(runs)):
+            step = later.update and Difference.from_table(self._table(later.pairs))
+            if not step or (step.base, later.model) != (earlier.pairs, earlier.model):
+                return None
+            back = step.kept.whole() if back is None else step.kept[back]
+        return back
 
     def map(self, old: str, new: str, records: Records, fields: Sequence[Field] = ()) -> RecordMap:
         """Into the snapshot `new`, which holds `records`. It is traced unless it is stored."""

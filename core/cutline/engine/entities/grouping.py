@@ -6,7 +6,7 @@ alike on average: one stray link cannot chain two large groups. Each record may 
 linked group that it fits best. Every entity stays connected by accepted pairs and decided matches.
 
 Past releases are rebuilt by this code, so whatever changes its result must be a value of the
-model's `Grouping`.
+model's `Grouping`. Updates rely on its being local: see `components`.
 """
 
 import numpy as np
@@ -38,10 +38,7 @@ def find_entities(
     """Group the records. `pairs` must be in rising order of weight."""
     spec, grouping, verdicts = model.spec, model.grouping, verdicts or Verdicts.none()
     average, limited = spec.clustering == "average", spec.cardinality.limited
-    # A high threshold limits which pairs are links; it does not make the others less alike.
-    even = min(accept, model.even_odds)
-    first = pairs.first_at(even - grouping.faint if average else accept)
-    near = Pairs(pairs.left, pairs.right, pairs.weight).take(slice(first, None))
+    near, even = near_pairs(model, pairs, accept), _even(model, accept)
     # Plain components come out the same in any order.
     by_lot = grouping.by_lot and (average or limited)
     lots = draw_lots(records, spec.compared_columns) if by_lot else None
@@ -97,6 +94,18 @@ def find_entities(
         join(groups, np.append(decided, accepted[inside]))
         join(groups, accepted[~inside], cohesion, most)
     return Entities(_in_order(groups.label, numbers, len(records)))
+
+
+def near_pairs(model: Model, pairs: Pairs, accept: float) -> Pairs:
+    """The sorted pairs that bear on entities."""
+    average = model.spec.clustering == "average"
+    first = pairs.first_at(_even(model, accept) - model.grouping.faint if average else accept)
+    return Pairs(pairs.left, pairs.right, pairs.weight).take(slice(first, None))
+
+
+def _even(model: Model, accept: float) -> float:
+    """A high threshold limits which pairs are links; it does not make the others less alike."""
+    return min(accept, model.even_odds)
 
 
 def _ties_by_lot(pairs: Pairs, lots: Lots) -> Ints:

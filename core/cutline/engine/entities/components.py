@@ -1,0 +1,85 @@
+"""Which records must be grouped again, when some have changed.
+
+Grouping by lot is local: the entities of a connected component of near pairs and verdicts depend on
+nothing outside it. So a component that is as it was has the entities that it had.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Bools, Ints
+from cutline.engine.entities.grouping import TIED, near_pairs
+from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.model.model import Model
+from cutline.engine.scoring.pairs import Pairs
+from cutline.jit import helper, kernel
+from cutline.records.lots import draw_lots
+from cutline.records.records import Records
+
+
+class Grounds(NamedTuple):
+    """What entities are formed from, besides a model and a threshold."""
+
+    records: Records
+    pairs: Pairs
+    verdicts: Verdicts
+
+
+def disturbed(model: Model, accept: float, then: Grounds, now: Grounds, back: Ints) -> Bools:
+    """The records of each component that holds a change or a verdict.
+
+    `back` gives each record's number then, or -1. Those that have one must have kept their values,
+    their order and their pairs with each other.
+    """
+    before, near = (near_pairs(model, each.pairs, accept) for each in (then, now))
+    if not model.grouping.by_lot or _ties_chain(before) or _ties_chain(near):
+        return np.ones(len(back), bool)
+    # The place after the last stands for the records that are new.
+    changed = np.ones(len(then.records) + 1, bool)
+    changed[back[back >= 0]] = False
+    broken = changed[before.left] | changed[before.right]
+    for ends in (
+        before.left[broken],
+        before.right[broken],
+        then.verdicts.left,
+        then.verdicts.right,
+    ):
+        changed[ends] = True
+    seeds = changed[back] | (_spare(model, then.records)[back] != _spare(model, now.records))
+    seeds[now.verdicts.left] = seeds[now.verdicts.right] = True
+    left, right = near.left.astype(np.int32), near.right.astype(np.int32)
+    spread(left, right, np.arange(len(back), dtype=np.int32), seeds)
+    return np.asarray(seeds)
+
+
+def _ties_chain(pairs: Pairs) -> bool:
+    """Whether two weights tie only through a third, which may be another component's."""
+    firsts = np.diff(pairs.weight, prepend=-np.inf) > TIED
+    return bool((pairs.weight[np.roll(firsts, -1)] - pairs.weight[firsts] > TIED).any())
+
+
+def _spare(model: Model, records: Records) -> Bools:
+    """Whether a copy is spare depends on the other copies, which need not be paired with it."""
+    spare = np.zeros(len(records), bool)
+    spare[draw_lots(records, model.spec.compared_columns).spares[0]] = True
+    return spare
+
+
+@helper
+def _root(parents: Ints, record: int) -> int:
+    while parents[record] != record:
+        parents[record] = parents[parents[record]]
+        record = parents[record]
+    return record
+
+
+@kernel
+def spread(left: Ints, right: Ints, parents: Ints, marked: Bools) -> None:
+    """Mark all that is connected to a marked record. Each must come in as its own parent."""
+    for p in range(len(left)):
+        ours, theirs = _root(parents, left[p]), _root(parents, right[p])
+        parents[ours] = theirs
+        marked[theirs] |= marked[ours]
+    for record in range(len(marked)):
+        marked[record] = marked[_root(parents, record)]
