@@ -17,6 +17,10 @@ def answer(ui, screen, truth):
 
 
 def test_keys_teach_a_model_and_adopt_it(ui, linked):
+    # Sixteen answers leave a sound model as it is, so give them something to correct.
+    model = linked.runs.current.model
+    prior = model.prior.model_copy(update={"value": model.prior.value / 2**14})
+    linked.runs.link(model=model.model_copy(update={"prior": prior}))
     truth, before = np.asarray(people().entities), linked.runs.current
     screen = ui.open(linked, "review")
     screen.setFocus()
