@@ -195,12 +195,13 @@ def has_short_years(values: pa.Array) -> bool:
 def _read_by_format(values: pa.Array, pattern: str) -> tuple[pa.Array, Floats]:
     times = pc.strptime(values, pattern, "s", error_is_null=True)
     # strptime rolls 30 February over into March; such a day no longer appears in the text.
-    day = pc.day(times).cast(pa.string())
-    rolled = np.zeros(len(values), np.bool_)
-    if "%d" in pattern:
-        shown = pc.replace_substring_regex(pc.strftime(times, pattern), r"\D|0", "")
-        typed = pc.replace_substring_regex(values, r"\D|0", "")
-        rolled = text.flags(pc.and_(pc.not_equal(shown, typed), pc.is_in(day, pa.array([*"123"]))))
+    rolled = text.flags(pc.and_(pc.less(pc.day(times), 4), pc.greater(pc.year(times), 0)))
+    rolled = rolled & text.matches(values, "29|30|31") & ("%d" in pattern)
+    # Arrow's own strftime needs a database of time zones, which Windows may lack.
+    shown = [time.strftime(pattern) for time in times.filter(rolled).to_pylist()]
+    both = (pa.array(shown, values.type), values.filter(rolled))
+    digits = (pc.replace_substring_regex(each, r"\D|0", "") for each in both)
+    rolled[rolled.copy()] = text.flags(pc.not_equal(*digits))
     seconds = np.asarray(pc.fill_null(times.cast(pa.int64()).cast(pa.float64()), np.nan))
     iso = text.without(times.cast(pa.date32()).cast(pa.string()), rolled)
     return iso, np.where(rolled, np.nan, seconds / 86_400)

@@ -43,9 +43,10 @@ def read_parquet(path: Path) -> Reading:
 
 
 def _parts(folder: Path) -> list[Path]:
+    """Sorted as text, since Windows sorts paths without regard to letter case."""
     parts = [
         part
-        for part in sorted(folder.rglob("*.parquet"))
+        for part in sorted(folder.rglob("*.parquet"), key=lambda part: part.parts)
         if part.is_file() and not any(n[0] in "._" for n in part.relative_to(folder).parts)
     ]
     if not parts:
