@@ -1,10 +1,13 @@
 """Fields that cannot tell records apart."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import cutline
+from cutline.synthetic.applicants import applicants
 from cutline.synthetic.people import people
+from tests.support.engine import link_unaided, pair_counts
 
 (PEOPLE,) = people(1500).tables.values()
 
@@ -19,3 +22,11 @@ def test_fields_that_only_describe_fail_first_and_link_nothing(columns):
 def test_a_code_that_many_records_share_still_links_them():
     accounts = pd.DataFrame({"account": [f"AB{(n % 20) ** 5:07}" for n in range(200)]})
     assert cutline.link(accounts).entities["entity"].nunique() <= 20
+
+
+def test_firms_of_one_trade_are_not_all_taken_for_one():
+    case = applicants(3000, seed=1)
+    records = case.records()
+    _, entities = link_unaided(records)
+    both, found, true = pair_counts(records, entities.labels, np.asarray(case.entities))
+    assert 2 * both / (found + true) > 0.72

@@ -1,5 +1,7 @@
 """The maximisation step: the model that the expected counts and the priors make likeliest."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cutline.arrays import Ints
@@ -25,6 +27,7 @@ from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
 from cutline.engine.model.model import Model, Origins
 from cutline.spec.spec import Spec
+from cutline.spec.text_drafting import WEAK
 
 
 class Maximiser:
@@ -60,12 +63,27 @@ class Maximiser:
 
     def maximise(self, sample: TrainingPairs, expected: Expected, corrected: bool) -> Model:
         spec, gammas = self._spec, sample.pairs.gammas
+        expected = self._capped(sample, expected)
         found = ClassCounts.of(spec, gammas, expected.matches)
         alike = ClassCounts.of(spec, gammas, expected.lookalikes)
         twins = unlike_twins(spec, gammas, expected.lookalikes)
         model = self._build(self._anchored(found), alike, expected.branches, twins)
         corrections = find_corrections(model, sample, expected) if corrected else ()
         return model.model_copy(update={"corrections": corrections})
+
+    def _capped(self, sample: TrainingPairs, expected: Expected) -> Expected:
+        """Firms that only share a word of their names are no more often one than is stated.
+
+        That word is often a trade, on which their other fields then agree as well.
+        """
+        if self._lead is None or self._spec.has_rivals or stands_alone(self._spec):
+            return expected
+        lead = self._spec.comparisons[self._lead]
+        gammas, stated = sample.pairs.gammas[lead.name], self._start.levels[lead.name]
+        found = np.bincount(gammas + 1, expected.matches, len(stated) + 1)[1:]
+        weak = [0 < (level.match_share or 0) < WEAK for level in reversed(lead.levels)]
+        kept = np.where(weak, np.minimum(stated / np.maximum(found, 1e-9), 1.0), 1.0)
+        return replace(expected, matches=expected.matches * np.append(kept, 1.0)[gammas])
 
     def _anchored(self, found: ClassCounts) -> ClassCounts:
         """Where the records say little against it, the lead's stated shares go on counting."""
