@@ -22,7 +22,10 @@ WITHOUT = {
     "refine": {"refine": False},
     "lookalikes": {"lookalikes": False},
     "sharpness": {"priors": Priors(sharpness=1)},
-    **{name: {"priors": Priors(**{name: 0})} for name in ("twins", "branches", "unfound", "slips")},
+    **{
+        name: {"priors": Priors(**{name: 0})}
+        for name in ("twins", "branches", "unfound", "joined", "slips")
+    },
 }
 
 
