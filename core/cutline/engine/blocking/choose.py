@@ -155,7 +155,7 @@ class RuleChooser:
                 rows.append(whole | (present & kept))
                 partly |= rows[-1]
             agreement[field] = np.where(present, partly * 1 + whole, -1)
-        return np.array(rows) & (are_kept is None or are_kept(agreement))
+        return np.asarray(np.array(rows) & (are_kept is None or are_kept(agreement)))
 
     def _observed(self, left: Ints, right: Ints, rng: np.random.Generator) -> Bools:
         rows = rng.integers(len(left), size=TRIED_ON)
