@@ -13,6 +13,7 @@ from cutline.records.fields import Field, Kind
 from cutline.records.numbers import number_share, to_numbers
 from cutline.records.placeholders import find_placeholders
 from cutline.records.steps import derive
+from cutline.records.text import squeeze
 
 quick = settings(max_examples=40, deadline=None, derandomize=True, database=None)
 KINDS = Kind.__args__
@@ -191,3 +192,8 @@ def test_an_email_s_user_ends_at_the_first_sign():
     emails = pa.array(["skipped", "né@b@c", "@x", "", "none", "z@"])[1:]
     users = derive(emails, "user", Field(name="email")).to_pylist()
     assert users == ["né", None, None, "none", "z"]
+
+
+@pytest.mark.parametrize("before", [65_534, 65_535, 65_536])
+def test_a_double_space_is_squeezed_wherever_it_lies_in_a_large_column(before):
+    assert squeeze(pa.array(["x" * before + "  y"])).to_pylist() == ["x" * before + " y"]

@@ -112,7 +112,7 @@ def name_part(values: pa.Array, field: Field) -> pa.Array:
 
 def _part(values: pa.Array, field: Field) -> pa.Array:
     values = text.replace_each(text.replace_each(values, "'`", ""), '._/()[]";:*?!#', " ")
-    if b"," in text.raw_bytes(values):
+    if text.may_hold(values, ","):
         values = pc.replace_substring(values, ",", " , ")
     words = _Words.of(values)
     comma = words.among([","])

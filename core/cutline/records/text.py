@@ -21,6 +21,7 @@ JOIN = "\x1f"
 NO_TEXT = pa.scalar(None, pa.string())
 _NO_BYTES = pa.scalar(0, pa.int32())
 MAX_BYTES = 2**31 - 2
+_SCANNED = 1 << 16
 EXACT_BELOW = 2.0**53
 """From here on, a float cannot hold every whole number."""
 
@@ -48,13 +49,24 @@ def flat(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
 
 
-def raw_bytes(values: pa.Array) -> bytes:
-    """The UTF-8 of all values, end to end."""
+def _utf8(values: pa.Array) -> memoryview:
     _, offsets, data = values.buffers()
     if data is None or not len(values):
-        return b""
+        return memoryview(b"")
     bounds = np.frombuffer(offsets, np.int32)
-    return bytes(memoryview(data)[bounds[values.offset] : bounds[values.offset + len(values)]])
+    return memoryview(data)[bounds[values.offset] : bounds[values.offset + len(values)]]
+
+
+def raw_bytes(values: pa.Array) -> bytes:
+    """The UTF-8 of all values, end to end."""
+    return bytes(_utf8(values))
+
+
+def may_hold(values: pa.Array, part: str) -> bool:
+    """Whether some text occurs in the values, end to end. It copies only a little at a time."""
+    data, wanted = _utf8(values), part.encode()
+    starts = range(0, len(data), _SCANNED)
+    return any(wanted in bytes(data[start : start + _SCANNED + len(wanted)]) for start in starts)
 
 
 class Spelling(NamedTuple):
@@ -94,10 +106,8 @@ def change(values: pa.Array, mask: Bools, how: Callable[[pa.Array], pa.Array]) -
 
 
 def replace_each(values: pa.Array, characters: str, by: str) -> pa.Array:
-    data = raw_bytes(values)
-    for character in characters:
-        if character.encode() in data:
-            values = pc.replace_substring(values, character, by)
+    for character in [each for each in characters if may_hold(values, each)]:
+        values = pc.replace_substring(values, character, by)
     return values
 
 
@@ -118,10 +128,10 @@ def blank_to_missing(values: pa.Array) -> pa.Array:
 def squeeze(values: pa.Array) -> pa.Array:
     """One space between words and none around them."""
     values = replace_each(values, "\t\r\n" + JOIN, " ")
-    if b" " not in raw_bytes(values):
+    if not may_hold(values, " "):
         return values
     values = pc.ascii_trim(values, " ")
-    if b"  " in raw_bytes(values):
+    if may_hold(values, "  "):
         wide = flags(pc.match_substring(values, "  "))
         return change(values, wide, lambda some: pc.replace_substring_regex(some, "  +", " "))
     return values
@@ -132,7 +142,7 @@ def fold(values: pa.Array) -> pa.Array:
 
     Marks that make another letter in their script, such as й or が, stay.
     """
-    if not raw_bytes(values).isascii():
+    if np.frombuffer(_utf8(values), np.uint8).max(initial=0) > 127:
         values = change(values, flags(pc.invert(pc.string_is_ascii(values))), _fold_unicode)
     return pc.ascii_lower(values)
 
@@ -149,7 +159,7 @@ def _fold_unicode(values: pa.Array) -> pa.Array:
 
 def drop_point_zero(values: pa.Array) -> pa.Array:
     """Turn a spreadsheet's `1962.0` back into `1962`."""
-    if b".0" not in raw_bytes(flat(values)):
+    if not may_hold(flat(values), ".0"):
         return values
     return change(
         values,
