@@ -2,12 +2,15 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cutline.project import Project
 from cutline.records.interning import hash_text, intern_cells
 from cutline.records.lots import Lots, draw_lots
 from cutline.store.artifacts import Artifacts
+from cutline.synthetic.cases import CASES
 from tests.support.engine import records_of
 
 CELLS = st.lists(st.none() | st.text("a\0é", max_size=3) | st.text("ab", min_size=7, max_size=18))
@@ -57,3 +60,13 @@ def test_a_column_too_large_for_one_array_is_left_unpacked_and_can_still_be_inte
     assert [pa.types.is_dictionary(kind) for kind in records.cells.schema.types] == [True, False]
     assert records.interned("long").codes.tolist() == [0, -1, 0]
     assert (draw_lots(records).hashes == before).all()
+
+
+@pytest.mark.parametrize("case", ["people", "two files", "businesses"])
+def test_nothing_in_a_link_spells_the_records_out_again(case, tmp_path):
+    with Project.create(tmp_path / "p") as project:
+        tables = CASES[case](300, 1).tables
+        records = project.runs.link(tables).run.records
+        assert records.is_packed
+        stored = project.runs.extracts.records(project.runs.current.scored.records)
+        assert stored.table.equals(records.table)
