@@ -127,11 +127,15 @@ def start_and_close(project, start=launch.start):
     QTimer.singleShot(1000, window.close)
     return window
 
-launch.start = start_and_close
+def warm_aloud(bar, warm=launch._warm):
+    print("Warming", flush=True)
+    warm(bar)
+
+launch.start, launch._warm = start_and_close, warm_aloud
 main()
 """
     command = [sys.executable, "-c", script, "open", folder]
-    assert subprocess.check_output(command, text=True, timeout=180) == "Overview\n"
+    assert subprocess.check_output(command, text=True, timeout=180) == "Overview\nWarming\n"
     assert not (home / "errors.log").exists()
     assert Preferences().recent == [folder]
     assert not Preferences().geometry.isEmpty()

@@ -1,6 +1,6 @@
 """The thresholds, their headline figures, and tabs with the evidence."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from cutline_app.screens.base import Screen
@@ -105,6 +105,8 @@ class ThresholdsScreen(Screen):
                 )
                 return
             self.show_empty("Working out the curves…", "")
+            # Building the charts and filling them in one turn would stall the window.
+            QTimer.singleShot(20, self, lambda: self.panel)
         self.load(lambda _: Snapshot.of(project), self._show)
 
     def receive(self, request: object) -> None:
