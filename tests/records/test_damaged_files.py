@@ -11,8 +11,10 @@ import pytest
 import xlsxwriter
 
 from cutline.errors import InputError
+from cutline.records.fields import Field
 from cutline.records.placeholders import find_placeholders
 from cutline.records.read import ReadOptions, read_table
+from cutline.records.steps import derive
 
 TABLE = pa.table({"id": ["a1", "a2", "a3"], "name": ["Annabel", "Roberto", "Cordelia"]})
 
@@ -81,3 +83,8 @@ def test_a_layout_may_have_been_through_a_spreadsheet(tmp_path):
     (path := tmp_path / "people.txt").write_text("a1Ann\n")
     table = read_table(path, ReadOptions(layout=layout)).table
     assert table.to_pylist() == [{"id": "a1", "name": "Ann"}]
+
+
+def test_a_step_with_an_absurd_number_is_refused():
+    with pytest.raises(InputError, match="prefix:3"):
+        derive(pa.array(["Ann"]), f"prefix:{10**20}", Field(name="name"))

@@ -192,7 +192,7 @@ def derive(text: pa.Array, step: str, field: Field) -> pa.Array:
         raise InputError(f"Unknown step {step!r} on {field.name}; use one of {', '.join(STEPS)}.")
     try:
         return STEPS[name].apply(text, argument, field)
-    except ValueError as error:
+    except (ValueError, OverflowError) as error:
         raise InputError(
             f"Cannot apply {step!r} to {field.name} ({error}); write it as {STEPS[name].example}."
         ) from error
