@@ -3,7 +3,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 from cutline import __version__
 
@@ -26,6 +26,7 @@ analysis = Analysis(
     datas=[
         *collect_data_files("cutline_resources"),
         *collect_data_files("nicknames"),
+        *copy_metadata("nicknames"),  # It warns if it cannot find its own version.
         *collect_data_files("reportlab", includes=["fonts/Vera*.ttf", "fonts/*license*"]),
     ],
     # Numba caches a kernel only when its source file exists.

@@ -108,6 +108,7 @@ def test_on_windows_an_open_file_is_kept_and_nothing_is_logged(linked, tmp_path,
 def test_on_windows_the_read_only_attribute_of_folders_is_ignored(local):
     for folder in (local.folder, local.artifacts.folder):
         assert ctypes.windll.kernel32.SetFileAttributesW(str(folder), stat.FILE_ATTRIBUTE_READONLY)
-        assert not folder.stat().st_mode & stat.S_IWRITE
+        if folder.stat().st_mode & stat.S_IWRITE:
+            pytest.skip("Wine keeps no such attribute for a folder")
     local.record(Admitted(key="x", cites=(digest := local.artifacts.put_bytes(b"x"),)))
     assert local.artifacts.path(digest).stat().st_mode & stat.S_IWRITE

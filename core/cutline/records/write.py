@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -125,6 +126,8 @@ def _workbook(path: Path) -> Iterator[Any]:
             with Workbook(path, {"constant_memory": True, "tmpdir": working}) as book:
                 yield book
         except FileCreateError as error:
+            # Its frames hold the file open, and Windows would not let the remains be removed.
+            traceback.clear_frames(error.args[0].__traceback__)
             raise error.args[0] from None
 
 
