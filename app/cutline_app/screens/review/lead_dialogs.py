@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from cutline.errors import InputError
 from cutline.progress import Progress
-from cutline.queues import EXPORTED
+from cutline.queues import EXPORTED, Queues
 from cutline.releases.export import Options
-from cutline.supervision.events import LEADS, KnownAnswersSet
+from cutline.supervision.events import KnownAnswersSet
 from cutline.supervision.supervision import ASSIGNABLE
 from cutline_app import formatting
 from cutline_app.session import Session
@@ -17,7 +17,8 @@ from cutline_app.widgets.dialogs import FormDialog, choose_folder
 
 
 def leads(session: Session) -> bool:
-    return not set(LEADS).isdisjoint(session.project.governance.roles)
+    project = session.project
+    return Queues(project.governance, project.review, project.quality).is_senior
 
 
 class GuidanceDialog(FormDialog):
