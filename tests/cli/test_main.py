@@ -101,6 +101,7 @@ def test_the_help_lists_every_command_under_a_heading(cli):
     assert "Other:" not in listed
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="It never ends under Wine")
 def test_a_window_that_qt_cannot_open_is_refused_in_words():
     done = run_python(MAIN, QT_QPA_PLATFORM="absent")
     assert done.returncode == 2
