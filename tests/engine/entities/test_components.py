@@ -27,7 +27,11 @@ def model_of(**options):
 def random_pairs(rng, count):
     """Within clumps, and with few weights, so that ties and conflicts are common."""
     ends = np.sort(rng.integers(CLUMP, size=(count, 2))) + CLUMP * rng.integers(20, size=(count, 1))
-    return {(a, b): float(rng.choice([-9, -2, 1, 1, 8])) for a, b in ends.tolist() if a < b}
+    return {
+        (a, b): float(rng.choice([-9, -2, 1, 1, 1 + TIED / 2, 8]))
+        for a, b in ends.tolist()
+        if a < b
+    }
 
 
 @pytest.mark.parametrize("options", [{}, {"clustering": "components"}, {"one_to_one": True}])
@@ -70,9 +74,24 @@ def test_a_copy_that_is_no_longer_spare_is_disturbed():
     assert np.flatnonzero(found).tolist() == [COPIES - 1]
 
 
-def test_all_is_disturbed_where_grouping_is_not_local():
-    plain, back = grounds("abcdef", {(0, 1): 1}), np.arange(6)
-    by_position = model_of().model_copy(update={"grouping": Grouping(by_lot=False)})
-    assert disturbed(by_position, 0.0, plain, plain, back).all()
-    chain = grounds("abcdef", {(2 * n, 2 * n + 1): 1 + 0.7 * n * TIED for n in range(3)})
-    assert disturbed(model_of(), 0.0, chain, chain, back).all()
+def test_a_copy_that_stays_spare_is_not():
+    then, now = (
+        Grounds(records_of((1, size), a=["a"] * (1 + size)), pairs_of({}), verdicts_of({}))
+        for size in (COPIES + 2, COPIES + 1)
+    )
+    found = disturbed(model_of(), 0.0, then, now, np.delete(np.arange(COPIES + 3), 1))
+    assert np.flatnonzero(found).tolist() == [COPIES]
+
+
+def test_all_is_disturbed_where_ties_go_by_position():
+    plain = grounds("abcdef", {(0, 1): 1})
+    model = model_of().model_copy(update={"grouping": Grouping(by_lot=False)})
+    assert disturbed(model, 0.0, plain, plain, np.arange(6)).all()
+
+
+def test_weights_that_tie_or_tied_only_through_a_third_are_disturbed():
+    ends = {(0, 1): 1, (2, 3): 1 + 1.4 * TIED, (4, 5): 2, (6, 7): 2 + 0.7 * TIED}
+    apart, chain = grounds("abcdefgh", ends), grounds("abcdefghij", ends | {(8, 9): 1 + 0.7 * TIED})
+    for then, now, back in ((chain, apart, range(8)), (apart, chain, [*range(8), -1, -1])):
+        found = disturbed(model_of(), 0.0, then, now, np.array(back))
+        assert found[:8].tolist() == [True] * 4 + [False] * 4

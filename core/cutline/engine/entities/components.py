@@ -14,7 +14,7 @@ from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs
 from cutline.jit import helper, kernel
-from cutline.records.lots import draw_lots
+from cutline.records.lots import Lots, draw_lots
 from cutline.records.records import Records
 
 
@@ -33,12 +33,12 @@ def disturbed(model: Model, accept: float, then: Grounds, now: Grounds, back: In
     their order and their pairs with each other.
     """
     before, near = (near_pairs(model, each.pairs, accept) for each in (then, now))
-    if not model.grouping.by_lot or _ties_chain(before) or _ties_chain(near):
+    if not model.grouping.by_lot:
         return np.ones(len(back), bool)
     # The place after the last stands for the records that are new.
     changed = np.ones(len(then.records) + 1, bool)
     changed[back[back >= 0]] = False
-    broken = changed[before.left] | changed[before.right]
+    broken = changed[before.left] | changed[before.right] | _chained(before)
     for ends in (
         before.left[broken],
         before.right[broken],
@@ -46,24 +46,30 @@ def disturbed(model: Model, accept: float, then: Grounds, now: Grounds, back: In
         then.verdicts.right,
     ):
         changed[ends] = True
-    seeds = changed[back] | (_spare(model, then.records)[back] != _spare(model, now.records))
+    seeds = changed[back] | _spare_changed(model, then.records, now.records, back)
     seeds[now.verdicts.left] = seeds[now.verdicts.right] = True
+    seeds[near.left[_chained(near)]] = True
     left, right = near.left.astype(np.int32), near.right.astype(np.int32)
     spread(left, right, np.arange(len(back), dtype=np.int32), seeds)
     return np.asarray(seeds)
 
 
-def _ties_chain(pairs: Pairs) -> bool:
-    """Whether two weights tie only through a third, which may be another component's."""
+def _chained(pairs: Pairs) -> Bools:
+    """The pairs of ties that hold only through weights between, which may be anybody's."""
     firsts = np.diff(pairs.weight, prepend=-np.inf) > TIED
-    return bool((pairs.weight[np.roll(firsts, -1)] - pairs.weight[firsts] > TIED).any())
+    wide = pairs.weight[np.roll(firsts, -1)] - pairs.weight[firsts] > TIED
+    return np.asarray(wide[np.cumsum(firsts) - 1])
 
 
-def _spare(model: Model, records: Records) -> Bools:
+def _spare_changed(model: Model, then: Records, now: Records, back: Ints) -> Bools:
     """Whether a copy is spare depends on the other copies, which need not be paired with it."""
-    spare = np.zeros(len(records), bool)
-    spare[draw_lots(records, model.spec.compared_columns).spares[0]] = True
-    return spare
+    columns, kept = model.spec.compared_columns, back >= 0
+    lots, hashes = draw_lots(now, columns), np.zeros(len(then), np.uint64)
+    gone = np.delete(np.arange(len(then)), back[kept])
+    hashes[back[kept]], hashes[gone] = lots.hashes[kept], draw_lots(then.take(gone), columns).hashes
+    changed = np.isin(back, Lots(hashes).spares[0])
+    changed[lots.spares[0]] ^= True
+    return changed
 
 
 @helper
