@@ -11,6 +11,7 @@ from cutline.records.records import Source
 from cutline.register import enquiries
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.draft import draft_spec
+from cutline.spec.levels import Comparison
 from cutline.synthetic.businesses import businesses
 from cutline.synthetic.nationalities import nationalities
 from cutline.synthetic.people import linked_people, people
@@ -50,7 +51,19 @@ def blocked(dataset, *rules):
     return {"spec": draft_spec(dataset.records()).model_copy(update={"blocking": rules})}
 
 
+def comparison(*levels):
+    return Comparison(name="extra", field="dob", levels=[*levels, {}])
+
+
+def directed(dataset):
+    """With a heavy level that holds in one direction only."""
+    spec = draft_spec(dataset.records())
+    rise = {"metric": "rise", "cut": 9000, "m": 0.99, "u": 0.01}
+    return {"spec": spec.model_copy(update={"comparisons": (*spec.comparisons, comparison(rise))})}
+
+
 JOBS = {
+    "directed": (people, directed),
     "people": (people, lambda _: {}),
     "firms": (businesses, lambda _: {}),
     "rare tokens": (
@@ -98,6 +111,14 @@ def test_a_record_weighs_what_a_full_run_would_give_it(job, tmp_path, monkeypatc
         sifted = matcher.match(values, everyone, 0)
         assert np.array_equal([sifted.new, sifted.old], [plain.new, plain.old])
         assert sifted.pairs.weight == pytest.approx(plain.pairs.weight, abs=1e-9)
+
+
+def test_a_comparison_is_symmetric_unless_a_level_has_a_direction():
+    there = {"metric": "exact", "field": "first_name", "other": "surname"}
+    back = {"metric": "exact", "field": "surname", "other": "first_name"}
+    assert comparison({"metric": "gap", "cut": 1}, {"all": [there, back]}).is_symmetric
+    assert not comparison(there, back).is_symmetric
+    assert not comparison({"any": [{"metric": "fall", "cut": 1}, there, back]}).is_symmetric
 
 
 def test_a_file_gives_the_best_entities_and_changes_nothing(linked, cli, tmp_path):

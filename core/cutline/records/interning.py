@@ -32,6 +32,8 @@ def intern_cells(cells: pa.Array | pa.ChunkedArray) -> Interned:
         encoded = encoded.combine_chunks() if isinstance(encoded, pa.ChunkedArray) else encoded
         return Interned(np.asarray(encoded.indices.fill_null(-1)), encoded.dictionary)
     cells = flat(cells)
+    if len(cells) == 1 and not cells.null_count:  # as in each column of a record that is looked up
+        return Interned(np.zeros(1, np.int32), cells)
     codes, fresh = np.empty(len(cells), np.int32), flags(cells.is_valid()).copy()
     slots = np.zeros(len(cells) * 3 // 2 + 1, np.uint64)
     _number(spelling(cells), hash_text(cells), slots, fresh, codes)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from cutline.arrays import Ints
 from cutline.records import text
-from cutline.records.columns import Column, intern, share_codes
+from cutline.records.columns import Column, share_codes
 from cutline.records.fields import Key
 from cutline.records.records import Records, Source
 from cutline.records.values import Values
@@ -42,12 +42,13 @@ def _joined(parts: list[tuple[Column, Ints]]) -> Column:
         return replace(columns[0], codes=np.concatenate([each.codes for each in columns]))
     codes = [column.codes[rows] for column, rows in parts]
     held = [(column, own[own >= 0]) for (column, _), own in zip(parts, codes, strict=True)]
-    joint = intern(pa.concat_arrays([text.flat(column.text.take(own)) for column, own in held]))
+    cells = pa.concat_arrays([text.flat(column.text.take(own)) for column, own in held])
+    joint = cells.dictionary_encode()
     joined, numbers = np.concatenate(codes, dtype=np.int32), None
-    joined[joined >= 0] = joint.codes
+    joined[joined >= 0] = places = np.asarray(joint.indices)
     if each := [column.numbers[own] for column, own in held if column.numbers is not None]:
-        numbers = np.concatenate(each)[np.unique(joint.codes, return_index=True)[1]]
-    return Column(joined, joint.text, numbers, parts[0][0].is_list)
+        numbers = np.concatenate(each)[np.unique(places, return_index=True)[1]]
+    return Column(joined, joint.dictionary, numbers, parts[0][0].is_list)
 
 
 def nameless(sources: Iterable[Source]) -> Records:

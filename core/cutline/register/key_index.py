@@ -42,7 +42,11 @@ class HashIndex:
         return places, self._numbers[np.arange(len(places)) + (stops - np.cumsum(sizes))[places]]
 
     def _ranges(self, hashes: Words | Ints) -> tuple[Ints, Ints]:
-        return self._hashes.searchsorted(hashes), self._hashes.searchsorted(hashes, "right")
+        # Searching in rising order keeps to the cache.
+        order, found = np.argsort(hashes), np.empty((2, len(hashes)), np.int64)
+        found[0, order] = self._hashes.searchsorted(hashes[order])
+        found[1, order] = self._hashes.searchsorted(hashes[order], "right")
+        return found[0], found[1]
 
 
 @dataclass(frozen=True, eq=False)

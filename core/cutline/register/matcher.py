@@ -7,13 +7,12 @@ own scorer weighs that, by the stored frequency tables.
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from cutline.arrays import Bools, Floats, Ints
 from cutline.engine.blocking.blocks import Blocks
 from cutline.engine.blocking.candidates import Candidates
 from cutline.engine.blocking.keys import keys_agree
+from cutline.engine.entities.grouping import TIED
 from cutline.engine.scoring.explain import Term, explain_scored
 from cutline.engine.scoring.matchkeys import PROBABILISTIC, in_bands, key_passes, own_weights
 from cutline.engine.scoring.pairs import Pairs
@@ -168,15 +167,26 @@ def _first_keys(scorer: Scorer, left: Ints, right: Ints) -> Ints:
 
 
 def _sifted(scorer: Scorer, left: Ints, right: Ints) -> Bools:
-    """Whether each pair could reach the floor. Bounds spare most of them their metrics."""
-    keys = left.astype(np.int64) << 32 | right
-    rising = np.sort(keys)
+    """Whether each pair could reach the floor. Bounds spare most of them their metrics.
+
+    The pairs come in order of their new records, which have the higher numbers, and then their old.
+    """
+    model, keys = scorer.model, _new_first(left, right)
+    # The sieve is quickest where a left record has many pairs, as a new one has.
+    either_way = all(each.is_symmetric for each in model.scored_spec.comparisons)
+    rising = keys if either_way else np.sort(left.astype(np.int64) << 32 | right)
     starts = np.flatnonzero(np.diff(rising >> 32, prepend=-1))
     edges, lefts = np.append(starts, len(keys)).astype(np.int32), rising[starts] >> 32
     blocks = Blocks(rising.astype(np.int32), lefts.astype(np.int32), edges[:-1], edges[1:])
     scorer.candidates = Candidates(scorer.values, (), threads=1, parts=lambda *_: [blocks])
-    found = scorer.sift(scorer.model.spec.floor - scorer.model.unrivalled_bits).pairs
-    return np.asarray(pc.is_in(keys, pa.array(found.left.astype(np.int64) << 32 | found.right)))
+    found = scorer.sift(model.spec.floor - model.unrivalled_bits - TIED).pairs
+    wanted = np.zeros(len(keys), bool)
+    wanted[keys.searchsorted(_new_first(found.left, found.right))] = True
+    return wanted
+
+
+def _new_first(left: Ints, right: Ints) -> Ints:
+    return np.asarray(np.maximum(left, right).astype(np.int64) << 32 | np.minimum(left, right))
 
 
 def _by_record(asked: Ints, rows: Ints) -> list[Ints]:

@@ -1,6 +1,6 @@
 """Comparisons and their levels, as a spec states them."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Annotated, Literal, Self
@@ -104,6 +104,15 @@ class Condition(Document):
         field = self.field or default
         return _key(field, self.steps), _key(self.other or field, self.steps)
 
+    def form(self, default: str, swapped: bool) -> Hashable:
+        """What it tests, in any order of its parts, with the two records `swapped` or not."""
+        if self.metric is None:
+            parts = frozenset(part.form(default, swapped) for part in self.all or self.any)
+            return bool(self.all), parts
+        left, right = self.keys(default)
+        directed = swapped and self.metric in ("rise", "fall")
+        return self.metric, self.cut, directed, (right, left) if swapped else (left, right)
+
     def describe(self) -> str:
         if self.metric is None:
             parts = [part.describe() for part in self.all or self.any]
@@ -174,6 +183,11 @@ class Comparison(Document):
         """Every field that the levels test, in order of first use."""
         tests = (test for level in self.levels for test in level.tests())
         return tuple(dict.fromkeys(key.field for test in tests for key in test.keys(self.subject)))
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether it is sure to give a pair the same level whichever record is on the left."""
+        return all(x.form(self.subject, True) == x.form(self.subject, False) for x in self.levels)
 
     def level(self, gamma: int) -> Level:
         return self.levels[len(self.levels) - 1 - gamma]

@@ -17,6 +17,8 @@ from cutline.records.columns import intern
 
 Gammas = Mapping[str, Ints]
 LOOKALIKES = "look-alikes"
+_CACHED = 1 << 12
+"""The bits of so few values fit in the cache as they are."""
 
 
 def base_bits(model: Model) -> float:
@@ -130,6 +132,8 @@ class Weigher:
 
 def _by_bits(adjustment: Adjustment) -> Adjustment:
     """With one code for all values of equal bits. Millions of values then fit in the cache."""
+    if len(adjustment.bits) < _CACHED:
+        return adjustment
     classes = intern(pa.array(np.asarray(adjustment.bits, np.float64).view(np.int64)))
     codes = translate(adjustment.codes, classes.codes)
     return replace(adjustment, codes=codes, bits=np.asarray(classes.text).view(np.float64))
