@@ -1,6 +1,7 @@
 """The workers of a Dask cluster."""
 
 import asyncio
+import gc
 import pickle
 from collections.abc import Callable
 from concurrent.futures import CancelledError
@@ -48,12 +49,11 @@ class Cluster:
         packed = pickle.dumps(work, protocol=4)
         try:
             future = self._client.submit(_unpack_and_do, packed, __version__, pure=False)
-            while True:
-                try:
-                    # `Future.result` ignores its timeout when a result dies with its worker.
-                    return cast(R, self._client.sync(asyncio.wait_for, future, PATIENCE))
-                except TimeoutError:
-                    self._count_threads()
+            del packed
+            try:
+                return cast(R, self._result_of(future))
+            finally:
+                future.release()  # Left to the collector, it would keep its parcel on the worker.
         except KilledWorker as error:
             raise InputError(
                 f"Dask's workers keep dying; add workers, or give them more memory. {error}"
@@ -68,6 +68,14 @@ class Cluster:
                 f"{__version__} on its scheduler and on every worker."
             ) from error
 
+    def _result_of(self, future: Any) -> Any:
+        """`Future.result` ignores its timeout when a finished result dies with its worker."""
+        while True:
+            try:
+                return self._client.sync(asyncio.wait_for, future, PATIENCE)
+            except TimeoutError:
+                self._count_threads()
+
     def _count_threads(self) -> int:
         if not (threads := sum(self._client.nthreads().values())):
             raise InputError(
@@ -79,4 +87,5 @@ class Cluster:
 def _unpack_and_do(packed: bytes, version: str) -> Any:
     if version != __version__:
         raise InputError(f"A worker has Cutline {__version__}, not {version}. Install the same.")
+    gc.collect()  # Dask's records of earlier tasks hold their parcels, in cycles.
     return pickle.loads(packed)()

@@ -177,7 +177,8 @@ class Scorer:
 
     def _run(self, job: ScoringJob, chunks: Iterable[RuleChunk]) -> Iterator[Scored]:
         def load(chunk: RuleChunk) -> float:
-            records = len(chunk[1].members) + len(chunk[1].lefts)
+            # Twice over, since a worker holds a parcel both as it was sent and unpacked.
+            records = 2 * (len(chunk[1].members) + len(chunk[1].lefts))
             return max(records / min(len(self.records), AT_ONCE), chunk[1].size / PAIRS_AT_ONCE)
 
         return share(score_chunk, job, chunks, self.comparer.threads, excerpt=job_for, load=load)
