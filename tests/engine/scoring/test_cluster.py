@@ -1,12 +1,17 @@
 """Linking on real Dask worker processes, on loopback."""
 
+import gc
 import subprocess
 import sys
+import time
+from contextlib import closing
+from functools import partial
 
 import psutil
 import pytest
 from distributed import LocalCluster
 
+from cutline.cluster import Cluster
 from cutline.engine.scoring import scorer as scoring
 from cutline.errors import InputError
 from cutline.project import Project
@@ -78,6 +83,19 @@ def test_a_cluster_that_loses_its_last_worker_is_given_up(tmp_path_factory, monk
 
         with pytest.raises(InputError, match="has no workers"), working_on(lone.scheduler_address):
             outcome.scorer.score(stop_it)
+
+
+def test_the_cluster_keeps_no_parcel_once_its_result_is_back(cluster):
+    gc.disable()
+    try:
+        with closing(Cluster(cluster.scheduler_address)) as workers:
+            assert workers.call(partial(len, bytes(1000))) == 1000
+            for _ in range(600):
+                if cluster.scheduler.tasks:
+                    time.sleep(0.1)
+            assert not cluster.scheduler.tasks
+    finally:
+        gc.enable()
 
 
 def test_an_address_that_is_no_scheduler_is_named():
