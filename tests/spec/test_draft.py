@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from cutline.engine.scoring.scorer import prepare
 from cutline.errors import InputError
+from cutline.records.findings import findings
+from cutline.records.values import Values
 from cutline.spec.checks import problems
 from cutline.spec.draft import draft_spec
 from cutline.spec.spec import Spec
@@ -16,6 +18,8 @@ from cutline.synthetic.businesses import businesses
 from cutline.synthetic.cases import cryptic_columns, mailing_list, mostly_empty, split_date
 from cutline.synthetic.people import people
 from tests.support.engine import records_of
+
+DATE_PARTS = (1950, 47), (1, 12), (1, 25)
 
 
 def kinds(spec):
@@ -51,6 +55,43 @@ def test_a_business_name_is_words_and_a_phone_number_is_a_code():
 def test_a_date_in_three_columns_is_one_field():
     (date,) = (f for f in draft_spec(split_date(600).records()).fields if f.kind == "date")
     assert date.columns == ("birth_year", "birth_month", "birth_day")
+
+
+def in_parts(headers, **others):
+    parts = [[str(first + row % count) for row in range(200)] for first, count in DATE_PARTS]
+    return dict(zip(headers.split(), parts, strict=True)) | others
+
+
+@pytest.mark.parametrize(
+    ("headers", "name"),
+    [
+        ("dob_year dob_mon dob_day", "dob"),
+        ("BirthYear BirthMonth BirthDay", "Birth"),
+        ("year_of_birth month_of_birth day_of_birth", "date_of_birth"),
+        ("year month day", "year_month_day"),
+        ("visit_y visit_m visit_d", "visit_y_visit_m_visit_d"),
+    ],
+)
+def test_a_date_in_three_columns_is_named_by_their_stem_if_that_is_free(headers, name):
+    spec = draft_spec(records_of(**in_parts(headers, visit=["a", "b"] * 100)))
+    assert [field.name for field in spec.fields if field.kind == "date"] == [name]
+
+
+def test_a_date_with_an_empty_part_is_not_called_impossible():
+    columns = in_parts("dob_year dob_mon dob_day")
+    years, months, days = columns.values()
+    years[0] = days[0] = months[1] = years[2] = months[2] = None
+    months[3], days[3] = "2", "30"
+    records = records_of(**columns)
+    fields = draft_spec(records).fields
+    said = " ".join(findings(Values(records, fields), fields))
+    assert "1 impossible date, such as “1953-02-30”" in said
+
+
+def test_months_are_a_category_though_some_cells_hold_other_things():
+    months = ["May", "August", "October,", "apr.", "July", "December", "February"] * 12
+    columns = {"month": months + [f"{n} pp" for n in range(16)]}
+    assert kinds(draft_spec(records_of(**columns)))["month"] == "category"
 
 
 def test_points_and_lists_are_found():

@@ -8,7 +8,7 @@ from cutline.records import text
 from cutline.records.dates import MONTHS
 from cutline.records.fields import Field, Key
 from cutline.records.headers import counted, listed
-from cutline.records.partial import NO_YEAR
+from cutline.records.partial import INCOMPLETE
 from cutline.records.values import Values
 
 UNREADABLE = {"date": "impossible date", "number": "non-number", "point": "unreadable point"}
@@ -36,8 +36,8 @@ def findings(values: Values, fields: Iterable[Field]) -> list[str]:
         column = values.column(Key(field=field.name))
         assert column.numbers is not None
         unread = np.flatnonzero(np.isnan(column.numbers))
-        if field.partial:
-            unread = unread[~text.matches(column.text.take(unread), NO_YEAR)]
+        if field.kind == "date":
+            unread = unread[~text.matches(column.text.take(unread), INCOMPLETE)]
         if len(unread):
             amount = counted(int(column.counts[unread].sum()), UNREADABLE[field.kind])
             example = column.text[int(unread[0])].as_py()

@@ -28,7 +28,9 @@ _MONTHS = (
     rf"^{_YEAR}(?P<m>0[1-9]|1[0-2])$",
     rf"^(?:{_UNKNOWN}{_GAP})?{_MONTH}{_GAP}(?:{_UNKNOWN}{_GAP})?{_YEAR}$",
 )
-NO_YEAR = r"^(?:0000|9999)?-(\d\d?)-(\d\d?)$"
+_NO_YEAR = r"^(?:0000|9999)?-(\d\d?)-(\d\d?)$"
+INCOMPLETE = r"^(?:(?:0000|9999)?-\d{0,2}-\d{0,2}|\d{4}-(?:\d\d?-|-\d{0,2}))$"
+"""A date with a part left empty. It may have no place in the calendar, but is not impossible."""
 
 
 def partial_dates(spelled: pa.Array, days: Floats, field: Field) -> tuple[pa.Array, Floats]:
@@ -58,8 +60,8 @@ def _partial(values: pa.Array) -> pa.Array:
         groups = pc.extract_regex(values, pattern)
         month = [_month_number(pc.struct_field(groups, "m"))] if pattern in _MONTHS else []
         found.append(pc.binary_join_element_wise(pc.struct_field(groups, "y"), *month, "-"))
-    yearless = text.without(values, ~text.matches(values, NO_YEAR))
-    padded = pc.replace_substring_regex(yearless, NO_YEAR, r"-0\1-0\2")
+    yearless = text.without(values, ~text.matches(values, _NO_YEAR))
+    padded = pc.replace_substring_regex(yearless, _NO_YEAR, r"-0\1-0\2")
     found.append(pc.replace_substring_regex(padded, r"-0(\d\d)", r"-\1"))
     return pc.coalesce(*found, values)
 

@@ -16,7 +16,7 @@ from cutline.records import text
 from cutline.records.clean import Cleaned, clean
 from cutline.records.dates import has_short_years
 from cutline.records.fields import Field
-from cutline.records.partial import NO_YEAR
+from cutline.records.partial import INCOMPLETE
 from cutline.records.placeholders import find_placeholders
 
 SHOWN = 8
@@ -72,9 +72,9 @@ def profile(column: pa.Array | pa.ChunkedArray, field: Field) -> ColumnProfile:
     unread = np.zeros(len(typed), np.bool_)
     if cleaned.numbers is not None:
         unread = np.isnan(cleaned.numbers if cleaned.numbers.ndim == 1 else cleaned.numbers[:, 0])
+        if field.kind == "date":
+            unread &= ~text.matches(spelled, INCOMPLETE)
         # A point has no text to fall back on, so one that cannot be read is also missing.
-        if field.partial:
-            unread &= ~text.matches(spelled, NO_YEAR)
         unread &= present | (field.kind == "point")
     return ColumnProfile(
         field=field,

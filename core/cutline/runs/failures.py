@@ -55,9 +55,9 @@ def advice_on_partners(records: Records, model: Model, pairs: Pairs) -> list[str
     if shared < max(MANY_SHARED * accepted, FEW):
         return []
     return [
-        f"{shared:,} of the {accepted:,} accepted pairs give a record a further partner. If either "
-        "file holds each entity once, make the job one to one or many to one: that can remove "
-        "most false links."
+        f"{shared:,} of the {accepted:,} accepted pairs give a record a further partner. There is "
+        "no limit on partners, which is right if both files hold duplicates. If either holds each "
+        "entity once, make the job one to one or many to one: that can remove most false links."
     ]
 
 

@@ -46,9 +46,10 @@ def draft_births(draft: Drafting) -> None:
 
 def _birth_readings(draft: Drafting) -> list[Field]:
     """The ways in which the sources give a birth, finest first."""
-    split = find_split_dates(list(draft.samples.values()))
+    split = find_split_dates(list(draft.samples.values()), draft.records.columns)
     found = [draft.field_of(name) for name in draft.columns("birth")]
-    found += [draft.field_of(*f.inputs) for f in split if f.inputs[0] in draft.columns("birthyear")]
+    split = [field for field in split if field.inputs[0] in draft.columns("birthyear")]
+    found += [draft.field_of(*field.inputs, name=field.name) for field in split]
     used = {name for field in found for name in field.inputs}
     found += [draft.field_of(name) for name in draft.columns("birthyear") if name not in used]
     found = [field for field in found if draft.samples[field.inputs[0]].share(r".*\d\d.*") >= MOST]

@@ -76,7 +76,7 @@ def draft_spec(
     # Rows that are all the same are one entity, which only their constant columns can show.
     telling = telling or [sample for sample in shared if len(sample.counts) == 1]
 
-    for field in _fields(telling)[:MAX_COMPARISONS]:
+    for field in _fields(telling, records)[:MAX_COMPARISONS]:
         spelt = {value for name in field.inputs for value in draft.samples[name].counts}
         unknown = field.kind == "point" or (field.kind == "number" and _PRICE & meaning(field.name))
         zeros = sorted(filter(re.compile(ZEROS).fullmatch, spelt)) if unknown else ()
@@ -135,9 +135,9 @@ def _sample(records: Records, name: str, rows: Ints, placeholders: tuple[str, ..
     return ColumnSample(name, dict(zip(rows.tolist(), cells.to_pylist(), strict=True)))
 
 
-def _fields(samples: list[ColumnSample]) -> list[Field]:
+def _fields(samples: list[ColumnSample], records: Records) -> list[Field]:
     """A field for each column or group of columns, less what only repeats other columns."""
-    joined = find_split_dates(samples) + find_points(samples)
+    joined = find_split_dates(samples, records.columns) + find_points(samples)
     fields = {field.inputs[0]: field for field in joined}
     single = [s for s in samples if not any(s.name in field.inputs for field in joined)]
     wholes: list[ColumnSample] = []

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.records.clean import clean
-from cutline.records.dates import date_order, date_share
+from cutline.records.dates import MONTHS, date_order, date_share
 from cutline.records.fields import Field, Kind
 from cutline.records.numbers import number_share
 
@@ -18,6 +19,8 @@ ZEROS = r"[(\[]?0(\.0+)?([,; ]+0(\.0+)?)?[)\]]?"
 """In a point's columns, these stand for an unknown place."""
 _POSTCODE = re.compile(r"[a-z]{1,3}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{4} ?[a-z]{2}")
 _POINT = re.compile(r"[(\[]?-?\d{1,2}\.\d{2,}\s*[,; ]\s*-?\d{1,3}\.\d{2,}[)\]]?")
+_WORD = re.compile(r"[^\W_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W_]))")
+_MONTH = re.compile(rf"({'|'.join(MONTHS)})(r?uary|ch|il|e|y|ust|t|(t?em|o)ber)?\W*")
 _POSTAL_NAME = re.compile(r"post.?(al)?.?code|zip|plz|postleitzahl|code.?postal|codigo.?postal")
 _QUANTITY_NAME = re.compile(r"amount|price|total|value|income|salary|turnover|hours|age\b|year")
 
@@ -80,6 +83,9 @@ def infer_kind(sample: ColumnSample) -> Kind:
     common = sum(count for _, count in sample.counts.most_common(12))
     if common >= 0.9 * len(values) and len(values) >= 5 * min(len(sample.counts), 12):
         return "category"
+    months = {found[1] for value in sample.counts if (found := _MONTH.fullmatch(value))}
+    if len(months) > 4 and sample.share(_MONTH) >= 0.6:  # April, May and June may be people.
+        return "category"
     if digits >= MOST and number_share(pa.array(values)) >= 0.9 and _is_quantity(sample):
         return "number"
     numerals = sum(map(str.isdigit, "".join(values))) / (length * len(values))
@@ -110,16 +116,23 @@ def is_event_date(field: Field, sample: ColumnSample) -> bool:
     return bool(len(days) and np.ptp(np.percentile(days, (5, 95))) < 3 * 365)
 
 
-def find_split_dates(samples: list[ColumnSample]) -> list[Field]:
-    """Neighbouring columns that hold a year, a month and a day, in any order."""
-    found, start = [], 0
+def find_split_dates(samples: list[ColumnSample], columns: Collection[str]) -> list[Field]:
+    """Neighbouring columns that hold a year, a month and a day, in any order.
+
+    Each date is named by the words that its headers share, unless that name is taken.
+    """
+    found: list[Field] = []
+    start = 0
     while start + 3 <= len(samples):
         three = samples[start : start + 3]
         years = [s for s in three if s.whole_numbers(1000, 2100)]
         months = [s for s in three if s.whole_numbers(1, 12) and not s.whole_numbers(1, 6)]
         days = [s for s in three if s.whole_numbers(1, 31) and not s.whole_numbers(1, 20)]
         if len(years) == len(months) == len(days) == 1:
-            found.append(_joined("date", years[0], months[0], days[0]))
+            date = _joined("date", years[0], months[0], days[0])
+            stem = _stem(date.inputs)
+            free = stem and stem not in (*columns, *(other.name for other in found))
+            found.append(date.model_copy(update={"name": stem}) if free else date)
             start += 2
         start += 1
     return found
@@ -142,6 +155,15 @@ def find_points(samples: list[ColumnSample]) -> list[Field]:
             start += 1
         start += 1
     return found
+
+
+def _stem(headers: tuple[str, ...]) -> str:
+    """`dob` for `dob_year` and `dob_mon`; `date_of_birth` for `year_of_birth` and its like."""
+    first, *others = (_WORD.findall(header) for header in headers)
+    shared = [word for word in first if all(word in words for words in others)]
+    if not any(map(str.isalpha, shared)):
+        return ""
+    return "_".join(["date"] * (shared[0].lower() == "of") + shared)
 
 
 def _joined(kind: Kind, *parts: ColumnSample) -> Field:
