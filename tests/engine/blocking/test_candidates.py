@@ -50,7 +50,7 @@ def test_one_value_on_half_the_rows_is_priced_and_refused_at_once():
 
 
 def test_chosen_rules_lose_far_fewer_matches_than_hand_written_ones_within_the_budget(monkeypatch):
-    monkeypatch.setattr(choose, "EXHAUSTIVE", 300_000)
+    monkeypatch.setattr(choose, "EXHAUSTIVE", 75_000)
     data = people(5000, 3)
     records = data.records()
     spec = draft_spec(records)

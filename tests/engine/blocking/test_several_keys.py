@@ -113,7 +113,7 @@ def test_a_bad_count_is_refused(step):
 
 
 def test_automatic_rules_reach_reordered_and_misspelt_names_in_one_column(monkeypatch):
-    monkeypatch.setattr(choose, "EXHAUSTIVE", 400_000)
+    monkeypatch.setattr(choose, "EXHAUSTIVE", 100_000)
     case = businesses(5000, 3).reshaped(lambda table: table.select(["id", "business_name"]))
     records, truth = case.records(), np.asarray(case.entities)
     values = Values(records, [Field(name="business_name", kind="firm")])
