@@ -21,4 +21,5 @@ def test_whoami_records_the_name_in_a_project(linked, cli):
     assert cli("whoami", "--name", "Ann Lee", "--project", linked.folder).code == 0
     linked.store.refresh()
     assert linked.governance.state.people.owners() == "Ann Lee"
+    assert linked.governance.state.version.estimated_by == "Ann Lee"
     assert cli("verify", linked.folder).code == 0

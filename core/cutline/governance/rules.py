@@ -79,6 +79,11 @@ def _rename(state: State, event: Event[rights_events.OwnerNamed]) -> None:
             "Something here has been signed, so the names in this project stay as they are."
         )
     state.people.rename(event)
+    before, name = event.action.before, event.action.name
+    state.versions = [
+        replace(each, estimated_by=name) if each.estimated_by == before else each
+        for each in state.versions
+    ]
 
 
 def _grant(state: State, event: Event[rights_events.RoleGranted]) -> None:
