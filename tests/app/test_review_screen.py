@@ -177,6 +177,15 @@ def test_a_disagreement_shows_both_verdicts_and_is_adjudicated(ui, project):
     assert not len(project.review.claims.mine(run))
 
 
+def test_only_a_lead_can_edit_the_team_page(ui, project):
+    separate_pairs(project, 2)
+    open_band(ui, colleague(project, "Second analyst"))
+    ui.press(Key.Key_R)
+    assert not ui.field("Double review").isEnabled()
+    ui.click("Close")
+    assert ui.dialog is None
+
+
 def test_somebody_who_is_no_analyst_can_only_look(ui, project):
     separate_pairs(project, 2)
     open_band(ui, colleague(project, "Auditor", "auditor"))

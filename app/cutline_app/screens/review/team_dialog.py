@@ -25,7 +25,8 @@ from cutline_app.widgets.text import Label
 
 class TeamDialog(FormDialog):
     def __init__(self, parent: QWidget, session: Session, run: Run) -> None:
-        super().__init__(parent, "The team", ok="Save")
+        leads = lead_dialogs.leads(session)
+        super().__init__(parent, "The team", ok="Save" if leads else "Close")
         self._session, self._run = session, run
         self.finish, self.twice = StatTile("Forecast finish"), StatTile("Judged by two people")
         self.agreed, self.kappa = StatTile("Same verdict"), StatTile("Cohen's kappa")
@@ -42,7 +43,7 @@ class TeamDialog(FormDialog):
         self._known = Label("", "muted")
         self.body.insertLayout(2, row(*tools, self._known, STRETCH, gap=8))
         for button in tools:
-            button.setVisible(lead_dialogs.leads(session))
+            button.setVisible(leads)
         self._before = round(session.project.review.double_share * 100)
         self.share = self.add(
             "Double review",
@@ -51,7 +52,9 @@ class TeamDialog(FormDialog):
             "A proposer or an owner sets the share.",
         )
         self.share.setMaximumWidth(240)
+        self.share.setEnabled(leads)
         self.cancel.setText("Close")
+        self.cancel.setVisible(leads)
         self.resize(1200, 560)
         self._load()
 
