@@ -39,10 +39,12 @@ def test_a_line_of_the_graph_opens_its_pair(ui, linked):
     browse = ui.open(linked, "entities").browse
     browse.table.select_row(browse.table.table["Records"].to_pylist().index(2))
     ui.wait()
+    assert "weakest link" in ui.text()
     middle = QPoint(*map(int, browse.detail.graph.points().mean(axis=0)))
     ui.qtbot.mouseClick(browse.detail.graph, Qt.MouseButton.LeftButton, pos=middle)
     ui.click("Match")
     assert browse.detail.links.cell(0, "Verdict") == "match"
+    assert "weakest link" not in ui.text()
 
 
 def test_a_typed_record_leads_to_its_entity(ui, linked):

@@ -8,6 +8,7 @@ from cutline.arrays import Ints
 from cutline.records.records import Records
 from cutline.register.catalogue import Profile
 from cutline.register.ties import Ties
+from cutline.review.log import MATCH
 from cutline.review.state import OUTCOMES
 from cutline_app import formatting
 
@@ -18,7 +19,8 @@ def findings(profile: Profile, ties: Ties) -> str:
     )
     if profile.conflicts:
         found.append(f"conflicts in {', '.join(profile.conflicts).replace('_', ' ')}")
-    if len(weights := ties.weight[ties.linked & ~np.isnan(ties.weight)]):
+    unconfirmed = ties.linked & (ties.outcome != MATCH)
+    if len(weights := ties.weight[unconfirmed & ~np.isnan(ties.weight)]):
         found.append(f"weakest link {formatting.bits(weights.min())}")
     return "  ·  ".join(found)
 
