@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
+from cutline.engine.model.description import describe_terms
 from cutline.synthetic.people import people
 from cutline_app.screens.model.learned import LearnedPanel
 
@@ -52,3 +53,26 @@ def test_the_model_screen_leads_to_teaching(ui, linked):
     ui.wait()
     ui.click("Teach the model")
     ui.wait_until(lambda: "Each answer teaches the model" in ui.text() and "0 of 10" in ui.text())
+
+
+def test_a_lesson_that_caution_withholds_says_why(ui, linked, monkeypatch):
+    def nothing(pool, *_):
+        return 0.0, pool.model.grouping.cohesion
+
+    monkeypatch.setattr("cutline.engine.learning.lesson.safe_share", nothing)
+    screen = ui.open(linked, "review")
+    screen.setFocus()
+    ui.press(Key.Key_L)
+    answer(ui, screen, np.asarray(people().entities))
+    ui.wait_until(lambda: "would change no link" in ui.text())
+    assert "not yet enough to make a change safe" in ui.text()
+
+    run = linked.teaching.learn("One answer")
+    ui.session.sync()
+    model = ui.go("model")
+    model.show_tab("Learned")
+    ui.wait()
+    panel = model.findChild(LearnedPanel)
+    assert not panel.table.table.num_rows and "too few" in panel.table.empty_text
+    assert panel.notes.text() == "Nothing else has changed."
+    assert any("too few" in term.text for term in describe_terms(run.model))

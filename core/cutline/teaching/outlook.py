@@ -24,6 +24,8 @@ class Outlook:
     """The pairs that the latest answers moved. None while there are too few answers to tell."""
     doubted: tuple[Ints, Ints]
     """The pairs whose verdicts the other verdicts contradict, the likeliest slip first."""
+    withheld: bool
+    """Whether caution takes none of what the verdicts suggest."""
 
     @property
     def settled(self) -> bool:
@@ -34,7 +36,8 @@ class Outlook:
             return "There are no answers to learn from yet."
         learning = f"Learning from {counted(self.verdicts, 'answer')} would"
         if not self.gained + self.lost:
-            return f"{learning} change no link."
+            why = ": that is not yet enough to make a change safe" if self.withheld else ""
+            return f"{learning} change no link{why}."
         changed = counted(self.gained + self.lost, "link")
         return f"{learning} change {changed}: {self.gained:,} made, {self.lost:,} broken."
 

@@ -94,7 +94,8 @@ class Teaching:
                 )
             )
         doubted = sides(self._unsealed(refit.doubted))
-        return Outlook(len(examples), after.pairs(records).size, gained, lost, recent, doubted)
+        linked, withheld = after.pairs(records).size, not refit.lesson.share
+        return Outlook(len(examples), linked, gained, lost, recent, doubted, withheld)
 
     def doubted(self, progress: Progress = silent) -> tuple[Ints, Ints]:
         """The pairs whose verdicts the others contradict, the likeliest slip first."""

@@ -1,6 +1,6 @@
 """What verdicts have taught the model: each term, and its change from the unsupervised one."""
 
-from cutline.engine.model.changes import SHOWN, changes, other_changes
+from cutline.engine.model.changes import SHOWN, WHY_UNCHANGED, changes, other_changes
 from cutline.runs.run import Run
 from cutline.teaching.examples import teachers_of
 from cutline.teaching.queue import QUEUE
@@ -19,7 +19,9 @@ class LearnedPanel(ModelPanel):
 
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
-        self.table = ArrowTable("Learned terms", formats=FORMATS, stretch="Level")
+        self.table = ArrowTable(
+            "Learned terms", formats=FORMATS, stretch="Level", empty=WHY_UNCHANGED
+        )
         self.teachers = ArrowTable("Verdicts used", stretch="Reviewer", sortable=False)
         self.notes = Label(wrap=True, selectable=True)
         terms = Card("Learned terms", (self.table, 1), hint="in bits, the largest change first")

@@ -34,6 +34,8 @@ class Lesson:
     """For each verdict, the chance that it is a slip."""
     whole: "Lesson | None" = None
     """The lesson without caution. Questions test it, so that more of it can be taken next time."""
+    share: float = 1.0
+    """How much of the whole lesson this is."""
 
 
 def learn(pool: Pool, basis: Basis, verdicts: Verdicts) -> Lesson:
@@ -72,9 +74,8 @@ def learn(pool: Pool, basis: Basis, verdicts: Verdicts) -> Lesson:
         )
 
     share *= min(len(verdicts) / FEWEST, 1) ** 2
-    return Lesson(
-        taken(share), cohesion, posterior, wrong, Lesson(taken(1.0), bold, posterior, wrong)
-    )
+    whole = Lesson(taken(1.0), bold, posterior, wrong)
+    return Lesson(taken(share), cohesion, posterior, wrong, whole, share)
 
 
 def features_of(pool: Pool, basis: Basis, weights: Floats, rows: Ints) -> Floats:

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from cutline.engine.model.model import Model
 
 SHOWN = 0.05
+WHY_UNCHANGED = (
+    "No weight has changed. Either the verdicts agree with the model, or they are too few to "
+    "make a change safe. They are kept, and count again with further answers."
+)
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,10 @@ def other_changes(model: Model) -> list[str]:
     if (learned := model.learned) is None:
         return []
     notes = []
-    factors = [f"{name} by {factor:.2f}" for name, factor in learned.frequency.items()]
+    factors = [f"{name} by {by:.2f}" for name, by in learned.frequency.items() if round(by, 2) != 1]
     if factors:
         notes.append(f"Frequency adjustments are multiplied: {', '.join(factors)}.")
-    if learned.lookalikes != 1:
+    if round(learned.lookalikes, 2) != 1:
         notes.append(f"The look-alikes’ term is multiplied by {learned.lookalikes:.2f}.")
     if learned.blocking:
         notes.append(f"Blocking also uses: {'; '.join(map(str, learned.blocking))}.")

@@ -6,7 +6,7 @@ A new kind of term is an entry in `DESCRIBERS`, named for the field of `Model` t
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from cutline.engine.model.changes import SHOWN, changes, other_changes
+from cutline.engine.model.changes import SHOWN, WHY_UNCHANGED, changes, other_changes
 from cutline.engine.model.model import Lookalikes, Model, Parameter
 from cutline.spec.levels import Comparison, Level
 
@@ -111,7 +111,10 @@ def _learned(model: Model) -> Iterator[TermDescription]:
         for c in changes(model)
         if abs(c.change) >= SHOWN
     ]
-    yield TermDescription("Learned terms", text, ("Term", "Level", "Before", "Change"), rows)
+    if rows:
+        yield TermDescription("Learned terms", text, ("Term", "Level", "Before", "Change"), rows)
+    else:
+        yield TermDescription("Learned terms", f"{text} {WHY_UNCHANGED}")
     if notes := other_changes(model):
         yield TermDescription("Also learned", " ".join(notes))
 
