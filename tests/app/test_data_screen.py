@@ -18,6 +18,7 @@ from cutline.runs.job import LinkJob
 from cutline.spec.spec import Spec
 from cutline.synthetic.catalogues import catalogues
 from cutline.synthetic.people import linked_people, people
+from cutline_app.screens.model.charts import WeightBars
 
 SMALL = "id,surname,born\n" + "".join(
     f"{n},{name},{born}\n"
@@ -88,6 +89,14 @@ def test_a_limit_on_partners_that_nobody_chose_is_found_and_said(ui, screen, tmp
     ui.click("Create and score")
     assert "The files were linked one to one" in screen.banner.text()
     assert screen.editor.spec.one_to_one and not screen.unsaved()
+    partners = ui.field("Partners")
+    assert partners.currentText() == "One to one"
+    ui.qtbot.keyClicks(partners, "Any")
+    ui.wait()
+    assert not screen.editor.spec.one_to_one and ui.button("Estimate and score").isEnabled()
+    ui.click("Discard changes")
+    labels = ui.go("model").findChild(WeightBars).labels
+    assert len(set(labels)) == len(labels) > 5
 
 
 def test_the_preview_shows_text_as_typed_with_the_notes(ui, screen, drop):

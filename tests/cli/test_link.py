@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
 from cutline.project import Project
 from cutline.spec.draft import draft_spec
+from cutline.synthetic.catalogues import catalogues
 from cutline.synthetic.people import linked_people, people
 
 
@@ -34,6 +37,15 @@ def test_many_records_share_one_partner_and_none_has_two(cli, tmp_path):
     wrong = link("wrong", "--many-to-one", register.stem, "--json")
     assert wrong.json["failures"] == ["matches_barred"] and "as the many side" in wrong.err
     assert "give a record a further partner" in link("free").err
+
+
+def test_further_partners_are_counted_alike_with_a_chosen_limit_and_with_none(cli, tmp_path):
+    command = "link", *catalogues(400).write(tmp_path), "--project"
+    said = cli(*command, tmp_path / "a").err, cli(*command, tmp_path / "b", "--many-to-many").err
+    chosen, free = (int(re.search(r"(\d+) of (the )?\d+ accepted", each)[1]) for each in said)
+    assert chosen == pytest.approx(free, abs=2)  # Ties may be broken differently.
+    assert "When the model was estimated" in said[0]
+    assert "which is right if both files hold duplicates" in said[1]
 
 
 def test_a_new_limit_on_partners_gives_the_fit_of_a_fresh_project(cli, tmp_path):

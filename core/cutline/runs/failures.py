@@ -51,7 +51,9 @@ def advice_on_partners(records: Records, model: Model, pairs: Pairs) -> list[str
         return []
     first = pairs.first_at(model.suggested)
     accepted = len(pairs) - first
-    shared = accepted - min(len(np.unique(side[first:])) for side in (pairs.left, pairs.right))
+    heaviest_first = (side[first:][::-1] for side in (pairs.left, pairs.right))
+    best_left, best_right = (np.unique(side, return_index=True)[1] for side in heaviest_first)
+    shared = accepted - len(np.intersect1d(best_left, best_right))
     if shared < max(MANY_SHARED * accepted, FEW):
         return []
     return [

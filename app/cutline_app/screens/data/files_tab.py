@@ -116,7 +116,8 @@ class FilesTab(QWidget):
             self.changed.emit()
 
     def offer_partners(self, sources: Sequence[str], chosen: Cardinality | None) -> None:
-        """The question arises only between several sources."""
+        """The question arises only between several sources, and stays open after scoring."""
+        self._records.setVisible(bool(self.files) or len(sources) > 1)
         self._choices.setRowVisible(self.cardinality, len(sources) > 1)
         self._partners.setVisible(len(sources) > 1)
         if chosen is not None:
@@ -140,8 +141,10 @@ class FilesTab(QWidget):
         )
         self._files.title.setText("Files" if self.files else "Current records")
         self._add.setText("Add files…" if self.files else "Load new data…")
-        for part in (self._remove, self._records, self._map):
+        for part in (self._remove, self._map):
             part.setVisible(bool(self.files))
+        for choice in (self.id_column, self.dates, self.decimal):
+            self._choices.setRowVisible(choice, bool(self.files))
         self._snapshot.setVisible(not self.files)
         self._offer_ids()
         self._show_source()

@@ -54,14 +54,21 @@ class LevelChart(Plot):
 
     def __init__(self, name: str, x_label: str) -> None:
         super().__init__(name, x_label)
+        self.labels: list[str] = []
+        """As shown: long titles are cut where that leaves most of them distinct."""
         self.plotItem.invertY(True)
         self.plotItem.getAxis("left").setWidth(_LABEL_WIDTH + 12)
         self.plotItem.getAxis("left").setStyle(hideOverlappingLabels=False)
 
     def _start(self, titles: Sequence[str]) -> None:
         self.plotItem.clear()
-        fit, elide = self.fontMetrics().elidedText, Qt.TextElideMode.ElideMiddle
-        self.set_ticks("left", [(n, fit(t, elide, _LABEL_WIDTH)) for n, t in enumerate(titles)])
+        fit, modes = self.fontMetrics().elidedText, Qt.TextElideMode
+        cut = (
+            [fit(title, mode, _LABEL_WIDTH) for title in titles]
+            for mode in (modes.ElideRight, modes.ElideMiddle)
+        )
+        self.labels = max(cut, key=lambda labels: len(set(labels)))
+        self.set_ticks("left", list(enumerate(self.labels)))
         self.plotItem.setYRange(-0.6, len(titles) - 0.4, padding=0)
 
 

@@ -57,8 +57,9 @@ FAILURES: dict[Code, str] = {
 """Doubts that make the result unfit to use, each with its remedy."""
 
 _FURTHER = (
-    "With no limit, {pairs:,.0f} of {accepted:,.0f} accepted pairs gave a record a further "
-    "partner, and few of those looked like duplicates. If they are, allow any number of partners."
+    "When the model was estimated, a trial with no limit gave a record a further partner in "
+    "{pairs:,.0f} of {accepted:,.0f} accepted pairs, and few of those looked like duplicates. If "
+    "they are, allow any number of partners."
 )
 CHOICES: dict[Code, str] = {
     "one_to_one_chosen": f"The files were linked one to one. {_FURTHER}",
