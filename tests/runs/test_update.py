@@ -163,6 +163,16 @@ def test_row_numbers_are_no_ids(linked):
         linked.runs.update(changed(0).drop_columns("id"))
 
 
+def test_a_bare_list_of_numbers_removes_them_all(linked, tmp_path):
+    linked.runs.link(TABLE[:200].set_column(0, "id", [[f"{n:03}" for n in range(200)]]))
+    (gone := tmp_path / "gone.txt").write_text("007\n110\n")
+    left = linked.runs.update(remove=gone).run.records.ids.to_pylist()
+    assert len(left) == 198 and not {"007", "110"} & set(left)
+    gone.write_text("008,2020\n111,2021\n")
+    with pytest.raises(InputError, match="should name the columns"):
+        linked.runs.update(remove=gone)
+
+
 def test_an_update_planned_before_another_is_refused(linked):
     planned = UpdateJob(remove=ids(0)).plan(linked.runs.current)
     linked.runs.update(remove=ids(1))

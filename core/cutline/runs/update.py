@@ -109,6 +109,18 @@ class UpdateJob:
         reading = read_table(given, options.of(self.source or ""))
         return rename(reading, self.source, options.mapping) if self.source else reading
 
+    def _read_ids(self, given: Input, old: Records, options: ReadOptions) -> Reading:
+        """A bare list of numbers has no header, and need not say so."""
+        try:
+            return self._read(given, old, options)
+        except InputError as error:
+            if Setting("header_row", "0") not in error.settings:
+                raise
+            bare = self._read(given, old, replace(options, header_row=0))
+            if bare.table.num_columns > 1:
+                raise
+            return bare
+
     def _source(self, reading: Reading, old: Records, column: str | None) -> str:
         names = [source.name for source in old.sources]
         stated = reading.table[column].drop_null().unique().to_pylist() if column else []
@@ -176,7 +188,7 @@ class UpdateJob:
 
     def _removed(self, given: Input, run: Run, notes: list[str]) -> Ints:
         old, options = run.records, self.options if self.records is None else DEFAULTS
-        reading = self._read(given, old, options)
+        reading = self._read_ids(given, old, options)
         table, column = reading.table, _source_column(reading, old, SOURCE_COLUMN, "source")
         name = find_column(table.column_names, self.id or "") or suggest_id(table, old.id_column)
         if name is None and table.num_columns > 1:
