@@ -39,6 +39,7 @@ def test_keys_teach_a_model_and_adopt_it(ui, linked):
     ui.press(Key.Key_Return)
     action = linked.runs.current.model_event.action
     assert (action.reason, action.method) == ("Sixteen answers", "learned from 16 verdicts")
+    ui.wait_until(lambda: "already learned from the 16 answers" in ui.text())
     assert answer(ui, screen, truth) not in asked
 
     model = ui.go("model")

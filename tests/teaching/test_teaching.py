@@ -52,6 +52,16 @@ def test_a_learned_model_is_a_new_version_that_names_its_teachers(linked):
         assert again.runs.current.model == run.model
 
 
+def test_learning_again_from_the_same_verdicts_keeps_the_model(linked, cli):
+    run = taught(linked, size=10)
+    assert "already learned" in cli("learn", linked.folder, "--reason", "Again").out
+    assert linked.teaching.learn("Again").id == run.id
+    asked = linked.teaching.queue()
+    left, right = int(asked.left[0]), int(asked.right[0])
+    linked.review.decide(run, left, right, "non-match" if TRUTH[left] == TRUTH[right] else "match")
+    assert linked.teaching.learn("One is reversed").id != run.id
+
+
 def test_learning_corrects_a_wrong_model_for_pairs_that_nobody_judged(linked):
     model = linked.runs.current.model
     prior = model.prior.model_copy(update={"value": model.prior.value / 2**14})

@@ -26,6 +26,8 @@ class Outlook:
     """The pairs whose verdicts the other verdicts contradict, the likeliest slip first."""
     withheld: bool
     """Whether caution takes none of what the verdicts suggest."""
+    adopted: bool
+    """Whether the current model was learned from these very verdicts."""
 
     @property
     def settled(self) -> bool:
@@ -34,6 +36,8 @@ class Outlook:
     def change_text(self) -> str:
         if not self.verdicts:
             return "There are no answers to learn from yet."
+        if self.adopted:
+            return f"The model has already learned from the {counted(self.verdicts, 'answer')}."
         learning = f"Learning from {counted(self.verdicts, 'answer')} would"
         if not self.gained + self.lost:
             why = ": that is not yet enough to make a change safe" if self.withheld else ""

@@ -48,6 +48,15 @@ class _Refit:
         order = np.argsort(-wrong, kind="stable")
         return self.examples.keys[order[wrong[order] >= DOUBTED]]
 
+    @property
+    def adopted(self) -> bool:
+        """Whether the run's model was learned from these very verdicts."""
+        event, learned = self.run.model_event, self.run.model.learned
+        if not (event.action.taught_by and learned and learned.verdicts == len(self.examples)):
+            return False
+        latest = self.state.judged(*sides(self.examples.keys)).max(initial=self.state.log.last_undo)
+        return bool(latest < event.sequence)
+
 
 class Teaching:
     """Any thread may call it. The first call for a run takes longest."""
@@ -95,14 +104,19 @@ class Teaching:
             )
         doubted = sides(self._unsealed(refit.doubted))
         linked, withheld = after.pairs(records).size, not refit.lesson.share
-        return Outlook(len(examples), linked, gained, lost, recent, doubted, withheld)
+        return Outlook(
+            len(examples), linked, gained, lost, recent, doubted, withheld, refit.adopted
+        )
 
     def doubted(self, progress: Progress = silent) -> tuple[Ints, Ints]:
         """The pairs whose verdicts the others contradict, the likeliest slip first."""
         return sides(self._unsealed(self._refit(progress).doubted))
 
     def learn(self, reason: str, progress: Progress = silent) -> Run:
-        """Fit to the verdicts, score again and adopt the model. Any approval goes stale."""
+        """Fit to the verdicts, score again and adopt the model. Any approval goes stale.
+
+        With no verdict changed since the last time, nothing is stored, and the run stays.
+        """
         if not reason.strip():
             raise InputError("A learned model needs a reason. It goes in the audit log.")
         self._review.store.outbox.flush()
@@ -113,6 +127,8 @@ class Teaching:
                 "There are no verdicts to learn from. Answer the Teach queue first. Bulk verdicts, "
                 "and those of the quality sample and the clerical search, are not used."
             )
+        if refit.adopted:
+            return run
         progress("Widening the blocking", 0.0)
         model = learner.model(refit.lesson, examples.verdicts)
         outcome = scored_by(learner.scorer.with_model(model), run.spec, progress)

@@ -46,10 +46,13 @@ def learn(
         with show_progress() as progress:
             outlook = project.teaching.outlook(progress)
             run = project.teaching.learn(reason, progress)
-        say(
-            f"Adopted a model {run.model_event.action.method}. Links: about {outlook.gained:,} "
-            f"gained and {outlook.lost:,} lost. It needs sign-off like any other."
-        )
+        if outlook.adopted:
+            say(f"{outlook.change_text()} It stays as it is.")
+        else:
+            say(
+                f"Adopted a model {run.model_event.action.method}. Links: about {outlook.gained:,} "
+                f"gained and {outlook.lost:,} lost. It needs sign-off like any other."
+            )
         _advise(outlook, run)
 
 

@@ -19,6 +19,8 @@ RUNNING_OUT = 3
 _PAUSE = 150
 """Milliseconds for the next question to be painted before a refit starts."""
 _INTRO = "Each answer teaches the model about all pairs like it. Fifty answers often suffice."
+_ADOPTED = "The learned model was adopted. See Model, Learned."
+_KEPT = "There is no new answer to learn from, so the model stays as it is."
 
 
 class TeachStrip(Banner):
@@ -92,7 +94,7 @@ class TeachStrip(Banner):
                 f"{outlook.change_text()} {outlook.doubt_text()}".strip(),
                 "success" if outlook.settled else "info",
                 lead=outlook.settled_text(),
-                action="Adopt…   A" if may_adopt else "",
+                action="Adopt…   A" if may_adopt and not outlook.adopted else "",
                 on_click=self._adopt,
             )
         else:
@@ -110,11 +112,11 @@ class TeachStrip(Banner):
         reason = form.add("Reason", text_box("", "", "It goes in the audit log"))
 
         def start() -> None:
-            why = reason.text()
+            why, before = reason.text(), session.project.quality.run.id
             form.run_task(
                 session,
                 lambda progress: teaching.learn(why, progress),
-                lambda _: session.notify("The learned model was adopted. See Model, Learned."),
+                lambda run: session.notify(_KEPT if run.id == before else _ADOPTED),
                 "Learning",
             )
 
