@@ -215,3 +215,18 @@ def test_released_ids_are_stored_as_their_difference_and_read_back(tmp_path):
             assert project.register.ids_of(release).tolist() == frame["entity"].tolist()
         sizes = [len(artifacts.table(release.action.entities)) for release in releases]
         assert max(sizes[1:]) < sizes[0] / 20
+
+
+def test_a_change_to_a_column_that_weighs_nothing_lapses_no_verdict(tmp_path):
+    (table,) = people(600, 3).tables.values()
+    shifts = np.random.default_rng(0).choice(["early", "late"], len(table))
+    table = table.append_column("shift", pa.array(shifts))
+    with Project.create(tmp_path / "project") as project:
+        run = project.runs.link(table, id="id").run
+        assert "shift" in run.model.spec.columns
+        pair = run.pairs.left[-1], run.pairs.right[-1]
+        project.review.decide(run, *pair, "match")
+        for column, standing in (("shift", 1), ("surname", 0)):
+            place = table.column_names.index(column)
+            table = table.set_column(place, column, table[column][::-1])
+            assert len(project.review.verdicts(project.runs.link(table).run)) == standing

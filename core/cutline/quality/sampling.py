@@ -63,7 +63,7 @@ def frame_of(run: Run, verdicts: Verdicts | None = None) -> Frame:
 
 def unchanged_numbers(run: Run, snapshot: str) -> Ints:
     """Each stored record's number in a run, or -1 if it is gone or a compared value has changed."""
-    records, spec = run.map_from(snapshot), run.model.spec
+    records, spec = run.map_from(snapshot), run.model.telling_spec
     same = records.unchanged(np.arange(records.size), spec.columns, spec.fields)
     return np.where(same, records.forward, -1)
 

@@ -43,7 +43,7 @@ class TrueFigures:
         records = run.map_from(action.records)
         form = EntityTruth if action.form == "entities" else PairTruth
         truth = form.from_table(self._store.artifacts.table(action.truth), records.old)
-        truth = truth.carried(records, run.model.spec)
+        truth = truth.carried(records, run.model.telling_spec)
         return truth if len(truth) else None
 
     def _build(self, run: Run, truth: Truth) -> Figures | None:

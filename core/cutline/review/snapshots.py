@@ -101,7 +101,7 @@ def carried(run: Run, snapshot: str, left: Ints, right: Ints) -> PlacedVerdicts:
     seen = np.append(left, right).astype(np.int64)
     if snapshot == run.scored.records:
         return _placed(np.where(seen < run.scored.size, seen, -1), np.ones(len(seen), bool))
-    records, spec = run.map_from(snapshot), run.model.spec
+    records, spec = run.map_from(snapshot), run.model.telling_spec
     known = (seen >= 0) & (seen < records.size)
     seen = np.where(known, seen, 0)
     numbers = np.where(known, records.follow(seen), -1)

@@ -152,6 +152,19 @@ class Model(RevisedDocument):
         return spec.model_copy(update={"fields": fields, "comparisons": comparisons})
 
     @property
+    def telling_spec(self) -> Spec:
+        """What a verdict rests on: the matchkeys, and each comparison with a level that weighs a
+        bit or more either way. Past releases are rebuilt by this rule."""
+        changes = (self.learned or Learned()).levels
+
+        def tells(name: str) -> bool:
+            weights = [*(fit.weight for fit in self.levels.get(name, ())), *changes.get(name, ())]
+            return max(map(abs, weights), default=1) >= 1
+
+        telling = tuple(each for each in self.spec.comparisons if tells(each.name))
+        return self.spec.model_copy(update={"comparisons": telling, "blocking": ()})
+
+    @property
     def unsupervised(self) -> "Model":
         """The model before any verdict changed its weights or its grouping."""
         if self.learned is None:
