@@ -2,7 +2,8 @@
 
     PYTHONPATH=CHECKOUT/core:CHECKOUT/app:CHECKOUT/resources python tests/formats/make_fixtures.py
 
-Format 1 was written by commit 27e1890. Every record is invented, and every review is simulated.
+Format 1 was written by commit 27e1890, with its own copy of this script, and format 2 by version
+0.2.0. Every record is invented, and every review is simulated.
 """
 
 import json
@@ -15,6 +16,7 @@ from datetime import UTC, datetime, timedelta
 from io import StringIO
 from itertools import count
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +25,7 @@ from cutline.governance.identity import Identity
 from cutline.project import Project
 from cutline.records.write import write_table
 from cutline.store import clock
+from cutline.store.backup import ABOUT
 from cutline.store.settings import FORMAT
 from cutline.synthetic.dataset import Dataset
 from cutline.synthetic.people import linked_people, people
@@ -39,6 +42,16 @@ def cutline(*arguments):
     with redirect_stdout(StringIO()) as out:
         code = run_command([str(argument) for argument in arguments])
     assert code == 0, out.getvalue()
+
+
+def forget_folder(backup):
+    """A backup notes where its project was, which is a path of this computer."""
+    with ZipFile(backup) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members[ABOUT] = json.dumps(json.loads(members[ABOUT]) | {"folder": "elsewhere"})
+    with ZipFile(backup, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
 
 
 class Story:
@@ -97,6 +110,11 @@ class Story:
         self.approver.signoff.approve(acknowledge=True, **WHY)
         self.owner.store.refresh()
 
+    def sign_release(self):
+        self.approver.store.refresh()
+        self.approver.signoff.approve_release(acknowledge=True, **WHY)
+        self.owner.store.refresh()
+
     def release(self, *kinds):
         for what in kinds:
             path = self.folder / f"{len(self.releases) + 1}-{what}.csv"
@@ -126,6 +144,7 @@ class Story:
             project.close()
         cutline("export", self.project, "audit", "--out", self.folder / "audit.jsonl")
         cutline("backup", self.project, "--out", self.folder / "backup.zip")
+        forget_folder(self.folder / "backup.zip")
         (self.folder / "facts.json").write_text(json.dumps(facts))
         shutil.rmtree(self.project / "leases")
 
@@ -158,6 +177,7 @@ def deduplication(story, size=7800):
     story.release("entities", "links")
     run = story.owner.runs.current
     story.owner.review.decide(run, run.pairs.left[-1], run.pairs.right[-1], "non-match")
+    story.sign_release()
     story.release("entities")
     story.owner.runs.link(next_extract(data).records())
     story.approve(1.0, -2.0)
@@ -175,8 +195,7 @@ def one_to_one(story, size=1200):
     story.owner.runs.link(next_extract(data).records())
     story.approve(0.0, 0.0)
     story.owner.governance.set_right(["release"], approvals=1, **WHY)
-    story.approver.store.refresh()
-    story.approver.signoff.approve_release(**WHY)
+    story.sign_release()
     story.release("links", "entities")
 
 
@@ -206,6 +225,25 @@ def imported(story, size=3000):
         story.release("links", "entities")
 
 
+def register(story, size=1500):
+    """From format 2: a matchkey, a learned model, an update, and the files made from entities."""
+    data = people(size, 4, duplicates=0.3, mess=2.5)
+    (table,) = data.tables.values()
+    known, later = table.slice(0, size - 40), table.slice(size - 40)
+    for name, rows in (("people", known), ("new", later), ("gone", known.select(["id"])[:10])):
+        write_table(rows, Path(f"{name}.csv"), overwrite=True)
+    story.owner.runs.link("people.csv", id="id", matchkeys=["surname+dob+postcode+first_name"])
+    story.review(data.entities[: size - 40], 4)
+    story.owner.store.refresh()
+    story.owner.teaching.learn(**WHY)
+    story.approve(0.0, -2.0)
+    story.release("entities")
+    cutline("update", story.project, "new.csv", "--remove", "gone.csv")
+    story.owner.store.refresh()
+    story.approve(1.0, -2.0)
+    story.release("changes", "golden", "links", "entities")
+
+
 def anonymous(member):
     member.uid = member.gid = member.mtime = 0
     member.uname = member.gname = ""
@@ -221,7 +259,7 @@ def main():
         os.chdir(scratch)
         os.environ["CUTLINE_HOME"] = str(Path(scratch) / "home")
         cutline("whoami", "--name", "Pipeline")
-        for tell in (deduplication, one_to_one, imported):
+        for tell in (deduplication, one_to_one, imported, register):
             story = Story(Path(scratch) / tell.__name__)
             tell(story)
             story.finish()

@@ -12,9 +12,13 @@ from cutline.project import Project
 
 HERE = Path(__file__).parent
 ARCHIVES = sorted(HERE.glob("format-*/*.tar.xz"))
-every_fixture = pytest.mark.parametrize(
-    "archive", ARCHIVES, ids=lambda path: f"{path.parent.name}-{path.name.split('.')[0]}"
-)
+
+
+def named(archive):
+    return f"{archive.parent.name}-{archive.name.split('.')[0]}"
+
+
+every_fixture = pytest.mark.parametrize("archive", ARCHIVES, ids=named)
 
 
 @dataclass(frozen=True)

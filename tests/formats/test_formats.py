@@ -8,8 +8,9 @@ import pytest
 
 from cutline.document import Document, RevisedDocument
 from cutline.governance.verification import verify
+from cutline.releases.releases import ENGINE
 from cutline.releases.rescoring import scores_alike
-from tests.formats.support import every_fixture, unpack
+from tests.formats.support import ARCHIVES, every_fixture, named, unpack
 
 
 @every_fixture
@@ -38,6 +39,7 @@ def test_it_verifies_and_holds_what_it_held(archive, tmp_path):
 @every_fixture
 def test_its_releases_are_rebuilt(archive, tmp_path, monkeypatch):
     monkeypatch.setattr("cutline.releases.releases.scores_alike", lambda *_: False)
+    monkeypatch.setattr("cutline.releases.releases.ENGINE", ENGINE + 1)
     old = unpack(archive, tmp_path)
     with old.open() as project:
         for release in old.facts["releases"]:
@@ -46,9 +48,11 @@ def test_its_releases_are_rebuilt(archive, tmp_path, monkeypatch):
                 assert "byte for byte" in project.exports.releases.check_file(file)
 
 
-@pytest.mark.parametrize("name", ["deduplication", "one_to_one"])
-def test_its_model_still_gives_its_levels_and_weights(name, tmp_path):
-    with unpack(name, tmp_path).open() as project:
+@pytest.mark.parametrize(
+    "archive", [each for each in ARCHIVES if "imported" not in each.name], ids=named
+)
+def test_its_model_still_gives_its_levels_and_weights(archive, tmp_path):
+    with unpack(archive, tmp_path).open() as project:
         run = project.runs.current
         fresh = run.scorer.score_pairs(run.pairs.left, run.pairs.right)
         for comparison, gammas in run.pairs.gammas.items():

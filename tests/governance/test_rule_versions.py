@@ -1,7 +1,9 @@
 """A log verifies whatever today's sentences and defaults are."""
 
+import numpy as np
 import pytest
 
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.governance import events, policy
 from cutline.governance.rules import Rules
 from cutline.governance.verification import verify
@@ -32,7 +34,7 @@ def reword(monkeypatch):
 
 
 @every_fixture
-def test_a_log_of_format_1(archive, tmp_path, reword):
+def test_a_stored_log(archive, tmp_path, reword):
     unpack(archive, tmp_path)
     reword()
     verify(tmp_path / "audit.jsonl")
@@ -54,8 +56,10 @@ def test_an_old_project_releases_again_and_is_then_watched(archive, tmp_path):
     with unpack(archive, tmp_path).open() as project:
         project.exports.write("entities", tmp_path / "again.csv")
         result = project.exports.draft(project.governance.thresholds())
-        undecided = ~result.links.decided
-        pair = result.links.left[undecided][0], result.links.right[undecided][0]
+        # The draft leaves out sealed verdicts, and against one of those this would be a dispute.
+        links, decided = result.links, project.review.verdicts(result.run).keys
+        undecided = ~np.isin(pair_keys(links.left, links.right), decided)
+        pair = links.left[undecided][0], links.right[undecided][0]
         project.review.decide(result.run, *pair, "non-match")
         assert project.governance.status().state == "stale"
     verify(project.folder)
