@@ -29,9 +29,8 @@ def expressible(spec, frequency):
         return comparison.model_copy(update={"levels": levels, "frequency": kind})
 
     comparisons = tuple(map(plain, spec.comparisons))
-    return spec.model_copy(
-        update={"comparisons": comparisons, "refine": False, "lookalikes": False}
-    )
+    without = dict.fromkeys(("refine", "lookalikes", "choose_partners"), False)
+    return spec.model_copy(update={"comparisons": comparisons} | without)
 
 
 def awkwardly_named(size, seed):

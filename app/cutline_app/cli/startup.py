@@ -41,7 +41,7 @@ class _NoPandas:
 
 @cache
 def _explain_wait() -> None:
-    note("Compiling the scoring code. Only the first run waits for this.")
+    note("Compiling the scoring code. Each part is compiled only once.")
 
 
 def import_ahead(*modules: str) -> None:
