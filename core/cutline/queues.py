@@ -61,6 +61,8 @@ class Queues:
         """The open questions that leave a result unfit to release, by the name of their queue."""
         run, review = self.run, self.review
         found = [queues.changed(review, run), queues.disagreements(review, run)]
+        # Grouping keeps to a limit on partners, unless verdicts alone break it.
+        found.append(queues.conflicts(review, run, np.inf))
         if thresholds := self.chosen or self.governance.thresholds_on_scale():
             found.append(queues.borderline(run, thresholds))
         waiting = {queue.name: queue.waiting(review.state(run)) for queue in found}

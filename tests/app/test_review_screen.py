@@ -177,6 +177,18 @@ def test_a_disagreement_shows_both_verdicts_and_is_adjudicated(ui, project):
     assert not len(project.review.claims.mine(run))
 
 
+def test_overview_asks_about_verdicts_that_give_a_record_two_partners(ui, project):
+    data = records(list("abcde"), sources=[("register", 2), ("survey", 3)])
+    run = adopt(project, data, {(0, 2): 9, (0, 3): 8, (1, 4): 9}, one_to_one=True)
+    project.review.decide(run, 0, 2, "match")
+    assert "conflicts" not in project.queues.unfinished()
+    project.review.decide(run, 0, 3, "match")
+    ui.open(project, "overview")
+    ui.wait_until(lambda: "1 pair of one source, matched to the same partner" in ui.text())
+    ui.click("Go to Review")
+    assert ui.window.pages.current.desk.review_session.queue.name == "conflicts"
+
+
 def test_only_a_lead_can_edit_the_team_page(ui, project):
     separate_pairs(project, 2)
     open_band(ui, colleague(project, "Second analyst"))

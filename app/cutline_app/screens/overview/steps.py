@@ -29,6 +29,7 @@ _QUEUES = {
     "borderline": ("Review the borderline pairs", "{} in the approved band, undecided."),
     "changed": ("Review the changed records", "{} whose verdicts lapsed when a record changed."),
     "disagreements": ("Settle the disagreements", "{} on which reviewers disagree."),
+    "conflicts": ("Settle the conflicts", "{} of one source, matched to the same partner."),
 }
 _TEACH = NextStep(
     "Teach the model, if you wish",

@@ -7,7 +7,7 @@ import numpy as np
 from cutline.project import Project
 from cutline.quality.events import SampleDrawn
 from cutline.quality.review_quality import ReviewQuality
-from cutline.queues import Queues
+from cutline.queues import EXPORTED, Queues
 from cutline.register.events import Released
 from cutline.review.events import Decided, Undone
 from cutline.runs.events import RunScored
@@ -46,6 +46,8 @@ class Unfinished:
         }
 
         def is_mine(name: str) -> bool:
+            if name not in EXPORTED:
+                return True
             share = queues.supervision.mine(queues.named(name), queues.is_senior)
             return share.waiting(project.review.state(run)) > 0
 
