@@ -124,7 +124,7 @@ class RuleChooser:
         self.price()
         finds = np.array([np.bitwise_and.reduce(bits[list(keys)]) for keys, _ in self._options])
         prices = np.array([price for _, price in self._options])
-        worth = np.repeat(weights, TRIED_ON // 64) / TRIED_ON
+        worth = np.array(weights) / TRIED_ON
         chosen = _cover(finds, worth, prices / self._budget, RATES[:2] if rough else RATES)
         options = sorted((self._options[index] for index in chosen), key=lambda option: option[1])
         return tuple(BlockingRule(keys=tuple(self._keys[k] for k in keys)) for keys, _ in options)
@@ -246,7 +246,9 @@ def _cover(finds: Words, worth: Floats, shares: Floats, rates: tuple[float, ...]
         return np.asarray(~np.bitwise_or.reduce(finds[rules], axis=0))
 
     def gains(options: Words, rules: list[int]) -> Floats:
-        return np.asarray(np.bitwise_count(options & missed_by(rules)) @ worth)
+        counts = np.bitwise_count(options & missed_by(rules))
+        by_kind = counts.reshape(*counts.shape[:-1], len(worth), -1).sum(axis=-1, dtype=np.uint16)
+        return np.asarray(by_kind @ worth)
 
     chosen: list[int] = []
     for rate in rates:

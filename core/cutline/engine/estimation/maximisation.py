@@ -62,11 +62,11 @@ class Maximiser:
         )
 
     def maximise(self, sample: TrainingPairs, expected: Expected, corrected: bool) -> Model:
-        spec, gammas = self._spec, sample.pairs.gammas
+        spec, gammas = self._spec, sample.patterns.gammas
         expected = self._capped(sample, expected)
-        found = ClassCounts.of(spec, gammas, expected.matches)
-        alike = ClassCounts.of(spec, gammas, expected.lookalikes)
-        twins = unlike_twins(spec, gammas, expected.lookalikes)
+        matches, lookalikes = map(sample.patterns.sums, (expected.matches, expected.lookalikes))
+        found, alike = (ClassCounts.of(spec, gammas, each) for each in (matches, lookalikes))
+        twins = unlike_twins(spec, gammas, lookalikes)
         model = self._build(self._anchored(found), alike, expected.branches, twins)
         corrections = find_corrections(model, sample, expected) if corrected else ()
         return model.model_copy(update={"corrections": corrections})

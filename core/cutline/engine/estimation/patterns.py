@@ -10,7 +10,7 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.estimation.diagnosis import diagnosed
 from cutline.engine.estimation.parameters import build_model, largest_change
-from cutline.engine.estimation.tallies import ClassCounts, Patterns
+from cutline.engine.estimation.tallies import ClassCounts, DistinctGammas
 from cutline.engine.model.model import Model, Round
 from cutline.engine.scoring.pairs import probability
 from cutline.engine.scoring.weigh import weigh_gammas
@@ -21,7 +21,7 @@ SETTLED = 1e-4
 
 
 def fit_patterns(spec: Spec, gammas: Mapping[str, Ints]) -> Model:
-    distinct = Patterns({c.name: gammas[c.name] for c in spec.comparisons})
+    distinct = DistinctGammas({c.name: gammas[c.name] for c in spec.comparisons})
     patterns, counts = distinct.gammas, distinct.sums(np.ones(len(next(iter(gammas.values())))))
     nothing = ClassCounts.of(spec, patterns, np.zeros(len(counts)))
     start = ClassCounts(0.1 * counts.sum(), nothing.levels)

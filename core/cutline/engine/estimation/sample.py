@@ -12,7 +12,7 @@ import numpy as np
 from cutline.arrays import Floats, Ints
 from cutline.engine.blocking.blocks import all_pairs, find_blocks
 from cutline.engine.compare.comparer import Comparer
-from cutline.engine.estimation.tallies import Patterns
+from cutline.engine.estimation.tallies import DistinctGammas
 from cutline.engine.scoring.index import PairIndex
 from cutline.engine.scoring.pairs import Pairs
 from cutline.records.fields import Key
@@ -23,6 +23,8 @@ from cutline.threads import in_order
 
 DRAWN = 12_000
 """Pairs drawn at random, and for each field."""
+COMMON = 0.1
+"""A field on which this share of all pairs agree needs none of its own."""
 POOL = 200_000
 """They are drawn among so many records, or a tenth of all if that is more."""
 
@@ -53,21 +55,23 @@ class TrainingPairs:
         pool = lots.sample(max(POOL, counted // 10), seed=spec.seed)
         part = records.blank(np.sort(pool))
         work = in_order(lambda c: _draw(part, spec, c[pool]), strata.values(), comparer.threads)
-        drawn = dict(zip(strata, work, strict=True))
+        found = dict(zip(strata, work, strict=True))
+        common = COMMON * found[None][1]
+        drawn = {name: each for name, each in found.items() if name is None or each[1] < common}
         left, right = np.sort(pool[np.hstack([sides for sides, _ in drawn.values()])], axis=0)
-        rates = {
-            name: rate * (len(pool) / max(counted, 1)) ** 2 for name, (_, rate) in drawn.items()
-        }
+        pooled = (len(pool) / max(counted, 1)) ** 2
+        rates = {name: pooled * DRAWN / max(size, DRAWN) for name, (_, size) in drawn.items()}
         chance: Floats = np.zeros(len(left))
-        for name, codes in strata.items():
-            chance += rates[name] * ((codes[left] == codes[right]) & (codes[left] >= 0))
+        for name, rate in rates.items():
+            codes = strata[name]
+            chance += rate * ((codes[left] == codes[right]) & (codes[left] >= 0))
         pairs = Pairs(left, right, 1 / chance, comparer.by_name(comparer.gammas(left, right)))
         total = all_pairs(records, spec.within_sources, values.spare)
         return cls(pairs, rates, counted, total, lots)
 
     @cached_property
-    def patterns(self) -> Patterns:
-        return Patterns(self.pairs.gammas)
+    def patterns(self) -> DistinctGammas:
+        return DistinctGammas(self.pairs.gammas)
 
     def with_sifted(self, sifted: Pairs) -> "TrainingPairs":
         """These pairs each stand for themselves, and the drawn ones for the rest."""
@@ -84,8 +88,8 @@ class TrainingPairs:
         return self.pairs.left[rows], self.pairs.right[rows]
 
 
-def _draw(records: Records, spec: Spec, codes: Ints) -> tuple[Ints, float]:
-    """The two places of some of the pairs with equal codes, and each such pair's chance."""
+def _draw(records: Records, spec: Spec, codes: Ints) -> tuple[Ints, int]:
+    """The two places of some of the pairs with equal codes, and the number of them all."""
     # Each block is named by its last record, so that the lots put the blocks in order too.
     last = np.zeros(int(codes.max(initial=0)) + 2, np.int32)
     last[codes] = np.arange(len(codes), dtype=np.int32)
@@ -93,4 +97,4 @@ def _draw(records: Records, spec: Spec, codes: Ints) -> tuple[Ints, float]:
     codes = last[codes]
     blocks = find_blocks(records, codes, codes, spec.within_sources)
     sides = np.array(blocks.sample(DRAWN, np.random.default_rng(spec.seed)))
-    return sides, min(DRAWN / max(blocks.size, 1), 1.0)
+    return sides, blocks.size

@@ -13,7 +13,7 @@ from cutline.spec.spec import Spec
 NEGLIGIBLE = 1e-4
 
 
-class Patterns:
+class DistinctGammas:
     """The distinct rows of some pairs' gammas, which are far fewer than the pairs."""
 
     def __init__(self, gammas: Mapping[str, Ints]) -> None:
@@ -46,7 +46,7 @@ class ClassCounts:
 class CrossCounts:
     """The pairs at each two levels of each two comparisons, where neither is missing."""
 
-    def __init__(self, spec: Spec, patterns: Patterns, weights: Floats) -> None:
+    def __init__(self, spec: Spec, patterns: DistinctGammas, weights: Floats) -> None:
         self._places = {c.name: (k, len(c.levels)) for k, c in enumerate(spec.comparisons)}
         side = max(len(c.levels) for c in spec.comparisons) + 1
         self._cells = np.zeros((len(self._places), len(self._places), side, side))

@@ -17,7 +17,7 @@ from cutline.spec.levels import Comparison, Condition
 
 JOIN_SIDE = 4_000
 """A self-join compares at most the square of this many values. Where there are more records than
-this, and they are sampled by lot, half as many serve."""
+this, and they are sampled by lot, a third as many serve."""
 SAMPLE_SIDE = 2_000
 MAX_ADJUSTED = 100_000
 """Past this many distinct values, too little is known of each to adjust fuzzy levels by it."""
@@ -54,6 +54,8 @@ class Census:
         self._sides = (
             1 if within_sources or len(records.sources) > MAX_SIDES else len(records.sources)
         )
+        is_large = comparer.values.copies is not None and len(records) > JOIN_SIDE
+        self._joined = JOIN_SIDE // (3 if is_large else 1)
         self._between = all_pairs(records, within_sources) / max(all_pairs(records, True), 1)
 
     def of(self, c: int) -> LevelCounts:
@@ -109,7 +111,7 @@ class Census:
     def _join_records(
         self, c: int, records: Ints, rng: np.random.Generator
     ) -> tuple[Floats, float]:
-        size = min(len(records), SAMPLE_SIDE)
+        size = min(len(records), SAMPLE_SIDE, self._joined)
         lefts, others = (np.sort(rng.choice(records, size, replace=False)) for _ in range(2))
         ours, theirs = (np.eye(self._sides)[self._side_of(each)] for each in (lefts, others))
         scale = (len(records) / max(size, 1)) ** 2
@@ -142,7 +144,7 @@ class Census:
             sides[..., gamma] = _equal_pairs(held[repeated[own_gamma == gamma]])
 
         adjusted = comparison.frequency == "full" and len(counts) <= MAX_ADJUSTED
-        side = JOIN_SIDE // (1 if values.lots is None or len(codes) <= JOIN_SIDE else 2)
+        side = self._joined
         size = len(counts) if adjusted else side
         lefts, left_scales, left_step = _sample(counts, order, size, rng)
         others, scales, step = _sample(counts, order, side**2 // max(len(lefts), 1), rng)

@@ -61,14 +61,16 @@ def sift_touching(
     def renumbered(_values: Values, rule: BlockingRule, _within: bool) -> list[Blocks]:
         return [replace(b, members=places[b.members], lefts=places[b.lefts]) for b in halves[rule]]
 
-    scorer = weighed_by(stored, model, _Part(values, numbers, model.scored_spec.fields), threads)
+    scorer = weighed_by(
+        stored, model, _PartValues(values, numbers, model.scored_spec.fields), threads
+    )
     scorer.candidates = Candidates(scorer.values, rules, spec.within_sources, threads, renumbered)
     done = scorer.sift(spec.floor - model.unrivalled_bits, progress)
     pairs = replace(done.pairs, left=numbers[done.pairs.left], right=numbers[done.pairs.right])
     return Scored(pairs, done.candidates)
 
 
-class _Part(Values):
+class _PartValues(Values):
     """Some records of a snapshot, cleaned as they are in the whole."""
 
     def __init__(self, whole: Values, numbers: Ints, fields: tuple[Field, ...]) -> None:
