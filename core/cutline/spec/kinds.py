@@ -83,6 +83,9 @@ def infer_kind(sample: ColumnSample) -> Kind:
     common = sum(count for _, count in sample.counts.most_common(12))
     if common >= 0.9 * len(values) and len(values) >= 5 * min(len(sample.counts), 12):
         return "category"
+    # Small whole numbers are codes, as of a region. No two of them are a few per cent apart.
+    if sample.whole_numbers(0, 29) and len(values) >= 5 * len(sample.counts):
+        return "category"
     months = {found[1] for value in sample.counts if (found := _MONTH.fullmatch(value))}
     if len(months) > 4 and sample.share(_MONTH) >= 0.6:  # April, May and June may be people.
         return "category"
