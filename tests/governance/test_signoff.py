@@ -2,6 +2,8 @@ import pytest
 
 from cutline.errors import InputError, Refused
 from cutline.governance.evidence import Evidence
+from cutline.spec.draft import draft_spec
+from cutline.synthetic.people import linked_people
 from tests.support.signoff import adopt_pairs, key_of
 
 
@@ -154,3 +156,12 @@ def test_only_the_named_people_release(team):
     team.sign_off()
     with pytest.raises(Refused, match="only Owner"):
         team.approver.governance.require_approval()
+
+
+def test_verdicts_that_break_a_limit_on_partners_are_a_doubt(team):
+    records = linked_people(200, 1).records()
+    run = team.owner.runs.link(records, spec=draft_spec(records, one_to_one=True)).run
+    assert "partners" not in team.owner.signoff.preview(0.0).evidence.codes
+    for right in run.pairs.right[-2:]:
+        team.owner.review.decide(run, run.pairs.left[-1], right, "match")
+    assert "partners" in team.owner.signoff.preview(0.0).evidence.codes

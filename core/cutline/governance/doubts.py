@@ -1,13 +1,17 @@
 """What an approver must acknowledge. A signature holds the codes; the sentences are for display."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
+
+import numpy as np
 
 from cutline.governance import staleness
 from cutline.governance.evidence import Evidence
 from cutline.governance.state import State
 from cutline.quality.review_quality import ReviewQuality
 from cutline.register.numbering import Numbering
+from cutline.review.result import Result
 from cutline.runs.run import Run
 from cutline.spec.defaults import is_drafted_suffix
 from cutline.spec.edits import comparison_named
@@ -44,6 +48,21 @@ def about_churn(state: State, numbering: Numbering) -> Iterator[Doubt]:
             "churn",
             f"{numbering.churn:.1f}% of the last release’s entities would be merged, split or "
             f"retired; the limit is {limits.text('churn')}.",
+        )
+
+
+def about_partners(result: Result) -> Iterator[Doubt]:
+    """Grouping keeps to a limit on partners, but reviewers' matches overrule it."""
+    records, cardinality = result.run.records, result.run.model.spec.cardinality
+    if not cardinality.binds(records):
+        return
+    by_source = np.split(result.entities.labels, records.starts[1:-1])
+    singles = compress(by_source, cardinality.singles(records))
+    if broken := len({e for labels in singles for e in np.flatnonzero(np.bincount(labels) > 1)}):
+        yield Doubt(
+            "partners",
+            f"Verdicts break the rule of {cardinality.rule}. Entities that break it: {broken:,}. "
+            "Settle them in the conflicts queue.",
         )
 
 

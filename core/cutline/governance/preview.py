@@ -11,7 +11,7 @@ from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.governance import flags
 from cutline.governance.changes import Changes, changes
-from cutline.governance.doubts import about_churn, doubts, with_doubts
+from cutline.governance.doubts import about_churn, about_partners, doubts, with_doubts
 from cutline.governance.evidence import Evidence, InForce, Point, Targets, Workload
 from cutline.governance.governance import Governance
 from cutline.governance.state import State
@@ -140,7 +140,8 @@ class ProposalPreview:
             reviewers=self._reviewers(),
         )
         listed = doubts(state, self.run, found)
-        return with_doubts(found, [*listed, *about_churn(state, self.numbering)])
+        listed += [*about_partners(self.new), *about_churn(state, self.numbering)]
+        return with_doubts(found, listed)
 
     def _workload(self) -> Workload:
         band = borderline(self.run, self.thresholds)

@@ -7,7 +7,9 @@ from cutline.engine.estimation import sample
 from cutline.engine.model import census
 from cutline.engine.scoring.scorer import prepare
 from cutline.records.values import Values
+from cutline.runs.linking import link_records
 from cutline.spec.draft import draft_spec
+from cutline.spec.priors import Priors
 from cutline.synthetic.people import people
 from tests.support.engine import link_unaided, pair_counts, records_of
 
@@ -82,3 +84,38 @@ def test_no_rule_is_bought_for_matches_that_would_not_be_kept(monkeypatch):
     rules = chooser.choose(are_kept=lambda agreement: agreement["dob"] == 2)
     assert [str(rule) for rule in rules] == ["dob"]
     assert len(chooser.choose()) > 1
+
+
+def test_pairs_that_others_join_show_that_matches_can_disagree():
+    records = people(2000, 2, duplicates=0.7, mess=3.0).records()
+    spec = draft_spec(records)
+    found = [
+        link_records(
+            records, spec.model_copy(update={"priors": Priors(joined=joined)})
+        ).scorer.model
+        for joined in (0, 0.5)
+    ]
+    assert found[1].prior.count > found[0].prior.count
+    assert found[1].levels["dob"][0].m.value > found[0].levels["dob"][0].m.value
+
+
+def test_a_name_with_a_word_more_outweighs_one_with_another_word():
+    rng, size, twice = np.random.default_rng(1), 400, 60
+    names = [f"{a} {b} grill" for a, b in words(rng, 2 * size, 8).reshape(-1, 2)]
+    streets = [f"{n} {word} street" for n, word in enumerate(words(rng, size, 7), 1)]
+    neighbour, longer = names[-1].replace("grill", "bar"), f"{names[-2]} house"
+    records = records_of(
+        name=[*names, *names[:twice], neighbour, longer],
+        address=[*streets, *streets[:twice], streets[-1], streets[-2]],
+    )
+    scorer = link_unaided(records)[0].scorer
+    pairs = scorer.score_pairs(np.array([size - 1, size - 2]), size + twice + np.arange(2))
+    assert pairs.gammas["name"][0] < pairs.gammas["name"][1]
+    assert pairs.weight[0] < pairs.weight[1]
+
+
+def test_small_whole_numbers_are_codes():
+    (table,) = people(400, 1).tables.values()
+    regions = np.random.default_rng(0).integers(1, 21, 400).astype(str).tolist()
+    spec = draft_spec(records_of(surname=table["surname"].to_pylist(), v7=regions))
+    assert spec.field("v7").kind == "category"
