@@ -26,6 +26,8 @@ _PAGE = 1 << 12
 
 def packed(*ids: Ints) -> tuple[list[Ints], Callable[[Ints], Ints]]:
     """The ids in the same order without the stretches that a restore skipped, and the way back."""
+    if max(each.max(initial=0) for each in ids) <= 4 * sum(map(len, ids)):
+        return list(ids), lambda numbers: numbers
     pages = np.sort(pc.unique(np.concatenate([[0], *ids]) // _PAGE))
     skipped = (pages - np.arange(len(pages))) * _PAGE
     small = [each - skipped[pages.searchsorted(each // _PAGE)] for each in ids]

@@ -101,16 +101,20 @@ def test_pairs_that_others_join_show_that_matches_can_disagree():
 
 def test_a_name_with_a_word_more_outweighs_one_with_another_word():
     rng, size, twice = np.random.default_rng(1), 400, 60
-    names = [f"{a} {b} grill" for a, b in words(rng, 2 * size, 8).reshape(-1, 2)]
+    names = [f"{a} & {b} no 1 grill" for a, b in words(rng, 2 * size, 8).reshape(-1, 2)]
     streets = [f"{n} {word} street" for n, word in enumerate(words(rng, size, 7), 1)]
-    neighbour, longer = names[-1].replace("grill", "bar"), f"{names[-2]} house"
+    neighbour, longer = names[-1].replace("grill", "cafes"), f"{names[-2]} house"
     records = records_of(
-        name=[*names, *names[:twice], neighbour, longer],
+        title=[*names, *names[:twice], neighbour, longer],
         address=[*streets, *streets[:twice], streets[-1], streets[-2]],
     )
     scorer = link_unaided(records)[0].scorer
     pairs = scorer.score_pairs(np.array([size - 1, size - 2]), size + twice + np.arange(2))
-    assert pairs.gammas["name"][0] < pairs.gammas["name"][1]
+    titles = [
+        scorer.model.spec.comparisons[0].level(gamma).title for gamma in pairs.gammas["title"]
+    ]
+    assert titles[0].startswith("spelling 80%")
+    assert titles[1] == "one is part of the other"
     assert pairs.weight[0] < pairs.weight[1]
 
 
