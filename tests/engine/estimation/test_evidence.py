@@ -99,7 +99,7 @@ def test_pairs_that_others_join_show_that_matches_can_disagree():
     assert found[1].levels["dob"][0].m.value > found[0].levels["dob"][0].m.value
 
 
-def test_a_name_with_a_word_more_outweighs_one_with_another_word():
+def test_a_name_with_a_word_more_outranks_one_with_another_word():
     rng, size, twice = np.random.default_rng(1), 400, 60
     names = [f"{a} & {b} no 1 grill" for a, b in words(rng, 2 * size, 8).reshape(-1, 2)]
     streets = [f"{n} {word} street" for n, word in enumerate(words(rng, size, 7), 1)]
@@ -115,7 +115,7 @@ def test_a_name_with_a_word_more_outweighs_one_with_another_word():
     ]
     assert titles[0].startswith("spelling 80%")
     assert titles[1] == "one is part of the other"
-    assert pairs.weight[0] < pairs.weight[1]
+    assert pairs.gammas["title"][0] < pairs.gammas["title"][1]
 
 
 def test_small_whole_numbers_are_codes():
