@@ -254,6 +254,7 @@ def main():
     # Invented dates, long past: on a computer with a slow clock, today's would not verify.
     ticks = count()
     clock.now = lambda: datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=next(ticks))
+    clock.of_drive = lambda folder: clock.now()
     (target := HERE.absolute() / f"format-{FORMAT}").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
