@@ -19,8 +19,7 @@ from cutline.engine.estimation.sample import TrainingPairs
 from cutline.engine.estimation.tallies import ClassCounts, CrossCounts
 from cutline.engine.model.model import Correction, Model
 from cutline.engine.model.revise import TINY
-from cutline.records.fields import Field
-from cutline.records.meanings import known_terms
+from cutline.records.meanings import is_place
 
 TELLING = 4.0
 """The bits that a typical match must have without two comparisons, for them to be corrected."""
@@ -63,7 +62,7 @@ class _Dependence:
         origins = model.origins
         self._by_origin = {origins.comparison, *origins.explained} if origins else set()
         self._has_rivals = spec.has_rivals
-        self._places = {c.name for c in spec.comparisons if _is_place(spec.field(c.subject))}
+        self._places = {c.name for c in spec.comparisons if is_place(spec.field(c.subject))}
         self._found = float(expected.matches.sum())
         found = ClassCounts.of(spec, patterns.gammas, patterns.sums(expected.matches))
         self._evidence = {
@@ -156,12 +155,6 @@ class _Dependence:
         """The prior has a long tail: it counts for less, the more pairs have been seen."""
         support = self._priors.pairs**2 / (self._priors.pairs + seen)
         return np.asarray((seen + support) / (expected + support / usual))
-
-
-def _is_place(field: Field) -> bool:
-    """Whether the field changes when someone moves."""
-    terms = {"address", "street", "housenumber", "city", "postcode", "phone"}
-    return field.kind in ("address", "postcode") or bool(known_terms(field.name) & terms)
 
 
 def _independent(counts: Floats) -> Floats:
