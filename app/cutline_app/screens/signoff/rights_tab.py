@@ -98,7 +98,7 @@ class RightsTab(Tab):
         )
 
     def _explain_limits(self) -> None:
-        self.session.show_help("drift#measures")
+        self.session.show_help("stale#measures")
 
     def _ask_approve(self) -> None:
         with self.session.guard():
