@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import pytest
 
 from cutline.errors import InputError, Refused
+from cutline.governance import restoring
 from cutline.governance.rules import Rules
 from cutline.governance.verification import verify
 from cutline.store import settings
@@ -105,6 +106,17 @@ def test_an_old_backup_restores_and_goes_on(old, tmp_path):
         back_up(project.store, tmp_path / "new.zip")
         assert "identically" in project.exports.releases.rederive()
     verify(tmp_path / "new.zip", old.folder / "audit.jsonl")
+
+
+def test_an_old_backup_cannot_vouch_for_its_approval(old, tmp_path, monkeypatch):
+    with old.open("Demo approver") as approver:
+        approver.signoff.revoke(reason="The sample was wrong")
+    monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "never saw it"))
+    restoring.restore(old.folder / "backup.zip", tmp_path / "project")
+    with OldProject(tmp_path).open("Demo approver") as project:
+        assert project.governance.status().reasons == (restoring.UNCONFIRMED,)
+        project.signoff.approve_release(reason="It stands after all", acknowledge=True)
+        assert project.governance.status().state == "approved"
 
 
 def share_as_format_1(old, address):

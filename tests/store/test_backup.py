@@ -63,6 +63,15 @@ def test_a_truncated_backup_is_refused(backup, tmp_path):
         restore(backup, tmp_path / "restored", Members)
 
 
+@pytest.mark.parametrize("place", [0, 8, 10, 28, 42, 45, 46])
+def test_a_damaged_index_is_named_as_the_cause(backup, tmp_path, place):
+    data = bytearray(backup.read_bytes())
+    data[data.index(b"PK\1\2") + place] ^= 13
+    backup.write_bytes(data)
+    with pytest.raises(Refused, match="ZIP index"):
+        restore(backup, tmp_path / "restored", Members)
+
+
 def test_restore_writes_only_inside_its_folder(backup, tmp_path):
     with ZipFile(backup, "a") as archive:
         for name in ("../stray", "artifacts/../../stray", str(tmp_path / "deep" / "stray")):
@@ -124,6 +133,14 @@ def test_a_restored_approval_holds_while_the_original_shows_no_revocation(
     team.approver.signoff.revoke(reason="The sample was wrong")
     monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "never saw it"))
     assert restored_status(team, tmp_path, "after").reasons == (restoring.UNCONFIRMED,)
+
+
+def test_the_only_person_who_could_revoke_need_not_be_the_one_who_restores(team, tmp_path):
+    team.sign_off()
+    state = team.owner.governance.state
+    for person in state.people.holding("approver"):
+        team.owner.governance.revoke_roles(person.key, ["approver"], reason="Moved on")
+    assert restoring.doubts(state, team.owner.store.head.sequence)
 
 
 def test_with_the_original_gone_an_approver_confirms_before_any_release(team, tmp_path):

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from cutline.governance.events import Revoked
 from cutline.governance.rules import Rules
 from cutline.governance.state import State
 from cutline.progress import Progress, silent
@@ -35,5 +34,5 @@ def doubts(state: State, restored: int) -> dict[str, str]:
     if not restored or state.approval is None:
         return {}
     last = max(each.sequence for each in (*state.approval.signatures, *state.release_signatures))
-    could_revoke = sum(not p.roles.isdisjoint(Revoked.roles) for p in state.people.everyone())
-    return {"restored": UNCONFIRMED} if last <= restored and could_revoke > 1 else {}
+    is_team = len(state.people.everyone()) > 1
+    return {"restored": UNCONFIRMED} if last <= restored and is_team else {}

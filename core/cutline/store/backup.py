@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import IO, cast
 from zipfile import BadZipFile, ZipExtFile, ZipFile
 
 from cutline.errors import CutlineError, InputError, Refused
@@ -29,6 +29,7 @@ from cutline.store.verify import Verified, verify_pages
 ABOUT = "backup.json"
 LOG = "ledger.jsonl"
 FOLDER = "artifacts/"
+_ANOTHER = "Copy it again from where it was made, or use another backup."
 
 
 def back_up(
@@ -106,10 +107,10 @@ def restore(
 def _unsure_after(head: Head, origin: object) -> int:
     """`Settings.restored`. The project that was backed up may still show that nothing is lost.
 
-    A backup of format 1 names no folder, and its approval keeps its meaning.
+    A backup of format 1 names no folder, so nothing can show that.
     """
     if origin is None:
-        return 0
+        return head.sequence
     with suppress(CutlineError, OSError, ValueError):
         settings = Settings.read(folder := Path(str(origin)))
         with closing(open_ledger(folder, settings)) as ledger, ledger.reading() as view:
@@ -131,14 +132,31 @@ def _lost_withdrawals(pages: Iterator[list[Entry]], memory: Memory) -> dict[Head
 
 @contextmanager
 def _opened(path: Path) -> Iterator[ZipFile]:
-    with open_file(path) as file:
+    with open_file(path) as file, _indexed(file, path) as archive:
+        if not {ABOUT, LOG} <= set(archive.namelist()):
+            raise InputError(f"{path} is not a Cutline backup. Choose another file.")
         try:
-            with ZipFile(file) as archive:
-                if not {ABOUT, LOG} <= set(archive.namelist()):
-                    raise InputError(f"{path} is not a Cutline backup. Choose another file.")
-                yield archive
-        except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-            raise Refused(f"{path} is damaged, or is no backup ({error}). Use another.") from None
+            yield archive
+        except (BadZipFile, zlib.error, EOFError):
+            raise Refused(f"A file inside {path} is damaged. {_ANOTHER}") from None
+
+
+def _indexed(file: IO[bytes], path: Path) -> ZipFile:
+    """The archive, once each entry of its index is found to lead to a file that can be read."""
+    try:
+        archive = ZipFile(file)
+        for entry in archive.infolist():
+            with archive.open(entry) as member:
+                member.read(1)
+    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        file.seek(0)
+        if file.read(2) != b"PK":
+            raise InputError(f"{path} is no ZIP file, so no backup. Choose another.") from None
+        raise Refused(
+            f"{path} is damaged: the ZIP index at its end is missing, or does not fit its files. "
+            f"A copy that was cut short or given a password looks like this. {_ANOTHER}"
+        ) from None
+    return archive
 
 
 def _artifact_names(archive: ZipFile) -> list[str]:
