@@ -64,6 +64,8 @@ def project(tmp_path, cli):
     linked = cli("link", tmp_path / "people.csv", "--project", tmp_path / "p", *keys)
     assert linked.code == 0, linked.err
     with cutline.Project.open(tmp_path / "p") as opened:
+        passes = opened.exports.frame("links", draft=True)["pass"].value_counts()
+        assert f"Matchkey 1, number, linked {passes['matchkey 1: number']} pairs." in linked.out
         yield opened
 
 

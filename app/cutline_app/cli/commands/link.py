@@ -72,7 +72,9 @@ def link(
 ) -> None:
     """Deduplicate one file or link several, and store the scored pairs."""
     first_run = FirstRun(threads)
+    from cutline.engine.scoring.matchkeys import linked_by_key
     from cutline.project import Destination
+    from cutline.records.headers import counted
     from cutline.runs.job import LinkJob
     from cutline.spec.spec import Spec
 
@@ -112,11 +114,16 @@ def link(
     for doubt in linked.run.model.doubts:
         if doubt not in failures:
             note(f"Doubt: {doubt}")
+    model = linked.run.model
+    keyed = linked_by_key(model, linked.run.pairs.weight) if model.spec.matchkeys else {}
     if as_json:
         counts = {"records": scored.size, "candidates": scored.candidates, "kept": scored.kept}
         seconds = {step: round(s, 3) for step, s in linked.seconds.items()}
-        print_json(counts | {"seconds": seconds, "failures": [each.code for each in failures]})
+        found = {"seconds": seconds, "failures": [each.code for each in failures]}
+        print_json(counts | found | ({"matchkeys": keyed} if keyed else {}))
     else:
         say(f"Scored {scored.candidates:,} candidates in {scored.data} and kept {scored.kept:,}.")
+        for number, (key, pairs) in enumerate(keyed.items(), 1):
+            say(f"Matchkey {number}, {key}, linked {counted(pairs, 'pair')}.")
         advice = "" if failures else f"The suggested threshold is {scored.suggested:g} bits. "
         say(f"{advice}Next: cutline open {folder}")

@@ -114,6 +114,13 @@ def pass_names(spec: Spec) -> list[str]:
     return ["probabilistic", *keys]
 
 
+def linked_by_key(model: Model, weight: Floats) -> dict[str, int]:
+    """How many of the pairs with these weights, which rise, each matchkey linked."""
+    keyed = weight[np.searchsorted(weight, model.even_odds + CEILING) :]
+    counts = np.bincount(pass_numbers(model, keyed), minlength=len(model.spec.matchkeys) + 1)
+    return dict(zip(map(str, model.spec.matchkeys), counts[1:].tolist(), strict=True))
+
+
 def own_weights(pairs: Pairs) -> Floats:
     """What the model alone makes of each pair."""
     return pairs.weight - pairs.terms[TERM] if TERM in pairs.terms else pairs.weight
