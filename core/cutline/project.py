@@ -158,9 +158,7 @@ class Project:
         from cutline.register.catalogue import Catalogue
 
         self.access.require("results")
-        accept = self.governance.working_accept() if accept is None else accept
-        numbering = self.register.number(self.review.draft(self.quality.run, accept))
-        return Catalogue(numbering, self.review, self.register, earlier)
+        return Catalogue(self.next_release(accept), self.review, self.register, earlier)
 
     def lookup(self) -> Lookup:
         """The current run, open for look-up under the thresholds in force, or else suggested."""
@@ -170,12 +168,13 @@ class Project:
         run, status = self.quality.run, self.governance.status()
         thresholds = self.governance.thresholds_on_scale() or Thresholds.of(run.suggested)
         caveat = f"No valid approval stands behind these outcomes, {thresholds.text()}."
+        caveats = [caveat] * (status.state != "approved") + self.review.sealed(run).notes
         return Lookup(
             self.register.matcher(run),
             self.review.shown(run),
             self.register.number(self.quality.result(thresholds.accept)).ids,
             thresholds,
-            "" if status.state == "approved" else caveat,
+            " ".join(caveats),
         )
 
     def _reviewed(self) -> list[str]:

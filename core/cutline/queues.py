@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from cutline.arrays import Ints
-from cutline.engine.scoring.pairs import pair_keys
+from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.errors import InputError
 from cutline.governance.governance import Governance
 from cutline.quality.checking import Checking
@@ -16,8 +16,10 @@ from cutline.register.merges import merges
 from cutline.register.register import Register
 from cutline.review import queues
 from cutline.review.answers import Answers
+from cutline.review.graph import marked
 from cutline.review.queue import Queue
 from cutline.review.review import Review
+from cutline.review.sealing import by_colleagues
 from cutline.runs.run import Run
 from cutline.supervision.events import LEADS
 from cutline.supervision.progress import ReviewerProgress, team_progress
@@ -89,7 +91,19 @@ class Queues:
         """A queue of pairs that can be answered outside the window."""
         if name not in EXPORTED:
             raise InputError(f"There is no queue {name!r}. Use one of {', '.join(EXPORTED)}.")
-        return EXPORTED[name].make(self)
+        return self.of_kind(EXPORTED[name])
+
+    def of_kind(self, kind: "QueueKind") -> Queue:
+        """Unless it is blind, it holds back each question that would show a sealed verdict."""
+        queue = kind.make(self)
+        if queue.blind or not (sealed := self.review.sealed(self.run)):
+            return queue
+        if queue.grouping is None:
+            return queue.less(sealed.keys)
+        labels = queue.grouping.labels(sealed.state)
+        touched = marked(len(labels), *(labels[side] for side in sides(sealed.keys))).take(labels)
+        held_back = touched[queue.left] | touched[queue.right]
+        return queue.less(pair_keys(queue.left, queue.right)[held_back])
 
     @property
     def checking(self) -> Checking:
@@ -99,8 +113,22 @@ class Queues:
 
     def sealed(self) -> Ints:
         """The keys of the pairs whose verdicts this user must not see before giving their own."""
-        may_review = "analyst" in self.governance.roles and self.review.runs.current is not None
-        return self.checking.sealed(self.named("second")) if may_review else np.zeros(0, np.int64)
+        if "analyst" not in self.governance.roles:
+            return np.zeros(0, np.int64)
+        state, found = self.review.state(self.run), [self.checking.sealed(self.named("second"))]
+        for queue in self.quality.acceptance_queues():
+            found.append(pair_keys(queue.left, queue.right)[queue.open(state)])
+        return np.setdiff1d(np.concatenate(found), self.disclosed())
+
+    def disclosed(self) -> Ints:
+        """The keys of the pairs whose verdicts a release by this user has already shown them.
+
+        A release can leave no verdict out, so whoever makes it gives no second opinion on those.
+        """
+        me, state = self.review.me.key, self.review.state(self.run)
+        made = (event.sequence for event in self.register.history() if event.actor == me)
+        theirs, shown = by_colleagues(state.log, me), state.log.sequence < max(made, default=0)
+        return np.setdiff1d(state.key[theirs & shown], state.key[theirs & ~shown])
 
     def attributed(self, answers: Answers) -> Answers:
         """A file's verdicts, marked with the queue whose questions they answer, if there is one.
@@ -138,6 +166,11 @@ class QueueKind:
     """True for a sample. The Review screen turns to one that is new."""
     grouped: bool = False
     """True when it asks about groups of records, which no table of pairs can."""
+
+
+def _second_opinions(of: Queues) -> Queue:
+    share = queues.second_opinions(of.review, of.run)
+    return of.checking.second_opinions(share).less(of.disclosed())
 
 
 def _merges(queues: Queues) -> Queue:
@@ -186,7 +219,7 @@ QUEUES = (
     QueueKind(
         "second",
         "Second opinions",
-        lambda q: q.checking.second_opinions(queues.second_opinions(q.review, q.run)),
+        _second_opinions,
         "Pairs of the sample and the search come here once colleagues have judged them. "
         "For other pairs, set a share under Tools, The team.",
     ),

@@ -91,7 +91,8 @@ def test_nothing_shows_the_first_verdict_to_the_second_reviewer(register, bob, t
     with pytest.raises(Refused, match="second opinion"):
         bob.exports.write("audit", tmp_path / "log.jsonl")
     assert work(bob, "second", TRUTH) == 1
-    assert len(bob.review.decisions(bob.runs.current)) == 2
+    # After a borderline verdict, the sample has yet to ask about the pair.
+    assert len(bob.review.decisions(bob.runs.current)) == 1 + (queue == "sample")
 
 
 def test_verdicts_faster_than_reading_are_counted(register):

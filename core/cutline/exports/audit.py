@@ -13,10 +13,10 @@ def _write(job: ExportJob) -> Written:
     if suffix == ".jsonl":
         if job.options.events != EventFilter():
             raise InputError("A .jsonl log verifies only when whole. Clear the filters.")
-        if job.governance.roles == ("analyst",) and job.review.sealed().any():
+        if (run := job.runs.current) and job.review.sealed(run):
             raise Refused(
-                "The signed log holds verdicts on which you are to give a blind second opinion. "
-                "Give those first, or ask the project’s owner for the log."
+                "The signed log holds verdicts on pairs where you may give a blind first or second "
+                "opinion. Give those first, or ask somebody without the analyst role for the log."
             )
         length = store.head.sequence
         with job.path.open("wb") as file:

@@ -11,7 +11,6 @@ import pyarrow as pa
 from cutline.errors import InputError
 from cutline.exports import registry
 from cutline.exports.reports import explanation_of
-from cutline.exports.review import sealed_notes
 from cutline.governance.audit import AuditLog
 from cutline.governance.events import Exported
 from cutline.progress import Progress, silent
@@ -37,6 +36,10 @@ if TYPE_CHECKING:
     from cutline.runs.runs import Runs
 
 DEFAULTS = Options()
+_UNSEALED = (
+    "A release shows your colleagues’ verdicts, so you will not be asked for a second opinion on "
+    "those given so far."
+)
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,7 @@ class Exports:
         """The result at any threshold; by default, the suggested one."""
         run = self._quality.run
         accept = Thresholds.of(run.suggested if thresholds is None else thresholds).accept
-        return self._review.draft(run, accept)
+        return self._quality.result(accept)
 
     def asked_of(self, release: int | None = None) -> NumberedResult:
         """What `why` explains: a past release, or the result under the approval, or a draft."""
@@ -126,7 +129,8 @@ class Exports:
         approval = status.approval if status.state == "approved" else None
         if approval is None:
             return self.releases.number(self.draft()).numbered
-        result = replace(self._quality.result(approval.accept), approval=approval.id)
+        run = self._quality.run
+        result = Result(run, approval.accept, self._review.verdicts(run), approval.id)
         return self.releases.number(result).numbered
 
     def why(self, first: str, second: str, release: int | None = None) -> Answer:
@@ -181,10 +185,13 @@ class Exports:
             written = job.write(
                 table.append_column("draft", pa.repeat(True, len(table))),
                 f"This is a draft at {accept:g} bits. Nobody has approved it.",
-                *sealed_notes(self._review),
+                *self._review.sealed(result.run).notes,
             )
         else:
-            return self.releases.prepare(export, stage, options, progress)
+            released, written = self.releases.prepare(export, stage, options, progress)
+            if self._review.sealed(job.run):
+                written = replace(written, notes=(*written.notes, _UNSEALED))
+            return released, written
         action = Exported(
             what=export.name,
             file=stage.path.name,

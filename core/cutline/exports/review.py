@@ -2,11 +2,9 @@
 
 import pyarrow as pa
 
-from cutline.records.headers import counted
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
 from cutline.review.result import input_names
-from cutline.review.review import Review
 from cutline.runs.tables import pair_columns
 
 
@@ -31,13 +29,7 @@ def _queue(job: ExportJob) -> Written:
 
 def _decisions(job: ExportJob) -> Written:
     table = job.review.decisions(job.run).drop_columns(["left", "right"])
-    return job.write(table, *sealed_notes(job.review))
-
-
-def sealed_notes(review: Review) -> list[str]:
-    sealed = int(review.sealed().sum())
-    note = f"Left out until the second opinions are in: {counted(sealed, 'sealed verdict')}."
-    return [note] if sealed else []
+    return job.write(table, *job.review.sealed(job.run).notes)
 
 
 QUEUE = Export(

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
+from cutline.review.review import binding
 from cutline.runs.tables import pair_columns
 
 
@@ -26,12 +27,11 @@ def _records(job: ExportJob) -> Written:
 
 
 def _label_table(job: ExportJob) -> pa.Table:
-    records, verdicts = job.run.records, job.review.verdicts(job.run)
+    records, verdicts = job.run.records, binding(job.run, job.review.visible(job.run))
     columns = pair_columns(records, verdicts.left, verdicts.right).values()
     names = ["source_dataset_l", "unique_id_l", "source_dataset_r", "unique_id_r"]
     table = pa.table(list(columns), names)
-    table = table.append_column("clerical_match_score", [verdicts.is_match.astype(np.float64)])
-    return table.filter(~job.review.is_sealed(verdicts.left, verdicts.right))
+    return table.append_column("clerical_match_score", [verdicts.is_match.astype(np.float64)])
 
 
 def _naming(job: ExportJob) -> tuple[str, ...]:

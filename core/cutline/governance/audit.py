@@ -17,7 +17,7 @@ from cutline.store.chain import Entry
 from cutline.store.events import Action
 from cutline.store.store import Store
 
-_SEALED = "gave a verdict, which is sealed until the second opinions are in"
+_SEALED = "gave a verdict, which is sealed until the blind review is done"
 SCHEMA = pa.schema(
     {
         "sequence": pa.int64(),

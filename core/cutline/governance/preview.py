@@ -24,7 +24,7 @@ from cutline.register.numbering import Numbering
 from cutline.register.register import Register
 from cutline.review.queues import borderline
 from cutline.review.result import Result
-from cutline.review.review import Review
+from cutline.review.review import Review, binding
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.thresholds import Thresholds
@@ -50,6 +50,8 @@ class ProposalPreview:
     """Their key, so that the evidence can say what they reviewed themselves."""
     since: int | None = None
     """With an event's number, they are set against themselves with the decisions of that time."""
+    draft: bool = False
+    """True leaves the sealed verdicts out of both results. Evidence needs them all."""
 
     @classmethod
     def of(
@@ -59,6 +61,11 @@ class ProposalPreview:
         return cls(governance, runs, review, quality, quality.run, quality.figures(), caveats, cuts)
 
     @cached_property
+    def visible(self) -> "ProposalPreview":
+        """For whatever shows this user links, or counts those of a few records."""
+        return replace(self, draft=True) if self.review.sealed(self.run) else self
+
+    @cached_property
     def new(self) -> Result:
         return Result(self.run, self.thresholds.accept, self.verdicts, None)
 
@@ -66,7 +73,7 @@ class ProposalPreview:
     def old(self) -> Result | None:
         """The threshold in force, on the latest run of the model that it was set for."""
         if self.since is not None:
-            return replace(self.new, verdicts=self.review.verdicts(self.run, self.since))
+            return replace(self.new, verdicts=self._verdicts_on(self.run, self.since))
         in_force, scored = self.governance.thresholds(), self.governance.state.scale_run
         if in_force is None or scored is None:
             return None
@@ -74,13 +81,17 @@ class ProposalPreview:
             return None
         if scored.action.model != self.run.scored.model:
             run = self.runs.run(scored)
-            return Result(run, in_force.accept, self.review.verdicts(run), None)
+            return Result(run, in_force.accept, self._verdicts_on(run), None)
         same = in_force.accept == self.new.accept
         return self.new if same else replace(self.new, accept=in_force.accept)
 
     @cached_property
     def verdicts(self) -> Verdicts:
-        return self.review.verdicts(self.run)
+        return self._verdicts_on(self.run)
+
+    def _verdicts_on(self, run: Run, until: int | None = None) -> Verdicts:
+        state = self.review.state(run, until)
+        return binding(run, state.without(self.review.sealed(run).rows) if self.draft else state)
 
     @cached_property
     def changes(self) -> Changes:

@@ -11,8 +11,8 @@ from cutline.review.answers import Answers
 from cutline.review.importing import state_after
 from cutline.review.log import MATCH, NON_MATCH, VERDICTS
 from cutline.review.result import Result
-from cutline.review.review import Review, binding
-from cutline.review.state import DISPUTED
+from cutline.review.review import binding
+from cutline.review.state import DISPUTED, ReviewState
 from cutline.runs.run import Run
 
 
@@ -35,8 +35,8 @@ class DecisionsEffect:
     largest_entity: tuple[int, int]
 
     @classmethod
-    def of(cls, answers: Answers, review: Review, run: Run, accept: float) -> "DecisionsEffect":
-        states = review.state(run), state_after(review, run, answers)
+    def of(cls, answers: Answers, stood: ReviewState, run: Run, accept: float) -> "DecisionsEffect":
+        states = stood, state_after(stood, run, answers)
         results = [Result(run, accept, binding(run, state), None) for state in states]
         before, after = (result.entities.sizes for result in results)
         moved = changes(*results)

@@ -129,8 +129,11 @@ class Imports:
         read = read_decisions(path, candidates, self._runs, reviewer, options)
         answers = self._attributed(read.answers, current)
         new = not_held(self._review, answers)
-        effect = DecisionsEffect.of(new, self._review, current, self._accept(accept))
+        stood, accept = self._review.state(current), self._accept(accept)
         event = None if dry_run else record_import(self._review, new)
+        # A dry run answers nothing, so its disputes must not tell what a colleague said.
+        stood = stood.without(self._review.sealed(current).rows)
+        effect = DecisionsEffect.of(new, stood, current, accept)
         summary = f"{_verb(dry_run)} {counted(len(new), 'decision')}"
         if held := len(answers) - len(new):
             summary += f"; the project had {held:,} already"

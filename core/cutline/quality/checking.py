@@ -77,16 +77,17 @@ class Checking:
         return _before(others, _together(mine), settled)
 
     def sealed(self, second: Queue) -> Ints:
-        """The keys of the pairs that this user's `second` queue holds, or may yet come to hold.
+        """The keys of the pairs that await a first opinion, or this user's in the `second` queue.
 
-        Until every first opinion is in, a plan may still turn to any of them.
+        Until every first opinion is in, a plan may still turn to any of those that have one.
         """
         waiting = second.open(self.review.state(second.run))
         found = [pair_keys(second.left[waiting], second.right[waiting])]
         for each in self.inquiries:
             if each.open.any():
                 theirs = ~each.replies.signed_by(self.review.me.key, 0)
-                found.append(each.questions.keys[each.replies.opinions.unchecked & theirs])
+                coming = each.open | each.replies.opinions.unchecked & theirs
+                found.append(each.questions.keys[coming])
         return _together(found)
 
     def _due(self) -> Ints:

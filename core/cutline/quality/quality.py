@@ -129,8 +129,8 @@ class Quality:
         return found.model_copy(update={"passes": evidence.passes(accept)})
 
     def result(self, accept: float) -> Result:
-        """The draft that `accept` and the verdicts so far give."""
-        return Result(self.run, accept, self._review.verdicts(self.run), None)
+        """The draft that `accept` and the verdicts so far give, but for the sealed."""
+        return self._review.draft(self.run, accept)
 
     def assess_entities(self, accept: float) -> ResultQuality:
         return self.released(self.result(accept))
@@ -143,6 +143,9 @@ class Quality:
         sample, search = self._sampling.sample(run), self._searching.search(run)
         found = of_inquiries(self.inquiries(run), sample, search)
         if sample is not None and self.figures(run).basis == "sample":
+            if not np.array_equal((every := self._review.verdicts(run)).keys, result.verdicts.keys):
+                # The sample has to cover what will be released, and that obeys sealed verdicts too.
+                result, released = replace(result, verdicts=every), None
             found = with_cover(found, sample, released or self.released(result))
         lapsed = search is None and self._searching.drawn is not None
         return found.model_copy(

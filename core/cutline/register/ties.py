@@ -42,15 +42,14 @@ class Ties:
 
 def find_ties(result: Result, suspicion: Suspicion, review: Review, records: Ints) -> Ties:
     run, links = result.run, result.links
-    state, among = review.state(run), marked(run.scored.size, records)
+    state, among = review.visible(run), marked(run.scored.size, records)
     rows = np.concatenate([run.rows_with(record) for record in records.tolist()])
     left = np.append(run.pairs.left[rows], state.outcomes.left)
     right = np.append(run.pairs.right[rows], state.outcomes.right)
     keys = np.unique(pair_keys(left, right)[among[left] & among[right]])
     left, right = sides(keys)
     weight = run.pairs.weights_at(run.rows_of(left, right))
-    sealed = review.is_sealed(left, right)
-    outcome = np.where(sealed, UNDECIDED, state.outcome(left, right))
+    sealed, outcome = review.sealed(run).on(left, right), state.outcome(left, right)
     linked = result.entities.together(left, right) & (
         (weight >= result.accept) | (outcome == MATCH)
     )

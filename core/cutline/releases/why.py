@@ -25,6 +25,7 @@ from cutline.review.search import Search
 from cutline.review.sheet import Line, pair_lines
 from cutline.review.shown import Shown
 from cutline.review.state import DISPUTED, ReviewState
+from cutline.runs.run import Run
 
 if TYPE_CHECKING:
     from cutline.review.review import Review
@@ -90,12 +91,18 @@ def why(
     start, end = (_number(review.shown(result.run), text) for text in (first, second))
     if start == end:
         raise InputError("That is one record twice. Name two different records.")
-    if review.is_sealed(np.array([start]), np.array([end]))[0]:
-        raise Refused("These two await a blind second opinion, which you may give. Ask after it.")
     with ThreadPoolExecutor(1) as pool:
         # A run's first explanation builds its indexes, which takes as long as forming entities.
         pool.submit(result.run.explain, start, end)
         linked = bool(result.entities.labels[start] == result.entities.labels[end])
+    labels, sealed = result.entities.labels, review.sealed(result.run)
+    # An approved result obeys the sealed verdicts, so its entities would show them.
+    obeyed = result.approval is not None and sealed.among(np.isin(labels, labels[[start, end]]))
+    if obeyed or sealed.on(np.array([start]), np.array([end]))[0]:
+        raise Refused(
+            "The answer would show a verdict on which you may give a blind first or second "
+            "opinion. Ask after that."
+        )
     path = _path(result, start, end) if linked else []
     names = f"{_name(records, start)} and {_name(records, end)}"
     if not linked:
@@ -105,16 +112,13 @@ def why(
     else:
         how = "directly" if len(path) == 2 else f"through a chain of {len(path) - 1} links"
         verdict = f"{names} are linked {how}, in entity {result.ids[start]}."
-    said, stops, labels = (
-        review.state(result.run, until),
-        path or [start, end],
-        result.entities.labels,
-    )
+    said = sealed.rest if until is None else review.state(result.run, until)
+    stops = path or [start, end]
     steps = tuple(_step(result, a, b, review, said) for a, b in pairwise(stops))
     inside = (said.left >= 0) & (labels[said.left] == labels[start]) & linked
     inside &= (labels[said.right] == labels[start]) & (said.log.verdict == NON_MATCH)
     inside &= ~np.isin(said.key, pair_keys(np.array(stops[:-1]), np.array(stops[1:])))
-    dissent = _verdicts(records, review, said, np.flatnonzero(inside)[-_MOST_DISSENT:])
+    dissent = _verdicts(result.run, review, said, np.flatnonzero(inside)[-_MOST_DISSENT:])
     return Answer(linked, verdict, _authority(result, state), steps, dissent)
 
 
@@ -184,7 +188,7 @@ def _step(result: Result, left: int, right: int, review: Review, said: ReviewSta
         side = "at or above" if weight >= result.accept else "below"
         basis = f"It weighs {weight:.2f} bits, {side} the accept threshold of {result.accept:g}."
     key = pair_keys(*sides)[0]
-    verdicts = _verdicts(run.records, review, said, np.flatnonzero(said.key == key))
+    verdicts = _verdicts(run, review, said, np.flatnonzero(said.key == key))
     outcome = int(said.outcome(*sides)[0])
     standing = [verdict for verdict in verdicts if verdict.state == "stands"]
     basis += "".join(f" {each.reviewer} decided “{each.decision}”." for each in standing)
@@ -210,14 +214,15 @@ def _step(result: Result, left: int, right: int, review: Review, said: ReviewSta
     )
 
 
-def _verdicts(records: Records, review: Review, said: ReviewState, rows: Ints) -> tuple[Said, ...]:
+def _verdicts(run: Run, review: Review, said: ReviewState, rows: Ints) -> tuple[Said, ...]:
+    records, rows = run.records, review.sealed(run).others(rows)
     names = [review.name_of(who) for who in said.log.reviewers]
     return tuple(
         Said(
             f"{_name(records, row['left'])} and {_name(records, row['right'])}",
             *(row[key] for key in ("decision", "reviewer", "time", "sequence", "state", "comment")),
         )
-        for row in history(said, review.unsealed(rows), names, review.comments).to_pylist()
+        for row in history(said, rows, names, review.comments).to_pylist()
     )
 
 

@@ -35,9 +35,7 @@ def candidates_of(
     """Each record's strongest partners, the strongest first. A sealed verdict is left out."""
     rows = [run.rows_with(record)[::-1][:limit] for record in records]
     best = run.pairs.take(np.concatenate([np.empty(0, np.int64), *rows]))
-    outcomes = review.state(run).outcome(best.left, best.right)
-    if (outcomes != UNDECIDED).any():
-        outcomes[review.is_sealed(best.left, best.right)] = UNDECIDED
+    outcomes = review.outcomes(run, best.left, best.right)
     found: dict[int, list[Candidate]] = {record: [] for record in records}
     owners = np.repeat(records, list(map(len, rows)))
     columns = (column.tolist() for column in (owners, best.left, best.right, best.weight, outcomes))

@@ -31,15 +31,16 @@ class Lapse:
 
 def given_verdicts(review: Review, run: Run, left: int, right: int) -> list[str]:
     """`Ann: match (twins)`, for each live verdict on a pair."""
-    rows = review.unsealed(review.state(run).rows_on(left, right))
+    if len(rows := review.state(run).rows_on(left, right)):
+        rows = review.sealed(run).others(rows)
     return [_said(review, row) for row in rows.tolist()]
 
 
 def lapse(review: Review, shown: Shown, left: int, right: int) -> Lapse | None:
     state, records = review.state(shown.run), shown.records
     on_pair = (state.left == min(left, right)) & (state.right == max(left, right))
-    rows = review.unsealed(np.flatnonzero(on_pair & ~state.intact & ~state.log.undone))
-    if not len(rows):
+    rows = np.flatnonzero(on_pair & ~state.intact & ~state.log.undone)
+    if not len(rows) or not len(rows := review.sealed(shown.run).others(rows)):
         return None
     opened = state.log.table["opened"][rows[-1]].as_py()
     event = review.store.events(ReviewOpened, after=opened - 1)[0]

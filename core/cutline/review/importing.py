@@ -69,9 +69,8 @@ def unquoted(review: Review, answers: Answers) -> list[str]:
     return quotes.without(answers.comments, np.stack([answers.left, answers.right], axis=1))
 
 
-def state_after(review: Review, run: Run, answers: Answers) -> ReviewState:
+def state_after(state: ReviewState, run: Run, answers: Answers) -> ReviewState:
     """What would stand on a run's records if the answers were recorded. They come last."""
-    state = review.state(run)
     if not len(answers):
         return state
     log = state.log.with_decisions([answers.as_row(state.log.version + 1)])

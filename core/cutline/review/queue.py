@@ -1,7 +1,7 @@
 """Queues: pairs to ask about, in order. Progress is read from the ledger, so any queue resumes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -67,6 +67,14 @@ class Queue:
 
     def waiting(self, state: ReviewState) -> int:
         return int(self.open(state).sum())
+
+    def less(self, keys: Ints) -> "Queue":
+        """The same queue, in which these pairs need no question."""
+
+        def done(state: ReviewState, left: Ints, right: Ints) -> Bools:
+            return self.done(state, left, right) | np.isin(pair_keys(left, right), keys)
+
+        return replace(self, done=done) if len(keys) else self
 
     def subjects(self, state: ReviewState, left: Ints, right: Ints) -> Ints:
         """A key for each pair, which two pairs share when they raise the same question."""

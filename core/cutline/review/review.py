@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from cutline.access.access import Access
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Ints
 from cutline.engine.entities.verdicts import Verdicts
-from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
 from cutline.review import format1
 from cutline.review.answers import Answers
@@ -19,12 +17,13 @@ from cutline.review.comments import Comments
 from cutline.review.events import ContextSet, Decided, DoubleReviewSet, How, Undone, Verdict
 from cutline.review.history import history, named_as_in
 from cutline.review.importing import not_held, record_import
-from cutline.review.log import IMPORTED, MATCH, SINGLE, UNNAMED, VERDICTS, Log, Reviewer
+from cutline.review.log import MATCH, SINGLE, UNNAMED, VERDICTS, Log, Reviewer
 from cutline.review.quotes import Quotes
 from cutline.review.result import Result
+from cutline.review.sealing import SealedVerdicts, by_colleagues
 from cutline.review.shown import Shown, changed_context, shown_to_reviewer
 from cutline.review.snapshots import Snapshots
-from cutline.review.state import ReviewState
+from cutline.review.state import UNDECIDED, ReviewState
 from cutline.runs.run import Run
 from cutline.runs.runs import Runs
 from cutline.store.events import Event
@@ -38,7 +37,7 @@ class Review:
     """State is held as immutable values, so any thread may call any method without a lock."""
 
     def __init__(self, store: Store, runs: Runs, blind: Callable[[], Ints] | None = None) -> None:
-        """`blind` gives the keys of the pairs on which this user is to give a second opinion."""
+        """`blind` gives the keys of the pairs that this user may be asked about blind."""
         self._blind = blind
         self.store = store
         self.runs = runs
@@ -47,6 +46,7 @@ class Review:
         self.snapshots = Snapshots(store)
         self._log = Log()
         self._state: tuple[object, ReviewState] | None = None
+        self._sealed: tuple[object, SealedVerdicts] | None = None
 
     @property
     def me(self) -> Reviewer:
@@ -100,47 +100,43 @@ class Review:
         """What binds the run's entities. Unsure and disputed pairs do not."""
         return binding(run, self.state(run, until))
 
-    def draft(self, run: Run, accept: float) -> Result:
-        """A result for this user's eyes. It leaves out the sealed verdicts, which it would show."""
-        verdicts = self.verdicts(run)
-        return Result(
-            run, accept, verdicts.take(~self.is_sealed(verdicts.left, verdicts.right)), None
-        )
-
-    def sealed(self) -> Bools:
-        """Which rows of the log are colleagues' verdicts that this user must not see yet."""
-        run, log = self.runs.current, self.log()
-        if run is None or self._blind is None or not len(log):
-            return np.zeros(len(log), bool)
-        state = self.state(run)
-        theirs: Bools = np.asarray(pc.not_equal(state.log.table["actor"], self.me.key))
-        # Format 1 named no queue as `asked`, and showed its verdicts to all.
-        theirs &= np.asarray(pc.is_valid(state.log.table["asked"]))
-        if theirs.any():
-            theirs &= np.isin(state.key, self._blind())
-        return theirs
-
-    def is_sealed(self, left: Ints, right: Ints) -> Bools:
-        """Which pairs of the current run's records have a sealed verdict."""
-        rows, run = np.flatnonzero(self.sealed()), self.runs.current
-        return np.isin(pair_keys(left, right), self.state(run).key[rows] if run else [])
-
-    def unsealed(self, rows: Ints) -> Ints:
-        return np.setdiff1d(rows, np.flatnonzero(self.sealed())) if len(rows) else rows
+    def sealed(self, run: Run) -> SealedVerdicts:
+        """The colleagues' verdicts that this user must not see yet."""
+        basis, held = (self.store.head, run.id), self._sealed
+        if held is None or held[0] != basis:
+            state, rows, current = self.state(run), np.zeros(0, np.int64), self.runs.current
+            if self._blind and current:
+                now = self.state(current)
+                if (theirs := by_colleagues(now.log, self.me.key)).any():
+                    rows = np.flatnonzero(theirs & np.isin(now.key, self._blind()))
+            self._sealed = held = basis, SealedVerdicts(state, rows)
+        return held[1]
 
     def sealed_events(self) -> Ints:
-        """Those whose sentences would give a sealed verdict away."""
-        rows, log = np.flatnonzero(self.sealed()), self.log()
-        return np.unique(log.sequence[rows[log.how[rows] != IMPORTED]])
+        return self.sealed(run).events if (run := self.runs.current) else np.zeros(0, np.int64)
+
+    def visible(self, run: Run) -> ReviewState:
+        """What stands without the sealed verdicts. Only this may be shown."""
+        return self.sealed(run).rest
+
+    def outcomes(self, run: Run, left: Ints, right: Ints) -> Ints:
+        """Each pair's visible outcome. It is quick where none of them is decided."""
+        found = self.state(run).outcome(left, right)
+        return found if (found == UNDECIDED).all() else self.visible(run).outcome(left, right)
+
+    def draft(self, run: Run, accept: float) -> Result:
+        """The result of the visible verdicts."""
+        return Result(run, accept, binding(run, self.visible(run)), None)
 
     def decisions(
         self, run: Run, *, everything: bool = False, by: Reviewer | None = None
     ) -> pa.Table:
         """The live verdicts, or all ever given, but for the sealed. `history` lists the columns."""
-        state = self.state(run)
+        sealed = self.sealed(run)
+        state = sealed.rest
         rows = np.flatnonzero((state.live | everything) & (by is None or state.log.by(by)))
         names = [self.name_of(who) for who in state.log.reviewers]
-        return named_as_in(run.records, history(state, self.unsealed(rows), names, self.comments))
+        return named_as_in(run.records, history(state, sealed.others(rows), names, self.comments))
 
     def decide(
         self,

@@ -113,6 +113,13 @@ class ReviewState:
         """The log's rows of the live verdicts on one pair."""
         return np.flatnonzero(self.live & (self.key == (min(left, right) << 32 | max(left, right))))
 
+    def without(self, rows: Ints) -> "ReviewState":
+        """As if these rows of the log were undone. Rows that came later are passed over."""
+        if not len(rows := rows[rows < len(self.log)]):
+            return self
+        log = replace(self.log, undone=self.log.undone | marked(len(self.log), rows))
+        return self.advanced(log, PlacedVerdicts(self.left[:0], self.right[:0], self.intact[:0]))
+
     def advanced(self, log: Log, new: PlacedVerdicts) -> "ReviewState":
         """The state under a longer log. Only the pairs that it touches are worked out again."""
         old = len(self.log)

@@ -89,9 +89,9 @@ class Teaching:
         """Refit to the verdicts, and say what `learn` would change. Nothing is recorded."""
         refit = self._refit(progress)
         run, learner, examples = refit.run, refit.learner, refit.examples
-        records, binding = run.records, self._review.verdicts(run)
-        after = learner.entities(refit.lesson, binding)
-        gained, lost = _changes(records, self._quality.result(run.suggested).entities, after)
+        records, draft = run.records, self._quality.result(run.suggested)
+        after = learner.entities(refit.lesson, draft.verdicts)
+        gained, lost = _changes(records, draft.entities, after)
         recent = None
         if len(examples) >= FEWEST:
             earlier = examples.before(RECENT)
@@ -139,7 +139,7 @@ class Teaching:
         return runs.keep(outcome, method, reason.strip(), used, progress, examples.teachers).run
 
     def _unsealed(self, keys: Ints) -> Ints:
-        return keys[~self._review.is_sealed(*sides(keys))] if len(keys) else keys
+        return keys[~np.isin(keys, self._review.sealed(self._quality.run).keys)]
 
     def _refit(self, progress: Progress) -> _Refit:
         with self._lock:

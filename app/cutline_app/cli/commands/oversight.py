@@ -127,7 +127,7 @@ def impact(
     from cutline.governance.impact import published, subgroups
 
     with open_project(folder) as project:
-        preview = project.signoff.preview(accept)
+        preview = project.signoff.preview(accept).visible
         figures = published(preview, by, total, linked_only=linked_only, combine=combine)
         groups = subgroups(preview, by) if by else []
     if as_json:

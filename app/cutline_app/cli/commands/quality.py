@@ -66,7 +66,8 @@ def quality(
         else:
             say(f"The rates rest on {released.rests_on()}.")
             _compare({"The result": released} | ({} if entities else {title: pairs}))
-        for caveat in dict.fromkeys([*source.caveats(), *map(review.describe, review.findings)]):
+        caveats = source.caveats() + project.review.sealed(result.run).notes
+        for caveat in dict.fromkeys([*caveats, *map(review.describe, review.findings)]):
             note(caveat)
 
 

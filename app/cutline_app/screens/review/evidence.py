@@ -106,8 +106,7 @@ class EvidencePane(QSplitter):
         self._entities, self._grouping = (run.id, accept), None
 
         def work(_: object) -> LiveGroups:
-            state = review.state(run)
-            return LiveGroups(run.entities(accept, review.verdicts(run)).labels, state)
+            return LiveGroups(review.draft(run, accept).entities.labels, review.visible(run))
 
         def done(grouping: LiveGroups) -> None:
             self._grouping = grouping
@@ -117,18 +116,13 @@ class EvidencePane(QSplitter):
         self._session.load(self, work, done, "entities")
 
     def _load_candidates(self, review_session: ReviewSession) -> None:
-        run, state, pair, grouping = (
-            review_session.run,
-            review_session.state,
-            review_session.pair,
-            self._grouping,
-        )
+        run, pair, grouping = review_session.run, review_session.pair, self._grouping
         thresholds = self._session.thresholds
 
         def work(_: object) -> tuple[_Listed, str]:
             found = other_candidates(review_session.review, run, pair, thresholds, _MOST_CANDIDATES)
-            sealed = review_session.review.is_sealed(*np.array([pair]).T).any()
-            joins = "" if grouping is None or sealed else _joins(run, state, grouping, pair)
+            state = review_session.review.visible(run)
+            joins = "" if grouping is None else _joins(run, state, grouping, pair)
             return _describe(review_session.shown, found, pair), joins
 
         self._session.load(self, work, self._show_candidates, "candidates")

@@ -61,9 +61,9 @@ def offers(project: Project, run: Run, thresholds: Thresholds, place: Place) -> 
     def offer(kind: QueueKind) -> Offer:
         if kind.banded and kind.grouped:
             empty = not len(band_rows(run, thresholds))
-            build = partial(kind.make, queues)
+            build = partial(queues.of_kind, kind)
             return Offer(kind.name, kind.title, build, kind.when_empty, banded=True, empty=empty)
-        whole = kind.make(queues)
+        whole = queues.of_kind(kind)
         mine = queues.supervision.mine(whole, queues.is_senior)
         when_empty = "It is assigned to colleagues." if len(whole) > len(mine) else kind.when_empty
         found = Offer.of(project, mine, when_empty, drawn=kind.drawn)

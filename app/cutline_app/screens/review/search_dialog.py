@@ -103,7 +103,7 @@ class SearchDialog(FormDialog):
             found = self._search.look_up(text, like)
             front: dict[str, object] = {} if found.weights is None else {"Weight": found.weights}
             if like is not None:
-                outcomes = review.state(run).outcome(found.records, np.array(like))
+                outcomes = review.outcomes(run, found.records, np.array(like))
                 front["Decided"] = pa.array([*OUTCOMES, ""]).take(outcomes % (len(OUTCOMES) + 1))
             return found, record_table(self._search.shown, found.records, place, front)
 

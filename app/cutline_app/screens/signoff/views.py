@@ -85,7 +85,8 @@ class LinksView(View):
         gained = self._side.value
 
         def work() -> tuple[Pairs, pa.Table]:
-            pairs = preview.changes.gained if gained else preview.changes.lost
+            moved = preview.visible.changes
+            pairs = moved.gained if gained else moved.lost
             if len(pairs):
                 # A run's first explanation builds its indexes, which would hold up the window.
                 preview.run.explain(int(pairs.left[0]), int(pairs.right[0]))
@@ -167,7 +168,9 @@ class FiguresView(View):
         self._combine.setVisible(total is not None)
 
         def work() -> pa.Table:
-            table = impact.published(preview, by, total, linked_only=linked, combine=combine)
+            table = impact.published(
+                preview.visible, by, total, linked_only=linked, combine=combine
+            )
             new = table["proposed"]
             if "in_force" not in table.column_names:
                 return pa.table({"Group": table["group"], "Proposed": new})
@@ -205,7 +208,7 @@ class SubgroupsView(View):
 
     def compute(self, preview: ProposalPreview) -> None:
         by = self._by.value if self._by.count() else None
-        self.load(lambda: impact.subgroups(preview, by) if by else [], self._show)
+        self.load(lambda: impact.subgroups(preview.visible, by) if by else [], self._show)
 
     def _show(self, groups: list[impact.Subgroup]) -> None:
         if not groups:
@@ -249,7 +252,7 @@ class ContrastView(View):
         column(Card("", self._counts, (self.table, 1)), parent=self)
 
     def compute(self, preview: ProposalPreview) -> None:
-        self.load(lambda: impact.linked_against_unlinked(preview), self._show)
+        self.load(lambda: impact.linked_against_unlinked(preview.visible), self._show)
 
     def _show(self, contrasts: list[impact.Missingness]) -> None:
         if not contrasts:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from cutline.governance.preview import ProposalPreview
 from cutline.project import Project
 from cutline.quality.assessment import Estimate, ResultQuality
 from cutline.quality.review_quality import ReviewQuality
@@ -19,23 +18,22 @@ from cutline_app.widgets.layouts import row
 
 @dataclass(frozen=True)
 class Headline:
-    """As Sign-off will show it: after decisions and grouping."""
+    """After decisions and grouping, as Sign-off will show it but for any sealed verdicts."""
 
     links: int
     change: tuple[int, int] | None
     """The links gained and lost against what is in force."""
     quality: ResultQuality
     review: ReviewQuality
+    notes: list[str]
 
     @classmethod
     def of(cls, project: Project, accept: float) -> "Headline":
-        parts = (project.governance, project.runs, project.review, project.quality)
-        preview, quality = ProposalPreview.of(*parts, Thresholds.of(accept)), project.quality
+        preview = project.signoff.preview(accept).visible
         moved = None if preview.old is None else preview.changes
         change = None if moved is None else (len(moved.gained), len(moved.lost))
-        released = quality.released(preview.new)
-        review = quality.review_quality(preview.new, released)
-        return cls(len(preview.new.links.left), change, released, review)
+        links, notes = len(preview.new.links.left), project.review.sealed(preview.run).notes
+        return cls(links, change, preview.released, preview.review_quality, notes)
 
 
 class HeadlineTiles(QWidget):

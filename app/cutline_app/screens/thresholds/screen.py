@@ -136,7 +136,7 @@ class ThresholdsScreen(Screen):
             return
         review, basis = headline.review, headline.quality.basis
         pressing = [review.describe(code) for code in review.findings if code in _PRESSING]
-        notes = pressing + self._snapshot.caveats
+        notes = pressing + headline.notes + self._snapshot.caveats
         if basis == "model" and not notes:
             notes = ["The model’s claim can be tens of points off."]
         self._caveat.setText(" ".join(notes))

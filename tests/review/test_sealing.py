@@ -1,0 +1,106 @@
+"""Nothing that a senior analyst is shown depends on a verdict that is sealed from them."""
+
+from contextlib import closing
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cutline.errors import Refused
+from cutline.queues import QUEUES, Queues
+from cutline.review.candidates import candidates_of
+from cutline.thresholds import Thresholds
+from cutline_app.screens.thresholds.headline import Headline
+from tests.support.clerks import import_verdicts, waiting
+from tests.support.reviewing import separate_pairs
+from tests.support.signoff import Team
+
+BAND = Thresholds.of(0.5, -1)
+LEFT, RIGHT = np.array([0]), np.array([1])
+
+
+@pytest.fixture
+def team(tmp_path):
+    """The owner holds every role, and is to give a second opinion on whatever Ann decides."""
+    with closing(Team(tmp_path / "project")) as team:
+        separate_pairs(team.owner, 10)
+        team.owner.review.set_double_share(1)
+        team.ann = team.join("Ann", "analyst")
+        yield team
+
+
+def say(team, verdict, left=0, right=1):
+    team.ann.store.refresh()
+    event = team.ann.review.decide(team.ann.runs.current, left, right, verdict)
+    team.owner.store.refresh()
+    return event.sequence
+
+
+def seen_by(project):
+    run, review = project.runs.current, project.review
+    queues = Queues(project.governance, review, project.quality, BAND)
+    headline = Headline.of(project, 0.5)
+    sheet = {"id_l": ["r0"], "id_r": ["r1"], "decision": ["match"]}
+    return {
+        "totals": (headline.links, headline.quality.entities, headline.notes),
+        "entities": project.next_release(0.5).ids.tolist(),
+        "quality": project.quality.assess_entities(0.5),
+        "sign-off": project.signoff.preview(0.5).visible.changes.gained.left.tolist(),
+        "outcome": review.outcomes(run, LEFT, RIGHT).tolist(),
+        "candidates": candidates_of(review, run, [0], BAND),
+        "labels": len(project.exports.frame("splink-labels")),
+        "dry run": project.imports.decisions(pd.DataFrame(sheet), dry_run=True).effect,
+        "queues": [queues.of_kind(kind).waiting(review.state(run)) for kind in QUEUES[1:]],
+    }
+
+
+def test_all_three_verdicts_look_alike(team):
+    seen = []
+    for verdict in ("match", "non-match", "unsure"):
+        event = say(team, verdict)
+        seen.append(seen_by(team.owner))
+        team.ann.review.undo(event)
+    assert seen[0] == seen[1] == seen[2] and "1 sealed verdict" in seen[0]["totals"][2][0]
+
+
+def test_an_answer_lifts_the_seal_and_shows_its_dispute(team, tmp_path):
+    say(team, "non-match")
+    with pytest.raises(Refused, match="second opinion"):
+        team.owner.exports.write("audit", tmp_path / "log.jsonl")
+    assert import_verdicts(team.owner, LEFT, RIGHT, True).effect.disputes == (0, 1)
+    team.owner.exports.write("audit", tmp_path / "log.jsonl")
+
+
+@pytest.mark.parametrize("draw", ["sample", "acceptance"])
+def test_a_pair_that_awaits_a_first_blind_opinion_is_sealed_too(team, draw):
+    owner, run = team.owner, team.owner.runs.current
+    owner.review.set_double_share(0)
+    say(team, "non-match")
+    assert len(owner.review.decisions(run)) == 1
+    if draw == "sample":
+        owner.quality.draw_sample(10)
+    else:
+        owner.quality.acceptance.plan(run, 0, 2, "match", 0.01)
+    assert not len(owner.review.decisions(run))
+
+
+def test_an_approved_result_explains_no_entity_that_a_sealed_verdict_shaped(team):
+    say(team, "match", 1, 2)
+    team.sign_off(0.5)
+    with pytest.raises(Refused, match="second opinion"):
+        team.owner.exports.why("r0", "r3")
+    assert (
+        team.owner.exports.why("r4", "r5").linked and team.approver.exports.why("r0", "r3").linked
+    )
+
+
+def test_a_release_obeys_every_verdict_so_its_maker_gives_no_second_opinion(team, tmp_path):
+    say(team, "non-match")
+    bob = team.join("Bob", "analyst")
+    team.sign_off(0.5)
+    receipt = team.owner.exports.write("links", tmp_path / "links.csv")
+    assert "r0" not in receipt.files[0].read_text() and "second opinion" in receipt.notes[-1]
+    say(team, "match", 2, 3)
+    bob.store.refresh()
+    assert waiting(team.owner, "second")[0].tolist() == [2]
+    assert sorted(waiting(bob, "second")[0]) == [0, 2]
