@@ -66,9 +66,7 @@ class Comparer:
         """
         lefts, others = lefts.astype(np.int32), others.astype(np.int32)
         # Probes of other comparisons would only be gathered for nothing.
-        rows = slice(*self.probes.spans[c : c + 2])
-        spans = self.probes.spans - rows.start
-        probes = Probes(self.probes.rows[rows], self.probes.cuts[rows], spans, self.probes.tables)
+        probes = self.probes.only(np.arange(len(self.comparisons)) == c)
         levels, weights = len(self.comparisons[c].levels), weights.astype(np.float64)
         join = _Join(self.program, probes, self.longest, c, levels, weakest, others, weights)
         step = max(256, (1 << 20) // max(len(others), 1))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints, Words
+from cutline.arrays import Bools, Floats, Ints, Words
 from cutline.engine.compare import metrics
 from cutline.engine.compare.lexicon import mark, start_of
 from cutline.engine.compare.look_ups import EQUAL, HUNDREDTHS, look_up, shape_of
@@ -31,6 +31,12 @@ class Probes(NamedTuple):
     cuts: Floats
     spans: Ints
     tables: Ints
+
+    def only(self, wanted: Bools) -> "Probes":
+        """Those of some comparisons. A pair could then reach any level of the others."""
+        sizes = np.diff(self.spans)
+        rows, spans = np.repeat(wanted, sizes), np.append(0, np.cumsum(sizes * wanted))
+        return Probes(self.rows[rows], self.cuts[rows], spans, self.tables)
 
 
 class Tile(NamedTuple):
@@ -137,8 +143,9 @@ def bound(
 ) -> None:
     """Set `tile.bounds[c, lo:hi]` to the strongest gamma that `left` could reach with each."""
     bounds = tile.bounds[c, lo:hi]
+    least = 0 if probes.spans[c] < probes.spans[c + 1] else program.entries.shape[1] - 1
     for j in range(len(bounds)):
-        bounds[j] = 0
+        bounds[j] = least
     for p in range(probes.spans[c], probes.spans[c + 1]):
         metric, k, top = probes.rows[p, METRIC], probes.rows[p, RIGHT], probes.rows[p, GAMMA]
         x = program.codes[left, probes.rows[p, LEFT]]

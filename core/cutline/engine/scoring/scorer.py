@@ -36,6 +36,9 @@ CHUNK_RECORDS = 1 << 16
 AT_ONCE, PAIRS_AT_ONCE = 8_000_000, 200_000_000
 """The most records and candidates that a cluster's workers are given between them at one time."""
 MAX_KEPT = 200_000_000
+PROBED_FROM = 3.0
+"""The bits that the probe of a learned model's further comparison must be able to rule out, to be
+worth running on every candidate. Most such probes measure a cosine."""
 
 
 def values_for(
@@ -168,7 +171,10 @@ class Scorer:
         return found
 
     def _job(self, floor: float, membership: Membership) -> ScoringJob:
-        tables = self.comparer.program, self.comparer.probes, self.weigher, self._ceilings
+        bits, own = self._ceilings.bits, len(self.model.spec.comparisons)
+        telling = bits.max(axis=1) - bits[:, 0] >= PROBED_FROM
+        probes = self.comparer.probes.only(telling | (np.arange(len(bits)) < own))
+        tables = self.comparer.program, probes, self.weigher, self._ceilings
         return ScoringJob(*tables, floor, membership, self.comparer.longest)
 
     @cached_property
