@@ -2,6 +2,7 @@ import io
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -15,6 +16,7 @@ from cutline.records.fields import Key
 from cutline.records.read import ReadOptions, load_records
 from cutline.records.write import write_table
 from cutline.runs.job import LinkJob
+from cutline.spec.defaults import is_drafted_suffix
 from cutline.spec.spec import Spec
 from cutline.synthetic.catalogues import catalogues
 from cutline.synthetic.people import linked_people, people
@@ -386,3 +388,14 @@ def test_a_column_of_one_file_is_not_counted_in_the_other(ui, screen, tmp_path):
     turn_to(ui, screen, 2)
     table, last = screen.columns.table, wide.num_columns - 1
     assert [table.cell(last, "Missing"), table.cell(last, "To check")] == ["0.0%", "only in wide"]
+
+
+def test_a_drafted_suffix_asks_for_no_reason(ui, drop):
+    table = next(iter(people(300).tables.values())).to_pandas()
+    table.loc[:20, "surname"] += np.resize([" Jr", " Sr"], 21)
+    drop(register=table.to_csv(index=False))
+    assert any(map(is_drafted_suffix, ui.window.pages.current.editor.spec.comparisons))
+    ui.click("Estimate and score")
+    assert "Reason" not in ui.text()
+    ui.click("Create and score")
+    assert ui.session.run is not None

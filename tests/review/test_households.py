@@ -24,6 +24,15 @@ def test_an_address_is_cleaned_and_a_missing_postcode_parts_nobody(project):
     assert [index.of(record).tolist() for record in (0, 2, 5)] == [[0, 1, 2], [0, 1, 2, 3], [5]]
 
 
+def test_a_street_whose_type_is_left_out_is_the_same_street(project):
+    streets = ["600 N. Leavitt", "600 N Leavitt St", "600 North Leavitt Ave", "600 S Leavitt"]
+    saints = ["2 St Marys Rd Apt 3", "2 St Marys #3", "2 Marys #3", "2 St Marys Rd"]
+    index = households(
+        project, adopt(project, records(list("abcdefgh"), address=streets + saints), {(0, 1): 1})
+    )
+    assert [index.of(record).tolist() for record in (0, 1, 4)] == [[0, 1, 2], [0, 1], [4, 5]]
+
+
 def test_without_a_street_both_postcode_and_surname_are_needed(project):
     data = records(list("abcd"), surname=["Lee", "LEE", "Lee", "Lee"], zip=["1", "1", None, None])
     index = households(project, adopt(project, data, {(0, 1): 1}))

@@ -6,8 +6,10 @@ import pytest
 
 from cutline.errors import InputError, Refused
 from cutline.project import Project
+from cutline.records.read import load_records
 from cutline.records.write import write_table
 from cutline.runs import extracts
+from cutline.runs.revision import require_own_source
 from cutline.runs.update import UpdateJob
 from cutline.synthetic.months import months
 from cutline.synthetic.people import linked_people, people
@@ -230,3 +232,15 @@ def test_a_change_to_a_column_that_weighs_nothing_lapses_no_verdict(tmp_path):
             place = table.column_names.index(column)
             table = table.set_column(place, column, table[column][::-1])
             assert len(project.review.verdicts(project.runs.link(table).run)) == standing
+
+
+def test_rows_that_are_like_another_sources_by_chance_are_taken_in():
+    random = np.random.default_rng(1)
+    first, second = (
+        pa.table({"id": np.arange(3000)} | {name: random.integers(0, 4, 3000) for name in "abcdef"})
+        for _ in range(2)
+    )
+    old = load_records({"first": first, "second": second[:2500]}, "id").records
+    require_own_source(old, load_records({"second": second[2500:]}, "id").records, "late")
+    with pytest.raises(InputError, match="does not seem to belong"):
+        require_own_source(old, load_records({"second": first[2500:]}, "id").records, "late")

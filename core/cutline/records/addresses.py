@@ -1,6 +1,7 @@
 """Street addresses: street types, compass points, ordinals and flat numbers."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from cutline.records import text
 from cutline.records.wording import respell, rewrite, spellings
@@ -28,3 +29,14 @@ def clean_addresses(values: pa.Array) -> pa.Array:
     values = rewrite(values, r"([a-z]{3})-?(strasse|str)\b", r"\1 str")
     values = rewrite(respell(values, _USUAL), r"#[# ]+", "#")
     return rewrite(values, r"\bp o box\b", "po box")
+
+
+def split_street_type(cleaned: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Each address without its street's type, which people often leave out, and that type.
+
+    The type follows a name, so the `st` of `12 st marys` is none.
+    """
+    pattern = rf"^(?P<name>.*\pL\S*) (?P<type>{'|'.join(STREET_TYPES)})(?P<rest> .*)?$"
+    name, kind, rest = pc.extract_regex(cleaned, pattern).flatten()
+    joined = pc.binary_join_element_wise(name, rest, pa.scalar("", name.type))
+    return pc.coalesce(joined, cleaned), kind

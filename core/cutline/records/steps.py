@@ -180,9 +180,10 @@ def in_words(step: str) -> str:
     """Such as `the first 3 characters`. A step that cannot be read stays as it was written."""
     name, _, argument = step.partition(":")
     try:
-        return STEPS[name].meaning.format(*argument.split(":"), all=argument)
+        meaning = STEPS[name].meaning.format(*argument.split(":"), all=argument)
     except LookupError:
         return step
+    return meaning.replace("st 1 characters", "st character")
 
 
 def derive(text: pa.Array, step: str, field: Field) -> pa.Array:

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from cutline.arrays import Ints
+from cutline.records.addresses import split_street_type
 from cutline.records.clean import clean
 from cutline.records.fields import Field
 from cutline.review.shown import ADDRESS, AREAS, Shown, header_terms
@@ -12,8 +13,9 @@ from cutline.review.shown import ADDRESS, AREAS, Shown, header_terms
 class Households:
     """An index of the records by household. Build it off the window's thread.
 
-    A household agrees on its columns once they are cleaned. Beside a street, a flat, postcode or
-    town that one record lacks parts nobody. A household's number holds only within its own source.
+    A household agrees on its columns once they are cleaned. Beside a street's name, its type, or a
+    flat, postcode or town that one record lacks parts nobody. A household's number holds only
+    within its own source.
     """
 
     def __init__(self, shown: Shown) -> None:
@@ -22,8 +24,10 @@ class Households:
         areas = [f for f in fields if f.kind == "postcode" or header_terms(f.name) <= AREAS]
         if not any(field.kind == "address" for field in fields):
             areas = []
-        self._codes = {field.name: _codes(shown, field) for field in fields}
+        coded = {field.name: _codes(shown, field) for field in fields}
+        self._codes = {name: codes[0] for name, codes in coded.items()}
         self._areas = [self._codes[field.name] for field in areas]
+        self._areas += [kind for codes in coded.values() for kind in codes[1:]]
         parts = [self._codes[field.name] for field in fields if field not in areas]
         known = np.full(len(records), bool(fields))
         for field in fields:
@@ -65,8 +69,13 @@ def _field(shown: Shown, column: str) -> Field:
     return Field(name=column, kind="postcode" if is_postcode else "code", missing=own.missing)
 
 
-def _codes(shown: Shown, field: Field) -> Ints:
-    """A number for each record's cleaned value, and 0 where it has none."""
+def _codes(shown: Shown, field: Field) -> list[Ints]:
+    """A number for each record's cleaned value, and 0 where it has none.
+
+    An address gives two: for the street's type, second, and for the rest.
+    """
     typed = pc.dictionary_encode(shown.run.records.table[field.name].combine_chunks())
-    cleaned = pc.dictionary_encode(clean(typed.dictionary, field).text).indices
-    return np.asarray(pc.fill_null(pc.add(cleaned.take(typed.indices), 1), 0))
+    cleaned = clean(typed.dictionary, field).text
+    parts = split_street_type(cleaned) if field.kind == "address" else [cleaned]
+    numbered = (pc.dictionary_encode(part).indices.take(typed.indices) for part in parts)
+    return [np.asarray(pc.fill_null(pc.add(numbers, 1), 0)) for numbers in numbered]

@@ -113,16 +113,19 @@ def identifying(shown: Shown) -> list[Subject]:
 
 
 def names(shown: Shown, numbers: Ints) -> pa.Array:
-    """What each of any number of records is called, such as `Ann B Lee`."""
+    """What each of any number of records is called, such as `Ann B Lee`.
+
+    Where nothing names a record, as in a survey, it goes by its first few values.
+    """
     first = identifying(shown)[:4]
-    named = [each for each in first if each.field.kind == "name"] or first[:1]
+    named = [each for each in first if each.field.kind == "name"]
+    named = named or [each for each in first[:1] if each.field.kind in _NAMING]
+    gap, named = " " if named else " · ", named or first
     columns = [name for name in shown.columns if any(name in each.columns for each in named)]
     parts = [shown.records.table[name].take(numbers).cast(pa.string()) for name in columns]
     # Skipping nulls, Arrow would drop a row that has nothing else.
     blank = pa.repeat("", len(numbers))
-    return pc.utf8_trim_whitespace(
-        pc.binary_join_element_wise(blank, *parts, " ", null_handling="skip")
-    )
+    return pc.utf8_trim(pc.binary_join_element_wise(blank, *parts, gap, null_handling="skip"), gap)
 
 
 def values(shown: Shown, numbers: Ints, wanted: Sequence[Subject]) -> list[list[str | None]]:

@@ -168,8 +168,13 @@ def require_own_source(old: Records, rows: Records, name: str) -> None:
         sample = old.take(np.arange(*old.starts[place : place + 2])[:SAMPLE])
         for other in (each for each in names if each != own.name):
             there = familiar(rows, other)
-            # Where the sources give a person the same id, the ids tell nothing.
-            if there > familiar(rows, own.name) and familiar(sample, other) < len(sample) / 10:
+            if there <= familiar(rows, own.name):
+                continue
+            # Where the sources give a person the same id, the ids tell nothing. And records that
+            # hold only a few codes are often alike by chance.
+            by_chance = familiar(sample, other) / len(sample)
+            expected = by_chance * len(rows)
+            if by_chance < 0.1 and there > expected + 10 * expected**0.5:
                 raise InputError(
                     f"{name} has the ids and values of {counted(there, 'record')} of “{other}”, "
                     f"so it does not seem to belong to “{own.name}”. Check the source.",

@@ -1,7 +1,7 @@
 """Edits to a spec. Each returns a new, validated spec, or raises `InputError` to say why not."""
 
 from collections.abc import Callable, Iterable
-from itertools import product
+from itertools import filterfalse, product
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from cutline.document import Document
 from cutline.errors import InputError
 from cutline.records.fields import Field
 from cutline.spec.blocking import BlockingRule
+from cutline.spec.defaults import is_drafted_suffix
 from cutline.spec.implication import implies
 from cutline.spec.levels import Comparison, Condition, Level
 from cutline.spec.spec import Spec, explain
@@ -235,9 +236,12 @@ def unfixed(levels: Iterable[Level]) -> tuple[Level, ...]:
 
 
 def fixed_values(spec: Spec) -> dict[str, float]:
-    """Each value that the spec fixes, under a name such as `m of surname, same`."""
+    """Each value that the spec fixes, under a name such as `m of surname, same`.
+
+    The m that Cutline drafts for Jr against Sr is nobody's choice, and needs no reason.
+    """
     values = {} if spec.prior is None else {"the prior": spec.prior}
-    for comparison in spec.comparisons:
+    for comparison in filterfalse(is_drafted_suffix, spec.comparisons):
         for level in comparison.levels:
             for letter, value in (("m", level.m), ("u", level.u)):
                 if value is not None:
