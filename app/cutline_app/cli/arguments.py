@@ -6,7 +6,7 @@ import getpass
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -19,6 +19,18 @@ if TYPE_CHECKING:
 ProjectDir = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes in the audit log.")]
+IdColumn = Annotated[
+    str | None, typer.Option("--id", metavar="COLUMN", help="The column of record ids.")
+]
+Threads = Annotated[
+    int | None, typer.Option(metavar="N", min=1, help="Cores to use; all by default.")
+]
+DAY = ["%Y-%m-%d"]
+
+
+def day_option(help_text: str) -> Any:
+    return typer.Option(formats=DAY, metavar="YYYY-MM-DD", help=help_text)
 
 
 def open_project(folder: Path) -> Project:
@@ -67,7 +79,10 @@ def ask_passphrase(new: bool = False) -> str:
         )
     if not new:
         return getpass.getpass("Passphrase: ")
-    passphrase = getpass.getpass("Choose a passphrase for your signing key: ")
-    if passphrase != getpass.getpass("Type it again: "):
+    return ask_twice("Choose a passphrase for your signing key: ")
+
+
+def ask_twice(prompt: str) -> str:
+    if (passphrase := getpass.getpass(prompt)) != getpass.getpass("Type it again: "):
         raise InputError("The two passphrases differ. Run the command again.")
     return passphrase

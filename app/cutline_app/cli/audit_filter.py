@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cutline_app.cli.arguments import day_option
+
 if TYPE_CHECKING:
     from cutline.governance.audit import EventFilter
 
-DAY = ["%Y-%m-%d"]
 
-Person = Annotated[str | None, typer.Option(metavar="NAME", help="Only this person's events.")]
-Kind = Annotated[str | None, typer.Option(help="Only events of this kind, such as thresholds.")]
-Since = Annotated[datetime | None, typer.Option(formats=DAY, help="Events from this day (UTC).")]
-Until = Annotated[datetime | None, typer.Option(formats=DAY, help="Events up to this day (UTC).")]
-Text = Annotated[str, typer.Option(help="Only events that contain these words.")]
+ByPerson = Annotated[str | None, typer.Option(metavar="NAME", help="Only this person's events.")]
+OfKind = Annotated[str | None, typer.Option(help="Only events of this kind, such as thresholds.")]
+Since = Annotated[datetime | None, day_option("Events from this day (UTC).")]
+Until = Annotated[datetime | None, day_option("Events up to this day (UTC).")]
+Containing = Annotated[str, typer.Option(help="Only events that contain these words.")]
 
 
 def event_filter(

@@ -20,14 +20,16 @@ def _plain(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
-def say(text: str = "") -> None:
+def say(*lines: object) -> None:
     """Print a result."""
-    print(_plain(text))
+    for line in lines:
+        print(_plain(str(line)))
 
 
-def note(text: str) -> None:
+def note(*lines: str) -> None:
     """Print a warning or an aside, which `--json` output must not contain."""
-    print(_plain(text), file=sys.stderr)
+    for line in lines:
+        print(_plain(line), file=sys.stderr)
 
 
 def print_json(result: object) -> None:
@@ -63,6 +65,10 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
         say(title)
     for line in zip(*columns, strict=True):
         say("  ".join(line).rstrip())
+
+
+def print_columns(columns: Mapping[str, Sequence[object]], title: str = "") -> None:
+    print_table(list(columns), zip(*columns.values(), strict=True), title)
 
 
 @contextmanager

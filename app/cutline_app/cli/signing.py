@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from cutline_app import formatting
 from cutline_app.cli.arguments import ask_passphrase
-from cutline_app.cli.output import print_table, say
+from cutline_app.cli.output import print_columns, say
 
 if TYPE_CHECKING:
     from cutline.governance.evidence import Evidence
     from cutline.governance.governance import Governance
 
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes in the audit log.")]
-
 
 def passphrase_of(governance: Governance) -> str:
     """Ask for the user's passphrase, or for a new one at first need."""
-    governance.state.people.require(governance.identity.public_key, ("approver",))
+    governance.require_role("approver")
     return ask_passphrase(new=not governance.identity.has_passphrase)
 
 
@@ -28,8 +24,7 @@ def print_evidence(evidence: Evidence) -> None:
 
     for doubt in evidence.doubts:
         say(f"Doubt: {doubt}")
-    table = evidence_text.comparison(evidence)
-    print_table(list(table), zip(*table.values(), strict=True))
+    print_columns(evidence_text.comparison(evidence))
     say(f"Data: {evidence.data}. Basis: {evidence.headline.rests_on()}.")
     if in_force := evidence.in_force:
         say(f"Links gained: {in_force.gained:,}. Links lost: {in_force.lost:,}.")

@@ -43,7 +43,7 @@ class Drift:
             return state.drift.action
         from cutline.governance.shifts import measure_shifts
 
-        state.people.require(self._governance.identity.public_key, DriftMeasured.roles)
+        self._governance.require_role(*DriftMeasured.roles)
         if (start := self._start()) is None:
             raise Refused("The extract that these m and u were trusted on was erased. Re-estimate.")
         shifts = measure_shifts(self._runs.run(start), self._runs.run(run), progress)

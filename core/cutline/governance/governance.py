@@ -46,9 +46,18 @@ class Governance:
         return cast(Rules, self.store.rules).state
 
     @property
+    def key(self) -> str:
+        """The current user's public key."""
+        return self.identity.public_key
+
+    def require_role(self, *roles: Role) -> None:
+        """Refuse unless the current user holds one of these."""
+        self.state.people.require(self.key, roles)
+
+    @property
     def roles(self) -> tuple[Role, ...]:
         """The current user's."""
-        held = self.state.people.roles_of(self.identity.public_key)
+        held = self.state.people.roles_of(self.key)
         return tuple(role for role in events.ROLES if role in held)
 
     @property
@@ -121,8 +130,7 @@ class Governance:
     def require_approval(self) -> Approval:
         """The approval under which the current user may make a final export now."""
         self.store.refresh()
-        key = self.identity.public_key
-        return releasing.require_releasable(self.state, key, self.status(), self.store.now())
+        return releasing.require_releasable(self.state, self.key, self.status(), self.store.now())
 
     def flags(self) -> list[str]:
         """What blocks a release, then what only deserves attention."""
@@ -205,8 +213,7 @@ class Governance:
         return self.state.policy_change
 
     def require_policy_signable(self, change: PolicyChange) -> None:
-        key = self.identity.public_key
-        quorum.require_approver(self.state, key, change.event.actor, change.subjects)
+        quorum.require_approver(self.state, self.key, change.event.actor, change.subjects)
 
     @user_input()
     def approve_policy(
@@ -275,7 +282,7 @@ class Governance:
         self, action: events.Sealed, passphrase: str | None, check: Callable[[], None] | None = None
     ) -> None:
         """Seal an action with the current user's approval key, and record it."""
-        self.state.people.require(self.identity.public_key, action.roles)
+        self.require_role(*action.roles)
         seal = self.identity.seal(action.sealed_bytes(self.state.project), passphrase)
         self.store.record(action.model_copy(update={"seal": seal}), check=check)
 

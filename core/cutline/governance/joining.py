@@ -100,7 +100,7 @@ class Joining:
         return name
 
     def decline(self, request: JoinRequest) -> None:
-        self._governance.state.people.require(self._governance.identity.public_key, ("owner",))
+        self._governance.require_role("owner")
         self._path(request).unlink(missing_ok=True)
 
     def _is_newcomer(self, request: JoinRequest) -> bool:

@@ -78,7 +78,8 @@ class People:
             raise Refused(f"This key of {person.name} was replaced, and can sign nothing more.")
         who = self.name_of(key)
         either = " or ".join(filter(None, (", ".join(roles[:-1]), roles[-1])))
-        raise Refused(f"{who} does not hold the {either} role. {self.owners()} can grant it.")
+        remedy = f"{'' if person else 'Ask to join. '}{self.owners()} can grant it."
+        raise Refused(f"{who} does not hold the {either} role. {remedy}")
 
     def found(self, key: str, name: str) -> None:
         self._check_new(key)

@@ -36,7 +36,7 @@ class SignOff:
         """What these thresholds would mean on the current run. Nothing is recorded."""
         cuts = Thresholds.of(accept, reject)
         found = ProposalPreview.of(self._governance, self._runs, self._review, self._quality, cuts)
-        return replace(found, proposer=self._governance.identity.public_key)
+        return replace(found, proposer=self._governance.key)
 
     def propose(
         self,
@@ -48,7 +48,7 @@ class SignOff:
     ) -> Proposal:
         """Without `reject`, the thresholds are equal and nothing is left to review."""
         self._store.refresh()
-        state, key = self._governance.state, self._governance.identity.public_key
+        state, key = self._governance.state, self._governance.key
         state.people.require(key, events.Proposed.roles)
         quorum.require_proposer(state, key, "thresholds")
         require_reason(reason)
@@ -103,12 +103,12 @@ class SignOff:
 
     def require_signable(self, proposal: Proposal) -> None:
         """Refuse, with the reason, unless the current user could approve this."""
-        state, key = self._governance.state, self._governance.identity.public_key
+        state, key = self._governance.state, self._governance.key
         current = approvals.open_proposal(state, proposal.id)
         approvals.require_signable(state, current, key, self._store.now())
 
     def require_may_sign(self, request: SigningRequest) -> None:
-        state, key = self._governance.state, self._governance.identity.public_key
+        state, key = self._governance.state, self._governance.key
         if request.measured is None:
             self.require_signable(request.proposal)
         else:

@@ -27,7 +27,7 @@ def waiting_for_me(governance: Governance, status: Status) -> list[Awaited]:
 
 
 def _signatures(governance: Governance, status: Status) -> Iterator[Awaited]:
-    state, me, now = governance.state, governance.identity.public_key, governance.store.now()
+    state, me, now = governance.state, governance.key, governance.store.now()
     name_of = state.people.name_of
     for proposal in state.open_proposals:
         if _allowed(partial(approvals.require_signable, state, proposal, me, now)):

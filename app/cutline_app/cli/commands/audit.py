@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from cutline_app.cli.arguments import Overwrite, ProjectDir, open_project
-from cutline_app.cli.audit_filter import DAY, Kind, Person, Since, Text, Until, event_filter
+from cutline_app.cli.arguments import DAY, Overwrite, ProjectDir, open_project
+from cutline_app.cli.audit_filter import ByPerson, Containing, OfKind, Since, Until, event_filter
 from cutline_app.cli.output import print_table, say, show_progress
 
 app = typer.Typer()
@@ -39,19 +39,17 @@ def verify(
     heads = [Head.parse(head)] if head else []
     with show_progress() as progress:
         verified = verification.verify(target, against, heads, trust=trust, progress=progress)
-    say(verified.sentence())
-    say(verification.origin(verified))
-    say(f"Head: {verified.head}")
+    say(verified.sentence(), verification.origin(verified), f"Head: {verified.head}")
 
 
 @app.command()
 def log(
     folder: ProjectDir,
-    person: Person = None,
-    kind: Kind = None,
+    person: ByPerson = None,
+    kind: OfKind = None,
     since: Since = None,
     until: Until = None,
-    text: Text = "",
+    text: Containing = "",
     last: Annotated[int, typer.Option(min=1, metavar="N", help="Show the last N.")] = 50,
 ) -> None:
     """Show the audit log in plain sentences."""
@@ -98,12 +96,10 @@ def why(
             say(receipt.sentence())
             return
         answer = project.exports.why(first, second, release)
-    say(answer.verdict)
-    say(answer.authority)
+    say(answer.verdict, answer.authority)
     for step in answer.steps:
         say(f"\n{step.left} and {step.right}: {step.basis}")
-        for said in step.verdicts:
-            say(str(said))
+        say(*step.verdicts)
         if step.lines:
             print_table(("Field", step.left, step.right), step.values)
         if step.terms:

@@ -9,7 +9,7 @@ import typer
 
 from cutline.errors import InputError
 from cutline_app.cli.arguments import Overwrite, ProjectDir, open_project
-from cutline_app.cli.audit_filter import Kind, Person, Since, Text, Until, event_filter
+from cutline_app.cli.audit_filter import ByPerson, Containing, OfKind, Since, Until, event_filter
 from cutline_app.cli.output import note, print_table, say, show_progress
 
 app = typer.Typer()
@@ -54,11 +54,11 @@ def export(
     study: Annotated[
         str | None, typer.Option(metavar="NAME", help="For joined: this study’s own pseudonyms.")
     ] = None,
-    person: Person = None,
-    kind: Kind = None,
+    person: ByPerson = None,
+    kind: OfKind = None,
     since: Since = None,
     until: Until = None,
-    text: Text = "",
+    text: Containing = "",
     overwrite: Overwrite = False,
 ) -> None:
     """Write results, reports or the audit log. Final results need a valid approval."""
@@ -75,8 +75,7 @@ def export(
     with open_project(folder) as project, show_progress() as progress:
         receipt = project.exports.write(what, out, options, progress)
     say(receipt.sentence())
-    for sentence in receipt.notes:
-        note(sentence)
+    note(*receipt.notes)
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """`cutline import` and `cutline undo`."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,7 +7,7 @@ import typer
 
 from cutline.errors import InputError
 from cutline.records.reading import ReadOptions
-from cutline_app.cli.arguments import AsJson, ProjectDir, note_if_stale, open_project
+from cutline_app.cli.arguments import AsJson, ProjectDir, Reason, note_if_stale, open_project
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
 
@@ -19,17 +18,14 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-class Kind(StrEnum):
-    pairs = "pairs"
-    truth = "truth"
-    decisions = "decisions"
-
-
 @app.command("import")
 @reads_files
 def import_file(
     folder: ProjectDir,
-    kind: Annotated[Kind, typer.Argument(metavar="pairs|truth|decisions", help="What it holds.")],
+    kind: Annotated[
+        Literal["pairs", "truth", "decisions"],
+        typer.Argument(metavar="pairs|truth|decisions", help="What it holds."),
+    ],
     file: Annotated[
         Path, typer.Argument(metavar="FILE", help="A table, or a folder of Parquet parts.")
     ],
@@ -72,20 +68,20 @@ def import_file(
     """
     from cutline.interop.readers.pairs import PairFiles
 
-    if kind != Kind.pairs and any((records, id_column, spec, splink_model, scale, two_sources)):
+    if kind != "pairs" and any((records, id_column, spec, splink_model, scale, two_sources)):
         raise InputError(f"An option given is for pairs, not {kind}. See cutline import --help.")
-    if kind != Kind.decisions and (reviewer or run is not None):
+    if kind != "decisions" and (reviewer or run is not None):
         raise InputError(f"--reviewer and --run are for decisions, not {kind}. Leave them out.")
-    if kind == Kind.pairs and dry_run:
+    if kind == "pairs" and dry_run:
         raise InputError("--dry-run is for truth and decisions, not pairs. Leave it out.")
-    if kind == Kind.pairs:
+    if kind == "pairs":
         files = PairFiles(
             file, records or (), id_column, spec, splink_model, scale, two_sources, options=options
         )
         imported = _import_pairs(folder, files)
     else:
         with open_project(folder) as project:
-            if kind == Kind.truth:
+            if kind == "truth":
                 imported = project.imports.truth(file, options, dry_run=dry_run)
             else:
                 imported = project.imports.decisions(
@@ -93,15 +89,13 @@ def import_file(
                 )
             if imported.event is not None:
                 note_if_stale(project)
-    for sentence in imported.notes:
-        note(sentence)
+    note(*imported.notes)
     if as_json:
         told = {"imported": imported.count, "notes": imported.notes}
         print_json(told | {"event": imported.event, "effect": imported.effect})
         return
     say(imported.summary)
-    for line in imported.effect.lines() if imported.effect else ():
-        say(line)
+    say(*(imported.effect.lines() if imported.effect else ()))
     if imported.event is not None:
         say(f"This is event {imported.event}, which cutline undo takes back.")
 
@@ -110,7 +104,7 @@ def import_file(
 def undo(
     folder: ProjectDir,
     event: Annotated[int, typer.Argument(metavar="EVENT", help="The number that the import gave.")],
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log.")],
+    reason: Reason,
 ) -> None:
     """Take back a whole import of decisions or truth."""
     with open_project(folder) as project:

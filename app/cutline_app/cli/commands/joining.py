@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
-from cutline_app.cli.commands.people import RoleName
+from cutline_app.cli.commands.people import Roles
 from cutline_app.cli.output import print_json, say
 
 app = typer.Typer()
@@ -35,7 +35,7 @@ def join(
 def admit(
     folder: ProjectDir,
     code: Code,
-    roles: Annotated[list[RoleName], typer.Option("--role", help="May be given more than once.")],
+    roles: Roles,
     name: Annotated[str | None, typer.Option(help="In place of the name that they gave.")] = None,
 ) -> None:
     """Give a role to somebody who has asked to join. Only an owner can."""
@@ -43,7 +43,7 @@ def admit(
 
     with open_project(folder) as project:
         joining = Joining(project.governance)
-        name = joining.admit(joining.find(code), *(role.value for role in roles), name=name)
+        name = joining.admit(joining.find(code), *roles, name=name)
     say(f"Granted {name}: {', '.join(roles)}.")
 
 

@@ -7,7 +7,7 @@ import typer
 
 from cutline.errors import InputError
 from cutline.records.reading import ReadOptions
-from cutline_app.cli.arguments import AsJson, note_if_stale
+from cutline_app.cli.arguments import AsJson, IdColumn, Threads, note_if_stale
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
 from cutline_app.cli.startup import import_ahead
@@ -27,9 +27,7 @@ def link(
         Path, typer.Option("--project", metavar="DIR", help="The project, created if missing.")
     ],
     options: ReadOptions,
-    id_column: Annotated[
-        str | None, typer.Option("--id", metavar="COLUMN", help="The column of record ids.")
-    ] = None,
+    id_column: IdColumn = None,
     ignore: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Do not compare it. May be repeated.")
     ] = None,
@@ -61,9 +59,7 @@ def link(
     re_estimate: Annotated[
         bool, typer.Option("--re-estimate", help="Estimate m and u again on these records.")
     ] = False,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Cores to use; all by default.")
-    ] = None,
+    threads: Threads = None,
     scheduler: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="Share the work with a Dask cluster."),
@@ -109,8 +105,7 @@ def link(
     scored, failures = linked.run.scored, linked.run.failures
     for failure in failures:
         note(f"Check this first: {failure}")
-    for sentence in linked.notes:
-        note(sentence)
+    note(*linked.notes)
     for doubt in linked.run.model.doubts:
         if doubt not in failures:
             note(f"Doubt: {doubt}")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cutline.records.reading import ReadOptions
-from cutline_app.cli.arguments import Overwrite, ProjectDir, open_project
+from cutline_app.cli.arguments import IdColumn, Overwrite, ProjectDir, open_project
 from cutline_app.cli.output import note, say
 from cutline_app.cli.reading import reads_files
 
@@ -24,9 +24,7 @@ def lookup(
     source: Annotated[
         str | None, typer.Option(metavar="NAME", help="Weigh them as new records of this source.")
     ] = None,
-    id_column: Annotated[
-        str | None, typer.Option("--id", metavar="COLUMN", help="The column of their ids.")
-    ] = None,
+    id_column: IdColumn = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Find the best entities for each record of a file. No run or approval changes."""
@@ -37,6 +35,5 @@ def lookup(
         opened = project.lookup()
         found = opened.find(file, top, source=source, id_column=id_column, options=options)
         receipt = project.exports.save_lookup(found, out, overwrite=overwrite)
-    for text in filter(None, (*found.notes, opened.caveat)):
-        note(text)
+    note(*filter(None, (*found.notes, opened.caveat)))
     say(f"{found.sentence()} {receipt.sentence()}")

@@ -7,16 +7,10 @@ import typer
 
 from cutline.errors import InputError
 from cutline_app import formatting
-from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
+from cutline_app.cli.arguments import AsJson, ProjectDir, day_option, open_project
 from cutline_app.cli.output import print_json, print_table, say, show_progress
 
 app = typer.Typer()
-
-Bits = Annotated[float | None, typer.Option(metavar="BITS", help="The inherited threshold.")]
-Day = Annotated[
-    datetime | None,
-    typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="The claimed date."),
-]
 
 
 @app.command()
@@ -39,10 +33,14 @@ def preregister(
 @app.command()
 def inherit(
     folder: ProjectDir,
-    accept: Bits = None,
-    reject: Bits = None,
-    set_on: Day = None,
-    estimated_on: Day = None,
+    accept: Annotated[
+        float | None, typer.Option(metavar="BITS", help="The older system accepted from this.")
+    ] = None,
+    reject: Annotated[
+        float | None, typer.Option(metavar="BITS", help="It rejected below this.")
+    ] = None,
+    set_on: Annotated[datetime | None, day_option("When the thresholds were set.")] = None,
+    estimated_on: Annotated[datetime | None, day_option("When m and u were estimated.")] = None,
     author: Annotated[str, typer.Option(help="Who is said to have set them.")] = "",
     source: Annotated[str, typer.Option(help="Where the claim comes from.")] = "",
 ) -> None:

@@ -1,7 +1,6 @@
 """Commands for keys, people and roles."""
 
 import getpass
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,22 +8,23 @@ import typer
 
 from cutline.errors import InputError
 from cutline.store.events import Role
-from cutline_app.cli.arguments import AsJson, ProjectDir, has_terminal, open_project
+from cutline_app.cli.arguments import (
+    AsJson,
+    ProjectDir,
+    Reason,
+    ask_twice,
+    has_terminal,
+    open_project,
+)
 from cutline_app.cli.output import note, print_json, print_table, say
-from cutline_app.cli.signing import Reason
 
 app = typer.Typer()
 
 
-class RoleName(StrEnum):
-    analyst = "analyst"
-    proposer = "proposer"
-    approver = "approver"
-    auditor = "auditor"
-    owner = "owner"
-
-
-Key = Annotated[str, typer.Argument(metavar="PUBLIC_KEY", help="As `cutline whoami` shows it.")]
+Roles = Annotated[list[Role], typer.Option("--role", help="May be given more than once.")]
+PublicKey = Annotated[
+    str, typer.Argument(metavar="PUBLIC_KEY", help="As `cutline whoami` shows it.")
+]
 Who = Annotated[str, typer.Argument(metavar="PERSON", help="Their name or public key.")]
 
 
@@ -65,10 +65,7 @@ def passphrase() -> None:
         raise InputError("Changing a passphrase needs a terminal to ask on.")
     identity = Identity.load()
     old = getpass.getpass("Present passphrase: ") if identity.has_passphrase else None
-    new = getpass.getpass("New passphrase: ")
-    if new != getpass.getpass("Type it again: "):
-        raise InputError("The two passphrases differ. Run the command again.")
-    identity.change_passphrase(old, new)
+    identity.change_passphrase(old, ask_twice("New passphrase: "))
     say("The passphrase is set.")
 
 
@@ -88,14 +85,14 @@ def people(folder: ProjectDir, as_json: AsJson = False) -> None:
 @app.command()
 def grant(
     folder: ProjectDir,
-    key: Key,
+    key: PublicKey,
     name: Annotated[str, typer.Option(help="The person's name in this project.")],
-    roles: Annotated[list[RoleName], typer.Option("--role", help="May be given more than once.")],
+    roles: Roles,
 ) -> None:
     """Give somebody a role. Only an owner can."""
     with open_project(folder) as project:
         alone = project.governance.state.self_approval
-        project.governance.grant(key, name, *(role.value for role in roles))
+        project.governance.grant(key, name, *roles)
         if alone and not project.governance.state.self_approval:
             note("Self-approval has ended, because somebody else now holds a role.")
     say(f"Granted {name}: {', '.join(roles)}.")
@@ -106,17 +103,16 @@ def revoke_role(
     folder: ProjectDir,
     who: Who,
     reason: Reason,
-    roles: Annotated[list[RoleName] | None, typer.Option("--role", help="Default: all.")] = None,
+    roles: Annotated[list[Role] | None, typer.Option("--role", help="Default: all.")] = None,
 ) -> None:
     """Take roles away. What the person has signed stays valid."""
     with open_project(folder) as project:
-        revoked: list[Role] = [role.value for role in roles or ()]
-        project.governance.revoke_roles(who, revoked, reason=reason)
+        project.governance.revoke_roles(who, roles or (), reason=reason)
     say("Revoked.")
 
 
 @app.command()
-def replace_key(folder: ProjectDir, who: Who, key: Key, reason: Reason) -> None:
+def replace_key(folder: ProjectDir, who: Who, key: PublicKey, reason: Reason) -> None:
     """Replace somebody's lost key. What the old key signed stays valid."""
     with open_project(folder) as project:
         project.governance.replace_key(who, key, reason=reason)

@@ -2,35 +2,30 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from cutline.errors import InputError
-from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
-from cutline_app.cli.output import print_json, print_table, say
-from cutline_app.cli.signing import Reason, passphrase_of
+from cutline.governance.policy import MEASURES, SUBJECTS, Measure, Subject
+from cutline_app.cli.arguments import AsJson, ProjectDir, Reason, open_project
+from cutline_app.cli.output import print_columns, print_json, say
+from cutline_app.cli.signing import passphrase_of
 
 if TYPE_CHECKING:
     from cutline.governance.governance import Governance
-    from cutline.governance.policy import Subject
 
 app = typer.Typer()
-
-
-class Decision(StrEnum):
-    thresholds = "thresholds"
-    model = "model"
-    spec = "spec"
-    release = "release"
 
 
 Names = Annotated[
     list[str] | None,
     typer.Option(metavar="PERSON", help="May be given more than once. `anyone` lifts the list."),
 ]
-Limit = Annotated[float | None, typer.Option(metavar="BITS", help="The limit for this measure.")]
+
+
+def _drift_in(measure: Measure) -> Any:
+    return typer.Option(metavar="BITS", help=f"The drift allowed in {MEASURES[measure]}.")
 
 
 @app.command()
@@ -44,10 +39,8 @@ def policy(folder: ProjectDir, as_json: AsJson = False) -> None:
         waiting = state.policy_change and state.policy_change.event.action
         print_json(dict(state.policy) | {"self_approval": state.self_approval, "waiting": waiting})
         return
-    table = policy_text.matrix(state)
-    print_table(list(table), zip(*table.values(), strict=True))
-    table = policy_text.limits(state)
-    print_table(list(table), zip(*table.values(), strict=True), "\nLimits")
+    print_columns(policy_text.matrix(state))
+    print_columns(policy_text.limits(state), "\nLimits")
     say(f"Self-approval: {'allowed' if state.self_approval else 'not allowed'}.")
     _report_waiting(project.governance)
 
@@ -57,7 +50,7 @@ def rights(
     folder: ProjectDir,
     reason: Reason,
     decisions: Annotated[
-        list[Decision] | None, typer.Argument(help="Which rows to change. Default: all.")
+        list[Subject] | None, typer.Argument(help="Which rows to change. Default: all.")
     ] = None,
     team: Annotated[str | None, typer.Option(help="The owning team.")] = None,
     mandate: Annotated[str | None, typer.Option(help="The written mandate.")] = None,
@@ -79,8 +72,7 @@ def rights(
             approvals=approvals,
             review_months=review_months,
         )
-        subjects: list[Subject] = [decision.value for decision in decisions or Decision]
-        if governance.set_right(subjects, reason=reason, **changes):
+        if governance.set_right(decisions or list(SUBJECTS), reason=reason, **changes):
             say("The decision rights are changed.")
         _report_waiting(governance)
 
@@ -89,11 +81,11 @@ def rights(
 def limits(
     folder: ProjectDir,
     reason: Reason,
-    missing: Limit = None,
-    values: Limit = None,
-    u: Limit = None,
-    weights: Limit = None,
-    size: Limit = None,
+    missing: Annotated[float | None, _drift_in("missing")] = None,
+    values: Annotated[float | None, _drift_in("values")] = None,
+    u: Annotated[float | None, _drift_in("u")] = None,
+    weights: Annotated[float | None, _drift_in("weights")] = None,
+    size: Annotated[float | None, _drift_in("size")] = None,
     outside: Annotated[
         int | None, typer.Option(metavar="N", help="Decisions outside the band that change links.")
     ] = None,

@@ -6,18 +6,16 @@ from typing import Annotated
 import typer
 
 from cutline.errors import InputError, Setting
-from cutline_app.cli.arguments import ProjectDir, has_terminal, open_project
+from cutline_app.cli.arguments import ProjectDir, Reason, day_option, has_terminal, open_project
 from cutline_app.cli.output import say, show_progress
 
 app = typer.Typer()
-
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It goes in the audit log.")]
 
 
 @app.command()
 def restrict(
     folder: ProjectDir,
-    columns: Annotated[list[str], typer.Argument(metavar="COLUMN...")],
+    columns: Annotated[list[str], typer.Argument(metavar="COLUMN")],
     reason: Reason,
     lift: Annotated[bool, typer.Option("--lift", help="End their restriction.")] = False,
 ) -> None:
@@ -32,13 +30,8 @@ def restrict(
 def erase(
     folder: ProjectDir,
     reason: Reason,
-    more: Annotated[list[str] | None, typer.Argument(metavar="SOURCE:ID...", hidden=True)] = None,
-    before: Annotated[
-        datetime | None,
-        typer.Option(
-            formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="The extracts that came before it."
-        ),
-    ] = None,
+    more: Annotated[list[str] | None, typer.Argument(metavar="SOURCE:ID", hidden=True)] = None,
+    before: Annotated[datetime | None, day_option("The extracts that came before it.")] = None,
     record: Annotated[
         list[str] | None, typer.Option(metavar="SOURCE:ID...", help="One person's records.")
     ] = None,
@@ -50,8 +43,7 @@ def erase(
     with open_project(folder) as project:
         named = [*(record or ()), *(more or ())]
         plan = project.erasure.plan(before=before.date() if before else None, records=named)
-        for loss in plan.losses:
-            say(loss)
+        say(*plan.losses)
         if not (yes or plan.is_empty or (has_terminal() and typer.confirm("Erase for good?"))):
             raise InputError(
                 "Nothing was erased, as you have not confirmed it.", Setting("yes", "")

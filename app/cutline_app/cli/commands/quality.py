@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -18,11 +17,6 @@ if TYPE_CHECKING:
     from cutline.quality.quality import Quality
 
 app = typer.Typer()
-
-
-class MetricChoice(StrEnum):
-    mcc = "mcc"
-    f1 = "f1"
 
 
 @app.command()
@@ -67,14 +61,13 @@ def quality(
             say(f"The rates rest on {released.rests_on()}.")
             _compare({"The result": released} | ({} if entities else {title: pairs}))
         caveats = source.caveats() + project.review.sealed(result.run).notes
-        for caveat in dict.fromkeys([*caveats, *map(review.describe, review.findings)]):
-            note(caveat)
+        note(*dict.fromkeys([*caveats, *map(review.describe, review.findings)]))
 
 
 @app.command()
 def tune(
     folder: ProjectDir,
-    metric: Annotated[MetricChoice, typer.Option(help="What to maximise.")] = MetricChoice.mcc,
+    metric: Annotated[Literal["mcc", "f1"], typer.Option(help="What to maximise.")] = "mcc",
     match_share: Annotated[
         float | None, typer.Option(metavar="P", help="The share of matches in the real data.")
     ] = None,
@@ -103,7 +96,7 @@ def tune(
             weights = probability_grid(project.quality.run.model.even_odds)
         elif grid is not None:
             weights = even_grid(*_three_numbers(grid))
-        tuned = project.quality.tune(metric.value, weights, match_share, all_pairs)
+        tuned = project.quality.tune(metric, weights, match_share, all_pairs)
         found = project.quality.figures().assess(tuned.threshold, tuned.non_match_weight)
         if all_pairs:
             whole = {"f1": Estimate(estimate=tuned.f1), "mcc": Estimate(estimate=tuned.mcc)}
@@ -121,7 +114,9 @@ def tune(
 @app.command()
 def suggest(
     folder: ProjectDir,
-    best: Annotated[MetricChoice | None, typer.Option(help="The best of this rate.")] = None,
+    best: Annotated[
+        Literal["mcc", "f1"] | None, typer.Option(help="The best of this rate.")
+    ] = None,
     precision: Annotated[
         float | None, typer.Option(metavar="P", help="This precision, at its lower limit.")
     ] = None,
@@ -141,7 +136,7 @@ def suggest(
     with open_project(folder) as project:
         pace = project.review.seconds_per_decision()
         options: list[aims.Aim | None] = [
-            None if best is None else aims.Best(best.value),
+            None if best is None else aims.Best(best),
             None if precision is None else aims.PrecisionAtLeast(precision),
             None if cost_ratio is None else aims.CostRatio(cost_ratio),
             None if error_bounds is None else aims.ErrorBounds(*error_bounds),
@@ -179,5 +174,4 @@ def _report(source: Quality, found: Assessment, json_keys: dict[str, float] | No
     else:
         say(f"{formatting.plural(found.accepted, 'link')}. The rates rest on {found.rests_on()}.")
         print_table(["Rate", "Estimate"], [[name, str(r)] for name, r in found.rates().items()])
-    for caveat in source.caveats():
-        note(caveat)
+    note(*source.caveats())

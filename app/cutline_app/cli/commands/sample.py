@@ -1,7 +1,6 @@
 """`cutline sample` and `acceptance`."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,11 +12,6 @@ from cutline_app.cli.output import print_table, say, show_progress
 app = typer.Typer()
 
 Seed = Annotated[int | None, typer.Option(metavar="N", help="Makes the draw repeatable.")]
-
-
-class ClaimChoice(StrEnum):
-    match = "match"
-    non_match = "non-match"
 
 
 @app.command()
@@ -82,8 +76,8 @@ def acceptance(
         typer.Option(metavar="FROM BELOW", help="Plan a test of these weights."),
     ] = None,
     claim: Annotated[
-        ClaimChoice, typer.Option(help="What the band's pairs should be.")
-    ] = ClaimChoice.match,
+        Literal["match", "non-match"], typer.Option(help="What the band's pairs should be.")
+    ] = "match",
     tolerance: Annotated[
         float, typer.Option(metavar="P", help="The share of errors that must fail.")
     ] = 0.05,
@@ -93,7 +87,7 @@ def acceptance(
     with open_project(folder) as project:
         tests, run = project.quality.acceptance, project.quality.run
         if band is not None:
-            say(f"You {tests.plan(run, *band, claim.value, tolerance, seed).sentence()}.")
+            say(f"You {tests.plan(run, *band, claim, tolerance, seed).sentence()}.")
         trials = tests.trials(run)
         if not trials:
             raise InputError("This run has no acceptance test. Plan one with --band FROM BELOW.")

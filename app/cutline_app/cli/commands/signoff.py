@@ -1,19 +1,23 @@
 """Commands that propose, sign and report on thresholds."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from cutline.errors import Refused
 from cutline_app import formatting
-from cutline_app.cli.arguments import AsJson, ProjectDir, open_project
-from cutline_app.cli.output import note, print_json, print_table, say, show_progress
-from cutline_app.cli.signing import Reason, passphrase_of, print_evidence
+from cutline_app.cli.arguments import AsJson, ProjectDir, Reason, open_project
+from cutline_app.cli.output import note, print_columns, print_json, print_table, say, show_progress
+from cutline_app.cli.signing import passphrase_of, print_evidence
 
 if TYPE_CHECKING:
     from cutline.governance.request import SigningRequest
+    from cutline.project import Project
 
 app = typer.Typer()
+T = TypeVar("T")
 
 Number = Annotated[
     int | None, typer.Argument(metavar="[PROPOSAL]", help="Needed only when several are open.")
@@ -84,8 +88,7 @@ def evidence(folder: ProjectDir, number: Number = None, as_json: AsJson = False)
         print_json({"proposal": request.proposal.id} | shown)
         return
     print_evidence(request.evidence)
-    table = sensitivity(request.evidence)
-    print_table(list(table), zip(*table.values(), strict=True), "\nSensitivity to the threshold")
+    print_columns(sensitivity(request.evidence), "\nSensitivity to the threshold")
     say(f"\nDigest: {request.digest}")
 
 
@@ -105,23 +108,13 @@ def approve(
         _present(request, digest)
         if request.updated:
             note("The evidence has changed since the proposal. The signature covers the above.")
-        signoff.require_ready(request, reason=reason, acknowledge=acknowledge)
-        passphrase = passphrase_of(project.governance)
-        with show_progress() as progress:
-            approval = signoff.approve(
-                request,
-                reason=reason,
-                acknowledge=acknowledge,
-                passphrase=passphrase,
-                progress=progress,
-            )
+        approval = _sign(project, signoff.approve, request, reason, acknowledge)
         if approval is None:
             lacking = signoff.lacking(signoff.proposal(request.proposal.id))
             say(f"Signed. Proposal {request.proposal.id} still needs {'; '.join(lacking)}.")
             return
         say(f"Approved. Approval {approval.id} is in force.")
-        for caveat in approval.caveats:
-            say(caveat)
+        say(*approval.caveats)
 
 
 @app.command()
@@ -154,20 +147,20 @@ def approve_release(
 ) -> None:
     """Sign for the result as it stands: for its release, or because it has changed."""
     with open_project(folder) as project:
-        signoff = project.signoff
-        request = signoff.open_result()
-        _present(request, digest)
-        signoff.require_ready(request, reason=reason, acknowledge=acknowledge)
-        passphrase = passphrase_of(project.governance)
-        with show_progress() as progress:
-            signoff.approve_release(
-                request,
-                reason=reason,
-                acknowledge=acknowledge,
-                passphrase=passphrase,
-                progress=progress,
-            )
+        _present(request := project.signoff.open_result(), digest)
+        _sign(project, project.signoff.approve_release, request, reason, acknowledge)
     say(f"Signed for the release of the current run, with result {request.evidence.result[:12]}.")
+
+
+def _sign(
+    project: "Project", sign: Callable[..., T], request: "SigningRequest", reason: str, agreed: bool
+) -> T:
+    """The passphrase is asked for only once nothing else stands in the way."""
+    project.signoff.require_ready(request, reason=reason, acknowledge=agreed)
+    signing = partial(sign, request, reason=reason, acknowledge=agreed)
+    passphrase = passphrase_of(project.governance)
+    with show_progress() as progress:
+        return signing(passphrase=passphrase, progress=progress)
 
 
 def _present(request: "SigningRequest", digest: str | None) -> None:

@@ -39,8 +39,7 @@ def guidance(
         latest = versions[-1]
         author = project.store.name_of(latest.actor)
         say(f"Version {len(versions)}, by {author} on {formatting.date(latest.time)}")
-        for line in latest.action.text.splitlines():
-            say(line)
+        say(*latest.action.text.splitlines())
         for number, reason in enumerate(latest.action.reasons, 1):
             say(f"Key {number}: {reason}")
 

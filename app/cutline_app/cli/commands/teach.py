@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cutline_app import formatting
-from cutline_app.cli.arguments import ProjectDir, open_project
+from cutline_app.cli.arguments import ProjectDir, Reason, open_project
 from cutline_app.cli.output import print_table, say, show_progress
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def teach(
 @app.command()
 def learn(
     folder: ProjectDir,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the audit log.")],
+    reason: Reason,
 ) -> None:
     """Fit the model to the reviewers' verdicts, score again, and adopt it as a new version."""
     with open_project(folder) as project:

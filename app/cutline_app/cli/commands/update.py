@@ -5,7 +5,14 @@ from typing import Annotated
 import typer
 
 from cutline.records.reading import ReadOptions
-from cutline_app.cli.arguments import AsJson, ProjectDir, note_if_stale, open_project
+from cutline_app.cli.arguments import (
+    AsJson,
+    IdColumn,
+    ProjectDir,
+    Threads,
+    note_if_stale,
+    open_project,
+)
 from cutline_app.cli.output import note, print_json, say, show_progress
 from cutline_app.cli.reading import reads_files
 from cutline_app.cli.startup import import_ahead
@@ -27,15 +34,11 @@ def update(
     remove: Annotated[
         str | None, typer.Option(metavar="FILE", help="A table of the ids to remove.")
     ] = None,
-    id_column: Annotated[
-        str | None, typer.Option("--id", metavar="COLUMN", help="The column of record ids.")
-    ] = None,
+    id_column: IdColumn = None,
     ids_reused: Annotated[
         bool, typer.Option("--ids-reused", help="The ids now stand for other people.")
     ] = False,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Cores to use; all by default.")
-    ] = None,
+    threads: Threads = None,
     as_json: AsJson = False,
 ) -> None:
     """Add, replace and remove rows, and score what they touch with the current model."""
@@ -47,8 +50,7 @@ def update(
         import_ahead("numba", "scipy.special")
         with show_progress() as progress:
             linked = project.runs.apply(job, progress)
-        for sentence in linked.notes:
-            note(sentence)
+        note(*linked.notes)
         note_if_stale(project)
 
     scored, done = linked.run.scored, linked.update

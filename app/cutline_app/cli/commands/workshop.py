@@ -10,7 +10,7 @@ import typer
 from cutline.errors import InputError
 from cutline.store.atomic import refuse_existing
 from cutline_app import formatting
-from cutline_app.cli.arguments import AsJson, Overwrite, ProjectDir, open_project
+from cutline_app.cli.arguments import AsJson, Overwrite, ProjectDir, Threads, open_project
 from cutline_app.cli.output import note, print_json, print_table, say, show_progress
 from cutline_app.model_formats import FORMATS, chance
 
@@ -54,8 +54,7 @@ def levels(
             points = zip(each.grid, each.m, each.u, strict=True)
             rows = [(f"{cut:g}", chance(m), chance(u)) for cut, m, u in points]
             print_table(["Cut", "m", "u"], rows, f"\n{each.comparison}, {each.metric}")
-    for warning in placed.warnings:
-        note(warning)
+    note(*placed.warnings)
     _hand_over(placed.spec, out, any(each.after != each.before for each in placed.placements))
 
 
@@ -72,9 +71,7 @@ def simplify(
         int, typer.Option(metavar="N", help="Compare at most this many candidates.")
     ] = 500_000,
     seed: Annotated[int, typer.Option(metavar="N", help="Seed for drawing those candidates.")] = 0,
-    threads: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="By default, one for each core.")
-    ] = None,
+    threads: Threads = None,
     out: Out = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -92,8 +89,7 @@ def simplify(
     else:
         _print(merges_table(found))
         say(f"\n{found.summary()}")
-    for warning in found.warnings:
-        note(warning)
+    note(*found.warnings)
     _hand_over(found.spec, out, found.merges > 0)
 
 
