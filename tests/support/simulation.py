@@ -175,5 +175,7 @@ class Rankings:
             for record, near in zip(part.tolist(), nearest, strict=True):
                 front = near[: partners[record]]
                 found = len(front) == partners[record] and (truth[front] == truth[record]).all()
-                self._known[record] = in_turn(near, NO_PAIRS if found else heaviest(run, record))
+                self._known[record] = in_turn(
+                    near, NO_PAIRS if found else heaviest(run, np.array([record]))[0]
+                )
         return self._known

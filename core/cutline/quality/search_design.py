@@ -59,18 +59,17 @@ def rankings(run: Run, picks: Ints, progress: Progress = silent) -> Iterator[lis
     resemblance = Resemblance(run.records)
     texts = resemblance.texts.take(picks)
     nearest = resemblance.nearest(texts, no_partners(run, picks), DEPTH, progress)
-    for place, pick in enumerate(picks.tolist()):
-        progress("Ranking the candidates", place / len(picks))
-        yield in_turn(nearest[place], heaviest(run, pick))
+    return map(in_turn, nearest, heaviest(run, picks, progress))
 
 
-def heaviest(run: Run, record: int) -> Ints:
+def heaviest(run: Run, picks: Ints, progress: Progress = silent) -> list[Ints]:
     """Among all records, or among the kept pairs if they were scored elsewhere."""
-    if run.can_score:
-        best = run.scorer.rank(record, DEPTH)
-    else:
-        best = run.pairs.take(run.rows_with(record)[::-1][:DEPTH])
-    return np.where(best.left == record, best.right, best.left)
+    kept = ((pick, run.pairs.take(run.rows_with(pick)[::-1][:DEPTH])) for pick in picks.tolist())
+    found: dict[int, Ints] = {}
+    for pick, best in run.scorer.rank_each(picks, DEPTH) if run.can_score else kept:
+        progress("Ranking the candidates", len(found) / len(picks))
+        found[pick] = np.where(best.left == pick, best.right, best.left)
+    return [found[pick] for pick in picks.tolist()]
 
 
 def in_turn(first: Ints, second: Ints) -> list[int]:

@@ -3,13 +3,13 @@
 A record is the set of its words and of their runs of three characters, whatever column they are
 in, so a typing error or two swapped columns cost little. Resemblance is the cosine of two such
 sets, with each member weighted by its rarity (TF-IDF). One pass over the records answers any
-number of texts, so nothing but a weight for each member and a length for each record is kept.
+number of texts, so nothing but a weight for each member is kept.
 """
 
 import numpy as np
 import pyarrow as pa
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Floats, Ints, Words
 from cutline.jit import kernel
 from cutline.progress import Progress, silent
 from cutline.records.records import Records
@@ -30,10 +30,9 @@ class Resemblance:
         columns = [column.combine_chunks() for column in records.table.columns]
         self.texts = joined(columns or [pa.nulls(len(records))])
         self._bytes, self._starts = as_bytes(self.texts)
-        counts, self._lengths = np.zeros(1 << _BITS, np.int32), np.empty(len(records), np.float32)
+        counts = np.zeros(1 << _BITS, np.int32)
         _count(self._bytes, self._starts, counts, *_scratch())
         self._weights = np.square(np.log1p(len(records) / counts.clip(1)), dtype=np.float32)
-        _measure(self._bytes, self._starts, self._weights, self._lengths, *_scratch())
 
     def nearest(
         self, texts: pa.Array, skipped: Ints, limit: int, progress: Progress = silent
@@ -48,17 +47,29 @@ class Resemblance:
             found[: _members(data, starts, row, seen, found)].copy() for row in range(len(texts))
         ]
         flat = np.concatenate(members)
-        askers = np.repeat(np.arange(len(texts), dtype=np.int32), list(map(len, members)))
+        askers = np.repeat(np.arange(len(texts), dtype=np.uint32), list(map(len, members)))
         askers = askers[np.argsort(flat, kind="stable")]
-        first = np.append(0, np.bincount(flat, minlength=1 << _BITS).cumsum()).astype(np.int32)
+        first = np.append(0, np.bincount(flat, minlength=1 << _BITS).cumsum()).astype(np.uint32)
 
         def best_of(part: slice) -> tuple[Floats, Ints]:
             scores = np.zeros((len(texts), limit), np.float32)
             best = np.full((len(texts), limit), -1, np.int32)
-            records = (self._bytes, self._starts, self._weights, self._lengths)
-            sums, stop = np.zeros(len(texts), np.float32), min(part.stop, len(self._records))
+            records = (self._bytes, self._starts, self._weights)
+            tallies, stop = (
+                np.zeros((2, len(texts)), np.float32),
+                min(part.stop, len(self._records)),
+            )
             _rank(
-                records, part.start, stop, first, askers, skipped, scores, best, sums, *_scratch()
+                records,
+                part.start,
+                stop,
+                first,
+                askers,
+                skipped,
+                scores,
+                best,
+                tallies,
+                *_scratch(),
             )
             return scores, best
 
@@ -70,12 +81,12 @@ class Resemblance:
         return np.take_along_axis(best, np.argsort(-scores, kind="stable")[:, :limit], axis=1)
 
 
-def _scratch() -> tuple[Ints, Ints]:
-    return np.full(1 << _BITS, -1, np.int32), np.empty(2 * _LONGEST + 2, np.int32)
+def _scratch() -> tuple[Ints, Words]:
+    return np.full(1 << _BITS, -1, np.int32), np.empty(2 * _LONGEST + 2, np.uint32)
 
 
 @kernel
-def _members(data: Ints, starts: Ints, row: int, seen: Ints, found: Ints) -> int:
+def _members(data: Ints, starts: Ints, row: int, seen: Ints, found: Words) -> int:
     """Put the distinct hashes of a row's words and runs in `found`, and count them."""
     count, run, word, mask = 0, 32, 0, (1 << 32) - 1
     for place in range(starts[row], min(starts[row + 1], starts[row] + _LONGEST)):
@@ -98,49 +109,50 @@ def _members(data: Ints, starts: Ints, row: int, seen: Ints, found: Ints) -> int
 
 
 @kernel
-def _count(data: Ints, starts: Ints, counts: Ints, seen: Ints, found: Ints) -> None:
+def _count(data: Ints, starts: Ints, counts: Ints, seen: Ints, found: Words) -> None:
     for row in range(len(starts) - 1):
         for place in range(_members(data, starts, row, seen, found)):
             counts[found[place]] += 1
 
 
 @kernel
-def _measure(
-    data: Ints, starts: Ints, weights: Floats, lengths: Floats, seen: Ints, found: Ints
-) -> None:
-    for row in range(len(starts) - 1):
-        total = 1e-9
-        for place in range(_members(data, starts, row, seen, found)):
-            total += weights[found[place]]
-        lengths[row] = np.sqrt(total)
-
-
-@kernel
 def _rank(
-    records: tuple[Ints, Ints, Floats, Floats],
+    records: tuple[Ints, Ints, Floats],
     start: int,
     stop: int,
-    first: Ints,
-    askers: Ints,
+    first: Words,
+    askers: Words,
     skipped: Ints,
     scores: Floats,
     best: Ints,
-    sums: Floats,
+    tallies: Floats,
     seen: Ints,
-    found: Ints,
+    found: Words,
 ) -> None:
-    """The texts that hold a member are `askers[first[member] : first[member + 1]]`."""
-    data, starts, weights, lengths = records
+    """The texts that hold a member are `askers[first[member] : first[member + 1]]`.
+
+    `tallies` has a row for what each text shares with the record, and one for the score to beat.
+    """
+    (data, starts, weights), sums, least = records, tallies[0], tallies[1]
     for row in range(start, stop):
-        for place in range(_members(data, starts, row, seen, found)):
-            member = found[place]
-            for asker in range(first[member], first[member + 1]):
-                sums[askers[asker]] += weights[member]
+        total = 1e-9
+        for member in found[: _members(data, starts, row, seen, found)]:
+            weight = weights[member]
+            total += weight
+            for asker in askers[first[member] : first[member + 1]]:
+                sums[asker] += weight
+        # Few records enter any list, and a loop that only counts runs on vectors.
+        length, entered = np.float32(np.sqrt(total)), 0
         for text in range(len(sums)):
-            score, sums[text] = sums[text] / lengths[row], 0
-            if score > scores[text, -1] and not skipped[text, 0] <= row < skipped[text, 1]:
+            entered += sums[text] / length > least[text]
+        for text in range(len(sums) if entered else 0):
+            score = sums[text] / length
+            if score > least[text] and not skipped[text, 0] <= row < skipped[text, 1]:
                 at = scores.shape[1] - 1
                 while at > 0 and scores[text, at - 1] < score:
                     scores[text, at], best[text, at] = scores[text, at - 1], best[text, at - 1]
                     at -= 1
                 scores[text, at], best[text, at] = score, row
+                least[text] = scores[text, -1]
+        for text in range(len(sums)):
+            sums[text] = 0

@@ -151,6 +151,18 @@ def test_ranking_puts_the_best_partner_first(outcome, pruned, monkeypatch):
     assert list(ranked.weight) == sorted(ranked.weight, reverse=True)
 
 
+def test_records_ranked_together_get_their_best_of_all_pairs(outcome, monkeypatch):
+    monkeypatch.setattr(scoring, "RANKED_AT_ONCE", 4)
+    scorer, records = outcome.scorer, outcome.scorer.records
+    picks, everyone = np.arange(len(records))[::-23], np.arange(len(records))
+    ranked = dict(scorer.rank_each(picks, 2))
+    assert sorted(ranked) == sorted(picks)
+    for pick, best in ranked.items():
+        others = everyone[records.source_of(everyone) != records.source_of(everyone)[pick]]
+        every = scorer.score_pairs(np.minimum(others, pick), np.maximum(others, pick))
+        assert list(best.weight) == sorted(every.weight, reverse=True)[:2]
+
+
 def test_scoring_stops_when_cancelled(outcome):
     def cancel(step, share):
         if step == "Scoring":

@@ -31,10 +31,10 @@ class Blocks:
     """Of a chunk: where its members start among those of the whole."""
 
     @classmethod
-    def around(cls, record: int, others: Ints) -> "Blocks":
-        """One record against a list of others, earlier or later."""
-        lefts, starts, stops = np.array([[record], [0], [len(others)]], np.int32)
-        return cls(others, lefts, starts, stops)
+    def around(cls, records: Ints, others: Ints) -> "Blocks":
+        """Each record against the same list of others, earlier or later."""
+        starts = np.zeros(len(records), np.int32)
+        return cls(others, records.astype(np.int32), starts, starts + len(others))
 
     @cached_property
     def _ends(self) -> Ints:

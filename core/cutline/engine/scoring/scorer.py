@@ -33,6 +33,7 @@ from cutline.workers import share
 
 CHUNK_PAIRS = 400_000
 CHUNK_RECORDS = 1 << 16
+RANKED_AT_ONCE = 32
 AT_ONCE, PAIRS_AT_ONCE = 8_000_000, 200_000_000
 """The most records and candidates that a cluster's workers are given between them at one time."""
 MAX_KEPT = 200_000_000
@@ -149,26 +150,31 @@ class Scorer:
 
     def rank(self, record: int, limit: int) -> Pairs:
         """The best partners of one record among all that it may match, the best first."""
-        others = np.delete(np.arange(len(self.records), dtype=np.int32), record)
-        if len(self.records.sources) > 1 and not self.model.spec.within_sources:
-            source = int(self.records.source_of(np.array([record]))[0])
-            others = others[self.records.source_of(others) != source]
-        if len(others) > CHUNK_RECORDS:
-            others = self._plausible(record, others, limit)
-        pairs = self.score_pairs(np.minimum(others, record), np.maximum(others, record))
-        return pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
+        return dict(self.rank_each(np.array([record]), limit))[record]
 
-    def _plausible(self, record: int, others: Ints, limit: int) -> Ints:
-        """Those of `others` for which the evidence is on balance for a match, or nearly."""
-        found, no_keys = others[:0], Membership.none()
-        for lean in (0.0, -8.0):
-            if len(found) < limit:
-                job = self._job(base_bits(self.model) + lean, no_keys)
-                chunks = [
-                    (0, Blocks.around(record, others[s])) for s in slices(len(others), 1 << 17)
-                ]
-                found = np.concatenate([s.pairs.right for s in self._run(job, chunks)])
-        return found
+    def rank_each(self, records: Ints, limit: int) -> Iterator[tuple[int, Pairs]]:
+        """Each record with its `rank`, in any order. One pass over the others serves many."""
+        apart = len(self.records.sources) > 1 and not self.model.spec.within_sources
+        sources = self.records.source_of(records) * apart
+        for source in np.unique(sources):
+            own, others = records[sources == source], np.arange(len(self.records), dtype=np.int32)
+            others = others[self.records.source_of(others) != source] if apart else others
+            for part in slices(len(own), RANKED_AT_ONCE):
+                found = self._plausible(own[part], others)
+                for record in own[part].tolist():
+                    near = found.right[found.left == record]
+                    if len(near) <= limit and len(others) <= CHUNK_RECORDS:
+                        near = others
+                    near = near[near != record]
+                    pairs = self.score_pairs(np.minimum(near, record), np.maximum(near, record))
+                    yield record, pairs.take(np.argsort(-pairs.weight, kind="stable")[:limit])
+
+    def _plausible(self, records: Ints, others: Ints) -> Pairs:
+        """Their pairs for which the evidence is on balance for a match, or nearly."""
+        job = self._job(base_bits(self.model) - 8.0, Membership.none())
+        parts = slices(max(len(others), 1), min(CHUNK_PAIRS // len(records), CHUNK_RECORDS))
+        chunks = [(0, Blocks.around(records, others[part])) for part in parts]
+        return Pairs.join([scored.pairs for scored in self._run(job, chunks)])
 
     def _job(self, floor: float, membership: Membership) -> ScoringJob:
         bits, own = self._ceilings.bits, len(self.model.spec.comparisons)
