@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from cutline.arrays import Ints
 from cutline.synthetic import draws, noise
 from cutline.synthetic.dataset import Dataset, shuffled
-from cutline.synthetic.languages import ENGLISH
 
 _TRADES = "Electronics Chemicals Foods Optics Marine Pharma Coatings Instruments Seeds Polymers"
 _UNITS = "_ _ _ _ Holding International Research Intellectual_Property Europe Technologies"
@@ -22,7 +21,7 @@ def applicants(size: int = 1000, seed: int = 0) -> Dataset:
     rng = np.random.default_rng(seed)
     firms = max(size // 8, 1)
     firm = draws.zipf(rng, firms, 0, size)
-    names = draws.vocabulary(ENGLISH, ENGLISH.surnames, ENGLISH.surname_endings, 20_000)
+    names = draws.surnames(20_000)
     trades, trade = draws.words(_TRADES), rng.integers(10, size=firms)
 
     def own(choices: int) -> Ints:
@@ -30,8 +29,7 @@ def applicants(size: int = 1000, seed: int = 0) -> Dataset:
         return firm * choices + draws.zipf(rng, choices, 0, size)
 
     def listed(items: list[pa.Array]) -> pa.Array:
-        kept = [items[0], *(noise.blank(rng, item, 0.4) for item in items[1:])]
-        return pc.binary_join_element_wise(*kept, "**", null_handling="skip")
+        return draws.listed([items[0], *(noise.blank(rng, each, 0.4) for each in items[1:])], "**")
 
     brand = names.take(rng.permutation(len(names))[firm % len(names)])
     brand = pc.if_else(
@@ -43,7 +41,7 @@ def applicants(size: int = 1000, seed: int = 0) -> Dataset:
         draws.words(_UNITS).take(own(5) * 7 % 10),
         draws.pick(rng, draws.words(_FORMS), size),
     )
-    name = pc.utf8_trim_whitespace(pc.binary_join_element_wise(*parts, " ", null_handling="skip"))
+    name = pc.utf8_trim_whitespace(draws.listed(parts))
     # Sites are in a few towns, which unrelated firms share.
     town = draws.zipf(rng, 150, 2, 4 * firms)[own(4)]
     located = rng.random(size) < 0.6

@@ -11,7 +11,6 @@ from numpy.random import Generator
 
 from cutline.synthetic import draws, noise
 from cutline.synthetic.dataset import Columns, Dataset, take, with_copies
-from cutline.synthetic.languages import ENGLISH
 
 _TRADES = """Builders Consulting Motors Catering Logistics Plumbing Dental_Care Engineering Bakery
     Print_Works Farms Software Roofing Lettings Textiles Pharmacy Joinery Cleaning Travel Foods"""
@@ -28,7 +27,7 @@ def businesses(size: int = 1000, seed: int = 0, *, duplicates: float = 0.25) -> 
 
 
 def _premises(rng: Generator, size: int) -> Columns:
-    cities = draws.vocabulary(ENGLISH, ENGLISH.cities, ENGLISH.city_endings, 2000)
+    cities = draws.cities(2000)
     city = draws.zipf(rng, 200, 2, size)
     street = draws.join(
         draws.pick(rng, cities, size), " ", draws.pick(rng, draws.words(_STREETS), size)
@@ -42,10 +41,10 @@ def _premises(rng: Generator, size: int) -> Columns:
 
 
 def _firms(rng: Generator, size: int) -> Columns:
-    founders = draws.vocabulary(ENGLISH, ENGLISH.surnames, ENGLISH.surname_endings, 20_000)
+    founders = draws.surnames(20_000)
     trades = draws.words(_TRADES)
     trade = draws.zipf(rng, len(trades), 4, size)
-    founder = founders.take(draws.zipf(rng, len(founders), 20, size))
+    founder = draws.popular(rng, founders, 20, size)
     partners = draws.join(founder, " & ", draws.pick(rng, founders, size))
     form = draws.pick(rng, draws.words(_FORMS), size)
     name = draws.join(

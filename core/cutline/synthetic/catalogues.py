@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from cutline.arrays import Ints
 from cutline.synthetic import draws, noise
 from cutline.synthetic.dataset import Dataset, shuffled
-from cutline.synthetic.languages import ENGLISH
 
 _EDITIONS = "standard deluxe pro premium home upgrade academic family_pack"
 _FILLERS = "for_windows for_mac cd-rom boxed new complete_package 1_user retail"
@@ -20,17 +19,14 @@ def catalogues(size: int = 1000, seed: int = 0) -> Dataset:
     """Two files, of about `size` records together."""
     rng = np.random.default_rng(seed)
     count = size * 3 // 4
-    words = pc.utf8_lower(draws.vocabulary(ENGLISH, ENGLISH.cities, ENGLISH.city_endings, 3000))
-    makers = draws.vocabulary(ENGLISH, ENGLISH.surnames, ENGLISH.surname_endings, 400)[60:]
+    words = pc.utf8_lower(draws.cities(3000))
+    makers = draws.surnames(400)[60:]
     ranges = max(count // 3, 1)
     family = rng.integers(ranges, size=count)
     maker = makers.take(draws.zipf(rng, len(makers), 3, ranges)[family])
     theme = draws.zipf(rng, len(words), 20, 24 * ranges).reshape(24, ranges)[:, family]
     edition, version = draws.pick(rng, draws.words(_EDITIONS), count), rng.integers(1, 12, count)
     price = rng.lognormal(4, 1, ranges)[family] * rng.lognormal(0, 0.5, count)
-
-    def joined(parts: list[pa.Array]) -> pa.Array:
-        return pc.binary_join_element_wise(*parts, " ", null_handling="skip")
 
     def shop(name: str, rows: Ints, terse: bool) -> Dataset:
         def some(values: pa.Array, gaps: float) -> pa.Array:
@@ -43,12 +39,12 @@ def catalogues(size: int = 1000, seed: int = 0) -> Dataset:
             some(draws.digits(version), 0.15),
             some(draws.pick(rng, draws.words(_FILLERS), count), 0.7 if terse else 0.2),
         ]
-        patter = (words.take(draws.zipf(rng, len(words), 2, len(rows))) for _ in range(12))
+        patter = (draws.popular(rng, words, 2, len(rows)) for _ in range(12))
         about = [*patter, *(some(words.take(word), 0.5) for word in theme)]
         asked = price[rows] * rng.lognormal(0, 0.12, len(rows))
         columns = {
-            "title": noise.mistype(rng, joined(title), 0.1),
-            "description": noise.blank(rng, joined(about), 0.15),
+            "title": noise.mistype(rng, draws.listed(title), 0.1),
+            "description": noise.blank(rng, draws.listed(about), 0.15),
             "manufacturer": some(maker, 0.05 if terse else 0.85),
             "price": noise.blank(rng, pa.array(asked.round(2)).cast(pa.string()), 0.1),
         }

@@ -59,6 +59,10 @@ class Dataset:
         return replace(self, tables={name: change(table) for name, table in self.tables.items()})
 
 
+def columns_of(table: pa.Table) -> Columns:
+    return {name: table[name].combine_chunks() for name in table.column_names}
+
+
 def take(columns: Columns, rows: Ints) -> Columns:
     return {name: values.take(rows) for name, values in columns.items()}
 

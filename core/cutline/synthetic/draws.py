@@ -3,13 +3,15 @@
 Words follow Zipf's law in Mandelbrot's form: the word of rank k has a share ∝ 1 / (k + offset).
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.random import Generator
 
-from cutline.arrays import Floats, Ints
-from cutline.synthetic.languages import Language
+from cutline.arrays import Ints
+from cutline.synthetic.languages import ENGLISH, Language
 
 FIRST_BIRTH = np.datetime64("1930-01-01")
 BIRTH_DAYS = 80 * 365
@@ -23,6 +25,11 @@ def join(*parts: pa.Array | str) -> pa.Array:
     return pc.binary_join_element_wise(*parts, "")
 
 
+def listed(parts: Sequence[pa.Array], separator: str = " ") -> pa.Array:
+    """Those of the parts that each row has."""
+    return pc.binary_join_element_wise(*parts, separator, null_handling="skip")
+
+
 def digits(numbers: Ints, width: int = 0) -> pa.Array:
     return pc.utf8_lpad(pa.array(numbers).cast(pa.string()), width, "0")
 
@@ -31,17 +38,30 @@ def pick(rng: Generator, choices: pa.Array, size: int) -> pa.Array:
     return choices.take(rng.integers(len(choices), size=size))
 
 
-def zipf_shares(count: int, offset: float) -> Floats:
-    weights = 1 / (np.arange(1, count + 1) + offset)
-    return np.asarray(weights / weights.sum())
-
-
 def zipf(rng: Generator, count: int, offset: float, size: int) -> Ints:
     """Ranks, from 0."""
-    return rng.choice(count, size=size, p=zipf_shares(count, offset))
+    weights = 1 / (np.arange(1, count + 1) + offset)
+    return rng.choice(count, size=size, p=weights / weights.sum())
 
 
-def vocabulary(language: Language, common: str, endings: str, count: int) -> pa.Array:
+def popular(rng: Generator, choices: pa.Array, offset: float, size: int) -> pa.Array:
+    """Words by Zipf's law, the first being the commonest."""
+    return choices.take(zipf(rng, len(choices), offset, size))
+
+
+def first_names(count: int, language: Language = ENGLISH) -> pa.Array:
+    return _vocabulary(language, language.first_names, language.first_endings, count)
+
+
+def surnames(count: int, language: Language = ENGLISH) -> pa.Array:
+    return _vocabulary(language, language.surnames, language.surname_endings, count)
+
+
+def cities(count: int, language: Language = ENGLISH) -> pa.Array:
+    return _vocabulary(language, language.cities, language.city_endings, count)
+
+
+def _vocabulary(language: Language, common: str, endings: str, count: int) -> pa.Array:
     """Up to `count` distinct words: the common ones, then others built from syllables.
 
     It takes no seed, so that every sample comes from the same population.
@@ -88,12 +108,12 @@ def unaccented(values: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.utf8_normalize(values, "NFKD"), r"\p{Mn}", "")
 
 
-def emails(rng: Generator, first_names: pa.Array, surnames: pa.Array) -> pa.Array:
+def emails(rng: Generator, first: pa.Array, last: pa.Array) -> pa.Array:
     """Addresses in reserved domains, made from names in Latin letters."""
-    size = len(surnames)
+    size = len(last)
     given = pc.if_else(
-        rng.random(size) < 0.7, join(first_names, "."), pc.utf8_slice_codeunits(first_names, 0, 1)
+        rng.random(size) < 0.7, join(first, "."), pc.utf8_slice_codeunits(first, 0, 1)
     )
-    name = pc.replace_substring(pc.utf8_lower(join(given, surnames)), "'", "")
+    name = pc.replace_substring(pc.utf8_lower(join(given, last)), "'", "")
     domains = words("example.com example.org example.net post.example mail.example inbox.example")
     return join(name, digits(rng.integers(1, 1000, size)), "@", pick(rng, domains, size))

@@ -5,12 +5,12 @@ each rare in the file are thus common together. Some countries record 1 January 
 """
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.random import Generator
 
 from cutline.synthetic import draws, noise
 from cutline.synthetic.dataset import Columns, Dataset, with_copies
-from cutline.synthetic.languages import ENGLISH
 
 COUNTRIES = 40
 
@@ -22,20 +22,14 @@ def nationalities(size: int = 1000, seed: int = 0, *, duplicates: float = 0.1) -
     data = with_copies(
         rng, "register", _people(rng, size - copies), copies, lambda rows: _entered_again(rng, rows)
     )
-
-    def with_gaps(table):  # type: ignore[no-untyped-def]
-        for name, share in (("birth_date", 0.25), ("nationality", 0.1), ("sex", 0.2)):
-            column = noise.blank(rng, table[name].combine_chunks(), share)
-            table = table.set_column(table.column_names.index(name), name, column)
-        return table
-
-    return data.reshaped(with_gaps)
+    gaps = {"birth_date": 0.25, "nationality": 0.1, "sex": 0.2}
+    return data.reshaped(lambda table: pa.table(noise.with_gaps(rng, table, gaps)))
 
 
 def _people(rng: Generator, size: int) -> Columns:
     country, female = draws.zipf(rng, COUNTRIES, 4, size), rng.random(size) < 0.3
-    given = draws.vocabulary(ENGLISH, ENGLISH.first_names, ENGLISH.first_endings, 16_000)[60:]
-    family = draws.vocabulary(ENGLISH, ENGLISH.surnames, ENGLISH.surname_endings, 42_000)[60:]
+    given = draws.first_names(16_000)[60:]
+    family = draws.surnames(42_000)[60:]
     # Neighbours share a language, and every third language has few surnames.
     language = country % 30
     few = language % 3 == 1
@@ -43,7 +37,7 @@ def _people(rng: Generator, size: int) -> Columns:
     last = np.where(few, draws.zipf(rng, 80, 1, size), draws.zipf(rng, 1300, 15, size))
     born = draws.dates(rng.normal(14_000, 4_000, size).clip(0, draws.BIRTH_DAYS).astype(int))
     unknown_day = rng.random(size) < np.where(country % 5 == 1, 0.5, 0.003)
-    places = draws.vocabulary(ENGLISH, ENGLISH.cities, ENGLISH.city_endings, 200)[30:]
+    places = draws.cities(200)[30:]
     return {
         "given_name": given.take((language * 400 + first) % len(given)),
         "surname": family.take((language * 1300 + last) % len(family)),

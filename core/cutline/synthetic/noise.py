@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from numpy.random import Generator
 
 from cutline.arrays import Bools
+from cutline.synthetic.dataset import Columns, columns_of
 from cutline.synthetic.draws import words
 
 
@@ -19,6 +20,11 @@ def replace(rng: Generator, values: pa.Array, share: float, other: pa.Array | st
 
 def blank(rng: Generator, values: pa.Array, share: float) -> pa.Array:
     return pc.if_else(chance(rng, len(values), share), pa.scalar(None, pa.string()), values)
+
+
+def with_gaps(rng: Generator, table: pa.Table, shares: dict[str, float]) -> Columns:
+    columns = columns_of(table)
+    return columns | {name: blank(rng, columns[name], share) for name, share in shares.items()}
 
 
 def swap(

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.random import Generator
 
 from cutline.synthetic import draws, noise
-from cutline.synthetic.dataset import Columns, Dataset, shuffled, take, with_copies
+from cutline.synthetic.dataset import Columns, Dataset, columns_of, shuffled, take, with_copies
 from cutline.synthetic.languages import ENGLISH, Language
 
 
@@ -66,7 +66,7 @@ def changed_register(size: int = 1000, seed: int = 0) -> Dataset:
     rng = np.random.default_rng([seed, 1])
 
     def change(table: pa.Table) -> pa.Table:
-        columns = {name: table[name].combine_chunks() for name in table.column_names}
+        columns = columns_of(table)
         initials = pc.utf8_slice_codeunits(columns["first_name"], 0, 1)
         columns["first_name"] = noise.replace(rng, columns["first_name"], 0.15, initials)
         columns["email"] = noise.blank(rng, columns["email"], 0.6)
@@ -76,7 +76,7 @@ def changed_register(size: int = 1000, seed: int = 0) -> Dataset:
 
 
 def _addresses(rng: Generator, size: int, language: Language) -> Columns:
-    cities = draws.vocabulary(language, language.cities, language.city_endings, 200)
+    cities = draws.cities(200, language)
     regions = draws.words(language.regions)
     city = draws.zipf(rng, len(cities), 2, size)
     return {
@@ -87,13 +87,11 @@ def _addresses(rng: Generator, size: int, language: Language) -> Columns:
 
 
 def _first_names(rng: Generator, size: int, language: Language) -> pa.Array:
-    names = draws.vocabulary(language, language.first_names, language.first_endings, 3000)
-    return names.take(draws.zipf(rng, len(names), 6, size))
+    return draws.popular(rng, draws.first_names(3000, language), 6, size)
 
 
 def _surnames(rng: Generator, size: int, language: Language) -> pa.Array:
-    names = draws.vocabulary(language, language.surnames, language.surname_endings, 20_000)
-    return names.take(draws.zipf(rng, len(names), 8, size))
+    return draws.popular(rng, draws.surnames(20_000, language), 8, size)
 
 
 def _emails(rng: Generator, first: pa.Array, last: pa.Array, language: Language) -> pa.Array:
@@ -159,10 +157,8 @@ def _recorded_again(rng: Generator, person: Columns, mess: float, language: Lang
 
 def _with_gaps(rng: Generator, table: pa.Table, mess: float, language: Language) -> pa.Table:
     """Blanks and placeholders, which strike every record alike; then the language's headings."""
-    columns = {name: table[name].combine_chunks() for name in table.column_names}
     gaps = {"first_name": 0.03, "surname": 0.02, "dob": 0.06, "postcode": 0.1, "email": 0.3}
-    for name, share in gaps.items():
-        columns[name] = noise.blank(rng, columns[name], share * mess)
+    columns = noise.with_gaps(rng, table, {name: share * mess for name, share in gaps.items()})
     columns["dob"] = noise.replace(rng, columns["dob"], 0.02 * mess, "1900-01-01")
     columns["city"] = noise.replace(rng, columns["city"], 0.04 * mess, language.placeholder)
     return pa.table(list(columns.values()), names=language.columns.split())

@@ -15,7 +15,6 @@ from numpy.random import Generator
 
 from cutline.synthetic import draws, noise
 from cutline.synthetic.dataset import Columns, Dataset, with_copies
-from cutline.synthetic.languages import ENGLISH
 
 
 def workload(size: int = 1_000_000, seed: int = 0) -> Dataset:
@@ -27,16 +26,10 @@ def workload(size: int = 1_000_000, seed: int = 0) -> Dataset:
 
 
 def _people(rng: Generator, size: int, postcodes: int) -> Columns:
-    first_names, surnames, cities = (
-        pc.utf8_lower(draws.vocabulary(ENGLISH, common, endings, count))
-        for common, endings, count in (
-            (ENGLISH.first_names, ENGLISH.first_endings, 20_000),
-            (ENGLISH.surnames, ENGLISH.surname_endings, 200_000),
-            (ENGLISH.cities, ENGLISH.city_endings, 1000),
-        )
-    )
-    first = first_names.take(draws.zipf(rng, len(first_names), 10, size))
-    last = surnames.take(draws.zipf(rng, len(surnames), 140, size))
+    words = draws.first_names(20_000), draws.surnames(200_000), draws.cities(1000)
+    first_names, surnames, cities = map(pc.utf8_lower, words)
+    first = draws.popular(rng, first_names, 10, size)
+    last = draws.popular(rng, surnames, 140, size)
     city_of_postcode = draws.zipf(rng, len(cities), 5, postcodes)
     home = rng.integers(postcodes, size=size)
     return {
