@@ -1,4 +1,4 @@
-"""Names for the NumPy arrays that pass between modules."""
+"""Names for the NumPy arrays that pass between modules, and what NumPy lacks for them."""
 
 from typing import Any
 
@@ -9,6 +9,56 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Words = NDArray[np.unsignedinteger[Any]]
+
+
+def marked(size: int, *numbers: Ints) -> Bools:
+    """A mask of `size` that is true at these numbers."""
+    mask = np.zeros(size, bool)
+    for some in numbers:
+        mask[some] = True
+    return mask
+
+
+def places(keys: Ints, among: Ints) -> Ints:
+    """Where each key is in the sorted array `among`, or -1."""
+    if not len(among):
+        return np.full(len(keys), -1)
+    found = np.minimum(np.searchsorted(among, keys), len(among) - 1)
+    return np.where(among[found] == keys, found, -1)
+
+
+def firsts(keys: Ints) -> Ints:
+    """The row at which each key first comes, in rising order."""
+    return np.sort(np.unique(keys, return_index=True)[1])
+
+
+def copies(keys: Ints) -> Ints:
+    """How many rows have each row's key."""
+    _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[inverse]
+
+
+def components(left: Ints, right: Ints) -> tuple[Ints, Ints]:
+    """The records that the edges touch, and for each the lowest record connected to it.
+
+    In plain NumPy, so that a key press never waits for a compiler or SciPy.
+    """
+    nodes, ends = np.unique(np.concatenate([left, right]), return_inverse=True)
+    first, second = ends[: len(left)], ends[len(left) :]
+    root = np.arange(len(nodes))
+    while (split := root[first] != root[second]).any():
+        a, b = root[first[split]], root[second[split]]
+        np.minimum.at(root, np.maximum(a, b), np.minimum(a, b))
+        while not np.array_equal(above := root[root], root):
+            root = above
+    return nodes, nodes[root]
+
+
+def lowest_connected(size: int, left: Ints, right: Ints) -> Ints:
+    """For each of `size` records, the lowest that the edges connect it to."""
+    labels, (members, lowest) = np.arange(size, dtype=np.int32), components(left, right)
+    labels[members] = lowest
+    return labels
 
 
 def best_in_group(groups: Ints, *ranks: Ints | Floats | Bools) -> Bools:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.arrays import Ints
-from cutline.engine.scoring.pairs import pair_keys, sides
+from cutline.arrays import Ints, marked
+from cutline.engine.scoring.pairs import sides
 from cutline.errors import InputError
 from cutline.governance.governance import Governance
 from cutline.quality.checking import Checking
@@ -16,7 +16,6 @@ from cutline.register.merges import merges
 from cutline.register.register import Register
 from cutline.review import queues
 from cutline.review.answers import Answers
-from cutline.review.graph import marked
 from cutline.review.queue import Queue
 from cutline.review.review import Review
 from cutline.review.sealing import by_colleagues
@@ -26,8 +25,6 @@ from cutline.supervision.progress import ReviewerProgress, team_progress
 from cutline.supervision.supervision import Supervision
 from cutline.teaching.queue import TITLE, teach_queue
 from cutline.thresholds import Thresholds
-
-NO_RECORDS = np.zeros(0, np.int32)
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,7 @@ class Queues:
             try:
                 return self.named(name)
             except InputError:
-                return Queue(self.run, name, name, NO_RECORDS, NO_RECORDS)
+                return Queue.empty(self.run, name, name)
 
         return team_progress(self.supervision, self.run, assigned)
 
@@ -103,7 +100,7 @@ class Queues:
         labels = queue.grouping.labels(sealed.state)
         touched = marked(len(labels), *(labels[side] for side in sides(sealed.keys))).take(labels)
         held_back = touched[queue.left] | touched[queue.right]
-        return queue.less(pair_keys(queue.left, queue.right)[held_back])
+        return queue.less(queue.keys[held_back])
 
     @property
     def checking(self) -> Checking:
@@ -116,8 +113,7 @@ class Queues:
         if "analyst" not in self.governance.roles:
             return np.zeros(0, np.int64)
         state, found = self.review.state(self.run), [self.checking.sealed(self.named("second"))]
-        for queue in self.quality.acceptance_queues():
-            found.append(pair_keys(queue.left, queue.right)[queue.open(state)])
+        found += [queue.pending(state) for queue in self.quality.acceptance_queues()]
         return np.setdiff1d(np.concatenate(found), self.disclosed())
 
     def disclosed(self) -> Ints:
@@ -137,14 +133,13 @@ class Queues:
         """
         if answers.asked or not answers or answers.run.scored.records != self.run.scored.records:
             return answers
-        keys, state = pair_keys(answers.left, answers.right), self.review.state(self.run)
+        keys, state = answers.keys, self.review.state(self.run)
         tests = [trial.queue for trial in self.quality.acceptance.trials(self.run)]
         drawn = [self.quality.sample_queue()] if self.quality.sample() else []
         later = [self.named("disagreements"), self.named("second")]
         for queue in (*later, *tests, *drawn, self.named("search"), self.named("teach")):
-            held = pair_keys(queue.left, queue.right)
-            awaited = held[queue.open(state)]
-            if np.isin(keys, awaited if queue in later else held).mean() < OWN_SHARE:
+            awaited = queue.pending(state)
+            if np.isin(keys, awaited if queue in later else queue.keys).mean() < OWN_SHARE:
                 continue
             if queue in drawn and not self.quality.answers_sample(keys):
                 continue

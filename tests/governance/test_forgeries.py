@@ -18,7 +18,7 @@ def write_past_the_rules(project, action, identity):
     store = project.store
     store.refresh()
     anchor = project.governance.state.history[-1].hash
-    entry, _ = Chain(SimpleNamespace(admit=id), store.head, anchor).seal(action, identity)
+    entry, _ = Chain(SimpleNamespace(admit=id), store.head, anchor).sign(action, identity)
     with store.ledger.writing() as ledger:
         ledger.append([entry])
     return entry.sequence

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from cutline.arrays import components
 from cutline.errors import InputError
 from cutline.review import queues
-from cutline.review.graph import components
 from cutline.review.session import ReviewSession
 from cutline.thresholds import Thresholds
 from tests.support.reviewing import adopt, live_verdicts, pairs_of, records

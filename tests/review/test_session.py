@@ -10,7 +10,7 @@ from cutline.review import queues
 from cutline.review.agreement import agreement, work
 from cutline.review.batch import BATCH
 from cutline.review.log import VERDICTS
-from cutline.review.queue import Queue
+from cutline.review.queue import Queue, judged
 from cutline.review.session import ReviewSession
 from cutline.store import clock
 from cutline.thresholds import Thresholds
@@ -62,8 +62,8 @@ def test_what_decisions_imply_is_not_asked(project):
 def test_a_sample_asks_about_pairs_that_were_only_implied_or_bulk(project, run):
     project.review.decide(run, np.array([0, 2]), np.array([1, 3]), "match", how="bulk")
     project.review.decide(run, 4, 5, "match")
-    rows = run.rows_of(np.array([0, 2, 4]), np.array([1, 3, 5]))
-    review_session = begin(project, Queue.of_rows(run, rows, "sample", "Sample", blind=True))
+    pairs = np.array([0, 2, 4]), np.array([1, 3, 5])
+    review_session = begin(project, Queue(run, "sample", "Sample", *pairs, judged(0), blind=True))
     assert review_session.open.tolist() == [True, True, False]
     with pytest.raises(InputError, match="one by one"):
         review_session.decide_in_bulk(np.array([0]), "match")

@@ -114,7 +114,7 @@ def forge(store, action, signer):
         pass
     for entry in entries(store):
         chain.follow(entry, entry.event())
-    entry, _ = chain.seal(action, signer)
+    entry, _ = chain.sign(action, signer)
     with store.ledger.writing() as ledger:
         ledger.append([entry])
     return entry

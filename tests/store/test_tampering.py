@@ -134,7 +134,7 @@ def test_a_log_rewritten_from_its_first_event_is_noticed(store, reopen, tmp_path
     earlier = heads_in(export(entries(store), tmp_path / "earlier.jsonl"))
     key, chain = Key(), Chain(Members())
     actions = [Admitted(key=key.public_key), *[Noted(text="x")] * 10]
-    rewrite(store, [chain.seal(action, key)[0] for action in actions])
+    rewrite(store, [chain.sign(action, key)[0] for action in actions])
     with pytest.raises(Tampered, match="rewritten"):
         reopen(store)
     assert first_bad(verify_folder, store.folder) == 8

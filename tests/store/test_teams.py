@@ -150,7 +150,7 @@ def test_a_read_only_computer_rolls_nothing_back_where_locks_fail(local, reopen,
         # A small cache makes SQLite write early, as it otherwise does during the commit.
         ledger.connection.exec_driver_sql("PRAGMA cache_size = 1")
         chain = Chain(Anything(), local.head, local.head.hash)
-        ledger.append([chain.seal(Noted(text="x" * 5000), local.signer)[0] for _ in range(20)])
+        ledger.append([chain.sign(Noted(text="x" * 5000), local.signer)[0] for _ in range(20)])
         for poll in (other.refresh, lambda: reopen(local)):
             with pytest.raises(Held, match=here):
                 poll()

@@ -25,7 +25,7 @@ from cutline.quality.search_design import (
     pick_records,
 )
 from cutline.quality.searching import ClericalSearch
-from cutline.quality.truth import links_within, pairs_sharing
+from cutline.quality.truth import pairs_sharing
 from cutline.review.log import MATCH
 from cutline.review.resemblance import Resemblance
 from cutline.review.search import no_partners
@@ -63,7 +63,7 @@ class Simulation:
         run, truth = self.run, np.unique(self.truth, return_inverse=True)[1]
         both = entities.labels.astype(np.int64) * len(truth) + truth
         right, links, matches = (
-            np.float64(pairs_sharing(labels, run.records, links_within(run)))
+            np.float64(pairs_sharing(labels, run.records, run.links_within))
             for labels in (both, entities.labels, truth)
         )
         kept = run.pairs.take(np.flatnonzero(truth[run.pairs.left] == truth[run.pairs.right]))

@@ -13,10 +13,7 @@ Layout = Callable[[Shown, Ints, Ints, Path], layouts.Batch]
 
 
 def _write(layout: Layout, config: str, job: ExportJob) -> Written:
-    queue = job.queue
-    undecided = queue.open(job.review.state(job.run))
-    folder = job.destination.resolve().parent
-    batch = layout(job.shown, queue.left[undecided], queue.right[undecided], folder)
+    batch = layout(job.shown, *job.questions, job.destination.resolve().parent)
     job.path.with_name(config).write_text(batch.config, encoding="utf-8")
     return job.write(
         batch.table, f"Put {config} beside CROW's script. Import the finished file as decisions."

@@ -10,9 +10,7 @@ from cutline.runs.tables import pair_columns
 
 def _queue(job: ExportJob) -> Written:
     """It shows no weight, so that a sample stays blind."""
-    queue, records = job.queue, job.shown.records
-    undecided = queue.open(job.review.state(job.run))
-    left, right = queue.left[undecided], queue.right[undecided]
+    records, (left, right) = job.shown.records, job.questions
     columns = pair_columns(records, left, right)
     for column, name in input_names(records.columns, {"source", "id"}).items():
         columns[f"{name}_l"] = records.table[column].take(left)

@@ -6,7 +6,7 @@ from datetime import datetime
 from cutline.errors import Refused
 from cutline.governance import events, quorum, staleness
 from cutline.governance.measures import ResultMeasured
-from cutline.governance.state import Approval, Outcome, Proposal, Signed, State, states
+from cutline.governance.state import Approval, Fate, Proposal, Signed, State, states
 from cutline.register.events import Released
 from cutline.runs.events import SpecDrafted
 from cutline.store.events import Action, Event
@@ -135,5 +135,5 @@ def close_open_proposals(state: State, cause: Event[Action]) -> None:
         _close(state, proposal, "outdated", cause)
 
 
-def _close(state: State, proposal: Proposal, outcome: Outcome, cause: Event[Action]) -> None:
+def _close(state: State, proposal: Proposal, outcome: Fate, cause: Event[Action]) -> None:
     state.proposals[proposal.id] = replace(proposal, outcome=outcome, closed=cause)

@@ -13,7 +13,7 @@ from cutline.quality.assessment import Assessment, Basis, Estimate, ResultQualit
 from cutline.quality.review_quality import ReviewQuality
 from cutline.thresholds import Thresholds
 
-Verdict = Literal["met", "not yet shown", "missed"]
+Attainment = Literal["met", "not yet shown", "missed"]
 
 
 class Point(Document):
@@ -71,7 +71,7 @@ class TargetResult(NamedTuple):
     name: str
     goal: float
     result: Estimate
-    verdict: Verdict
+    verdict: Attainment
 
 
 class Evidence(Thresholds):
@@ -135,7 +135,7 @@ class Evidence(Thresholds):
         return [target.rate for target in self.against_targets() if target.verdict == "missed"]
 
 
-def _verdict(basis: Basis, result: Estimate, goal: float) -> Verdict:
+def _verdict(basis: Basis, result: Estimate, goal: float) -> Attainment:
     """A target is met only by the truth, or by the lower end of an interval."""
     if basis == "model" or not result.defined:
         return "not yet shown"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Bools, Floats, Ints, marked
 from cutline.engine.entities.grouping import find_entities
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.weigh import weigh_gammas
@@ -51,6 +51,10 @@ class ExtractSample:
         if self.run.scored.imported:
             return self.pairs.weight
         return weigh_gammas(self.run.model, self.pairs.gammas)
+
+    def touched(self, rows: Ints) -> Bools:
+        """The sample's records that are in these pairs."""
+        return marked(len(self.units) + 1, self.pairs.left[rows], self.pairs.right[rows])[:-1]
 
     def rows(self, source: int) -> slice:
         starts = self.values.records.starts

@@ -24,6 +24,7 @@ from cutline.governance.policy import Move
 from cutline.governance.preview import targets_of
 from cutline.governance.state import Signed
 from cutline.quality.quality import Quality
+from cutline.quality.truth import pairs_within
 from cutline.register.register import Register
 from cutline.review.queues import band_rows
 from cutline.review.result import Result
@@ -109,9 +110,9 @@ def _unforeseen(before: Result, now: Result, seen: Evidence) -> float:
     Counting every pair within an entity makes one runaway entity weigh as much as it harms.
     """
     old, new = before.entities.labels, now.entities.labels
-    signed, kept = _pairs_within(old), _pairs_within(old.astype(np.int64) * len(old) + new)
-    parted, joined = signed - kept, _pairs_within(new) - kept
-    expected = max(_pairs_within(_foreseen(before, seen)) - signed, 0) if joined else 0
+    signed, kept = pairs_within(old), pairs_within(old.astype(np.int64) * len(old) + new)
+    parted, joined = signed - kept, pairs_within(new) - kept
+    expected = max(pairs_within(_foreseen(before, seen)) - signed, 0) if joined else 0
     return 100 * (parted + max(joined - expected, 0)) / max(signed + expected, FEWEST_PAIRS)
 
 
@@ -122,8 +123,3 @@ def _foreseen(before: Result, seen: Evidence) -> Ints:
     likely = before.run.pairs.weight[band[: round(share * len(band))]]
     # As verdicts, the wrong ones among them would chain entities, and excuse almost anything.
     return (replace(before, accept=likely[-1]) if len(likely) else before).entities.labels
-
-
-def _pairs_within(labels: Ints) -> int:
-    sizes = np.unique(labels, return_counts=True)[1]
-    return int(np.sum(sizes * (sizes - 1) // 2))

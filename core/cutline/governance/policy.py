@@ -13,7 +13,7 @@ from cutline.document import Document, RevisedDocument
 Subject = Literal["thresholds", "model", "spec", "release"]
 Measure = Literal["missing", "values", "u", "weights", "size"]
 Move = Literal["outside", "change", "churn"]
-Words = Annotated[str, pydantic.StringConstraints(strip_whitespace=True)]
+Trimmed = Annotated[str, pydantic.StringConstraints(strip_whitespace=True)]
 
 SUBJECTS: dict[Subject, str] = {
     "thresholds": "the thresholds",
@@ -47,8 +47,8 @@ _LOOSER = {
 class Right(Document):
     """One row of the decision-rights matrix. People are named by their first public key."""
 
-    team: Words = ""
-    mandate: Words = ""
+    team: Trimmed = ""
+    mandate: Trimmed = ""
     proposers: tuple[str, ...] = ()
     """Empty means anybody who holds the role."""
     approvers: tuple[str, ...] = ()

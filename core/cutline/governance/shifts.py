@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Ints
 from cutline.governance.divergence import (
     Gap,
     Observations,
@@ -30,10 +30,9 @@ MOST_PAIRS = 200_000
 def measure_shifts(trusted: Run, run: Run, progress: Progress) -> tuple[Shift, ...]:
     """Missingness, value frequencies and u for each field, then the weights."""
     spec = run.model.spec
-    used = dict.fromkeys(name for comparison in spec.comparisons for name in comparison.fields)
     columns = set(trusted.records.columns) & set(run.records.columns)
     # Imported weights name no fields, so every column that came with them is watched.
-    names = list(used or (name for name in run.records.columns if name in columns))
+    names = spec.compared_fields or [name for name in run.records.columns if name in columns]
     names = [name for name in names if set(spec.field(name).needed) <= columns]
     progress("Checking for drift", 0)
     old, new = in_order(ExtractSample.of, (trusted, run))
@@ -146,7 +145,7 @@ def _weight_shifts(old: ExtractSample, new: ExtractSample) -> Iterator[Shift]:
         detail = "median " + " → ".join(f"{np.median(w):.1f}" for w in weights) + " bits"
         yield _shift("likely matches", "weights", category_gap(*samples), detail)
 
-    linked = [_touched(r, rows) for r, rows in zip((old, new), likely, strict=True)]
+    linked = [r.touched(rows) for r, rows in zip((old, new), likely, strict=True)]
     gap = category_gap(
         *(
             Observations(r.units, has.astype(np.int8))
@@ -180,12 +179,6 @@ def _reweighing(old: Run, new: Run) -> Iterator[Shift]:
         by_size = 2 * abs(np.log2(new.scored.size / old.scored.size))
         detail = "on average, for pairs whose records have not changed"
         yield _shift("imported weights", "u", Gap(float(moved), float(by_size)), detail)
-
-
-def _touched(extract: ExtractSample, rows: Ints) -> Bools:
-    touched = np.zeros(len(extract.units) + 1, bool)
-    touched[extract.pairs.left[rows]] = touched[extract.pairs.right[rows]] = True
-    return touched[:-1]
 
 
 def _shift(field: str, measure: Measure, gap: Gap, detail: str = "") -> Shift:

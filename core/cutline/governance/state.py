@@ -14,7 +14,7 @@ from cutline.runs.events import ModelAdopted, RunScored
 from cutline.store.events import Action, Erased, Event
 from cutline.thresholds import Thresholds
 
-Outcome = Literal["open", "approved", "rejected", "withdrawn", "outdated"]
+Fate = Literal["open", "approved", "rejected", "withdrawn", "outdated"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Proposal:
 
     event: Event[events.Proposed]
     signatures: tuple[Event[events.Approved], ...] = ()
-    outcome: Outcome = "open"
+    outcome: Fate = "open"
     closed: Event[Action] | None = None
 
     @property

@@ -146,8 +146,8 @@ class Imports:
     def _not_evidence(self, answers: Answers) -> Iterator[str]:
         if answers.asked == ELSEWHERE and self._quality.sample():
             queue = self._quality.sample_queue()
-            waiting = pair_keys(queue.left, queue.right)[queue.open(self._review.state(queue.run))]
-            if count := int(np.isin(pair_keys(answers.left, answers.right), waiting).sum()):
+            waiting = queue.pending(self._review.state(queue.run))
+            if count := int(np.isin(answers.keys, waiting).sum()):
                 yield (
                     f"The quality sample still asks about {counted(count, 'pair')} of this file. "
                     "Only a file of the sample’s own queue answers it."
@@ -202,7 +202,7 @@ class Imports:
         rows = rows[~was_kept | (current.rows_of(placed.left[rows], placed.right[rows]) >= 0)]
         now = queues.attributed(moved.take(rows.tolist()))
         waiting = np.isin(pair_keys(placed.left, placed.right), list(now.awaited))
-        awaited = frozenset(pair_keys(answers.left, answers.right)[waiting].tolist())
+        awaited = frozenset(answers.keys[waiting].tolist())
         return answers.answering(now.asked, awaited, now.adjudicates)
 
     def _watched(self, imported: Imported) -> Imported:

@@ -27,7 +27,7 @@ from cutline.runs.runs import Runs
 from cutline.store.events import Event
 from cutline.store.store import Store
 
-Claim = Literal["match", "non-match"]
+BandClaim = Literal["match", "non-match"]
 
 _BAD_PASSES, _GOOD_PASSES, _GOOD_SHARE = 0.05, 0.90, 0.25
 
@@ -114,7 +114,7 @@ class Acceptance:
         run: Run,
         low: float,
         high: float,
-        claim: Claim,
+        claim: BandClaim,
         tolerance: float,
         seed: int | None = None,
     ) -> AcceptancePlanned:

@@ -1,14 +1,14 @@
 """The second phase of a sample or a search: blind second opinions, then adjudication."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Bools, Floats, Ints, firsts
 from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.quality.moves import NO_PAIRS
-from cutline.quality.opinions import Questions, Replies
+from cutline.quality.opinions import Opinions, Questions, Replies
 from cutline.review.queue import Done, Queue
 from cutline.review.review import Review
 from cutline.review.state import UNDECIDED, ReviewState
@@ -46,24 +46,10 @@ class Checking:
     def second_opinions(self, others: Queue) -> Queue:
         """The plans' pairs in a random order, and then `others`."""
 
-        def checked(state: ReviewState, left: Ints, right: Ints) -> Bools:
-            waiting = (
-                each.questions.keys[each.questions.replies(state).opinions.unchecked]
-                for each in self.inquiries
-            )
-            return ~np.isin(pair_keys(left, right), _together(list(waiting)))
-
-        return _before(others, self._due(), checked)
+        return _before(others, self._due(), self._no_longer(lambda said: said.unchecked))
 
     def disagreements(self, others: Queue, own: bool) -> Queue:
         """`own` includes the disputes in which this user had a part."""
-
-        def settled(state: ReviewState, left: Ints, right: Ints) -> Bools:
-            disputed = (
-                each.questions.keys[each.questions.replies(state).opinions.disputed]
-                for each in self.inquiries
-            )
-            return ~np.isin(pair_keys(left, right), _together(list(disputed)))
 
         mine, theirs = [], [self._due()]
         for each in self.inquiries:
@@ -72,23 +58,30 @@ class Checking:
             mine.append(each.questions.keys[disputed & free])
             theirs.append(each.questions.keys[disputed & ~free])
         # An adjudicator sees the verdicts, so a pair's second opinion comes first.
-        shown = ~np.isin(pair_keys(others.left, others.right), _together(theirs))
+        shown = ~np.isin(others.keys, _together(theirs))
         others = replace(others, left=others.left[shown], right=others.right[shown])
-        return _before(others, _together(mine), settled)
+        return _before(others, _together(mine), self._no_longer(lambda said: said.disputed))
 
     def sealed(self, second: Queue) -> Ints:
         """The keys of the pairs that await a first opinion, or this user's in the `second` queue.
 
         Until every first opinion is in, a plan may still turn to any of those that have one.
         """
-        waiting = second.open(self.review.state(second.run))
-        found = [pair_keys(second.left[waiting], second.right[waiting])]
+        found = [second.pending(self.review.state(second.run))]
         for each in self.inquiries:
             if each.open.any():
                 theirs = ~each.replies.signed_by(self.review.me.key, 0)
                 coming = each.open | each.replies.opinions.unchecked & theirs
                 found.append(each.questions.keys[coming])
         return _together(found)
+
+    def _no_longer(self, wanting: Callable[[Opinions], Bools]) -> Done:
+        def done(state: ReviewState, left: Ints, right: Ints) -> Bools:
+            asked = (each.questions for each in self.inquiries)
+            waiting = [each.keys[wanting(each.replies(state).opinions)] for each in asked]
+            return ~np.isin(pair_keys(left, right), _together(waiting))
+
+        return done
 
     def _due(self) -> Ints:
         keys = []
@@ -118,6 +111,6 @@ def _before(queue: Queue, keys: Ints, done: Done) -> Queue:
         first = np.isin(pair_keys(left, right), keys)
         return np.where(first, done(state, left, right), queue.done(state, left, right))
 
-    every = np.append(keys, pair_keys(queue.left, queue.right))
-    left, right = sides(every[np.sort(np.unique(every, return_index=True)[1])])
+    every = np.append(keys, queue.keys)
+    left, right = sides(every[firsts(every)])
     return replace(queue, left=left, right=right, done=either)

@@ -6,11 +6,11 @@ record that has a match outside it. Each entity counts by the share of its recor
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Floats, Ints, copies
 from cutline.engine.entities.entities import Entities
 from cutline.engine.scoring.pairs import sides
 from cutline.quality.assessment import UNDEFINED, Assessment, Estimate
-from cutline.quality.truth import EntityTruth, links_within
+from cutline.quality.truth import EntityTruth
 from cutline.runs.run import Run
 
 _DOUBT = 0.01
@@ -19,15 +19,10 @@ _DOUBT = 0.01
 
 def partner_counts(run: Run, labels: Ints) -> Ints:
     """For each record, how many others have its label and could be paired with it."""
-
-    def sharing(codes: Ints) -> Ints:
-        _, inverse, counts = np.unique(codes, return_inverse=True, return_counts=True)
-        return counts[inverse]
-
-    if links_within(run):
-        return sharing(labels) - 1
-    own = [sharing(part) for part in np.split(labels, run.records.starts[1:-1])]
-    return np.asarray(sharing(labels) - np.concatenate(own))
+    if run.links_within:
+        return copies(labels) - 1
+    own = [copies(part) for part in np.split(labels, run.records.starts[1:-1])]
+    return np.asarray(copies(labels) - np.concatenate(own))
 
 
 def true_shares(run: Run, result: Entities, truth: EntityTruth) -> tuple[Estimate, Estimate]:
@@ -54,7 +49,7 @@ def merged_share(run: Run, result: Entities, unscored: Ints, precision: Estimate
     inside = result.together(pairs.left, pairs.right)
     doubt = np.bincount(labels[pairs.left[inside]], 1 - run.probability[inside], len(sizes))
     doubt = doubt + np.bincount(labels[sides(unscored)[0]], minlength=len(sizes)) + _DOUBT * links
-    fewest = (sizes - 1.0 if links_within(run) else np.ones(len(sizes)))[links > 0]
+    fewest = (sizes - 1.0 if run.links_within else np.ones(len(sizes)))[links > 0]
     false = (1 - precision.estimate) * links.sum()
     spoilt = np.minimum(false * doubt[links > 0] / doubt.sum() / fewest, 1).sum()
     if precision.low is None or precision.high is None:

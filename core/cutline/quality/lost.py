@@ -11,7 +11,7 @@ import numpy as np
 from cutline.arrays import Floats
 from cutline.quality.evidence import MatchCounter
 from cutline.quality.tally import Tally
-from cutline.quality.truth import links_within, pairs_sharing
+from cutline.quality.truth import pairs_sharing
 from cutline.runs.run import Run
 
 _NEAR_FLOOR = 3.0
@@ -23,7 +23,7 @@ def lost_share(run: Run) -> float:
         return run.scored.lost / max(float(run.probability.sum()), 1)
     entities = run.entities(run.suggested)
     kept = int(entities.together(run.pairs.left, run.pairs.right).sum())
-    implied = pairs_sharing(entities.labels, run.records, links_within(run))
+    implied = pairs_sharing(entities.labels, run.records, run.links_within)
     return max(implied - kept, 0) / max(kept, 1)
 
 

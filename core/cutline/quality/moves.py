@@ -12,11 +12,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Bools, Ints, components, marked, places
 from cutline.engine.entities.entities import Entities
 from cutline.engine.scoring.pairs import pair_keys, sides
-from cutline.quality.truth import links_within, pairs_sharing
-from cutline.review.graph import components, marked, places
+from cutline.quality.truth import pairs_sharing
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.runs.run import Run
 
@@ -31,7 +30,7 @@ def _pairs_of(run: Run, entities: Entities, wanted: Bools) -> Ints:
     chosen = chosen[np.argsort(entities.sizes[chosen], kind="stable")]
     sizes = entities.sizes[chosen]
     among = marked(len(wanted), chosen[np.cumsum(sizes * (sizes - 1) // 2) <= MOST_LISTED])
-    blocks = entities.pairs(run.records, links_within(run), among[entities.labels])
+    blocks = entities.pairs(run.records, run.links_within, among[entities.labels])
     return pair_keys(*blocks.pairs(np.arange(blocks.size)))
 
 
@@ -40,7 +39,7 @@ def together_only(run: Run, first: Entities, second: Entities) -> tuple[Ints, in
     both = first.labels.astype(np.int64) << 32 | second.labels
     keys = _pairs_of(run, first, np.bincount(np.unique(both) >> 32) > 1)
     keys = keys[~second.together(*sides(keys))]
-    own, shared = (pairs_sharing(x, run.records, links_within(run)) for x in (first.labels, both))
+    own, shared = (pairs_sharing(x, run.records, run.links_within) for x in (first.labels, both))
     return keys, own - shared - len(keys)
 
 
@@ -104,7 +103,7 @@ class Moves:
 
     @classmethod
     def between(cls, run: Run, baseline: Entities, result: Entities) -> "Moves":
-        pairs, within = run.pairs, links_within(run)
+        pairs, within = run.pairs, run.links_within
         before, now = (each.together(pairs.left, pairs.right) for each in (baseline, result))
         links = pairs_sharing(result.labels, run.records, within)
         unscored, missing = NO_PAIRS, max(links - int(now.sum()), 0)

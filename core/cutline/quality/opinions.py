@@ -12,9 +12,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Bools, Floats, Ints, firsts, places
 from cutline.engine.scoring.pairs import pair_keys, sides
-from cutline.review.graph import places
 from cutline.review.log import BULK, ENTITY, IMPORTED, MATCH, NON_MATCH, UNSURE, Log
 from cutline.review.queue import Queue
 from cutline.review.state import UNDECIDED, ReviewState
@@ -117,7 +116,7 @@ class Questions:
     @classmethod
     def of(cls, queue: str, keys: Ints, drawn: Ints | int) -> "Questions":
         """A pair that comes twice keeps its first place."""
-        first = np.sort(np.unique(keys, return_index=True)[1])
+        first = firsts(keys)
         return cls(queue, keys[first], np.broadcast_to(drawn, len(keys))[first])
 
     def __len__(self) -> int:

@@ -245,7 +245,7 @@ class Quality:
 
     def search_queue(self) -> Queue:
         """Each drawn record with the candidates that are due. It is empty if none was drawn."""
-        empty = Queue.of_rows(self.run, NO_PAIRS, "search", "Clerical search", blind=True)
+        empty = replace(Queue.empty(self.run, "search", "Clerical search"), blind=True)
         return self._searching.queue(self.run) or empty
 
     def acceptance_queues(self) -> list[Queue]:

@@ -23,7 +23,7 @@ from cutline.quality.moves import Known, Moves, together_only
 from cutline.quality.rates import Counts, Rates, rates
 from cutline.quality.sample import Sample
 from cutline.quality.tally import Band, Tally, band
-from cutline.quality.truth import EntityTruth, Truth, links_within, pairs_sharing
+from cutline.quality.truth import EntityTruth, Truth, pairs_sharing
 from cutline.runs.run import Run
 
 _UNSCORED = 0.5
@@ -174,15 +174,13 @@ class ResultEvidence:
             true = np.unique(truth.entities, return_inverse=True)[1]
             both = result.labels.astype(np.int64) * len(true) + true
             covered, right = (
-                pairs_sharing(
-                    np.where(truth.entities < 0, -1, each), run.records, links_within(run)
-                )
+                pairs_sharing(np.where(truth.entities < 0, -1, each), run.records, run.links_within)
                 for each in (result.labels, both)
             )
         else:
             together = result.together(truth.left, truth.right)
             covered, right = int(together.sum()), int((together & truth.is_match).sum())
-        matches = truth.matches(run.records, links_within(run))
+        matches = truth.matches(run.records, run.links_within)
 
         def rates_on(evidence: MatchCounter, links: Tally) -> Rates:
             inside, outside = (evidence.within(side) for side in (moves.baseline, ~moves.baseline))

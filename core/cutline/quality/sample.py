@@ -10,14 +10,13 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Bools, Floats, Ints, places
 from cutline.engine.scoring.pairs import Pairs, pair_keys
 from cutline.quality.estimator import SampleEvidence
 from cutline.quality.labels import Labels, reached_labels
 from cutline.quality.opinions import Opinions, sure
 from cutline.quality.slips import SECOND_SHARE, to_check
 from cutline.quality.strata import Strata
-from cutline.review.graph import places
 from cutline.review.log import MATCH
 from cutline.review.state import UNDECIDED
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Ints
+from cutline.arrays import Ints, marked
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.matchkeys import pass_numbers
 from cutline.engine.scoring.pairs import pair_keys, sides
@@ -21,7 +21,6 @@ from cutline.quality.moves import NO_PAIRS, Known, Moves
 from cutline.quality.opinions import Questions
 from cutline.quality.sample import Design, Sample
 from cutline.quality.strata import Strata
-from cutline.review.graph import marked
 from cutline.review.review import Review
 from cutline.review.state import ReviewState
 from cutline.runs.run import Run

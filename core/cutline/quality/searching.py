@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Bools, Floats, Ints, firsts, marked
 from cutline.engine.scoring.pairs import sides
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
@@ -26,7 +26,6 @@ from cutline.quality.search_design import (
     rankings,
 )
 from cutline.quality.slips import Slips, to_check
-from cutline.review.graph import marked
 from cutline.review.log import MATCH
 from cutline.review.queue import Queue
 from cutline.review.review import Review
@@ -135,8 +134,7 @@ class Searching:
         # An order by rank would show what the model thinks.
         order = np.lexsort((search.candidates.other, search.candidates.owner))
         places = questions.find(search.keys[order[search.due[order]]])
-        first = np.sort(np.unique(places, return_index=True)[1])
-        return questions.blind(run, "Clerical search", places[first])
+        return questions.blind(run, "Clerical search", places[firsts(places)])
 
     def draw(
         self, run: Run, accept: float, size: int, seed: int | None, progress: Progress = silent

@@ -9,7 +9,7 @@ from cutline.quality.events import TruthSet
 from cutline.quality.evidence import TruthEvidence
 from cutline.quality.figures import Figures
 from cutline.quality.tally import Tally
-from cutline.quality.truth import EntityTruth, PairTruth, Truth, links_within, truth_in_force
+from cutline.quality.truth import EntityTruth, PairTruth, Truth, truth_in_force
 from cutline.records.records import Records
 from cutline.runs.run import Run
 from cutline.store.store import Store
@@ -47,5 +47,5 @@ class TrueFigures:
         return truth if len(truth) else None
 
     def _build(self, run: Run, truth: Truth) -> Figures | None:
-        figures = on_truth(run.pairs, truth, run.records, links_within(run))
+        figures = on_truth(run.pairs, truth, run.records, run.links_within)
         return figures if figures.evidence.labels or figures.lost_is_known else None

@@ -15,7 +15,6 @@ from cutline.engine.scoring.pairs import pair_keys
 from cutline.quality.events import TruthSet, TruthUndone
 from cutline.records.record_map import RecordMap
 from cutline.records.records import Records
-from cutline.runs.run import Run
 from cutline.spec.spec import Spec
 from cutline.store.events import Event
 from cutline.store.store import Store
@@ -27,21 +26,17 @@ def truth_in_force(store: Store) -> Event[TruthSet] | None:
     return next((e for e in reversed(store.events(TruthSet)) if e.sequence not in undone), None)
 
 
-def links_within(run: Run) -> bool:
-    """Whether two records of one source can be a pair."""
-    return len(run.records.sources) == 1 or run.model.spec.within_sources
+def pairs_within(labels: Ints) -> int:
+    """How many pairs have one label. −1 is no label."""
+    sizes = np.unique(labels[labels >= 0], return_counts=True)[1]
+    return int((sizes * (sizes - 1) // 2).sum())
 
 
 def pairs_sharing(labels: Ints, records: Records, within_sources: bool) -> int:
-    """How many pairs of records share a label, without listing them. −1 is no label."""
+    """As `pairs_within`, among the pairs that a job can make."""
 
-    def sharing(part: Ints) -> int:
-        sizes = np.unique(part[part >= 0], return_counts=True)[1]
-        return int((sizes * (sizes - 1) // 2).sum())
-
-    if within_sources:
-        return sharing(labels)
-    return sharing(labels) - sum(sharing(part) for part in np.split(labels, records.starts[1:-1]))
+    parts = () if within_sources else np.split(labels, records.starts[1:-1])
+    return pairs_within(labels) - sum(map(pairs_within, parts))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from cutline.errors import InputError
 from cutline.quality.evidence import TruthEvidence
 from cutline.quality.figures import Figures
 from cutline.quality.rates import Counts
-from cutline.quality.truth import Truth, links_within
+from cutline.quality.truth import Truth
 from cutline.runs.run import Run
 
 Metric = Literal["mcc", "f1"]
@@ -188,7 +188,7 @@ def tune_run(
     if isinstance(evidence, TruthEvidence) and truth is not None:
         labelled = Labelled(weight[evidence.is_match], weight[evidence.known ^ evidence.is_match])
         if all_pairs:
-            scope = (run.records, links_within(run))
+            scope = (run.records, run.links_within)
             labelled = labelled.among(truth.pairs(*scope), truth.matches(*scope))
         return tune(labelled, metric, grid, match_share)
     if all_pairs:

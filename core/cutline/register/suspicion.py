@@ -10,9 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats, Ints, best_in_group
+from cutline.arrays import Bools, Floats, Ints, best_in_group, components
 from cutline.register.bridges import cut_off
-from cutline.review.graph import components
 from cutline.review.result import Result
 
 CONFLICT = -1.0

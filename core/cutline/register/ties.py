@@ -6,10 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Bools, Floats, Ints, marked, places
 from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.register.suspicion import Suspicion
-from cutline.review.graph import marked, places
 from cutline.review.log import MATCH
 from cutline.review.result import Result
 from cutline.review.review import Review

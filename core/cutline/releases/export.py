@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.access.access import Access, Scope
+from cutline.arrays import Ints
 from cutline.errors import InputError
 from cutline.governance.audit import AuditLog, EventFilter
 from cutline.progress import Progress
@@ -101,6 +102,13 @@ class ExportJob:
         if self.options.reviewer is None:
             return queues.supervision.mine(queue, queues.is_senior)
         return queues.supervision.part_for(queue, self.options.reviewer)
+
+    @property
+    def questions(self) -> tuple[Ints, Ints]:
+        """The records of the queue's open pairs."""
+        queue = self.queue
+        undecided = queue.open(self.review.state(self.run))
+        return queue.left[undecided], queue.right[undecided]
 
     @property
     def shown(self) -> Shown:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cutline.arrays import Ints
+from cutline.engine.scoring.pairs import pair_keys
 from cutline.review.events import Verdict
 from cutline.runs.run import Run
 from cutline.store.store import Row
@@ -30,6 +31,10 @@ class Answers:
 
     def __len__(self) -> int:
         return len(self.left)
+
+    @property
+    def keys(self) -> Ints:
+        return pair_keys(self.left, self.right)
 
     def take(self, rows: list[int]) -> "Answers":
         return replace(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cutline.arrays import Ints
+from cutline.arrays import Ints, firsts
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.review.claims import Taken
 
@@ -92,5 +92,5 @@ class ClaimedBatch:
             rows = session.free(waiting[start : start + _LOOK_AHEAD])
             if len(rows):
                 subjects = queue.subjects(session.state, queue.left[rows], queue.right[rows])
-                return rows[np.sort(np.unique(subjects, return_index=True)[1])[:count]]
+                return rows[firsts(subjects)[:count]]
         return waiting[:0]

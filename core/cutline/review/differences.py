@@ -8,6 +8,7 @@ from difflib import SequenceMatcher, get_close_matches
 from itertools import compress
 from os.path import commonprefix
 
+from cutline.records.dates import MONTHS
 from cutline.records.fields import Kind
 
 Span = tuple[int, int]
@@ -21,7 +22,6 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _PUNCTUATION = re.escape(".,;:/\\()[]{}'’\"“”-–_@|…↵")
 _WORD = re.compile(rf"\d+(?:\.\d+)?|[{_UNSPACED}]|[^\s\d{_PUNCTUATION}{_UNSPACED}]+")
 _DATE_PART = re.compile(r"^\d{4}(?=\d{4}$)|(?<=^\d{4})\d\d(?=\d\d$)|\d+|[^\W\d_]+")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 @dataclass(frozen=True)
@@ -132,7 +132,7 @@ def _unlike_parts(left: str, right: str) -> tuple[list[bool], list[bool]]:
 
 def _date_part(part: str) -> str:
     month = part[:3].casefold()
-    return str(_MONTHS.index(month) + 1) if month in _MONTHS else part.casefold().lstrip("0")
+    return str(MONTHS.index(month) + 1) if month in MONTHS else part.casefold().lstrip("0")
 
 
 def _spans(text: str, pattern: re.Pattern[str], chosen: Sequence[bool]) -> Spans:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Bools, Ints, lowest_connected, marked, places
 from cutline.engine.scoring.pairs import pair_keys
-from cutline.review.graph import components, marked, places
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.state import DISPUTED, ReviewState
 
@@ -53,7 +52,4 @@ class LiveGroups:
         loose = np.flatnonzero(marked(len(labels), a[a == b]).take(labels))
         labels[loose] = loose
         a, b = (labels[side] for side in outcomes.pairs(MATCH))
-        joined, lowest = components(a[a != b], b[a != b])
-        merged = np.arange(len(labels), dtype=np.int32)
-        merged[joined] = lowest
-        return merged.take(labels)
+        return lowest_connected(len(labels), a[a != b], b[a != b]).take(labels)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cutline.access.access import Access
-from cutline.engine.scoring.pairs import pair_keys
 from cutline.review.answers import Answers
 from cutline.review.events import Decided
 from cutline.review.log import UNNAMED, VERDICTS
@@ -36,7 +35,7 @@ def not_held(review: Review, answers: Answers) -> Answers:
         if key not in answers.awaited
     }
     people = (name or UNNAMED for name in answers.reviewers)
-    given = zip(pair_keys(answers.left, answers.right).tolist(), people, strict=True)
+    given = zip(answers.keys.tolist(), people, strict=True)
     last = {subject: row for row, subject in enumerate(given)}
     return answers.take(
         [row for subject, row in last.items() if (*subject, answers.verdicts[row]) not in held]

@@ -6,10 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from cutline.arrays import Ints
+from cutline.arrays import Ints, components
 from cutline.errors import InputError
 from cutline.review.events import Verdict
-from cutline.review.graph import components
 from cutline.review.log import MATCH, NON_MATCH
 from cutline.review.state import ReviewState
 from cutline.runs.run import Run

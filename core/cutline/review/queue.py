@@ -21,8 +21,8 @@ def settled(state: ReviewState, left: Ints, right: Ints) -> Bools:
     return np.maximum(state.outcome(left, right), state.implied(left, right)) > UNDECIDED
 
 
-def judged(after: int = 0) -> Done:
-    """Somebody has looked at the very pair since the event `after`. A sample needs no less."""
+def judged(after: int) -> Done:
+    """Somebody has looked at the very pair since the event `after`."""
     return lambda state, left, right: state.judged(left, right) > after
 
 
@@ -51,12 +51,17 @@ class Queue:
     """When several pairs stand for one question: how many at the front are all distinct."""
 
     @classmethod
-    def of_rows(
-        cls, run: Run, rows: Ints, name: str, title: str, *, blind: bool = False, after: int = 0
-    ) -> "Queue":
-        """Rows of `run.pairs`. A blind queue asks about each pair not judged since `after`."""
-        done = judged(after) if blind else settled
-        return cls(run, name, title, run.pairs.left[rows], run.pairs.right[rows], done, blind)
+    def of_rows(cls, run: Run, rows: Ints, name: str, title: str) -> "Queue":
+        """Rows of `run.pairs`."""
+        return cls(run, name, title, run.pairs.left[rows], run.pairs.right[rows])
+
+    @classmethod
+    def empty(cls, run: Run, name: str, title: str) -> "Queue":
+        return cls.of_rows(run, np.zeros(0, np.int64), name, title)
+
+    @property
+    def keys(self) -> Ints:
+        return pair_keys(self.left, self.right)
 
     def __len__(self) -> int:
         return len(self.left)
@@ -64,6 +69,10 @@ class Queue:
     def open(self, state: ReviewState) -> Bools:
         """Which pairs still need a question."""
         return ~self.done(state, self.left, self.right)
+
+    def pending(self, state: ReviewState) -> Ints:
+        """The keys of the open pairs, in order."""
+        return self.keys[self.open(state)]
 
     def waiting(self, state: ReviewState) -> int:
         return int(self.open(state).sum())

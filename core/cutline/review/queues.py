@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Bools, Ints, components, places
 from cutline.engine.scoring.pairs import pair_keys, sides
-from cutline.review.graph import components, places
 from cutline.review.grouping import LiveGroups
 from cutline.review.log import IMPORTED, MATCH, NON_MATCH, UNSURE
 from cutline.review.queue import Queue, judged, resolved
@@ -145,7 +144,7 @@ def conflicts(review: Review, run: Run, accept: float) -> Queue:
     cardinality = run.model.spec.cardinality
     title = f"{'Many' if cardinality.many_to_one else 'One'}-to-one conflicts"
     if not cardinality.binds(run.records):
-        return Queue.of_rows(run, np.empty(0, np.int64), "conflicts", title)
+        return Queue.empty(run, "conflicts", title)
     state = review.state(run)
     accepted = run.pairs.take(slice(run.pairs.first_at(accept), None))
     open_ = state.implied(accepted.left, accepted.right) == UNDECIDED

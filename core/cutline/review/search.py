@@ -129,7 +129,7 @@ class Search:
 
 def no_partners(run: Run, records: Ints) -> Ints:
     """For each record, the start and stop of the range of records that it cannot be paired with."""
-    if len(run.records.sources) == 1 or run.model.spec.within_sources:
+    if run.links_within:
         return np.stack([records, records + 1], axis=1)
     source = run.records.source_of(records)
     return np.stack([run.records.starts[source], run.records.starts[source + 1]], axis=1)

@@ -7,13 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
-from cutline.engine.scoring.pairs import pair_keys, sides
+from cutline.arrays import Bools, Ints, marked
+from cutline.engine.scoring.pairs import sides
 from cutline.errors import InputError
 from cutline.review.batch import ClaimedBatch
 from cutline.review.claims import MINUTES
 from cutline.review.events import How, Verdict
-from cutline.review.graph import marked
 from cutline.review.partition import Statement, check_groups, statements
 from cutline.review.queue import Queue
 from cutline.review.review import Review
@@ -165,8 +164,8 @@ class ReviewSession:
     def extend(self, more: Queue) -> int:
         """Add the pairs of a later version of the queue that are open and not waiting here yet."""
         self.catch_up()
-        queue, waiting = self.queue, pair_keys(self.queue.left, self.queue.right)[self.open]
-        new = more.open(self.state) & ~np.isin(pair_keys(more.left, more.right), waiting)
+        queue, waiting = self.queue, self.queue.keys[self.open]
+        new = more.open(self.state) & ~np.isin(more.keys, waiting)
         left, right = np.append(queue.left, more.left[new]), np.append(queue.right, more.right[new])
         self.queue, count = replace(more, left=left, right=right), int(new.sum())
         self.open = np.append(self.open, np.ones(count, bool))

@@ -102,8 +102,7 @@ def changed_context(
 def _compared(run: Run) -> tuple[str, ...]:
     if run not in _COMPARED:
         spec = run.model.spec
-        fields = (spec.field(name) for comparison in spec.comparisons for name in comparison.fields)
-        read = {name for field in fields for name in field.all_inputs}
+        read = {name for field in spec.compared_fields for name in spec.field(field).all_inputs}
         _COMPARED[run] = tuple(name for name in run.records.columns if name in read)
     return _COMPARED[run]
 

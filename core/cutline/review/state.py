@@ -12,9 +12,8 @@ from functools import cached_property
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Bools, Ints, components, marked, places
 from cutline.engine.scoring.pairs import pair_keys, sides
-from cutline.review.graph import components, marked, places
 from cutline.review.log import BULK, IMPORTED, MATCH, NON_MATCH, UNSURE, Log
 
 UNDECIDED, DISPUTED = -1, 3

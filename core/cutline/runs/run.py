@@ -89,6 +89,11 @@ class Run:
         return self._part("pairs", lambda: self._extracts().pairs(self.scored.pairs))
 
     @property
+    def links_within(self) -> bool:
+        """Whether two records of one source can be a pair."""
+        return len(self.records.sources) == 1 or self.model.spec.within_sources
+
+    @property
     def probability(self) -> Floats:
         """The model's match probability for each kept pair, whatever a matchkey says."""
         from cutline.engine.scoring.matchkeys import own_weights

@@ -97,9 +97,13 @@ class Spec(Document):
         return next((field for field in self.fields if field.name == name), Field(name=name))
 
     @property
+    def compared_fields(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.comparisons for name in each.fields))
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """Every column that the comparisons or the rules read."""
-        names = [name for comparison in self.comparisons for name in comparison.fields]
+        names = self.compared_fields
         names += [key.field for rule in self.rules for key in rule.keys + rule.others]
         fields = map(self.field, names)
         return tuple(dict.fromkeys(column for f in fields for column in f.needed))

@@ -1,4 +1,4 @@
-"""The signed hash chain: how an event is sealed, and what makes a stored one sound.
+"""The signed hash chain: how an event is signed, and what makes a stored one sound.
 
     message   = "cutline 1", sequence, time, actor, kind, previous, anchor, payload; a line each
     signature = Ed25519(message)
@@ -135,7 +135,7 @@ class Chain:
     anchor: str = ORIGIN
     time: str = ""
 
-    def seal(
+    def sign(
         self, action: Action, signer: Signer, now: datetime | None = None
     ) -> tuple[Entry, Event[Action]]:
         """Sign `action` as the next event and move on to it, unless the rules refuse."""

@@ -65,7 +65,7 @@ def share(store: Store, team: Team | None = None, progress: Progress = silent) -
         raise Refused(obstacle)
     verified = verify_store(store, progress)
     action = Shared(in_folder=team.address is None)
-    verified.chain.seal(action, store.signer)  # A trial, refused for anyone but an owner.
+    verified.chain.sign(action, store.signer)  # A trial, refused for anyone but an owner.
 
     def pages() -> Iterator[list[Entry]]:
         for page in store.ledger.pages():

@@ -67,7 +67,7 @@ class Store:
         """Start a project in a new or empty folder, which only its owner can read."""
         with new_folder(folder):
             now = clock.FolderClock(folder).measured().believed()
-            lay_out(folder, [[Chain(new_rules()).seal(first, signer, now)[0]]])
+            lay_out(folder, [[Chain(new_rules()).sign(first, signer, now)[0]]])
             return cls.open(folder, signer, new_rules)
 
     @classmethod

@@ -74,8 +74,8 @@ class Writer:
                 if cites and is_copy(store.folder):
                     raise Refused(COPY)
                 before, now = replace(follower.chain), store.clock.believed(store.last_time)
-                sealed = [follower.chain.seal(action, signer, now) for action in actions]
-                entries, events = [entry for entry, _ in sealed], [event for _, event in sealed]
+                signed = [follower.chain.sign(action, signer, now) for action in actions]
+                entries, events = [entry for entry, _ in signed], [event for _, event in signed]
                 if store.settings.format < FORMAT:
                     migrate(store.folder)
                     store.settings = replace(store.settings, format=FORMAT)

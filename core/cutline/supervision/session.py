@@ -27,7 +27,7 @@ class SupervisedSession(ReviewSession):
         self._checks: list[int] = []
         takes_checks = not (self._is_practice or queue.grouping or queue.adjudicates)
         if known and takes_checks and known.event.actor != review.me.key:
-            asked, answered = pair_keys(queue.left, queue.right)[self.open], known.answered()
+            asked, answered = queue.keys[self.open], known.answered()
             apart = ~np.isin(pair_keys(known.left, known.right), asked)
             self._checks = [n for n in known.places(False) if apart[n] and n not in answered]
 

@@ -16,7 +16,7 @@ QUEUE, TITLE = "teach", "Teach the model"
 def teach_queue(store: Store, run: Run) -> Queue:
     event = store.latest(QuestionsChosen)
     if event is None:
-        return Queue.of_rows(run, np.zeros(0, np.int64), QUEUE, TITLE)
+        return Queue.empty(run, QUEUE, TITLE)
     chosen = np.array([event.action.left, event.action.right], np.int64)
     sides = np.sort(run.map_from(event.action.records).forward[chosen], axis=0)
     again = pair_keys(*sides[:, : event.action.again])

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Floats, Ints, marked
 from cutline.engine.scoring.pairs import probability
 from cutline.quality.assessment import Assessment, Estimate
 from cutline.quality.evidence import MatchCounter, ModelEvidence
@@ -15,7 +15,6 @@ from cutline.quality.rates import harmonic_mean
 from cutline.quality.tally import Tally
 from cutline.quality.true_figures import on_truth
 from cutline.records.headers import counted
-from cutline.review.graph import marked
 from cutline.runs.linking import Outcome
 from cutline.runs.run import Run
 from cutline.spec.spec import Spec

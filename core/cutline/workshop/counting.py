@@ -27,5 +27,4 @@ def starting_rules(
     known = {field.name for field in all_fields(spec)}
     if kept := tuple(rule for rule in in_use if rule_fields(rule) <= known):
         return kept
-    compared = list(dict.fromkeys(name for each in spec.comparisons for name in each.fields))
-    return RuleChooser(values, compared, spec.within_sources, spec.seed).choose()
+    return RuleChooser(values, spec.compared_fields, spec.within_sources, spec.seed).choose()

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from cutline.arrays import Floats, Ints
+from cutline.engine.estimation.parameters import shares
 from cutline.engine.model.frequency import square_root_bits
 from cutline.engine.scoring.weigh import base_bits
 from cutline.errors import InputError
@@ -44,9 +45,7 @@ class FrequencyCurve:
 def field_evidence(run: Run) -> list[FieldEvidence]:
     found = []
     for comparison in run.model.spec.comparisons:
-        fits = run.model.levels[comparison.name]
-        m, u = np.array([(fit.m.value, fit.u.value) for fit in fits]).T
-        bits = expected_evidence(m, u)
+        bits = expected_evidence(*shares(run.model, comparison.name))
         if run.can_score and comparison.subject in comparison.fields:
             column = run.scorer.values.column(Key(field=comparison.subject))
             missing = float(np.mean(column.codes < 0))

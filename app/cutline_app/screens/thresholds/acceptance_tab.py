@@ -1,6 +1,6 @@
 """Acceptance tests: pass or fail a whole band by a rule fixed beforehand."""
 
-from cutline.quality.acceptance import AcceptanceRule, Claim
+from cutline.quality.acceptance import AcceptanceRule, BandClaim
 from cutline_app import failures, formatting
 from cutline_app.screens.thresholds.controls import BitsBox, labelled
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
@@ -21,7 +21,7 @@ class AcceptanceTab(ThresholdsPanel):
         super().__init__(session)
         self._low = BitsBox("Band from", session.thresholds.accept)
         self._high = BitsBox("Band below", session.thresholds.accept + _BAND)
-        self._claim: Choice[Claim] = Choice(
+        self._claim: Choice[BandClaim] = Choice(
             "Should be", {"matches": "match", "non-matches": "non-match"}
         )
         self._tolerance = number_box("Error rate that fails", 5, 0.1, 50, suffix="%")

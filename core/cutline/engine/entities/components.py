@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Bools, Ints, lowest_connected, marked
 from cutline.engine.entities.grouping import TIED, near_pairs
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs
-from cutline.jit import helper, kernel
 from cutline.records.lots import Lots, draw_lots
 from cutline.records.records import Records
 
@@ -49,9 +48,8 @@ def disturbed(model: Model, accept: float, then: Grounds, now: Grounds, back: In
     seeds = changed[back] | _spare_changed(model, then.records, now.records, back)
     seeds[now.verdicts.left] = seeds[now.verdicts.right] = True
     seeds[near.left[_chained(near)]] = True
-    left, right = near.left.astype(np.int32), near.right.astype(np.int32)
-    spread(left, right, np.arange(len(back), dtype=np.int32), seeds)
-    return np.asarray(seeds)
+    labels = lowest_connected(len(back), near.left, near.right)
+    return marked(len(back), labels[seeds])[labels]
 
 
 def _chained(pairs: Pairs) -> Bools:
@@ -70,22 +68,3 @@ def _spare_changed(model: Model, then: Records, now: Records, back: Ints) -> Boo
     changed = np.isin(back, Lots(hashes).spares[0])
     changed[lots.spares[0]] ^= True
     return changed
-
-
-@helper
-def _root(parents: Ints, record: int) -> int:
-    while parents[record] != record:
-        parents[record] = parents[parents[record]]
-        record = parents[record]
-    return record
-
-
-@kernel
-def spread(left: Ints, right: Ints, parents: Ints, marked: Bools) -> None:
-    """Mark all that is connected to a marked record. Each must come in as its own parent."""
-    for p in range(len(left)):
-        ours, theirs = _root(parents, left[p]), _root(parents, right[p])
-        parents[ours] = theirs
-        marked[theirs] |= marked[ours]
-    for record in range(len(marked)):
-        marked[record] = marked[_root(parents, record)]

@@ -18,8 +18,6 @@ MOST_MATCHED = 0.2
 
 def diagnosed(model: Model, records: int | None = None) -> Model:
     """With its doubts and notes. `records` is None if only compared pairs were given."""
-    if any(isinstance(each, ModelDoubt) and each.code == "indistinct" for each in model.doubts):
-        return model
     doubts = tuple(_doubts(model, records))
     few = any(doubt.code in ("no_matches", "few_matches") for doubt in doubts)
     return model.model_copy(

@@ -37,11 +37,11 @@ def expect(scorer: Scorer, sample: TrainingPairs) -> Expected:
         lambda work: work(scorer, sample), (_branching, _odds, _alike), scorer.comparer.threads
     )
     chance = probability(model.spec.priors_used.sharpness * bits)
-    heaviest = max(HEAVIEST * chance[: sample.sifted].sum(), 1.0)
+    heaviest = _heaviest(chance[: sample.sifted].sum())
     others = pairs.weight * (1 - chance)
     return Expected(
         np.minimum(pairs.weight * chance, heaviest),
-        np.minimum(others * alike, max(HEAVIEST * _neighbours(model, sample), 1)),
+        np.minimum(others * alike, _heaviest(_neighbours(model, sample))),
         float(np.minimum(others * branching, heaviest).sum()),
         bits[: sample.sifted],
     )
@@ -55,9 +55,14 @@ def with_joined(scorer: Scorer, sample: TrainingPairs, expected: Expected) -> Ex
     sifted = Pairs(*sides, expected.bits + model.even_odds)
     entities = find_entities(scorer.records, model, sifted.sorted(), model.even_odds)
     share = model.spec.priors_used.joined * entities.together(pairs.left, pairs.right)
-    whole = np.minimum(pairs.weight, max(HEAVIEST * expected.matches.sum(), 1.0))
+    whole = np.minimum(pairs.weight, _heaviest(expected.matches.sum()))
     matches = expected.matches + share * (whole - expected.matches)
     return replace(expected, matches=matches, lookalikes=(1 - share) * expected.lookalikes)
+
+
+def _heaviest(pairs: float) -> float:
+    """The most that one drawn pair stands for, in a class of so many."""
+    return max(HEAVIEST * pairs, 1.0)
 
 
 def _odds(scorer: Scorer, sample: TrainingPairs) -> Floats:

@@ -96,9 +96,8 @@ class Estimator:
         self._rounds: list[Round] = []
         progress("Preparing values", 0.0)
         self._census = prepare(records, spec, threads, by_lot=not self._given)
-        fields = list(dict.fromkeys(name for c in spec.comparisons for name in c.fields))
         values = self._census.comparer.values
-        self._chooser = RuleChooser(values, fields, spec.within_sources, spec.seed)
+        self._chooser = RuleChooser(values, spec.compared_fields, spec.within_sources, spec.seed)
 
     def run(self) -> Fitted:
         if self._given:
@@ -179,7 +178,9 @@ class Estimator:
             "rounds": tuple(self._rounds),
             "leniency": leniency(expected.bits) if asked.has_rivals else 0.0,
         }
-        model = diagnosed(model.model_copy(update=final), len(self._records))
+        model = model.model_copy(update=final)
+        # A fit that failed at the start has no values to find fault with.
+        model = model if model.doubts else diagnosed(model, len(self._records))
         return model.model_copy(update={"missed": share_missed(self._scorer(model), *matches)})
 
     def _score(self, model: Model) -> Fitted:

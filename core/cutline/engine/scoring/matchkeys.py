@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Bools, Floats, Ints, copies
 from cutline.engine.blocking.blocks import find_blocks
 from cutline.engine.blocking.keys import rule_entries
 from cutline.engine.model.model import Model
@@ -58,7 +58,7 @@ def key_passes(values: Values, spec: Spec) -> Iterator[KeyPass]:
     for key in spec.matchkeys:
         codes = rule_entries(values, key)[0].codes
         known = codes >= 0
-        sharing = _copies(np.where(known, codes.astype(np.int64) * sources + source, -1))
+        sharing = copies(np.where(known, codes.astype(np.int64) * sources + source, -1))
         ambiguous = singles[source] & (sharing > (1 if binds else 2))
         usable = known & ~np.isin(codes, codes[ambiguous & known])
         codes = np.where(usable, np.unique(codes, return_inverse=True)[1], -1)
@@ -124,12 +124,6 @@ def linked_by_key(model: Model, weight: Floats) -> dict[str, int]:
 def own_weights(pairs: Pairs) -> Floats:
     """What the model alone makes of each pair."""
     return pairs.weight - pairs.terms[TERM] if TERM in pairs.terms else pairs.weight
-
-
-def _copies(codes: Ints) -> Ints:
-    """How many records have each record's code."""
-    _, places, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    return counts[places]
 
 
 def _rows_without(pairs: Pairs, keys: Ints) -> Ints:

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 from cutline.arrays import Bools, Ints
 from cutline.errors import InputError
 from cutline.interop.crow.layouts import shown_names
+from cutline.interop.readers.columns import first_column
 from cutline.interop.readers.references import RecordReferences
 from cutline.records import text
-from cutline.records.headers import counted, find_column, listed
+from cutline.records.headers import counted, listed
 from cutline.records.reading import Reading
 from cutline.records.record_map import same_values
 from cutline.records.records import Records
@@ -99,7 +100,7 @@ def _columns(reading: Reading, side: RecordReferences, records: Records) -> dict
     found = {}
     for column, in_crow in shown_names(records).items():
         spellings = (f"{stem}{suffix}" for stem in (f"input_{column}", column, in_crow))
-        if name := next(filter(None, (find_column(names, each) for each in spellings)), None):
+        if name := first_column(names, list(spellings)):
             found[column] = name
     return found
 
