@@ -180,3 +180,16 @@ def test_after_sharing_a_colleague_appears_live_and_another_logs_in(ui, own, mon
         ui.click("Log in")
         assert ui.session.project is not own and ui.session.project.store.head == own.store.head
         ui.session.close()
+
+
+def test_an_unfinished_review_is_said_before_the_release(ui, linked):
+    linked.governance.allow_self_approval(reason="Alone")
+    linked.signoff.propose(8, -8, reason="A wide band")
+    linked.signoff.approve(reason="Seen", acknowledge=True, passphrase="a passphrase")
+    ui.open(linked, "signoff")
+    ui.click("Go to Export")
+    ui.wait_until(lambda: "Review is unfinished" in ui.text())
+    ui.click("Go to Review")
+    ui.wait_until(lambda: ui.window.pages.name == "review")
+    ui.wait()
+    assert ui.window.pages.current.desk.review_session.queue.name == "borderline"

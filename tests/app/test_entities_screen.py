@@ -81,3 +81,17 @@ def test_pasted_rows_and_a_file_are_looked_up_and_saved(ui, linked, tmp_path):
     ui.will_choose(tmp_path / "found.csv")
     ui.click("Save table…")
     assert set(pd.read_csv(tmp_path / "found.csv", dtype=str).id) == set(frame.id)
+
+
+def test_a_file_to_look_up_can_be_read_another_way(ui, linked, tmp_path):
+    ui.open(linked, "entities")
+    lookup, frame = ui.go("entities", "lookup").lookup, people().table.to_pandas().head(4)
+    frame.assign(note="café").to_csv(tmp_path / "new.csv", index=False, encoding="cp1252")
+    ui.will_choose(tmp_path / "new.csv")
+    ui.click("File…")
+    assert lookup.found is None
+    ui.click("Options…")
+    ui.field("Encoding").setCurrentText("Western (Windows)")
+    ui.type("Best entities", "1")
+    ui.click("Look up")
+    assert lookup.found.table["id"].to_pylist() == list(frame.id)

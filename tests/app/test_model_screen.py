@@ -205,6 +205,9 @@ def test_imported_scores_with_records_are_compared_with_a_model_made_here(ui, cl
     go(ui, screen, "Draft")
     ui.click("Fit and compare")
     assert set(screen.compare.pairs.table["Side"].to_pylist()) == {"gained", "lost"}
+    ui.will_choose(tmp_path / "moved.csv")
+    ui.click("Save table…")
+    assert len(pyarrow.csv.read_csv(tmp_path / "moved.csv")) == len(screen.compare.pairs.table)
 
 
 def test_a_fixed_m_only_weighs_the_kept_pairs_again_until_it_is_adopted(ui, screen):

@@ -186,7 +186,10 @@ def test_overview_asks_about_verdicts_that_give_a_record_two_partners(ui, projec
     ui.open(project, "overview")
     ui.wait_until(lambda: "1 pair of one source, matched to the same partner" in ui.text())
     ui.click("Go to Review")
-    assert ui.window.pages.current.desk.review_session.queue.name == "conflicts"
+    desk = ui.window.pages.current.desk
+    assert desk.review_session.queue.name == "conflicts"
+    assert "compete for the same partner" in ui.text()
+    assert [len(row.records) for row in desk.editor.variants.rows] == [1, 1, 1]
 
 
 def test_only_a_lead_can_edit_the_team_page(ui, project):
@@ -274,9 +277,9 @@ def test_a_filtered_queue_resumes_and_its_text_stays_in_the_project(ui, project,
     ui.type("Value", "name 1")
     ui.click("Review these pairs")
     ui.press(Key.Key_M)
-    screen = open_band(ui, Project.open(project.folder))
+    open_band(ui, Project.open(project.folder))
     assert ui.field("Queue").currentText() == "Filtered pairs"
-    assert screen.count.text().startswith("1 of 4")
+    assert "1 of 4" in ui.text()
     assert "name 1" not in (home / "review.json").read_text()
 
 

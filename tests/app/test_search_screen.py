@@ -28,6 +28,9 @@ def test_a_search_by_keys_measures_overall_recall(ui, linked):
         ui.press(Qt.Key.Key_N)
     assert linked.quality.assess(0).recall_overall.low is not None
     assert "Overall recall is" in ui.text()
+    ui.click("Draw again")
+    assert "no longer on this one" in ui.text()
+    ui.click("Cancel")
     ui.click("Undo")
     assert "29 of 30 records searched" in ui.text()
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit
 from cutline.errors import InputError
 from cutline_app.widgets.controls import Choice
 from cutline_app.widgets.dialogs import FormDialog, ask_passphrase, choose_save_path
+from cutline_app.widgets.forms import TickList
 from cutline_app.widgets.table import ArrowTable
 
 
@@ -87,4 +88,43 @@ def test_a_table_filled_before_it_is_shown_has_room_for_its_headings(ui):
     table.set_table({"After the review": ["1"], "Last": ["2"]})
     table.setParent(ui.window)
     table.show()
-    assert table.columnWidth(0) >= table.horizontalHeader().sectionSizeHint(0)
+    header, arrow = table.horizontalHeader(), 9
+    header.setSortIndicatorShown(False)  # Or Qt asks for a whole square for that arrow.
+    assert table.columnWidth(0) >= header.sectionSizeHint(0) + arrow
+
+
+def shown_table(ui, columns, **options):
+    table = ArrowTable("Papers", **options)
+    table.setParent(ui.window)
+    table.resize(600, 300)
+    table.show()
+    table.set_table(columns)
+    return table
+
+
+def test_long_text_wraps_so_that_the_last_column_stays_in_view(ui):
+    long = "many words of a title " * 4
+    columns = {"Title": [long, "short"], "Authors": [long, "short"], "Year": ["1999", "2001"]}
+    table = shown_table(ui, columns, lines=3)
+    for width in (600, 450):
+        table.resize(width, 300)
+        ui.wait()
+        assert table.horizontalHeader().length() == table.viewport().width()
+    assert table.rowHeight(0) > 1.5 * table.rowHeight(1)
+
+
+def test_a_table_of_many_columns_scrolls_and_cuts_none(ui):
+    table = shown_table(ui, {f"Column {n}": ["a value of some length"] for n in range(12)})
+    assert all(table.columnWidth(n) >= table.need(n) for n in range(12))
+
+
+def test_the_fields_of_a_tall_or_growing_form_never_overlap(ui):
+    form = FormDialog(ui.window, "Tall", "An introduction that wraps. " * 8)
+    lists = [form.add(name, TickList("abcdefgh", "a"), "A hint") for name in ("One", "Two")]
+    form.open()
+    for error in ("", "A message of several lines. " * 8):
+        form.show_error(error)
+        ui.wait()
+        assert lists[0].geometry().bottom() < lists[1].y()
+        assert form.height() >= form.layout().minimumHeightForWidth(form.width())
+    ui.click("Cancel")

@@ -1,15 +1,16 @@
 """Cards, figures, banners and empty states."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
 from cutline_app.widgets.controls import Button
-from cutline_app.widgets.layouts import STRETCH, Item, add, column, row
-from cutline_app.widgets.text import ElidedLabel, Label, Tone, explain_terms, restyle
+from cutline_app.widgets.layouts import STRETCH, Item, add, clear, column, row
+from cutline_app.widgets.text import ElidedLabel, Label, Role, Tone, explain_terms, restyle
 
 BannerTone = Literal["info", "warning", "error", "success"]
 
@@ -157,3 +158,20 @@ class EmptyState(Card):
         self.button.setText(action)
         self.button.on_click = on_click
         self.button.setVisible(bool(action))
+
+
+class Bullets(QWidget):
+    """Sentences one under another, each hanging from its bullet."""
+
+    def __init__(self, role: Role = "body", tone: Tone = "") -> None:
+        super().__init__()
+        self._label = partial(Label, role=role, tone=tone)
+        self._rows = column(gap=5, parent=self)
+
+    def set(self, sentences: Iterable[object]) -> None:
+        clear(self._rows)
+        for sentence in sentences:
+            bullet, text = self._label("•"), self._label(str(sentence), wrap=True, selectable=True)
+            for label in (bullet, text):
+                label.setAlignment(Qt.AlignmentFlag.AlignTop)
+            self._rows.addLayout(row(bullet, (text, 1), gap=6))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from cutline.errors import Cancelled, InputError
 from cutline.progress import Progress
@@ -14,11 +14,13 @@ from cutline_app.session import Session
 from cutline_app.tasks import Task
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Button
+from cutline_app.widgets.forms import FieldRows
 from cutline_app.widgets.layouts import STRETCH, column, row
 from cutline_app.widgets.text import Label
 
 W = TypeVar("W", bound=QWidget)
 T = TypeVar("T")
+_TITLE_BAR = 40
 
 
 class FormDialog(QDialog):
@@ -37,9 +39,7 @@ class FormDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(500)
         self.intro = Label(intro, "quiet", wrap=True)
-        self.form = QFormLayout(horizontalSpacing=14, verticalSpacing=10)
-        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self.form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.form = FieldRows(role="body", gap=10)
         self.body = column(self.form)
         """For tables and anything else that is not a labelled field."""
         self.error = Banner()
@@ -58,10 +58,7 @@ class FormDialog(QDialog):
         """Add a field, with any hint under it. With no label it spans the form."""
         if label:
             field.setAccessibleName(label)
-            caption = Label(label)
-            self.form.addRow(caption, field)
-            field.ensurePolished()
-            caption.setMinimumHeight(min(field.sizeHint().height(), 32))
+            self.form.add(label, field)
         else:
             self.form.addRow(field)
         if hint:
@@ -111,7 +108,16 @@ class FormDialog(QDialog):
 
     def show_error(self, text: str) -> None:
         self.error.set(text, "error")
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+
+    def event(self, event: QEvent) -> bool:
+        """Qt lets the fields of a window overlap when text wraps or is added, so make room."""
+        handled = super().event(event)
+        if event.type() in (QEvent.Type.Show, QEvent.Type.LayoutRequest) and (own := self.layout()):
+            tallest = self.screen().availableSize().height() - _TITLE_BAR
+            needed = min(own.minimumHeightForWidth(self.width()), tallest)
+            if self.isVisible() and needed > self.height():
+                self.resize(self.width(), needed)
+        return handled
 
     def sizeHint(self) -> QSize:
         """Qt would take the height from wrapping the text at a narrower width."""

@@ -54,6 +54,7 @@ class PairView(QWidget):
         self.folded: list[Line] = []
         self.total = ("", "")
         """The weight with its probability, and the terms that belong to no line."""
+        self.folding_key = ""
         self._all: Sequence[Line] = ()
         self._size, self._groups, self._unfolded = TEXT_SIZE, False, False
         self._order: Sequence[str] = ()
@@ -194,14 +195,18 @@ class PairView(QWidget):
             note = "These records have no fields to show. Look them up by their ids."
         left = QRectF(0, top + 2, split - 12, height - 2)
         if self.folded or self._unfolded:
-            action = "Fold  E" if self._unfolded else "Unfold  E"
+            action = f"{'Fold' if self._unfolded else 'Unfold'}  {self.folding_key}".strip()
             left = write(painter, left, action, theme.blue, small).adjusted(8, 0, 0, 0)
         Paragraph(Marked(note), small, left.width(), 2 - self._groups).draw(
             painter, left, theme.muted
         )
         right = QRectF(split, top + 3, self.width() - split, 18)
         write(painter, right, self.total[0], theme.text, sized(self, 14, bold=True))
-        write(painter, right.translated(0, 17), self.total[1], theme.muted, sized(self, 11))
+        terms, tiny = self.total[1], sized(self, 11)
+        # A term that is cut short would show a wrong figure.
+        while " · " in terms and QFontMetricsF(tiny).horizontalAdvance(terms) > right.width():
+            terms = terms.rpartition(" · ")[0] + " …"
+        write(painter, right.translated(0, 17), terms, theme.muted, tiny)
 
     def _paint_evidence(self, painter: QPainter, level: QRectF, weight: QRectF, line: Line) -> None:
         theme = colours()

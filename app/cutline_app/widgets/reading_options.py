@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cutline.records.database import Query
 from cutline.records.reading import DEFAULTS, Mark, ReadOptions, format_of
+from cutline.records.write import FORMATS
 from cutline_app.widgets.controls import Button, Choice, count_box
-from cutline_app.widgets.dialogs import choose_file
-from cutline_app.widgets.text import Label
+from cutline_app.widgets.dialogs import choose_file, choose_save_path
+from cutline_app.widgets.forms import FieldRows
 
 TABLE_FILES = (
     "Tables (*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xls *.ods *.parquet *.arrow *.feather "
@@ -40,6 +41,12 @@ _FIND_HEADER = -1
 _NO_LAYOUT = "Choose a layout…"
 
 
+def choose_table_path(parent: QWidget, title: str, name: str) -> Path | None:
+    """Where to write a table, in any format that Cutline writes."""
+    kinds = f"Tables ({' '.join(f'*{end}' for end in FORMATS)})"
+    return choose_save_path(parent, title, name, kinds)
+
+
 def date_order_choice() -> Choice[bool | None]:
     return Choice("Dates", {_AUTOMATIC: None, "Day first": True, "Month first": False})
 
@@ -48,20 +55,20 @@ def decimal_choice() -> Choice[Mark | None]:
     return Choice("Decimal mark", {_AUTOMATIC: None, "Point (1.5)": ".", "Comma (1,5)": ","})
 
 
-def add_control(form: QFormLayout, control: QWidget) -> None:
-    """Add a row that lines up with those of other such forms, however long its options are."""
-    label = Label(control.accessibleName(), "quiet")
-    label.setMinimumSize(96, 32)
-    control.setMinimumWidth(120)
-    form.addRow(label, control)
+def control_rows(*controls: QWidget) -> FieldRows:
+    """Rows that line up with those of a `ReadingOptions`."""
+    return FieldRows(*controls, gap=6, width=94)
 
 
 class ReadingOptions(QWidget):
-    """`changed` follows the user's edits only."""
+    """`changed` follows the user's edits only.
+
+    With `conventions` it also asks how dates and decimals are written.
+    """
 
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, conventions: bool = False) -> None:
         super().__init__()
         self._layout_file: Path | None = None
         self._sheet: Choice[str | None] = Choice("Sheet", {_AUTOMATIC: None})
@@ -77,9 +84,7 @@ class ReadingOptions(QWidget):
         self._header.setToolTip("The row that names the columns, or 0 if there is none")
         self._fixed = Button(_NO_LAYOUT, self._toggle_layout, tip="A CSV of name, start and width")
         self._fixed.setAccessibleName("Fixed width")
-        self._form = QFormLayout(self, horizontalSpacing=10, verticalSpacing=6)
-        self._form.setContentsMargins(0, 0, 0, 0)
-        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._dates, self._decimal = date_order_choice(), decimal_choice()
         self._formats: dict[QWidget, tuple[str, ...]] = {
             self._sheet: ("workbook",),
             self._encoding: ("text", "json", "statistical"),
@@ -87,9 +92,13 @@ class ReadingOptions(QWidget):
             self._header: ("text", "workbook"),
             self._fixed: ("text",),
         }
-        for control in self._formats:
-            add_control(self._form, control)
-        for choice in (self._sheet, self._encoding, self._delimiter):
+        if conventions:
+            self._formats |= dict.fromkeys(
+                (self._dates, self._decimal), ("text", "workbook", "json")
+            )
+        self._form = control_rows(*self._formats)
+        self.setLayout(self._form)
+        for choice in (self._sheet, self._encoding, self._delimiter, self._dates, self._decimal):
             choice.currentIndexChanged.connect(self.changed)
         self._header.valueChanged.connect(self.changed)
 
@@ -101,6 +110,8 @@ class ReadingOptions(QWidget):
         self._sheet.choose(options.sheet if options.sheet in sheets else None)
         self._encoding.choose(options.encoding)
         self._delimiter.choose(options.delimiter)
+        self._dates.choose(options.day_first)
+        self._decimal.choose(options.decimal)
         with QSignalBlocker(self._header):
             row = options.header_row
             self._header.setValue(_FIND_HEADER if row is None else row)
@@ -123,6 +134,8 @@ class ReadingOptions(QWidget):
             delimiter=self._delimiter.value,
             layout=self._layout_file,
             header_row=None if row == _FIND_HEADER else row,
+            day_first=self._dates.value,
+            decimal=self._decimal.value,
         )
 
     def _toggle_layout(self) -> None:

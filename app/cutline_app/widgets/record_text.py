@@ -42,13 +42,18 @@ def folded_text(lines: Sequence[Line], *, with_values: bool) -> str:
     """`Same: City Leeds.  Blank: Fax.`"""
     if not with_values:
         return "Folded away: " + ", ".join(field_title(line.name) for line in lines)
-    parts: dict[str, list[str]] = {"Same": [], "Also": [], "Blank": []}
+    parts: dict[str, list[str]] = {
+        lead: [] for lead in ("Same", "Also", "Left only", "Right only", "Blank")
+    }
     for line in lines:
         texts = [value.text if value else "–" for value in line.values]
         if not any(line.values):
             parts["Blank"].append(field_title(line.name))
         elif len(set(texts)) == 1:
             parts["Same"].append(f"{field_title(line.name)} {texts[0]}")
+        elif not all(line.values):
+            lead, text = ("Left only", texts[0]) if line.values[0] else ("Right only", texts[1])
+            parts[lead].append(f"{field_title(line.name)} {text}")
         else:
             parts["Also"].append(f"{field_title(line.name)} {' / '.join(texts)}")
     return ".   ".join(f"{lead}: {' · '.join(told)}" for lead, told in parts.items() if told)

@@ -1,158 +1,52 @@
-"""A table over Arrow data. Only the visible cells are ever turned into text."""
+"""A table over Arrow data, fitted to its width."""
 
-import sys
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from datetime import datetime
-from functools import partial
+from collections.abc import Mapping
 from typing import Any
 
 import pyarrow as pa
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QModelIndex,
-    QPersistentModelIndex,
+    QRect,
     Qt,
-    QTimer,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QResizeEvent,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from cutline_app import formatting, glossary
 from cutline_app.theme import colours
-from cutline_app.widgets.text import tooltip
+from cutline_app.widgets.painting import shared_widths
+from cutline_app.widgets.table_model import ArrowModel, Formats, Index, Tints
 
-Index = QModelIndex | QPersistentModelIndex
-Formats = Mapping[str, Callable[[Any], str]]
-Tints = Mapping[str, Callable[[Any], str | None]]
-
-_ROOT = QModelIndex()
-_Role = Qt.ItemDataRole
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_SORTED_AT_ONCE = 20_000
-_WIDEST_COLUMN = 340
+_MOST_WRAPPED = 200
+_PADDING, _WIDEST_SCROLLED = 24, 260
 
 
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return formatting.count(value)
-    if isinstance(value, float):
-        return formatting.number(value, 2)
-    return formatting.when(value) if isinstance(value, datetime) else str(value)
+class _Tinted(QStyledItemDelegate):
+    """A value keeps its colour when its row is selected."""
 
-
-def _order(values: pa.ChunkedArray, descending: bool) -> pa.Array:
-    import pyarrow.compute as pc
-
-    if pa.types.is_dictionary(values.type):
-        values = values.cast(values.type.value_type)
-    return pc.sort_indices(values, sort_keys=[("", "descending" if descending else "ascending")])
-
-
-class ArrowModel(QAbstractTableModel):
-    """Sorting reorders a list of rows, off the window's thread when the table is large."""
-
-    _sorted = Signal(object)
-
-    def __init__(self, view: QTableView, formats: Formats, tints: Tints) -> None:
-        super().__init__(view)
-        self.table = pa.table({})
-        self.formats, self.tints = formats, tints
-        self._columns: list[pa.ChunkedArray] = []
-        self._names: list[str] = []
-        self._rows: pa.Array | None = None
-        self._sorting: Future[pa.Array] | None = None
-        self._sorted.connect(self._finish_sort)
-
-    def set_table(self, table: pa.Table) -> None:
-        self.beginResetModel()
-        self.table, self._columns, self._names = table, table.columns, table.column_names
-        self._rows = self._sorting = None
-        self.endResetModel()
-
-    def source_row(self, position: int) -> int:
-        """The row of `table` that is shown at a position."""
-        return position if self._rows is None else int(self._rows[position].as_py())
-
-    def position(self, source_row: int) -> int:
-        return source_row if self._rows is None else int(self._rows.index(source_row).as_py())
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else int(self.table.num_rows)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self._names)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
-        if orientation == Qt.Orientation.Vertical or section >= len(self._names):
-            return None
-        if role == _Role.TextAlignmentRole:
-            return self._alignment(section)
-        if role == _Role.ToolTipRole:
-            return tooltip(glossary.explain(self._names[section])) or None
-        return self._names[section] if role == _Role.DisplayRole else None
-
-    def data(self, index: Index, role: int = 0) -> object:
-        try:
-            return self._cell(index, role)
-        except Exception as error:
-            # Raised through Qt's painting, a bug in a format would crash the program.
-            QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
-            return None
-
-    def _cell(self, index: Index, role: int) -> object:
-        if role == _Role.TextAlignmentRole:
-            return self._alignment(index.column())
-        if role not in (_Role.DisplayRole, _Role.ToolTipRole, _Role.ForegroundRole):
-            return None
-        name = self._names[index.column()]
-        if role == _Role.ForegroundRole and name not in self.tints:
-            return None
-        value = self._columns[index.column()][self.source_row(index.row())].as_py()
-        if value is None:
-            return None if role != _Role.DisplayRole else ""
-        if role == _Role.ForegroundRole:
-            return QColor(tint) if (tint := self.tints[name](value)) else None
-        text = self.formats.get(name, _text)(value)
-        return tooltip(text) if role == _Role.ToolTipRole else text.replace("\n", " ")
-
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        descending = order == Qt.SortOrder.DescendingOrder
-        self._sorting = None
-        if not 0 <= column < len(self._columns) or pa.types.is_nested(self._columns[column].type):
-            self._show(None)
-        elif self.table.num_rows <= _SORTED_AT_ONCE:
-            self._show(_order(self._columns[column], descending))
-        else:
-            pool = ThreadPoolExecutor(1, "cutline-sort")
-            self._sorting = pool.submit(_order, self._columns[column], descending)
-            self._sorting.add_done_callback(self._sorted.emit)
-            pool.shutdown(wait=False)
-
-    def _finish_sort(self, sorting: Future[pa.Array]) -> None:
-        if sorting is self._sorting:
-            self._show(sorting.result())
-
-    def _show(self, rows: pa.Array | None) -> None:
-        self.beginResetModel()
-        self._rows = rows
-        self.endResetModel()
-
-    def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        kind = self._columns[column].type
-        return _RIGHT if pa.types.is_integer(kind) or pa.types.is_floating(kind) else _LEFT
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.palette.setBrush(QPalette.ColorRole.HighlightedText, option.palette.text())
 
 
 class ArrowTable(QTableView):
     """A read-only, sortable table. Its signals give rows of the table as it was passed in.
 
     `formats` turns a column's values into text, and `tints` gives their colour. The `stretch`
-    column takes the spare width; by default it is the last.
+    column takes the spare width; by default it is the last. The widest columns give way before
+    the table scrolls sideways, and in the first rows their text may wrap to so many `lines`.
     """
+
+    NARROWEST = 130
+    """Rather than cut a column to fewer pixels than this, the table scrolls."""
 
     row_selected = Signal(int)
     row_activated = Signal(int)
@@ -167,15 +61,17 @@ class ArrowTable(QTableView):
         stretch: str = "",
         empty: str = "Nothing to show.",
         sortable: bool = True,
+        lines: int = 1,
     ) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.empty_text, self._stretch = empty, stretch
-        self._fitted = True
+        self.empty_text, self._stretch, self._lines = empty, stretch, lines
+        self._needs: list[float] | None = None
         self.rows = ArrowModel(self, formats or {}, tints or {})
         self.setModel(self.rows)
         self.setShowGrid(False)
-        self.setWordWrap(False)
+        self.setWordWrap(lines > 1)
+        self.setItemDelegate(_Tinted(self))
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -185,7 +81,8 @@ class ArrowTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setResizeContentsPrecision(20)
+        header.setMinimumSectionSize(_PADDING)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(sortable)
@@ -205,25 +102,57 @@ class ArrowTable(QTableView):
         self.rows.set_table(table)
         if header.sortIndicatorSection() >= 0 and self.isSortingEnabled():
             self.rows.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-        header.setStretchLastSection(self._stretch not in table.column_names)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-        if self._stretch in table.column_names:
-            position = table.column_names.index(self._stretch)
-            header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
-        self.fit_columns()
+        self._needs = None
+        self.fit()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._fitted:
-            self.fit_columns()
+        self.fit()
         super().showEvent(event)
 
-    def fit_columns(self) -> None:
-        """Widths measured before the table is shown lack the theme's padding."""
-        header, self._fitted = self.horizontalHeader(), self.isVisible()
-        for position in range(self.table.num_columns):
-            if header.sectionResizeMode(position) == QHeaderView.ResizeMode.Interactive:
-                wanted = max(self._text_width(position), header.sectionSizeHint(position))
-                header.resizeSection(position, min(wanted, _WIDEST_COLUMN))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.fit()
+
+    def fit(self) -> None:
+        """Size the columns and rows. Until the table is shown, it lacks the theme's fonts."""
+        if self.isVisible():
+            for column, width in enumerate(self.widths()):
+                self.setColumnWidth(column, width)
+            if self._lines > 1:
+                for row in range(min(self.table.num_rows, _MOST_WRAPPED)):
+                    self.setRowHeight(row, self.row_height(row))
+
+    def widths(self) -> list[int]:
+        names, room = self.table.column_names, self.viewport().width()
+        if self._needs is None:
+            self._needs = [self.need(column) for column in range(len(names))]
+        if sum(min(need, self.NARROWEST) for need in self._needs) > room:
+            return [int(min(need, _WIDEST_SCROLLED)) for need in self._needs]
+        widths = [int(share) for share in shared_widths(self._needs, room)]
+        if (spare := room - sum(widths)) > 0 and names:
+            widths[names.index(self._stretch) if self._stretch in names else -1] += spare
+        return widths
+
+    def need(self, column: int) -> float:
+        """Measured on a few rows from each end, which is far quicker than asking the view."""
+        size, advance = self.table.num_rows, self.fontMetrics().horizontalAdvance
+        rows = {*range(min(size, 20)), *range(max(size - 4, 0), size)}
+        title = self.horizontalHeader().fontMetrics().horizontalAdvance(self.rows.names[column])
+        texts = (advance(self._text(row, column)) for row in rows)
+        return max(title + 6 * self.isSortingEnabled(), *texts, 0) + _PADDING
+
+    def row_height(self, row: int) -> int:
+        metrics, usual = self.fontMetrics(), self.verticalHeader().defaultSectionSize()
+
+        def height(column: int) -> int:
+            box = QRect(0, 0, self.columnWidth(column) - _PADDING + 4, 0)
+            return metrics.boundingRect(
+                box, Qt.TextFlag.TextWordWrap, self._text(row, column)
+            ).height()
+
+        tallest = max(map(height, range(self.table.num_columns)))
+        return usual + max(min(tallest, self._lines * metrics.height()) - metrics.height(), 0)
 
     def current_row(self) -> int | None:
         index = self.currentIndex()
@@ -234,7 +163,7 @@ class ArrowTable(QTableView):
 
     def cell(self, position: int, column: str) -> str:
         """The text that is shown in a cell."""
-        return str(self.rows.data(self.rows.index(position, self.table.column_names.index(column))))
+        return self._text(position, self.table.column_names.index(column))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
@@ -250,12 +179,8 @@ class ArrowTable(QTableView):
                 flags = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
                 painter.drawText(self.viewport().rect(), flags, self.empty_text)
 
-    def _text_width(self, column: int) -> int:
-        """Measured on a few rows from each end, which is far quicker than asking the view."""
-        size = self.table.num_rows
-        positions = {*range(min(size, 20)), *range(max(size - 4, 0), size)}
-        texts = (str(self.rows.data(self.rows.index(row, column))) for row in positions)
-        return max(map(self.fontMetrics().horizontalAdvance, texts), default=0) + 26
+    def _text(self, position: int, column: int) -> str:
+        return str(self.rows.data(self.rows.index(position, column)))
 
     def _select(self, index: QModelIndex) -> None:
         if index.isValid():

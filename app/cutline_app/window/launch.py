@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import threading
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QTimer, QtMsgType, qInstallMessageHandler
@@ -97,6 +98,8 @@ def _warm(bar: TaskBar) -> None:
     first_run = FirstRun()
     for entry in SCREENS:
         entry.screen_class()
+    for dialogs in ("answers_dialogs", "pairs_dialog", "model_dialog"):
+        import_module(f"cutline_app.screens.imports.{dialogs}")
     from cutline.runs.warm import warm
 
     first_run.compile(lambda step, share: setattr(bar, "compiled", share))

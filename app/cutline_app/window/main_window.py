@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
@@ -208,6 +208,8 @@ class MainWindow(QMainWindow):
             was_shown = self.pages.current is not None
             self.session.tasks.abandon_all()
             self.pages.discard()
+            # Or the discarded screens would be restyled first.
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             apply_theme(self.preferences.shade)
             self.setStyleSheet(style_sheet())
             if manual := self.findChild(Manual):

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QGraphicsDropShadowEffect, QWidget
 
 from cutline_app.widgets.cards import Banner, BannerTone
 
-_WIDEST, _MARGIN = 760, 24
+_WIDEST, _MARGIN = 760, 68
+"""The margin leaves a screen's last row of buttons in the clear."""
 
 
 class Toast(Banner):

@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from cutline.arrays import Ints
 from cutline.engine.model.model import LevelFit, Model
 from cutline.records.records import Records
-from cutline.review.shown import Shown
 from cutline.runs.tables import pair_columns
 from cutline.spec.levels import METRICS, Level
 from cutline.workshop.changes import level_changes
@@ -187,21 +184,3 @@ def moved_table(records: Records, found: Contrast) -> pa.Table:
         )
         for change, moved in (("gained", found.gained), ("lost", found.lost))
     )
-
-
-def pairs_table(records: Records, left: Ints, right: Ints, lead: dict[str, object]) -> pa.Table:
-    """The `lead` columns, the ids, then each column's two values, given once where they agree."""
-    sides = {"Records": records.ids} | dict(
-        zip(records.columns, records.table.columns, strict=True)
-    )
-    joined = []
-    for values in sides.values():
-        a, b = (pc.fill_null(values.take(side).cast(pa.string()), "–") for side in (left, right))
-        joined.append(pc.if_else(pc.equal(a, b), a, pc.binary_join_element_wise(a, b, "  |  ")))
-    leading = [pa.array(column, from_pandas=True) for column in lead.values()]
-    return pa.table([*leading, *joined], names=[*lead, *sides])
-
-
-def kept_pairs_table(shown: Shown, rows: Ints) -> pa.Table:
-    pairs = shown.run.pairs.take(rows)
-    return pairs_table(shown.records, pairs.left, pairs.right, {"Weight": pairs.weight})

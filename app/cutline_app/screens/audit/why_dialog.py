@@ -19,15 +19,17 @@ from cutline_app.widgets.controls import Button, Choice, text_box
 from cutline_app.widgets.dialogs import choose_save_path
 from cutline_app.widgets.layouts import STRETCH, add, clear
 from cutline_app.widgets.pair_view import PairView
+from cutline_app.widgets.record_text import field_title
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
 
+_INTRO = "See the chain of links between two records, or why there is none."
 _HINT = "An id, or any words of the record"
 
 
 class WhyDialog(Question):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Why are these two records linked?", "", "Explain")
+        super().__init__(parent, "Why are these two records linked?", _INTRO, "Explain")
         self._session, self._exports = session, session.project.exports
         self._hits: list[str] = []
         self._asked: tuple[str, str, int | None] = ("", "", None)
@@ -140,7 +142,8 @@ def _step(step: PathStep) -> Card:
         view = PairView()
         view.show_lines([step.left, step.right], step.lines)
         card.add(view)
-    card.add(facts([(name, formatting.bits(bits, signed=True)) for name, bits in step.terms]))
+    terms = [(field_title(name), bits) for name, bits in step.terms if bits]
+    card.add(facts([(name, formatting.bits(bits, signed=True)) for name, bits in terms]))
     return card
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QFormLayout, QListWidget, QWidget
+from PySide6.QtWidgets import QListWidget, QWidget
 
 from cutline.access.access import Access
 from cutline.records.counterparts import Columns
@@ -20,14 +20,14 @@ from cutline_app.screens.data.database import ask_for_query
 from cutline_app.screens.data.intake import Chosen, Intake, ListedSource
 from cutline_app.screens.data.mapping import MappingDialog
 from cutline_app.widgets.cardinality import CardinalityChoice
-from cutline_app.widgets.cards import Card
+from cutline_app.widgets.cards import Bullets, Card
 from cutline_app.widgets.controls import Button, Choice
 from cutline_app.widgets.dialogs import choose_files
 from cutline_app.widgets.layouts import STRETCH, add, column, holder, row, scrolling
 from cutline_app.widgets.reading_options import (
     TABLE_FILES,
     ReadingOptions,
-    add_control,
+    control_rows,
     date_order_choice,
     decimal_choice,
 )
@@ -36,7 +36,9 @@ from cutline_app.widgets.text import Label
 
 _SIDE = 330
 _LISTED = 4
-_PARTNERS = "Partners: how many records of another file each may link to. Say so if you know."
+_NOTE_WIDTH, _NOTE_LINES = 110, 7
+"""About how many characters a line of the notes holds, and how many lines show."""
+_PARTNERS = "Partners: how many links a record may have."
 _SNAPSHOT = (
     "The project keeps its own copy of these. To score a new extract, load its files or drop them "
     "here. Earlier runs stay in the audit log."
@@ -64,7 +66,7 @@ class FilesTab(QWidget):
         self._options.changed.connect(self._set_options)
         self._source: Choice[str | None] = Choice("New extract of")
         self._source.currentIndexChanged.connect(lambda: self._edit(source=self._source.value))
-        self._extract = holder(_form(self._source))
+        self._extract = holder(control_rows(self._source))
         self.id_column: Choice[str | None] = Choice("Id column", {"Automatic": None})
         self.dates, self.decimal = date_order_choice(), decimal_choice()
         for choice in (self.id_column, self.dates, self.decimal):
@@ -74,7 +76,7 @@ class FilesTab(QWidget):
         tip = "Link this sheet to another of the same workbook"
         self._another = Button("Add a sheet", self._add_sheet, "link", tip=tip)
         self._reading.header.addWidget(self._another)
-        self._choices = _form(self.id_column, self.dates, self.decimal, self.cardinality)
+        self._choices = control_rows(self.id_column, self.dates, self.decimal, self.cardinality)
         self._partners = Label(_PARTNERS, "muted", wrap=True)
         self._records = Card("Records", self._choices, self._partners)
         self._files = Card("Files", self._list)
@@ -89,8 +91,8 @@ class FilesTab(QWidget):
         self._preview = Card("Preview", (self.table, 1), hint=" ")
         self._map = Button("Map columns…", self.ask_for_mapping, "link")
         self._preview.header.addWidget(self._map)
-        self._note_text = Label(wrap=True, selectable=True)
-        self._note_area = scrolling(column(self._note_text, STRETCH))
+        self._note_list = Bullets()
+        self._note_area = scrolling(column(self._note_list, STRETCH))
         self._notes = Card("Notes on the reading", self._note_area)
         row(side, (column((self._preview, 1), self._notes), 1), parent=self)
 
@@ -214,8 +216,9 @@ class FilesTab(QWidget):
             self._another.setVisible(bool(file.options.sheet and self._unused_sheets()))
         applies = self._options.applies or not self._extract.isHidden()
         self._reading.setVisible(file is not None and applies)
-        self._note_text.setText("\n".join(notes))
-        self._note_area.setFixedHeight(min(len(notes) + 1, 6) * self.fontMetrics().lineSpacing())
+        self._note_list.set(notes)
+        lines = sum(1 + len(note) // _NOTE_WIDTH for note in notes)
+        self._note_area.setFixedHeight(min(lines, _NOTE_LINES) * 21)
         self._notes.setVisible(bool(notes))
 
     def _offer_sources(self, shown: ListedSource, file: Chosen) -> list[str]:
@@ -264,12 +267,3 @@ def _title(shown: ListedSource) -> str:
     if shown.reading is None:
         return f"{shown.source}  ·  cannot be read"
     return f"{shown.source}  ·  {formatting.plural(len(shown.reading.table), 'record')}"
-
-
-def _form(*controls: QWidget) -> QFormLayout:
-    form = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
-    form.setContentsMargins(0, 0, 0, 0)
-    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for control in controls:
-        add_control(form, control)
-    return form

@@ -54,7 +54,7 @@ class MappingDialog(FormDialog):
             self._add_line(own, [name, *free, own], is_id=own == id_column)
         self.body.addWidget(scrolling(column(self._grid, STRETCH)), 1)
         next(iter(self._boxes.values())).setFocus()
-        self.resize(760, min(600, 200 + 40 * len(names)))
+        self.resize(1000, min(600, 200 + 40 * len(names)))
 
     def _add_line(self, own: str, names: list[str], is_id: bool) -> None:
         box = self._boxes[own] = QComboBox(editable=True)

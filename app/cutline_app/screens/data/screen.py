@@ -223,7 +223,7 @@ class DataScreen(Screen):
             self.banner.set(error, "error", action=action, on_click=remedy)
         elif mapping and not self._is_edited:
             self.banner.set(
-                "A column is compared only with one of the same name.",
+                "They are left out. Map any that another file has under another name, or go on.",
                 lead="Some columns have no counterpart.",
                 action="Map columns…",
                 on_click=mapping,

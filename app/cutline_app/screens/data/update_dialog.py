@@ -1,7 +1,5 @@
 """A month's new, changed and removed rows: what they would do is shown before they are stored."""
 
-from dataclasses import replace
-
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from cutline.errors import CutlineError, Setting
@@ -9,12 +7,11 @@ from cutline.records.reading import Reading
 from cutline.records.records import Records
 from cutline.runs.runs import Linked
 from cutline.runs.update import PlannedUpdate, UpdateJob
-from cutline_app.screens.data.mapping import MappingDialog
-from cutline_app.screens.imports.dialog import TableDialog
+from cutline_app.screens.data.rows_dialog import RowsDialog
 from cutline_app.screens.imports.file_box import FileBox
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
-from cutline_app.widgets.controls import Button, Choice
+from cutline_app.widgets.controls import Choice
 from cutline_app.widgets.reading_options import TABLE_FILES
 
 _INTRO = (
@@ -24,12 +21,9 @@ _INTRO = (
 _MOST_NOTES = 5
 
 
-class UpdateDialog(TableDialog):
+class UpdateDialog(RowsDialog):
     def __init__(self, session: Session, parent: QWidget, records: Records) -> None:
-        """`records` are the project's, less any column that the user may not see."""
-        super().__init__(session, parent, "Update the records", _INTRO, "updates")
-        self._records, self._mapping = records, dict[str, str]()
-        self._shown: Reading | None = None
+        super().__init__(session, parent, "Update the records", _INTRO, "updates", records)
         self._planned: PlannedUpdate | None = None
         self.add_file("New and changed rows")
         self.remove = FileBox("the ids to remove", TABLE_FILES, "No file chosen")
@@ -41,10 +35,8 @@ class UpdateDialog(TableDialog):
         self.add_preview()
         self.effect = Banner()
         self.reused = QCheckBox("These ids now stand for other people")
-        self.map = Button("Map columns…", self._ask_for_mapping)
         for widget in (self.effect, self.reused):
             self.body.addWidget(widget)
-        self.buttons.insertWidget(1, self.map)
         self.reused.hide()
         self.ok.setText("Update")
         self.file.changed.connect(self._start_again)
@@ -54,8 +46,6 @@ class UpdateDialog(TableDialog):
 
     def show_reading(self, reading: Reading | None) -> None:
         super().show_reading(reading)
-        self._shown = reading
-        self.map.setEnabled(reading is not None)
         self._try_out()
 
     def submit(self) -> None:
@@ -64,7 +54,6 @@ class UpdateDialog(TableDialog):
         self.run_task(self.session, lambda step: runs.apply(planned, step), self._done, "Updating")
 
     def _start_again(self) -> None:
-        self._mapping = {}
         self.reused.setChecked(False)
         self.reused.hide()
 
@@ -77,10 +66,10 @@ class UpdateDialog(TableDialog):
             path,
             self.source.value,
             self.remove.path,
-            options=replace(self.reading.options, mapping=self._mapping),
+            options=self.options,
             ids_reused=self.reused.isChecked(),
         )
-        ready = self._shown is not None if path else self.remove.path is not None
+        ready = self.shown is not None if path else self.remove.path is not None
         self.effect.set("Comparing with the records…" if ready else "", "info")
         self.session.load(
             self, lambda _: job.plan(run) if ready else None, self._show, "effect", self._failed
@@ -94,24 +83,12 @@ class UpdateDialog(TableDialog):
         # The last notes are about what was replaced, and the first only about reading.
         self.effect.set("\n".join(["", *planned.notes[-_MOST_NOTES:]]), "info", lead=lead)
         self.ok.setEnabled(not empty)
-        self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def _failed(self, error: BaseException) -> None:
         self.effect.clear()
         if isinstance(error, CutlineError) and Setting("ids_reused") in error.settings:
             self.reused.show()
         self.show_failure(error)
-
-    def _ask_for_mapping(self) -> None:
-        def adopt(mapping: dict[str, str]) -> None:
-            self._mapping = mapping
-            self._try_out()
-
-        reading, records = self._shown, self._records
-        assert reading is not None
-        names = [self._mapping.get(name, name) for name in reading.table.column_names]
-        others = {name: records.table[name] for name in records.columns}
-        MappingDialog(self, reading, names, others, self._mapping, adopt).open()
 
     def _done(self, linked: Linked) -> None:
         assert linked.update is not None

@@ -22,7 +22,8 @@ from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.layouts import STRETCH, column, row
 from cutline_app.widgets.sections import Sections
-from cutline_app.widgets.table import ArrowTable, Formats
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.table_model import Formats
 from cutline_app.widgets.text import ElidedLabel, Label
 
 

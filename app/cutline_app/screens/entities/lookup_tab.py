@@ -1,35 +1,31 @@
 """Type or paste a record, or give a file, and see its best entities."""
 
-from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from cutline.progress import Progress
-from cutline.records.write import FORMATS
 from cutline.register import enquiries
 from cutline.register.lookup import Found, Lookup
-from cutline.review.fingerprints import take
-from cutline.review.result import input_names
-from cutline.review.sheet import identifying
 from cutline_app import failures, formatting
 from cutline_app.charts.waterfall import Waterfall
+from cutline_app.screens.entities.file_dialog import LookupFileDialog, Question
 from cutline_app.screens.entities.record_form import RecordForm
+from cutline_app.screens.review.preferences import Place
+from cutline_app.screens.review.record_table import record_table
 from cutline_app.session import Session
 from cutline_app.theme import colours
-from cutline_app.widgets.cards import Banner, Card
+from cutline_app.widgets.cards import Banner, BannerTone, Card
 from cutline_app.widgets.controls import Button, Choice
-from cutline_app.widgets.dialogs import choose_file, choose_save_path
+from cutline_app.widgets.dialogs import choose_file
 from cutline_app.widgets.layouts import column, row, scrolling
-from cutline_app.widgets.reading_options import TABLE_FILES
-from cutline_app.widgets.record_text import field_title
+from cutline_app.widgets.reading_options import TABLE_FILES, choose_table_path
 from cutline_app.widgets.table import ArrowTable
 
-Question = Callable[[Lookup, str | None, Progress], Found]
 _PROMPT = "Type a record, paste rows from a spreadsheet, or open a file."
 
 
@@ -43,6 +39,7 @@ class LookupTab(QWidget):
         self._lookup: Lookup | None = None
         self._head: object = None
         self._question: Question | None = None
+        self._file: Path | None = None
         self.found: Found | None = None
         self.form = RecordForm()
         self.form.edited.connect(self._type)
@@ -53,7 +50,7 @@ class LookupTab(QWidget):
         buttons = (
             Button("Paste", self._paste),
             Button("File…", self._open),
-            Button("Clear", self._clear),
+            Button("Clear", lambda: self._start(None)),
         )
         self._entry = Card("Record", self._source, (scrolling(self.form), 1), row(*buttons, gap=6))
         self._entry.setFixedWidth(270)
@@ -109,6 +106,7 @@ class LookupTab(QWidget):
 
     def _type(self) -> None:
         values = self.form.values
+        self._file = None
         self._ask((lambda it, source, _: it.find(values, source=source)) if values else None)
 
     def _paste(self) -> None:
@@ -118,17 +116,29 @@ class LookupTab(QWidget):
             rows = enquiries.pasted(lookup.shown, clip)
             return lookup.find(rows, source=source, progress=progress)
 
-        self.form.fill({})
-        self._ask(find)
+        self._start(find)
 
     def _open(self) -> None:
         if path := choose_file(self, "Records to look up", TABLE_FILES):
-            self.form.fill({})
-            self._ask(lambda it, source, progress: it.find(path, source=source, progress=progress))
+            self._start(lambda it, source, step: it.find(path, source=source, progress=step), path)
 
-    def _clear(self) -> None:
+    def _ask_how(self) -> None:
+        if (path := self._file) and self._lookup:
+            start = partial(self._start, file=path)
+            LookupFileDialog(self._session, self, self._lookup.shown.records, path, start).open()
+
+    def _start(self, question: Question | None, file: Path | None = None) -> None:
+        self._file = file
         self.form.fill({})
-        self._ask(None)
+        self._ask(question)
+
+    def _say(self, text: str, tone: BannerTone) -> None:
+        """Whatever is said of a file comes with the means to read it otherwise."""
+        if self._file is None:
+            self._banner.set(text, tone)
+        else:
+            lead = f"Read {self._file.name}." * (tone == "info")
+            self._banner.set(text, tone, lead=lead, action="Options…", on_click=self._ask_how)
 
     def _ask(self, question: Question | None) -> None:
         """A typed record is answered as it is typed. Rows may take long enough to cancel."""
@@ -170,11 +180,11 @@ class LookupTab(QWidget):
 
     def _note(self, notes: tuple[str, ...]) -> None:
         caveat = self._lookup.caveat if self._lookup else ""
-        self._banner.set(" ".join((caveat, *notes)).strip(), "warning" if caveat else "info")
+        self._say(" ".join((caveat, *notes)).strip(), "warning" if caveat else "info")
 
     def _fail(self, error: BaseException) -> None:
         self._empty("")
-        self._banner.set(failures.describe(error), "error")
+        self._say(failures.describe(error), "error")
 
     def _explain(self, position: int) -> None:
         found, lookup = self.found, self._lookup
@@ -197,8 +207,7 @@ class LookupTab(QWidget):
 
     def _save(self) -> None:
         found, exports = self.found, self._session.project.exports
-        kinds = f"Tables ({' '.join(f'*{end}' for end in FORMATS)})"
-        if found and (path := choose_save_path(self, "Save the look-up", "lookup.csv", kinds)):
+        if found and (path := choose_table_path(self, "Save the look-up", "lookup.csv")):
             self._session.run_task(
                 lambda _: exports.save_lookup(found, path, overwrite=path.exists()),
                 lambda receipt: self._session.notify(receipt.sentence()),
@@ -208,15 +217,7 @@ class LookupTab(QWidget):
 
 def _listing(lookup: Lookup, found: Found) -> pa.Table:
     """The answer, with the values of each entity's best record."""
-    records, table = lookup.shown.records, found.table
     own = {"id": "Looked up"} if len(found.enquiries) > 1 else {}
     own |= {"entity": "Entity", "match_weight": "Weight", "outcome": "Outcome"}
-    own |= {"source_r": "Source"} if len(records.sources) > 1 else {}
-    own |= {"id_r": "Record"}
-    telling = [name for subject in identifying(lookup.shown) for name in subject.columns]
-    some = take(records.table.select(list(dict.fromkeys(telling))), found.records.clip(0))
-    values = some.take(pa.array(np.arange(len(some)), mask=found.records < 0))
-    titles = list(map(field_title, values.column_names))
-    apart = input_names(titles, {title.casefold() for title in own.values()})
-    names = [*own.values(), *(field_title(apart[title]) for title in titles)]
-    return pa.table([*table.select(list(own)).columns, *values.columns], names=names)
+    front = {title: found.table[name] for name, title in own.items()}
+    return record_table(lookup.shown, found.records, Place(), front)

@@ -2,13 +2,9 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QFormLayout,
-    QListWidget,
-    QListWidgetItem,
     QWidget,
 )
 
@@ -19,14 +15,13 @@ from cutline_app.screens.export.golden_dialog import GoldenDialog
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.forms import FieldRows, TickList
 from cutline_app.widgets.layouts import holder, row
-from cutline_app.widgets.text import ElidedLabel, Label
-
-_State = Qt.CheckState
+from cutline_app.widgets.text import ElidedLabel
 
 
 class ReleaseChoices:
-    def __init__(self, session: Session, panel: QWidget, form: QFormLayout) -> None:
+    def __init__(self, session: Session, panel: QWidget, form: FieldRows) -> None:
         self._session, self._panel, self._form = session, panel, form
         self._export: Export | ReleaseForm | None = None
         self._offered: list[str] = []
@@ -52,9 +47,7 @@ class ReleaseChoices:
             ("study", "Pseudonyms", self._study),
         ]
         for _, title, field in self._rows:
-            caption = Label(title, "quiet")
-            caption.setMinimumHeight(field.sizeHint().height() if field is self._origins else 32)
-            form.addRow(caption, field)
+            form.add(title, field)
 
     def show_for(self, export: Export | ReleaseForm) -> None:
         run, project = self._session.run, self._session.project
@@ -110,18 +103,11 @@ class ReleaseChoices:
             return
         intro = "Columns that are compared, or that could identify somebody, start unticked."
         dialog = FormDialog(self._panel, "Columns to include", intro * ("study" in export.options))
-        columns = dialog.add("", QListWidget())
+        columns = dialog.add("", TickList(self._offered, self._included, 14))
         columns.setAccessibleName("Columns")
-        columns.setMinimumHeight(320)
-        items = [QListWidgetItem(name, columns) for name in self._offered]
-        for item in items:
-            item.setCheckState(
-                _State.Checked if item.text() in self._included else _State.Unchecked
-            )
 
         def keep() -> None:
-            ticked = (item for item in items if item.checkState() == _State.Checked)
-            self._chosen[export.name] = [item.text() for item in ticked]
+            self._chosen[export.name] = columns.names(ticked=True)
             self._summarise()
 
         dialog.ask(keep)

@@ -2,9 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout
-
 from cutline.errors import Refused
 from cutline.exports.exports import Receipt
 from cutline.governance.releasing import require_releasable
@@ -19,9 +16,11 @@ from cutline_app.screens.export.saving import format_options, save
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner, Card, Divider
 from cutline_app.widgets.controls import Button, Choice, number_box
+from cutline_app.widgets.forms import FieldRows
 from cutline_app.widgets.layouts import STRETCH, column, holder, row
-from cutline_app.widgets.reading_options import add_control
 from cutline_app.widgets.text import Label
+
+_CAPTIONS = 104
 
 
 class ExportPanel(Card):
@@ -36,21 +35,21 @@ class ExportPanel(Card):
         self.queue = Choice("Queue", {kind.title: name for name, kind in EXPORTED.items()})
         self.by: Choice[str | None] = Choice("Break down by", {"The category fields": None})
         self.approval: Choice[str] = Choice("Approval")
-        self._form = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
-        for field in (self.suffix, self.queue, self.by, self.approval):
-            add_control(self._form, field)
+        fields = self.suffix, self.queue, self.by, self.approval
+        self._form = FieldRows(*fields, width=_CAPTIONS)
+        self._form.setFieldGrowthPolicy(FieldRows.FieldGrowthPolicy.FieldsStayAtSizeHint)
+        for field in (*fields, self.accept):
             field.setMinimumWidth(200)
         self.choices = ReleaseChoices(session, self, self._form)
         self.go = Button("Export…", lambda: self._save(draft=False), "primary")
         self.draft = Button("Export a draft…", lambda: self._save(draft=True))
         self.outcome = Banner()
         self.body.setSpacing(12)
-        drafting = row(Label("Draft threshold", "quiet"), self.accept, self.draft, STRETCH, gap=8)
+        drafting = FieldRows(width=_CAPTIONS)
+        drafting.add("Draft threshold", row(self.accept, self.draft, STRETCH))
         self._drafting = holder(column(Divider(), drafting))
-        self.add(self.description, self._form, row(self.go, STRETCH), self.obstacle)
-        self.add(self._drafting, self.outcome, STRETCH)
+        self.add(self.description, self._form, row(self.go, (self.obstacle, 1)))
+        self.add(self._drafting, self.outcome)
 
     def show_export(self, export: Export | ReleaseForm) -> None:
         session, release = self._session, isinstance(export, ReleaseForm)
@@ -90,7 +89,6 @@ class ExportPanel(Card):
     def _show_obstacle(self, export: Export | ReleaseForm, status: Status) -> None:
         obstacle = self._obstacle(export, status)
         self.obstacle.setText(obstacle)
-        self.obstacle.setVisible(bool(obstacle))
         self.go.setEnabled(not obstacle)
 
     def _obstacle(self, export: Export | ReleaseForm, status: Status) -> str:

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from cutline.exports.registry import GROUPS
 from cutline.governance.staleness import Status
 from cutline.progress import Progress
+from cutline.queues import Queues
 from cutline.releases.export import Export, ReleaseForm
-from cutline_app import formatting
+from cutline_app import evidence_text, formatting
 from cutline_app.screens.audit import actions
 from cutline_app.screens.base import Screen
 from cutline_app.screens.export.panel import ExportPanel
@@ -69,13 +70,15 @@ class ExportScreen(Screen):
 
     def _show(self, status: Status) -> None:
         project = self.session.project
+        self.session.tasks.supersede(self, "unfinished")
         if (approval := status.approval) and status.state == "approved":
-            self.status.set(
-                f"{approval.thresholds.text().capitalize()}, signed by "
-                f"{approval.approved_by} on {formatting.date(approval.approved_at)}.",
-                "success",
-                lead="Approved.",
+            signed = (
+                f"{evidence_text.thresholds(approval.thresholds).capitalize()}, signed by "
+                f"{approval.approved_by} on {formatting.date(approval.approved_at)}."
             )
+            self.status.set(signed, "success", lead="Approved.")
+            queues = Queues(project.governance, project.review, project.quality)
+            self.load(lambda _: queues.unfinished(), partial(self._warn, signed), "unfinished")
         elif not project.access.may("results"):
             self.status.clear()
         else:
@@ -102,6 +105,17 @@ class ExportScreen(Screen):
         for button in (self.rederive, self.check):
             button.setEnabled(bool(events))
         self._choose()
+
+    def _warn(self, signed: str, unfinished: dict[str, int]) -> None:
+        """Before the release, and not only on its receipt."""
+        if unfinished:
+            pairs = formatting.plural(sum(unfinished.values()), "pair")
+            self.status.set(
+                f"{signed} Review is unfinished, with {pairs} open.",
+                lead="Approved.",
+                action="Go to Review",
+                on_click=lambda: self.session.go_to("review", next(iter(unfinished))),
+            )
 
     def receive(self, request: object) -> None:
         """Select the export with this name."""

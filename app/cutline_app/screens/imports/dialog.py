@@ -50,7 +50,7 @@ class ImportDialog(FormDialog):
     def add_folder(self) -> None:
         if not self.session.has_project:
             browse = Button("Browse…", self._browse)
-            self.form.addRow(Label("Project folder"), row((self.folder, 1), browse, gap=8))
+            self.form.add("Project folder", row((self.folder, 1), browse, gap=8))
 
     def suggest_folder(self, beside: Path | None) -> None:
         if beside is not None and not self.folder.isModified():
@@ -95,7 +95,7 @@ class TableDialog(ImportDialog):
     def add_file(self, what: str, *, folders: bool = False) -> None:
         box = FileBox(f"the {what.lower()}", TABLE_FILES, "No file chosen", folders=folders)
         self.file = self.add(what, box)
-        self.reading = ReadingOptions()
+        self.reading = ReadingOptions(conventions=True)
         self.preview = ArrowTable(
             "Preview", empty=f"Choose the {what.lower()} to see their first rows.", sortable=False
         )

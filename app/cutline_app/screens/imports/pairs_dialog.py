@@ -73,7 +73,7 @@ class PairsDialog(TableDialog):
         self.records = RecordsBox(session, "Optional: one file for each source")
         self.id_column = text_box("Id column of the records", placeholder="Id column: automatic")
         self.id_column.setFixedWidth(170)
-        self.form.addRow(Label("Records"), row((self.records, 1), self.id_column))
+        self.form.add("Records", row((self.records, 1), self.id_column))
         self.model = self.add(
             "Model",
             FileBox(

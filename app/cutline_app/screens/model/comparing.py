@@ -6,24 +6,28 @@ import numpy as np
 import pyarrow as pa
 import pyqtgraph as pg
 
-from cutline.access.access import Access
 from cutline.arrays import Floats, Ints
 from cutline.quality.figures import Curve
 from cutline.quality.rates import harmonic_mean
+from cutline.records.write import write_table
 from cutline.review.queues import listed
+from cutline.review.shown import Shown
 from cutline.runs.run import Run
 from cutline.workshop.contrast import Contrast, Trial, overall_f1
-from cutline.workshop.tables import pairs_table
+from cutline.workshop.tables import moved_table
 from cutline_app import formatting
 from cutline_app.charts.plot import Plot, pen
 from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.charts import line
 from cutline_app.screens.model.panel import Bench, ModelPanel
+from cutline_app.screens.review.preferences import Place
+from cutline_app.screens.review.record_table import pair_table
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Banner, Card, StatTile
 from cutline_app.widgets.controls import Button, Choice, number_box, text_box
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import add, row
+from cutline_app.widgets.reading_options import choose_table_path
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel, Label
 
@@ -33,7 +37,7 @@ _VIEWS = ("Precision against recall", "Overall F1 by threshold", "Accepted by th
 
 
 @dataclass(frozen=True, eq=False)
-class _Shown:
+class _Listing:
     contrast: Contrast
     curves: tuple[Curve, Curve]
     left: Ints
@@ -47,7 +51,7 @@ class ComparePanel(ModelPanel):
     def __init__(self, bench: Bench) -> None:
         super().__init__(bench)
         self.trial: Trial | None = None
-        self._found: _Shown | None = None
+        self._found: _Listing | None = None
         self._title = ""
         self.heading, self.caveat = ElidedLabel(), Banner()
         self.threshold = number_box("Compare at", 0, -1000, 1000, suffix=" bits")
@@ -67,6 +71,7 @@ class ComparePanel(ModelPanel):
             "Pairs that change side", formats=FORMATS, empty="No pair changes side."
         )
         self.moved = Card("Pairs that change side", (self.pairs, 1))
+        self.moved.header.addWidget(Button("Save table…", self._save, "link"))
         self.moved.header.addWidget(Button("Review these", self._review, "link"))
         actions = (
             Button("Edit as a draft", self._edit),
@@ -111,13 +116,14 @@ class ComparePanel(ModelPanel):
     def _compare(self) -> None:
         trial, workshop, threshold = self.trial, self.bench.workshop, self.threshold.value()
         if trial is not None:
+            shown = self.session.project.review.shown(self.run)
             self.session.load(
                 self,
-                lambda _: _listed(trial, workshop.compare(trial, threshold), self.session.access),
+                lambda _: _listed(trial, workshop.compare(trial, threshold), shown),
                 self._show,
             )
 
-    def _show(self, shown: _Shown) -> None:
+    def _show(self, shown: _Listing) -> None:
         self._found, found = shown, shown.contrast
         ours, theirs = found.current, found.other
         more = formatting.count(theirs.accepted - ours.accepted, signed=True)
@@ -164,6 +170,15 @@ class ComparePanel(ModelPanel):
         if self.trial is not None:
             self.bench.drafted.emit(self.trial.spec, self._title)
 
+    def _save(self) -> None:
+        session, records, found = self.session, self.run.records, self._found
+        if found and (path := choose_table_path(self, "Save the pairs", "changed-pairs.csv")):
+            session.run_task(
+                lambda _: write_table(moved_table(records, found.contrast), path, overwrite=True),
+                lambda _: session.notify(f"Wrote {path}."),
+                "Saving",
+            )
+
     def _review(self) -> None:
         run, review, found = self.run, self.session.project.review, self._found
         if found is not None and len(found.left):
@@ -198,17 +213,14 @@ class ComparePanel(ModelPanel):
         form.ask(adopt)
 
 
-def _listed(trial: Trial, found: Contrast, access: Access) -> _Shown:
+def _listed(trial: Trial, found: Contrast, shown: Shown) -> _Listing:
     sides = found.gained, found.lost
     left, right, before, after = (
         np.concatenate([column[:_LISTED] for column in columns])
         for columns in zip(*((m.left, m.right, m.before, m.after) for m in sides), strict=True)
     )
     side = np.repeat(["gained", "lost"], [min(len(moved), _LISTED) for moved in sides])
-    table = pairs_table(
-        access.records(trial.run.records),
-        left,
-        right,
-        {"Side": side, "Before": before, "After": after},
-    )
-    return _Shown(found, (trial.current.curve, trial.other.curve), left, right, table)
+    weights = {"Before": before, "After": after}
+    front = {"Side": side} | {n: pa.array(bits, from_pandas=True) for n, bits in weights.items()}
+    table = pair_table(shown, left, right, Place(), front)
+    return _Listing(found, (trial.current.curve, trial.other.curve), left, right, table)

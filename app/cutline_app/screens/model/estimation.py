@@ -9,7 +9,7 @@ from cutline_app.charts.plot import Plot
 from cutline_app.screens.model.charts import line, whole_ticks
 from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.theme import colours
-from cutline_app.widgets.cards import Card, StatTile
+from cutline_app.widgets.cards import Bullets, Card, StatTile
 from cutline_app.widgets.layouts import STRETCH, add, column, holder, row, scrolling
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
@@ -27,7 +27,7 @@ class EstimationPanel(ModelPanel):
         self.convergence = holder(row((matches, 1), (change, 1)))
         self.rules = ArrowTable("Blocking rules in use", stretch="Records agree on")
         self.doubts = Label(wrap=True, selectable=True)
-        self.notes = Label("", "quiet", wrap=True, selectable=True)
+        self.notes = Bullets("quiet")
         self.blocking = Card("Blocking", (self.rules, 1))
         doubts = Card("Doubts", (scrolling(column(self.doubts, self.notes, STRETCH)), 1))
         add(
@@ -52,7 +52,7 @@ class EstimationPanel(ModelPanel):
             "\n\n".join(map(str, run.model.doubts))
             or "None: nothing needs an approver’s attention."
         )
-        self.notes.setText("\n".join(f"• {note}" for note in run.model.notes))
+        self.notes.set(run.model.notes)
 
         blocked = run.can_score and not run.scored.imported
         self.rules.empty_text = (

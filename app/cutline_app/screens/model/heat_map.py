@@ -11,7 +11,7 @@ from cutline.workshop.independence import Couple, Independence
 from cutline_app.charts.plot import pen
 from cutline_app.theme import colours, translucent
 
-_MARGIN, _FOOT = 110.0, 18.0
+_MARGIN, _HEAD = 110.0, 18.0
 _DARKEST = 0.3
 """The share of entropy at which a cell is fully shaded."""
 
@@ -43,8 +43,9 @@ class HeatMap(QWidget):
 
     def _cell(self, row: int, column: int) -> QRectF:
         size = len(self._found.comparisons) - 1
-        width, height = (self.width() - _MARGIN) / size, (self.height() - _FOOT) / size
-        return QRectF(_MARGIN + column * width, row * height, width, height).adjusted(1, 1, -1, -1)
+        width, height = (self.width() - _MARGIN) / size, (self.height() - _HEAD) / size
+        cell = QRectF(_MARGIN + column * width, _HEAD + row * height, width, height)
+        return cell.adjusted(1, 1, -1, -1)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         for position, couple in enumerate(self._found.couples):
@@ -61,12 +62,11 @@ class HeatMap(QWidget):
             for position, couple in enumerate(self._found.couples):
                 found, cell = self._read(couple), self.cell(couple)
                 painter.fillRect(cell, QColor(theme.hover))
-                painter.fillRect(
-                    cell, translucent(theme.amber, min(found.share / _DARKEST, 1) ** 0.5 * 0.7)
-                )
+                shade = min(found.share / _DARKEST, 1) ** 0.5
+                painter.fillRect(cell, translucent(theme.amber, shade * 0.45))
                 font.setBold(found.flagged)
                 painter.setFont(font)
-                painter.setPen(QColor(theme.text if found.flagged else theme.muted))
+                painter.setPen(QColor(theme.text if found.flagged or shade > 0.2 else theme.muted))
                 text = f"{found.bits:.{self._digits}f}".removeprefix("0") + "*" * found.flagged
                 if painter.fontMetrics().horizontalAdvance(text) > cell.width():
                     text = "*" * found.flagged
@@ -82,6 +82,8 @@ class HeatMap(QWidget):
             cell = self._cell(n, n)
             text = fit(name, Qt.TextElideMode.ElideRight, int(_MARGIN) - 8)
             painter.drawText(QRectF(0, cell.top(), _MARGIN, cell.height()), left, text)
-            foot = QRectF(cell.left(), self.height() - _FOOT, cell.width(), _FOOT)
-            text = fit(names[n], Qt.TextElideMode.ElideRight, int(cell.width()))
-            painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, text)
+            # A column's name stands on its top cell, where the empty triangle leaves it room.
+            head = QRectF(cell.left() + 3, cell.top() - _HEAD, self.width() - cell.left(), _HEAD)
+            painter.drawText(
+                head, left, fit(names[n], Qt.TextElideMode.ElideRight, int(head.width()))
+            )

@@ -9,10 +9,11 @@ from cutline.runs.run import Run
 from cutline.workshop.bayes import Bayes
 from cutline.workshop.evidence import pair_evidence
 from cutline.workshop.patterns import Patterns
-from cutline.workshop.tables import kept_pairs_table, patterns_table
+from cutline.workshop.tables import patterns_table
 from cutline_app import formatting
 from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.panel import Bench, ModelPanel
+from cutline_app.screens.review.record_table import kept_pair_table
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import add
@@ -76,7 +77,7 @@ class PatternsPanel(ModelPanel):
 
         def find(_: object) -> tuple[Ints, pa.Table]:
             rows = patterns.examples(index)
-            return rows, kept_pairs_table(self.session.project.review.shown(run), rows)
+            return rows, kept_pair_table(self.session.project.review.shown(run), rows)
 
         def show(found: tuple[Ints, pa.Table]) -> None:
             self._rows = found[0]

@@ -98,8 +98,10 @@ class VersionsPanel(ModelPanel):
 
     def _show_changes(self) -> None:
         before, after = self._models[self.base.value], self._models[self._chosen]
+        changed = "; ".join(spec_changes(before.spec, after.spec)) or "The same spec."
+        taught = "Teaching leaves m and u as they were: the Learned tab has what it adds."
         self.spec_changes.setText(
-            "; ".join(spec_changes(before.spec, after.spec)) or "The same spec."
+            taught if after.learned and before.levels == after.levels else changed
         )
         self.changes.set_table(changes_table(before, after))
         self.history.plotItem.clear()

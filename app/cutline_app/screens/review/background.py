@@ -39,7 +39,7 @@ class Background(Card):
         self._switch = Button("", self._toggle, "link")
         self.header.addWidget(self._switch)
         bind(self._switch, "W", self._toggle)
-        self._wants_waterfall = False
+        self._wants_waterfall, self._shading = False, ""
         self._lineup: Lineup | None = None
         self._weight: str | None = None
 
@@ -57,6 +57,7 @@ class Background(Card):
         if terms is not None:
             weight = formatting.weight(sum(term.bits for term in terms), run.model.even_odds)
             self._weight = f"Why it scored {weight}" if terms else "This pair has no weight"
+        self._shading = "the review band is shaded" * band.has_band
         self.waterfall.show_terms(terms or (), band)
         self.households.show_lineup(run, lineup)
         self.area.verticalScrollBar().setValue(0)
@@ -84,10 +85,7 @@ class Background(Card):
                 "no other record is at their address" * any(lineup.addresses),
             )
         if drawn:
-            title, hint = (
-                self._weight or "",
-                "bits; the review band is shaded" if lineup.others else hint,
-            )
+            title, hint = self._weight or "", self._shading if lineup.others else hint
         self.title.setText(title)
         self.hint.setText(hint)
 

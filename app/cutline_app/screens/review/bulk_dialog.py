@@ -1,22 +1,20 @@
 """The grid: one verdict for many pairs that agree in the same way."""
 
-import pyarrow as pa
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
 
 from cutline.arrays import Ints
 from cutline.errors import InputError
-from cutline.review.differences import one_line
 from cutline.review.events import Verdict
 from cutline.review.filters import like
 from cutline.review.session import ReviewSession
-from cutline.review.sheet import subjects, values
 from cutline_app import formatting
 from cutline_app.screens.review.preferences import Place
+from cutline_app.screens.review.record_table import pair_table
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Choice, text_box
 from cutline_app.widgets.dialogs import FormDialog
-from cutline_app.widgets.record_text import field_title
-from cutline_app.widgets.table import ArrowTable, Index
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.table_model import Index
 
 MOST_SHOWN = 100
 """Only pairs that are shown can be decided, and nobody reads more than this at once."""
@@ -47,7 +45,7 @@ class BulkDialog(FormDialog):
             "Match": "match",
             "Not a match": "non-match",
         }
-        self.grid = ArrowTable("Like pairs", sortable=False, empty="Finding like pairs…")
+        self.grid = ArrowTable("Like pairs", sortable=False, lines=3, empty="Finding like pairs…")
         self.grid.setSelectionMode(QTableView.SelectionMode.MultiSelection)
         self.grid.setItemDelegateForColumn(0, _Tick(self.grid))
         self.grid.selectionModel().selectionChanged.connect(self._count)
@@ -87,18 +85,8 @@ class BulkDialog(FormDialog):
         shown, queue = self._review_session.shown, self._review_session.queue
         self._positions = self._review_session.free(positions)[:MOST_SHOWN]
         left, right = queue.left[self._positions], queue.right[self._positions]
-        wanted = self._place.arranged(subjects(shown))
-        sides = [shown.records.ids.take(side).to_pylist() for side in (left, right)]
-        columns = [[""] * len(left), [f"{a} | {b}" for a, b in zip(*sides, strict=True)]]
-        for firsts, seconds in zip(
-            values(shown, left, wanted), values(shown, right, wanted), strict=True
-        ):
-            columns.append(list(map(_cell, firsts, seconds)))
-        names = ["✓", "Ids", *(field_title(subject.name) for subject in wanted)]
         self.grid.empty_text = "No open pair is like this one."
-        self.grid.set_table(
-            pa.table([pa.array(each, pa.string()) for each in columns], names=names)
-        )
+        self.grid.set_table(pair_table(shown, left, right, self._place, {"✓": [""] * len(left)}))
         self.grid.selectAll()
 
     def _chosen(self) -> list[int]:
@@ -106,10 +94,3 @@ class BulkDialog(FormDialog):
 
     def _count(self) -> None:
         self.ok.setText(f"Decide {formatting.plural(len(self._chosen()), 'pair')}")
-
-
-def _cell(left: str | None, right: str | None) -> str:
-    """One value where they are the same, and otherwise both."""
-    if left == right:
-        return one_line(left or "")
-    return f"{one_line(left or '–')} {'≠' if left and right else '|'} {one_line(right or '–')}"

@@ -39,6 +39,7 @@ class FittedArea(QScrollArea):
         self.setMinimumHeight(50)
         self.verticalScrollBar().rangeChanged.connect(self._fit_bar)
         content.reshaped.connect(self.updateGeometry)
+        content.folding_key = "E"
         bind(self, "E", content.toggle_folding)
 
     def _fit_bar(self, least: int, most: int) -> None:
@@ -108,7 +109,7 @@ class Desk(QWidget):
             self.take_focus()
         self.undo_button.setEnabled(review_session.can_undo)
         if grouped:
-            self.editor.show_groups(shown, groups, self._place)
+            self.editor.show_groups(shown, groups, self._place, apart=queue.adjudicates)
             self._show_groups()
         else:
             terms = self.view.show_pair(shown, *review_session.pair, blind=queue.blind)

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from cutline.errors import InputError
 from cutline.review.sheet import subjects
@@ -18,6 +17,7 @@ from cutline_app.screens.review.preferences import (
 )
 from cutline_app.widgets.controls import Button, count_box
 from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.forms import TickList
 from cutline_app.widgets.layouts import STRETCH, column, holder, row
 from cutline_app.widgets.text import Label
 
@@ -67,15 +67,11 @@ class DisplayDialog(FormDialog):
         super().__init__(parent, "Fields and preset comments", "These are yours alone.", "Save")
         self._folder, self._preferences, self._keep = folder, preferences, keep
         place = preferences.place(folder)
-        self.fields = QListWidget()
-        self.fields.setAccessibleName("Fields shown")
-        self.fields.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         names = [subject.name for subject in subjects(shown)]
-        for name in dict.fromkeys([*(name for name in place.order if name in names), *names]):
-            state = Qt.CheckState.Unchecked if name in place.hidden else Qt.CheckState.Checked
-            QListWidgetItem(name, self.fields).setCheckState(state)
-        self.fields.setCurrentRow(0)
-        self.fields.setMinimumHeight(250)
+        ordered = dict.fromkeys([*(name for name in place.order if name in names), *names])
+        self.fields = TickList(ordered, set(names) - set(place.hidden), 10)
+        self.fields.setAccessibleName("Fields shown")
+        self.fields.setDragDropMode(TickList.DragDropMode.InternalMove)
         up, down = (
             Button("Move up", partial(self._shift, -1)),
             Button("Move down", partial(self._shift, 1)),
@@ -88,14 +84,12 @@ class DisplayDialog(FormDialog):
         self.presets = self.add("Preset comments", presets, "One a line, for the keys 1 to 9.")
 
     def submit(self) -> None:
-        items = [self.fields.item(place) for place in range(self.fields.count())]
-        hidden = tuple(i.text() for i in items if i.checkState() == Qt.CheckState.Unchecked)
+        order, hidden = tuple(self.fields.names()), tuple(self.fields.names(ticked=False))
         presets = tuple(filter(None, map(str.strip, self.presets.toPlainText().splitlines())))
-        if items and len(hidden) == len(items):
+        if order and order == hidden:
             raise InputError("Show at least one field.")
         if len(presets) > MOST_PRESETS:
             raise InputError(f"There are keys for {MOST_PRESETS} preset comments. Remove some.")
-        order = tuple(item.text() for item in items)
         changes = {"text_size": self.text_size.value(), "presets": presets}
         self._keep(
             self._preferences.at(self._folder, order=order, hidden=hidden).model_copy(

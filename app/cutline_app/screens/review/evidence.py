@@ -32,7 +32,7 @@ from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.record_text import record_name
-from cutline_app.widgets.table import Index
+from cutline_app.widgets.table_model import Index
 from cutline_app.widgets.text import Label, tooltip
 
 _MOST_CANDIDATES = 12
@@ -75,7 +75,7 @@ class EvidencePane(QSplitter):
         self.others.header.addWidget(Button("Search  /", search, "link"))
         self.addWidget(self.background)
         self.addWidget(self.others)
-        self.setSizes([7500, 2500])
+        self.setSizes([7200, 2800])
         self._listed: _Listed = []
         self._review_session: ReviewSession | None = None
         self._entities: tuple[str, float] | None = None
@@ -152,9 +152,11 @@ def _describe(shown: Shown, found: list[Candidate], pair: tuple[int, int]) -> _L
         facts = (
             f"{'left' if candidate.own == pair[0] else 'right'}: {weight}",
             candidate.state,
-            record_name(run, candidate.other),
         )
-        listed.append((candidate, f"{fields}\n{one_line(' · '.join(facts))}".strip()))
+        name = one_line(record_name(run, candidate.other))
+        listed.append(
+            (candidate, f"{' · '.join(filter(None, (fields, name)))}\n{' · '.join(facts)}")
+        )
     return listed
 
 
@@ -167,4 +169,5 @@ def _joins(run: Run, state: ReviewState, grouping: LiveGroups, pair: tuple[int, 
         return f"One is already linked, and this job is {cardinality.name}."
     if len(groups[0]) == len(groups[1]) == 1:
         return "Matching joins two records that have no other link."
-    return f"Matching joins two entities of {len(groups[0]):,} and {len(groups[1]):,} records."
+    fewer, more = sorted(map(len, groups))
+    return f"Matching joins {formatting.plural(fewer, 'record')} to an entity of {more:,}."

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from math import ceil, floor
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cutline.errors import InputError
 from cutline.review.filters import PairFilter
@@ -12,6 +12,7 @@ from cutline.runs.run import Run
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Choice, number_box, text_box
 from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.forms import FieldRows
 from cutline_app.widgets.layouts import holder, row, scrolling
 from cutline_app.widgets.record_text import field_title
 from cutline_app.widgets.text import Label
@@ -36,8 +37,7 @@ class FilterDialog(FormDialog):
         self.text = text_box("Value", placeholder="Text in either record")
         self.add("Field holds", holder(row(self.column, (self.text, 1))))
         self.levels: dict[str, Choice[int | None]] = {}
-        pattern = QFormLayout(horizontalSpacing=14, verticalSpacing=6)
-        pattern.setContentsMargins(0, 0, 0, 0)
+        pattern = FieldRows(role="body", gap=6)
         for comparison in run.model.spec.comparisons:
             if comparison.name in run.pairs.gammas:
                 gammas = reversed(range(len(comparison.levels)))
@@ -49,7 +49,7 @@ class FilterDialog(FormDialog):
                     Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
                 )
                 self.levels[comparison.name] = choice
-                pattern.addRow(Label(title), choice)
+                pattern.add(title, choice)
         if self.levels:
             self.body.addWidget(Label("Agreement pattern", "heading"))
             self.body.addWidget(scrolling(pattern), 1)

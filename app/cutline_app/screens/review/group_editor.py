@@ -56,8 +56,11 @@ class GroupEditor(Card):
     def wanted_height(self) -> int:
         return self.table.wanted_height + 50
 
-    def show_groups(self, shown: Shown, groups: Sequence[Ints], place: Place) -> None:
-        self._basis, self._apart, self._warned = (shown, place), False, False
+    def show_groups(
+        self, shown: Shown, groups: Sequence[Ints], place: Place, *, apart: bool = False
+    ) -> None:
+        """With `apart`, like records start on rows of their own, since some must be split off."""
+        self._basis, self._apart, self._warned = (shown, place), apart, False
         self._fill(groups)
         self._seen = set()
 

@@ -75,9 +75,6 @@ class HouseholdView(QWidget):
                     painter.fillRect(box, QColor(theme.selection))
                 painter.setPen(QColor(theme.grid))
                 painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()))
-                if not row.facing and lineup.two_sided:
-                    gutter = QRectF(self._side - _GAP / 2, top, self._middle - 2, box.height() + 1)
-                    painter.fillRect(gutter, QColor(theme.grid))
                 for mate, left in ((row.left, 2), (row.right, self._side + self._middle)):
                     if mate is not None:
                         self._paint_mate(painter, mate, box.translated(left, 0), font)

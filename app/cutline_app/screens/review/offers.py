@@ -9,10 +9,12 @@ from cutline.errors import CutlineError
 from cutline.project import Project
 from cutline.queues import QUEUES, QueueKind, Queues
 from cutline.review.filters import PairFilter
+from cutline.review.households import Households
 from cutline.review.queue import Queue
 from cutline.review.queues import band_rows
 from cutline.runs.run import Run
 from cutline.supervision.known import KnownAnswers
+from cutline.supervision.session import SupervisedSession
 from cutline.thresholds import Thresholds
 from cutline_app.screens.review.preferences import Place
 
@@ -96,3 +98,29 @@ def choose(listed: list[Offer], wanted: str, resuming: Place | None) -> Offer:
         new = [offer for offer in busy if offer.sample and offer.sample not in resuming.samples]
         named = new + [offer for offer in named if not offer.empty]
     return (named or busy or [offer for offer in listed if offer.banded])[0]
+
+
+@dataclass(frozen=True)
+class OpenQueue:
+    """The offer that was chosen, ready for its first question."""
+
+    listed: list[Offer]
+    offer: Offer
+    review_session: SupervisedSession
+    households: Households
+
+    def titles(self) -> dict[str, str]:
+        """Each queue's name under its title. The others' titles say how many questions wait."""
+        return {
+            each.title
+            + (f" ({each.waiting:,})" if each.waiting and each is not self.offer else ""): each.name
+            for each in self.listed
+        }
+
+
+def warm_up(queue: Queue) -> None:
+    """Build the run's indexes and kernels now, so that the first question does not wait."""
+    if len(queue):
+        queue.run.rows_with(int(queue.left[0]))
+        if queue.run.can_score and not queue.blind:
+            queue.run.explain(int(queue.left[0]), int(queue.right[0]))

@@ -27,10 +27,10 @@ class Place(Document):
     hidden: tuple[str, ...] = ()
 
     def arranged(self, subjects: Sequence[Subject]) -> list[Subject]:
-        """Those that have values and are not hidden, in the analyst's order."""
+        """Those with values that are not hidden, in the analyst's order or with context last."""
         rank = {name: place for place, name in enumerate(self.order)}
         shown = (each for each in subjects if each.columns and each.name not in self.hidden)
-        return sorted(shown, key=lambda subject: rank.get(subject.name, len(rank)))
+        return sorted(shown, key=lambda each: (rank.get(each.name, len(rank)), not each.comparison))
 
 
 class ReviewPreferences(Document):

@@ -2,9 +2,8 @@
 
 import pyarrow as pa
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import (
-    QHeaderView,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -13,11 +12,12 @@ from PySide6.QtWidgets import (
 
 from cutline.review.differences import Marked
 from cutline_app.theme import colours
-from cutline_app.widgets.painting import Paragraph, shared_widths, sized
-from cutline_app.widgets.table import ArrowTable, Index
+from cutline_app.widgets.painting import Paragraph, sized
+from cutline_app.widgets.table import ArrowTable
+from cutline_app.widgets.table_model import Index
 
 Cells = list[list[Marked | None]]
-_MARGIN, _MOST_LINES, _NARROWEST = 8, 4, 90
+_MARGIN, _MOST_LINES = 8, 4
 
 
 class _Wrapped(QStyledItemDelegate):
@@ -36,10 +36,12 @@ class _Wrapped(QStyledItemDelegate):
 
 
 class VariantTable(ArrowTable):
+    NARROWEST = 110
+
     def __init__(self) -> None:
-        super().__init__("Records of the groups", sortable=False)
+        super().__init__("Records of the groups", sortable=False, lines=_MOST_LINES)
         self._cells: Cells = []
-        self._needs: list[list[float]] = []
+        self._lengths: list[list[float]] = []
         self.setItemDelegate(_Wrapped(self))
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.verticalHeader().setMinimumSectionSize(16)
@@ -52,10 +54,9 @@ class VariantTable(ArrowTable):
     def show_cells(self, titles: list[str], cells: Cells) -> None:
         advance = QFontMetricsF(sized(self, 12)).horizontalAdvance
         self._cells = cells
-        self._needs = [[advance(cell.text) if cell else 0 for cell in row] for row in cells]
+        self._lengths = [[advance(cell.text) if cell else 0 for cell in row] for row in cells]
         columns = zip(*([cell and cell.text for cell in row] for row in cells), strict=True)
         self.set_table(pa.table([pa.array(each, pa.string()) for each in columns], names=titles))
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.scrollToTop()
 
     def paragraph(self, row: int, column: int) -> Paragraph | None:
@@ -69,22 +70,12 @@ class VariantTable(ArrowTable):
         first = max(self.rowAt(0), 0)
         return range(first, count if beyond < 0 else max(beyond, first + 1))
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if event.size().width() != event.oldSize().width():
-            self._fit_columns()
+    def need(self, column: int) -> float:
+        longest = max(own[column] for own in self._lengths) + 2 * _MARGIN + 2
+        return max(longest, self.horizontalHeader().sectionSizeHint(column))
 
-    def _fit_columns(self) -> None:
-        header = self.horizontalHeader()
-        needs = [
-            max(max(own) + 2 * _MARGIN + 2, header.sectionSizeHint(column))
-            for column, own in enumerate(zip(*self._needs, strict=True))
-        ]
-        widths = shared_widths(needs, max(self.viewport().width(), _NARROWEST * len(needs)))
-        for column, width in enumerate(widths):
-            header.resizeSection(column, int(width))
-        line = QFontMetricsF(sized(self, 12)).height()
-        for row, own in enumerate(self._needs):
-            long = (c for c, need in enumerate(own) if need > widths[c] - 2 * _MARGIN)
-            heights = (found.height for c in long if (found := self.paragraph(row, c)))
-            self.setRowHeight(row, round(max(heights, default=line)) + 5)
+    def row_height(self, row: int) -> int:
+        lengths = enumerate(self._lengths[row])
+        long = (c for c, length in lengths if length > self.columnWidth(c) - 2 * _MARGIN)
+        heights = (found.height for c in long if (found := self.paragraph(row, c)))
+        return round(max(heights, default=QFontMetricsF(sized(self, 12)).height())) + 7

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtCore import Qt
 
 from cutline.arrays import Ints
+from cutline.quality.events import SearchDrawn
 from cutline.quality.search_design import FEWEST_RECORDS, MOST_RECORDS
 from cutline.quality.search_session import SearchQuestion, SearchSession
 from cutline.review.search import Search
@@ -18,8 +19,9 @@ from cutline_app.screens.search.sheet import CandidateSheet
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button, count_box, text_box
+from cutline_app.widgets.dialogs import confirm
 from cutline_app.widgets.layouts import add, row
-from cutline_app.widgets.text import Label
+from cutline_app.widgets.progress import QueueProgress
 
 _USUAL_SIZE = 300
 _LOOKED_UP = 8
@@ -27,6 +29,7 @@ _WHY = (
     "A sample of kept pairs cannot see the matches that were never kept. Draw some records, and "
     "mark each one’s matches among the records that resemble it."
 )
+_LAPSED = "The last search was of earlier records, and says nothing about these. Draw a new one."
 
 
 @dataclass(frozen=True)
@@ -46,15 +49,21 @@ class SearchScreen(Screen):
         self._session = SearchSession(session.project.quality, session.project.review)
         self._index = lru_cache(maxsize=1)(Search)
         self._saving = False
-        self._count, self._bar = Label("", "muted"), QProgressBar(textVisible=False)
-        self._bar.setAccessibleName("Share of the records searched")
-        self._bar.setFixedWidth(180)
-        self._undo = Button("Undo", lambda: self._save(self._session.undo), tip="Z")
-        add(self.header, self._count, self._bar, self._undo)
+        self._progress = QueueProgress("records searched")
+        self._undo = Button("Undo   Z", lambda: self._save(self._session.undo))
+        add(self.header, self._progress, self._undo)
+        self._progress.hide()
         self._size = count_box(
             "Records to draw", _USUAL_SIZE, FEWEST_RECORDS, MOST_RECORDS, suffix=" records"
         )
+        self._again = Button("Draw again", self._ask_to_draw)
         self.empty.buttons.insertWidget(0, self._size)
+        self.empty.buttons.insertWidget(1, self._again)
+        self._again.hide()
+        if session.access.may("results"):
+            elsewhere = partial(session.go_to, "entities")
+            find = Button("Looking for one record? Go to Entities", elsewhere, "link")
+            self.empty.body.addWidget(find, alignment=Qt.AlignmentFlag.AlignCenter)
         self.sheet = CandidateSheet()
         self.sheet.marked.connect(self._word_answer)
         self.sheet.table.row_activated.connect(lambda _: self.sheet.toggle("match"))
@@ -78,7 +87,8 @@ class SearchScreen(Screen):
         bind(self.sheet, "F", self._words.setFocus)
         bind(self.sheet, "Escape", self.sheet.table.setFocus)
         bind(self.sheet, "N", self._record)
-        bind(self, "Z", self._undo.click)
+        for key in ("Z", "Ctrl+Z"):
+            bind(self, key, self._undo.click)
         self._words.returnPressed.connect(self.sheet.table.setFocus)
 
     def refresh(self) -> None:
@@ -86,6 +96,7 @@ class SearchScreen(Screen):
         if not self._saving and not asking and not self.needs_run():
             self.show_empty("Finding the next record…", "")
             self._size.hide()
+            self._again.hide()
             self._save(lambda: None)
 
     def _save(self, work: Callable[[], None]) -> None:
@@ -111,29 +122,27 @@ class SearchScreen(Screen):
     def _show(self, page: SearchPage) -> None:
         self.session.sync()
         self._saving, self.sheet.question = False, None
-        self._count.setText(f"{page.done:,} of {page.drawn:,} records searched")
-        self._bar.setRange(0, page.drawn)
-        self._bar.setValue(page.done)
-        for widget in (self._count, self._bar, self._undo):
-            widget.setVisible(page.drawn > 0)
+        self._progress.set(page.done, page.drawn)
+        self._undo.setVisible(page.drawn > 0)
         self._undo.setEnabled(self._session.can_undo)
         self._size.setVisible(page.done == page.drawn)
+        self._again.setVisible(page.done == page.drawn > 0)
         self.session.set_badge(
             "search", f"{page.drawn - page.done:,} left" * (page.done < page.drawn)
         )
         if page.question is not None:
             self._ask(page.question)
         elif not page.drawn:
-            self.show_empty("Overall recall is not measured", _WHY, "Draw records", self._draw)
+            why = _LAPSED if self.session.project.store.latest(SearchDrawn) else _WHY
+            self.show_empty("Overall recall is not measured", why, "Draw records", self._draw)
         elif page.done < page.drawn:
             self.show_empty("Colleagues hold the records that are left", "Come back in a while.")
         else:
             self.show_empty(
                 f"Overall recall is {page.outcome}",
-                "The search is done. Second opinions in Review catch its slips. "
-                "A new search takes the place of this one.",
-                "Draw again",
-                self._draw,
+                "The search is done. Second opinions in Review catch its slips.",
+                "Go to Thresholds" * self.session.access.may("results"),
+                lambda: self.session.go_to("thresholds"),
             )
 
     def _ask(self, question: SearchQuestion) -> None:
@@ -172,6 +181,10 @@ class SearchScreen(Screen):
             show,
             "words",
         )
+
+    def _ask_to_draw(self) -> None:
+        text = "Overall recall will rest on the new search, and no longer on this one."
+        confirm(self, "Draw a new search?", text, "Draw", self._draw)
 
     def _draw(self) -> None:
         quality, size = self.session.project.quality, self._size.value()

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtWidgets import QWidget
 
 from cutline.arrays import Ints
 from cutline.quality.search_session import SearchQuestion
@@ -18,8 +18,43 @@ from cutline_app.widgets.layouts import column
 from cutline_app.widgets.table import ArrowTable
 
 _VERDICT = "Verdict"
-_MARKS: dict[Verdict, str] = {"match": "✓ match", "unsure": "? unsure", "non-match": "–"}
-_VERDICT_WIDTH = 92
+_MARKS: dict[Verdict, str] = {"match": "✓ match", "unsure": "? unsure", "non-match": "no match"}
+_LINES = 3
+
+
+class _Subject(ArrowTable):
+    """The drawn record. Its columns have room for the candidates' values too."""
+
+    def __init__(self) -> None:
+        super().__init__("The drawn record", sortable=False, lines=_LINES)
+        self.candidates = _Candidates(self)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSelectionMode(ArrowTable.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setStyleSheet("QTableView { font-weight: 600; margin-right: 11px; }")
+        self.horizontalHeader().sectionResized.connect(
+            lambda column, _, width: self.candidates.setColumnWidth(column, width)
+        )
+
+    def need(self, column: int) -> float:
+        return max(super().need(column), self.candidates.need(column))
+
+    def fit(self) -> None:
+        super().fit()
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + self.rowHeight(0) + 2)
+        self.candidates.fit()
+
+
+class _Candidates(ArrowTable):
+    def __init__(self, subject: ArrowTable) -> None:
+        super().__init__("Candidates", sortable=False, lines=_LINES)
+        self._subject = subject
+        self.horizontalHeader().hide()
+        self.horizontalScrollBar().valueChanged.connect(subject.horizontalScrollBar().setValue)
+
+    def widths(self) -> list[int]:
+        return [self._subject.columnWidth(column) for column in range(self.table.num_columns)]
 
 
 class CandidateSheet(QWidget):
@@ -34,36 +69,22 @@ class CandidateSheet(QWidget):
         """On each record that is listed, in order."""
         self.shown: Shown
         self._place = Place()
-        self.subject = ArrowTable("The drawn record", sortable=False)
-        self.subject.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.subject.setSelectionMode(ArrowTable.SelectionMode.NoSelection)
-        self.subject.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.subject.setStyleSheet("QTableView { font-weight: 600; }")
-        self.table = ArrowTable("Candidates", sortable=False)
-        self.table.horizontalHeader().hide()
+        self.subject = _Subject()
+        self.table = self.subject.candidates
         self.table.clicked.connect(self._click)
-        self.table.horizontalScrollBar().valueChanged.connect(
-            self.subject.horizontalScrollBar().setValue
-        )
-        self.subject.horizontalHeader().sectionResized.connect(
-            lambda section, _, width: self.table.setColumnWidth(section, width)
-        )
         column(self.subject, (self.table, 1), gap=4, parent=self)
 
     def show_question(self, question: SearchQuestion, shown: Shown, place: Place) -> None:
         self.question, self.shown, self._place = question, shown, place
         self.verdicts = dict.fromkeys(question.candidates.tolist(), "non-match")
-        record = record_table(shown, np.array([question.record]), place, {_VERDICT: [""]})
-        self.subject.set_table(record)
+        record = record_table(shown, np.array([question.record]), place, {})
         theme = colours()
 
         def alike(own: str, value: str) -> str | None:
             return theme.green if words(value) == words(own) else None
 
         self.table.rows.tints = {
-            name: partial(alike, values[0])
-            for name, values in record.to_pydict().items()
-            if values[0]
+            name: partial(alike, values[0]) for name, values in record.to_pydict().items()
         } | {_VERDICT: lambda mark: theme.muted if mark == _MARKS["non-match"] else theme.blue}
         self._fill(0)
 
@@ -96,17 +117,10 @@ class CandidateSheet(QWidget):
         assert self.question is not None
         bars = self.table.horizontalScrollBar(), self.table.verticalScrollBar()
         scrolled, marks = [bar.value() for bar in bars], [_MARKS[v] for v in self.verdicts.values()]
-        records = np.array(list(self.verdicts))
-        self.table.set_table(record_table(self.shown, records, self._place, {_VERDICT: marks}))
-        for view in (self.subject, self.table):
-            view.horizontalHeader().setStretchLastSection(False)
-            view.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
-            view.fit_columns()
-        for section in range(self.table.table.num_columns):
-            width = max(view.columnWidth(section) for view in (self.subject, self.table))
-            for view in (self.subject, self.table):
-                view.setColumnWidth(section, width if section else _VERDICT_WIDTH)
-        self.subject.setFixedHeight(self.subject.horizontalHeader().sizeHint().height() + 32)
+        records = np.array([self.question.record, *self.verdicts])
+        table = record_table(self.shown, records, self._place, {_VERDICT: ["", *marks]})
+        self.table.set_table(table[1:])
+        self.subject.set_table(table[:1])
         for bar, value in zip(bars, scrolled, strict=True):
             bar.setValue(value)
         self.table.select_row(row)

@@ -9,7 +9,8 @@ from cutline_app import formatting
 from cutline_app.evidence_text import thresholds
 from cutline_app.screens.signoff.parts import Form
 from cutline_app.session import Session
-from cutline_app.widgets.layouts import scrolling
+from cutline_app.widgets.cards import Bullets
+from cutline_app.widgets.layouts import STRETCH, column, scrolling
 from cutline_app.widgets.text import Label, Tone
 
 
@@ -49,10 +50,10 @@ class ApproveDialog(Form):
         self._acknowledged = QCheckBox("I acknowledge these doubts", self)
         self._acknowledged.setVisible(bool(evidence.doubts))
         if evidence.doubts:
-            doubts = Label(
-                "\n".join(f"• {doubt}" for doubt in evidence.doubts), tone="orange", wrap=True
-            )
-            self.add("", scrolling(doubts)).setFixedHeight(min(24 + 22 * len(evidence.doubts), 170))
+            doubts = Bullets(tone="orange")
+            doubts.set(evidence.doubts)
+            area = self.add("", scrolling(column(doubts, STRETCH)))
+            area.setFixedHeight(min(14 + 26 * len(evidence.doubts), 170))
             self.add("", self._acknowledged)
 
     def submit(self) -> None:

@@ -23,6 +23,7 @@ TILES: dict[Change, str] = {
     "split": "lost records to a new id",
     "retired": "have no records left",
 }
+_UNCHANGED = "Nothing has changed since that release."
 _HEADINGS = ["Change", "Entity", "Previous"]
 _AS_IDS = dict.fromkeys(("Entity", "Previous", "Was", "Now", "Release"), str)
 
@@ -96,6 +97,8 @@ class EntitiesTab(Tab):
         if self._numbering is None:
             return
         changes, kind = self._numbering.changes, self._kind.value
+        self._changes.empty_text = "No such change." if len(changes) else _UNCHANGED
+        self._records.empty_text = "Choose a change." * bool(len(changes))
         changes = changes.filter(pc.field("change") == kind) if kind else changes
         self._changes.set_table(changes.rename_columns(_HEADINGS))
         self._records.set_table(pa.table({}))

@@ -79,11 +79,15 @@ class PeopleTab(Tab):
         intro = (
             "" if person else "It is quicker if they open the shared folder and click Ask to join."
         )
+        if person and person.roles.issuperset(ROLES):
+            self.session.notify(f"{person.name} holds every role already.")
+            return
         form = Form(self, self.session, title, intro, "Grant")
         name = form.add("Name", text_box("Name", person.name if person else ""))
         key = form.add("Public key", text_box("Public key", person.key if person else ""))
         for box in (name, key):
             box.setReadOnly(person is not None)
+            box.setCursorPosition(0)
         roles = role_boxes(form, [r for r in ROLES if not person or r not in person.roles])
         form.ask(lambda: form.governance.grant(key.text(), name.text(), *ticked(roles)))
 

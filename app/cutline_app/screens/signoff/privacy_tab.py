@@ -4,12 +4,12 @@ from PySide6.QtWidgets import QSpinBox
 
 from cutline.governance import retention
 from cutline_app import formatting, policy_text
-from cutline_app.screens.review.context_dialog import ColumnList
 from cutline_app.screens.signoff.erase_dialog import ask_extracts, ask_records
 from cutline_app.screens.signoff.parts import Form, Tab
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
+from cutline_app.widgets.forms import TickList
 from cutline_app.widgets.layouts import STRETCH, column, row
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
@@ -82,7 +82,7 @@ class PrivacyTab(Tab):
     def _ask_columns(self) -> None:
         project, now = self.session.project, self.session.access.restricted
         form = Form(self, self.session, "Restrict columns", _RESTRICTION, "Save")
-        columns = form.add("Owners only", ColumnList(project.quality.run.records.columns, now))
+        columns = form.add("Owners only", TickList(project.quality.run.records.columns, now, 10))
         reason = form.add_reason()
         form.ask(
             lambda: project.restrict(

@@ -39,6 +39,7 @@ class ProposalTab(Tab):
         self._withdraw = Button("Withdraw…", self._ask_withdraw)
         self._release = Button("Sign for this result…", self._ask_approve, "primary")
         self._revoke = Button("Revoke…", self._ask_revoke, "danger")
+        self._export = Button("Go to Export", lambda: session.go_to("export"), "primary")
         self._banner = Banner()
         self._summary = Summary()
         self._pages = Tabs("Evidence")
@@ -53,7 +54,9 @@ class ProposalTab(Tab):
         self._pages.page()
         self._pages.currentChanged.connect(self._fill_view)
         buttons = (self._withdraw, self._reject, self._approve, self._revoke, self._release)
-        top = Card("", row((self._heading, 1), self._which, *buttons, gap=8), self._detail)
+        top = Card(
+            "", row((self._heading, 1), self._which, *buttons, self._export, gap=8), self._detail
+        )
         self._content = holder(column(top, self._banner, (self._pages, 1), gap=8))
         self._empty = EmptyState()
         column(self._content, self._empty, parent=self)
@@ -78,6 +81,7 @@ class ProposalTab(Tab):
         self._revoke.setVisible(not waiting)
         if waiting:
             self._release.hide()
+            self._export.hide()
         self._content.setVisible(bool(waiting or approval))
         self._empty.setVisible(not (waiting or approval))
         if waiting:
@@ -182,6 +186,7 @@ class ProposalTab(Tab):
         self._revoke.setEnabled(not {"approver", "owner"}.isdisjoint(self.governance.roles))
         to_sign = status.signable and bool(status.moved or self.state.policy.release.approvals)
         self._release.setVisible(to_sign)
+        self._export.setVisible(status.state == "approved" and not to_sign)
         if to_sign:
             opened = self.request and self.request.measured
             if (

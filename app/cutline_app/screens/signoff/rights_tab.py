@@ -1,7 +1,8 @@
 """The decision-rights matrix and the limits."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
 
 from cutline.governance import flags
 from cutline.governance.policy import LIMITS, SUBJECTS, Subject
@@ -12,6 +13,7 @@ from cutline_app.session import Session
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Banner, Card
 from cutline_app.widgets.controls import Button, count_box, number_box, text_box
+from cutline_app.widgets.forms import TickList
 from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label
@@ -43,11 +45,13 @@ class RightsTab(Tab):
             Button("Change limits…", self._ask_limits),
         )
         limits = Card("Limits", self._limits, hint="Past any of these, the approval is stale.")
-        limits.header.addWidget(self._edits[1])
+        rights = Card("Who decides what", self._matrix, hint=LOOSENING)
+        for card, button in zip((rights, limits), self._edits, strict=True):
+            card.header.addWidget(button)
         content = column(
             self._unowned,
             self._waiting,
-            Card("Who decides what", self._matrix, row(self._edits[0], STRETCH), hint=LOOSENING),
+            rights,
             limits,
             STRETCH,
         )
@@ -151,25 +155,18 @@ class RightDialog(Form):
             reason=self._reason(),
             team=self._team.text(),
             mandate=self._mandate.text(),
-            proposers=_ticked(self._proposers),
-            approvers=_ticked(self._approvers),
+            proposers=self._proposers(),
+            approvers=self._approvers(),
             approvals=self._approvals.value(),
             review_months=self._months.value() or None,
         )
 
-    def _add_people(self, label: str, role: Role, named: tuple[str, ...]) -> QListWidget:
-        listing = QListWidget()
-        listing.setFixedHeight(76)
-        for person in self.governance.state.people.everyone():
-            if role in person.roles or person.id in named:
-                item = QListWidgetItem(person.name, listing)
-                item.setData(Qt.ItemDataRole.UserRole, person.id)
-                ticked = person.id in named
-                item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-        return self.add(label, listing, "With nobody ticked, anybody who holds the role.")
-
-
-def _ticked(listing: QListWidget) -> tuple[str, ...]:
-    items = (listing.item(place) for place in range(listing.count()))
-    ticked = (item for item in items if item.checkState() == Qt.CheckState.Checked)
-    return tuple(item.data(Qt.ItemDataRole.UserRole) for item in ticked)
+    def _add_people(
+        self, label: str, role: Role, named: tuple[str, ...]
+    ) -> Callable[[], tuple[str, ...]]:
+        """Add the list, and return what reads the ids of those who are ticked."""
+        everyone = self.governance.state.people.everyone()
+        people = {each.name: each.id for each in everyone if role in each.roles or each.id in named}
+        listing = TickList(people, [name for name in people if people[name] in named], 3)
+        self.add(label, listing, "With nobody ticked, anybody who holds the role.")
+        return lambda: tuple(people[name] for name in listing.names(ticked=True))

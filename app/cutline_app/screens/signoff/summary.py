@@ -6,10 +6,9 @@ from cutline.governance.evidence import Evidence
 from cutline.quality.assessment import Estimate
 from cutline_app import evidence_text, formatting
 from cutline_app.screens.signoff.parts import fit_rows
-from cutline_app.widgets.cards import Card, StatTile
+from cutline_app.widgets.cards import Bullets, Card, StatTile
 from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
 from cutline_app.widgets.table import ArrowTable
-from cutline_app.widgets.text import Label
 
 
 class Summary(QWidget):
@@ -24,8 +23,8 @@ class Summary(QWidget):
         self._workload = StatTile("Undecided in the band")
         self._comparison = ArrowTable("Comparison", sortable=False)
         self._sensitivity = ArrowTable("Sensitivity", sortable=False)
-        self._doubts = Label(tone="orange", wrap=True, selectable=True)
-        self._notes = Label(wrap=True, selectable=True)
+        self._doubts = Bullets(tone="orange")
+        self._notes = Bullets()
         self._figures = Card("The file to be released", self._comparison)
         self._facts = ArrowTable("Quality of the review", sortable=False, stretch="Found")
         self._review = Card("The quality of the review", self._facts)
@@ -75,10 +74,9 @@ class Summary(QWidget):
             formatting.count(work.undecided), hours if work.undecided else "none left"
         )
         self._figures.hint.setText(f"resting on {quality.rests_on()}")
-        self._doubts.setText("\n".join(f"• {doubt}" for doubt in evidence.doubts))
+        self._doubts.set(evidence.doubts)
         self._to_acknowledge.setVisible(bool(evidence.doubts))
-        notes = evidence_text.notes(evidence)
-        self._notes.setText("\n".join(f"• {note}" for note in notes))
+        self._notes.set(evidence_text.notes(evidence))
         self._comparison.set_table(evidence_text.comparison(evidence))
         self._sensitivity.set_table(evidence_text.sensitivity(evidence))
         facts = evidence.review_facts()

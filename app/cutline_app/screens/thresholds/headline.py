@@ -114,7 +114,7 @@ class HeadlineTiles(QWidget):
             self.overall.set(f"({overall.text()})", "a guess, not measured")
         else:
             self.overall.set(overall.text(), detail(overall, "measured in full"))
-        split = found.split.text() + (" (guess)" if found.split.low is None else "")
+        split = found.split.text() if found.split.low is not None else f"({found.split.text()})"
         merged = found.merged.text()
         merged = f"({merged})" if found.merged.low is None else merged
         self.entities.set(merged, f"wrongly split {split}")

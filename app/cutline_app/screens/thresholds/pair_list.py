@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from cutline.arrays import Ints
 from cutline.review.queues import listed
-from cutline.workshop.tables import kept_pairs_table
 from cutline_app import formatting
 from cutline_app.model_formats import FORMATS
+from cutline_app.screens.review.record_table import kept_pair_table
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Choice
@@ -36,13 +36,16 @@ class PairList(FormDialog):
         weight = partial(formatting.weight, even_odds=self._run.model.even_odds)
         formats = FORMATS | {"Weight": weight}
         self.table = ArrowTable(
-            "Pairs", formats=formats, empty="No pair has such a weight. Choose another range."
+            "Pairs",
+            formats=formats,
+            lines=2,
+            empty="No pair has such a weight. Choose another range.",
         )
         self.table.row_activated.connect(self.ok.click)
         self.body.addWidget(self.table, 1)
         self.cancel.setText("Close")
         self._listed: Ints = np.zeros(0, np.int64)
-        self.resize(1040, 560)
+        self.resize(1180, 600)
         self._load()
 
     def submit(self) -> None:
@@ -77,4 +80,4 @@ class PairList(FormDialog):
             )
 
         self.ok.setEnabled(False)
-        self._session.load(self, lambda _: kept_pairs_table(shown, rows), show)
+        self._session.load(self, lambda _: kept_pair_table(shown, rows), show)

@@ -118,7 +118,8 @@ class TradeOffPlot(LivePlot):
         self._in_force = None if snapshot.in_force is None else figures.assess(snapshot.in_force)
         marks = [mark for mark in (self._best, self._in_force) if mark and mark.precision.defined]
         left = max(min([0.6, *(mark.recall.estimate for mark in marks)]) - 0.1, 0)
-        bottom = max(min([0.8, *(mark.precision.estimate for mark in marks)]) - 0.1, 0)
+        # Room under the lowest mark for the labels.
+        bottom = max(min([0.7, *(1.5 * mark.precision.estimate - 0.6 for mark in marks)]), 0)
         self.setRange(xRange=(left, 1.015), yRange=(bottom, 1.02), padding=0)
 
     def mark(self, working: Assessment) -> None:

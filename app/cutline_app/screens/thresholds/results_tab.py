@@ -66,10 +66,6 @@ class ResultsTab(ThresholdsPanel):
             cells = (str(rates.get(name, "")) for name in names)
             columns[title] = [formatting.count(found.accepted), *cells]
         self.table.set_table(columns)
-        header = self.table.horizontalHeader()
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(header.ResizeMode.Stretch)
-        header.setSectionResizeMode(0, header.ResizeMode.ResizeToContents)
         self._fit_table(len(names) + 1)
 
     def _fit_table(self, rows: int) -> None:

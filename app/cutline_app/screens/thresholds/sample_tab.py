@@ -11,8 +11,9 @@ from cutline_app.screens.thresholds.headline import Headline
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Card
+from cutline_app.widgets.cards import Bullets, Card
 from cutline_app.widgets.controls import Button, count_box, number_box
+from cutline_app.widgets.forms import FieldRows
 from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import Label, restyle
@@ -33,7 +34,7 @@ class SampleTab(ThresholdsPanel):
         self._state, self._bar = Label(wrap=True), QProgressBar()
         self._bar.setAccessibleName("Share of the sample reviewed")
         self._review = Button("Review the sample", lambda: self._open("sample"), "primary")
-        self._checks = Label("", "muted", wrap=True)
+        self._checks = Bullets("muted")
         self._second = Button("Give second opinions", lambda: self._open("second"))
         self._settle = Button("Settle disagreements", lambda: self._open("disagreements"))
         buttons = row(self._review, self._second, self._settle, STRETCH)
@@ -53,11 +54,13 @@ class SampleTab(ThresholdsPanel):
         self._draw = Button("Draw a sample", self._draw_sample)
         self._time = Label("", "muted")
         self._size.valueChanged.connect(self._show_time)
+        plan = FieldRows(role="body")
+        plan.add("Margin", row((self._margin, 1), Button("Work out the size", self._plan)))
+        plan.add("", self._advice)
+        plan.add("Sample size", row((self._size, 1), Label("Seed"), (self._seed, 1)))
         self._planning = Card(
             "Plan and draw",
-            row(Label("Margin"), (self._margin, 1), Button("Work out the size", self._plan)),
-            self._advice,
-            row(Label("Sample size"), (self._size, 1), Label("Seed"), (self._seed, 1)),
+            plan,
             self._fresh,
             row(self._draw, self._time, STRETCH),
             STRETCH,
@@ -68,9 +71,9 @@ class SampleTab(ThresholdsPanel):
             stretch="Weights (bits)",
             empty="The strata show here once a sample is drawn.",
         )
-        note = Label(_OVERLAP, "muted", wrap=True)
+        self._overlap = Label(_OVERLAP, "muted", wrap=True)
         design = Card(
-            "Strata", (self.strata, 1), note, hint="shares of matches, expected and found"
+            "Strata", (self.strata, 1), self._overlap, hint="shares of matches, expected and found"
         )
         row((scrolling(column(progress, (self._planning, 1))), 5), (design, 7), parent=self)
 
@@ -78,7 +81,8 @@ class SampleTab(ThresholdsPanel):
         sample = snapshot.sample
         begun = sample is not None and len(sample.labels.rows) > 0
         self._show_time()
-        self._bar.setVisible(sample is not None)
+        for part in (self._bar, self._overlap):
+            part.setVisible(sample is not None)
         self._review.setVisible(sample is not None and sample.left > 0)
         self._fresh.setVisible(begun)
         self._fresh.setChecked(False)
@@ -108,7 +112,7 @@ class SampleTab(ThresholdsPanel):
         said = [review.describe(code) for code in review.findings if code in _SAID]
         if review.second_given:
             said.insert(0, f"Of {review.second_given:,} second opinions, {review.agreed:,} agree.")
-        self._checks.setText(" ".join(said))
+        self._checks.set(said)
         self._checks.setVisible(bool(said))
         self._second.setVisible(review.second_due > 0)
         self._settle.setVisible(review.disputes > 0)

@@ -5,18 +5,18 @@ from typing import Any
 
 import pyarrow as pa
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from cutline.errors import InputError
 from cutline.records.fields import Field
 from cutline.records.steps import SEVERAL, STEPS, derive, in_words
 from cutline_app.widgets.controls import Button
+from cutline_app.widgets.forms import FieldRows
 from cutline_app.widgets.layouts import STRETCH, Part, column, row
 from cutline_app.widgets.table import ArrowTable
-from cutline_app.widgets.text import Label, tooltip
+from cutline_app.widgets.text import tooltip
 
 _THEN = " then "
-_LEAST_ROW = 26
 
 
 class ItemList(QWidget):
@@ -122,17 +122,10 @@ class NumberEntry(QLineEdit):
             ) from None
 
 
-def form(rows: Mapping[str, Part]) -> QFormLayout:
-    layout = QFormLayout(horizontalSpacing=14, verticalSpacing=8)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+def form(rows: Mapping[str, Part]) -> FieldRows:
+    layout = FieldRows()
     for title, part in rows.items():
-        label = Label(title, "quiet")
-        if isinstance(part, QCheckBox):
-            part.setMinimumHeight(_LEAST_ROW)
-        label.setMinimumHeight(max(part.sizeHint().height(), _LEAST_ROW))
-        layout.addRow(label, part)
+        layout.add(title, part)
     return layout
 
 
