@@ -86,9 +86,11 @@ def test_finding_the_commands_loads_nothing_heavy():
     assert not {"numpy", "pyarrow", "pandas", "scipy", "numba", "PySide6"} & set(loaded)
 
 
-def run_python(script, *arguments, **variables):
+def run_python(script, *arguments, flags=0, **variables):
     command = [sys.executable, "-c", script, *arguments]
-    return subprocess.run(command, capture_output=True, env=os.environ | variables, timeout=300)
+    return subprocess.run(
+        command, capture_output=True, env=os.environ | variables, timeout=300, creationflags=flags
+    )
 
 
 MAIN = "from cutline_app.cli.main import main; main()"
@@ -101,9 +103,10 @@ def test_the_help_lists_every_command_under_a_heading(cli):
     assert "Other:" not in listed
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="It never ends under Wine")
 def test_a_window_that_qt_cannot_open_is_refused_in_words():
-    done = run_python(MAIN, QT_QPA_PLATFORM="absent")
+    # On Windows, a program with no console is also given Qt's message box, which waits for OK.
+    console = getattr(subprocess, "CREATE_NEW_CONSOLE", 0)
+    done = run_python(MAIN, flags=console, QT_QPA_PLATFORM="absent")
     assert done.returncode == 2
     assert b"The window cannot open" in done.stderr
 

@@ -11,6 +11,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
@@ -89,7 +90,9 @@ def open_every_screen():
         print("screen", entry.name, "on", application.platformName(), flush=True)
         take(window, entry.name, Path("screens"))
         assert not window.session.last_error, window.session.last_error
-    window.task_bar.warming.join()
+    for thread in threading.enumerate():
+        if thread.name == "warm":
+            thread.join()
     window.close_now()
     assert not Path("first", "errors.log").exists()
 
