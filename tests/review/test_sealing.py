@@ -84,6 +84,13 @@ def test_a_pair_that_awaits_a_first_blind_opinion_is_sealed_too(team, draw):
     assert not len(owner.review.decisions(run))
 
 
+def test_a_dry_run_does_not_confirm_a_guess_at_a_sealed_verdict(team):
+    say(team, "match")
+    # Most of the sheet is of no blind queue, so none of it is awaited.
+    sheet = pd.DataFrame({"id_l": ["r0", "r2"], "id_r": ["r1", "r3"], "decision": "match"})
+    assert team.owner.imports.decisions(sheet, "Ann", dry_run=True).count == 2
+
+
 def test_an_approved_result_explains_no_entity_that_a_sealed_verdict_shaped(team):
     say(team, "match", 1, 2)
     team.sign_off(0.5)

@@ -128,7 +128,7 @@ class Imports:
                 raise InputError(f"The records of run {run} were erased. Name a later run.")
         read = read_decisions(path, candidates, self._runs, reviewer, options)
         answers = self._attributed(read.answers, current)
-        new = not_held(self._review, answers)
+        new = not_held(self._review, answers, dry_run=dry_run)
         stood, accept = self._review.state(current), self._accept(accept)
         event = None if dry_run else record_import(self._review, new)
         # A dry run answers nothing, so its disputes must not tell what a colleague said.

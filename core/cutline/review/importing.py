@@ -20,12 +20,13 @@ if TYPE_CHECKING:
     from cutline.review.review import Review
 
 
-def not_held(review: Review, answers: Answers) -> Answers:
+def not_held(review: Review, answers: Answers, *, dry_run: bool = False) -> Answers:
     """The last answer of each reviewer to each pair, unless it stands already.
 
-    A copy of a signed verdict is held too, or it would pass as a second opinion.
+    A copy of a signed verdict is held too, or it would pass as a second opinion. A dry run
+    does not tell whether it copies a sealed one.
     """
-    state = review.state(answers.run)
+    state = (review.visible if dry_run else review.state)(answers.run)
     log, live = state.log, np.flatnonzero(state.live)
     names = [review.store.name_of(who.key) if who.key else who.claimed for who in log.reviewers]
     columns = (column[live].tolist() for column in (state.key, log.reviewer, log.verdict))
