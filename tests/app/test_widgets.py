@@ -88,9 +88,9 @@ def test_a_table_filled_before_it_is_shown_has_room_for_its_headings(ui):
     table.set_table({"After the review": ["1"], "Last": ["2"]})
     table.setParent(ui.window)
     table.show()
-    header, arrow = table.horizontalHeader(), 9
-    header.setSortIndicatorShown(False)  # Or Qt asks for a whole square for that arrow.
-    assert table.columnWidth(0) >= header.sectionSizeHint(0) + arrow
+    header = table.horizontalHeader()
+    header.setSortIndicatorShown(False)  # Its arrow is drawn in the padding, and needs no room.
+    assert table.columnWidth(0) >= header.sectionSizeHint(0)
 
 
 def shown_table(ui, columns, **options):

@@ -64,7 +64,8 @@ class FormDialog(QDialog):
         if hint:
             note = Label(hint, "muted", wrap=True)
             note.setAlignment(Qt.AlignmentFlag.AlignTop)
-            self.form.addRow("", note)
+            # A form would reserve the lines that the hint takes at its narrowest.
+            self.form.addRow("", column(note))
         if self.focusWidget() is None and field.focusPolicy() != Qt.FocusPolicy.NoFocus:
             field.setFocus()
         return field

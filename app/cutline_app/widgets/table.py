@@ -25,7 +25,7 @@ from cutline_app.theme import colours
 from cutline_app.widgets.painting import shared_widths
 from cutline_app.widgets.table_model import ArrowModel, Formats, Index, Tints
 
-_MOST_WRAPPED = 200
+_MOST_WRAPPED, _MOST_MEASURED = 200, 500
 _PADDING, _WIDEST_SCROLLED = 24, 260
 
 
@@ -135,9 +135,13 @@ class ArrowTable(QTableView):
         return widths
 
     def need(self, column: int) -> float:
-        """Measured on a few rows from each end, which is far quicker than asking the view."""
+        """Measured on a few rows, which is far quicker than asking the view."""
         size, advance = self.table.num_rows, self.fontMetrics().horizontalAdvance
         rows = {*range(min(size, 20)), *range(max(size - 4, 0), size)}
+        values = self.table.column(column)
+        if size <= _MOST_MEASURED and pa.types.is_string(values.type):
+            lengths = [len(text or "") for text in values.to_pylist()]
+            rows |= {self.rows.position(lengths.index(max(lengths)))} if lengths else set()
         title = self.horizontalHeader().fontMetrics().horizontalAdvance(self.rows.names[column])
         texts = (advance(self._text(row, column)) for row in rows)
         return max(title + 6 * self.isSortingEnabled(), *texts, 0) + _PADDING

@@ -1,6 +1,6 @@
 """The first step: which files, how each is read, and what that gives."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from cutline.access.access import Access
 from cutline.records.counterparts import Columns
 from cutline.records.database import Query
 from cutline.records.reading import ReadOptions
@@ -19,6 +18,7 @@ from cutline_app import formatting
 from cutline_app.screens.data.database import ask_for_query
 from cutline_app.screens.data.intake import Chosen, Intake, ListedSource
 from cutline_app.screens.data.mapping import MappingDialog
+from cutline_app.session import Session
 from cutline_app.widgets.cardinality import CardinalityChoice
 from cutline_app.widgets.cards import Bullets, Card
 from cutline_app.widgets.controls import Button, Choice
@@ -50,9 +50,9 @@ class FilesTab(QWidget):
 
     changed = Signal()
 
-    def __init__(self, access: Callable[[], Access]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
-        self._access = access
+        self._session = session
         self.files: list[Chosen] = []
         self.current: Records | None = None
         """The project's records, of which the files would be a new extract."""
@@ -167,6 +167,7 @@ class FilesTab(QWidget):
         if reading is not None:
             MappingDialog(
                 self,
+                self._session,
                 reading,
                 self._intake.headers(self.known)[number],
                 {**self._stored_columns(), **self._intake.others(number, self.known)},
@@ -178,7 +179,7 @@ class FilesTab(QWidget):
         """Those that this user may not see are empty."""
         if (current := self.current) is None:
             return {}
-        seen = self._access().columns(current.columns)
+        seen = self._session.access.columns(current.columns)
         ids = {current.id_column: current.ids} if current.id_column else {}
         return ids | {n: current.table[n][: None if n in seen else 0] for n in current.columns}
 
@@ -198,7 +199,7 @@ class FilesTab(QWidget):
         shown = self._intake.sources[self._list.currentRow()]
         reading, file = shown.mapped, shown.chosen
         self.table.empty_text = shown.error or "This file has no records."
-        access = self._access()
+        access = self._session.access
         seen = access.columns(reading.table.column_names) if reading else []
         self.table.set_table(reading.table.select(seen) if reading else {})
         self._preview.title.setText(file.path.name if file else shown.source)

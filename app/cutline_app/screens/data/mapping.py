@@ -9,6 +9,7 @@ from cutline.records.counterparts import Columns, suggest_counterparts
 from cutline.records.read import rename
 from cutline.records.reading import Reading
 from cutline.records.sources import suggest_id
+from cutline_app.session import Session
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import STRETCH, column, scrolling
 from cutline_app.widgets.text import ElidedLabel, Label
@@ -26,6 +27,7 @@ class MappingDialog(FormDialog):
     def __init__(
         self,
         parent: QWidget,
+        session: Session,
         reading: Reading,
         names: Sequence[str],
         others: Columns,
@@ -36,9 +38,7 @@ class MappingDialog(FormDialog):
         read_as = dict(zip(table.column_names, names, strict=True))
         free = {name: values for name, values in others.items() if name not in names}
         alone = [own for own, name in read_as.items() if name not in others and own != id_column]
-        suggested = suggest_counterparts({own: table[own] for own in alone}, free)
-        intro = _INTRO + _SUGGESTED * bool(suggested)
-        super().__init__(parent, f"Map the columns of {reading.name}", intro, "Apply")
+        super().__init__(parent, f"Map the columns of {reading.name}", _INTRO, "Apply")
         self._reading, self._others, self._on_done = reading, others, on_done
         self._renamed = {own for own, name in read_as.items() if name != own} | set(mapped)
         self._boxes: dict[str, QComboBox] = {}
@@ -50,11 +50,18 @@ class MappingDialog(FormDialog):
             self._grid.addWidget(Label(title, "muted"), 0, place)
             self._grid.setColumnStretch(place, 1)
         for own in sorted(read_as, key=lambda own: own not in alone):
-            name = suggested.get(own, read_as[own])
-            self._add_line(own, [name, *free, own], is_id=own == id_column)
+            self._add_line(own, [read_as[own], *free, own], is_id=own == id_column)
         self.body.addWidget(scrolling(column(self._grid, STRETCH)), 1)
         next(iter(self._boxes.values())).setFocus()
         self.resize(1000, min(600, 200 + 40 * len(names)))
+        unmatched = {own: table[own] for own in alone}
+        session.load(self, lambda _: suggest_counterparts(unmatched, free), self._suggest)
+
+    def _suggest(self, suggested: dict[str, str]) -> None:
+        self.intro.setText(_INTRO + _SUGGESTED * bool(suggested))
+        for own, name in suggested.items():
+            if (box := self._boxes[own]).currentText() == box.itemText(0):
+                box.setCurrentText(name)
 
     def _add_line(self, own: str, names: list[str], is_id: bool) -> None:
         box = self._boxes[own] = QComboBox(editable=True)

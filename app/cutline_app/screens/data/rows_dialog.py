@@ -47,4 +47,4 @@ class RowsDialog(TableDialog):
         assert reading is not None
         names = [self._mapping.get(name, name) for name in reading.table.column_names]
         others = {name: records.table[name] for name in records.columns}
-        MappingDialog(self, reading, names, others, self._mapping, adopt).open()
+        MappingDialog(self, self.session, reading, names, others, self._mapping, adopt).open()

@@ -36,7 +36,7 @@ class DataScreen(Screen):
         self._stored: DraftedSpec | None = None
         """The project's own records and spec."""
         self._run_id: object = None
-        self.files = FilesTab(lambda: session.access)
+        self.files = FilesTab(session)
         self.spec_tab = SpecTab(session, self._redraft)
         self.editor = self.spec_tab.editor
         self.columns = ColumnsTab(self.editor.draft)

@@ -1,9 +1,10 @@
 """Every version of m and u: when, who, what data and what method, and how the weights moved."""
 
 import html
+from functools import partial
 from itertools import cycle
 
-from cutline.engine.model.model import Model
+from cutline.engine.model.model import LevelFit, Model
 from cutline.runs.run import Run
 from cutline.workshop.changes import level_fits, spec_changes
 from cutline.workshop.tables import changes_table, table_of
@@ -109,10 +110,14 @@ class VersionsPanel(ModelPanel):
             self.changes.select_row(0)
 
     def _chart(self, index: int) -> None:
-        name, theme = self.changes.table["Comparison"][index].as_py(), colours()
+        name, models = self.changes.table["Comparison"][index].as_py(), self._models
+        draw = partial(self._draw, name)
+        self.session.load(self, lambda _: list(map(level_fits, models)), draw, "history")
+
+    def _draw(self, name: str, fits: list[dict[tuple[str, str], LevelFit]]) -> None:
+        theme = colours()
         self.history_card.hint.setText(name)
         self.history.plotItem.clear()
-        fits = [level_fits(model) for model in self._models]
         keys = dict.fromkeys(key for version in reversed(fits) for key in version if key[0] == name)
         palette = cycle(
             (theme.blue, theme.orange, theme.green, theme.amber, theme.red, theme.muted)

@@ -81,7 +81,7 @@ class CandidateSheet(QWidget):
         theme = colours()
 
         def alike(own: str, value: str) -> str | None:
-            return theme.green if words(value) == words(own) else None
+            return theme.green if sorted(words(value)) == sorted(words(own)) else None
 
         self.table.rows.tints = {
             name: partial(alike, values[0]) for name, values in record.to_pydict().items()
