@@ -136,10 +136,10 @@ class ThresholdsScreen(Screen):
             return
         review, basis = headline.review, headline.quality.basis
         pressing = [review.describe(code) for code in review.findings if code in _PRESSING]
-        notes = pressing + headline.notes + self._snapshot.caveats
+        notes = pressing + self._snapshot.caveats
         if basis == "model" and not notes:
             notes = ["The model’s claim can be tens of points off."]
-        self._caveat.setText(" ".join(notes))
+        self._caveat.setText(" ".join(headline.notes + notes))
         self._measure.setVisible(basis == "model")
         self._search.setVisible(basis != "model" and headline.quality.recall_overall.low is None)
         self.panel.show_headline(headline)
