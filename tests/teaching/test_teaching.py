@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from cutline.engine.entities.verdicts import Verdicts
+from cutline.engine.learning import reach
 from cutline.engine.learning.lesson import Lesson
 from cutline.engine.learning.pool import Pool
 from cutline.engine.learning.posterior import Posterior
@@ -147,6 +148,22 @@ def test_teaching_finds_and_recovers_the_matches_that_blocking_dropped(tmp_path)
         ).any()
         assert taught(project).model.learned.blocking
         assert before < 0.9 and f1_of(project, TRUTH, decisions=False) > 0.95
+
+
+def test_no_rule_is_added_that_costs_far_more_than_it_finds(tmp_path, monkeypatch):
+    def is_dear(rule):
+        return any(key.field == "surname" for key in rule.keys)
+
+    def cheap_and_dear(_chooser, _matches):
+        return tuple(BlockingRule(keys=(Key(field=name),)) for name in ("surname", "postcode"))
+
+    monkeypatch.setattr(reach, "cost", lambda _values, rule, _within: 10**12 * is_dear(rule))
+    records, rule = people().records(), BlockingRule(keys=(Key(field="email"),))
+    with Project.create(tmp_path / "p") as project:
+        spec = draft_spec(records).model_copy(update={"blocking": (rule,)})
+        project.runs.link(records, spec=spec)
+        monkeypatch.setattr(reach.RuleChooser, "choose", cheap_and_dear)
+        assert list(map(str, taught(project).model.learned.blocking)) == ["postcode"]
 
 
 def test_a_live_sample_is_neither_asked_nor_learned_from_and_stays_evidence(linked):

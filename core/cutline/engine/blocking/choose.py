@@ -76,7 +76,7 @@ class RuleChooser:
     def __init__(self, values: Values, fields: list[str], within_sources: bool, seed: int) -> None:
         self._values, self._seed = values, seed
         self._pairs = all_pairs(values.records, within_sources, values.spare)
-        self._budget = max(4 * EXHAUSTIVE, PAIRS_PER_RECORD * len(values.records))
+        self.budget = max(4 * EXHAUSTIVE, PAIRS_PER_RECORD * len(values.records))
         self._fields = sorted(fields)
         self._options: list[tuple[tuple[int, ...], float]] = []
 
@@ -110,8 +110,8 @@ class RuleChooser:
         """`rough` takes only the bargains, which find enough matches to estimate from."""
         if self._pairs <= (EXHAUSTIVE / ROUGHER if rough else EXHAUSTIVE):
             return (BlockingRule(),)
-        if matches is not None and PAIRS_PER_MATCH * len(matches[0]) > self._budget:
-            self._budget, self._options = PAIRS_PER_MATCH * len(matches[0]), []
+        if matches is not None and PAIRS_PER_MATCH * len(matches[0]) > self.budget:
+            self.budget, self._options = PAIRS_PER_MATCH * len(matches[0]), []
         rng = np.random.default_rng(self._seed)
         agree = self._guessed(rng, are_kept)
         weights = [1.0]
@@ -125,7 +125,7 @@ class RuleChooser:
         finds = np.array([np.bitwise_and.reduce(bits[list(keys)]) for keys, _ in self._options])
         prices = np.array([price for _, price in self._options])
         worth = np.array(weights) / TRIED_ON
-        chosen = _cover(finds, worth, prices / self._budget, RATES[:2] if rough else RATES)
+        chosen = _cover(finds, worth, prices / self.budget, RATES[:2] if rough else RATES)
         options = sorted((self._options[index] for index in chosen), key=lambda option: option[1])
         return tuple(BlockingRule(keys=tuple(self._keys[k] for k in keys)) for keys, _ in options)
 
@@ -176,7 +176,7 @@ class RuleChooser:
         part = self._values.subset(drawn)
         columns = [dense(size, *self._sample_keys(key, part, drawn)) for key in self._keys]
         scale = 2.0 * self._pairs / max(size * (size - 1), 1)
-        cheap, options = self._budget / 50, []
+        cheap, options = self.budget / 50, []
         growing: dict[tuple[int, ...], SampleBlocks] = {(): SampleBlocks.whole(size)}
         for length in range(1, MAX_KEYS + 1):
             prices = {
@@ -185,7 +185,7 @@ class RuleChooser:
                 for k in self._extensions(keys)
             }
             for keys, price in prices.items():
-                if price <= self._budget:
+                if price <= self.budget:
                     entries = max([size, *(len(columns[k].keys) for k in keys)])
                     options.append((keys, _with_overhead(price, total * entries / size)))
             dear = sorted((keys for keys in prices if prices[keys] > cheap), key=prices.__getitem__)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cutline.engine.blocking.blocks import cost
 from cutline.engine.blocking.choose import TRIED_ON, RuleChooser
 from cutline.engine.blocking.keys import agree
 from cutline.engine.entities.verdicts import Verdicts
@@ -13,6 +14,9 @@ from cutline.spec.blocking import BlockingRule
 MOST_RULES = 32
 FEWEST = 2
 """The missed matches that a rule must find to be added."""
+WORTH = 0.001
+"""The share of the matches that the whole budget of pairs would have to find. Automatic blocking
+asks for more, but the pool holds only some of the missed ones."""
 
 
 def further_rules(
@@ -35,9 +39,17 @@ def further_rules(
     )
     options = chooser.choose((left[rows], right[rows]))
     finds = agree(values, options, left[missed], right[missed])
+    shares = (
+        np.array([cost(values, rule, spec.within_sources) for rule in options]) / chooser.budget
+    )
+    # A dear rule that finds little brings more false links than true ones.
+    needed = np.maximum(WORTH * len(left) * shares, FEWEST)
     chosen: list[BlockingRule] = []
-    while len(spec.blocking) + len(chosen) < MOST_RULES and finds.sum(axis=0).max() >= FEWEST:
-        best = finds.sum(axis=0).argmax()
+    while len(spec.blocking) + len(chosen) < MOST_RULES:
+        found = finds.sum(axis=0)
+        best = (found * (found >= needed)).argmax()
+        if found[best] < needed[best]:
+            break
         chosen.append(options[best])
         finds = finds[~finds[:, best]]
     return tuple(chosen)
