@@ -22,7 +22,7 @@ from cutline.engine.scoring.touching import weighed_by
 from cutline.errors import InputError
 from cutline.records import text
 from cutline.records.dates import date_order
-from cutline.records.fields import Field
+from cutline.records.fields import Field, Key
 from cutline.records.numbers import decimal_mark
 from cutline.records.records import Records, Source
 from cutline.records.values import Values
@@ -60,7 +60,8 @@ class Matcher:
                 "These pairs were scored elsewhere, so a new record cannot be weighed as they "
                 "were. Link the records here first."
             )
-        self.run, self._values, spec = run, run.scorer.values, run.model.spec
+        self.run, self._values, spec = run, run.values, run.model.spec
+        self._values.prepare(Key(field=name) for name in run.model.scored_spec.compared_fields)
         self._index = KeyIndex(self._values, (spec.blocking or (BlockingRule(),)) + spec.matchkeys)
         self._keys = KeyIndex(self._values, spec.matchkeys)
         self._fields = [_settled(field, run.records) for field in run.model.scored_spec.fields]

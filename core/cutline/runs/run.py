@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from cutline.engine.scoring.scorer import Scorer
     from cutline.records.record_map import RecordMap
     from cutline.records.records import Records
+    from cutline.records.values import Values
     from cutline.runs.extracts import Extracts
     from cutline.spec.spec import Spec
 
@@ -118,6 +119,16 @@ class Run:
     @property
     def scorer(self) -> Scorer:
         return self._part("scorer", lambda: self.scorer_for(self.records))
+
+    @property
+    def values(self) -> Values:
+        """The scorer's, without the cost of packing them if it has not been made."""
+        from cutline.engine.scoring.scorer import values_for
+
+        if "scorer" in self._parts:
+            return self.scorer.values
+        model, stored = self.model, self.frequencies
+        return values_for(self.records, model.scored_spec, stored, by_lot=model.by_lot)
 
     @property
     def frequencies(self) -> FrequencyTables:
