@@ -70,6 +70,22 @@ def best_in_group(groups: Ints, *ranks: Ints | Floats | Bools) -> Bools:
     return best
 
 
+def stable_order(words: Words) -> Ints:
+    """As a stable `argsort`, by a plain sort of each word with its place in its lowest bits."""
+    low = np.uint64((1 << len(words).bit_length()) - 1)
+    tags = words & ~low
+    tags |= np.arange(len(tags), dtype=np.uint32)
+    tags.sort()
+    order = tags.astype(np.uint32).view(np.int32)
+    order &= int(low)
+    tags |= low
+    tied = np.zeros(len(tags), bool)
+    tied[1:] = tags[1:] == tags[:-1]
+    tied[:-1] |= tied[1:]
+    order[tied] = order[tied][np.argsort(words[order[tied]], kind="stable")]
+    return order
+
+
 def return_memory() -> None:
     """Give back to the system what has been freed, which the allocator would hold for reuse."""
     import pyarrow as pa

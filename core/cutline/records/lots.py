@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pyarrow as pa
 
-from cutline.arrays import Bools, Ints, Words
+from cutline.arrays import Bools, Ints, Words, stable_order
 from cutline.records.interning import ODD, Interned, hash_text
 from cutline.records.records import Records
 from cutline.threads import slices
@@ -52,12 +52,12 @@ class Lots:
     @cached_property
     def order(self) -> Ints:
         """Every record, by source and then by lot. Identical rows are neighbours."""
-        return _stable_order(self.hashes)
+        return stable_order(self.hashes)
 
     def in_order(self, wanted: Bools) -> Ints:
         """Some records, as they come in `order`."""
         numbers = np.flatnonzero(wanted).astype(np.int32)
-        return numbers[_stable_order(self.hashes[numbers])]
+        return numbers[stable_order(self.hashes[numbers])]
 
     @cached_property
     def spares(self) -> tuple[Ints, Ints]:
@@ -85,25 +85,9 @@ class Lots:
         paired = self.in_order(ranks > 0)
         ranks[paired] = np.arange(len(paired), dtype=np.int32)
         ours, theirs = ranks[left], ranks[right]
-        return np.argsort(
-            np.minimum(ours, theirs).astype(np.int64) << 32 | np.maximum(ours, theirs)
-        )
-
-
-def _stable_order(hashes: Words) -> Ints:
-    """As a stable `argsort`, by a plain sort of each hash with its place in its lowest bits."""
-    low = np.uint64((1 << len(hashes).bit_length()) - 1)
-    tags = hashes & ~low
-    tags |= np.arange(len(tags), dtype=np.uint32)
-    tags.sort()
-    order = tags.astype(np.uint32).view(np.int32)
-    order &= int(low)
-    tags |= low
-    tied = np.zeros(len(tags), bool)
-    tied[1:] = tags[1:] == tags[:-1]
-    tied[:-1] |= tied[1:]
-    order[tied] = order[tied][np.argsort(hashes[order[tied]], kind="stable")]
-    return order
+        width = max(len(paired).bit_length(), 1)
+        keys = np.minimum(ours, theirs).astype(np.int64) << width | np.maximum(ours, theirs)
+        return stable_order(keys.view(np.uint64) << np.uint64(64 - 2 * width))
 
 
 _drawn: WeakKeyDictionary[Records, dict[tuple[str, ...], Lots]] = WeakKeyDictionary()

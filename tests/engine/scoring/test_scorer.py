@@ -9,6 +9,7 @@ from cutline.engine.model.fixed import fixed_model
 from cutline.engine.model.model import Correction
 from cutline.engine.scoring import scorer as scoring
 from cutline.engine.scoring.explain import explain_scored
+from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.scorer import Scorer
 from cutline.errors import Cancelled
 from cutline.records.fields import Field
@@ -161,6 +162,13 @@ def test_records_ranked_together_get_their_best_of_all_pairs(outcome, monkeypatc
         others = everyone[records.source_of(everyone) != records.source_of(everyone)[pick]]
         every = scorer.score_pairs(np.minimum(others, pick), np.maximum(others, pick))
         assert list(best.weight) == sorted(every.weight, reverse=True)[:2]
+
+
+def test_sorting_keeps_the_order_of_equal_weights_and_parts_the_nearest():
+    some = np.array([-np.inf, -7.5, -1e-300, -0.0, 0.0, 3.0, 1e6])
+    weights = np.random.default_rng(0).choice(np.append(some, np.nextafter(some, 9)), 500)
+    rows = np.arange(len(weights))
+    assert list(Pairs(rows, rows, weights).sorted().left) == sorted(rows, key=weights.__getitem__)
 
 
 def test_scoring_stops_when_cancelled(outcome):

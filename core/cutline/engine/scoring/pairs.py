@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Floats, Ints, stable_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,10 @@ class Pairs:
 
     def sorted(self) -> "Pairs":
         """In rising order of weight. Equal weights keep their order."""
-        return self.take(np.argsort(self.weight, kind="stable"))
+        # A float's bits rise as it does, once the sign is flipped, and all of them if it is set.
+        bits = np.add(self.weight, 0.0, dtype=np.float64).view(np.int64)
+        bits ^= bits >> 63 | np.iinfo(np.int64).min
+        return self.take(stable_order(bits.view(np.uint64)))
 
     def first_at(self, threshold: float) -> int:
         """The first row of sorted pairs whose weight is at least `threshold`."""
