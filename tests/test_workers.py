@@ -66,8 +66,8 @@ def test_a_worker_gets_only_the_records_of_its_blocks_and_their_values(scorer):
     for work in workers.sent:
         _, job, chunks = work.args
         listed = np.concatenate([side for _, b in chunks for side in (b.members, b.lefts)])
-        assert len(np.unique(listed)) == len(job.program.codes) < 500
-        assert len(job.program.lexicon.cells) == len(np.union1d(job.program.codes, 0))
+        assert len(np.unique(listed)) == len(job.program.readings.codes) < 500
+        assert len(job.program.lexicon.cells) == len(np.unique(job.program.readings.cells))
 
 
 def test_a_portion_of_a_column_goes_without_the_rest():

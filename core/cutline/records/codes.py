@@ -29,9 +29,21 @@ def translate(codes: Ints, new: Ints) -> Ints:
     return out
 
 
+def side_by_side(columns: Sequence[Ints]) -> Ints:
+    """A row of codes for each record, so that a kernel fetches them together."""
+    rows = np.empty((len(columns[0]) if columns else 0, len(columns)), np.int32)
+    for part in slices(len(rows), 1 << 13):
+        for place, column in enumerate(columns):
+            rows[part, place] = column[part]
+    return rows
+
+
 def count_codes(codes: Ints, size: int) -> Ints:
     """How often each code below `size` occurs."""
-    return np.bincount(np.add(codes, 1, dtype=np.int64), minlength=size + 1)[1:]
+    counts = np.zeros(size + 1, np.int64)
+    for part in slices(len(codes), 1 << 16):
+        np.add.at(counts, codes[part], 1)
+    return counts[:-1]
 
 
 def equal_pairs(codes: Ints) -> int:

@@ -91,17 +91,19 @@ class Values:
     def column(self, key: Key) -> Column:
         if (column := self._columns.get(key)) is None:
             if key.steps:
-                base, derived = self.column(Key(field=key.field)), self._of_values(key)
-                same = derived.text is base.text
-                codes = base.codes if same else translate(base.codes, derived.codes)
-                column = replace(derived, codes=codes)
+                codes, derived = self.by_value(key)
+                same = derived.text is self.column(Key(field=key.field)).text
+                column = replace(derived, codes=codes if same else translate(codes, derived.codes))
             else:
                 column = self._read(self.field(key.field))
             self._columns[key] = column
         return column
 
+    def by_value(self, key: Key) -> tuple[Ints, Column]:
+        """Each record's value of the key's field, and the key with a code for each such value."""
+        return self.column(Key(field=key.field)).codes, self._of_values(key)
+
     def _of_values(self, key: Key) -> Column:
-        """A derived key with a code for each of its field's values, not for each record."""
         if not key.steps:
             base = self.column(key)
             return replace(base, codes=np.arange(len(base.text), dtype=np.int32))
@@ -138,13 +140,13 @@ class Values:
         return self._key_lists[key, other]
 
     def prepare(self, keys: Iterable[Key], threads: int | None = None) -> None:
-        """Make these columns now, a field to a thread."""
+        """Clean and derive these keys now, a field to a thread."""
         by_field: dict[str, list[Key]] = {}
         for key in keys:
             by_field.setdefault(key.field, []).append(key)
         sizes = {name: self.records.cells[name].nbytes for name in self.records.columns}
         largest = sorted(by_field, key=lambda name: -sizes.get(self.field(name).inputs[0], 0))
-        list(in_order(lambda name: list(map(self.column, by_field[name])), largest, threads))
+        list(in_order(lambda name: list(map(self.by_value, by_field[name])), largest, threads))
 
     def forget_derived(self, but: Iterable[Key] = ()) -> None:
         """Free the counts, and the keys that steps gave. Those spared stay quick to restore."""

@@ -35,6 +35,10 @@ class Gathered(Values):
             self._columns[key] = column = _joined(parts)
         return column
 
+    def by_value(self, key: Key) -> tuple[Ints, Column]:
+        """Each record stands for a value of its own, so that nothing is derived again."""
+        return np.arange(len(self.records), dtype=np.int32), self.column(key)
+
 
 def _joined(parts: list[tuple[Column, Ints]]) -> Column:
     if sum(len(rows) for _, rows in parts) > MANY:

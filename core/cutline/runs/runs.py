@@ -185,9 +185,9 @@ class Runs:
         put = self._store.artifacts.put_table
 
         def figures() -> dict[str, Any]:
-            frequencies = FrequencyTables.of(scorer.weigher.adjustments, scorer.values)
+            adjustments = scorer.weigher.adjustments
             return {
-                "frequencies": put(frequencies.table),
+                "frequencies": put(FrequencyTables.of(adjustments, scorer.values).table),
                 "sifted": None if outcome.sifted is None else put(outcome.sifted.to_table()),
                 "candidates": outcome.candidates,
                 "lost": outcome.lost,

@@ -31,6 +31,11 @@ class Blocks:
     """Of a chunk: where its members start among those of the whole."""
 
     @classmethod
+    def none(cls) -> "Blocks":
+        nobody = np.zeros(0, np.int32)
+        return cls(nobody, nobody, nobody, nobody)
+
+    @classmethod
     def around(cls, records: Ints, others: Ints) -> "Blocks":
         """Each record against the same list of others, earlier or later."""
         starts = np.zeros(len(records), np.int32)
@@ -49,9 +54,10 @@ class Blocks:
         """Where each member's block stops, which names the block."""
         return np.repeat(self.stops, np.diff(self.stops, prepend=0))
 
-    def chunks(self, pairs: int, lefts: int) -> Iterator["Blocks"]:
-        """Split into parts of about so many pairs, and at most so many left records."""
-        for part in slices(len(self.lefts), lefts):
+    def chunks(self, pairs: int, records: int) -> Iterator["Blocks"]:
+        """Split into parts of about so many pairs, and at most about so many records a side."""
+        pairs = min(pairs, records * self.size // max(len(self.members), 1) + 1)
+        for part in slices(len(self.lefts), records):
             ends = np.cumsum(self.stops[part] - self.starts[part], dtype=np.int64)
             cuts = np.searchsorted(ends, np.arange(pairs, ends[-1], pairs))
             for lo, hi in pairwise((np.union1d(cuts, [0, len(ends)]) + part.start).tolist()):
@@ -91,7 +97,9 @@ def _grouped(records: Records, *sides: Entries) -> list[Ints]:
     grouped = dict.fromkeys(sides, np.zeros(0, np.int64))
     for side in grouped:
         tags = np.left_shift(side.codes, len(records).bit_length(), dtype=np.int64)
-        tags |= np.arange(len(tags), dtype=np.int32) if side.owners is None else side.owners
+        for part in slices(len(tags), 1 << 16):
+            own = tags[part]
+            own |= np.arange(len(own)) + part.start if side.owners is None else side.owners[part]
         tags.sort()
         grouped[side] = tags[np.searchsorted(tags, 0) :]
     return [grouped[side] for side in sides]

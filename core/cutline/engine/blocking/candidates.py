@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from threading import Semaphore
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from cutline.arrays import Ints
 from cutline.engine.blocking.blocks import Blocks, rule_blocks
 from cutline.engine.blocking.keys import has_several
 from cutline.engine.blocking.membership import Membership
+from cutline.engine.blocking.pair_list import PairList
 from cutline.errors import InputError
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
@@ -18,6 +18,8 @@ from cutline.threads import cores, in_order
 MAX_CANDIDATES = 20_000_000_000
 UNCOUNTED = 200
 """So many pairs for each record may be given out before all are counted against the limit."""
+BUILDERS = 2
+"""So many rules have their blocks found at once."""
 
 
 class Candidates:
@@ -52,29 +54,34 @@ class Candidates:
         return sum(sizes)
 
     def in_turn(self) -> tuple[Membership, Iterator[Blocks]]:
-        """Each rule's blocks, and a membership that knows of all those given so far."""
+        """Each rule's blocks, and a membership that knows of all those given so far.
+
+        A rule of small blocks gives none. Its pairs go into one list, which comes last.
+        """
         records, numbers = len(self._values.records), range(len(self.rules))
         several = [r for r in numbers if has_several(self.rules[r])]
         held = dict(zip(several, in_order(self._blocks, several, self._threads), strict=True))
         crossed = bool(self._parts) or any(rule.others for rule in self.rules)
         membership = Membership.of(records, len(numbers), held, crossed)
 
-        ahead = max(cores(self._threads) // 2, 1)
-        builders = Semaphore(ahead)
-
-        def entered(r: int) -> Blocks:
-            with builders:
-                blocks = held.pop(r) if r in several else membership.enter(r, self._blocks(r))
-                later = self.rules[r + 1 :]
-                self._values.forget_derived(k for rule in later for k in rule.keys + rule.others)
-                return blocks
+        def built(r: int) -> Blocks:
+            blocks, later = held.pop(r) if r in several else self._blocks(r), self.rules[r + 1 :]
+            self._values.forget_derived(k for rule in later for k in rule.keys + rule.others)
+            return blocks
 
         def found() -> Iterator[Blocks]:
-            room = min(UNCOUNTED * records, MAX_CANDIDATES)
-            for blocks in in_order(entered, numbers, self._threads, ahead):
+            room, listed = min(UNCOUNTED * records, MAX_CANDIDATES), PairList(records)
+            builders = min(cores(self._threads), BUILDERS)
+            for r, blocks in enumerate(in_order(built, numbers, builders, builders)):
                 if (room := room - blocks.size) < 0:
                     room = self.size
-                yield blocks
+                if r in several:
+                    yield blocks
+                elif len(numbers) > 1 and listed.takes(blocks):
+                    yield Blocks.none()
+                else:
+                    yield membership.enter(r, blocks) if listed or r != numbers[-1] else blocks
+            yield listed.emptied()
 
         return membership, found()
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Ints
 from cutline.errors import InputError
-from cutline.records.codes import combine
+from cutline.records.codes import combine, translate
 from cutline.records.columns import share_codes
 from cutline.records.fields import Key
 from cutline.records.steps import gives_several
@@ -94,6 +94,9 @@ def keys_agree(values: Values, key: Key, other: Key, left: Ints, right: Ints) ->
 
 
 def _codes(values: Values, key: Key, other: Key) -> tuple[Ints, Ints]:
+    if key == other and key.steps:  # `values` would keep the column, which one rule alone needs.
+        codes, derived = values.by_value(key)
+        return (codes := translate(codes, derived.codes)), codes
     columns = share_codes([values.column(each) for each in dict.fromkeys((key, other))])
     return columns[0].codes, columns[-1].codes
 

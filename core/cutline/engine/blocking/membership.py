@@ -8,7 +8,7 @@ import numpy as np
 from cutline.arrays import Bools, Ints
 from cutline.engine.blocking.blocks import Blocks
 from cutline.errors import InputError
-from cutline.jit import helper, kernel, prefetch
+from cutline.jit import helper, kernel
 
 FLAGS = 1 << 13
 """Blocks are flagged by their last bits, in a table that stays in the cache."""
@@ -17,13 +17,14 @@ FLAGS = 1 << 13
 class Membership(NamedTuple):
     """A block is named by where its members stop.
 
-    Under a rule r of one key a record, i is paired with a later j when `left_keys[i, r] ==
-    right_keys[j, r] > 0`. The blocks of the other rules are numbered on from `offsets[r]`, and each
-    record has a rising list of them as a left and another as a right.
+    Under a rule r that has `entered`, i is paired with a later j when `left_keys[r, i] ==
+    right_keys[r, j] > 0`. The blocks of rules of several keys a record are numbered on from
+    `offsets[r]`, and each record has a rising list of them as a left and another as a right.
     """
 
     left_keys: Ints
     right_keys: Ints
+    entered: Bools
     offsets: Ints
     spans: Ints
     """`spans[record : record + 2, side]` is where the record's list lies in `listed`."""
@@ -34,10 +35,10 @@ class Membership(NamedTuple):
         cls, records: int, rules: int, several: Mapping[int, Blocks], crossed: bool
     ) -> "Membership":
         """From the blocks of the rules of several keys a record. The others are yet to `enter`."""
-        # No rule comes after the last, so nothing asks for its keys.
-        right_keys = np.zeros((records, rules - 1), np.int32)
+        # The rows of rules that never enter are never touched, and so take no memory.
+        right_keys = np.zeros((rules, records), np.int32)
         left_keys = np.zeros(right_keys.shape, np.int32) if crossed else right_keys
-        sizes = (len(several[r].members) if r in several else 0 for r in range(rules))
+        sizes = (len(several[r].members) if r in several else 0 for r in range(rules + 1))
         offsets = np.cumsum([0, *sizes], dtype=np.int64)
         if offsets[-1] >= 1 << 30:
             raise InputError("The blocking rules give too many keys. Block on fewer words.")
@@ -53,26 +54,27 @@ class Membership(NamedTuple):
             spans[1:, side] = np.cumsum(np.bincount(tags >> 32, minlength=records))
             spans[:, side] += len(listed)
             listed = np.append(listed, tags.astype(np.int32))
-        return cls(left_keys, right_keys, offsets, spans, listed)
+        return cls(left_keys, right_keys, np.zeros(rules, bool), offsets, spans, listed)
 
     @classmethod
     def none(cls) -> "Membership":
         """For pairs that no rule gave."""
         keys, spans = np.zeros((0, 0), np.int32), np.zeros((0, 2), np.int64)
-        return cls(keys, keys, np.zeros(2, np.int64), spans, np.zeros(0, np.int32))
+        offsets, listed = np.zeros(2, np.int64), np.zeros(0, np.int32)
+        return cls(keys, keys, np.zeros(0, bool), offsets, spans, listed)
 
     def enter(self, rule: int, blocks: Blocks) -> Blocks:
         """Note the blocks of a rule of one key a record."""
-        if rule < self.right_keys.shape[1]:
-            _enter(
-                self.left_keys, self.right_keys, rule, blocks.lefts, blocks.stops, blocks.members
-            )
+        self.left_keys[rule, blocks.lefts] = blocks.stops
+        self.right_keys[rule, blocks.members] = blocks.member_stops
+        self.entered[rule] = True
         return blocks
 
     def are_first(self, rule: int, left: Ints, right: Ints, stops: Ints) -> Bools:
         """For pairs from the blocks of a rule that end at `stops`: no earlier block has them."""
-        keys = self.left_keys[left, :rule]
-        first = ~((keys == self.right_keys[right, :rule]) & (keys > 0)).any(axis=1)
+        earlier = np.flatnonzero(self.entered[:rule])[:, None]
+        keys = self.left_keys[earlier, left]
+        first = ~((keys == self.right_keys[earlier, right]) & (keys > 0)).any(axis=0)
         _unmark_met(self, rule, left, right, stops, np.ones(FLAGS, bool), first)
         return np.asarray(first)
 
@@ -110,20 +112,6 @@ def is_in_any(membership: Membership, blocks: tuple[int, int], flags: Bools, rig
                 if membership.listed[i] == block:
                     return True
     return False
-
-
-@kernel
-def _enter(
-    left_keys: Ints, right_keys: Ints, rule: int, lefts: Ints, stops: Ints, members: Ints
-) -> None:
-    at = 0
-    for i in range(len(lefts)):
-        prefetch(left_keys, lefts[min(i + 16, len(lefts) - 1)])
-        left_keys[lefts[i], rule] = stops[i]
-        while at < stops[i]:
-            prefetch(right_keys, members[min(at + 16, len(members) - 1)])
-            right_keys[members[at], rule] = stops[i]
-            at += 1
 
 
 @kernel

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from cutline.arrays import Ints
 from cutline.engine.compare import metrics
 from cutline.engine.compare.lexicon import MAX_LENGTH, START_BIT, Lexicon
+from cutline.engine.compare.operands import SCATTERED, Readings
 from cutline.engine.compare.program import LEFT, METRIC, RIGHT, Program
 from cutline.jit import kernel
 
 
 def program_for(program: Program, records: Ints) -> Program:
     """Record i of the result is `records[i]`."""
-    used, codes = renumber(np.append(program.codes[records], np.int32(0)))
-    codes = codes[:-1].reshape(len(records), program.codes.shape[1])
+    used, codes = renumber(np.pad(program.readings.of_records(records), ((1, 0), (0, 0))))
 
     def measured_by(first: int, last: int) -> Ints:
         """The cells that these metrics read. One that is only tested for equality stays empty."""
@@ -36,7 +36,10 @@ def program_for(program: Program, records: Ints) -> Program:
     kept, tokens = renumber(_move(cells, weighed, whole.items, len(items)))
     items = np.concatenate([items, tokens])
     lexicon = Lexicon(cells, cells.view(np.float64), symbols, items, whole.weights[kept])
-    return program._replace(codes=codes, present=program.present[records], lexicon=lexicon)
+    # Each record stands for a value of one field that has every operand.
+    own_values = np.arange(len(records), dtype=np.int32)[:, None]
+    readings = Readings.of(own_values, [codes], program.readings.operands[:, SCATTERED] > 0)
+    return program._replace(readings=readings, present=program.present[records], lexicon=lexicon)
 
 
 def _move(cells: Ints, own: Ints, source: NDArray[Any], start: int) -> NDArray[Any]:

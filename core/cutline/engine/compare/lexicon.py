@@ -26,6 +26,7 @@ START_BIT = 28
 MANY_SYMBOLS = 1 << 27
 """Past so many, a byte for each saves enough memory to be worth compiling the kernels again."""
 _FEATURES = 2048
+_ASCII = 128
 
 
 class Lexicon(NamedTuple):
@@ -148,21 +149,16 @@ def _weigh(vocabulary: Vocabulary) -> tuple[Tokens, Ints, Ints]:
 
 def _has_few_characters(text: pa.Array) -> bool:
     others = text.filter(pc.invert(pc.string_is_ascii(text)))
-    return sum(not each.isascii() for each in set(raw_bytes(flat(others)).decode())) < 128
+    return sum(not each.isascii() for each in set(raw_bytes(flat(others)).decode())) < _ASCII
 
 
 def _pack_text(text: pa.Array, lengths: Ints, cells: Ints, symbols: Words, start: int) -> None:
-    alphabet = np.zeros(256 + 1, np.int32)
+    alphabet: dict[int, int] = {}
     seen = np.zeros(ALPHABET, np.int32)
     bits = np.zeros(_FEATURES, np.int64)
     for part in slices(len(text), 1 << 14):
-        joined = raw_bytes(flat(text[part])).decode()
-        points = np.frombuffer(joined.encode("utf-32-le"), np.uint32)
-        if (more := int(points.max(initial=0)) + 2 - len(alphabet)) > 0:
-            alphabet = np.concatenate([alphabet[:-1], np.zeros(more, np.int32), alphabet[-1:]])
-        _spell(points, alphabet, symbols[start:])
-        if alphabet[-1] >= ALPHABET:
-            raise InputError(f"A column has over {ALPHABET:,} different characters; leave it out.")
+        spelt = _spell(raw_bytes(flat(text[part])), alphabet)
+        symbols[start : start + len(spelt)] = spelt
         sizes, uses = lengths[part].astype(np.int64), np.zeros(_FEATURES, np.int64)
         if part.start == 0:
             # The commonest features get a bit each; rarer ones share with the rarest of those.
@@ -172,14 +168,17 @@ def _pack_text(text: pa.Array, lengths: Ints, cells: Ints, symbols: Words, start
         start = _sign(symbols, start, sizes, bits, seen, uses, cells[part])
 
 
-@kernel
-def _spell(points: Words, alphabet: Ints, symbols: Words) -> None:
-    """Number code points by first appearance. The alphabet's last entry is its size."""
-    for i in range(len(points)):
-        if alphabet[points[i]] == 0:
-            alphabet[-1] += 1
-            alphabet[points[i]] = alphabet[-1]
-        symbols[i] = alphabet[points[i]]
+def _spell(utf8: bytes, alphabet: dict[int, int]) -> Words:
+    """A symbol for each character. ASCII stands for itself, and the rest join the `alphabet`."""
+    if utf8.isascii():
+        return np.frombuffer(utf8, np.uint8)
+    points = np.frombuffer(utf8.decode().encode("utf-32-le"), np.uint32)
+    symbols = np.arange(points.max() + 1, dtype=np.uint16)
+    for point in np.flatnonzero(np.bincount(points)[_ASCII:]).tolist():
+        if (symbol := alphabet.setdefault(point, _ASCII + len(alphabet))) >= ALPHABET:
+            raise InputError(f"A column has over {ALPHABET:,} different characters; leave it out.")
+        symbols[_ASCII + point] = symbol
+    return symbols.take(points)
 
 
 @kernel

@@ -12,7 +12,7 @@ from cutline.engine.compare.strings import (
     shared,
     winkler,
 )
-from cutline.jit import helper
+from cutline.jit import bit_count, helper
 from cutline.spec.levels import METRICS
 
 (
@@ -44,6 +44,10 @@ def metric_of(metric: int, x: int, y: int, limit: int, lexicon: Lexicon, scratch
         return set_score(metric, shared(lexicon.items, a, la, b, lb), la, lb)
     symbols = lexicon.symbols
     if metric >= LEVENSHTEIN:
+        # Each bit that only one signature has takes an edit.
+        ours, theirs = lexicon.cells[x, 0], lexicon.cells[y, 0]
+        if max(bit_count(ours & ~theirs), bit_count(theirs & ~ours)) > limit:
+            return limit + 1
         return edits(symbols, a, la, b, lb, limit, metric == DAMERAU, scratch.rows)
     if metric == START:
         return common_start(symbols, a, la, b, lb) / max(min(la, lb), 1)

@@ -3,29 +3,73 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Ints
+from cutline.arrays import Bools, Ints
 from cutline.engine.compare.lexicon import Lexicon, Shelf, Vocabulary, build_lexicon
 from cutline.errors import InputError
+from cutline.jit import helper
+from cutline.records.codes import side_by_side
 from cutline.records.columns import Column, share_codes
 from cutline.records.fields import Key
 from cutline.records.values import Values
 from cutline.spec.levels import METRICS, Comparison, Condition
-from cutline.threads import in_order, slices
 
 Operand = tuple[Key, str]
 """A key, and whether it is read as text, items, tokens, a number or a point."""
+FIELD, START, STEP, SCATTERED = range(4)
+_CACHED = 1 << 13
+"""The cells of so few values stay in the cache."""
+
+
+class Readings(NamedTuple):
+    """Each record's cell in the lexicon for each operand, or 0 when it is missing.
+
+    A record holds only a code for each field, and the rest follows from the field's value.
+    """
+
+    codes: Ints
+    operands: Ints
+    """Each one's `FIELD` in `codes`, the `START` and `STEP` of its entries in `cells`, and whether
+    what they point to is too `SCATTERED` to stay in the cache."""
+    cells: Ints
+
+    @classmethod
+    def of(cls, codes: Ints, tables: Sequence[Ints], scattered: Bools) -> "Readings":
+        """A field's table has a column for each of its operands. Its first row is for no value."""
+        operands, start = [], 0
+        for field, table in enumerate(tables):
+            step = table.shape[1]
+            operands += [(field, start + step + k, step) for k in range(step)]
+            start += table.size
+        described = np.column_stack([np.reshape(operands, (-1, 3)), scattered]).astype(np.int64)
+        cells = np.concatenate([np.zeros(0, np.int32), *(table.ravel() for table in tables)])
+        return cls(codes, described, cells)
+
+    def of_records(self, records: Ints) -> Ints:
+        """A row of cells for each."""
+        field, start, step, _ = self.operands.T
+        return np.asarray(self.cells[start + step * self.codes[records][:, field]])
+
+
+@helper
+def entry_of(readings: Readings, record: int, k: int) -> int:
+    code = readings.codes[np.uint32(record), np.uint32(readings.operands[k, FIELD])]
+    return int(readings.operands[k, START] + readings.operands[k, STEP] * code)
+
+
+@helper
+def cell_of(readings: Readings, record: int, k: int) -> int:
+    return int(readings.cells[np.uint64(entry_of(readings, record, k))])
 
 
 @dataclass(frozen=True, eq=False)
 class Operands:
-    """`codes[record, position]` is the record's cell in the lexicon, or 0 when it is missing."""
-
     positions: dict[Operand, int]
     shelves: list[Shelf]
-    codes: Ints
+    readings: Readings
     lexicon: Lexicon
 
     def of(self, test: Condition, comparison: Comparison) -> tuple[int, int]:
@@ -67,22 +111,29 @@ def pack_operands(
         for group, shared in zip(distinct, columns, strict=True)
     ]
     lexicon, shelves = build_lexicon(vocabularies, threads)
-    placed = [(c, shelf) for shared, shelf in zip(columns, shelves, strict=True) for c in shared]
-    codes = np.empty((len(values.records), len(placed)), np.int32)
+    by_field: dict[str, list[tuple[Operand, Column, Shelf]]] = {}
+    for group, shared, shelf in zip(distinct, columns, shelves, strict=True):
+        for operand, column in zip(group, shared, strict=True):
+            by_field.setdefault(operand[0].field, []).append((operand, column, shelf))
+    placed = [each for own in by_field.values() for each in own]
+    codes = side_by_side([values.by_value(Key(field=name))[0] for name in by_field])
+    tables = [_cells_by_value([each[1:] for each in own]) for own in by_field.values()]
+    scattered = [operand in spelled and len(c.text) > _CACHED for operand, c, _ in placed]
+    positions = {operand: k for k, (operand, _, _) in enumerate(placed)}
+    readings = Readings.of(codes, tables, np.array(scattered, bool))
+    return Operands(positions, [shelf for _, _, shelf in placed], readings, lexicon)
 
-    def fill(rows: slice) -> None:
-        own = np.array([column.codes[rows] for column, _ in placed], np.int32)
-        firsts = np.array([[shelf.first] for _, shelf in placed], np.int32)
-        codes[rows] = ((own + firsts) * (own >= 0)).T
 
-    list(in_order(fill, slices(len(codes) if placed else 0, 1 << 14), threads))
-    positions = {operand: i for i, operand in enumerate(o for group in distinct for o in group)}
-    return Operands(positions, [shelf for _, shelf in placed], codes, lexicon)
+def _cells_by_value(operands: Sequence[tuple[Column, Shelf]]) -> Ints:
+    table = np.zeros((len(operands[0][0].codes) + 1, len(operands)), np.int32)
+    for k, (column, shelf) in enumerate(operands):
+        np.add(column.codes, shelf.first, out=table[1:, k], where=column.codes >= 0)
+    return table
 
 
 def _column(values: Values, operand: Operand) -> Column:
     key, reads = operand
-    column = values.column(key)
+    _, column = values.by_value(key)
     dimensions = {"number": 1, "point": 2}.get(reads)
     if dimensions and (column.numbers is None or column.numbers.ndim != dimensions):
         kinds = "point" if reads == "point" else "number or date"

@@ -11,8 +11,8 @@ from cutline.engine.compare import metrics
 from cutline.engine.compare.lexicon import mark, start_of
 from cutline.engine.compare.look_ups import EQUAL, HUNDREDTHS, look_up, shape_of
 from cutline.engine.compare.metrics import CODES, gap_of, passes, token_score
-from cutline.engine.compare.operands import Operands
-from cutline.engine.compare.program import AHEAD, Program, prefetch_record, prefetch_values
+from cutline.engine.compare.operands import Operands, cell_of
+from cutline.engine.compare.program import Program, look_ahead
 from cutline.jit import bit_count, helper, prefetch
 from cutline.spec.levels import Comparison, Condition
 
@@ -56,7 +56,8 @@ class Tile(NamedTuple):
 
     @classmethod
     def of(cls, program: Program) -> "Tile":
-        operands, comparisons = (program.codes.shape[1], TILE), (program.present.shape[1], TILE)
+        operands = len(program.readings.operands), TILE
+        comparisons = program.present.shape[1], TILE
         signatures = np.empty(operands, np.int64)
         return cls(
             np.empty(operands, np.int32),
@@ -114,10 +115,9 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
 def gather(program: Program, probes: Probes, members: Ints, tile: Tile) -> None:
     """Copy what the probes read of `members` into the tile."""
     for j in range(len(members)):
-        prefetch_record(program, members[min(j + 2 * AHEAD, len(members) - 1)])
-        prefetch_values(program, members[min(j + AHEAD, len(members) - 1)])
-        for k in range(program.codes.shape[1]):
-            tile.codes[k, j] = program.codes[members[j], k]
+        look_ahead(program, members, j)
+        for k in range(len(tile.codes)):
+            tile.codes[k, j] = cell_of(program.readings, members[j], k)
         for c in range(program.present.shape[1]):
             tile.present[c, j] = program.present[members[j], c]
     done = 0
@@ -148,7 +148,7 @@ def bound(
         bounds[j] = least
     for p in range(probes.spans[c], probes.spans[c + 1]):
         metric, k, top = probes.rows[p, METRIC], probes.rows[p, RIGHT], probes.rows[p, GAMMA]
-        x = program.codes[left, probes.rows[p, LEFT]]
+        x = cell_of(program.readings, left, probes.rows[p, LEFT])
         if x == 0:
             continue
         codes = tile.codes[k, lo:hi]

@@ -8,7 +8,7 @@ import numpy as np
 from cutline.arrays import Floats, Ints, Words
 from cutline.engine.compare.lexicon import Lexicon
 from cutline.engine.compare.metrics import CODES, metric_of, passes
-from cutline.engine.compare.operands import Operands
+from cutline.engine.compare.operands import SCATTERED, Operands, Readings, cell_of, entry_of
 from cutline.engine.compare.strings import Scratch
 from cutline.jit import helper, kernel, prefetch
 from cutline.records.fields import Key
@@ -16,8 +16,8 @@ from cutline.records.values import Values
 from cutline.spec.levels import EDIT_METRICS, Comparison, Condition
 
 METRIC, LEFT, RIGHT, LIMIT, IF_TRUE, IF_FALSE = range(6)
-AHEAD = 8
-"""How many records ahead their rows are prefetched."""
+AHEAD = 4
+"""How many records ahead each step of prefetching works."""
 
 
 class Program(NamedTuple):
@@ -27,7 +27,7 @@ class Program(NamedTuple):
     cuts: Floats
     entries: Ints
     """`entries[comparison, gamma]` starts at that level."""
-    codes: Ints
+    readings: Readings
     present: Words
     """`present[record, comparison]` has a bit for each group of keys that the record has."""
     lexicon: Lexicon
@@ -65,7 +65,7 @@ def compile_program(
             entries[c, gamma:] = emit(comparison.level(gamma), comparison, -1 - gamma, weaker)
         present[:, c] = _presence(values, comparison)
     table = np.array(tests, np.int32).reshape(-1, 6)
-    return Program(table, np.array(cuts), entries, operands.codes, present, operands.lexicon)
+    return Program(table, np.array(cuts), entries, operands.readings, present, operands.lexicon)
 
 
 def _edit_limit(comparison: Comparison, metric: str) -> int:
@@ -93,7 +93,8 @@ def decide(program: Program, at: int, left: int, right: int, scratch: Scratch) -
     value = 0.0
     while at >= 0:
         metric = tests[at, METRIC]
-        x, y = program.codes[left, tests[at, LEFT]], program.codes[right, tests[at, RIGHT]]
+        x = cell_of(program.readings, left, tests[at, LEFT])
+        y = cell_of(program.readings, right, tests[at, RIGHT])
         if x == 0 or y == 0:
             at = tests[at, IF_FALSE]
             continue
@@ -106,16 +107,19 @@ def decide(program: Program, at: int, left: int, right: int, scratch: Scratch) -
 
 
 @helper
-def prefetch_record(program: Program, record: int) -> None:
-    prefetch(program.codes, record)
-    prefetch(program.codes, record + 1)  # where the row's end may be
-    prefetch(program.present, record)
-
-
-@helper
-def prefetch_values(program: Program, record: int) -> None:
-    for k in range(program.codes.shape[1]):
-        prefetch(program.lexicon.cells, program.codes[record, k])
+def look_ahead(program: Program, records: Ints, i: int) -> None:
+    """Prefetch for the records after the i-th: one's row, what a nearer one's row points to, and
+    the cells of one that is nearer still."""
+    readings, last = program.readings, len(records) - 1
+    near, further = records[min(i + AHEAD, last)], records[min(i + 2 * AHEAD, last)]
+    furthest = records[min(i + 3 * AHEAD, last)]
+    prefetch(readings.codes, furthest)
+    prefetch(readings.codes, furthest + 1)  # where the row's end may be
+    prefetch(program.present, furthest)
+    for k in range(len(readings.operands)):
+        if readings.operands[k, SCATTERED]:
+            prefetch(readings.cells, entry_of(readings, further, k))
+            prefetch(program.lexicon.cells, cell_of(readings, near, k))
 
 
 @kernel
@@ -124,8 +128,8 @@ def decide_pairs(
 ) -> None:
     """Replace each pair's upper bound on comparison c, in `gammas`, by its level."""
     for p in range(len(gammas)):
-        later = min(p + AHEAD, len(gammas) - 1)
-        prefetch(program.codes, left[later])
-        prefetch(program.codes, right[later])
+        later = min(p + 2 * AHEAD, len(gammas) - 1)
+        prefetch(program.readings.codes, left[later])
+        prefetch(program.readings.codes, right[later])
         if gammas[p] > 0:
             gammas[p] = decide(program, program.entries[c, gammas[p]], left[p], right[p], scratch)

@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from cutline.arrays import Bools, Ints
-from cutline.engine.blocking.blocks import Blocks, find_blocks
+from cutline.engine.blocking.blocks import Blocks, entry_blocks
+from cutline.engine.blocking.keys import Entries
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.pairs import Pairs, pair_keys
+from cutline.records.codes import count_codes
 from cutline.records.records import Records
 
 
@@ -20,7 +22,7 @@ class Entities:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.bincount(self.labels)
+        return count_codes(self.labels, int(self.labels.max(initial=-1)) + 1)
 
     def together(self, left: Ints, right: Ints) -> Bools:
         return np.asarray(self.labels[left] == self.labels[right])
@@ -29,8 +31,9 @@ class Entities:
         self, records: Records, within_sources: bool = False, among: Bools | None = None
     ) -> Blocks:
         """Every pair inside an entity, as ranges; only of the records `among`, if given."""
-        codes = np.where(self.sizes[self.labels] > 1 if among is None else among, self.labels, -1)
-        return find_blocks(records, codes, codes, within_sources)
+        owners = np.flatnonzero((self.sizes > 1)[self.labels] if among is None else among)
+        entries = Entries(self.labels[owners], owners)
+        return entry_blocks(records, entries, entries, within_sources)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,8 @@ Past releases are rebuilt by this code, so whatever changes its result must be a
 model's `Grouping`. Updates rely on its being local: see `components`.
 """
 
+from functools import partial
+
 import numpy as np
 
 from cutline.arrays import Bools, Floats, Ints
@@ -36,24 +38,51 @@ def find_entities(
     records: Records, model: Model, pairs: Pairs, accept: float, verdicts: Verdicts | None = None
 ) -> Entities:
     """Group the records. `pairs` must be in rising order of weight."""
-    spec, grouping, verdicts = model.spec, model.grouping, verdicts or Verdicts.none()
-    average, limited = spec.clustering == "average", spec.cardinality.limited
-    near, even = near_pairs(model, pairs, accept), _even(model, accept)
+    spec, near = model.spec, near_pairs(model, pairs, accept)
+    verdicts = verdicts or Verdicts.none()
     # Plain components come out the same in any order.
-    by_lot = grouping.by_lot and (average or limited)
+    by_lot = model.grouping.by_lot and (spec.clustering == "average" or spec.cardinality.limited)
     lots = draw_lots(records, spec.compared_columns) if by_lot else None
+    group, heads = partial(_group, records, model, accept, lots), []
     if lots is not None:
+        # Most pairs have their two records to themselves, so that no order or move bears on them.
+        alone = _are_alone(len(records), near, verdicts)
+        heads.append(group(near.take(np.flatnonzero(alone)), Verdicts.none(), tangled=False))
+        near = near.take(np.flatnonzero(~alone))
         near = near.take(_ties_by_lot(near, lots))
+    heads.append(group(near, verdicts, tangled=True))
+    numbers, firsts = np.hstack(heads)
+    return Entities(_in_order(numbers, firsts, len(records)))
+
+
+def _group(
+    records: Records,
+    model: Model,
+    accept: float,
+    lots: Lots | None,
+    near: Pairs,
+    verdicts: Verdicts,
+    *,
+    tangled: bool,
+) -> Ints:
+    """The records of these pairs, over the first record of each one's entity."""
+    spec, grouping = model.spec, model.grouping
+    average, limited = spec.clustering == "average", spec.cardinality.limited
     left, right = np.append(near.left, verdicts.left), np.append(near.right, verdicts.right)
     linked = np.append(near.weight >= accept, verdicts.is_match)
-    affinity = np.append(probability(near.weight - even), np.where(verdicts.is_match, 1, -np.inf))
+    affinity = probability(near.weight - _even(model, accept))
+    affinity = np.append(affinity, np.where(verdicts.is_match, 1, -np.inf))
 
     # Most records of a large file have no pair at all, so the rest are numbered afresh.
-    places = np.zeros(len(records), np.int32)
-    places[left] = places[right] = 1
-    numbers = np.flatnonzero(places) if lots is None else lots.in_order(places > 0)
-    places[numbers] = np.arange(len(numbers))
-    left, right = places[left], places[right]
+    numbers = np.append(left, right)
+    if tangled:
+        places = np.zeros(len(records), np.int32)
+        places[numbers] = 1
+        numbers = np.flatnonzero(places) if lots is None else lots.in_order(places > 0)
+        places[numbers] = np.arange(len(numbers))
+        left, right = places[left], places[right]
+    else:
+        left, right = np.arange(len(numbers), dtype=np.int32).reshape(2, -1)
 
     sources, most = np.zeros(len(numbers), np.int64), len(numbers)
     if spec.cardinality.binds(records):
@@ -66,7 +95,7 @@ def find_entities(
     decided, accepted = rows[rows >= len(near)], rows[rows < len(near)][::-1]
     keyed = pass_numbers(model, near.weight[accepted]) != PROBABILISTIC
     decided, accepted = np.append(decided, accepted[keyed]), accepted[~keyed]
-    passes = grouping.passes if average and not limited else 0
+    passes = grouping.passes if tangled and average and not limited else 0
     if passes:
         hashes = _hashes(numbers, grouping.hashes, lots)
         accepted = accepted[_best_supported_first(left[accepted], right[accepted], hashes)]
@@ -93,7 +122,9 @@ def find_entities(
         groups = Groups.apart(sources, sides, within)
         join(groups, np.append(decided, accepted[inside]))
         join(groups, accepted[~inside], cohesion, most)
-    return Entities(_in_order(groups.label, numbers, len(records)))
+    heads = np.full(len(numbers), len(records), numbers.dtype)
+    np.minimum.at(heads, groups.label, numbers)
+    return np.array([numbers, heads[groups.label]])
 
 
 def near_pairs(model: Model, pairs: Pairs, accept: float) -> Pairs:
@@ -106,6 +137,15 @@ def near_pairs(model: Model, pairs: Pairs, accept: float) -> Pairs:
 def _even(model: Model, accept: float) -> float:
     """A high threshold limits which pairs are links; it does not make the others less alike."""
     return min(accept, model.even_odds)
+
+
+def _are_alone(size: int, pairs: Pairs, verdicts: Verdicts) -> Bools:
+    """Whether neither record of each pair has another pair or a verdict."""
+    ends = np.concatenate([pairs.left, pairs.right, verdicts.left, verdicts.right])
+    ends.sort()
+    shared = np.zeros(size, bool)
+    shared[ends[1:][ends[1:] == ends[:-1]]] = True
+    return ~(shared[pairs.left] | shared[pairs.right])
 
 
 def _ties_by_lot(pairs: Pairs, lots: Lots) -> Ints:
@@ -161,12 +201,11 @@ def _graph(size: int, left: Ints, right: Ints, affinity: Floats, linked: Bools) 
     return graph
 
 
-def _in_order(groups: Ints, numbers: Ints, size: int) -> Ints:
-    """Entity numbers for all records, given the groups of those in `numbers`."""
-    heads = np.full(len(numbers), size)
-    np.minimum.at(heads, groups, numbers)
-    heads, opens = heads[groups], np.ones(size, np.int32)
-    opens[numbers] = heads == numbers
-    labels = np.cumsum(opens, dtype=np.int32) - 1
-    labels[numbers] = labels[heads]
+def _in_order(numbers: Ints, heads: Ints, size: int) -> Ints:
+    """Entity numbers for all records, given the first record of the entities of some."""
+    joined = heads != numbers
+    numbers, labels = numbers[joined], np.ones(size, np.int32)
+    labels[numbers] = labels[:1] = 0
+    np.cumsum(labels, out=labels)
+    labels[numbers] = labels[heads[joined]]
     return labels

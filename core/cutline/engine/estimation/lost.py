@@ -29,7 +29,8 @@ DEALS = 6
 def estimate_lost(scorer: Scorer, pairs: Pairs, entities: Entities) -> float:
     spec, rng = scorer.model.spec, np.random.default_rng(scorer.model.spec.seed)
     # Spare copies are paired once on purpose, so their other pairs are not lost.
-    among = scorer.values.counted(entities.sizes[entities.labels]) > 1
+    among = (entities.sizes > 1)[entities.labels]
+    among[scorer.values.spare] = False
     inside = entities.together(pairs.left, pairs.right) & among[pairs.left] & among[pairs.right]
     kept = np.flatnonzero(inside)
     if not len(kept):

@@ -12,6 +12,7 @@ import numpy as np
 from cutline.arrays import Floats, Ints
 from cutline.engine.blocking.blocks import all_pairs
 from cutline.engine.compare.comparer import Comparer
+from cutline.records.codes import count_codes
 from cutline.records.fields import Key
 from cutline.spec.levels import Comparison, Condition
 
@@ -102,7 +103,7 @@ class Census:
     def _by_side(self, codes: Ints, size: int) -> Floats:
         """The number of records with each code, on each side. Spare copies must have none."""
         parts = np.split(codes, self.comparer.values.records.starts[1 : self._sides])
-        return np.stack([np.bincount(p + 1, minlength=size + 1)[1:] for p in parts], 1) * 1.0
+        return np.stack([count_codes(part, size) for part in parts], 1, dtype=np.float64)
 
     def _in_order(self, wanted: np.ndarray) -> Ints:
         lots = self.comparer.values.lots

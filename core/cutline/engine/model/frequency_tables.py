@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 
 from cutline.arrays import Floats, Words
 from cutline.engine.model.frequency import Adjustment
+from cutline.records.codes import count_codes
 from cutline.records.interning import hash_text
 from cutline.records.values import Values
 
@@ -33,8 +34,8 @@ class FrequencyTables:
         for subject, group in groupby(sorted(adjustments, key=_subject), _subject):
             column, levels = values.within(*subject[1:]), list(group)
             bits = np.stack([level.bits for level in levels], axis=1)
-            rarest = bits[column.counts == column.counts.min()]
-            usual = np.median(rarest, axis=0)
+            counts = count_codes(column.codes, len(column.text))
+            usual = np.median(bits[counts == counts.min()], axis=0, overwrite_input=True)
             listed = np.flatnonzero((bits != usual).any(axis=1))
             rows = pa.array(np.append(listed, -1), mask=np.arange(len(listed) + 1) == len(listed))
             keys = (pa.repeat(name, len(rows)) for name in subject)

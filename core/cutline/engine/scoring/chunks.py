@@ -49,19 +49,18 @@ def score_chunk(job: ScoringJob, part: RuleChunk) -> Scored:
     rule, blocks = part
     (weigher, lift), size = job.weigher.bound, blocks.size
     # Room for every candidate is only reserved: pages that no kept pair touches cost nothing.
-    out = Survivors(
-        np.empty((size, 2), np.int32), np.empty((size, len(weigher.names)), np.int8), np.empty(size)
-    )
+    left, right = np.empty((2, size), np.int32)
+    out = Survivors(left, right, np.empty((size, len(weigher.names)), np.int8), np.empty(size))
     ranges = blocks.members, blocks.lefts, blocks.starts, blocks.stops
     chunk, tile = Chunk(*ranges, blocks.first, rule, job.membership), Tile.of(job.program)
     floor = float(job.floor if weigher is job.weigher else job.floor - lift - SLACK)
     bounds = weigher.rarity, job.ceilings, floor - weigher.tables.base - SLACK
     space = tile, Space.of(rule, tile)
     found, candidates = sieve(job.program, job.probes, *bounds, chunk, *space, out)
-    passed = Survivors(out.pairs[:found], out.gammas[:found], out.weights[:found])
+    passed = Survivors._make(each[:found] for each in out)
     room = job.program.scratch(job.longest), np.empty(len(weigher.term_names))
     found = measure_survivors(job.program, weigher.tables, *bounds, floor, passed, *room)
-    left, right = out.pairs[:found].T.copy()
+    left, right = left[:found].copy(), right[:found].copy()
     gammas = dict(zip(weigher.names, out.gammas[:found].T.copy(), strict=True))
     pairs = Pairs(left, right, out.weights[:found].copy(), gammas)
     if weigher is not job.weigher:

@@ -44,13 +44,15 @@ def _weigher_for(weigher: Weigher, records: Ints) -> Weigher:
 
 def _membership_for(whole: Membership, records: Ints, rules: int) -> Membership:
     """With the keys of the first so many rules."""
-    left_keys = right_keys = whole.right_keys[records, :rules]
+    entered = whole.entered[:rules].copy()
+    rows = len(np.trim_zeros(entered, "b"))
+    left_keys = right_keys = whole.right_keys[:rows].take(records, axis=1)
     if whole.left_keys is not whole.right_keys:
-        left_keys = whole.left_keys[records, :rules]
+        left_keys = whole.left_keys[:rows].take(records, axis=1)
     spans, listed = whole.spans, whole.listed
     if len(spans):
         starts = spans[records].T.ravel()
         lengths = spans[records + 1].T.ravel() - starts
         edges, listed = np.append(0, np.cumsum(lengths)), runs_of(listed, starts, lengths)
         spans = np.stack([edges[: len(records) + 1], edges[len(records) :]], axis=1)
-    return Membership(left_keys, right_keys, whole.offsets, spans, listed)
+    return Membership(left_keys, right_keys, entered, whole.offsets, spans, listed)

@@ -114,15 +114,16 @@ class Scorer:
         """The candidates whose own weight reaches `floor`, in no useful order."""
         progress("Blocking", 0.0)
         return_memory()
-        (membership, found), shares = self.candidates.in_turn(), list[float]()
+        (membership, found), shares = self.candidates.in_turn(), [0.0]
         job = self._job(floor, membership)
 
         def chunks() -> Iterator[RuleChunk]:
+            rules = len(self.candidates.rules)
             for rule, blocks in enumerate(found):
-                done = 0
+                progress("Scoring", shares[len(parts) - 1])
+                worth = 1 / rules if rule < rules else 1 - shares[-1]
                 for chunk in blocks.chunks(CHUNK_PAIRS, CHUNK_RECORDS):
-                    done += chunk.size
-                    shares.append((rule + done / blocks.size) / len(self.candidates.rules))
+                    shares.append(min(shares[-1] + worth * chunk.size / blocks.size, 1.0))
                     yield rule, chunk
 
         nobody = np.zeros(0, np.int32)
@@ -135,7 +136,7 @@ class Scorer:
                     f"Over {MAX_KEPT:,} pairs weigh {floor:g} bits or more. Raise the floor, "
                     "tighten the blocking or compare more fields."
                 )
-            progress("Scoring", shares[len(parts) - 2])
+            progress("Scoring", shares[len(parts) - 1])
         return_memory()
         return Scored(Pairs.join(parts), candidates)
 

@@ -16,7 +16,7 @@ from cutline.engine.compare.probes import (
     bound,
     gather,
 )
-from cutline.engine.compare.program import AHEAD, Program, prefetch_record, prefetch_values
+from cutline.engine.compare.program import AHEAD, Program, look_ahead
 from cutline.engine.scoring.ceilings import Ceilings
 from cutline.engine.scoring.terms import Rarity
 from cutline.jit import helper, kernel, prefetch
@@ -52,7 +52,8 @@ class Space(NamedTuple):
 class Survivors(NamedTuple):
     """Room for pairs, with bounds on their levels and bits until they have been measured."""
 
-    pairs: Ints
+    left: Ints
+    right: Ints
     gammas: Ints
     weights: Floats
 
@@ -75,10 +76,9 @@ def sieve(
     for start in range(0, len(chunk.members), TILE):
         members = chunk.members[start : start + TILE]
         gather(program, probes, members, tile)
-        for j in range(len(members) if chunk.rule else 0):
-            prefetch(right_keys, members[min(j + 2 * AHEAD, len(members) - 1)])
-            for rule in range(chunk.rule):
-                space.keys[rule, j] = right_keys[members[j], rule]
+        for rule in range(chunk.rule):
+            for j in range(len(members) if chunk.membership.entered[rule] else 0):
+                space.keys[rule, j] = right_keys[rule, np.uint32(members[j])]
         while first < len(chunk.lefts) and chunk.stops[first] <= start:
             first += 1
         for i in range(first, len(chunk.lefts)):
@@ -98,7 +98,7 @@ def sieve(
                     _add_reach(reach, c, program.present[left, c], tile, space, lo, hi)
             for j in range(np.uint64(lo), np.uint64(hi)):
                 if space.totals[j] >= needed:
-                    out.pairs[found, 0], out.pairs[found, 1] = left, members[j]
+                    out.left[found], out.right[found] = left, members[j]
                     out.weights[found] = space.totals[j]
                     for c in range(out.gammas.shape[1]):
                         has = program.present[left, c] & tile.present[c, j]
@@ -117,12 +117,13 @@ def reach_row(ceilings: Ceilings, rarity: Rarity, c: int, left: int) -> int:
 def _look_ahead(program: Program, rarity: Rarity, ceilings: Ceilings, chunk: Chunk, i: int) -> None:
     """Prefetch the rows of a later left record, and what those of a nearer one point to."""
     last = len(chunk.lefts) - 1
-    later, nearer = chunk.lefts[min(i + AHEAD, last)], chunk.lefts[min(i + AHEAD // 2, last)]
-    prefetch_record(program, later)
+    later, nearer = chunk.lefts[min(i + 2 * AHEAD, last)], chunk.lefts[min(i + AHEAD, last)]
+    look_ahead(program, chunk.lefts, i)
     prefetch(rarity.codes, later)
-    prefetch(chunk.membership.left_keys, later)
+    for rule in range(chunk.rule):
+        if chunk.membership.entered[rule]:
+            prefetch(chunk.membership.left_keys[rule], later)
     prefetch(chunk.membership.spans, later)
-    prefetch_values(program, nearer)
     for c in range(len(ceilings.rows)):
         prefetch(ceilings.reach, reach_row(ceilings, rarity, c, nearer))
 
@@ -134,9 +135,9 @@ def _skip_found(chunk: Chunk, i: int, members: Ints, space: Space, lo: int, hi: 
     for j in range(len(totals)):
         totals[j] = 0.0
     for rule in range(chunk.rule):
-        key, keys = chunk.membership.left_keys[left, rule], space.keys[rule, lo:hi]
-        if key:
-            for j in range(len(totals)):
+        if chunk.membership.entered[rule]:
+            key, keys = chunk.membership.left_keys[rule, left], space.keys[rule, lo:hi]
+            for j in range(len(totals) if key else 0):
                 totals[j] += np.float32(-np.inf) if keys[j] == key else np.float32(0.0)
     earlier = earlier_blocks(chunk.membership, chunk.rule, chunk.first + chunk.stops[i], left)
     if earlier[0] < earlier[1]:

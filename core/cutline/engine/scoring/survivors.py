@@ -5,7 +5,7 @@ pair drops out.
 """
 
 from cutline.arrays import Floats
-from cutline.engine.compare.program import AHEAD, Program, decide, prefetch_values
+from cutline.engine.compare.program import AHEAD, Program, decide, look_ahead
 from cutline.engine.compare.strings import Scratch
 from cutline.engine.scoring.ceilings import Ceilings
 from cutline.engine.scoring.sieve import Survivors, reach_row
@@ -26,16 +26,12 @@ def measure_survivors(
     terms: Floats,
 ) -> int:
     """Move the kept pairs to the front, with their true levels and weights, and count them."""
-    kept, last = 0, len(out.pairs) - 1
-    for p in range(len(out.pairs)):
-        later, nearer = min(p + AHEAD, last), min(p + AHEAD // 2, last)
-        for side in range(2):
-            if side or out.pairs[later, 0] != out.pairs[later - 1, 0]:
-                prefetch(program.codes, out.pairs[later, side])
-                prefetch(rarity.codes, out.pairs[later, side])
-            if side or out.pairs[nearer, 0] != out.pairs[nearer - 1, 0]:
-                prefetch_values(program, out.pairs[nearer, side])
-        left, right = out.pairs[p, 0], out.pairs[p, 1]
+    kept, last = 0, len(out.left) - 1
+    for p in range(len(out.left)):
+        for side in (out.left, out.right):
+            look_ahead(program, side, p)
+            prefetch(rarity.codes, side[min(p + 3 * AHEAD, last)])
+        left, right = out.left[p], out.right[p]
         total, gammas = out.weights[p], out.gammas[kept]
         for c in range(len(gammas)):
             gamma = out.gammas[p, c]
@@ -47,7 +43,7 @@ def measure_survivors(
                     break
             gammas[c] = gamma
         if total >= needed:
-            out.pairs[kept, 0], out.pairs[kept, 1] = left, right
+            out.left[kept], out.right[kept] = left, right
             out.weights[kept] = weigh_pair(tables, rarity, left, right, gammas, terms)
             kept += out.weights[kept] >= floor
     return kept

@@ -12,7 +12,7 @@ from cutline.engine.model.frequency import Adjustment
 from cutline.engine.model.model import Model
 from cutline.engine.scoring.learned import Unsupervised, upper_bound
 from cutline.engine.scoring.terms import Rarity, Tables, weigh_pairs
-from cutline.records.codes import translate
+from cutline.records.codes import side_by_side, translate
 from cutline.records.columns import intern
 
 Gammas = Mapping[str, Ints]
@@ -66,15 +66,14 @@ class Weigher:
         columns: dict[int, list[Adjustment]] = {}
         for each in self.adjustments:
             columns.setdefault(id(each.codes), []).append(each)
-        size = len(self.adjustments[0].codes) if columns else 0
-        codes = np.empty((size, len(columns)), np.int32)
+        codes = []
         for column, own in enumerate(columns.values()):
             for each in own if own[1:] else [_by_bits(own[0])]:
                 slot = column, sum(map(len, gains)) + 1, each.averaged, len(each.bits)
                 slots[self.names.index(each.comparison), each.gamma] = slot
                 gains += [np.array([np.inf]), each.bits]
-            codes[:, column] = each.codes
-        return Rarity(slots, codes, np.concatenate(gains))
+            codes.append(each.codes)
+        return Rarity(slots, side_by_side(codes), np.concatenate(gains))
 
     def gains(self, c: int) -> dict[int, Floats]:
         """For each adjusted gamma of a comparison, the bits of each code in `rarity.codes`."""
