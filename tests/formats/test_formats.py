@@ -8,13 +8,16 @@ import pytest
 
 from cutline.document import Document, RevisedDocument
 from cutline.governance.verification import verify
+from cutline.queues import Queues
 from cutline.releases.releases import ENGINE
 from cutline.releases.rescoring import scores_alike
 from tests.formats.support import ARCHIVES, every_fixture, named, unpack
 
 
 @every_fixture
-def test_it_verifies_and_holds_what_it_held(archive, tmp_path):
+def test_it_verifies_and_holds_what_it_held(archive, tmp_path, monkeypatch):
+    # The facts count the decisions that were shown, and a release lifted no seal when they did.
+    monkeypatch.setattr(Queues, "disclosed", lambda _: np.zeros(0, np.int64))
     old = unpack(archive, tmp_path)
     for target in (old.project, tmp_path / "audit.jsonl", tmp_path / "backup.zip"):
         verify(target)

@@ -63,12 +63,22 @@ def test_all_three_verdicts_look_alike(team):
     assert seen[0] == seen[1] == seen[2] and "1 sealed verdict" in seen[0]["totals"][2][0]
 
 
-def test_an_answer_lifts_the_seal_and_shows_its_dispute(team, tmp_path):
+def test_an_answer_lifts_the_seal_and_shows_its_dispute(team):
     say(team, "non-match")
-    with pytest.raises(Refused, match="second opinion"):
-        team.owner.exports.write("audit", tmp_path / "log.jsonl")
     assert import_verdicts(team.owner, LEFT, RIGHT, True).effect.disputes == (0, 1)
-    team.owner.exports.write("audit", tmp_path / "log.jsonl")
+    assert len(team.owner.review.decisions(team.owner.runs.current)) == 2
+
+
+def test_the_signed_log_is_refused_to_an_analyst_and_excuses_anybody_else(team, tmp_path):
+    bob = team.join("Bob", "analyst")
+    say(team, "non-match")
+    bob.store.refresh()
+    with pytest.raises(Refused, match="second opinion"):
+        bob.exports.write("audit", tmp_path / "log.jsonl")
+    team.owner.exports.write("audit", tmp_path / "log.csv")
+    assert waiting(team.owner, "second")[0].tolist() == [0]
+    assert "second opinion" in team.owner.exports.write("audit", tmp_path / "log.jsonl").notes[-1]
+    assert not len(waiting(team.owner, "second")[0])
 
 
 @pytest.mark.parametrize("draw", ["sample", "acceptance"])
