@@ -1,5 +1,7 @@
 """Fields that cannot tell records apart."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,6 +19,11 @@ def test_fields_that_only_describe_fail_first_and_link_nothing(columns):
     linked = cutline.link(PEOPLE.select(columns))
     assert "cannot tell records apart" in linked.notes[0]
     assert linked.links.empty
+
+
+def test_the_failure_counts_identical_rows_too():
+    towns = pd.DataFrame({"city": ["Oslo", "Bergen", "Molde", "Hamar"] * 50})
+    assert re.search(r"about (4[6-9]|5[0-2]) others", cutline.link(towns).notes[0])
 
 
 def test_a_code_that_many_records_share_still_links_them():

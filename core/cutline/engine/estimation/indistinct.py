@@ -38,4 +38,5 @@ def indistinct(spec: Spec, census: Census, pairs: int, records: int) -> ModelDou
     # Rows that are all the same are one entity.
     if sharing < SHARING or chance == 1:
         return None
-    return ModelDoubt(code="indistinct", numbers={"records": round(sharing)})
+    with_spares = sharing * len(census.comparer.values.records) / records
+    return ModelDoubt(code="indistinct", numbers={"records": round(with_spares)})
