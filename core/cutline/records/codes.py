@@ -4,9 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cutline.arrays import Ints
+from cutline.arrays import Ints, Words
 from cutline.jit import helper, kernel, prefetch
 from cutline.threads import slices
+
+MANY_RECORDS = 5_000_000
+"""Past so many, two bytes for a code save enough memory to be worth compiling the kernels again."""
 
 
 def combine(columns: Sequence[Ints], size: int) -> Ints:
@@ -29,12 +32,15 @@ def translate(codes: Ints, new: Ints) -> Ints:
     return out
 
 
-def side_by_side(columns: Sequence[Ints]) -> Ints:
-    """A row of codes for each record, so that a kernel fetches them together."""
-    rows = np.empty((len(columns[0]) if columns else 0, len(columns)), np.int32)
+def side_by_side(columns: Sequence[Ints]) -> Words:
+    """A row for each record, so that a kernel fetches its codes together. Each is raised by one,
+    which makes a missing value 0."""
+    size = len(columns[0]) if columns else 0
+    narrow = size > MANY_RECORDS and max(column.max() for column in columns) < 0xFFFF
+    rows = np.empty((size, len(columns)), np.uint16 if narrow else np.uint32)
     for part in slices(len(rows), 1 << 13):
         for place, column in enumerate(columns):
-            rows[part, place] = column[part]
+            rows[part, place] = column[part] + 1
     return rows
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cutline.engine.blocking import choose
+from cutline.engine.blocking import choose, pair_list
 from cutline.engine.blocking.candidates import Candidates
 from cutline.engine.blocking.keys import agree, has_several
 from cutline.engine.entities.entities import Entities
@@ -32,6 +32,8 @@ def words(cell):
 RULES = [
     (BlockingRule(keys=[key("a")]), lambda x, y: words(x[0]) & words(y[0])),
     (BlockingRule(keys=["b"]), lambda x, y: x[1] and x[1] == y[1]),
+    (BlockingRule(keys=[key("a", "prefix:1")]), lambda x, y: x[0] and y[0] and x[0][0] == y[0][0]),
+    (BlockingRule(keys=["a"], others=["b"]), lambda x, y: x[0] and x[0] == y[1]),
     (
         BlockingRule(keys=[key("a"), "b"]),
         lambda x, y: words(x[0]) & words(y[0]) and x[1] and x[1] == y[1],
@@ -51,8 +53,9 @@ cell = st.none() | st.lists(st.sampled_from("pqrs"), min_size=1, max_size=3).map
     st.lists(st.tuples(cell, cell), min_size=3, max_size=20),
     st.lists(st.sampled_from(RULES), min_size=1, max_size=4),
     st.integers(1, 2),
+    st.sampled_from([0, 1, 1.5, 100]),
 )
-def test_each_pair_is_scored_once_however_many_keys_it_shares(rows, rules, sources):
+def test_each_pair_is_scored_once_however_many_keys_it_shares(rows, rules, sources, small):
     sizes = [len(part) for part in np.array_split(np.arange(len(rows)), sources)]
     records = records_of(sizes, a=[row[0] for row in rows], b=[row[1] for row in rows])
     left, right = every_pair(records)
@@ -68,11 +71,12 @@ def test_each_pair_is_scored_once_however_many_keys_it_shares(rows, rules, sourc
     scorer = scoring.Scorer(records, fixed_model(spec))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scoring, "CHUNK_PAIRS", 7)
+        patch.setattr(pair_list, "SMALL", small)
         scored = scorer.score()
+        drawn = scorer.candidates.sample(10**6, np.random.default_rng(0))
 
     assert sorted(zip(scored.pairs.left, scored.pairs.right, strict=True)) == wanted
     assert scored.candidates == len(wanted)
-    drawn = scorer.candidates.sample(10**6, np.random.default_rng(0))
     assert sorted(zip(*drawn, strict=True)) == wanted
     assert agree(scorer.values, spec.blocking, left, right).tolist() == finds
 

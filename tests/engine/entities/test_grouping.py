@@ -1,11 +1,13 @@
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from cutline.engine.entities import grouping
 from cutline.engine.entities.entities import links
 from cutline.engine.entities.grouping import find_entities
 from cutline.engine.entities.verdicts import Verdicts
@@ -98,3 +100,12 @@ def test_an_entity_does_not_depend_on_pairs_that_it_is_not_connected_to(ours, th
     ours = {pair: weight for pair, weight in ours.items() if pair[1] < 7}
     theirs = {pair: weight for pair, weight in theirs.items() if pair[0] >= 7}
     assert group(ours).labels[:7].tolist() == group(theirs | ours).labels[:7].tolist()
+
+
+@given(st.dictionaries(st.sampled_from(PAIRS), st.floats(-3, 5), max_size=7), st.booleans())
+def test_pairs_that_stand_alone_are_grouped_as_any_others(weighed, one_to_one):
+    options = {"sizes": [6, 6], "one_to_one": one_to_one}
+    labels = group(weighed, **options).labels.tolist()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(grouping, "_are_alone", lambda _, pairs, __: np.zeros(len(pairs), bool))
+        assert group(weighed, **options).labels.tolist() == labels

@@ -12,6 +12,7 @@ from cutline.engine.scoring.explain import explain_scored
 from cutline.engine.scoring.pairs import Pairs
 from cutline.engine.scoring.scorer import Scorer
 from cutline.errors import Cancelled
+from cutline.records import codes
 from cutline.records.fields import Field
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.levels import Comparison, Condition, Level
@@ -178,3 +179,12 @@ def test_scoring_stops_when_cancelled(outcome):
 
     with pytest.raises(Cancelled):
         outcome.scorer.score(cancel)
+
+
+def test_narrow_codes_give_the_same_pairs(monkeypatch):
+    fitted, _ = link_unaided(people(300).records())
+    monkeypatch.setattr(codes, "MANY_RECORDS", 0)
+    narrow = Scorer(fitted.scorer.records, fitted.scorer.model)
+    assert narrow.score().pairs.to_table().equals(fitted.pairs.to_table())
+    assert narrow.comparer.program.readings.codes.itemsize == 2
+    assert narrow.weigher.rarity.codes.itemsize == 2

@@ -37,7 +37,7 @@ def program_for(program: Program, records: Ints) -> Program:
     items = np.concatenate([items, tokens])
     lexicon = Lexicon(cells, cells.view(np.float64), symbols, items, whole.weights[kept])
     # Each record stands for a value of one field that has every operand.
-    own_values = np.arange(len(records), dtype=np.int32)[:, None]
+    own_values = np.arange(1, len(records) + 1, dtype=np.uint32)[:, None]
     readings = Readings.of(own_values, [codes], program.readings.operands[:, SCATTERED] > 0)
     return program._replace(readings=readings, present=program.present[records], lexicon=lexicon)
 

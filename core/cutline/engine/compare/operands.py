@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Bools, Ints, Words
 from cutline.engine.compare.lexicon import Lexicon, Shelf, Vocabulary, build_lexicon
 from cutline.errors import InputError
 from cutline.jit import helper
@@ -30,19 +30,19 @@ class Readings(NamedTuple):
     A record holds only a code for each field, and the rest follows from the field's value.
     """
 
-    codes: Ints
+    codes: Words
     operands: Ints
     """Each one's `FIELD` in `codes`, the `START` and `STEP` of its entries in `cells`, and whether
     what they point to is too `SCATTERED` to stay in the cache."""
     cells: Ints
 
     @classmethod
-    def of(cls, codes: Ints, tables: Sequence[Ints], scattered: Bools) -> "Readings":
+    def of(cls, codes: Words, tables: Sequence[Ints], scattered: Bools) -> "Readings":
         """A field's table has a column for each of its operands. Its first row is for no value."""
         operands, start = [], 0
         for field, table in enumerate(tables):
             step = table.shape[1]
-            operands += [(field, start + step + k, step) for k in range(step)]
+            operands += [(field, start + k, step) for k in range(step)]
             start += table.size
         described = np.column_stack([np.reshape(operands, (-1, 3)), scattered]).astype(np.int64)
         cells = np.concatenate([np.zeros(0, np.int32), *(table.ravel() for table in tables)])
@@ -56,7 +56,7 @@ class Readings(NamedTuple):
 
 @helper
 def entry_of(readings: Readings, record: int, k: int) -> int:
-    code = readings.codes[np.uint32(record), np.uint32(readings.operands[k, FIELD])]
+    code = np.int64(readings.codes[np.uint32(record), np.uint32(readings.operands[k, FIELD])])
     return int(readings.operands[k, START] + readings.operands[k, STEP] * code)
 
 

@@ -48,8 +48,7 @@ def find_entities(
         # Most pairs have their two records to themselves, so that no order or move bears on them.
         alone = _are_alone(len(records), near, verdicts)
         heads.append(group(near.take(np.flatnonzero(alone)), Verdicts.none(), tangled=False))
-        near = near.take(np.flatnonzero(~alone))
-        near = near.take(_ties_by_lot(near, lots))
+        near = near.take(_ties_by_lot(near, np.flatnonzero(~alone), lots))
     heads.append(group(near, verdicts, tangled=True))
     numbers, firsts = np.hstack(heads)
     return Entities(_in_order(numbers, firsts, len(records)))
@@ -148,9 +147,9 @@ def _are_alone(size: int, pairs: Pairs, verdicts: Verdicts) -> Bools:
     return ~(shared[pairs.left] | shared[pairs.right])
 
 
-def _ties_by_lot(pairs: Pairs, lots: Lots) -> Ints:
-    """The rows of sorted pairs, with those of equal weight in the order of their lots."""
-    rows = lots.pair_order(pairs.left, pairs.right)
+def _ties_by_lot(pairs: Pairs, rows: Ints, lots: Lots) -> Ints:
+    """These rows of sorted pairs, with those of equal weight in the order of their lots."""
+    rows = rows[lots.pair_order(pairs.left[rows], pairs.right[rows])]
     steps = np.cumsum(np.diff(pairs.weight, prepend=pairs.weight[:1]) > TIED)
     return np.asarray(rows[np.sort(steps[rows] << 32 | np.arange(len(rows))) & 0xFFFFFFFF])
 

@@ -14,9 +14,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Floats, Words
+from cutline.arrays import Bools, Floats, Words
 from cutline.engine.model.frequency import Adjustment
 from cutline.records.codes import count_codes
+from cutline.records.columns import Column
 from cutline.records.interning import hash_text
 from cutline.records.values import Values
 
@@ -33,14 +34,14 @@ class FrequencyTables:
         parts = [_KEYS.empty_table()]
         for subject, group in groupby(sorted(adjustments, key=_subject), _subject):
             column, levels = values.within(*subject[1:]), list(group)
-            bits = np.stack([level.bits for level in levels], axis=1)
-            counts = count_codes(column.codes, len(column.text))
-            usual = np.median(bits[counts == counts.min()], axis=0, overwrite_input=True)
-            listed = np.flatnonzero((bits != usual).any(axis=1))
+            rarest = _are_rarest(column)
+            usual = {e.gamma: np.median(e.bits[rarest], overwrite_input=True) for e in levels}
+            listed = np.flatnonzero(np.any([e.bits != usual[e.gamma] for e in levels], axis=0))
             rows = pa.array(np.append(listed, -1), mask=np.arange(len(listed) + 1) == len(listed))
             keys = (pa.repeat(name, len(rows)) for name in subject)
             part = pa.table([*keys, column.text.take(rows)], schema=_KEYS)
-            for level, found in zip(levels, np.vstack([bits[listed], usual]).T, strict=True):
+            for level in levels:
+                found = np.append(level.bits[listed], usual[level.gamma])
                 part = part.append_column(f"gamma_{level.gamma}", pa.array(found))
             parts.append(part)
         for name, counts in sorted(values.rarities.items()):
@@ -84,6 +85,11 @@ class FrequencyTables:
         last = pc.and_(self.table["value"].is_null(), self.table["comparison"].is_valid())
         ends = np.flatnonzero(last) + 1
         return (self.table[start:end] for start, end in pairwise([0, *ends.tolist()]))
+
+
+def _are_rarest(column: Column) -> Bools:
+    counts = count_codes(column.codes, len(column.text))
+    return np.asarray(counts == counts.min())
 
 
 def _subject(adjustment: Adjustment) -> tuple[str, str, str]:

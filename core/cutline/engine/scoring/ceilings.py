@@ -17,7 +17,7 @@ class Ceilings(NamedTuple):
     """The most for each gamma or any weaker one, with a row for each value of the left record."""
     rows: Ints
     """By comparison: the column of `Rarity.codes` that picks the row, or -1; and the row of code
-    0. The row before that serves a missing value."""
+    0, which is a missing value."""
 
 
 def find_ceilings(weigher: Weigher) -> Ceilings:
@@ -40,7 +40,7 @@ def find_ceilings(weigher: Weigher) -> Ceilings:
                 part[:, gamma] += most
         for gamma in range(1, part.shape[1]):
             np.maximum(part[:, gamma], part[:, gamma - 1], out=part[:, gamma])
-        rows[c] = column, sum(map(len, parts)) + 1
+        rows[c] = column, sum(map(len, parts))
         parts.append(part)
     return Ceilings(bits.astype(np.float32), np.concatenate(parts), rows)
 

@@ -110,7 +110,7 @@ def sieve(
 @helper
 def reach_row(ceilings: Ceilings, rarity: Rarity, c: int, left: int) -> int:
     column = ceilings.rows[c, 0]
-    return int(ceilings.rows[c, 1] + (rarity.codes[left, column] if column >= 0 else -1))
+    return int(ceilings.rows[c, 1] + (rarity.codes[left, column] if column >= 0 else 0))
 
 
 @helper

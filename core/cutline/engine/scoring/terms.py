@@ -9,7 +9,7 @@ against it are the sum over the classes, which adds one last term that is never 
 import math
 from typing import NamedTuple
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Floats, Ints, Words
 from cutline.jit import helper, kernel
 
 
@@ -19,9 +19,9 @@ class Rarity(NamedTuple):
     slots: Ints
     """`slots[comparison, gamma]` is a column of `codes` or -1, a place in `gains`, whether the two
     sides are averaged (otherwise the lesser counts), and the number of codes."""
-    codes: Ints
+    codes: Words
     gains: Floats
-    """By place plus code. A missing value reads infinity."""
+    """By place plus code. Code 0 is a missing value, and reads infinity."""
 
 
 class Tables(NamedTuple):

@@ -69,16 +69,16 @@ class Weigher:
         codes = []
         for column, own in enumerate(columns.values()):
             for each in own if own[1:] else [_by_bits(own[0])]:
-                slot = column, sum(map(len, gains)) + 1, each.averaged, len(each.bits)
+                slot = column, sum(map(len, gains)), each.averaged, len(each.bits)
                 slots[self.names.index(each.comparison), each.gamma] = slot
                 gains += [np.array([np.inf]), each.bits]
             codes.append(each.codes)
         return Rarity(slots, side_by_side(codes), np.concatenate(gains))
 
     def gains(self, c: int) -> dict[int, Floats]:
-        """For each adjusted gamma of a comparison, the bits of each code in `rarity.codes`."""
+        """For each adjusted gamma of a comparison, the bits of `rarity.codes` from 1 on."""
         return {
-            gamma: self.rarity.gains[place : place + size]
+            gamma: self.rarity.gains[place + 1 : place + 1 + size]
             for gamma, (column, place, _, size) in enumerate(self.rarity.slots[c])
             if column >= 0
         }
