@@ -1,5 +1,6 @@
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget
 
 from cutline.synthetic.people import people
 
@@ -46,3 +47,11 @@ def test_a_misspelt_look_up_finds_a_record_that_was_no_candidate(ui, linked):
     ui.click("1 match: next   N")
     table = linked.review.decisions(linked.runs.current).to_pandas()
     assert wanted in table[table.decision == "match"][["left", "right"]].to_numpy()
+
+
+def test_the_sidebar_counts_a_search_that_was_drawn_elsewhere(ui, linked):
+    linked.quality.draw_search(30, seed=0)
+    ui.open(linked, "overview")
+    ui.session.go_to("audit")
+    screens = ui.window.sidebar.findChild(QListWidget)
+    ui.wait_until(lambda: screens.findItems("Search · 30 left", Qt.MatchFlag.MatchExactly))

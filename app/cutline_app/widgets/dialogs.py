@@ -64,8 +64,8 @@ class FormDialog(QDialog):
         if hint:
             note = Label(hint, "muted", wrap=True)
             note.setAlignment(Qt.AlignmentFlag.AlignTop)
-            # A form would reserve the lines that the hint takes at its narrowest.
-            self.form.addRow("", column(note))
+            # With no caption at all, Qt reserves the lines that the hint takes at its narrowest.
+            self.form.addRow(Label(), note)
         if self.focusWidget() is None and field.focusPolicy() != Qt.FocusPolicy.NoFocus:
             field.setFocus()
         return field

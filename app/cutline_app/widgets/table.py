@@ -43,6 +43,7 @@ class ArrowTable(QTableView):
     `formats` turns a column's values into text, and `tints` gives their colour. The `stretch`
     column takes the spare width; by default it is the last. The widest columns give way before
     the table scrolls sideways, and in the first rows their text may wrap to so many `lines`.
+    A `whole` table is exactly as tall as its rows.
     """
 
     NARROWEST = 130
@@ -62,10 +63,12 @@ class ArrowTable(QTableView):
         empty: str = "Nothing to show.",
         sortable: bool = True,
         lines: int = 1,
+        whole: bool = False,
     ) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.empty_text, self._stretch, self._lines = empty, stretch, lines
+        self._whole = whole
         self._needs: list[float] | None = None
         self.rows = ArrowModel(self, formats or {}, tints or {})
         self.setModel(self.rows)
@@ -122,6 +125,16 @@ class ArrowTable(QTableView):
             if self._lines > 1:
                 for row in range(min(self.table.num_rows, _MOST_WRAPPED)):
                     self.setRowHeight(row, self.row_height(row))
+            if self._whole:
+                self.setFixedHeight(self._full_height())
+
+    def _full_height(self) -> int:
+        header, rows = self.horizontalHeader(), self.verticalHeader()
+        height = header.sizeHint().height() + (rows.length() or rows.defaultSectionSize())
+        has_bar = self.horizontalScrollBarPolicy() != Qt.ScrollBarPolicy.ScrollBarAlwaysOff
+        if has_bar and header.length() > self.viewport().width():
+            height += self.horizontalScrollBar().sizeHint().height()
+        return height + 2 * min(self.frameWidth(), 1)
 
     def widths(self) -> list[int]:
         names, room = self.table.column_names, self.viewport().width()

@@ -1,4 +1,4 @@
-"""Keeps the sidebar's count of pairs to review while the Review screen is not doing so."""
+"""Keeps the sidebar's counts of work left on Review and Search, while those are not shown."""
 
 from __future__ import annotations
 
@@ -13,7 +13,14 @@ if TYPE_CHECKING:
     from cutline.thresholds import Thresholds
 
 
-def pairs_left(project: Project, thresholds: Thresholds) -> int:
+def work_left(project: Project, thresholds: Thresholds) -> dict[str, int]:
+    """By screen."""
+    search = project.quality.search()
+    records = 0 if search is None else len(search.picks) - search.done
+    return {"review": _pairs_left(project, thresholds), "search": records}
+
+
+def _pairs_left(project: Project, thresholds: Thresholds) -> int:
     """Those of the quality sample while it lasts, and then those between the thresholds."""
     from cutline.review.queues import borderline
 
@@ -31,6 +38,7 @@ class ReviewCount(QTimer):
         self._pages, self._session = pages, pages.session
         self.timeout.connect(self._count)
         self._session.changed.connect(self.start)
+        self._session.navigated.connect(lambda: self.start())
         self._session.thresholds_changed.connect(self.start)
 
     def _count(self) -> None:
@@ -40,11 +48,12 @@ class ReviewCount(QTimer):
             # Whatever stops the count also stops the screens, which say why.
             session.load(
                 self,
-                lambda _: pairs_left(project, thresholds),
+                lambda _: work_left(project, thresholds),
                 self._show,
                 on_error=lambda _: None,
             )
 
-    def _show(self, left: int) -> None:
-        if self._pages.name != "review":
-            self._session.set_badge("review", f"{left:,} left" if left else "")
+    def _show(self, counts: dict[str, int]) -> None:
+        for screen, left in counts.items():
+            if self._pages.name != screen:
+                self._session.set_badge(screen, f"{left:,} left" if left else "")

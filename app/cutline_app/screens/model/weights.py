@@ -1,5 +1,9 @@
 """m, u and the weight of every level, with where they came from."""
 
+from functools import partial
+
+import pyarrow as pa
+
 from cutline.runs.run import Run
 from cutline.workshop.bayes import Bayes
 from cutline.workshop.tables import weights_table
@@ -33,7 +37,7 @@ class WeightsPanel(ModelPanel):
         super().__init__(bench)
         theme = colours()
         tints = {"Origin": lambda origin: theme.muted if origin == "estimated" else theme.orange}
-        self.table = ArrowTable("Weights", formats=FORMATS, tints=tints, stretch="Level")
+        self.table = ArrowTable("Weights", formats=FORMATS, tints=tints, stretch="Level", empty="")
         self.table.row_selected.connect(self._chart)
         self.table.row_activated.connect(self._explain)
         self.provenance = Label("", "quiet", wrap=True, selectable=True)
@@ -50,6 +54,11 @@ class WeightsPanel(ModelPanel):
         bench.changed.connect(lambda: self.provenance.setText(provenance(self.session)))
 
     def show_run(self, run: Run) -> None:
+        """Building the charts and filling them in one go would stall the window."""
+        self.table.set_table({})
+        self.session.load(self, lambda _: weights_table(run.model), partial(self._show, run))
+
+    def _show(self, run: Run, table: pa.Table) -> None:
         self._levels = [
             (position, gamma)
             for position, comparison in enumerate(run.model.spec.comparisons)
@@ -57,7 +66,6 @@ class WeightsPanel(ModelPanel):
         ]
         h = "h is the chance among look-alikes · " if run.model.lookalikes else ""
         self.card.hint.setText(f"{h}Enter shows a level in the Bayes picture")
-        table = weights_table(run.model)
         uncounted = [n for n in table.column_names if table[n].null_count == table.num_rows]
         self.table.set_table(table.drop_columns(uncounted))
         if self._levels:

@@ -76,7 +76,13 @@ class OverviewScreen(Screen):
         governance, run = project.governance, project.governance.state.run
         self._data.setText(f"{run.action.data} · {run.action.kept:,} kept pairs" if run else "")
         if status.state == "approved":
-            self._verdict.set("The result can be released.", "success", lead="Approved.")
+            self._verdict.set(
+                "The result can be released.",
+                "success",
+                lead="Approved.",
+                action="Go to Export" * self.session.access.may("results"),
+                on_click=lambda: self.session.go_to("export"),
+            )
         elif status.state == "stale":
             self._verdict.set("Nothing can be released.", "error", lead="The approval is stale.")
         else:

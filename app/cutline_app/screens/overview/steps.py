@@ -27,7 +27,7 @@ class NextStep:
 
 _QUEUES = {
     "borderline": ("Review the borderline pairs", "{} in the approved band, undecided."),
-    "changed": ("Review the changed records", "{} whose verdicts lapsed when a record changed."),
+    "changed": ("Review the changed records", "{} to judge again, since a record changed."),
     "disagreements": ("Settle the disagreements", "{} on which reviewers disagree."),
     "conflicts": ("Settle the conflicts", "{} of one source, matched to the same partner."),
 }

@@ -26,7 +26,7 @@ class _Subject(ArrowTable):
     """The drawn record. Its columns have room for the candidates' values too."""
 
     def __init__(self) -> None:
-        super().__init__("The drawn record", sortable=False, lines=_LINES)
+        super().__init__("The drawn record", sortable=False, lines=_LINES, whole=True)
         self.candidates = _Candidates(self)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSelectionMode(ArrowTable.SelectionMode.NoSelection)
@@ -42,7 +42,6 @@ class _Subject(ArrowTable):
 
     def fit(self) -> None:
         super().fit()
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + self.rowHeight(0) + 2)
         self.candidates.fit()
 
 

@@ -12,7 +12,6 @@ from cutline_app.session import Session
 from cutline_app.widgets.controls import text_box
 from cutline_app.widgets.dialogs import FormDialog, ask_passphrase
 from cutline_app.widgets.layouts import column
-from cutline_app.widgets.table import ArrowTable
 
 
 class Tab(QWidget):
@@ -106,10 +105,3 @@ def ask_reason(tab: Tab, title: str, intro: str, ok: str, action: Callable[[str]
     form = Form(tab, tab.session, title, intro, ok)
     reason = form.add_reason()
     form.ask(lambda: action(reason()))
-
-
-def fit_rows(table: ArrowTable) -> None:
-    """Make a short table exactly as tall as its rows, with room for a sideways scroll bar."""
-    rows = max(table.table.num_rows, 1) * table.verticalHeader().defaultSectionSize()
-    bar = table.horizontalScrollBar().sizeHint().height()
-    table.setFixedHeight(table.horizontalHeader().sizeHint().height() + rows + bar)

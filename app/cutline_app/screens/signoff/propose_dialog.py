@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from cutline.governance.evidence import Evidence
 from cutline.thresholds import Thresholds
 from cutline_app import evidence_text
-from cutline_app.screens.signoff.parts import Form, fit_rows
+from cutline_app.screens.signoff.parts import Form
 from cutline_app.session import Session
 from cutline_app.widgets.controls import number_box
 from cutline_app.widgets.table import ArrowTable
@@ -27,11 +27,14 @@ class ProposeDialog(Form):
             self.add(name, number_box(name, value, -FARTHEST, FARTHEST, digits=2, suffix=" bits"))
             for name, value in (("Accept from", working.accept), ("Reject below", working.reject))
         )
-        self._table = ArrowTable("Evidence", empty="Working out the figures…", sortable=False)
-        self._table.setMinimumHeight(290)
+        self._table = ArrowTable(
+            "Evidence", empty="Working out the figures…", sortable=False, whole=True
+        )
         self._basis = Label("", "quiet", wrap=True)
         self.body.addWidget(self._table)
         self.body.addWidget(self._basis)
+        self.body.addStretch()
+        self.resize(760, 670)
         for box in (self._accept, self._reject):
             box.setMaximumWidth(140)
             box.valueChanged.connect(self._preview)
@@ -62,7 +65,6 @@ class ProposeDialog(Form):
 
     def _show(self, evidence: Evidence) -> None:
         self._table.set_table(evidence_text.comparison(evidence))
-        fit_rows(self._table)
         self._basis.setText(f"The figures rest on {evidence.quality.rests_on()}.")
 
 

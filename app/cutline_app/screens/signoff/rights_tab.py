@@ -8,7 +8,7 @@ from cutline.governance import flags
 from cutline.governance.policy import LIMITS, SUBJECTS, Subject
 from cutline.store.events import Role
 from cutline_app import policy_text
-from cutline_app.screens.signoff.parts import Form, Tab, ask_reason, fit_rows
+from cutline_app.screens.signoff.parts import Form, Tab, ask_reason
 from cutline_app.session import Session
 from cutline_app.theme import colours
 from cutline_app.widgets.cards import Banner, Card
@@ -37,9 +37,11 @@ class RightsTab(Tab):
             return colours().orange if text == policy_text.UNSET else None
 
         tints = {"Owner": unset, "Mandate": unset}
-        self._matrix = ArrowTable("Decision rights", tints=tints, sortable=False)
+        self._matrix = ArrowTable(
+            "Decision rights", tints=tints, sortable=False, lines=3, whole=True
+        )
         self._matrix.row_activated.connect(self._ask_right)
-        self._limits = ArrowTable("Limits", sortable=False)
+        self._limits = ArrowTable("Limits", sortable=False, whole=True)
         self._edits = (
             Button("Edit the selected decision…", self._ask_right),
             Button("Change limits…", self._ask_limits),
@@ -67,9 +69,7 @@ class RightsTab(Tab):
         chosen = self._matrix.current_row() or 0
         self._matrix.set_table(policy_text.matrix(state))
         self._matrix.select_row(chosen)
-        fit_rows(self._matrix)
         self._limits.set_table(policy_text.limits(state))
-        fit_rows(self._limits)
         for button in self._edits:
             button.setEnabled("owner" in roles)
 

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QWidget
 from cutline.governance.evidence import Evidence
 from cutline.quality.assessment import Estimate
 from cutline_app import evidence_text, formatting
-from cutline_app.screens.signoff.parts import fit_rows
 from cutline_app.widgets.cards import Bullets, Card, StatTile
 from cutline_app.widgets.layouts import STRETCH, column, row, scrolling
 from cutline_app.widgets.table import ArrowTable
@@ -21,12 +20,12 @@ class Summary(QWidget):
         self._overall = StatTile("Overall recall")
         self._links = StatTile("Links gained and lost")
         self._workload = StatTile("Undecided in the band")
-        self._comparison = ArrowTable("Comparison", sortable=False)
-        self._sensitivity = ArrowTable("Sensitivity", sortable=False)
+        self._comparison = ArrowTable("Comparison", sortable=False, whole=True)
+        self._sensitivity = ArrowTable("Sensitivity", sortable=False, whole=True)
         self._doubts = Bullets(tone="orange")
         self._notes = Bullets()
         self._figures = Card("The file to be released", self._comparison)
-        self._facts = ArrowTable("Quality of the review", sortable=False, stretch="Found")
+        self._facts = ArrowTable("Quality of the review", sortable=False, lines=4, whole=True)
         self._review = Card("The quality of the review", self._facts)
         self._to_acknowledge = Card("Doubts that an approver acknowledges", self._doubts)
         content = column(
@@ -82,5 +81,3 @@ class Summary(QWidget):
         facts = evidence.review_facts()
         self._facts.set_table({"Check": list(facts), "Found": list(facts.values())})
         self._review.setVisible(bool(facts))
-        for table in (self._comparison, self._sensitivity, self._facts):
-            fit_rows(table)

@@ -141,7 +141,6 @@ class FiguresView(View):
         self._by.currentIndexChanged.connect(self.recompute)
         self._linked.toggled.connect(self.recompute)
         controls = row(self._total, self._combine, self._by, self._linked, STRETCH)
-        self.table.setMaximumWidth(720)
         self._note = Label("", "muted", wrap=True)
         column(Card("", controls, (self.table, 1), self._note), parent=self)
 
@@ -192,7 +191,6 @@ class SubgroupsView(View):
         super().__init__(
             session, ArrowTable("Subgroups", formats=shares, empty=empty, stretch="Group")
         )
-        self.table.setMaximumWidth(1100)
         self._by: Choice[str] = Choice("Subgroups of")
         self._by.currentIndexChanged.connect(self.recompute)
         self._basis = Label("", "muted", wrap=True)
@@ -247,7 +245,6 @@ class ContrastView(View):
         empty = "These pairs came without their records’ fields."
         table = ArrowTable("Linked and unlinked", formats=shares, empty=empty, stretch="Column")
         super().__init__(session, table)
-        table.setMaximumWidth(720)
         self._counts = Label("", "quiet", wrap=True)
         column(Card("", self._counts, (self.table, 1)), parent=self)
 
