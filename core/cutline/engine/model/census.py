@@ -109,6 +109,13 @@ class Census:
         lots = self.comparer.values.lots
         return np.flatnonzero(wanted) if lots is None else lots.order[wanted[lots.order]]
 
+    def _holders(self, codes: Ints, size: int) -> tuple[Ints, Ints]:
+        """The last record with each value, and the values in order. Both go by lot, if any."""
+        lots, last = self.comparer.values.lots, np.zeros(size + 1, np.int32)
+        last[codes if lots is None else codes.take(lots.order)] = np.arange(len(codes), dtype="i4")
+        last = last[:-1]
+        return (last, np.arange(size)) if lots is None else (lots.order[last], np.argsort(last))
+
     def _join_records(
         self, c: int, records: Ints, rng: np.random.Generator
     ) -> tuple[Floats, float]:
@@ -132,12 +139,7 @@ class Census:
             sides[..., -1] = _equal_pairs(held[repeated])
             return sides, 1.0, None
 
-        records = self._in_order(codes >= 0)
-        holder = np.zeros(len(counts), np.int32)
-        holder[codes[records]] = records
-        order = np.arange(len(counts))
-        if values.lots is not None:
-            order = codes[records[holder[codes[records]] == records]]
+        holder, order = self._holders(codes, len(counts))
         own_gamma = np.full(len(repeated), depth - 1)
         if not is_plain_exact(comparison.levels[0]):
             own_gamma = self.comparer.gammas(holder[repeated], holder[repeated])[:, c].clip(0)
