@@ -11,7 +11,7 @@ from typing import Any
 import numba
 from numba.core import caching
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.types import unliteral
+from numba.core.types import signed_domain, unliteral
 from numba.extending import typeof_impl
 
 from cutline import jit
@@ -33,10 +33,14 @@ def signatures(calls: Iterable[jit.Call]) -> list[tuple[Any, Any]]:
 
 def _helper(function: Any) -> Any:
     dispatcher = numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function)
-    # Numba would compile it anew for each constant that it is given.
+    # Numba would compile it anew for each constant, and each width of integer, that it is given.
     template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, named: template([*map(unliteral, args)], named)
+    dispatcher.get_call_template = lambda args, named: template([*map(_widened, args)], named)
     return dispatcher
+
+
+def _widened(given: Any) -> Any:
+    return numba.int64 if unliteral(given) in signed_domain else unliteral(given)
 
 
 def _kernel(function: Any) -> Any:

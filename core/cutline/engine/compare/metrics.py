@@ -95,6 +95,9 @@ def gap_of(metric: int, x: float, y: float) -> float:
 def _km(lat_x: float, lon_x: float, lat_y: float, lon_y: float) -> float:
     """Great-circle distance by the haversine formula."""
     across = math.cos(math.radians(lat_x)) * math.cos(math.radians(lat_y))
-    half = math.sin(math.radians(lat_x - lat_y) / 2) ** 2
-    half += across * math.sin(math.radians(lon_x - lon_y) / 2) ** 2
+    north, east = (
+        math.sin(math.radians(lat_x - lat_y) / 2),
+        math.sin(math.radians(lon_x - lon_y) / 2),
+    )
+    half = north * north + across * (east * east)
     return 2 * EARTH_KM * math.asin(math.sqrt(1.0 if half > 1.0 else half))
