@@ -22,6 +22,11 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            # What unpacks the arguments runs once a call, but is as long as many a kernel.
+            if function.name.startswith("_ZN7cpython"):
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
         builder = self._pass_builder()
         builder.getModulePassManager().run(self._final_module, builder)
 
