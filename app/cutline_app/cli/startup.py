@@ -13,9 +13,9 @@ from cutline_app.cli.output import note
 
 
 def trim() -> None:
-    # Importing makes many objects that live to the end. Looking them over, as they are made and
-    # again at exit, would cost a quick command a third of its time.
-    gc.set_threshold(200_000)
+    # Importing and compiling make many objects that live to the end. Looking them over, as they
+    # are made and again at exit, would cost a quick command a third of its time.
+    gc.set_threshold(1_500_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would search every package.
     # With one allocator, what Arrow frees serves NumPy, and large blocks go straight back.
