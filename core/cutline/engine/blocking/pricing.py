@@ -27,14 +27,10 @@ class SampleBlocks:
         return _pairs(self.members, self.blocks, by.starts, by.keys, seen)
 
     def narrowed(self, by: KeyLists) -> "SampleBlocks":
-        places, keys = by.of(self.members)
-        shift = len(by.codes).bit_length()
-        tags = (self.blocks[places].astype(np.int64) * len(by.keys) + keys) << shift
-        tags = np.sort(tags | self.members[places])
-        opens = np.diff(tags >> shift, prepend=-1) > 0
-        shared = ~(opens & np.append(opens[1:], True))
-        members = tags[shared] & (1 << shift) - 1
-        return SampleBlocks(members.astype(np.int32), np.cumsum(opens[shared], dtype=np.int32))
+        room = np.diff(by.starts).take(self.members).sum()
+        out, seen = np.empty((2, room), np.int32), np.zeros((len(by.keys), 2), np.int32)
+        size = _narrow(self.members, self.blocks, by.starts, by.keys, seen, out)
+        return SampleBlocks(out[0, :size].copy(), out[1, :size].copy())
 
 
 def dense(size: int, owners: Ints, keys: Ints) -> KeyLists:
@@ -55,3 +51,28 @@ def _pairs(members: Ints, blocks: Ints, starts: Ints, keys: Ints, seen: Ints) ->
             seen[key, 0], seen[key, 1] = blocks[i], before + 1
             pairs += before
     return pairs
+
+
+@kernel
+def _narrow(members: Ints, blocks: Ints, starts: Ints, keys: Ints, seen: Ints, out: Ints) -> int:
+    """Sort each block by counting. A row of `seen` has how many of a key are yet to be placed, and
+    where its new block ends, which names that block."""
+    size = first = 0
+    for last in range(len(members)):
+        for at in range(starts[members[last]], starts[members[last] + 1]):
+            seen[keys[at], 0] += 1
+        if last + 1 < len(members) and blocks[last + 1] == blocks[last]:
+            continue
+        earlier = size
+        for member in members[first : last + 1]:
+            for at in range(starts[member], starts[member + 1]):
+                key = np.uint32(keys[at])
+                if seen[key, 1] <= earlier and seen[key, 0] > 1:
+                    size += seen[key, 0]
+                    seen[key, 1] = size
+                if seen[key, 1] > earlier:
+                    place = seen[key, 1] - seen[key, 0]
+                    out[0, place], out[1, place] = member, seen[key, 1]
+                seen[key, 0] -= 1
+        first = last + 1
+    return size
