@@ -17,7 +17,7 @@ from cutline.jit import bit_count, helper, prefetch
 from cutline.spec.levels import Comparison, Condition
 
 TILE = 512
-METRIC, LEFT, RIGHT, GAMMA, TABLE, SIDE = range(6)
+METRIC, LEFT, RIGHT, GAMMA, TABLE, SIDE, SURE = range(7)
 
 
 class Probes(NamedTuple):
@@ -25,6 +25,7 @@ class Probes(NamedTuple):
 
     `GAMMA` is the level that equal values, or a passed number test, could reach. `TABLE` is where
     a text probe's look-up starts in `tables`, and `SIDE` the number of lengths that it has.
+    A probe is `SURE` if it is the whole test of that level.
     """
 
     rows: Ints
@@ -37,6 +38,11 @@ class Probes(NamedTuple):
         sizes = np.diff(self.spans)
         rows, spans = np.repeat(wanted, sizes), np.append(0, np.cumsum(sizes * wanted))
         return Probes(self.rows[rows], self.cuts[rows], spans, self.tables)
+
+    def sure_of(self, c: int) -> Ints:
+        """The gammas of a comparison at which a bound is the level itself."""
+        rows = self.rows[self.spans[c] : self.spans[c + 1]]
+        return np.asarray(rows[rows[:, SURE] > 0, GAMMA])
 
 
 class Tile(NamedTuple):
@@ -80,6 +86,11 @@ def _necessary(condition: Condition) -> Iterator[Condition]:
         yield from _necessary(part)
 
 
+def _is_sure(level: Condition) -> bool:
+    metric = CODES.get(level.metric or "", metrics.KM)
+    return metric == metrics.EXACT or metrics.GAP <= metric < metrics.KM
+
+
 def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Probes:
     rows: list[tuple[int, ...]] = []
     cuts: list[float] = []
@@ -99,15 +110,16 @@ def compile_probes(comparisons: Sequence[Comparison], operands: Operands) -> Pro
                     continue
                 if metric == metrics.KM:  # no nearer than the gap in latitude
                     metric, cut = metrics.GAP, math.degrees(cut / metrics.EARTH_KM) + 1e-9
-                rows.append((metric, *sides, gamma, 0, 0))
+                rows.append((metric, *sides, gamma, 0, 0, _is_sure(comparison.level(gamma))))
                 cuts.append(cut)
         for sides, tests in by_sides.items():
             kind, table = look_up(tests, operands.shelves[sides[0]].longest)
-            rows.append((kind, *sides, tests[-1][0], sum(map(len, tables)), len(table)))
+            top, start = tests[-1][0], sum(map(len, tables))
+            rows.append((kind, *sides, top, start, len(table), _is_sure(comparison.level(top))))
             cuts.append(0.0)
             tables.append(table.ravel())
         spans.append(len(rows))
-    packed = np.array(rows, np.int64).reshape(-1, 6)
+    packed = np.array(rows, np.int64).reshape(-1, 7)
     return Probes(packed, np.array(cuts, float), np.array(spans), np.concatenate(tables))
 
 
@@ -162,7 +174,7 @@ def bound(
                 probes.cuts[p],
             )
             for j in range(len(bounds)):
-                near = passes(metric, gap_of(metric, number, numbers[j]), cut)
+                near = passes(metric, gap_of(metric, number, numbers[j]), cut) & (codes[j] > 0)
                 bounds[j] = max(bounds[j], np.int8(top if near else 0))
         elif metric >= metrics.WORDS:
             lexicon, table = program.lexicon, probes.tables[probes.rows[p, TABLE] :]

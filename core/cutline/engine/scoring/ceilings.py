@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.arrays import Floats, Ints
+from cutline.engine.compare.probes import Probes
 from cutline.engine.scoring.weigh import Weigher
 
 
@@ -14,13 +15,13 @@ class Ceilings(NamedTuple):
     bits: Floats
     """By comparison and gamma: the level's weight, and the most that corrections add with it."""
     reach: Floats
-    """The most for each gamma or any weaker one, with a row for each value of the left record."""
+    """The most for a pair with each bound, with a row for each value of the left record."""
     rows: Ints
     """By comparison: the column of `Rarity.codes` that picks the row, or -1; and the row of code
     0, which is a missing value."""
 
 
-def find_ceilings(weigher: Weigher) -> Ceilings:
+def find_ceilings(weigher: Weigher, probes: Probes) -> Ceilings:
     bits = weigher.tables.bits + _correction_room(weigher)
     slots, codes = weigher.rarity.slots, weigher.rarity.codes
     rows, parts = np.zeros((len(bits), 2), np.int64), [np.zeros((0, bits.shape[1]), np.float32)]
@@ -38,8 +39,11 @@ def find_ceilings(weigher: Weigher) -> Ceilings:
                 part[0, gamma] += most
             else:
                 part[:, gamma] += most
+        best, sure = part[:, 0].copy(), probes.sure_of(c)
         for gamma in range(1, part.shape[1]):
-            np.maximum(part[:, gamma], part[:, gamma - 1], out=part[:, gamma])
+            np.maximum(best, part[:, gamma], out=best)
+            if gamma not in sure:
+                part[:, gamma] = best
         rows[c] = column, sum(map(len, parts))
         parts.append(part)
     return Ceilings(bits.astype(np.float32), np.concatenate(parts), rows)
@@ -54,7 +58,10 @@ def _correction_room(weigher: Weigher) -> Floats:
             if each.comparison == weigher.names[second]:
                 lowest[each.gamma] = each.bits.min(initial=0)
         most = cells[..., 0] - cells[..., 1] * lowest
-        # Most candidates disagree on the first, so that row is the one to fit closely.
-        room[second] += most[0].clip(0)
-        room[first] += (most - most[0].clip(0)).max(axis=1).clip(0)
+        # Most candidates disagree on the first, and agree wholly or not at all on the second. Those
+        # cells are fitted closely, and the second's other levels take up what is left.
+        usual = most[:, [0, len(weigher.model.levels[weigher.names[second]]) - 1]]
+        own = (usual - usual[0].clip(0)).max(axis=1).clip(0)
+        room[first] += own
+        room[second] += (most - own[:, None]).max(axis=0).clip(0)
     return room

@@ -25,7 +25,7 @@ def job_for(job: ScoringJob, chunks: Sequence[RuleChunk]) -> tuple[ScoringJob, l
         job,
         program=program_for(job.program, records),
         weigher=weigher,
-        ceilings=find_ceilings(weigher.bound[0]),
+        ceilings=find_ceilings(weigher.bound[0], job.probes),
         membership=_membership_for(job.membership, records, max(rule for rule, _ in chunks)),
         records=records,
     )

@@ -10,6 +10,7 @@ from cutline.engine.blocking.blocks import Blocks
 from cutline.engine.blocking.candidates import Candidates
 from cutline.engine.blocking.membership import Membership
 from cutline.engine.compare.comparer import Comparer
+from cutline.engine.compare.probes import Probes
 from cutline.engine.model.census import Census
 from cutline.engine.model.frequency import find_adjustments
 from cutline.engine.model.frequency_tables import FrequencyTables
@@ -178,15 +179,18 @@ class Scorer:
         return Pairs.join([scored.pairs for scored in self._run(job, chunks)])
 
     def _job(self, floor: float, membership: Membership) -> ScoringJob:
-        bits, own = self._ceilings.bits, len(self.model.spec.comparisons)
-        telling = bits.max(axis=1) - bits[:, 0] >= PROBED_FROM
-        probes = self.comparer.probes.only(telling | (np.arange(len(bits)) < own))
-        tables = self.comparer.program, probes, self.weigher, self._ceilings
+        tables = self.comparer.program, self._probes, self.weigher, self._ceilings
         return ScoringJob(*tables, floor, membership, self.comparer.longest)
 
     @cached_property
+    def _probes(self) -> Probes:
+        bits, own = self.weigher.bound[0].tables.bits, len(self.model.spec.comparisons)
+        telling = bits.max(axis=1) - bits[:, 0] >= PROBED_FROM
+        return self.comparer.probes.only(telling | (np.arange(len(bits)) < own))
+
+    @cached_property
     def _ceilings(self) -> Ceilings:
-        return find_ceilings(self.weigher.bound[0])
+        return find_ceilings(self.weigher.bound[0], self._probes)
 
     def _run(self, job: ScoringJob, chunks: Iterable[RuleChunk]) -> Iterator[Scored]:
         def load(chunk: RuleChunk) -> float:
