@@ -100,7 +100,7 @@ def _group(
         accepted = accepted[_best_supported_first(left[accepted], right[accepted], hashes)]
     graph = _graph(len(numbers), left, right, affinity, linked)
     cohesion = grouping.cohesion * average
-    refused = np.empty((1 << 12, 2), np.int64)
+    refused = np.empty((1 << (len(accepted) >> 5 | 2048).bit_length(), 2), np.int64)
 
     def join(groups: Groups, rows: Ints, cohesion: float = 0.0, most: int = 0) -> None:
         refused[:] = -1
