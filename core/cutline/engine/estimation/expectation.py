@@ -1,6 +1,8 @@
 """The expectation step: how many matches and look-alikes each pair of the sample stands for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +13,8 @@ from cutline.engine.model.model import Model
 from cutline.engine.scoring.pairs import Pairs, probability
 from cutline.engine.scoring.rivals import rival_bits
 from cutline.engine.scoring.scorer import Scorer
-from cutline.engine.scoring.weigh import base_bits
+from cutline.engine.scoring.weigh import Gammas, Weigher, base_bits
+from cutline.records.records import Records
 from cutline.threads import in_order
 
 PROPAGATED = 10
@@ -32,10 +35,10 @@ class Expected:
 
 
 def expect(scorer: Scorer, sample: TrainingPairs) -> Expected:
-    model, pairs = scorer.model, sample.pairs
-    branching, bits, alike = in_order(
-        lambda work: work(scorer, sample), (_branching, _odds, _alike), scorer.comparer.threads
-    )
+    model, pairs, weigher = scorer.model, sample.pairs, sample.weigher_like(scorer.weigher)
+    parts: list[Callable[[Weigher, TrainingPairs], Floats]]
+    parts = [_branching, partial(_odds, scorer.records), _alike]
+    branching, bits, alike = in_order(lambda p: p(weigher, sample), parts, scorer.comparer.threads)
     chance = probability(model.spec.priors_used.sharpness * bits)
     heaviest = _heaviest(chance[: sample.sifted].sum())
     others = pairs.weight * (1 - chance)
@@ -65,35 +68,39 @@ def _heaviest(pairs: float) -> float:
     return max(HEAVIEST * pairs, 1.0)
 
 
-def _odds(scorer: Scorer, sample: TrainingPairs) -> Floats:
-    model, pairs = scorer.model, sample.pairs
-    weight = scorer.weigher.weights(pairs.left, pairs.right, pairs.gammas)
+def _weigh(weigher: Weigher, model: Model, gammas: Gammas) -> Floats:
+    rows = np.arange(len(weigher.rarity.codes), dtype=np.int32)
+    return weigher.with_model(model).weights(rows, rows, gammas)
+
+
+def _odds(records: Records, weigher: Weigher, sample: TrainingPairs) -> Floats:
+    model, pairs = weigher.model, sample.pairs
+    weight = _weigh(weigher, model, pairs.gammas)
     if model.spec.has_rivals:
         sifted = Pairs(pairs.left, pairs.right, weight).take(slice(sample.sifted))
-        weight[: sample.sifted] += rival_bits(scorer.records, sifted, model, PROPAGATED)
+        weight[: sample.sifted] += rival_bits(records, sifted, model, PROPAGATED)
     return weight - model.even_odds
 
 
-def _branching(scorer: Scorer, sample: TrainingPairs) -> Floats:
+def _branching(weigher: Weigher, sample: TrainingPairs) -> Floats:
     """The chance that a non-match is two branches: as far as that class alone lowers its odds."""
-    model, pairs = scorer.model, sample.pairs
+    model, pairs = weigher.model, sample.pairs
     if model.branches is None:
         return np.zeros(len(pairs))
     with_them, without = (
-        scorer.weigher.with_model(each).weights(pairs.left, pairs.right, pairs.gammas)
+        _weigh(weigher, each, pairs.gammas)
         for each in (model.with_only(branches=model.branches), model.with_only())
     )
     return 1 - np.exp2(with_them - without)
 
 
-def _alike(scorer: Scorer, sample: TrainingPairs) -> Floats:
+def _alike(weigher: Weigher, sample: TrainingPairs) -> Floats:
     """The chance that a non-match is a look-alike: its weight on what is not personal decides."""
-    model, pairs = scorer.model, sample.pairs
+    model, pairs = weigher.model, sample.pairs
     if model.lookalikes is None:
         return np.zeros(len(pairs))
     hidden = {c.name: np.full(len(pairs), -1) for c in model.spec.comparisons if c.personal}
-    plain = scorer.weigher.with_model(model.with_only())
-    shared = plain.weights(pairs.left, pairs.right, pairs.gammas | hidden) - base_bits(model)
+    shared = _weigh(weigher, model.with_only(), pairs.gammas | hidden) - base_bits(model)
     return probability(shared + np.log2(_neighbours(model, sample) / max(sample.total, 1)))
 
 

@@ -4,7 +4,7 @@ Random pairs hardly ever agree twice, so more are drawn among those that agree o
 pairs that the model finds plausible are not drawn but sifted from the candidates, and all are in.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from cutline.engine.compare.comparer import Comparer
 from cutline.engine.estimation.tallies import DistinctGammas
 from cutline.engine.scoring.index import PairIndex
 from cutline.engine.scoring.pairs import Pairs
+from cutline.engine.scoring.weigh import Weigher
 from cutline.records.fields import Key
 from cutline.records.lots import Lots
 from cutline.records.records import Records
@@ -41,6 +42,7 @@ class TrainingPairs:
     """The records and the pairs that it stands for, spare copies aside."""
     lots: Lots
     sifted: int = 0
+    _weighers: list[Weigher] = field(default_factory=list, init=False)
 
     @classmethod
     def draw(cls, comparer: Comparer, spec: Spec) -> "TrainingPairs":
@@ -72,6 +74,13 @@ class TrainingPairs:
     @cached_property
     def patterns(self) -> DistinctGammas:
         return DistinctGammas(self.pairs.gammas)
+
+    def weigher_like(self, weigher: Weigher) -> Weigher:
+        """As `Weigher.for_rows`, which is done again only when the adjustments change."""
+        if not self._weighers or self._weighers[0].adjustments is not weigher.adjustments:
+            pairs = self.pairs
+            self._weighers[:] = [weigher.for_rows(pairs.left, pairs.right, pairs.gammas)]
+        return self._weighers[0].with_model(weigher.model)
 
     def with_sifted(self, sifted: Pairs) -> "TrainingPairs":
         """These pairs each stand for themselves, and the drawn ones for the rest."""

@@ -39,6 +39,20 @@ class Weigher:
         weigher.rarity = self.rarity
         return weigher
 
+    def for_rows(self, left: Ints, right: Ints, gammas: Gammas) -> "Weigher":
+        """For weighing the same pairs again and again. Their adjustments are looked up now, and
+        each pair's row then stands for both of its records."""
+        size, count = len(left), len(self.names)
+        terms, bare = np.empty((size, len(self.term_names))), self.with_model(self.model)
+        bare.tables = self.tables._replace(bits=np.zeros(self._shape))
+        bare._weigh(left, right, gammas, terms)
+        slots = np.zeros_like(self.rarity.slots)
+        slots[..., 1] = np.arange(count)[:, None]
+        codes = np.arange(0, size * count, count, dtype=np.uint32)[:, None]
+        weigher = Weigher(self.model, self.adjustments)
+        weigher.rarity = Rarity(slots, codes, terms[:, :count].ravel())
+        return weigher
+
     @cached_property
     def tables(self) -> Tables:
         model, classes = self.model, self.model.alike_classes
