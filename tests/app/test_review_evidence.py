@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from cutline.project import Project
 from cutline.store.store import Store
 from cutline_app.charts.waterfall import Waterfall
+from cutline_app.screens.review.household_view import HouseholdView
 from tests.app.test_review_screen import open_band, pick
 from tests.support.reviewing import adopt, families, live_verdicts, records, separate_pairs
 
@@ -37,9 +38,11 @@ def test_the_household_is_shown_and_the_project_chooses_it(ui, project):
     run = families(project)
     open_band(ui, project)
     assert "then · r1: Bo; now · r5: Bo; accepted" in ui.field("Households").accessibleDescription()
-    assert not ui.visible(Waterfall)
-    ui.press(Key.Key_W)
     assert ui.visible(Waterfall)
+    ui.window.pages.current.desk.panes.setSizes([1000, 200])
+    assert ui.visible(HouseholdView) and not ui.visible(Waterfall)
+    ui.press(Key.Key_W)
+    assert ui.visible(Waterfall) and not ui.visible(HouseholdView)
     for key in (Key.Key_W, Key.Key_K):
         ui.press(key)
     for name in ("Also show", "A household shares"):

@@ -10,6 +10,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from cutline.synthetic.people import people
+from cutline_app.screens.model.panel import ModelPanel
 from cutline_app.theme import apply_theme
 from cutline_app.window.main_window import MainWindow
 from cutline_app.window.manual import FOLDER
@@ -29,8 +30,9 @@ def draw(window):
     ):
         screen.show_tab(tab)
         sections = screen.improve if tab == "Improve" else screen.explore
-        sections.show_page(part := sections.stack.widget(position))
+        sections.show_page(page := sections.stack.widget(position))
         settle(window)
+        part = page.findChild(ModelPanel) or page
         if tab == "Improve":
             part.start()
         elif name == "frequency":

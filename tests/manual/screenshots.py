@@ -28,10 +28,11 @@ def pause():
 
 
 def settle(window):
-    pause()
-    while not window.session.tasks.idle:
+    """The charts lay themselves out after their data arrive, and one load may start another."""
+    quiet = 0
+    while quiet < 4:
         pause()
-    pause()  # The charts lay themselves out after their data arrive.
+        quiet = quiet + 1 if window.session.tasks.idle else 0
 
 
 def take(window, screen, path):

@@ -14,6 +14,7 @@ from cutline_app import formatting
 from cutline_app.model_formats import FORMATS
 from cutline_app.screens.model.panel import Bench, ModelPanel
 from cutline_app.screens.review.record_table import kept_pair_table
+from cutline_app.theme import colours
 from cutline_app.widgets.cards import Card
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.layouts import add
@@ -68,6 +69,8 @@ class PatternsPanel(ModelPanel):
             return
         self._patterns = patterns
         self.card.hint.setText(formatting.plural(len(patterns), "pattern"))
+        quiet = dict.fromkeys(("same", "–"), colours().muted)
+        self.table.rows.tints = dict.fromkeys(patterns.gammas, quiet.get)
         self.table.set_table(table)
         self.table.select_row(0)
 

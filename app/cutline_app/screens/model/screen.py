@@ -1,6 +1,6 @@
 """The Model screen: its tabs, and the ways between them."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -73,7 +73,7 @@ class ModelScreen(Screen):
 
     @cached_property
     def explore(self) -> Sections:
-        patterns, fields = PatternsPanel(self.bench), FieldsPanel(self.bench)
+        patterns, fields = (Later(partial(p, self.bench)) for p in (PatternsPanel, FieldsPanel))
         return Sections({"Bayes picture": self.bayes, "Patterns": patterns, "Fields": fields})
 
     @cached_property
@@ -83,7 +83,7 @@ class ModelScreen(Screen):
             "Simplify": SimplifyPanel,
             "Independence": IndependencePanel,
         }
-        return Sections({name: panel(self.bench) for name, panel in panels.items()})
+        return Sections({name: Later(partial(panel, self.bench)) for name, panel in panels.items()})
 
     @cached_property
     def draft(self) -> DraftPanel:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 
 from cutline.engine.scoring.explain import Term
 from cutline.review.differences import one_line
@@ -22,10 +23,11 @@ _BLIND = (
     "The weight, the links, the other candidates and other people's verdicts are hidden, "
     "so that your answer is independent evidence."
 )
+_ROOM_FOR_BOTH = 230
 
 
 class Background(Card):
-    """The households come first. The waterfall stands in where there are none, or on request."""
+    """The households come first. The waterfall has any room under them, or all on request."""
 
     def __init__(self) -> None:
         self.households, self.waterfall = HouseholdView(), Waterfall()
@@ -45,7 +47,7 @@ class Background(Card):
 
     @property
     def wanted_height(self) -> int:
-        if not self.waterfall.isHidden():
+        if self.area.isHidden() and self._weight is not None:
             return 250
         return self.households.minimumHeight() + 54 + 22 * (self._weight is None)
 
@@ -63,6 +65,9 @@ class Background(Card):
         self.area.verticalScrollBar().setValue(0)
         self._show()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show()
+
     def _toggle(self) -> None:
         self._wants_waterfall = not self._wants_waterfall
         self._show()
@@ -72,7 +77,10 @@ class Background(Card):
             return
         blind = self._weight is None
         drawn = not blind and (self._wants_waterfall or not lineup.others)
-        self.waterfall.setVisible(drawn)
+        rows = self.households.minimumHeight()
+        both = not (blind or drawn) and self.height() - rows >= _ROOM_FOR_BOTH
+        self.area.setMaximumHeight(max(rows, 40) + 4 if both else self.maximumHeight())
+        self.waterfall.setVisible(drawn or both)
         self.area.setVisible(not drawn and lineup.others > 0)
         self.body.setStretchFactor(self._blind, int(not lineup.others))
         self._blind.setVisible(blind)
