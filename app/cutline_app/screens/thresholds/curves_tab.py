@@ -4,7 +4,7 @@ import numpy as np
 
 from cutline.thresholds import Thresholds
 from cutline_app.screens.thresholds.histogram import Histogram
-from cutline_app.screens.thresholds.pair_list import PairList
+from cutline_app.screens.thresholds.pair_list import PairListDialog
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.plots import RatePlot, Series, TradeOffPlot
 from cutline_app.screens.thresholds.snapshot import Snapshot
@@ -60,4 +60,4 @@ class CurvesTab(ThresholdsPanel):
 
     def _list_pairs(self, weight: float) -> None:
         bar = int(np.searchsorted(self.snapshot.bars.edges[1:-1], weight, side="right"))
-        PairList(self, self.session, self.snapshot, bar).open()
+        PairListDialog(self, self.session, self.snapshot, bar).open()

@@ -21,7 +21,7 @@ from cutline_app.widgets.table import ArrowTable
 _MOST_LISTED = 5_000
 
 
-class PairList(FormDialog):
+class PairListDialog(FormDialog):
     def __init__(self, parent: QWidget, session: Session, snapshot: Snapshot, bar: int) -> None:
         super().__init__(parent, "Pairs by weight", "Loading…", "Open in Review")
         self._session, self._run, self._bars = session, snapshot.run, snapshot.bars
