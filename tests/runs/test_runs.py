@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.scoring.reweigh import most_lift
 from cutline.engine.scoring.scorer import Scorer
 from cutline.errors import Cancelled
@@ -78,3 +79,12 @@ def test_a_lower_prior_needs_no_rescoring_and_other_changes_need_estimation(link
     run = linked.runs.current
     assert not reweigh_run(run, run.spec.model_copy(update={"prior": 1e-5})).caveat
     assert reweigh_run(run, run.spec.model_copy(update={"prior": 1e-5, "floor": 0})) is None
+
+
+def test_a_run_groups_again_only_for_another_threshold_or_other_verdicts(linked):
+    run = linked.runs.current
+    sides = run.pairs.left[-1:], run.pairs.right[-1:]
+    joined, parted = (run.entities(0.0, Verdicts(*sides, np.array([v]))) for v in (True, False))
+    assert joined.together(*sides).all() and not parted.together(*sides).any()
+    assert run.entities(0.0, Verdicts(*sides, np.array([True]))) is joined
+    assert len(run.entities(1e6).sizes) > len(run.entities(0.0).sizes)

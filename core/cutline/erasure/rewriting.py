@@ -93,7 +93,9 @@ class Rewriting:
             for snapshot in (each for each in kept if unheld.any()):
                 fields = self.runs.run(users[snapshot]).model.scored_spec.fields
                 values = Values(self._staying(snapshot), fields)
-                for field in table["field"].filter(unheld).unique().to_pylist():
+                names = table["field"].filter(unheld).unique().to_pylist()
+                values.prepare(Key(field=name) for name in names)
+                for field in names:
                     held = values.column(Key(field=field)).text.cast(pa.large_string())
                     is_own = pc.fill_null(pc.equal(table["field"], field), False)
                     unheld &= ~np.asarray(pc.and_(is_own, pc.is_in(table["value"], held)))

@@ -48,6 +48,7 @@ class Run:
         self._artifacts, self._extracts, self._parts = artifacts, extracts, at_hand
         self._locks: dict[str, threading.Lock] = {}
         self._maps: dict[str, RecordMap] = {}
+        self._groupings: dict[object, Entities] = {}
 
     @property
     def id(self) -> str:
@@ -206,9 +207,18 @@ class Run:
         return explain_scored(self.scorer, self.pairs.take(rows))
 
     def entities(self, accept: float, verdicts: Verdicts | None = None) -> Entities:
+        """The last few are kept, since figures, evidence and questions all group alike."""
         from cutline.engine.entities.grouping import find_entities
 
-        return find_entities(self.records, self.model, self.pairs, accept, verdicts)
+        given = (verdicts.keys.tobytes(), verdicts.is_match.tobytes()) if verdicts else ()
+        held, key = self._groupings, (accept, given)
+        found = held.get(key) or find_entities(
+            self.records, self.model, self.pairs, accept, verdicts
+        )
+        self._groupings = dict([each for each in held.items() if each[0] != key][-2:]) | {
+            key: found
+        }
+        return found
 
     @property
     def _index(self) -> PairIndex:
