@@ -9,7 +9,7 @@ from cutline.jit import helper, kernel, prefetch
 from cutline.threads import slices
 
 MANY_RECORDS = 5_000_000
-"""Past so many, two bytes for a code save enough memory to be worth compiling the kernels again."""
+"""Past so many, saving memory is worth some time, such as that of compiling the kernels again."""
 
 
 def combine(columns: Sequence[Ints], size: int) -> Ints:

@@ -54,6 +54,9 @@ class Lots:
         """Every record, by source and then by lot. Identical rows are neighbours."""
         return stable_order(self.hashes)
 
+    def forget_order(self) -> None:
+        vars(self).pop("order", None)
+
     def in_order(self, wanted: Bools) -> Ints:
         """Some records, as they come in `order`."""
         numbers = np.flatnonzero(wanted).astype(np.int32)

@@ -149,7 +149,10 @@ class Values:
         list(in_order(lambda name: list(map(self.by_value, by_field[name])), largest, threads))
 
     def forget_derived(self, but: Iterable[Key] = ()) -> None:
-        """Free the counts, and the keys that steps gave. Those spared stay quick to restore."""
+        """Free the counts, the order of lots and the keys that steps gave. Those spared stay quick
+        to restore."""
+        for lots in filter(None, (self.copies, vars(self).get("lots"))):
+            lots.forget_order()
         for key, column in list(self._columns.items()):
             if key.steps:
                 self._columns.pop(key, None)

@@ -11,6 +11,7 @@ from cutline.engine.blocking.keys import has_several
 from cutline.engine.blocking.membership import Membership
 from cutline.engine.blocking.pair_list import PairList
 from cutline.errors import InputError
+from cutline.records.codes import MANY_RECORDS
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 from cutline.threads import cores, in_order
@@ -59,6 +60,9 @@ class Candidates:
         A rule of small blocks gives none. Its pairs go into one list, which comes last.
         """
         records, numbers = len(self._values.records), range(len(self.rules))
+        if records > MANY_RECORDS and not self._parts:
+            # Deriving a key takes as much memory as finding blocks, so the two are kept apart.
+            self._values.prepare([key for rule in self.rules for key in rule.keys], self._threads)
         several = [r for r in numbers if has_several(self.rules[r])]
         held = dict(zip(several, in_order(self._blocks, several, self._threads), strict=True))
         crossed = bool(self._parts) or any(rule.others for rule in self.rules)

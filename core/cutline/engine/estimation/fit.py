@@ -127,10 +127,12 @@ class Estimator:
             sample = drawn.with_sifted(self._sift(model, rules, drawn.total, fitted))
             model, expected = self._settle(model, sample, maximiser)
             matches = sample.pick(expected.matches, TRIED_ON, spec.seed)
-            fitted = self._score(self._finish(model, matches, expected))
+            finished, seen = self._finish(model, matches, expected), (expected.bits >= 0).sum()
+            del sample, expected  # Scoring is where memory peaks.
+            fitted = self._score(finished)
             pairs = fitted.scored.pairs
             accepted = len(pairs) - pairs.first_at(model.even_odds)
-            if accepted - len(values.spare) <= GROWING * (expected.bits >= 0).sum() + 5:
+            if accepted - len(values.spare) <= GROWING * seen + 5:
                 break
         assert fitted is not None
         return fitted
