@@ -1,3 +1,3 @@
 """The version of Cutline, which releases and documents name."""
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"

@@ -18,7 +18,7 @@ from cutline.records.delimited import read_delimited, read_fixed_width
 from cutline.records.headers import find_column, listed
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions, check_width, format_of, stem_of
 from cutline.records.records import Records
-from cutline.records.sources import Loaded, combine
+from cutline.records.sources import Loaded, combine_sources
 from cutline.records.typed import read_arrow, read_json_lines, read_parquet
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def load_records(
         readings[name] = rename(reading, name, options.mapping)
     if unused:
         raise InputError(f"No file has the column {listed(sorted(unused))}. Correct the mapping.")
-    loaded = combine(readings, id_column, options, known, known_id, source_column)
+    loaded = combine_sources(readings, id_column, options, known, known_id, source_column)
     return replace(loaded, notes=notes + loaded.notes)
 
 

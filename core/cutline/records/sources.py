@@ -39,7 +39,7 @@ class Loaded:
     """For each source, the columns that were found to be another's, with their new names."""
 
 
-def combine(
+def combine_sources(
     readings: Mapping[str, Reading],
     id_column: str | None = None,
     options: ReadOptions = DEFAULTS,

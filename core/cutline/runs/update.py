@@ -16,7 +16,7 @@ from cutline.records.headers import counted, find_column, listed
 from cutline.records.read import Input, read_table, rename
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions, stem_of
 from cutline.records.records import Records
-from cutline.records.sources import combine, suggest_id
+from cutline.records.sources import combine_sources, suggest_id
 from cutline.records.stacked import SOURCE_COLUMN
 from cutline.runs.events import Updated
 from cutline.runs.revision import (
@@ -150,7 +150,7 @@ class UpdateJob:
         named = self.id or (old.id_column if source == old.sources[0].name else None)
         if not (self.id or find_column(reading.table.column_names, named or "")):
             named = None if suggest_id(reading.table, old.id_column) else old.id_column
-        loaded = combine(
+        loaded = combine_sources(
             {source: reading}, named, self.options, _filled(old, source), old.id_column, column
         )
         notes += loaded.notes

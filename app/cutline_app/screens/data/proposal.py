@@ -8,7 +8,7 @@ from cutline.progress import Progress
 from cutline.records.findings import findings
 from cutline.records.reading import Mark, ReadOptions
 from cutline.records.records import Records
-from cutline.records.sources import combine
+from cutline.records.sources import combine_sources
 from cutline.records.stacked import SOURCE_COLUMN
 from cutline.records.values import Values
 from cutline.runs.job import with_conventions
@@ -69,7 +69,7 @@ def prepare(request: Request, before: DraftedSpec, progress: Progress) -> Drafte
     """Read the files, and draft a spec unless the project has one."""
     options = ReadOptions(day_first=request.day_first, decimal=request.decimal)
     stack = partial(
-        combine,
+        combine_sources,
         id_column=request.id_column,
         options=options,
         known=request.known,
