@@ -11,7 +11,8 @@ from functools import reduce
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints, Words
+from cutline import arrays
+from cutline.arrays import Ints, Words
 from cutline.records.fields import Key
 from cutline.records.interning import hash_text
 from cutline.records.key_lists import KeyLists
@@ -30,9 +31,6 @@ class HashIndex:
     def __init__(self, hashes: Words | Ints, numbers: Ints) -> None:
         order = np.argsort(hashes)
         self._hashes, self._numbers = hashes[order], numbers[order].astype(np.int32)
-
-    def has(self, hashes: Words | Ints) -> Bools:
-        return np.not_equal(*self._ranges(hashes))
 
     def find(self, hashes: Words | Ints) -> tuple[Ints, Ints]:
         """For every number under these hashes: its hash's place in `hashes`, and the number."""
@@ -72,23 +70,22 @@ class KeyIndex:
         everyone = np.arange(len(values.records), dtype=np.int32)
         blocked = everyone[values.counted(everyone) >= 0]
         self._plain: dict[tuple[Key, ...], HashIndex] = {}
-        self._blocks: dict[tuple[Key, ...], Words] = {}
-        self._tokens: dict[Key, HashIndex] = {}
+        # Tokens are filed by block, or a common word would list its holders in every other one.
+        self._tokens: dict[tuple[tuple[Key, ...], Key], HashIndex] = {}
+        self._known: dict[Key, Ints] = {}
         olds = _blocks(values, [side.old for side in self._sides])
         for side, blocks in zip(self._sides, olds, strict=True):
             several = [
                 pair for pair in zip(side.old, side.new, strict=True) if gives_several(pair[0])
             ]
+            held = blocked[blocks[blocked] > 0]
             for key, other in several:
                 tokens = _tokens(values, key, other)[0]
-                places, ids = KeyLists(values.column(key).codes, tokens.starts, tokens.ids).of(
-                    blocked
-                )
-                self._tokens[key] = HashIndex(tokens.hashes[ids], blocked[places])
-            if several:
-                self._blocks[side.old] = blocks
-            else:
-                held = blocked[blocks[blocked] > 0]
+                places, ids = KeyLists(values.column(key).codes, tokens.starts, tokens.ids).of(held)
+                filed = _filed(tokens.hashes[ids], blocks[held[places]])
+                self._tokens[side.old, key] = HashIndex(filed, held[places])
+                self._known[key] = np.sort(tokens.hashes)
+            if not several:
                 self._plain[side.old] = HashIndex(blocks[held], held)
 
     def candidates(self, new: Values, place: int) -> tuple[Ints, Ints]:
@@ -111,24 +108,22 @@ class KeyIndex:
             places, records = index.find(blocks)
             return places << 32 | records
         keys = zip(side.new, side.old, strict=True)
-        sharing = (self._sharing(new, *pair) for pair in keys if gives_several(pair[0]))
-        tags: Ints = reduce(np.intersect1d, sharing)
-        ours = blocks[tags >> 32]
-        return np.extract((ours == self._blocks[side.old][tags & _LOW]) & (ours > 0), tags)
+        several = (pair for pair in keys if gives_several(pair[0]))
+        return reduce(np.intersect1d, (self._sharing(side, new, blocks, *pair) for pair in several))
 
-    def _sharing(self, new: Values, key: Key, other: Key) -> Ints:
-        """The pairs in which the old record holds the tokens that the step picks from the new."""
-        (tokens, weights), index = _tokens(new, key, other), self._tokens[other]
+    def _sharing(self, side: _Side, new: Values, blocks: Words, key: Key, other: Key) -> Ints:
+        """A block's pairs whose old record holds the tokens that the step picks from the new."""
+        (tokens, weights), index = _tokens(new, key, other), self._tokens[side.old, other]
         step, _, most = key.steps[-1].partition(":")
         lists = KeyLists(new.column(key).codes, tokens.starts, tokens.ids)
         owners, ids = lists.of(np.arange(len(new.records)))
         order = np.lexsort((tokens.hashes[ids], -weights[ids], owners))
-        order = order[index.has(tokens.hashes[ids[order]])]
+        order = order[arrays.places(tokens.hashes[ids[order]], self._known[other]) >= 0]
         owners, hashes = owners[order].astype(np.int64), tokens.hashes[ids[order]]
         if most:
             rarest = np.arange(len(owners)) - owners.searchsorted(owners) < int(most)
             owners, hashes = owners[rarest], hashes[rarest]
-        places, records = index.find(hashes)
+        places, records = index.find(_filed(hashes, blocks[owners]))
         tags, shared = np.unique(owners[places] << 32 | records, return_counts=True)
         needed = np.minimum(np.bincount(owners), 2 if step == "word_pairs" else 1)
         return np.extract(shared >= needed[tags >> 32], tags)
@@ -148,6 +143,10 @@ def _blocks(values: Values, rules: list[tuple[Key, ...]]) -> Iterator[Words]:
             present &= codes >= 0
             blocks = blocks * _ODD + hashes[codes]
         yield blocks * present
+
+
+def _filed(tokens: Ints, blocks: Words) -> Words:
+    return tokens.astype(np.uint64) * _ODD + blocks
 
 
 def _tokens(values: Values, key: Key, other: Key) -> tuple[Tokens, Ints]:
