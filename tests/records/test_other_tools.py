@@ -12,12 +12,15 @@ import pytest
 import xlsxwriter
 
 from cutline.errors import InputError
+from cutline.interop.readers.pairs import PairFiles, read_pairs
+from cutline.project import Project
 from cutline.records.fields import Key
 from cutline.records.read import Query, load_records, read_records, read_table
 from cutline.records.values import Values
 from cutline.records.write import write_table
 from cutline.runs.job import LinkJob
 from cutline.spec.draft import draft_spec
+from cutline_app.cli.main import run
 from tests.cases.test_cases import FILES
 from tests.store.postgres import Server, programs
 
@@ -116,6 +119,20 @@ def test_a_column_of_rounded_numbers_is_reported_and_not_compared():
     assert "“member_no” is not compared: a spreadsheet has rounded its numbers." in outcome.notes
 
 
+@pytest.mark.parametrize("shown", ["General", "0" * 18])
+def test_a_workbook_s_rounded_numbers_are_not_compared(tmp_path, shown):
+    rows = read_table(FILES / "excel-ids" / "column.csv.gz").table["last_name"].to_pylist()[:60]
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet, style = book.add_worksheet(), book.add_format({"num_format": shown})
+        sheet.write_row(0, 0, ["surname", "card"])
+        for row, surname in enumerate(rows, 1):
+            sheet.write_row(row, 0, [surname, 412_345_678_901_234_567 + 371 * row], style)
+    loaded = load_records(tmp_path / "a.xlsx")
+    assert loaded.records.table["card"][0].as_py() == "412345678901235000"
+    assert any("rounded long numbers in “card”" in note for note in loaded.notes)
+    assert "card" not in draft_spec(loaded.records).columns
+
+
 def test_rounded_numbers_among_whole_ones_are_missing():
     numbers = [str(410_000_000_000 + 7_919 * n * n) for n in range(30)] + ["4,1E+11"] * 3
     records = read_records(pa.table({"card": numbers}))
@@ -152,6 +169,32 @@ def test_a_bad_query_is_refused_and_changes_nothing(database, what, message):
     with pytest.raises(InputError, match=message):
         read_table(f"{database}#{what}")
     assert len(read_table(Query(database, "our people")).table) == 3
+
+
+def test_a_database_given_as_a_file_is_told_its_address(database, tmp_path):
+    with pytest.raises(InputError, match=r"is a database.*sqlite:///.*a\.db#TABLE"):
+        read_table(tmp_path / "a.db")
+
+
+def test_imports_and_updates_read_a_database_too(database, tmp_path):
+    def table(name, select):
+        return f"{database}#{name}={select}"
+
+    def cutline(*arguments):
+        assert run([arguments[0], str(tmp_path / "project"), *arguments[1:]]) == 0
+
+    left, right = (table(name, 'SELECT * FROM "our people"') for name in ("left", "right"))
+    pairs = table("scores", "SELECT 2 AS id_l, 3 AS id_r, 4.5 AS weight")
+    cutline("import", "pairs", pairs, "--records", left, "--records", right)
+    verdicts = table("said", "SELECT 2 AS id_l, 3 AS id_r, 'match' AS decision")
+    cutline("import", "decisions", verdicts, "--reviewer", "Ann")
+    cutline("import", "truth", table("known", "SELECT 2 AS id_l, 3 AS id_r"))
+    assert read_pairs(PairFiles(pairs)).records.describe() == "scores (2 records)"
+
+    assert run(["link", left, right, "--project", str(tmp_path / "project")]) == 0
+    cutline("update", table("right", "SELECT 4 AS id, 'Cy' AS name, '20100' AS zip"))
+    with Project.open(tmp_path / "project") as project:
+        assert project.runs.current.records.describe() == "left (3 records) and right (4 records)"
 
 
 def test_a_mistyped_sqlite_path_makes_no_file(database, tmp_path):

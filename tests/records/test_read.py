@@ -174,7 +174,9 @@ def test_json_numbers_and_mixed_pandas_columns_keep_their_digits(read):
 def test_spreadsheet_dates_and_numbers_read_as_they_are_shown(tmp_path):
     rows = [["born", "year", "code"], [date(1980, 3, 4), 1962, 1.2345678901234567e17]]
     reading = read_table(workbook(tmp_path / "a.xlsx", People=rows))
-    assert reading.table.select([0, 1]).to_pylist() == [{"born": "1980-03-04", "year": "1962"}]
+    assert reading.table.to_pylist() == [
+        {"born": "1980-03-04", "year": "1962", "code": "123456789012346000"}
+    ]
     assert "more than 15 digits" in reading.notes[0]
 
 

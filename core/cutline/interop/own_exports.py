@@ -9,7 +9,7 @@ from cutline.errors import InputError
 from cutline.governance.events import Exported
 from cutline.governance.governance import Governance
 from cutline.interop.readers.cells import tidied
-from cutline.records.read import Input
+from cutline.records.read import Input, place_of
 from cutline.records.reading import Reading
 from cutline.register.events import Released
 from cutline.register.numbering import NumberedResult
@@ -45,8 +45,8 @@ def _copied(
     source: Input, reading: Reading, governance: Governance, runs: Runs, review: Review
 ) -> Iterator[Event[Exported] | Event[Released]]:
     exports, releases = governance.store.events(Exported), governance.store.events(Released)
-    if isinstance(source, Path | str) and Path(source).is_file() and (exports or releases):
-        digest = file_hash(Path(source))
+    if isinstance(path := place_of(source), Path) and path.is_file() and (exports or releases):
+        digest = file_hash(path)
         yield from (e for e in exports if e.action.sha256 == digest)
         yield from (e for e in releases if e.action.sha256 == digest)
     drafts = [event for event in exports if event.action.draft]

@@ -32,6 +32,7 @@ __all__ = [
     "Reading",
     "Sources",
     "load_records",
+    "place_of",
     "read_records",
     "read_table",
     "rename",
@@ -43,6 +44,13 @@ Input: TypeAlias = "Path | str | Query | pa.Table | pd.DataFrame"
 Sources: TypeAlias = "Input | Sequence[Input] | Mapping[str, Input]"
 
 
+def place_of(source: Input) -> Path | Query | None:
+    """Text is a database's address or a path. A table in memory has no place."""
+    if isinstance(source, str):
+        return Query.parse(source) or Path(source)
+    return source if isinstance(source, Path | Query) else None
+
+
 def read_table(
     source: Input, options: ReadOptions = DEFAULTS, *, keep_numbers: bool = False
 ) -> Reading:
@@ -51,12 +59,12 @@ def read_table(
     With `keep_numbers`, columns that the format types as numbers or booleans stay so, which spares
     a large table of scores the trip through text. `numbers.to_numbers` takes either form.
     """
-    source = Query.parse(source) or source
-    if isinstance(source, Query):
-        reading, stem = tidy.to_text(read_query(source), keep_numbers), source.name
-    elif isinstance(source, Path | str):
-        stem = stem_of(Path(source))
-        reading = _read_file(Path(source), options.of(stem), keep_numbers)
+    place = place_of(source)
+    if isinstance(place, Query):
+        reading, stem = tidy.to_text(read_query(place), keep_numbers), place.name
+    elif place:
+        stem = stem_of(place)
+        reading = _read_file(place, options.of(stem), keep_numbers)
     else:
         reading = tidy.to_text(_in_memory(source), keep_numbers)
         stem = ""
@@ -94,7 +102,7 @@ def load_records(
         )
         sources = dict(zip(names, sources, strict=True))
     if not isinstance(sources, Mapping):
-        paths = [s if isinstance(s, Query) else Query.parse(s) or Path(str(s)) for s in sources]
+        paths = list(filter(None, map(place_of, sources)))
         names = source_names(paths)
         if names != [_spellings(path)[0] for path in paths]:
             notes = (f"Some files have the same name, so the sources are {listed(names)}.",)
@@ -203,6 +211,11 @@ def _read_file(path: Path, options: ReadOptions, keep_numbers: bool) -> Reading:
             from cutline.records.sheets import read_sheet
 
             return tidy.skip_empty_rows(tidy.to_text(read_sheet(path, options), False))
+        if path.suffix.lower() in (".db", ".sqlite", ".sqlite3"):
+            raise InputError(
+                f"{path.name} is a database. Read a table of it by the address "
+                f"sqlite:///{path.as_posix()}#TABLE."
+            )
         if options.layout is not None:
             reading = tidy.to_text(read_fixed_width(path, options.layout, options), False)
         else:

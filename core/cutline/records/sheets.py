@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, time
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from cutline.errors import InputError, Setting
 from cutline.records.grid import from_rows
 from cutline.records.headers import counted, find_column, listed
 from cutline.records.reading import Reading, ReadOptions, check_width
+from cutline.records.text import EXACT_BELOW
 
 DIGITS_KEPT = 15
 """A spreadsheet rounds any number that has more digits."""
@@ -76,7 +78,7 @@ def _show_zeros(path: Path, sheet: str, cells: list[list[Any]]) -> int:
             for place, (value, cell) in enumerate(zip(row, formats, strict=False)):
                 whole = type(value) in (int, float) and value >= 0 and value == int(value)
                 if whole and re.fullmatch(_ZEROS, cell.number_format or ""):
-                    row[place] = str(int(value)).zfill(cell.number_format.count("0"))
+                    row[place] = _text(value).zfill(cell.number_format.count("0"))
                     padded += row[place].startswith("0")
     return padded
 
@@ -127,6 +129,9 @@ def _choose(book: CalamineWorkbook, path: Path, wanted: str | None) -> str:
 def _text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).lower()
+    if isinstance(cell, float | int) and abs(cell) >= EXACT_BELOW:
+        # The digits that follow would be those of the nearest binary number, and look genuine.
+        return format(Decimal(f"{cell:.{DIGITS_KEPT}g}"), "f")
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     if isinstance(cell, datetime) and cell.time() == time():

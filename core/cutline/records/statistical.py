@@ -70,7 +70,7 @@ def read_statistical(path: Path, options: ReadOptions) -> Reading:
         if unanswered and not pa.types.is_temporal(values.type) and values.null_count < len(values):
             found = pc.is_in(values, pa.array(unanswered).cast(values.type))
             values = pc.if_else(found, None, values)
-            notes.append(f"In “{name}”, {listed(labels[code] for code in unanswered)} is missing.")
+            notes.append(f"In “{name}”, read {listed(labels[c] for c in unanswered)} as missing.")
         if (width := _PADDED.fullmatch(formats.get(name, ""))) and is_numeric(values.type):
             values = pc.utf8_lpad(as_text(values), int(width[1]), "0")
         # These programs have no missing text but the empty one.

@@ -1,7 +1,6 @@
 """The update sequence: read the new, changed and removed rows against a run's records."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +12,8 @@ from cutline.records import text
 from cutline.records.conventions import reconcile
 from cutline.records.counterparts import match_columns
 from cutline.records.headers import counted, find_column, listed
-from cutline.records.read import Input, read_table, rename
-from cutline.records.reading import DEFAULTS, Reading, ReadOptions, stem_of
+from cutline.records.read import Input, place_of, read_table, rename, source_names
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
 from cutline.records.sources import combine_sources, suggest_id
 from cutline.records.stacked import SOURCE_COLUMN
@@ -130,7 +129,7 @@ class UpdateJob:
                 f"{reading.name} has rows of {listed(stated)}, not only “{self.source}”."
             )
         file = next(filter(lambda each: each is not None, (self.records, self.remove)))
-        stem = stem_of(Path(file)) if isinstance(file, Path | str) else None
+        stem = source_names([place])[0] if (place := place_of(file)) else None
         for name in (self.source, *stated, stem, names[0] if len(names) == 1 else None):
             if name in names:
                 return str(name)

@@ -27,11 +27,11 @@ def import_file(
         typer.Argument(metavar="pairs|truth|decisions", help="What it holds."),
     ],
     file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="A table, or a folder of Parquet parts.")
+        str, typer.Argument(metavar="FILE", help="A table, or a folder of Parquet parts.")
     ],
     options: ReadOptions,
     records: Annotated[
-        list[Path] | None,
+        list[str] | None,
         typer.Option(metavar="FILE", help="Pairs: the records. Repeat it for each source."),
     ] = None,
     id_column: Annotated[

@@ -18,7 +18,7 @@ from cutline.interop.readers.references import RecordReferences, read_sides
 from cutline.interop.readers.repeats import without_repeats
 from cutline.quality.opinions import ELSEWHERE
 from cutline.records.headers import counted, find_column, listed, require_column
-from cutline.records.read import Input, read_table
+from cutline.records.read import Input, place_of, read_table
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
 from cutline.review.answers import Answers
@@ -63,7 +63,7 @@ def read_decisions(
     options: ReadOptions = DEFAULTS,
 ) -> ImportedDecisions:
     """`reviewer` is claimed for the rows that name none. CROW's file names carry one."""
-    path = Path(source) if isinstance(source, Path | str) else None
+    path = place if isinstance(place := place_of(source), Path) else None
     reading = _table(path, options) if path else read_table(source, options)
     exported = [export.action.file for origin in extracts for export in origin.exports]
     reviewer = reviewer.strip() or results.reviewer_of(reading.name, exported)

@@ -27,8 +27,16 @@ from cutline.interop.splink.settings import SplinkSettings
 from cutline.progress import Progress, silent
 from cutline.quality.truth import PairTruth
 from cutline.records.headers import counted, find_column
-from cutline.records.read import Input, Loaded, Sources, load_records, read_table, source_names
-from cutline.records.reading import DEFAULTS, Reading, ReadOptions, stem_of
+from cutline.records.read import (
+    Input,
+    Loaded,
+    Sources,
+    load_records,
+    place_of,
+    read_table,
+    source_names,
+)
+from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records
 from cutline.runs.as_splink import with_dates
 from cutline.runs.run import Run
@@ -172,7 +180,7 @@ def _records(
 
 
 def _stem(table: Input) -> str:
-    return stem_of(Path(table)) if isinstance(table, Path | str) else "records"
+    return source_names([place])[0] if (place := place_of(table)) else "records"
 
 
 def _listed(records: Sources) -> Sequence[Input] | Mapping[str, Input]:
@@ -190,7 +198,7 @@ def _load(
 ) -> Loaded:
     """Of the reading options, only the encoding and those that name a source are for records."""
     tables = list(given.values() if isinstance(given, Mapping) else given)
-    paths = [Path(table) for table in tables if isinstance(table, Path | str)]
+    paths = list(filter(None, map(place_of, tables)))
     names = given if isinstance(given, Mapping) else source_names(paths)
     sources = tuple(f"{name}:" for name in names)
     mapping = {old: new for old, new in files.options.mapping.items() if old.startswith(sources)}

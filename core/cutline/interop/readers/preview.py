@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from cutline.errors import InputError
 from cutline.interop.crow.results import is_bare_parquet
-from cutline.records.read import Input, read_table
+from cutline.records.read import Input, place_of, read_table
 from cutline.records.reading import Reading, ReadOptions, format_of
 
 ROWS = 50
@@ -15,8 +15,8 @@ ROWS = 50
 
 def preview(source: Input, options: ReadOptions) -> Reading:
     """Parquet, in which predictions run to gigabytes, is not read past its first rows."""
-    path = Path(source) if isinstance(source, Path | str) else None
-    if path is None or (format_of(path) != "parquet" and not is_bare_parquet(path)):
+    path = place_of(source)
+    if not isinstance(path, Path) or (format_of(path) != "parquet" and not is_bare_parquet(path)):
         reading = read_table(source, options)
         return replace(reading, table=reading.table.slice(0, ROWS))
     from pyarrow.dataset import dataset
