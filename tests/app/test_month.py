@@ -78,3 +78,14 @@ def test_shifted_ids_and_unknown_columns_hold_an_update_back(ui, linked, tmp_pat
     ui.click("These ids now stand for other people")
     ui.click("Update")
     assert ui.session.run.scored.update.changed == 20
+
+
+def test_an_update_takes_its_ids_from_the_chosen_column(ui, linked, tmp_path):
+    rows = people().table[:5].rename_columns({"id": "x"})
+    ui.open(linked, "data")
+    ui.click("Update…")
+    choose(ui, "new and changed rows", rows, tmp_path / "may.csv")
+    assert "no column “id”" in ui.text()
+    ui.qtbot.keyClick(ui.field("Id column"), Qt.Key.Key_Down)
+    ui.wait()
+    assert "already has these rows" in ui.text()

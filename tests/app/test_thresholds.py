@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 
 from cutline.governance.identity import Identity
 from cutline.project import Project
+from cutline.quality.events import AcceptancePlanned
 from cutline.quality.truth import EntityTruth
 from cutline.synthetic.pilot import pilot_pairs, pilot_spec
 from cutline_app.screens.thresholds.screen import TABS
@@ -132,7 +133,9 @@ def test_the_tuners_threshold_accepts_the_pairs_that_it_counted(ui, screen, proj
 
 def test_an_acceptance_test_is_fixed_and_then_judged(ui, screen, project):
     tab = open_tab(ui, screen, "Acceptance")
+    set_number(ui, "Seed", "7")
     ui.click("Fix the rule and draw")
+    assert [event.action.seed for event in project.store.events(AcceptancePlanned)] == [7]
     assert tab.table.cell(0, "Outcome") == "open"
     answer(project, PAIRS, project.quality.acceptance_queues()[0])
     ui.session.sync()

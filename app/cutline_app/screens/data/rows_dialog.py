@@ -9,7 +9,9 @@ from cutline.records.records import Records
 from cutline_app.screens.data.mapping import MappingDialog
 from cutline_app.screens.imports.dialog import TableDialog
 from cutline_app.session import Session
-from cutline_app.widgets.controls import Button
+from cutline_app.widgets.controls import Button, Choice
+from cutline_app.widgets.layouts import row
+from cutline_app.widgets.text import Label
 
 
 class RowsDialog(TableDialog):
@@ -21,8 +23,10 @@ class RowsDialog(TableDialog):
         super().__init__(session, parent, title, intro, page)
         self._records, self._mapping = records, dict[str, str]()
         self.shown: Reading | None = None
+        self.id: Choice[str | None] = Choice("Id column", {"Automatic": None})
         self.map = Button("Map columns…", self._ask_for_mapping)
-        self.buttons.insertWidget(1, self.map)
+        self.id.setFixedWidth(150)
+        self.buttons.insertLayout(1, row(self.map, Label("Id column", "quiet"), self.id, gap=8))
 
     @property
     def options(self) -> ReadOptions:
@@ -31,12 +35,17 @@ class RowsDialog(TableDialog):
     def add_file(self, what: str, *, folders: bool = False) -> None:
         super().add_file(what, folders=folders)
         self.file.changed.connect(lambda: self._mapping.clear())
+        self.file.changed.connect(lambda: self.id.choose(None))
 
     def show_reading(self, reading: Reading | None) -> None:
         """Also called when the mapping changes."""
         super().show_reading(reading)
         self.shown = reading
-        self.map.setEnabled(reading is not None)
+        for control in (self.map, self.id):
+            control.setEnabled(reading is not None)
+        if reading is not None:
+            names = [self._mapping.get(name, name) for name in reading.table.column_names]
+            self.id.set_options({"Automatic": None} | {f"“{name}”": name for name in names})
 
     def _ask_for_mapping(self) -> None:
         def adopt(mapping: dict[str, str]) -> None:

@@ -40,7 +40,8 @@ class UpdateDialog(RowsDialog):
         self.reused.hide()
         self.ok.setText("Update")
         self.file.changed.connect(self._start_again)
-        for signal in (self.remove.changed, self.source.currentIndexChanged, self.reused.clicked):
+        choices = (self.id.currentIndexChanged, self.source.currentIndexChanged)
+        for signal in (self.remove.changed, *choices, self.reused.clicked):
             signal.connect(self._try_out)
         self.show_reading(None)
 
@@ -66,6 +67,7 @@ class UpdateDialog(RowsDialog):
             path,
             self.source.value,
             self.remove.path,
+            self.id.value,
             options=self.options,
             ids_reused=self.reused.isChecked(),
         )

@@ -6,12 +6,11 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from cutline.progress import Progress
-from cutline.records.reading import Reading
 from cutline.records.records import Records
 from cutline.register.lookup import TOP, Found, Lookup
 from cutline_app.screens.data.rows_dialog import RowsDialog
 from cutline_app.session import Session
-from cutline_app.widgets.controls import Choice, count_box
+from cutline_app.widgets.controls import count_box
 
 Question = Callable[[Lookup, str | None, Progress], Found]
 """Given the look-up, and the source that the records are new to."""
@@ -29,20 +28,13 @@ class LookupFileDialog(RowsDialog):
         super().__init__(session, parent, "Look up a file", "", "keeper", records)
         self._ask = ask
         self.add_file("Records")
-        self._id: Choice[str | None] = self.add("Id column", Choice("", {"Automatic": None}))
         self._top = self.add("Best entities", count_box("", TOP, 1, 100, suffix=" for each record"))
         self.add_preview()
         self.ok.setText("Look up")
         self.file.set([path])
 
-    def show_reading(self, reading: Reading | None) -> None:
-        super().show_reading(reading)
-        if reading is not None:
-            names = [self.options.mapping.get(name, name) for name in reading.table.column_names]
-            self._id.set_options({"Automatic": None} | {f"“{name}”": name for name in names})
-
     def submit(self) -> None:
-        path, top, ids, options = self.chosen(), self._top.value(), self._id.value, self.options
+        path, top, ids, options = self.chosen(), self._top.value(), self.id.value, self.options
         self._ask(
             lambda lookup, source, progress: lookup.find(
                 path, top, source=source, id_column=ids, options=options, progress=progress

@@ -2,7 +2,7 @@
 
 from cutline.quality.acceptance import AcceptanceRule, BandClaim
 from cutline_app import failures, formatting
-from cutline_app.screens.thresholds.controls import BitsBox, labelled
+from cutline_app.screens.thresholds.controls import BitsBox, SeedBox, labelled
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.snapshot import Snapshot
 from cutline_app.session import Session
@@ -25,9 +25,10 @@ class AcceptanceTab(ThresholdsPanel):
             "Should be", {"matches": "match", "non-matches": "non-match"}
         )
         self._tolerance = number_box("Error rate that fails", 5, 0.1, 50, suffix="%")
+        self._seed = SeedBox()
         self._rule = Label(wrap=True)
         self._fix = Button("Fix the rule and draw", self._plan, "primary")
-        fields = map(labelled, (self._low, self._high, self._claim, self._tolerance))
+        fields = map(labelled, (self._low, self._high, self._claim, self._tolerance, self._seed))
         planning = Card(
             "Test a band",
             row(*fields, STRETCH),
@@ -87,9 +88,9 @@ class AcceptanceTab(ThresholdsPanel):
     def _plan(self) -> None:
         tests, run = self.session.project.quality.acceptance, self.snapshot.run
         low, high, tolerance = self._low.value(), self._high.value(), self._tolerance.value() / 100
-        claim = self._claim.value
+        claim, seed = self._claim.value, self._seed.seed
         self.session.run_task(
-            lambda _: tests.plan(run, low, high, claim, tolerance), title="Drawing the test"
+            lambda _: tests.plan(run, low, high, claim, tolerance, seed), title="Drawing the test"
         )
 
     def _open_review(self) -> None:

@@ -1,7 +1,7 @@
 """Inputs that several of the screen's parts use."""
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QDoubleSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QVBoxLayout, QWidget
 
 from cutline_app.widgets.layouts import column
 from cutline_app.widgets.text import Label, explain_terms
@@ -31,6 +31,18 @@ class BitsBox(QDoubleSpinBox):
         if value != self.value():
             with QSignalBlocker(self):
                 self.setValue(value)
+
+
+class SeedBox(QSpinBox):
+    def __init__(self) -> None:
+        super().__init__(minimum=-1, maximum=2**31 - 1)
+        self.setSpecialValueText("random")
+        self.setAccessibleName("Seed")
+        self.setValue(-1)
+
+    @property
+    def seed(self) -> int | None:
+        return None if self.value() < 0 else self.value()
 
 
 def labelled(field: QWidget) -> QVBoxLayout:

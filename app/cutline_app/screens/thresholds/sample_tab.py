@@ -7,6 +7,7 @@ from cutline.quality.planner import Plan
 from cutline.quality.sample import Sample
 from cutline.quality.sampling import MOST_LABELS
 from cutline_app import formatting
+from cutline_app.screens.thresholds.controls import SeedBox
 from cutline_app.screens.thresholds.headline import Headline
 from cutline_app.screens.thresholds.panel import ThresholdsPanel
 from cutline_app.screens.thresholds.snapshot import Snapshot
@@ -47,9 +48,7 @@ class SampleTab(ThresholdsPanel):
         targets = session.project.governance.state.targets
         size = (targets and targets[-1].action.sample_size) or _USUAL_SIZE
         self._size = count_box("Sample size", size, 1, MOST_LABELS, suffix=" pairs")
-        self._seed = count_box("Seed", -1, -1, 2**31 - 1)
-        self._seed.setSpecialValueText("random")
-        self._seed.setGroupSeparatorShown(False)
+        self._seed = SeedBox()
         self._fresh = QCheckBox("Start afresh, without the labels so far")
         self._draw = Button("Draw a sample", self._draw_sample)
         self._time = Label("", "muted")
@@ -169,10 +168,7 @@ class SampleTab(ThresholdsPanel):
     def _draw_sample(self) -> None:
         quality, size = self.session.project.quality, self._size.value()
         accept = self.session.thresholds.accept
-        seed, fresh = (
-            None if self._seed.value() < 0 else self._seed.value(),
-            self._fresh.isChecked(),
-        )
+        seed, fresh = self._seed.seed, self._fresh.isChecked()
         self.session.run_task(
             lambda progress: quality.draw_sample(
                 size, seed, fresh=fresh, accept=accept, progress=progress
