@@ -1,6 +1,7 @@
 """How the model was reached: the prior, EM's convergence, blocking and any doubts."""
 
 from cutline.engine.blocking.blocks import all_pairs
+from cutline.engine.model.model import Model
 from cutline.runs.run import Run
 from cutline.spec.blocking import BlockingRule
 from cutline.workshop.tables import table_of
@@ -39,15 +40,9 @@ class EstimationPanel(ModelPanel):
 
     def show_run(self, run: Run) -> None:
         self._show_tiles(run)
-        rounds = run.model.rounds
-        numbers = range(1, len(rounds) + 1)
-        series = [each.matches for each in rounds], [each.change for each in rounds]
-        self.convergence.setVisible(bool(rounds))
-        for plot, values in zip((self.matches, self.change), series, strict=True):
-            plot.plotItem.clear()
-            line(plot, numbers, values, colours().blue, symbol="o")
-            plot.set_ticks("bottom", whole_ticks(len(rounds)))
-            plot.plotItem.setYRange(0, max(values, default=0) * 1.1 or 1, padding=0.02)
+        self.convergence.setVisible(bool(run.model.rounds))
+        # Building the charts and drawing in them would stall the window, if done in one turn.
+        self.session.load(self, lambda _: run.model, self._draw, "charts")
         self.doubts.setText(
             "\n\n".join(map(str, run.model.doubts))
             or "None: nothing needs an approver’s attention."
@@ -64,6 +59,15 @@ class EstimationPanel(ModelPanel):
         if blocked:
             workshop = self.bench.workshop
             self.session.load(self, lambda _: workshop.blocking(), self._show_rules)
+
+    def _draw(self, model: Model) -> None:
+        rounds = model.rounds
+        series = [each.matches for each in rounds], [each.change for each in rounds]
+        for plot, values in zip((self.matches, self.change), series, strict=True):
+            plot.plotItem.clear()
+            plot.set_ticks("bottom", whole_ticks(len(rounds)))
+            plot.plotItem.setYRange(0, max(values, default=0) * 1.1 or 1, padding=0.02)
+            line(plot, range(1, len(rounds) + 1), values, colours().blue, symbol="o")
 
     def _show_rules(self, costs: dict[BlockingRule, int]) -> None:
         rows = ((rule.in_words(), pairs) for rule, pairs in costs.items())
