@@ -223,6 +223,7 @@ def test_an_approver_sees_a_change_to_the_result_and_signs_for_it(ui, team):
     ui.click("Cancel")
     assert f"+0 / −{lost}" in ui.text()
     click_tab(ui, "Links gained and lost")
+    assert ui.field("Changed links").table.num_rows == lost
     ui.click("Sign for this result…")
     ui.click("I acknowledge")
     fill(ui, "Sign", Reason="They are different firms")

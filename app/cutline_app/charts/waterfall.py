@@ -26,7 +26,7 @@ _GAP = 6
 _MOST_TERMS = 18
 _SLANT = 30
 """Degrees, for names that do not fit side by side."""
-_LONGEST_SLANTED = 130
+_LONGEST_SLANTED = 160
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 
 
@@ -81,7 +81,7 @@ class Waterfall(QWidget):
         self._band: Thresholds | None = None
 
     def show_terms(self, terms: Sequence[Term], band: Thresholds | None = None) -> None:
-        """A missing value gets no bar."""
+        """A missing value gets no bar, and a term that rounds to nothing is grey."""
         terms, self._folded = _fold([term for term in terms if term.bits or term.gamma != -1])
         theme, ends = colours(), [0.0, *accumulate(term.bits for term in terms)]
         self.bars = []
@@ -89,7 +89,8 @@ class Waterfall(QWidget):
             colour = theme.blue if term.bits >= 0 else theme.orange
             is_prior = term.comparison is None and term.name.lower() == "prior"
             name = term.name.replace("_", " ")
-            self.bars.append(Bar(name, start, end, theme.grey if is_prior else colour))
+            neutral = is_prior or not round(term.bits, 1)
+            self.bars.append(Bar(name, start, end, theme.grey if neutral else colour))
         self.bars.append(Bar("total", 0.0, ends[-1], theme.text))
         self._band = band
         self.setAccessibleDescription(", ".join(f"{bar.name} {bar.figure}" for bar in self.bars))

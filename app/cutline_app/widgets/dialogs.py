@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
@@ -69,6 +69,11 @@ class FormDialog(QDialog):
         if self.focusWidget() is None and field.focusPolicy() != Qt.FocusPolicy.NoFocus:
             field.setFocus()
         return field
+
+    def warn(self) -> Self:
+        """For an action that can do harm, whose button should not invite a click."""
+        self.ok.setProperty("kind", "danger")
+        return self
 
     def ask(self, action: Callable[[], object]) -> None:
         """Show the form and return at once. `action` runs when the user confirms."""
@@ -146,8 +151,8 @@ class FormDialog(QDialog):
 
 
 def confirm(parent: QWidget, title: str, text: str, ok: str, action: Callable[[], object]) -> None:
-    """Ask before doing something. `ok` names the action."""
-    FormDialog(parent, title, text, ok).ask(action)
+    """Ask before doing something that loses work. `ok` names the action."""
+    FormDialog(parent, title, text, ok).warn().ask(action)
 
 
 class PassphraseDialog(FormDialog):

@@ -19,7 +19,7 @@ class FieldRows(QFormLayout):
         self, *controls: QWidget, role: Role = "quiet", gap: int = 8, width: int = 0
     ) -> None:
         super().__init__(horizontalSpacing=12, verticalSpacing=gap)
-        self._role, self._width = role, width
+        self._role, self.caption_width = role, width
         self.setContentsMargins(0, 0, 0, 0)
         self.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
         self.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -30,8 +30,8 @@ class FieldRows(QFormLayout):
     def add(self, title: str, field: Part) -> None:
         caption = Label(title, self._role)
         caption.setMinimumHeight(_CAPTION_HEIGHT)
-        if caption.sizeHint().width() < self._width:
-            caption.setMinimumWidth(self._width)
+        if caption.sizeHint().width() < self.caption_width:
+            caption.setMinimumWidth(self.caption_width)
         self.addRow(caption, field)
 
 
@@ -43,7 +43,6 @@ class TickList(QListWidget):
         for name in names:
             state = Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
             QListWidgetItem(name, self).setCheckState(state)
-        self.setCurrentRow(0)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(26 * min(max(self.count(), 1), rows) + 8)
 

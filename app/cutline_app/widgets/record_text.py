@@ -39,14 +39,14 @@ def spoken(line: Line, separator: str = "; ") -> str:
 
 
 def folded_text(lines: Sequence[Line], *, with_values: bool) -> str:
-    """`Same: City Leeds.  Blank: Fax.`"""
+    """`Same: City “Leeds”.  Blank: Fax.`"""
     if not with_values:
         return "Folded away: " + ", ".join(field_title(line.name) for line in lines)
     parts: dict[str, list[str]] = {
         lead: [] for lead in ("Same", "Also", "Left only", "Right only", "Blank")
     }
     for line in lines:
-        texts = [value.text if value else "–" for value in line.values]
+        texts = [f"“{value.text}”" if value else "–" for value in line.values]
         if not any(line.values):
             parts["Blank"].append(field_title(line.name))
         elif len(set(texts)) == 1:

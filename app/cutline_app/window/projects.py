@@ -49,7 +49,7 @@ class Projects(QObject):
             question = FormDialog(self.pages, "Discard unfinished work?", text, "Discard")
             question.cancel.setText("Keep working")
             question.cancel.setFocus()
-            question.ask(discard)
+            question.warn().ask(discard)
         else:
             action()
 

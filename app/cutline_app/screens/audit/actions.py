@@ -133,7 +133,7 @@ def unlock(parent: QWidget, folder: Path, then: Callable[[], object], cause: str
 
 def mend(session: Session, parent: QWidget, fault: Fault, then: Callable[[], object]) -> None:
     form = FormDialog(parent, "Mend the project?", f"{fault.text}\n\n{fault.remedy}", "Mend")
-    reason = form.add("Reason", QLineEdit())
+    reason = form.add("Reason", text_box("", placeholder="It goes in the audit log"))
 
     def submit() -> None:
         why = reason.text()
@@ -189,7 +189,7 @@ def _offer_trust(session: Session, parent: QWidget, folder: Path, error: Unfamil
         "yourself. Otherwise somebody has changed the log: tell the project’s owner."
     )
     form = FormDialog(parent, "This is not the log that you saw here", intro, "Trust this log")
-    form.ok.setDefault(False)
+    form.warn().ok.setDefault(False)
 
     def work(progress: Progress) -> Project:
         verify_folder(folder, Rules, trust=True, progress=progress)

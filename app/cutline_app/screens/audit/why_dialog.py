@@ -14,7 +14,7 @@ from cutline_app.screens.audit.questions import Question, facts
 from cutline_app.screens.review.preferences import Place
 from cutline_app.screens.review.record_table import record_table
 from cutline_app.session import Session
-from cutline_app.widgets.cards import Banner, BannerTone, Card
+from cutline_app.widgets.cards import Banner, BannerTone, Card, EmptyState
 from cutline_app.widgets.controls import Button, Choice, text_box
 from cutline_app.widgets.dialogs import choose_save_path
 from cutline_app.widgets.layouts import STRETCH, add, clear
@@ -25,6 +25,7 @@ from cutline_app.widgets.text import Label
 
 _INTRO = "See the chain of links between two records, or why there is none."
 _HINT = "An id, or any words of the record"
+_FINDING = "As you type, records are listed here. Click one to pick it."
 
 
 class WhyDialog(Question):
@@ -56,6 +57,7 @@ class WhyDialog(Question):
         self.save.setEnabled(False)
         self.buttons.insertWidget(0, self.save)
         self.ok.on_click = self._ask
+        self.answer.addWidget(EmptyState("Name two records", _FINDING))
         self.resize(980, 680)
 
     def _search(self, box: QLineEdit, words: str) -> None:

@@ -90,4 +90,6 @@ class MappingDialog(FormDialog):
 
 
 def _first(values: pa.ChunkedArray) -> str:
-    return str(next(iter(values[:100].drop_null().to_pylist()), ""))[:30]
+    """A column that only a later source has starts with many blanks."""
+    place = values.is_valid().index(True).as_py()
+    return str(values[place].as_py())[:30] if place >= 0 else ""

@@ -19,7 +19,7 @@ class UndoDialog(FormDialog):
         self.table = ArrowTable("Imports", empty="No import of decisions or truth is in force.")
         self.table.setMinimumHeight(200)
         self.body.insertWidget(0, self.table, 1)
-        self.reason = self.add("Reason", text_box("Reason"))
+        self.reason = self.add("Reason", text_box("", placeholder="It goes in the audit log"))
         self.setMinimumWidth(760)
         session.load(self, lambda _: self._imports.standing(), self._show)
 

@@ -75,7 +75,8 @@ class LevelsPanel(StudyPanel):
     def _show(self, placed: PlacedLevels) -> None:
         self._placements = placed.placements
         gains = [placement.gain for placement in placed.placements]
-        self.card.hint.setText(f"{formatting.number(sum(gains), 2)} bits gained for the mean match")
+        gained = f"a match gains {formatting.number(sum(gains), 2)} bits on average"
+        self.card.hint.setText(gained if any(gains) else "no better cuts were found")
         self.table.set_table(placements_table(placed).drop_columns("Matches"))
         if gains:
             self.table.select_row(int(np.argmax(gains)))

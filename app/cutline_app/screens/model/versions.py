@@ -3,6 +3,7 @@
 import html
 from functools import partial
 from itertools import cycle
+from textwrap import shorten
 
 from cutline.engine.model.model import LevelFit, Model
 from cutline.runs.run import Run
@@ -35,7 +36,9 @@ class VersionsPanel(ModelPanel):
         versions.header.addWidget(self.rescore)
         self.base = Choice[int]("Changes since")
         self.base.currentIndexChanged.connect(self._show_changes)
-        self.changes = ArrowTable("Changes of weight", formats=FORMATS, empty="It has no m and u.")
+        self.changes = ArrowTable(
+            "Changes of weight", formats=FORMATS, lines=2, empty="It has no m and u."
+        )
         self.changes.row_selected.connect(self._chart)
         self.spec_changes = ElidedLabel("", "muted")
         changes = Card("Changes", (self.changes, 1), self.spec_changes)
@@ -43,7 +46,7 @@ class VersionsPanel(ModelPanel):
         self.history = Plot("Weights by version", "version", "bits")
         self.history.add_legend((-1, 1))
         self.history_card = Card("History", (self.history, 1))
-        self._moves = holder(row((changes, 3), (self.history_card, 2)))
+        self._moves = holder(row((changes, 2), (self.history_card, 1)))
         self._first = EmptyState(
             "This is the first version",
             "Once m and u are estimated again, this shows how each weight has moved.",
@@ -129,7 +132,7 @@ class VersionsPanel(ModelPanel):
                 range(1, len(fits) + 1),
                 weights,
                 colour,
-                html.escape(key[1]),
+                html.escape(shorten(key[1], 20, placeholder="…")),
                 symbol=symbol,
             )
         self.history.describe(f"The weights of the levels of {name}, in versions 1 to {len(fits)}")

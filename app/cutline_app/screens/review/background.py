@@ -23,7 +23,7 @@ _BLIND = (
     "The weight, the links, the other candidates and other people's verdicts are hidden, "
     "so that your answer is independent evidence."
 )
-_ROOM_FOR_BOTH = 230
+_ROOM_FOR_BOTH = 210
 
 
 class Background(Card):

@@ -70,6 +70,7 @@ class DisplayDialog(FormDialog):
         names = [subject.name for subject in subjects(shown)]
         ordered = dict.fromkeys([*(name for name in place.order if name in names), *names])
         self.fields = TickList(ordered, set(names) - set(place.hidden), 10)
+        self.fields.setCurrentRow(0)
         self.fields.setAccessibleName("Fields shown")
         self.fields.setDragDropMode(TickList.DragDropMode.InternalMove)
         up, down = (

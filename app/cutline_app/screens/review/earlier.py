@@ -12,9 +12,8 @@ _MOST_TOLD = 8
 def earlier_verdicts(review_session: ReviewSession) -> str:
     review, run = review_session.review, review_session.run
     if review_session.queue.grouping is None:
-        return ";  ".join(given_verdicts(review, run, *review_session.pair)) or _lapsed(
-            review_session
-        )
+        said = ";  ".join(given_verdicts(review, run, *review_session.pair))
+        return f"Earlier – {said}" if said else _lapsed(review_session)
     if not review_session.queue.adjudicates:
         return ""
     outcomes, members = review_session.state.outcomes, np.concatenate(review_session.groups)
@@ -23,7 +22,7 @@ def earlier_verdicts(review_session: ReviewSession) -> str:
     inside = inside[np.argsort(outcomes.outcome[inside], kind="stable")[:_MOST_TOLD]]
     told = []
     for pair in zip(outcomes.left[inside].tolist(), outcomes.right[inside].tolist(), strict=True):
-        ids = " and ".join(run.records.key(record)[1] for record in pair)
+        ids = " and ".join(record_name(run, record) for record in pair)
         told.append(f"{ids} – {', '.join(given_verdicts(review, run, *pair))}")
     return ";  ".join(told)
 

@@ -17,6 +17,8 @@ from cutline_app.widgets.layouts import holder, row, scrolling
 from cutline_app.widgets.record_text import field_title
 from cutline_app.widgets.text import Label
 
+_CAPTIONS = 110
+
 
 class FilterDialog(FormDialog):
     def __init__(
@@ -24,6 +26,7 @@ class FilterDialog(FormDialog):
     ) -> None:
         intro = "A pair joins the queue when it passes everything that you set."
         super().__init__(parent, "Filter pairs into a queue", intro, "Review these pairs")
+        self.form.caption_width = _CAPTIONS
         self._session, self._remember = session, remember
         self._shown = session.project.review.shown(run)
         weights = run.pairs.weight
@@ -35,9 +38,10 @@ class FilterDialog(FormDialog):
         self.source = self.add("Source", Choice("", {"Any source": "", **sources}))
         self.column = Choice("Field", {name: name for name in self._shown.columns} or {"None": ""})
         self.text = text_box("Value", placeholder="Text in either record")
-        self.add("Field holds", holder(row(self.column, (self.text, 1))))
+        self.add("Field holds", holder(row((self.column, 1), (self.text, 1))))
         self.levels: dict[str, Choice[int | None]] = {}
-        pattern = FieldRows(role="body", gap=6)
+        pattern = FieldRows(role="body", gap=6, width=_CAPTIONS)
+        pattern.setContentsMargins(0, 0, 4, 0)
         for comparison in run.model.spec.comparisons:
             if comparison.name in run.pairs.gammas:
                 gammas = reversed(range(len(comparison.levels)))
@@ -53,7 +57,7 @@ class FilterDialog(FormDialog):
         if self.levels:
             self.body.addWidget(Label("Agreement pattern", "heading"))
             self.body.addWidget(scrolling(pattern), 1)
-        self.resize(600, min(330 + 42 * len(self.levels), 660))
+        self.resize(600, min(300 + 38 * len(self.levels), 700))
 
     def submit(self) -> None:
         chosen = {name: choice.value for name, choice in self.levels.items()}

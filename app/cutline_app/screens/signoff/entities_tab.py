@@ -130,7 +130,7 @@ class EntityHistoryDialog(FormDialog):
         self._entity = self.add("Entity", number_box("Entity", entity, 1, 1e15, digits=0, step=1))
         self._entity.setGroupSeparatorShown(False)
         self._fate = self.add("", Label(wrap=True))
-        self._rows = self.add("", ArrowTable("History", formats=_AS_IDS))
+        self._rows = self.add("", ArrowTable("History", formats=_AS_IDS, stretch="Change"))
         self._rows.setMinimumHeight(220)
         self.setMinimumWidth(600)
         self.cancel.hide()

@@ -73,4 +73,4 @@ def _confirm(parent: QWidget, session: Session, plan: ErasurePlan) -> None:
             "Erasing",
         )
 
-    form.ask(submit)
+    form.warn().ask(submit)

@@ -61,7 +61,8 @@ class AdmitDialog(Form):
 
 def role_boxes(form: Form, roles: list[Role]) -> dict[Role, QCheckBox]:
     boxes = {role: QCheckBox(f"{role.capitalize()}: {DUTIES[role]}") for role in roles}
-    form.add("Roles", holder(column(*boxes.values(), gap=6)))
+    listed = form.add("Roles", holder(column(*boxes.values(), gap=6)))
+    listed.setContentsMargins(0, 7, 0, 0)  # The first is then level with the caption.
     return boxes
 
 

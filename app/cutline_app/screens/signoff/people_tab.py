@@ -86,9 +86,10 @@ class PeopleTab(Tab):
         name = form.add("Name", text_box("Name", person.name if person else ""))
         key = form.add("Public key", text_box("Public key", person.key if person else ""))
         for box in (name, key):
-            box.setReadOnly(person is not None)
+            box.setEnabled(person is None)
             box.setCursorPosition(0)
         roles = role_boxes(form, [r for r in ROLES if not person or r not in person.roles])
+        (next(iter(roles.values())) if person else name).setFocus()
         form.ask(lambda: form.governance.grant(key.text(), name.text(), *ticked(roles)))
 
     def _ask_revoke(self) -> None:

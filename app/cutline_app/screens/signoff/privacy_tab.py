@@ -32,9 +32,7 @@ class PrivacyTab(Tab):
             row(self._restrict, STRETCH),
         )
         self._period = Label(wrap=True)
-        self._extracts = ArrowTable(
-            "Stored extracts", stretch="Records", empty="No records are stored yet."
-        )
+        self._extracts = ArrowTable("Stored extracts", empty="No records are stored yet.")
         self._buttons = (
             Button("Set the retention period…", self._ask_period),
             Button("Erase old extracts…", lambda: ask_extracts(self, session)),

@@ -20,7 +20,7 @@ class ProposeDialog(Form):
     def __init__(self, session: Session, parent: QWidget) -> None:
         intro = "Nothing changes until an approver has read the evidence and signed."
         super().__init__(parent, session, "Propose thresholds", intro, "Propose")
-        self.setMinimumWidth(760)
+        self.setMinimumWidth(820)
         self._reason = self.add_reason("Why these thresholds suit what the links are for")
         working = session.thresholds
         self._accept, self._reject = (

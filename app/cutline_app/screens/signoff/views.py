@@ -81,6 +81,13 @@ class LinksView(View):
         listing = Card("", row(self._side, self._count, STRETCH), (self.table, 1))
         row((listing, 1), (Card("", (self._pair, 1)), 2), parent=self)
 
+    def start(self, preview: ProposalPreview) -> None:
+        def open_side(any_gained: bool) -> None:
+            self._side.choose(any_gained)
+            self.recompute()
+
+        self.load(lambda: len(preview.visible.changes.gained) > 0, open_side)
+
     def compute(self, preview: ProposalPreview) -> None:
         gained = self._side.value
 

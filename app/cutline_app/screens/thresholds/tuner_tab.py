@@ -87,7 +87,7 @@ class TunerTab(ThresholdsPanel):
         self._use.setEnabled(True)
         self._best.setText(f"Accept from {threshold(self._threshold)}")
         chance = probability(np.array(tuned.threshold - self.snapshot.run.model.even_odds))
-        note = f"That is a match probability of {chance:.4g}. The lowest of equals wins."
+        note = f"That is a match probability of {chance:.4g}. A tie goes to the lower threshold."
         if tuned.non_match_weight != 1:
             note += f" In the rates, each non-match counts {tuned.non_match_weight:,.4g} times."
         self._note.setText(note)

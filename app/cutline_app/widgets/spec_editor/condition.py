@@ -17,7 +17,15 @@ from cutline_app.widgets.layouts import STRETCH, column, holder, row, scrolling
 from cutline_app.widgets.spec_editor.inputs import NumberEntry, StepsBox, options
 from cutline_app.widgets.text import Label
 
-_WIDTHS = {"": 72, "Field": 150, "Against": 150, "Applied to": 150, "Test": 190, "Cut": 70}
+FIRST_COLUMN = 118
+_WIDTHS = {
+    "": FIRST_COLUMN,
+    "Field": 150,
+    "Against": 150,
+    "Applied to": 150,
+    "Test": 190,
+    "Cut": 70,
+}
 _LINES_SHOWN = 6
 _USUAL_CUTS = {"relative_gap": 0.1, "words": 0.6, "grams": 0.6, "numerals": 0}
 

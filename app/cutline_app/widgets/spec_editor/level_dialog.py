@@ -11,7 +11,7 @@ from cutline.spec.levels import Comparison, Level
 from cutline.spec.spec import Spec
 from cutline_app.widgets.controls import text_box
 from cutline_app.widgets.dialogs import FormDialog
-from cutline_app.widgets.spec_editor.condition import ConditionEditor, parts_of
+from cutline_app.widgets.spec_editor.condition import FIRST_COLUMN, ConditionEditor, parts_of
 from cutline_app.widgets.spec_editor.inputs import NumberEntry
 
 
@@ -35,7 +35,8 @@ class LevelDialog(FormDialog):
         if self._tests is not None:
             self.body.insertWidget(0, self._tests, 1)
             self._tests.resized.connect(self.adjustSize)
-            self.setMinimumWidth(930)
+            self.setMinimumWidth(980)
+            self.form.caption_width = FIRST_COLUMN - 6
         self.label = self.add("Name", text_box("", level.label or "", "Named after its test"))
         self.m = self.add("Fix m at", NumberEntry("", level.m, "Estimated"))
         self.u = self.add("Fix u at", NumberEntry("", level.u, "Estimated"))

@@ -104,7 +104,8 @@ class SettingsPage(EditorPage):
 
     def _ask(self) -> None:
         names = options(comparison.name for comparison in self.draft.spec.comparisons)
-        dialog = FormDialog(self, "Add a two-way correction", ok="Add")
+        intro = "It stops two dependent comparisons from counting twice."
+        dialog = FormDialog(self, "Add a two-way correction", intro, "Add")
         first, second = (dialog.add(label, Choice("", names)) for label in ("Between", "And"))
         second.setCurrentIndex(1)
         dialog.ask(
