@@ -8,7 +8,6 @@ import numpy as np
 from cutline.arrays import Ints, marked
 from cutline.engine.scoring.pairs import sides
 from cutline.errors import InputError
-from cutline.governance.events import Exported
 from cutline.governance.governance import Governance
 from cutline.quality.checking import Checking
 from cutline.quality.opinions import ELSEWHERE, OWN_SHARE
@@ -118,14 +117,12 @@ class Queues:
         return np.setdiff1d(np.concatenate(found), self.disclosed())
 
     def disclosed(self) -> Ints:
-        """The keys of the pairs whose verdicts this user has already exported.
+        """The keys of the pairs whose verdicts a release by this user has already shown them.
 
-        A release and the signed log can leave no verdict out, so whoever writes one gives no second
-        opinion on those.
+        A release can leave no verdict out, so whoever makes it gives no second opinion on those.
         """
         me, state = self.review.me.key, self.review.state(self.run)
-        logs = [e for e in self.review.store.events(Exported) if e.action.is_signed_log]
-        made = (event.sequence for event in (*self.register.history(), *logs) if event.actor == me)
+        made = (event.sequence for event in self.register.history() if event.actor == me)
         theirs, shown = by_colleagues(state.log, me), state.log.sequence < max(made, default=0)
         return np.setdiff1d(state.key[theirs & shown], state.key[theirs & ~shown])
 

@@ -69,16 +69,14 @@ def test_an_answer_lifts_the_seal_and_shows_its_dispute(team):
     assert len(team.owner.review.decisions(team.owner.runs.current)) == 2
 
 
-def test_the_signed_log_is_refused_to_an_analyst_and_excuses_anybody_else(team, tmp_path):
+def test_the_signed_log_is_refused_to_an_analyst_but_never_to_the_owner(team, tmp_path):
     bob = team.join("Bob", "analyst")
     say(team, "non-match")
     bob.store.refresh()
     with pytest.raises(Refused, match="second opinion"):
         bob.exports.write("audit", tmp_path / "log.jsonl")
-    team.owner.exports.write("audit", tmp_path / "log.csv")
+    assert team.owner.exports.write("audit", tmp_path / "log.jsonl").files[0].exists()
     assert waiting(team.owner, "second")[0].tolist() == [0]
-    assert "second opinion" in team.owner.exports.write("audit", tmp_path / "log.jsonl").notes[-1]
-    assert not len(waiting(team.owner, "second")[0])
 
 
 @pytest.mark.parametrize("draw", ["sample", "acceptance"])

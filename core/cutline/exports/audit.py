@@ -5,7 +5,6 @@ from cutline.exports.reports import rendered
 from cutline.governance.audit import EventFilter
 from cutline.records.write import FORMATS
 from cutline.releases.export import Export, ExportJob, Written
-from cutline.review.sealing import DISCLOSED
 from cutline.store.log import write_log
 
 
@@ -14,8 +13,8 @@ def _write(job: ExportJob) -> Written:
     if suffix == ".jsonl":
         if job.options.events != EventFilter():
             raise InputError("A .jsonl log verifies only when whole. Clear the filters.")
-        sealed = (run := job.runs.current) and job.review.sealed(run)
-        if sealed and job.governance.roles == ("analyst",):
+        run = job.runs.current
+        if job.governance.roles == ("analyst",) and run and job.review.sealed(run):
             raise Refused(
                 "The signed log holds verdicts on pairs where you may give a blind first or second "
                 "opinion. Give those first, or ask the project’s owner for the log."
@@ -23,7 +22,7 @@ def _write(job: ExportJob) -> Written:
         length = store.head.sequence
         with job.path.open("wb") as file:
             write_log(store.ledger.pages(until=length), file)
-        return Written(length, (DISCLOSED,) if sealed else ())
+        return Written(length)
     events = job.options.events.apply(job.log.table(job.progress))
     if suffix in FORMATS:
         return job.write(events)

@@ -21,7 +21,6 @@ from cutline.releases.export import Export, ExportJob, Options, ReleaseForm, Wri
 from cutline.releases.releases import Releases
 from cutline.releases.staging import Stage, staged
 from cutline.review.result import Result
-from cutline.review.sealing import DISCLOSED
 from cutline.store.artifacts import file_hash
 from cutline.store.atomic import scratch_folder
 from cutline.thresholds import Thresholds
@@ -37,6 +36,10 @@ if TYPE_CHECKING:
     from cutline.runs.runs import Runs
 
 DEFAULTS = Options()
+_UNSEALED = (
+    "A release shows your colleagues’ verdicts, so you will not be asked for a second opinion on "
+    "those given so far."
+)
 
 
 @dataclass(frozen=True)
@@ -187,7 +190,7 @@ class Exports:
         else:
             released, written = self.releases.prepare(export, stage, options, progress)
             if self._review.sealed(job.run):
-                written = replace(written, notes=(*written.notes, DISCLOSED))
+                written = replace(written, notes=(*written.notes, _UNSEALED))
             return released, written
         action = Exported(
             what=export.name,

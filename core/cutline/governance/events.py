@@ -215,9 +215,5 @@ class Exported(Action):
     accept: float | None = None
     sha256: str | None = None
 
-    @property
-    def is_signed_log(self) -> bool:
-        return self.what == "audit" and self.file.lower().endswith(".jsonl")
-
     def sentence(self) -> str:
         return f"exported {'a draft of ' if self.draft else ''}{self.what} as {self.file}"

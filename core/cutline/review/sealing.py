@@ -17,11 +17,6 @@ from cutline.records.headers import counted
 from cutline.review.log import IMPORTED, Log
 from cutline.review.state import ReviewState
 
-DISCLOSED = (
-    "This file shows your colleagues’ verdicts, so you will not be asked for a second opinion on "
-    "those given so far."
-)
-
 
 def by_colleagues(log: Log, key: str) -> Bools:
     """The rows that can be sealed from the holder of a key. Format 1 has no `asked`, nor seals."""
