@@ -12,6 +12,7 @@ import pytest
 import xlsxwriter
 
 from cutline.errors import InputError
+from cutline.governance.identity import Identity
 from cutline.interop.readers.pairs import PairFiles, read_pairs
 from cutline.project import Project
 from cutline.records.fields import Key
@@ -77,6 +78,35 @@ def test_missing_codes_are_missing_and_other_codes_stay(tmp_path):
     frame = pd.DataFrame({"age": [40, "a"]})
     pyreadstat.write_dta(frame, tmp_path / "a.dta", missing_user_values={"age": ["a"]})
     assert cells(tmp_path / "a.dta") == {"age": ["40", None]}
+
+
+@pytest.mark.parametrize(
+    ("other", "towns"),
+    [
+        ({1: "Ayr", 2: "Ely", 3: "Rye"}, ["Ely", "Rye", "7", "Ayr", "Ely", "Rye"]),
+        ({1: "Ely", 2: "Rye", 3: "Ayr"}, ["1", "2", "7", "1", "2", "3"]),
+        (["ELY", "RYE", "AYR"], ["Ely", "Rye", "7", "ELY", "RYE", "AYR"]),
+        (["1", "2", "3"], ["1", "2", "7", "1", "2", "3"]),
+    ],
+)
+def test_labels_are_read_where_codes_would_not_agree(tmp_path, other, towns):
+    def labelled(name, codes, labels):
+        frame = pd.DataFrame({"id": list("abc"), "town": codes})
+        pyreadstat.write_dta(frame, tmp_path / name, variable_value_labels={"town": labels})
+        return tmp_path / name
+
+    ours = labelled("a.dta", [1, 2, 7], {1: "Ely", 2: "Rye"})
+    if isinstance(other, dict):
+        theirs = labelled("b.dta", [1, 2, 3], other)
+    else:
+        theirs = pa.table({"id": list("abc"), "town": other})
+    with closing(Project.create(tmp_path / "project", Identity.generate("Ann"))) as project:
+        records = project.runs.link({"a": ours, "b": theirs}).run.records
+        assert records.table["town"].to_pylist() == towns
+        assert project.lookup().find(ours).enquiries.row(0)["town"] == towns[0]
+        later = labelled("c.dta", [2, 2, 7], {1: "Ely", 2: "Rye"})
+        records = project.runs.update(later, source="a").run.records
+        assert records.table["town"].to_pylist()[:2] == [towns[1]] * 2
 
 
 @pytest.mark.parametrize("suffix", [".sas7bdat", ".xpt", ".dta", ".sav"])

@@ -83,13 +83,14 @@ def load_records(
     known: Sequence[str] = (),
     known_id: str | None = None,
     source_column: str | None = None,
+    stored: pa.Table | None = None,
 ) -> Loaded:
     """Read a file or a table, or several, as records with notes. A mapping names the sources.
 
     With no `id_column`, the ids are in `known_id`, in a column such as `id`, or the row numbers.
     `known` are the column names of a spec or an earlier snapshot, whose spelling is kept.
     A single workbook is several sources if the options give each of them a sheet, and
-    any single file is if it has the `source_column`.
+    any single file is if it has the `source_column`. `stored` are the values that these will meet.
     """
     notes: tuple[str, ...] = ()
     if isinstance(sources, str) or not isinstance(sources, Sequence | Mapping):
@@ -126,7 +127,7 @@ def load_records(
         readings[name] = rename(reading, name, options.mapping)
     if unused:
         raise InputError(f"No file has the column {listed(sorted(unused))}. Correct the mapping.")
-    loaded = combine_sources(readings, id_column, options, known, known_id, source_column)
+    loaded = combine_sources(readings, id_column, options, known, known_id, source_column, stored)
     return replace(loaded, notes=notes + loaded.notes)
 
 
@@ -183,9 +184,9 @@ def rename(reading: Reading, source: str, mapping: Mapping[str, str]) -> Reading
                 "to another name."
             )
     notes = [f"Read the column “{old}” as “{name}”." for old, name in new.items()]
-    return replace(
-        reading, table=reading.table.rename_columns(names), notes=(*reading.notes, *notes)
-    )
+    labels = {new.get(name, name): own for name, own in reading.labels.items()}
+    table = reading.table.rename_columns(names)
+    return replace(reading, table=table, notes=(*reading.notes, *notes), labels=labels)
 
 
 def _mapped(reading: Reading, source: str, key: str) -> str | None:

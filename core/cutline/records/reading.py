@@ -77,6 +77,8 @@ class Reading:
     """By position, the columns that held empty or blank text, as typed and with every row."""
     mapped: tuple[str, ...] = ()
     """The columns whose names a mapping gave or confirmed."""
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each column of labelled numbers, the label of each code."""
 
     def row(self, index: int) -> int:
         """The number under which a person finds a row of `table` in the file."""

@@ -12,6 +12,7 @@ from cutline.records import text
 from cutline.records.conventions import reconcile
 from cutline.records.counterparts import match_columns, suggest_counterparts
 from cutline.records.headers import counted, find_column, header_key, listed, require_column
+from cutline.records.labels import by_labels
 from cutline.records.meanings import unrelated
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
 from cutline.records.records import Records, Source
@@ -46,6 +47,7 @@ def combine_sources(
     known: Sequence[str] = (),
     known_id: str | None = None,
     source_column: str | None = None,
+    stored: pa.Table | None = None,
 ) -> Loaded:
     """Stack the sources, which are keyed by name. The rest is as for `read.load_records`."""
     first = next(iter(readings.values())).table
@@ -73,7 +75,8 @@ def combine_sources(
     notes += [_matched(file, new) for file, new in zip(files, matched, strict=True) if new]
     tables = [table.rename_columns(new) for table, new in zip(tables, matched, strict=True)]
     names = [[new.get(n, n) for n in own] for own, new in zip(names, matched, strict=True)]
-    notes += _unshared(files, tables)
+    tables, labelled = by_labels(files, names, tables, stored)
+    notes += [*labelled, *_unshared(files, tables)]
     # A spec that is yet to be drafted takes the stated conventions, so values stay as typed.
     stated = options if known else DEFAULTS
     tables, rewritten = reconcile([reading.name for reading in files], tables, stated)

@@ -61,7 +61,7 @@ def read_statistical(path: Path, options: ReadOptions) -> Reading:
             "choose the encoding in which it was saved.",
             Setting("encoding", "cp1252"),
         ) from error
-    columns, notes = {}, []
+    columns, notes, labelled = {}, [], {}
     for name in meta.column_names:
         values = pa.array(data.pop(name), from_pandas=True)
         labels = meta.variable_value_labels.get(name, {})
@@ -71,13 +71,20 @@ def read_statistical(path: Path, options: ReadOptions) -> Reading:
             found = pc.is_in(values, pa.array(unanswered).cast(values.type))
             values = pc.if_else(found, None, values)
             notes.append(f"In “{name}”, read {listed(labels[c] for c in unanswered)} as missing.")
-        if (width := _PADDED.fullmatch(formats.get(name, ""))) and is_numeric(values.type):
-            values = pc.utf8_lpad(as_text(values), int(width[1]), "0")
+        if is_numeric(values.type):
+            width = int(padded[1]) if (padded := _PADDED.fullmatch(formats.get(name, ""))) else 0
+            named = {
+                c: s.strip() for c, s in labels.items() if s.strip() and not isinstance(c, str)
+            }
+            if named:
+                spelt = as_text(pa.array(list(named), pa.float64())).to_pylist()
+                labelled[name] = {
+                    c.zfill(width): s for c, s in zip(spelt, named.values(), strict=True)
+                }
+            values = pc.utf8_lpad(as_text(values), width, "0") if width else values
         # These programs have no missing text but the empty one.
         columns[name] = text.empty_to_missing(values) if values.type == pa.string() else values
-    if meta.variable_value_labels:
-        notes.append(f"Read the codes in {listed(meta.variable_value_labels)}, not their labels.")
-    return Reading(path.name, pa.table(columns), tuple(notes), form)
+    return Reading(path.name, pa.table(columns), tuple(notes), form, labels=labelled)
 
 
 def write_statistical(table: pa.Table, path: Path, suffix: str) -> None:

@@ -44,7 +44,9 @@ def read(
 ) -> Enquiries:
     """A table, whose columns and conventions are matched to the run's as a second file's are."""
     known = shown.run.records
-    loaded = load_records(source, id_column, options, known.columns, known.id_column)
+    loaded = load_records(
+        source, id_column, options, known.columns, known.id_column, stored=known.table
+    )
     records, notes = loaded.records, [note for note in loaded.notes if note != BY_ROW_NUMBERS]
     absent = [name for name in shown.compared if name not in records.columns]
     if len(absent) == len(shown.compared):

@@ -149,8 +149,9 @@ class UpdateJob:
         named = self.id or (old.id_column if source == old.sources[0].name else None)
         if not (self.id or find_column(reading.table.column_names, named or "")):
             named = None if suggest_id(reading.table, old.id_column) else old.id_column
+        known = _filled(old, source)
         loaded = combine_sources(
-            {source: reading}, named, self.options, _filled(old, source), old.id_column, column
+            {source: reading}, named, self.options, known, old.id_column, column, old.table
         )
         notes += loaded.notes
         rows = _as_in(loaded.records, old, reading, notes)
