@@ -334,6 +334,10 @@ def test_a_database_table_is_linked_like_a_file(ui, screen, tmp_path):
         pd.read_csv(io.StringIO(SMALL)).to_sql("people", db, index=False)
     ui.click("Read from a database")
     ui.type("Address", f"sqlite:///{(tmp_path / 'a.db').as_posix()}")
+    ui.type("Table or query", "peple")
+    ui.click("Read")
+    assert "no such table" in ui.text()
+    ui.click("Read from a database")
     ui.type("Table or query", "people")
     ui.click("Read")
     assert screen.editor.draft.records.describe() == "people (20 records)"

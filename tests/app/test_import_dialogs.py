@@ -1,5 +1,8 @@
 """The import dialogs, by clicks and keys."""
 
+import sqlite3
+from contextlib import closing
+
 import pyarrow.parquet as pq
 import pytest
 import splink.comparison_library as cl
@@ -7,6 +10,7 @@ import xlsxwriter
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 
+from cutline.project import Project
 from cutline.records.write import write_table
 from cutline.synthetic.pilot import pilot_pairs, pilot_spec
 from cutline.thresholds import Thresholds
@@ -62,6 +66,40 @@ def test_the_pilot_study_starts_a_project_from_the_welcome_page(ui, file, tmp_pa
     assert ui.session.project.folder == tmp_path / "pilot-project"
     ui.session.set_thresholds(Thresholds.of(0, 0))
     ui.wait_until(lambda: "505" in ui.text())
+
+
+def test_imports_updates_and_look_ups_read_a_database(ui, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as db:
+        db.executescript(
+            "CREATE TABLE people AS SELECT 'a' AS id, 'Ann' AS name UNION SELECT 'b', 'Anne';"
+            "CREATE TABLE pairs AS SELECT 'a' AS id_l, 'b' AS id_r, 2.5 AS weight;"
+            "CREATE TABLE later AS SELECT 'c' AS id, 'Cy' AS name;"
+        )
+
+    def read(button, table):
+        ui.click(button)
+        ui.type("Address", f"sqlite:///{(tmp_path / 'a.db').as_posix()}")
+        ui.type("Table or query", table)
+        ui.click("Read")
+
+    start(ui, "Scored pairs…")
+    read(ui.field("Read the pairs from a database"), "pairs")
+    read(ui.field("Read the records from a database"), "people")
+    ui.type("Project folder", str(tmp_path / "project"))
+    finish(ui)
+    assert ui.session.run.pairs.weight.tolist() == [2.5]
+
+    project = Project.create(tmp_path / "linked")
+    project.runs.link(f"sqlite:///{(tmp_path / 'a.db').as_posix()}#people")
+    ui.open(project)
+    lookup = ui.go("entities", "lookup").lookup
+    read("Database…", "later")
+    assert lookup.found.table["id"][0].as_py() == "c"
+    ui.go("data")
+    ui.click("Update…")
+    read("Database…", "later")
+    ui.click("Update")
+    assert len(ui.session.run.records) == 3
 
 
 def test_a_faulty_file_keeps_the_dialog_open_and_makes_no_project(ui, file, tmp_path):

@@ -1,6 +1,6 @@
-"""The dialog that adds a database's table or query to the files."""
+"""The dialog that asks for a database's table or query."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -10,7 +10,10 @@ from cutline_app.widgets.controls import text_box
 from cutline_app.widgets.dialogs import FormDialog
 
 
-def ask_for_query(parent: QWidget, on_done: Callable[[Query], object]) -> None:
+def ask_for_query(
+    parent: QWidget, on_done: Callable[[Query], object], earlier: Sequence[object]
+) -> None:
+    """It starts from the last query among the `earlier` sources, to correct it or add another."""
     intro = "Cutline copies the rows into the project. It keeps neither the address nor the login."
     dialog = FormDialog(parent, "Read from a database", intro, "Read")
     address = dialog.add("Address", text_box("", "", "postgresql://user@host:5432/name"))
@@ -21,6 +24,9 @@ def ask_for_query(parent: QWidget, on_done: Callable[[Query], object]) -> None:
         text_box("", "", "people"),
         "A table, schema.table, or a query with a name: adults = SELECT * FROM people WHERE …",
     )
+    if last := next((each for each in reversed(earlier) if isinstance(each, Query)), None):
+        for box, text in ((address, last.address), (password, last.password), (what, last.what)):
+            box.setText(text)
 
     def read() -> None:
         if not (address.text().strip() and what.text().strip()):

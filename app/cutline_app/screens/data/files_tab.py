@@ -107,7 +107,13 @@ class FilesTab(QWidget):
         self.add(choose_files(self, "Choose the records to link", TABLE_FILES))
 
     def ask_for_query(self) -> None:
-        ask_for_query(self, lambda query: self.add([query]))
+        def take(query: Query) -> None:
+            """In place of any that could not be read."""
+            failed = [each.chosen for each in self._intake.sources if each.error]
+            self.files[:] = [f for f in self.files if isinstance(f.path, Path) or f not in failed]
+            self.add([query])
+
+        ask_for_query(self, take, [file.path for file in self.files])
 
     def add(self, paths: Sequence[Path | Query]) -> None:
         """Add files. One that is already there is read again."""

@@ -8,11 +8,10 @@ from cutline.records.records import Records
 from cutline.runs.runs import Linked
 from cutline.runs.update import PlannedUpdate, UpdateJob
 from cutline_app.screens.data.rows_dialog import RowsDialog
-from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.screens.imports.file_box import TableBox
 from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 from cutline_app.widgets.controls import Choice
-from cutline_app.widgets.reading_options import TABLE_FILES
 
 _INTRO = (
     "Rows with new ids are added, and the others replace the records of their ids. They are "
@@ -26,7 +25,7 @@ class UpdateDialog(RowsDialog):
         super().__init__(session, parent, "Update the records", _INTRO, "updates", records)
         self._planned: PlannedUpdate | None = None
         self.add_file("New and changed rows")
-        self.remove = FileBox("the ids to remove", TABLE_FILES, "No file chosen")
+        self.remove = TableBox("the ids to remove", "No file chosen")
         self.add("Ids to remove", self.remove)
         names = {source.name: source.name for source in records.sources}
         self.source: Choice[str | None] = Choice("Source", {"As the file says": None, **names})

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from cutline.progress import Progress
+from cutline.records.database import Query
 from cutline.records.records import Records
 from cutline.register.lookup import TOP, Found, Lookup
 from cutline_app.screens.data.rows_dialog import RowsDialog
@@ -22,7 +23,7 @@ class LookupFileDialog(RowsDialog):
         session: Session,
         parent: QWidget,
         records: Records,
-        path: Path,
+        path: Path | Query,
         ask: Callable[[Question], object],
     ) -> None:
         super().__init__(session, parent, "Look up a file", "", "keeper", records)

@@ -9,10 +9,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from cutline.progress import Progress
+from cutline.records.database import Query
 from cutline.register import enquiries
 from cutline.register.lookup import Found, Lookup
 from cutline_app import failures, formatting
 from cutline_app.charts.waterfall import Waterfall
+from cutline_app.screens.data.database import ask_for_query
 from cutline_app.screens.entities.file_dialog import LookupFileDialog, Question
 from cutline_app.screens.entities.record_form import RecordForm
 from cutline_app.screens.review.preferences import Place
@@ -39,7 +41,7 @@ class LookupTab(QWidget):
         self._lookup: Lookup | None = None
         self._head: object = None
         self._question: Question | None = None
-        self._file: Path | None = None
+        self._file: Path | Query | None = None
         self.found: Found | None = None
         self.form = RecordForm()
         self.form.edited.connect(self._type)
@@ -53,6 +55,10 @@ class LookupTab(QWidget):
             Button("Clear", lambda: self._start(None)),
         )
         self._entry = Card("Record", self._source, (scrolling(self.form), 1), row(*buttons, gap=6))
+        database = Button(
+            "Database…", lambda: ask_for_query(self, self._read, [self._file]), "link"
+        )
+        self._entry.header.addWidget(database)
         self._entry.setFixedWidth(270)
         self._entry.setEnabled(False)
         theme = colours()
@@ -120,14 +126,17 @@ class LookupTab(QWidget):
 
     def _open(self) -> None:
         if path := choose_file(self, "Records to look up", TABLE_FILES):
-            self._start(lambda it, source, step: it.find(path, source=source, progress=step), path)
+            self._read(path)
+
+    def _read(self, path: Path | Query) -> None:
+        self._start(lambda it, source, step: it.find(path, source=source, progress=step), path)
 
     def _ask_how(self) -> None:
         if (path := self._file) and self._lookup:
             start = partial(self._start, file=path)
             LookupFileDialog(self._session, self, self._lookup.shown.records, path, start).open()
 
-    def _start(self, question: Question | None, file: Path | None = None) -> None:
+    def _start(self, question: Question | None, file: Path | Query | None = None) -> None:
         self._file = file
         self.form.fill({})
         self._ask(question)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from cutline.interop.imports import Imported
 from cutline.interop.readers.columns import first_column
 from cutline.interop.readers.origin import origins
+from cutline.records.database import Query
 from cutline.records.reading import Reading, ReadOptions
 from cutline_app.screens.imports.dialog import TableDialog
 from cutline_app.session import Session
@@ -42,7 +43,7 @@ class _AnswersDialog(TableDialog):
         self.body.addWidget(self.effect)
         self.ok.setEnabled(False)
 
-    def importer(self, path: Path) -> Callable[..., Imported]:
+    def importer(self, path: Path | Query) -> Callable[..., Imported]:
         """The import as the form now stands. It may be called on any thread."""
         raise NotImplementedError
 
@@ -102,7 +103,7 @@ class TruthDialog(_AnswersDialog):
         self.add_preview()
         self.add_roles({"source": "Source", "id": "Id", "entity": "Entity"})
 
-    def importer(self, path: Path) -> Callable[..., Imported]:
+    def importer(self, path: Path | Query) -> Callable[..., Imported]:
         return partial(self.session.project.imports.truth, path, self.options)
 
 
@@ -126,6 +127,6 @@ class DecisionsDialog(_AnswersDialog):
         self.add_preview()
         self.add_roles({"id_l": "Left id", "id_r": "Right id", "decision": "Decision"})
 
-    def importer(self, path: Path) -> Callable[..., Imported]:
+    def importer(self, path: Path | Query) -> Callable[..., Imported]:
         decisions, reviewer = self.session.project.imports.decisions, self.reviewer.text()
         return partial(decisions, path, reviewer, self.options, run=self.extract.value)

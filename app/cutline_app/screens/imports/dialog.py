@@ -10,15 +10,16 @@ from PySide6.QtWidgets import QWidget
 from cutline.errors import InputError
 from cutline.progress import Progress
 from cutline.project import Destination
+from cutline.records.database import Query
 from cutline.records.reading import DEFAULTS, Reading
 from cutline_app import failures
-from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.screens.imports.file_box import TableBox
 from cutline_app.screens.imports.records_box import load_sheets
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button, text_box
 from cutline_app.widgets.dialogs import FormDialog, choose_folder
 from cutline_app.widgets.layouts import STRETCH, column, row
-from cutline_app.widgets.reading_options import TABLE_FILES, ReadingOptions
+from cutline_app.widgets.reading_options import ReadingOptions
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel, Label
 from cutline_app.window.task_bar import TaskBar
@@ -52,8 +53,8 @@ class ImportDialog(FormDialog):
             browse = Button("Browse…", self._browse)
             self.form.add("Project folder", row((self.folder, 1), browse, gap=8))
 
-    def suggest_folder(self, beside: Path | None) -> None:
-        if beside is not None and not self.folder.isModified():
+    def suggest_folder(self, beside: Path | Query | None) -> None:
+        if isinstance(beside, Path) and not self.folder.isModified():
             self.folder.setText(str(beside.with_name(f"{beside.name.partition('.')[0]}-project")))
 
     def show_failure(self, error: BaseException) -> None:
@@ -93,7 +94,7 @@ class TableDialog(ImportDialog):
     """Imports one table, and shows how it is read. A subclass adds its fields, then the preview."""
 
     def add_file(self, what: str, *, folders: bool = False) -> None:
-        box = FileBox(f"the {what.lower()}", TABLE_FILES, "No file chosen", folders=folders)
+        box = TableBox(f"the {what.lower()}", "No file chosen", folders=folders)
         self.file = self.add(what, box)
         self.reading = ReadingOptions(conventions=True)
         self.preview = ArrowTable(
@@ -112,7 +113,7 @@ class TableDialog(ImportDialog):
         self.body.addLayout(row((self.preview, 1), side), 1)
         self.reading.hide()
 
-    def chosen(self) -> Path:
+    def chosen(self) -> Path | Query:
         if self.file.path is None:
             raise InputError("Choose the file to import.")
         return self.file.path

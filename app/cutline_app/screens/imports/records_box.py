@@ -7,14 +7,15 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from cutline.progress import Progress
+from cutline.records.database import Query
 from cutline.records.reading import DEFAULTS, ReadOptions
 from cutline_app import failures
-from cutline_app.screens.imports.file_box import FileBox
+from cutline_app.screens.imports.file_box import TableBox
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Button
 from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import row
-from cutline_app.widgets.reading_options import TABLE_FILES, ReadingOptions
+from cutline_app.widgets.reading_options import ReadingOptions
 from cutline_app.widgets.text import Label
 
 _CHOSEN = ("encoding", "sheet", "delimiter", "layout", "header_row")
@@ -24,8 +25,8 @@ class RecordsBox(QWidget):
     def __init__(self, session: Session, empty: str) -> None:
         super().__init__()
         self._session = session
-        self._options: dict[Path, ReadOptions] = {}
-        self.files = FileBox("the records", TABLE_FILES, empty, several=True)
+        self._options: dict[Path | Query, ReadOptions] = {}
+        self.files = TableBox("the records", empty, several=True)
         how = Button("How to read…", self._ask, "link", tip="Each file's sheet or encoding")
         row((self.files, 1), how, gap=8, parent=self)
         how.hide()
@@ -63,7 +64,7 @@ class RecordsBox(QWidget):
         dialog.ask(lambda: self._options.update({p: c.options for p, c in controls.items()}))
 
 
-def load_sheets(path: Path | None, progress: Progress) -> tuple[str, ...]:
+def load_sheets(path: Path | Query | None, progress: Progress) -> tuple[str, ...]:
     from cutline.records.read import sheets_of
 
     return sheets_of(path) if path else ()
