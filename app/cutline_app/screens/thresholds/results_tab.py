@@ -70,4 +70,5 @@ class ResultsTab(ThresholdsPanel):
 
     def _fit_table(self, rows: int) -> None:
         self.table.verticalHeader().setDefaultSectionSize(24)
-        self.table.setFixedHeight(32 + 24 * min(max(rows, _ROWS), _MOST_ROWS))
+        heading = self.table.horizontalHeader().sizeHint().height() + 2 * self.table.frameWidth()
+        self.table.setFixedHeight(max(heading, 32) + 24 * min(max(rows, _ROWS), _MOST_ROWS))
