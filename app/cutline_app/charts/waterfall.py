@@ -6,11 +6,12 @@ It is painted directly, not through pyqtgraph, because it is redrawn after every
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import accumulate, pairwise
 from math import ceil, floor, radians, sin
 
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QWidget
 
 from cutline.engine.scoring.explain import Term
@@ -126,6 +127,11 @@ class Waterfall(QWidget):
                 top = y(self._band.accept)
                 band = QRectF(area.left(), top, area.width(), max(y(self._band.reject) - top, 2))
                 painter.fillRect(band.intersected(area), QColor(theme.band))
+            spans = [(y(bar.start), y(bar.end)) for bar in self.bars]
+            figures = [_figure_box(layout.centre(n), *span) for n, span in enumerate(spans)]
+            # The grid would strike through the figures.
+            gaps = (QRegion(box.adjusted(14, 2, -14, -2).toRect()) for box in figures)
+            painter.setClipRegion(reduce(QRegion.subtracted, gaps, QRegion(self.rect())))
             least = (high - low) * 28 / area.height()
             step = next((step for step in _STEPS if step >= least), ceil(least))
             for tick in range(ceil(low / step) * step, floor(high) + 1, step):
@@ -134,8 +140,11 @@ class Waterfall(QWidget):
                 painter.setPen(QColor(theme.muted))
                 box = QRectF(0, y(tick) - _LINE / 2, area.left() - 6, _LINE)
                 painter.drawText(box, _RIGHT, formatting.count(tick))
+            painter.setClipping(False)
             for place, bar in enumerate(self.bars):
-                self._paint_bar(painter, layout, place, y(bar.start), y(bar.end))
+                self._paint_bar(painter, layout, place, *spans[place])
+                painter.setPen(QColor(theme.text))
+                painter.drawText(figures[place], _CENTRE, bar.figure)
                 _paint_name(painter, layout, place, bar)
 
     def _paint_bar(
@@ -149,9 +158,6 @@ class Waterfall(QWidget):
             painter.setPen(QColor(theme.faint))
             following = layout.centre(place + 1) - width / 2
             painter.drawLine(QLineF(centre + width / 2, end, following, end))
-        painter.setPen(QColor(theme.text))
-        figure = QRectF(centre - 30, top - _LINE if end <= start else top + height, 60, _LINE)
-        painter.drawText(figure, _CENTRE, bar.figure)
 
     def _font(self) -> QFont:
         font = self.font()
@@ -173,6 +179,11 @@ class Waterfall(QWidget):
         least = min(shares, default=0)
         slots = (max(need, least) for need in needs)
         return _Layout(area, list(accumulate(slots, initial=area.left())), slanted)
+
+
+def _figure_box(centre: float, start: float, end: float) -> QRectF:
+    """Beyond the end of a bar."""
+    return QRectF(centre - 30, end - _LINE if end <= start else end + 1, 60, _LINE)
 
 
 def _fold(terms: list[Term]) -> tuple[list[Term], list[Term]]:

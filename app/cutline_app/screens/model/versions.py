@@ -36,9 +36,7 @@ class VersionsPanel(ModelPanel):
         versions.header.addWidget(self.rescore)
         self.base = Choice[int]("Changes since")
         self.base.currentIndexChanged.connect(self._show_changes)
-        self.changes = ArrowTable(
-            "Changes of weight", formats=FORMATS, lines=2, empty="It has no m and u."
-        )
+        self.changes = ArrowTable("Changes of weight", formats=FORMATS, empty="It has no m and u.")
         self.changes.row_selected.connect(self._chart)
         self.spec_changes = ElidedLabel("", "muted")
         changes = Card("Changes", (self.changes, 1), self.spec_changes)

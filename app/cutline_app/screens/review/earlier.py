@@ -22,7 +22,7 @@ def earlier_verdicts(review_session: ReviewSession) -> str:
     inside = inside[np.argsort(outcomes.outcome[inside], kind="stable")[:_MOST_TOLD]]
     told = []
     for pair in zip(outcomes.left[inside].tolist(), outcomes.right[inside].tolist(), strict=True):
-        ids = " and ".join(record_name(run, record) for record in pair)
+        ids = " and ".join(":".join(run.records.key(record)) for record in pair)
         told.append(f"{ids} – {', '.join(given_verdicts(review, run, *pair))}")
     return ";  ".join(told)
 

@@ -41,7 +41,6 @@ class FilterDialog(FormDialog):
         self.add("Field holds", holder(row((self.column, 1), (self.text, 1))))
         self.levels: dict[str, Choice[int | None]] = {}
         pattern = FieldRows(role="body", gap=6, width=_CAPTIONS)
-        pattern.setContentsMargins(0, 0, 4, 0)
         for comparison in run.model.spec.comparisons:
             if comparison.name in run.pairs.gammas:
                 gammas = reversed(range(len(comparison.levels)))

@@ -62,7 +62,7 @@ class HistoryDialog(FormDialog):
         self.buttons.insertWidget(0, self.everyone)
         self.buttons.insertWidget(2, Button("Undo this event", self._undo))
         self.cancel.setText("Close")
-        self.resize(1180, 600)
+        self.resize(1320, 600)
         self.table.setFocus()
         self.table.row_activated.connect(self.ok.click)
         self.everyone.toggled.connect(self._load)

@@ -23,6 +23,10 @@ class ThresholdsPanel(QWidget):
         self.follow(snapshot, self.session.thresholds)
 
     @property
+    def is_filled(self) -> bool:
+        return self._snapshot is not None
+
+    @property
     def snapshot(self) -> Snapshot:
         assert self._snapshot is not None, "a tab is shown only once it has been filled"
         return self._snapshot

@@ -61,7 +61,7 @@ class ThresholdsScreen(Screen):
         self.tabs.setAccessibleName("Evidence")
         for title in TABS:
             self.tabs.addTab(title)
-        self.tabs.currentChanged.connect(self._present)
+        self.tabs.currentChanged.connect(self._turn)
         self._caveat = ElidedLabel("", "muted", tone="orange")
         self._caveat.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._measure = Button("Measure with a sample", lambda: self.receive("Sample"), "link")
@@ -119,6 +119,13 @@ class ThresholdsScreen(Screen):
         self.show_body()
         self._controls.show()
         self._present()
+
+    def _turn(self) -> None:
+        """A new tab is built in one turn of the event loop, and filled in another."""
+        if self._snapshot is None or self.panel.is_filled:
+            self._present()
+        else:
+            self.session.load(self, lambda _: None, lambda _: self._present(), "tab")
 
     def _present(self) -> None:
         if self._snapshot is None or not self.isVisible():
