@@ -93,8 +93,8 @@ class ReviewQuality(Document):
         return {
             "sample_open": f"{self.answered:,} of the sample’s {self.drawn:,} pairs are answered.",
             "sample_outgrown": (
-                f"The sample does not cover {counted(self.uncovered, 'pair')} that came since it "
-                f"was drawn, so they count both ways. Draw a further wave of {self.wave:,}."
+                f"The sample does not cover {counted(self.uncovered, 'pair')} that a later run or "
+                f"verdict brought, so they count both ways. Draw a further wave of {self.wave:,}."
             ),
             "sample_spent": "The last sample fed this model, so it cannot test it. Draw a new one.",
             "one_reviewer": "One reviewer gave every verdict, so no misjudgement would show.",
