@@ -86,8 +86,12 @@ def stable_order(words: Words) -> Ints:
     return order
 
 
-def return_memory() -> None:
-    """Give back to the system what has been freed, which the allocator would hold for reuse."""
-    import pyarrow as pa
+def return_memory(records: int) -> None:
+    """Give back to the system what has been freed, which the allocator would hold for reuse.
 
-    pa.default_memory_pool().release_unused()
+    A job of few records would only spend time in getting it again.
+    """
+    if records > 2_000_000:
+        import pyarrow as pa
+
+        pa.default_memory_pool().release_unused()

@@ -1,6 +1,7 @@
 """Setting up the process. Only the command does it, never the library."""
 
 import atexit
+import ctypes
 import gc
 import os
 import sys
@@ -11,6 +12,10 @@ from threading import Thread
 from cutline import jit
 from cutline_app.cli.output import note
 
+_HEAP = {-8: 1, -3: 32 << 20, -1: 256 << 20}
+"""glibc's `M_ARENA_MAX`, `M_MMAP_THRESHOLD` and `M_TRIM_THRESHOLD`. All threads then reuse one
+heap, where each would keep fetching fresh pages for its own."""
+
 
 def trim() -> None:
     # Importing and compiling make many objects that live to the end. Looking them over, as they
@@ -20,6 +25,9 @@ def trim() -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # It would search every package.
     # With one allocator, what Arrow frees serves NumPy, and large blocks go straight back.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        for option, value in _HEAP.items():
+            mallopt(option, value)
     # Numba colours thousands of errors that it raises and catches while it compiles.
     os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
     sys.meta_path.insert(0, _NoPandas())

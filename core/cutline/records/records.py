@@ -98,7 +98,7 @@ class Records:
             indices = pa.array(codes, mask=codes < 0)
             cells[name] = pa.DictionaryArray.from_arrays(indices, values, safe=False)
         object.__setattr__(self, "table", pa.table(cells))
-        return_memory()
+        return_memory(len(self))
 
     @cached_property
     def starts(self) -> Ints:

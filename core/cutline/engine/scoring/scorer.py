@@ -66,7 +66,7 @@ def prepare(
     values = values_for(records, spec, stored, by_lot=by_lot)
     comparer = Comparer(values, spec.comparisons, threads)
     values.forget_derived()
-    return_memory()
+    return_memory(len(records))
     return Census(comparer, spec.seed, spec.within_sources)
 
 
@@ -114,7 +114,7 @@ class Scorer:
     def sift(self, floor: float, progress: Progress = silent) -> Scored:
         """The candidates whose own weight reaches `floor`, in no useful order."""
         progress("Blocking", 0.0)
-        return_memory()
+        return_memory(len(self.records))
         (membership, found), shares = self.candidates.in_turn(), [0.0]
         job = self._job(floor, membership)
 
@@ -138,7 +138,7 @@ class Scorer:
                     "tighten the blocking or compare more fields."
                 )
             progress("Scoring", shares[len(parts) - 1])
-        return_memory()
+        return_memory(len(self.records))
         return Scored(Pairs.join(parts), candidates)
 
     def score_pairs(self, left: Ints, right: Ints) -> Pairs:
