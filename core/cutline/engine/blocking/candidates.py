@@ -9,7 +9,7 @@ from cutline.arrays import Ints
 from cutline.engine.blocking.blocks import Blocks, rule_blocks
 from cutline.engine.blocking.keys import has_several
 from cutline.engine.blocking.membership import Membership
-from cutline.engine.blocking.pair_list import PairList
+from cutline.engine.blocking.pair_list import PairList, are_small
 from cutline.errors import InputError
 from cutline.records.codes import MANY_RECORDS
 from cutline.records.values import Values
@@ -71,6 +71,8 @@ class Candidates:
         def built(r: int) -> Blocks:
             blocks, later = held.pop(r) if r in several else self._blocks(r), self.rules[r + 1 :]
             self._values.forget_derived(k for rule in later for k in rule.keys + rule.others)
+            if r not in (*several, numbers[-1]) and not are_small(blocks):
+                membership.enter(r, blocks)
             return blocks
 
         def found() -> Iterator[Blocks]:
@@ -79,7 +81,7 @@ class Candidates:
             for r, blocks in enumerate(in_order(built, numbers, builders, builders)):
                 if (room := room - blocks.size) < 0:
                     room = self.size
-                if r in several:
+                if r in several or membership.entered[r]:
                     yield blocks
                 elif len(numbers) > 1 and listed.takes(blocks):
                     yield Blocks.none()

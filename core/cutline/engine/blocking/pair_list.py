@@ -9,10 +9,14 @@ import numpy as np
 from cutline.arrays import Ints
 from cutline.engine.blocking.blocks import Blocks
 
-SMALL = 4
+SMALL = 2
 """The most pairs for each member, on average, in blocks that count as small."""
 ROOM, LEAST_ROOM = 3, 8_000_000
 """The pairs that the list may hold for each record, and in any case."""
+
+
+def are_small(blocks: Blocks) -> bool:
+    return blocks.size <= SMALL * len(blocks.members)
 
 
 class PairList:
@@ -24,7 +28,7 @@ class PairList:
 
     def takes(self, blocks: Blocks) -> bool:
         """Add the pairs of these blocks, if they are small and there is room."""
-        if blocks.size > min(SMALL * len(blocks.members), self._room):
+        if not are_small(blocks) or blocks.size > self._room:
             return False
         sizes = blocks.stops - blocks.starts
         places = np.repeat(blocks.stops - np.cumsum(sizes), sizes)
