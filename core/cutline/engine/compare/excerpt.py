@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cutline.arrays import Ints
 from cutline.engine.compare import metrics
 from cutline.engine.compare.lexicon import MAX_LENGTH, START_BIT, Lexicon
-from cutline.engine.compare.operands import SCATTERED, Readings
+from cutline.engine.compare.operands import FIELD, START, STEP, Readings
 from cutline.engine.compare.program import LEFT, METRIC, RIGHT, Program
 from cutline.jit import kernel
 
@@ -38,7 +38,10 @@ def program_for(program: Program, records: Ints) -> Program:
     lexicon = Lexicon(cells, cells.view(np.float64), symbols, items, whole.weights[kept])
     # Each record stands for a value of one field that has every operand.
     own_values = np.arange(1, len(records) + 1, dtype=np.uint32)[:, None]
-    readings = Readings.of(own_values, [codes], program.readings.operands[:, SCATTERED] > 0)
+    operands = program.readings.operands.copy()
+    operands[:, FIELD], operands[:, STEP] = 0, len(operands)
+    operands[:, START] = np.arange(len(operands))
+    readings = Readings(own_values, operands, codes.ravel())
     return program._replace(readings=readings, present=program.present[records], lexicon=lexicon)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Bools, Ints, Words
+from cutline.arrays import Ints, Words
 from cutline.engine.compare.lexicon import Lexicon, Shelf, Vocabulary, build_lexicon
 from cutline.errors import InputError
 from cutline.jit import helper
@@ -19,7 +19,7 @@ from cutline.spec.levels import METRICS, Comparison, Condition
 
 Operand = tuple[Key, str]
 """A key, and whether it is read as text, items, tokens, a number or a point."""
-FIELD, START, STEP, SCATTERED = range(4)
+FIELD, START, STEP, MANY, SPELLED = range(5)
 _CACHED = 1 << 13
 """The cells of so few values stay in the cache."""
 
@@ -32,37 +32,30 @@ class Readings(NamedTuple):
 
     codes: Words
     operands: Ints
-    """Each one's `FIELD` in `codes`, the `START` and `STEP` of its entries in `cells`, and whether
-    what they point to is too `SCATTERED` to stay in the cache."""
+    """Each one's `FIELD` in `codes`, and the `START` and `STEP` of its entries in `cells`. With no
+    step it has none, and its cells follow `START` in the order of the codes. It is worth
+    prefetching if it has `MANY` values, and so are its cells if they are `SPELLED` out."""
     cells: Ints
-
-    @classmethod
-    def of(cls, codes: Words, tables: Sequence[Ints], scattered: Bools) -> "Readings":
-        """A field's table has a column for each of its operands. Its first row is for no value."""
-        operands, start = [], 0
-        for field, table in enumerate(tables):
-            step = table.shape[1]
-            operands += [(field, start + k, step) for k in range(step)]
-            start += table.size
-        described = np.column_stack([np.reshape(operands, (-1, 3)), scattered]).astype(np.int64)
-        cells = np.concatenate([np.zeros(0, np.int32), *(table.ravel() for table in tables)])
-        return cls(codes, described, cells)
 
     def of_records(self, records: Ints) -> Ints:
         """A row of cells for each."""
-        field, start, step, _ = self.operands.T
-        return np.asarray(self.cells[start + step * self.codes[records][:, field]])
+        field, start, step = self.operands.T[: STEP + 1]
+        codes = self.codes[records][:, field]
+        listed = self.cells[(start + step * codes) * (step > 0)]
+        return np.where(step > 0, listed, (start + codes) * (codes > 0)).astype(np.int32)
 
 
 @helper
 def entry_of(readings: Readings, record: int, k: int) -> int:
     code = np.int64(readings.codes[np.uint32(record), np.uint32(readings.operands[k, FIELD])])
-    return int(readings.operands[k, START] + readings.operands[k, STEP] * code)
+    start, step = readings.operands[k, START], readings.operands[k, STEP]
+    return int(start + step * code if step else (start + code) * (code > 0))
 
 
 @helper
 def cell_of(readings: Readings, record: int, k: int) -> int:
-    return int(readings.cells[np.uint64(entry_of(readings, record, k))])
+    entry = entry_of(readings, record, k)
+    return int(readings.cells[np.uint64(entry)]) if readings.operands[k, STEP] else entry
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,24 +104,44 @@ def pack_operands(
         for group, shared in zip(distinct, columns, strict=True)
     ]
     lexicon, shelves = build_lexicon(vocabularies, threads)
-    by_field: dict[str, list[tuple[Operand, Column, Shelf]]] = {}
-    for group, shared, shelf in zip(distinct, columns, shelves, strict=True):
-        for operand, column in zip(group, shared, strict=True):
-            by_field.setdefault(operand[0].field, []).append((operand, column, shelf))
-    placed = [each for own in by_field.values() for each in own]
-    codes = side_by_side([values.by_value(Key(field=name))[0] for name in by_field])
-    tables = [_cells_by_value([each[1:] for each in own]) for own in by_field.values()]
-    scattered = [operand in spelled and len(c.text) > _CACHED for operand, c, _ in placed]
-    positions = {operand: k for k, (operand, _, _) in enumerate(placed)}
-    readings = Readings.of(codes, tables, np.array(scattered, bool))
-    return Operands(positions, [shelf for _, _, shelf in placed], readings, lexicon)
+    placed = {
+        operand: (column, shelf)
+        for group, shared, shelf in zip(distinct, columns, shelves, strict=True)
+        for operand, column in zip(group, shared, strict=True)
+    }
+    positions = {operand: k for k, operand in enumerate(placed)}
+    readings = _readings(values, placed, spelled)
+    return Operands(positions, [shelf for _, shelf in placed.values()], readings, lexicon)
 
 
-def _cells_by_value(operands: Sequence[tuple[Column, Shelf]]) -> Ints:
-    table = np.zeros((len(operands[0][0].codes) + 1, len(operands)), np.int32)
-    for k, (column, shelf) in enumerate(operands):
-        np.add(column.codes, shelf.first, out=table[1:, k], where=column.codes >= 0)
-    return table
+def _readings(
+    values: Values, placed: dict[Operand, tuple[Column, Shelf]], spelled: set[Operand]
+) -> Readings:
+    fields = list(dict.fromkeys(key.field for key, _ in placed))
+    rows, tables = dict.fromkeys(placed, (0, 0, 0, False, False)), [np.zeros(1, np.int32)]
+    for field, name in enumerate(fields):
+        own = [each for each in placed if each[0].field == name]
+        listed = [each for each in own if not _is_in_order(placed[each][0])]
+        start, size = sum(map(len, tables)), len(placed[own[0]][0].codes)
+        # A value's entries are neighbours, after a row for no value.
+        table = np.zeros((size + 1, len(listed)), np.int32)
+        for each in own:
+            column, shelf = placed[each]
+            first, step = shelf.first - 1, 0
+            if each in listed:
+                k = listed.index(each)
+                first, step = start + k, len(listed)
+                np.add(column.codes, shelf.first, out=table[1:, k], where=column.codes >= 0)
+            many = size > _CACHED and (each in spelled or each in listed[:1])
+            rows[each] = field, first, step, many, each in spelled
+        tables.append(table.ravel())
+    codes = side_by_side([values.by_value(Key(field=name))[0] for name in fields])
+    operands = np.array(list(rows.values()), np.int64).reshape(-1, 5)
+    return Readings(codes, operands, np.concatenate(tables))
+
+
+def _is_in_order(column: Column) -> bool:
+    return np.array_equal(column.codes, np.arange(len(column.codes), dtype=np.int32))
 
 
 def _column(values: Values, operand: Operand) -> Column:

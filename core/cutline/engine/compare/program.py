@@ -8,7 +8,15 @@ import numpy as np
 from cutline.arrays import Floats, Ints, Words
 from cutline.engine.compare.lexicon import Lexicon
 from cutline.engine.compare.metrics import CODES, metric_of, passes
-from cutline.engine.compare.operands import SCATTERED, Operands, Readings, cell_of, entry_of
+from cutline.engine.compare.operands import (
+    MANY,
+    SPELLED,
+    STEP,
+    Operands,
+    Readings,
+    cell_of,
+    entry_of,
+)
 from cutline.engine.compare.strings import Scratch
 from cutline.jit import helper, kernel, prefetch
 from cutline.records.fields import Key
@@ -117,8 +125,9 @@ def look_ahead(program: Program, records: Ints, i: int) -> None:
     prefetch(readings.codes, furthest + 1)  # where the row's end may be
     prefetch(program.present, furthest)
     for k in range(len(readings.operands)):
-        if readings.operands[k, SCATTERED]:
+        if readings.operands[k, MANY] & (readings.operands[k, STEP] > 0):
             prefetch(readings.cells, entry_of(readings, further, k))
+        if readings.operands[k, MANY] & readings.operands[k, SPELLED]:
             prefetch(program.lexicon.cells, cell_of(readings, near, k))
 
 
