@@ -42,7 +42,7 @@ class Readings(NamedTuple):
         field, start, step = self.operands.T[: STEP + 1]
         codes = self.codes[records][:, field]
         listed = self.cells[(start + step * codes) * (step > 0)]
-        return np.where(step > 0, listed, (start + codes) * (codes > 0)).astype(np.int32)
+        return np.asarray(np.where(step > 0, listed, (start + codes) * (codes > 0)), np.int32)
 
 
 @helper
