@@ -13,7 +13,7 @@ from functools import partial
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Bools, Floats, Ints, marked
 from cutline.engine.entities.entities import Entities
 from cutline.engine.entities.kernels import (
     Graph,
@@ -142,8 +142,7 @@ def _are_alone(size: int, pairs: Pairs, verdicts: Verdicts) -> Bools:
     """Whether neither record of each pair has another pair or a verdict."""
     ends = np.concatenate([pairs.left, pairs.right, verdicts.left, verdicts.right])
     ends.sort()
-    shared = np.zeros(size, bool)
-    shared[ends[1:][ends[1:] == ends[:-1]]] = True
+    shared = marked(size, ends[1:][ends[1:] == ends[:-1]])
     return ~(shared[pairs.left] | shared[pairs.right])
 
 
