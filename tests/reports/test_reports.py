@@ -105,7 +105,8 @@ def test_a_report_neither_names_nor_counts_a_small_group(team, read):
     team.owner.runs.adopt(records, run.model, run.pairs, method="imported")
     text = read(team.owner, "report", by="region")
     assert "Islet" not in text and "(small groups) <10 <10 *" in text
-    assert "Mainland 395" in text and "397" not in text
+    # As a number of its own: the head's hash holds any three digits now and then.
+    assert "Mainland 395" in text and not re.search(r"\b397\b", text)
 
 
 @given(st.integers(0, 60), st.integers(0, 60))
