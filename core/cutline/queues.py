@@ -18,7 +18,6 @@ from cutline.review import queues
 from cutline.review.answers import Answers
 from cutline.review.queue import Queue
 from cutline.review.review import Review
-from cutline.review.sealing import by_colleagues
 from cutline.runs.run import Run
 from cutline.supervision.events import LEADS
 from cutline.supervision.progress import ReviewerProgress, team_progress
@@ -104,27 +103,22 @@ class Queues:
 
     @property
     def checking(self) -> Checking:
-        analysts = {person.key for person in self.governance.state.people.holding("analyst")}
-        alone = analysts <= {self.review.me.key}
-        return Checking(self.review, self.quality.inquiries(self.run), alone)
+        return self.quality.checking(self.run)
 
     def sealed(self) -> Ints:
         """The keys of the pairs whose verdicts this user must not see before giving their own."""
         if "analyst" not in self.governance.roles:
             return np.zeros(0, np.int64)
-        state, found = self.review.state(self.run), [self.checking.sealed(self.named("second"))]
+        state, checking = self.review.state(self.run), self.checking
+        found = [checking.sealed(self.named("second"))]
         found += [queue.pending(state) for queue in self.quality.acceptance_queues()]
-        return np.setdiff1d(np.concatenate(found), self.disclosed())
+        return np.setdiff1d(np.concatenate(found), checking.disclosed())
 
-    def disclosed(self) -> Ints:
-        """The keys of the pairs whose verdicts a release by this user has already shown them.
-
-        A release can leave no verdict out, so whoever makes it gives no second opinion on those.
-        """
-        me, state = self.review.me.key, self.review.state(self.run)
-        made = (event.sequence for event in self.register.history() if event.actor == me)
-        theirs, shown = by_colleagues(state.log, me), state.log.sequence < max(made, default=0)
-        return np.setdiff1d(state.key[theirs & shown], state.key[theirs & ~shown])
+    def forfeited(self) -> int:
+        """How many second opinions this user could no longer give after making a release."""
+        if not (sealed := self.review.sealed(self.run)):
+            return 0
+        return int(np.isin(self.named("second").pending(sealed.state), sealed.keys).sum())
 
     def attributed(self, answers: Answers) -> Answers:
         """A file's verdicts, marked with the queue whose questions they answer, if there is one.
@@ -161,11 +155,6 @@ class QueueKind:
     """True for a sample. The Review screen turns to one that is new."""
     grouped: bool = False
     """True when it asks about groups of records, which no table of pairs can."""
-
-
-def _second_opinions(of: Queues) -> Queue:
-    share = queues.second_opinions(of.review, of.run)
-    return of.checking.second_opinions(share).less(of.disclosed())
 
 
 def _merges(queues: Queues) -> Queue:
@@ -214,7 +203,7 @@ QUEUES = (
     QueueKind(
         "second",
         "Second opinions",
-        _second_opinions,
+        lambda q: q.checking.second_opinions(queues.second_opinions(q.review, q.run)),
         "Pairs of the sample and the search come here once colleagues have judged them. "
         "For other pairs, set a share under Tools, The team.",
     ),

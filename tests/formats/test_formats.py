@@ -8,16 +8,22 @@ import pytest
 
 from cutline.document import Document, RevisedDocument
 from cutline.governance.verification import verify
-from cutline.queues import Queues
 from cutline.releases.releases import ENGINE
 from cutline.releases.rescoring import scores_alike
+from cutline.review.sealing import by_colleagues
 from tests.formats.support import ARCHIVES, every_fixture, named, unpack
 
 
+def once_sealed(project):
+    """The verdicts that 0.2.0 hid from the owner, although the owner's release had shown them."""
+    state = project.review.state(run := project.runs.current)
+    due = [each.questions.keys[each.due] for each in project.quality.inquiries(run)]
+    theirs = state.live & by_colleagues(state.log, project.review.me.key)
+    return np.isin(state.key[theirs], np.concatenate(due or [[]])).sum()
+
+
 @every_fixture
-def test_it_verifies_and_holds_what_it_held(archive, tmp_path, monkeypatch):
-    # The facts count the decisions that were shown, and a release lifted no seal when they did.
-    monkeypatch.setattr(Queues, "disclosed", lambda _: np.zeros(0, np.int64))
+def test_it_verifies_and_holds_what_it_held(archive, tmp_path):
     old = unpack(archive, tmp_path)
     for target in (old.project, tmp_path / "audit.jsonl", tmp_path / "backup.zip"):
         verify(target)
@@ -26,7 +32,7 @@ def test_it_verifies_and_holds_what_it_held(archive, tmp_path, monkeypatch):
         signatures = [s for each in project.governance.state.approvals for s in each.signatures]
         found = {
             "records": len(run.records),
-            "decisions": len(project.review.decisions(run)),
+            "decisions": len(project.review.decisions(run)) - once_sealed(project),
             "verdicts": len(project.review.verdicts(run)),
             "accept": approval.accept,
             "approval": approval.id,
@@ -34,6 +40,7 @@ def test_it_verifies_and_holds_what_it_held(archive, tmp_path, monkeypatch):
             "acknowledged": sum(len(signature.action.acknowledged) for signature in signatures),
         }
         assert found == {name: old.facts[name] for name in found}
+        assert len(project.review.decisions(run)) == project.review.state(run).live.sum()
         assert project.governance.status().state == "approved"
         project.review.decide(run, 0, 1, "unsure")
     verify(old.project, tmp_path / "audit.jsonl")

@@ -119,3 +119,51 @@ def test_a_release_obeys_every_verdict_so_its_maker_gives_no_second_opinion(team
     bob.store.refresh()
     assert waiting(team.owner, "second")[0].tolist() == [2]
     assert sorted(waiting(bob, "second")[0]) == [0, 2]
+
+
+@pytest.fixture
+def sampled(team):
+    """Ann has answered a sample, of which the owner is to check three pairs."""
+    team.owner.review.set_double_share(0)
+    team.owner.quality.draw_sample(10, seed=1)
+    team.ann.store.refresh()
+    import_verdicts(team.ann, *waiting(team.ann, "sample"), True)
+    team.sign_off(0.5)
+    return team
+
+
+def review_of(project):
+    project.store.refresh()
+    return project.quality.review_quality(project.quality.result(0.5))
+
+
+def test_what_nobody_may_give_is_neither_asked_for_nor_called_done(sampled, tmp_path):
+    owner = sampled.owner
+    before = review_of(owner)
+    assert before.second_open == len(waiting(owner, "second")[0]) > 0
+    owner.exports.write("links", tmp_path / "links.csv")
+    for project in (owner, sampled.ann, sampled.approver):
+        after = review_of(project)
+        assert after.findings == ("one_reviewer", "second_opinions_stranded")
+        assert after.lines() == before.lines() and after.model_dump() == before.model_dump()
+    assert [note for note in owner.signoff.preview(1).evidence.notes if "Not given" in note]
+    bob = sampled.join("Bob", "analyst")
+    assert review_of(owner).second_open == len(waiting(bob, "second")[0]) == before.second_due
+
+
+def test_nor_is_a_lone_analyst_asked_about_a_leavers_released_verdicts(sampled, tmp_path):
+    owner = sampled.owner
+    owner.governance.revoke_roles("Ann", reason="She left")
+    assert review_of(owner).second_open
+    owner.exports.write("links", tmp_path / "links.csv")
+    assert review_of(owner).second_stranded and not review_of(owner).second_open
+
+
+def test_a_second_opinion_that_cannot_be_given_holds_back_no_dispute(sampled, tmp_path):
+    owner = sampled.owner
+    left, right = (side[:1] for side in waiting(owner, "second"))
+    owner.review.decide(owner.runs.current, left, right, "non-match", queue="borderline")
+    assert not len(waiting(owner, "disagreements")[0])
+    sampled.sign_off(0.5)
+    owner.exports.write("links", tmp_path / "links.csv")
+    assert waiting(owner, "disagreements")[0].tolist() == left.tolist()

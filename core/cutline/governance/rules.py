@@ -39,6 +39,11 @@ class Rules:
     def roles_of(self, public_key: str) -> frozenset[Role]:
         return self.state.people.roles_of(public_key)
 
+    def analysts(self) -> dict[str, int]:
+        people, history = self.state.people, self.state.history
+        made = {people[e.actor].key: e.sequence for e in history if isinstance(e.action, Released)}
+        return {each.key: made.get(each.key, 0) for each in people.holding("analyst")}
+
     def require_custody(self, public_key: str) -> None:
         changes = [e.action for e in self.state.history if isinstance(e.action, Restricted)]
         restricted = changes[-1].columns if changes else ()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from cutline.engine.scoring.pairs import pair_keys, sides
 from cutline.quality.moves import NO_PAIRS
 from cutline.quality.opinions import Opinions, Questions, Replies
 from cutline.review.queue import Done, Queue
-from cutline.review.review import Review
+from cutline.review.sealing import disclosed
 from cutline.review.state import UNDECIDED, ReviewState
+from cutline.store.store import Store
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +38,37 @@ class Inquiry:
 
 @dataclass(frozen=True, eq=False)
 class Checking:
-    """What one user may check and settle."""
+    """What the holder of `key` may check and settle."""
 
-    review: Review
+    store: Store
+    state: ReviewState
     inquiries: Sequence[Inquiry]
-    alone: bool
-    """With no colleague to ask, a reviewer looks again blind. That catches slips, and no more."""
+    key: str
+
+    @cached_property
+    def _analysts(self) -> dict[str, int]:
+        return self.store.rules.analysts()
+
+    @property
+    def alone(self) -> bool:
+        """With no colleague, a reviewer looks again blind. That catches slips, and no more."""
+        return self._analysts.keys() <= {self.key}
+
+    def disclosed(self) -> Ints:
+        return disclosed(self.state, self.key, self._analysts.get(self.key, 0))
+
+    def stranded(self) -> int:
+        """How many second opinions are due that none of today's analysts may give."""
+        due = _together([each.questions.keys[each.due] for each in self.inquiries])
+        for key in self._analysts:
+            if len(due):
+                due = due[~np.isin(due, replace(self, key=key)._due())]
+        return len(due)
 
     def second_opinions(self, others: Queue) -> Queue:
         """The plans' pairs in a random order, and then `others`."""
-
-        return _before(others, self._due(), self._no_longer(lambda said: said.unchecked))
+        queue = _before(others, self._due(), self._no_longer(lambda said: said.unchecked))
+        return queue.less(self.disclosed())
 
     def disagreements(self, others: Queue, own: bool) -> Queue:
         """`own` includes the disputes in which this user had a part."""
@@ -67,10 +89,10 @@ class Checking:
 
         Until every first opinion is in, a plan may still turn to any of those that have one.
         """
-        found = [second.pending(self.review.state(second.run))]
+        found = [second.pending(self.state)]
         for each in self.inquiries:
             if each.open.any():
-                theirs = ~each.replies.signed_by(self.review.me.key, 0)
+                theirs = ~each.replies.signed_by(self.key, 0)
                 coming = each.open | each.replies.opinions.unchecked & theirs
                 found.append(each.questions.keys[coming])
         return _together(found)
@@ -84,18 +106,18 @@ class Checking:
         return done
 
     def _due(self) -> Ints:
-        keys = []
+        keys, seen = [], self.disclosed()
         luck: list[Floats] = [np.zeros(0)]
         for each in self.inquiries:
             due = each.due & (self.alone | ~self._mine(each.replies, 0))
+            due &= ~np.isin(each.questions.keys, seen)
             keys.append(each.questions.keys[due])
             # Luck chose the usual verdicts, so its higher digits would tell them from exceptions.
             luck.append(each.replies.luck[due] * 2**16 % 1)
         return _together(keys)[np.argsort(np.concatenate(luck))]
 
     def _mine(self, replies: Replies, place: int) -> Bools:
-        key = self.review.me.key
-        return replies.signed_by(key, place, self.review.store.name_of(key))
+        return replies.signed_by(self.key, place, self.store.name_of(self.key))
 
 
 def _together(parts: list[Ints]) -> Ints:

@@ -14,7 +14,7 @@ from cutline.quality.assessment import Assessment, ResultQuality
 from cutline.quality.baselines import Baseline, Baselines
 from cutline.quality.calibration import Calibration, calibration
 from cutline.quality.caveats import caveats
-from cutline.quality.checking import Inquiry
+from cutline.quality.checking import Checking, Inquiry
 from cutline.quality.design import Wave
 from cutline.quality.events import SampleDrawn, SearchDrawn, TruthSet
 from cutline.quality.evidence import MatchCounter, ModelEvidence
@@ -141,7 +141,8 @@ class Quality:
         """How far the review behind a result's figures has come, and how well it was done."""
         run = result.run
         sample, search = self._sampling.sample(run), self._searching.search(run)
-        found = of_inquiries(self.inquiries(run), sample, search)
+        checking = self.checking(run)
+        found = of_inquiries(checking.inquiries, sample, search)
         if sample is not None and self.figures(run).basis == "sample":
             if not np.array_equal((every := self._review.verdicts(run)).keys, result.verdicts.keys):
                 # The sample has to cover what will be released, and that obeys sealed verdicts too.
@@ -151,6 +152,7 @@ class Quality:
         return found.model_copy(
             update={
                 "spent": self._sampling.spent(run),
+                "second_stranded": checking.stranded(),
                 "search_lapsed": lapsed,
                 "scores": scores(self._store),
             }
@@ -159,6 +161,10 @@ class Quality:
     def inquiries(self, run: Run) -> list[Inquiry]:
         """The sample's and the search's questions, as far as they are still evidence for a run."""
         return [each for part in (self._sampling, self._searching) if (each := part.inquiry(run))]
+
+    def checking(self, run: Run) -> Checking:
+        state, key = self._review.state(run), self._review.me.key
+        return Checking(self._store, state, self.inquiries(run), key)
 
     def evidence_pairs(self, run: Run) -> Ints:
         """The keys of the pairs whose verdicts test a run. No model may learn from them."""

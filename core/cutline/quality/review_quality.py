@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
 from cutline.document import Document
 from cutline.quality.assessment import ResultQuality
@@ -28,6 +29,7 @@ Finding = Literal[
     "sample_spent",
     "one_reviewer",
     "second_opinions_open",
+    "second_opinions_stranded",
     "disputes_open",
     "hasty",
     "search_open",
@@ -53,6 +55,8 @@ class ReviewQuality(Document):
     unsure: int = 0
     reviewers: tuple[ReviewerCount, ...] = ()
     second_due: int = 0
+    second_stranded: int = Field(default=0, exclude=True)
+    """Those of the due that no analyst may give. A new analyst could, so it is not stored."""
     second_given: int = 0
     second_own: int = 0
     """Given by whoever gave the first opinion."""
@@ -74,6 +78,11 @@ class ReviewQuality(Document):
         return sum(each.hasty for each in self.reviewers)
 
     @property
+    def second_open(self) -> int:
+        """Those of the due that somebody may give."""
+        return self.second_due - self.second_stranded
+
+    @property
     def findings(self) -> tuple[Finding, ...]:
         verdicts = sum(each.verdicts for each in self.reviewers)
         found: dict[Finding, object] = {
@@ -81,7 +90,8 @@ class ReviewQuality(Document):
             "sample_outgrown": self.wave,
             "sample_spent": self.spent,
             "one_reviewer": len(self.reviewers) == 1,
-            "second_opinions_open": self.second_due,
+            "second_opinions_open": self.second_open,
+            "second_opinions_stranded": self.second_stranded,
             "disputes_open": self.disputes,
             "hasty": self.hasty > _HASTY_SHARE * verdicts,
             "search_open": self.search_done < self.search_drawn,
@@ -99,8 +109,13 @@ class ReviewQuality(Document):
             "sample_spent": "The last sample fed this model, so it cannot test it. Draw a new one.",
             "one_reviewer": "One reviewer gave every verdict, so no misjudgement would show.",
             "second_opinions_open": (
-                f"{counted(self.second_due, 'second opinion')} still to give. "
+                f"{counted(self.second_open, 'second opinion')} still to give. "
                 "Until then, a slip counts as an error of the linkage."
+            ),
+            "second_opinions_stranded": (
+                f"Not given: {counted(self.second_stranded, 'second opinion')}, since every "
+                "analyst has given the first or seen it in a release. So a slip counts as an "
+                "error of the linkage, unless a new analyst checks."
             ),
             "disputes_open": f"{counted(self.disputes, 'disagreement')} still to settle.",
             "hasty": f"{counted(self.hasty, 'verdict')} took less than half a second.",

@@ -26,6 +26,17 @@ def by_colleagues(log: Log, key: str) -> Bools:
     return np.asarray(theirs)
 
 
+def disclosed(state: ReviewState, key: str, release: int) -> Ints:
+    """The keys of the pairs whose verdicts the event `release` has shown to whoever made it.
+
+    A release can leave no verdict out, so its maker gives no second opinion on those.
+    """
+    if not release:
+        return np.zeros(0, np.int64)
+    theirs, shown = by_colleagues(state.log, key), state.log.sequence < release
+    return np.setdiff1d(state.key[theirs & shown], state.key[theirs & ~shown])
+
+
 @dataclass(frozen=True, eq=False)
 class SealedVerdicts:
     """Rows of the log that one user must not see yet, and where they fall in a run."""

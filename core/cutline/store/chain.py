@@ -42,6 +42,9 @@ class EventRules(Protocol):
 
     def roles_of(self, public_key: str) -> frozenset[Role]: ...
 
+    def analysts(self) -> dict[str, int]:
+        """Each analyst's key, with the event of their last release, or 0."""
+
     def require_custody(self, public_key: str) -> None:
         """Refuse somebody who may not take a copy of everything."""
 

@@ -78,7 +78,11 @@ class ExportScreen(Screen):
             )
             self.status.set(signed, "success", lead="Approved.")
             queues = Queues(project.governance, project.review, project.quality)
-            self.load(lambda _: queues.unfinished(), partial(self._warn, signed), "unfinished")
+            self.load(
+                lambda _: (queues.unfinished(), queues.forfeited()),
+                lambda found: self._warn(signed, *found),
+                "unfinished",
+            )
         elif not project.access.may("results"):
             self.status.clear()
         else:
@@ -106,16 +110,19 @@ class ExportScreen(Screen):
             button.setEnabled(bool(events))
         self._choose()
 
-    def _warn(self, signed: str, unfinished: dict[str, int]) -> None:
+    def _warn(self, signed: str, unfinished: dict[str, int], forfeited: int) -> None:
         """Before the release, and not only on its receipt."""
+        said, queues = [signed], list(unfinished)
         if unfinished:
             pairs = formatting.plural(sum(unfinished.values()), "pair")
-            self.status.set(
-                f"{signed} Review is unfinished, with {pairs} open.",
-                lead="Approved.",
-                action="Go to Review",
-                on_click=lambda: self.session.go_to("review", next(iter(unfinished))),
-            )
+            said.append(f"Review is unfinished, with {pairs} open.")
+        if forfeited and self.session.access.may("records"):
+            due = formatting.plural(forfeited, "second opinion")
+            said.append(f"Give your {due} first, since a release shows you the first verdicts.")
+            queues.insert(0, "second")
+        if queues:
+            go = partial(self.session.go_to, "review", queues[0])
+            self.status.set(" ".join(said), lead="Approved.", action="Go to Review", on_click=go)
 
     def receive(self, request: object) -> None:
         """Select the export with this name."""

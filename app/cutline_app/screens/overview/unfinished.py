@@ -41,7 +41,7 @@ class Unfinished:
         unsampled, unfinished = basis == "model" and not review.drawn, queues.unfinished()
         counts = {
             "sample": review.drawn - review.answered,
-            "second": review.second_due,
+            "second": review.second_open,
             "disagreements": review.disputes,
         }
 

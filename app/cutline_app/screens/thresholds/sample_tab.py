@@ -25,7 +25,14 @@ _WHY = (
     "A blind review of a random sample gives the real ones, with 95% intervals."
 )
 _NEEDLESS = "The truth covers every kept pair, so a sample would add nothing to the figures."
-_SAID = ("sample_outgrown", "second_opinions_open", "disputes_open", "one_reviewer", "hasty")
+_SAID = (
+    "sample_outgrown",
+    "second_opinions_open",
+    "second_opinions_stranded",
+    "disputes_open",
+    "one_reviewer",
+    "hasty",
+)
 _OVERLAP = "Strata also follow the entities, so their ranges of weight overlap."
 
 
@@ -113,7 +120,7 @@ class SampleTab(ThresholdsPanel):
             said.insert(0, f"Of {review.second_given:,} second opinions, {review.agreed:,} agree.")
         self._checks.set(said)
         self._checks.setVisible(bool(said))
-        self._second.setVisible(review.second_due > 0)
+        self._second.setVisible(review.second_open > 0)
         self._settle.setVisible(review.disputes > 0)
         if review.wave and review.wave != self._wave:
             self._size.setValue(review.wave)
