@@ -403,3 +403,31 @@ def test_a_drafted_suffix_asks_for_no_reason(ui, drop):
     assert "Reason" not in ui.text()
     ui.click("Create and score")
     assert ui.session.run is not None
+
+
+def test_a_parquet_folder_is_chosen_as_one_source(ui, screen, tmp_path):
+    frame = pd.read_csv(io.StringIO(SMALL))
+    frame.assign(part=frame.id % 2).to_parquet(tmp_path / "people", partition_cols=["part"])
+    ui.will_choose(tmp_path / "people")
+    ui.click("Choose a Parquet folder…")
+    assert screen.editor.draft.records.describe() == "people (20 records)"
+
+
+@pytest.mark.parametrize(("form", "table"), [("{}", "people"), ("sqlite:///{}#people", "")])
+def test_a_database_may_be_a_path_or_a_pasted_address(ui, screen, tmp_path, form, table):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as db:
+        pd.read_csv(io.StringIO(SMALL)).to_sql("people", db, index=False)
+    ui.click("Read from a database")
+    ui.type("Address", form.format((tmp_path / "a.db").as_posix()))
+    ui.type("Table or query", table)
+    ui.click("Read")
+    assert screen.editor.draft.records.describe() == "people (20 records)"
+
+
+def test_predictions_dropped_as_records_are_pointed_to_the_import(ui, drop):
+    rows = "".join(f"{n}.5,{n},{n + 50},Name{n % 7},Name{n % 5}\n" for n in range(20))
+    drop(predictions=f"match_weight,unique_id_l,unique_id_r,name_l,name_r\n{rows}")
+    assert "look like scored pairs" in ui.text()
+    ui.click("Import scored pairs…")
+    ui.click("Import")
+    assert len(ui.session.run.pairs) == 20 and not ui.window.projects.at_stake()

@@ -183,3 +183,15 @@ def test_a_splink_model_scores_the_records(ui, tmp_path):
     run, theirs = ui.session.run, splink.predict(settings, {"people": table})
     ours = splink.weights_of_cutline(run.records, run.pairs)
     assert ours == pytest.approx(splink.weights_of_splink(theirs, "people"))
+
+
+def test_a_new_project_goes_neither_into_an_old_one_nor_astray(ui, file, tmp_path):
+    Project.create(old := tmp_path / "pairs-project").close()
+    start(ui, "Scored pairs…")
+    choose(ui, "the pairs", file("pairs.csv", "id_l,id_r,weight / a,b,3 / c,d,-1"))
+    assert ui.field("Project folder").text() == f"{old}-2"
+    for folder, said in ((old, "not an empty folder"), ("census", "whole path")):
+        ui.type("Project folder", str(folder))
+        ui.click("Import")
+        assert said in ui.text() and not ui.session.has_project
+    ui.click("Cancel")

@@ -219,7 +219,7 @@ def test_an_approver_sees_a_change_to_the_result_and_signs_for_it(ui, team):
     ui.open(team.approver, "overview")
     assert "The approval is stale" in ui.text() and "Export the result" not in ui.text()
     ui.click("Review and sign…")
-    assert f"0 gained, {lost} lost" in ui.text()
+    assert f"0 gained and {lost} lost" in ui.text()
     ui.click("Cancel")
     assert f"+0 / −{lost}" in ui.text()
     click_tab(ui, "Links gained and lost")

@@ -128,3 +128,11 @@ def test_the_fields_of_a_tall_or_growing_form_never_overlap(ui):
         assert lists[0].geometry().bottom() < lists[1].y()
         assert form.height() >= form.layout().minimumHeightForWidth(form.width())
     ui.click("Cancel")
+
+
+def test_a_form_acts_once_however_often_it_is_confirmed(ui):
+    form, done = FormDialog(ui.window, "Create"), []
+    form.ask(lambda: done.append(1))
+    form.ok.click()
+    form.ok.click()
+    assert done == [1]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Generic, Literal, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QEnterEvent, QKeyEvent
+from PySide6.QtGui import QEnterEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QPushButton, QSpinBox
 
 from cutline_app.widgets.text import explain_terms, tooltip
@@ -22,9 +22,11 @@ class Button(QPushButton):
         kind: Literal["plain", "primary", "danger", "link"] = "plain",
         *,
         tip: str = "",
+        repeats: bool = False,
     ) -> None:
+        """One that `repeats` is made to be clicked several times in quick succession."""
         super().__init__()
-        self.on_click = on_click
+        self.on_click, self._repeats = on_click, repeats
         self.setText(text)
         self.setProperty("kind", kind)
         self.setToolTip(tooltip(tip))
@@ -45,6 +47,11 @@ class Button(QPushButton):
             self.click()
         else:
             super().keyPressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """A double click acts once. Its second click would answer a question not yet seen."""
+        if self._repeats:
+            super().mouseDoubleClickEvent(event)
 
     def _click(self) -> None:
         if self.on_click is not None:

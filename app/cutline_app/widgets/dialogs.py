@@ -138,6 +138,8 @@ class FormDialog(QDialog):
             self._task.cancel()
 
     def _try(self) -> None:
+        if self.isHidden():
+            return  # A second click or Enter was already on its way when the form closed.
         self.error.clear()
         try:
             self.submit()

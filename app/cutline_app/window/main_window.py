@@ -14,6 +14,7 @@ from cutline_app.screens.registry import SCREENS, entry_of
 from cutline_app.session import Session
 from cutline_app.tasks import Task
 from cutline_app.theme import apply_theme, style_sheet
+from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import column, holder, row, scrolling
 from cutline_app.window.bug_dialog import BugDialog
 from cutline_app.window.manual import Manual
@@ -64,6 +65,7 @@ class MainWindow(QMainWindow):
         self._landing.timeout.connect(self._land)
         self.session.navigated.connect(self._navigate)
         self.session.notified.connect(self.message.announce)
+        self.session.tasks.busy_changed.connect(self._clear_old_failure)
         self.session.help_requested.connect(self._show_help)
         self.session.project_changed.connect(self._follow_project)
         self.session.changed.connect(self._follow_access)
@@ -150,6 +152,11 @@ class MainWindow(QMainWindow):
             self, lambda _: entry.screen_class(), lambda _: self.show_screen(name, request)
         )
 
+    def _clear_old_failure(self) -> None:
+        """Left up, it would seem to be the outcome of the work that is starting."""
+        if self.session.tasks.current is not None:
+            self.message.clear_failure()
+
     def _show_welcome(self) -> None:
         self.setWindowTitle("Cutline")
         self.sidebar.hide()
@@ -195,11 +202,17 @@ class MainWindow(QMainWindow):
             before.may(entry.scope) == self._access.may(entry.scope) for entry in SCREENS
         )
         if not is_same and self.pages.current is not None:
+            for form in self._forms():
+                form.reject()
             self.pages.discard()
             self.show_screen(self.pages.name if before.roles else self._start())
 
+    def _forms(self) -> list[FormDialog]:
+        """The open ones, which depend on the screens that opened them."""
+        return [form for form in self.findChildren(FormDialog) if form.isVisible()]
+
     def _follow_system(self) -> None:
-        if self.preferences.theme == "system" and not self.projects.at_stake():
+        if self.preferences.theme == "system" and not (self.projects.at_stake() or self._forms()):
             self._choose_theme("system")
 
     def _choose_theme(self, name: str) -> None:

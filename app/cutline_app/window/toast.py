@@ -11,7 +11,7 @@ _WIDEST, _MARGIN = 760, 68
 
 
 class Toast(Banner):
-    """Good news fades by itself. A failure stays until it is dismissed or replaced."""
+    """Good news fades by itself. A failure stays until it is dismissed or outdated."""
 
     def __init__(self, over: QWidget) -> None:
         super().__init__()

@@ -41,9 +41,16 @@ class Search:
         self._counts = np.bincount(self._bytes[::97], minlength=256)
 
     def find(self, text: str, like: int | None = None, limit: int = 100) -> SearchHits:
-        """Records that hold every word of `text`, the likeliest match for `like` first."""
+        """Records that hold every word of `text`, or else the one that it names as `source:id`.
+
+        The likeliest match for `like` comes first.
+        """
         run, words = self.run, fold_text(text).split()
         hits = self.holding(words) if words else np.empty(0, np.int64)
+        source, named, id = text.strip().partition(":")
+        if named and not len(hits):
+            hits = run.records.find(pa.array([source]), pa.array([id]))
+            hits = hits[hits >= 0]
         hits = hits[self.may_pair(like, hits)]
         if like is None or not run.can_score or (words and not len(hits)):
             return SearchHits(hits[:limit], None, len(hits))

@@ -18,6 +18,7 @@ from cutline.store import share as sharing
 from cutline.store.faults import Fault
 from cutline.store.ledger import LoginNeeded
 from cutline.store.memory import Unfamiliar
+from cutline.store.settings import Settings
 from cutline.store.verify import Verified, verify_folder
 from cutline_app.session import Session
 from cutline_app.widgets.controls import Choice, text_box
@@ -108,9 +109,13 @@ class ShareDialog(FormDialog):
 def share(session: Session, parent: QWidget) -> None:
     store = session.project.store
     if store.settings.database:
-        intro = f"This project’s ledger is at {store.settings.database}."
-        forget = partial(sharing.log_out, store.folder)
-        confirm(parent, "Already shared", intro, "Forget my login", forget)
+        intro = (
+            f"Colleagues open {store.folder}, log in and ask to join. The ledger is at "
+            f"{store.settings.database}."
+        )
+        form = FormDialog(parent, "Already shared", intro, "Forget my login").warn()
+        form.cancel.setText("Close")
+        form.ask(partial(sharing.log_out, store.folder))
     elif store.settings.in_folder:
         session.notify(f"Already shared. Colleagues open {store.folder} and ask to join.")
     else:
@@ -166,7 +171,7 @@ def open_failed(session: Session, parent: QWidget, folder: Path, error: BaseExce
 
 
 def _offer_login(session: Session, parent: QWidget, folder: Path) -> None:
-    intro = "This project’s ledger is in the team’s database."
+    intro = f"This project’s ledger is at {Settings.read(folder).database}."
     form = FormDialog(parent, "Log in to the database", intro, "Log in")
     user = form.add("User", text_box("", placeholder="The one in the project’s address"))
     password, remember = _add_password(form)
@@ -174,11 +179,16 @@ def _offer_login(session: Session, parent: QWidget, folder: Path) -> None:
     def submit() -> None:
         login, keep = (user.text().strip(), password.text()), remember.isChecked()
 
-        def work(progress: Progress) -> Project:
-            sharing.log_in(folder, *login, remember=keep)
-            return Project.open(folder)
+        def work(progress: Progress) -> tuple[bool, Project]:
+            return sharing.log_in(folder, *login, remember=keep), Project.open(folder)
 
-        form.run_task(session, work, session.set_project, "Logging in")
+        def done(result: tuple[bool, Project]) -> None:
+            kept, project = result
+            session.set_project(project)
+            if keep and not kept:
+                session.notified.emit(sharing.NOT_KEPT, "warning")
+
+        form.run_task(session, work, done, "Logging in")
 
     form.ask(submit)
 

@@ -1,7 +1,9 @@
 """The Data screen's banner: what is ready or was done, and what comes next."""
 
+from collections.abc import Callable
 from functools import partial
 
+from cutline.interop.readers.columns import PairColumns
 from cutline.records.records import Records
 from cutline.runs.run import Run
 from cutline.spec.spec import Spec
@@ -16,8 +18,14 @@ class Advice(Banner):
         super().__init__()
         self._session = session
 
-    def of_new(self, records: Records, spec: Spec | None) -> None:
+    def of_new(self, records: Records, spec: Spec | None, as_pairs: Callable[[], object]) -> None:
         """Records that are not yet scored. With no `spec`, the project's model will score them."""
+        guess = PairColumns.guess(records.columns)
+        if guess.id_l and guess.score in ("match_weight", "match_probability"):
+            text = "To review and sign for them, import them instead."
+            lead = "These look like scored pairs, not records."
+            self.set(text, lead=lead, action="Import scored pairs…", on_click=as_pairs)
+            return
         size, sources = formatting.plural(len(records), "record"), len(records.sources)
         lead = f"Ready to link {size} in {sources} files."
         if sources == 1:

@@ -1,6 +1,7 @@
 """The dialog that asks for a database's table or query."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -16,7 +17,9 @@ def ask_for_query(
     """It starts from the last query among the `earlier` sources, to correct it or add another."""
     intro = "Cutline copies the rows into the project. It keeps neither the address nor the login."
     dialog = FormDialog(parent, "Read from a database", intro, "Read")
-    address = dialog.add("Address", text_box("", "", "postgresql://user@host:5432/name"))
+    address = dialog.add(
+        "Address", text_box("", "", "postgresql://user@host/name or a SQLite file")
+    )
     password = dialog.add("Password", text_box("", "", "If the database asks for one"))
     password.setEchoMode(QLineEdit.EchoMode.Password)
     what = dialog.add(
@@ -29,8 +32,13 @@ def ask_for_query(
             box.setText(text)
 
     def read() -> None:
-        if not (address.text().strip() and what.text().strip()):
+        where, table = address.text().strip(), what.text()
+        if not table.strip():
+            where, _, table = where.partition("#")
+        if not (where and table.strip()):
             raise InputError("Give the database’s address, and a table or a query.")
-        on_done(Query(address.text().strip(), what.text(), password.text()))
+        if "://" not in where and Path(where).is_file():
+            where = f"sqlite:///{where}"
+        on_done(Query(where, table, password.text()))
 
     dialog.ask(read)

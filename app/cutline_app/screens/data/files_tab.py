@@ -22,7 +22,7 @@ from cutline_app.session import Session
 from cutline_app.widgets.cardinality import CardinalityChoice
 from cutline_app.widgets.cards import Bullets, Card
 from cutline_app.widgets.controls import Button, Choice
-from cutline_app.widgets.dialogs import choose_files
+from cutline_app.widgets.dialogs import choose_files, choose_folder
 from cutline_app.widgets.layouts import STRETCH, add, column, holder, row, scrolling
 from cutline_app.widgets.reading_options import (
     TABLE_FILES,
@@ -83,7 +83,9 @@ class FilesTab(QWidget):
         add(self._files.header, self._remove, self._add)
         self._snapshot = Label(_SNAPSHOT, "muted", wrap=True)
         self._files.add(self._snapshot)
-        self._files.add(row(Button("Read from a database…", self.ask_for_query, "link"), STRETCH))
+        database = Button("Read from a database…", self.ask_for_query, "link")
+        folder = Button("Parquet folder…", self.ask_for_folder, "link")
+        self._files.add(row(database, STRETCH, folder))
         side = scrolling(column(self._files, self._records, self._reading, STRETCH))
         side.setFixedWidth(_SIDE)
 
@@ -105,6 +107,10 @@ class FilesTab(QWidget):
 
     def ask_for_files(self) -> None:
         self.add(choose_files(self, "Choose the records to link", TABLE_FILES))
+
+    def ask_for_folder(self) -> None:
+        if folder := choose_folder(self, "Choose a folder of Parquet parts"):
+            self.add([folder])
 
     def ask_for_query(self) -> None:
         def take(query: Query) -> None:

@@ -32,8 +32,8 @@ class RowsDialog(TableDialog):
     def options(self) -> ReadOptions:
         return replace(self.reading.options, mapping=self._mapping)
 
-    def add_file(self, what: str, *, folders: bool = False) -> None:
-        super().add_file(what, folders=folders)
+    def add_file(self, what: str) -> None:
+        super().add_file(what)
         self.file.changed.connect(lambda: self._mapping.clear())
         self.file.changed.connect(lambda: self.id.choose(None))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -11,13 +10,12 @@ from cutline.errors import InputError
 from cutline.progress import Progress
 from cutline.project import Destination, Project
 from cutline.records.database import Query
-from cutline.records.reading import stem_of
 from cutline.runs.job import LinkJob
 from cutline.spec.edits import fixed_values
 from cutline_app.session import Session
-from cutline_app.widgets.controls import Button, text_box
-from cutline_app.widgets.dialogs import FormDialog, choose_folder
-from cutline_app.widgets.layouts import holder, row
+from cutline_app.widgets.controls import text_box
+from cutline_app.widgets.dialogs import FormDialog
+from cutline_app.widgets.project_folder import ProjectFolder
 
 
 def start_scoring(
@@ -41,8 +39,7 @@ def start_scoring(
         session.run_task(work, on_done, "Scoring")
 
     if first is not None and not session.has_project:
-        file = first.resolve() if isinstance(first, Path) else Path.home() / first.name
-        StartDialog(parent, job, file.with_name(f"{stem_of(file)}-project"), score).open()
+        StartDialog(parent, job, first, score).open()
     elif job.re_estimate or (job.spec and (has_model or fixed_values(job.spec))):
         StartDialog(parent, job, None, score).open()
     else:
@@ -56,7 +53,7 @@ class StartDialog(FormDialog):
         self,
         parent: QWidget,
         job: LinkJob,
-        beside: Path | None,
+        beside: Path | Query | None,
         start: Callable[[LinkJob, Path | None], object],
     ) -> None:
         if beside is None:
@@ -71,10 +68,10 @@ class StartDialog(FormDialog):
         super().__init__(parent, title, intro, ok)
         self.setMinimumWidth(600)
         self._job, self._start = job, start
-        self._folder = text_box("Project folder", str(_unused(beside))) if beside else None
+        self._folder = ProjectFolder() if beside else None
         if self._folder is not None:
-            browse = Button("Browse…", self._browse)
-            self.add("Project folder", holder(row((self._folder, 1), browse, gap=8)))
+            self.form.add("Project folder", self._folder)
+            self._folder.suggest(beside)
             self._folder.setFocus()
         self._fixes_values = bool(job.spec and fixed_values(job.spec))
         hint = "Why values are fixed by hand" if self._fixes_values else "Optional"
@@ -87,24 +84,5 @@ class StartDialog(FormDialog):
         if self._fixes_values and not reason:
             raise InputError("The spec fixes m, u or the prior by hand. Say why.")
         if self._folder is not None:
-            folder = Path(self._folder.text().strip()).expanduser()
-            if not folder.is_absolute():
-                raise InputError("Give the whole path of the folder, or browse to it.")
-            if not _is_free(folder):
-                raise InputError(f"{folder} is not an empty folder. Choose a new or empty one.")
+            folder = self._folder.chosen()
         self._start(replace(self._job, reason=reason), folder)
-
-    def _browse(self) -> None:
-        chosen = choose_folder(self, "Choose where the project goes")
-        if chosen is not None and self._folder is not None:
-            inside = chosen / Path(self._folder.text()).name
-            self._folder.setText(str(chosen if _is_free(chosen) else _unused(inside)))
-
-
-def _is_free(folder: Path) -> bool:
-    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
-
-
-def _unused(folder: Path) -> Path:
-    numbered = (folder.with_name(f"{folder.name}-{number}") for number in count(2))
-    return folder if _is_free(folder) else next(filter(_is_free, numbered))

@@ -57,9 +57,12 @@ class DataScreen(Screen):
         self._go = Button("", self._ask, "primary")
         imports = actions.import_button(session, self)
         add(self.header, imports, self._update, self._discard, self._estimate, self._go)
-        self._pairs = Button("Import scored pairs…", lambda: actions.import_pairs(session, self))
-        self._database = Button("Read from a database…", self.files.ask_for_query)
-        for button in (self._database, self._pairs):
+        self._other_ways = (
+            Button("Choose a Parquet folder…", self.files.ask_for_folder),
+            Button("Read from a database…", self.files.ask_for_query),
+            Button("Import scored pairs…", lambda: actions.import_pairs(session, self)),
+        )
+        for button in self._other_ways:
             self.empty.buttons.addWidget(button)
         self.files.changed.connect(self._read)
         self.files.cardinality.currentIndexChanged.connect(self._set_cardinality)
@@ -72,8 +75,8 @@ class DataScreen(Screen):
             self._run_id = run.id
             if not self._shown.intake.sources:
                 self.show_empty("Loading the records…", "")
-                self._pairs.hide()
-                self._database.hide()
+                for button in self._other_ways:
+                    button.hide()
             self.load(lambda _: stored(run), self._follow_project, on_error=self._not_loaded)
         elif self._shown.intake.sources:
             self._show_state()
@@ -84,7 +87,9 @@ class DataScreen(Screen):
             self.files.add(request)
 
     def unsaved(self) -> str:
-        return "changes to the spec on the Data screen" if self._is_edited else ""
+        if self._is_edited:
+            return "changes to the spec on the Data screen"
+        return "your choice of files on the Data screen" if self.files.files else ""
 
     @property
     def _is_edited(self) -> bool:
@@ -233,11 +238,15 @@ class DataScreen(Screen):
             self.banner.set(self.editor.problems[0], action="Change the spec", on_click=mend)
         elif self.files.files:
             spec = None if self._has_model and not self._is_edited else self.editor.spec
-            self.banner.of_new(self.editor.draft.records, spec)
+            self.banner.of_new(self.editor.draft.records, spec, self._import_instead)
         elif self._is_edited:
             self.banner.set("Estimate and score to use it.", "info", lead="The spec has changed.")
         elif run := self.session.run:
             self.banner.of_run(run)
+
+    def _import_instead(self) -> None:
+        actions.import_pairs(self.session, self, self.files.files[0].path)
+        self._revert()
 
     def _ask(self, estimate: bool = False) -> None:
         records = self._shown.intake.records if self.files.files else None

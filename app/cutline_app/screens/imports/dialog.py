@@ -16,9 +16,10 @@ from cutline_app import failures
 from cutline_app.screens.imports.file_box import TableBox
 from cutline_app.screens.imports.records_box import load_sheets
 from cutline_app.session import Session
-from cutline_app.widgets.controls import Button, text_box
-from cutline_app.widgets.dialogs import FormDialog, choose_folder
+from cutline_app.widgets.controls import Button
+from cutline_app.widgets.dialogs import FormDialog
 from cutline_app.widgets.layouts import STRETCH, column, row
+from cutline_app.widgets.project_folder import ProjectFolder
 from cutline_app.widgets.reading_options import ReadingOptions
 from cutline_app.widgets.table import ArrowTable
 from cutline_app.widgets.text import ElidedLabel, Label
@@ -38,7 +39,7 @@ class ImportDialog(FormDialog):
     ) -> None:
         super().__init__(parent, title, intro, "Import")
         self.session = session
-        self.folder = text_box("Project folder", placeholder="A new or empty folder")
+        self.folder = ProjectFolder()
         self.buttons.insertWidget(0, Button("Help", lambda: session.show_help(page), "link"))
         # The dialog may cover the window's own progress bar.
         progress = TaskBar(session.tasks)
@@ -50,12 +51,7 @@ class ImportDialog(FormDialog):
 
     def add_folder(self) -> None:
         if not self.session.has_project:
-            browse = Button("Browse…", self._browse)
-            self.form.add("Project folder", row((self.folder, 1), browse, gap=8))
-
-    def suggest_folder(self, beside: Path | Query | None) -> None:
-        if isinstance(beside, Path) and not self.folder.isModified():
-            self.folder.setText(str(beside.with_name(f"{beside.name.partition('.')[0]}-project")))
+            self.form.add("Project folder", self.folder)
 
     def show_failure(self, error: BaseException) -> None:
         self.show_error(failures.describe(error))
@@ -65,10 +61,7 @@ class ImportDialog(FormDialog):
     ) -> None:
         """Import in the background, show the screen `then`, and report."""
         session, window = self.session, self.parentWidget()
-        if not session.has_project and not self.folder.text().strip():
-            raise InputError("Choose a folder for the project.")
-        folder = Path(self.folder.text().strip()).expanduser()
-        target = Destination(session.project if session.has_project else folder)
+        target = Destination(session.project if session.has_project else self.folder.chosen())
 
         def run(progress: Progress) -> "Imported":
             with target:
@@ -84,17 +77,12 @@ class ImportDialog(FormDialog):
 
         self.run_task(session, run, done, self.windowTitle())
 
-    def _browse(self) -> None:
-        if folder := choose_folder(self, "Choose a folder for the project"):
-            self.folder.setText(str(folder))
-            self.folder.setModified(True)
-
 
 class TableDialog(ImportDialog):
     """Imports one table, and shows how it is read. A subclass adds its fields, then the preview."""
 
-    def add_file(self, what: str, *, folders: bool = False) -> None:
-        box = TableBox(f"the {what.lower()}", "No file chosen", folders=folders)
+    def add_file(self, what: str) -> None:
+        box = TableBox(f"the {what.lower()}", "No file chosen")
         self.file = self.add(what, box)
         self.reading = ReadingOptions(conventions=True)
         self.preview = ArrowTable(
@@ -126,7 +114,7 @@ class TableDialog(ImportDialog):
 
     def _follow_file(self) -> None:
         path = self.file.path
-        self.suggest_folder(path)
+        self.folder.suggest(path)
         self.reading.setVisible(path is not None)
         if path is not None:
             self.reading.show_for(path, DEFAULTS)

@@ -23,9 +23,7 @@ class _Chooser(QWidget, Generic[Other]):
 
     changed = Signal()
 
-    def __init__(
-        self, what: str, kinds: str, empty: str, *, several: bool = False, folders: bool = False
-    ) -> None:
+    def __init__(self, what: str, kinds: str, empty: str, *, several: bool = False) -> None:
         super().__init__()
         self.paths: list[Path | Other] = []
         self._title, self._kinds, self._empty = f"Choose {what}", kinds, empty
@@ -36,10 +34,6 @@ class _Chooser(QWidget, Generic[Other]):
         choose = Button("Choose…", self._choose)
         choose.setAccessibleName(self._title)
         self._row = layout = row(choose, gap=8, parent=self)
-        if folders:
-            folder = Button("Folder…", self._choose_folder, tip="A folder of Parquet parts")
-            folder.setAccessibleName(f"Choose a folder of {what}")
-            layout.addWidget(folder)
         layout.addWidget(self._names, 1)
         layout.addWidget(self._clear)
         self._clear.hide()
@@ -67,25 +61,26 @@ class _Chooser(QWidget, Generic[Other]):
         elif path := choose_file(self, self._title, self._kinds):
             self.set([path])
 
-    def _choose_folder(self) -> None:
-        if path := choose_folder(self, self._title):
-            self.set([path])
-
 
 class FileBox(_Chooser[Path]):
     """Holds files only."""
 
 
 class TableBox(_Chooser[Query]):
-    """Holds tables, in files or in a database."""
+    """Holds tables, in files, in folders of Parquet parts or in a database."""
 
-    def __init__(
-        self, what: str, empty: str, *, several: bool = False, folders: bool = False
-    ) -> None:
-        super().__init__(what, TABLE_FILES, empty, several=several, folders=folders)
+    def __init__(self, what: str, empty: str, *, several: bool = False) -> None:
+        super().__init__(what, TABLE_FILES, empty, several=several)
+        folder = Button("Folder…", self._choose_folder, tip="A folder of Parquet parts")
+        folder.setAccessibleName(f"Choose a folder of {what}")
         database = Button("Database…", self._ask_for_query)
         database.setAccessibleName(f"Read {what} from a database")
-        self._row.insertWidget(self._row.indexOf(self._names), database)
+        for button in (folder, database):
+            self._row.insertWidget(self._row.indexOf(self._names), button)
+
+    def _choose_folder(self) -> None:
+        if path := choose_folder(self, self._title):
+            self._add([path])
 
     def _ask_for_query(self) -> None:
         ask_for_query(self, lambda query: self._add([query]), self.paths)

@@ -51,7 +51,7 @@ class SplinkModelDialog(ImportDialog):
         self.body.addWidget(self.levels, 1)
         self.body.addWidget(self.summary)
         self.model.changed.connect(self._load)
-        self.records.files.changed.connect(lambda: self.suggest_folder(self.records.files.path))
+        self.records.files.changed.connect(lambda: self.folder.suggest(self.records.files.path))
         self.model.setFocus()
         self.resize(820, 600)
 

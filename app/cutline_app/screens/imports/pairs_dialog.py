@@ -69,7 +69,7 @@ class PairsDialog(TableDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Import scored pairs", _INTRO, "imports")
         self.setMinimumWidth(960)
-        self.add_file("Pairs", folders=True)
+        self.add_file("Pairs")
         self.records = RecordsBox(session, "Optional: one file for each source")
         self.id_column = text_box("Id column of the records", placeholder="Id column: automatic")
         self.id_column.setFixedWidth(170)

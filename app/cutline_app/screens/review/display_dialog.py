@@ -74,8 +74,8 @@ class DisplayDialog(FormDialog):
         self.fields.setAccessibleName("Fields shown")
         self.fields.setDragDropMode(TickList.DragDropMode.InternalMove)
         up, down = (
-            Button("Move up", partial(self._shift, -1)),
-            Button("Move down", partial(self._shift, 1)),
+            Button("Move up", partial(self._shift, -1), repeats=True),
+            Button("Move down", partial(self._shift, 1), repeats=True),
         )
         self.add("Fields", holder(row((self.fields, 1), column(up, down, STRETCH, gap=6))))
         size = count_box("", preferences.text_size, SMALLEST, LARGEST, suffix=" pixels")

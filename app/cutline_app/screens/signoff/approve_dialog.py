@@ -1,5 +1,6 @@
 """The form that signs a proposal, or a result under an approval."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from cutline.errors import InputError
@@ -13,6 +14,9 @@ from cutline_app.widgets.cards import Bullets
 from cutline_app.widgets.layouts import STRETCH, column, scrolling
 from cutline_app.widgets.text import Label, Tone
 
+_MOST_DOUBTS = 3
+"""Any more scroll, so that the form fits a small display."""
+
 
 class ApproveDialog(Form):
     """Signs the request that was on screen, or is refused because the project has moved on."""
@@ -24,12 +28,14 @@ class ApproveDialog(Form):
         title, ok = f"Approve proposal {request.proposal.id}", "Sign and approve"
         if measured := request.measured:
             title, ok = "Sign for this result", "Sign"
-            intro = (
-                f"You agree to a release of {evidence.data} as it stands. Links since the last "
-                f"signature: {measured.gained:,} gained, {measured.lost:,} lost."
-            )
+            intro = f"You agree to a release of {evidence.data}, as the result now stands."
         super().__init__(parent, session, title, intro, ok)
         self.setMinimumWidth(680)
+        if measured:
+            moved = (
+                f"{measured.gained:,} gained and {measured.lost:,} lost since the last signature"
+            )
+            self.form.addRow(Label("Links", "quiet"), Label(moved))
         for name, text in (
             ("Precision", str(quality.precision)),
             ("Recall", f"{quality.recall}, among kept pairs"),
@@ -46,15 +52,20 @@ class ApproveDialog(Form):
             tone: Tone = "" if verdict == "met" else "orange"
             self.form.addRow(Label("Target", "quiet"), Label(said, tone=tone))
         self._request = request
-        self._reason = self.add_reason()
         self._acknowledged = QCheckBox("I acknowledge these doubts", self)
         self._acknowledged.setVisible(bool(evidence.doubts))
         if evidence.doubts:
             doubts = Bullets(tone="orange")
             doubts.set(evidence.doubts)
-            area = self.add("", scrolling(column(doubts, STRETCH)))
-            area.setFixedHeight(min(14 + 26 * len(evidence.doubts), 170))
-            self.add("", self._acknowledged)
+            listed: QWidget = doubts
+            if len(evidence.doubts) > _MOST_DOUBTS:
+                listed = scrolling(column(doubts, STRETCH))
+                listed.setFixedHeight(150)
+            caption = Label("Doubts", "quiet")
+            caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+            self.form.addRow(caption, listed)
+            self.form.addRow(Label(), self._acknowledged)
+        self._reason = self.add_reason()
 
     def submit(self) -> None:
         signoff, request = self.session.project.signoff, self._request

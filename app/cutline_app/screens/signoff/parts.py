@@ -100,8 +100,10 @@ class Form(FormDialog):
         self.ask(submit)
 
 
-def ask_reason(tab: Tab, title: str, intro: str, ok: str, action: Callable[[str], object]) -> None:
+def ask_reason(
+    tab: Tab, title: str, intro: str, ok: str, action: Callable[[str], object], warn: bool = False
+) -> None:
     """A step that needs only a reason."""
     form = Form(tab, tab.session, title, intro, ok)
     reason = form.add_reason()
-    form.ask(lambda: action(reason()))
+    (form.warn() if warn else form).ask(lambda: action(reason()))

@@ -96,7 +96,7 @@ class PeopleTab(Tab):
         person = self._chosen()
         intro = "What they have signed stays valid."
         form = Form(self, self.session, f"Revoke roles of {person.name}", intro, "Revoke")
-        reason, roles = form.add_reason(), role_boxes(form, list(person.role_list))
+        roles, reason = role_boxes(form.warn(), list(person.role_list)), form.add_reason()
         form.ask(lambda: form.governance.revoke_roles(person.key, ticked(roles), reason=reason()))
 
     def _ask_replace(self) -> None:

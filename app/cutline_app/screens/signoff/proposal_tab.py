@@ -241,4 +241,4 @@ class ProposalTab(Tab):
     def _ask_revoke(self) -> None:
         signoff = self.session.project.signoff
         title, intro = "Revoke the approval", "Nothing is released until the next approval."
-        ask_reason(self, title, intro, "Revoke", lambda why: signoff.revoke(reason=why))
+        ask_reason(self, title, intro, "Revoke", lambda why: signoff.revoke(reason=why), warn=True)
