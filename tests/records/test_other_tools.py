@@ -124,7 +124,7 @@ def test_written_variables_have_names_that_the_program_takes(tmp_path, suffix):
     data, meta = (pyreadstat.read_dta if suffix == ".dta" else pyreadstat.read_sav)(path)
     assert meta.column_labels == names
     assert list(data) == ["match_weight", "match_weight_2", "v_2nd", "v_with", "v", "x" * 32]
-    assert data.iloc[0].tolist() == [1.5, str(2**60 + 1), 1, "1980-03-04", "王", "007"]
+    assert data.iloc[0].tolist() == [1.5, str(2**60 + 1), 1, date(1980, 3, 4), "王", "007"]
 
 
 def test_a_workbook_keeps_the_zeros_that_it_shows(tmp_path):

@@ -4,6 +4,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from importlib.resources import files
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -63,6 +64,16 @@ def test_entities_and_records_list_every_record_once(team, out):
     assert [row["entity"] for row in rows[:4]] == ["1", "1", "1", "2"]
     assert records.column_names == ["source", "id", "entity", "region", "staff"]
     assert records["staff"].equals(team.owner.runs.current.records.table["staff"])
+
+
+@pytest.mark.parametrize("draft", [False, True])
+def test_stata_gets_the_inputs_numbers_and_the_file_derives_again(team, out, draft):
+    exports, records = team.owner.exports, team.owner.runs.current.records
+    exports.write("records", out / "records.dta", Options(draft=draft))
+    frame = pd.read_stata(out / "records.dta")
+    assert frame["staff"].tolist() == list(map(float, records.table["staff"].to_pylist()))
+    assert frame["id"].tolist() == records.ids.to_pylist()
+    assert draft or "identically" in exports.releases.rederive(file=out / "records.dta")
 
 
 def test_an_input_column_never_takes_the_name_of_an_added_one():

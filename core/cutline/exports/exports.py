@@ -182,11 +182,13 @@ class Exports:
             result = self.draft(options.thresholds)
             numbering, accept = self.releases.number(result), result.accept
             table = export.derive(self.releases.job(export, numbering, options))
-            written = job.write(
-                table.append_column("draft", pa.repeat(True, len(table))),
+            table = table.append_column("draft", pa.repeat(True, len(table)))
+            notes = (
                 f"This is a draft at {accept:g} bits. Nobody has approved it.",
                 *self._review.sealed(result.run).notes,
+                *export.write(table, stage.path, progress),
             )
+            written = Written(len(table), notes)
         else:
             released, written = self.releases.prepare(export, stage, options, progress)
             if self._review.sealed(job.run):

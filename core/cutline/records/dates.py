@@ -187,6 +187,28 @@ def in_either_order(values: pa.Array) -> pa.Array:
     return parts.spelled()
 
 
+def certain_dates(values: pa.Array, name: str) -> pa.Array | None:
+    """The values as dates, if each is a whole date that can be read in only one way.
+
+    Bare digits may be ids, so they count only where the column's `name` speaks of a date.
+    """
+    parts = _Parts(_tidy(values))
+    unsure = parts.fit_all()
+    first, second = parts.day[unsure], parts.month[unsure]
+    telling = np.maximum(first, second) > 12
+    is_open = telling.sum() < _TOO_MANY_FOR_TYPOS and (~telling & (first != second)).any()
+    if (second > 12).any():
+        parts.day[unsure], parts.month[unsure] = second, first
+    days = parts.days()
+    # A time of day would be lost, and a century guessed.
+    unfit = text.matches(parts.values, r":|^\D*(\d{1,3}(\D+|$))*$")
+    if not _DATE_NAME.search(name):
+        unfit |= text.matches(parts.values, r"^\d+$")
+    if is_open or unfit.any() or np.isnan(days).any():
+        return None
+    return pa.array(days.astype("datetime64[D]"))
+
+
 def has_short_years(values: pa.Array) -> bool:
     """Whether any date leaves its century out."""
     return bool(text.matches(values, r"^\d{1,2}[-/. ]+(\d{1,2}|\pL+)[-/. ]+\d\d$").any())

@@ -5,15 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyreadstat
 
 from cutline.errors import InputError, Setting
 from cutline.records import text
+from cutline.records.cell_types import TIME, holds
 from cutline.records.headers import listed
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions, check_width
-from cutline.records.typed import as_text, is_numeric
+from cutline.records.typed import as_text, finite, is_numeric
 
 _READERS: dict[str, tuple[str, Callable[..., Any]]] = {
     ".sas7bdat": ("SAS", pyreadstat.read_sas7bdat),
@@ -38,6 +40,13 @@ _RESERVED = re.compile(
     re.I,
 )
 NAME_BYTES = 32
+_CALENDARS = {
+    (".dta", pa.date32()): ("1960-01-01", "D", "%tdCCYY-NN-DD"),
+    (".dta", TIME): ("1960-01-01", "ms", "%tc"),
+    (".sav", pa.date32()): ("1582-10-14", "s", "SDATE10"),
+    (".sav", TIME): ("1582-10-14", "s", "DATETIME20"),
+}
+"""A date is a number: the day that it counts from, its unit, and the format that shows it."""
 
 
 def read_statistical(path: Path, options: ReadOptions) -> Reading:
@@ -90,25 +99,32 @@ def read_statistical(path: Path, options: ReadOptions) -> Reading:
 def write_statistical(table: pa.Table, path: Path, suffix: str) -> None:
     """A column whose name the program would refuse gets a plain one, and its own as a label."""
     names = _variable_names(table.column_names)
-    frame = pa.table(list(map(_storable, table.columns)), names=names).to_pandas()
+    stored = [_storable(column, suffix) for column in table.columns]
+    frame = pa.table([values for values, _ in stored], names=names).to_pandas()
+    formats = {name: shown for name, (_, shown) in zip(names, stored, strict=True) if shown}
+    labels = [name[:80] for name in table.column_names]
     write = pyreadstat.write_dta if suffix == ".dta" else pyreadstat.write_sav
     try:
-        write(frame, path, column_labels=[name[:80] for name in table.column_names])
+        write(frame, path, column_labels=labels, variable_format=formats)
     except _FAILURES as error:
         raise InputError(
             f"The table cannot be written as {suffix} ({error}). Write it as .csv or .parquet."
         ) from error
 
 
-def _storable(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
-    """Their numbers are doubles, so a longer whole number is kept as text."""
-    if is_numeric(column.type):
-        numbers = column.cast(pa.float64(), safe=False)
-        if pa.types.is_floating(column.type):
-            return pc.if_else(pc.is_finite(numbers), numbers, None)
-        if (pc.max(pc.abs(numbers)).as_py() or 0) < text.EXACT_BELOW:
-            return numbers
-    return pc.fill_null(as_text(column.combine_chunks()), "")
+def _storable(column: pa.ChunkedArray, suffix: str) -> tuple[pa.Array, str]:
+    """The column as text or doubles, and its display format unless that is the usual one."""
+    values = column.combine_chunks()
+    if not holds(suffix, column):
+        return pc.fill_null(as_text(values), ""), ""
+    if calendar := _CALENDARS.get((suffix, column.type)):
+        origin, unit, shown = calendar
+        since = values.to_numpy(zero_copy_only=False) - np.datetime64(origin)
+        return pa.array(since / np.array(1, f"timedelta64[{unit}]")), shown
+    numbers = finite(values.cast(pa.float64()))
+    # SPSS would show two decimals.
+    whole = suffix == ".sav" and numbers.equals(pc.floor(numbers))
+    return numbers, "F16.0" if whole else ""
 
 
 def _variable_names(columns: list[str]) -> list[str]:

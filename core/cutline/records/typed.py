@@ -99,6 +99,12 @@ def is_numeric(kind: pa.DataType) -> bool:
     )
 
 
+def finite(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """With infinities and NaN missing, for the formats that have neither."""
+    is_float = pa.types.is_floating(column.type)
+    return pc.if_else(pc.is_finite(column), column, None) if is_float else column
+
+
 def as_text(values: pa.Array) -> pa.Array:
     """Text that loses nothing: whole numbers exact, dates as YYYY-MM-DD, lists as JSON."""
     kind = values.type

@@ -15,6 +15,7 @@ from cutline.arrays import Ints
 from cutline.errors import InputError
 from cutline.governance.audit import AuditLog, EventFilter
 from cutline.progress import Progress
+from cutline.records.cell_types import with_types
 from cutline.records.headers import find_column, listed
 from cutline.records.write import write_table
 from cutline.register.manifest import Choices
@@ -165,6 +166,14 @@ class ReleaseForm:
     """With the option `columns`, those that may be chosen."""
     usual: Callable[[Run], list[str]] = lambda run: run.records.columns
     scope: Scope = "records"
+
+    def write(self, table: pa.Table, path: Path, progress: Progress) -> list[str]:
+        """Gives its notes. Sources and ids stay text, as in every file that this one may join."""
+        notes: list[str] = []
+        if self.scope == "records":
+            table, notes = with_types(table, path.suffix.lower(), but=("source", "id"))
+        write_table(table, path, progress=progress)
+        return notes
 
     def choices(self, run: Run, options: Options, access: Access) -> Choices:
         """The options that bear on the table, with its columns as the records spell them."""

@@ -15,7 +15,6 @@ from cutline.governance.governance import Governance
 from cutline.governance.movement import measure
 from cutline.governance.state import Approval
 from cutline.progress import Progress, silent
-from cutline.records.write import write_table
 from cutline.register.events import Released
 from cutline.register.manifest import Choices, Manifest, content_hash
 from cutline.register.numbering import Numbering
@@ -72,7 +71,7 @@ class Releases(Register):
         numbering = self.number(result)
         job = self.job(form, numbering, options)
         table = form.derive(job)
-        write_table(table, stage.path, progress=progress)
+        untyped = form.write(table, stage.path, progress)
         stored = {
             "changes": numbering.changes if numbering.earlier else None,
             "extract_changes": job.changes,
@@ -91,7 +90,7 @@ class Releases(Register):
             **self._derived(approval, result, table),
         )
         digest = store.artifacts.put_document(manifest)
-        beside = stage.path.with_name(f"{stage.path.name}.manifest.json")
+        beside = stage.path.with_name(stage.manifest.name)
         beside.write_bytes(store.artifacts.bytes(digest))
         released = Released(
             what=form.name,
@@ -106,7 +105,7 @@ class Releases(Register):
             key=store.artifacts.put_bytes(job.key) if job.key else "",
             **cited,
         )
-        notes = tuple(self._notes(approval, numbering, form, job.choices))
+        notes = (*self._notes(approval, numbering, form, job.choices), *untyped)
         return released, Written(len(table), notes)
 
     def record(self, released: Released) -> None:

@@ -1,0 +1,82 @@
+"""Dates and numbers for Excel, Stata and SPSS, whose users expect a column to have its type.
+
+A column takes a type only if every one of its values survives that. Otherwise all of it is text.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import date
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cutline.records import text
+from cutline.records.dates import certain_dates, date_share
+from cutline.records.headers import listed
+from cutline.records.numbers import MAJORITY
+from cutline.records.typed import as_text
+
+FIRST_DAYS = {".xlsx": date(1900, 3, 1), ".dta": date(100, 1, 1), ".sav": date(1582, 10, 15)}
+"""Where each program's calendar starts. Excel's has a 29 February 1900."""
+TIME = pa.timestamp("s")
+_ROUNDED_FROM = 10**15
+_CODES_FROM = 10**9
+"""Longer numbers are mostly ids, and these programs would show them as 1.2E+11."""
+
+
+def holds(suffix: str, column: pa.ChunkedArray) -> bool:
+    """Whether the format has a type, other than text, that keeps every value of the column."""
+    if column.type in (pa.date32(), TIME):
+        first = pc.min(column).cast(pa.date32())
+        return not pc.less(first, FIRST_DAYS[suffix]).as_py()
+    if pa.types.is_integer(column.type):
+        return all(abs(end or 0) < _ROUNDED_FROM for end in pc.min_max(column).as_py().values())
+    return bool(pa.types.is_floating(column.type) or pa.types.is_boolean(column.type))
+
+
+def with_types(table: pa.Table, suffix: str, but: Collection[str]) -> tuple[pa.Table, list[str]]:
+    """The table with its text as dates and numbers, and a note on the dates that stay text."""
+    untyped = []
+    for place, name in enumerate(table.column_names if suffix in FIRST_DAYS else ()):
+        column = table[place]
+        if name in but or column.type != pa.string() or column.null_count == len(column):
+            continue
+        typed = _dates(column, name)
+        typed = _numbers(column) if typed is None else typed
+        if typed is not None and holds(suffix, typed):
+            table = table.set_column(place, name, typed)
+        elif date_share(column) >= MAJORITY:
+            untyped.append(name)
+    note = (
+        f"The dates in {listed(untyped)} stay text, because some are partial, impossible, open to "
+        "two readings or beyond what the format holds."
+    )
+    return table, [note] if untyped else []
+
+
+def _dates(column: pa.ChunkedArray, name: str) -> pa.ChunkedArray | None:
+    with suppress(pa.ArrowInvalid):
+        times = column.cast(TIME)
+        days = times.cast(pa.date32())
+        return days if days.cast(TIME).equals(times) else times
+    if not date_share(column):
+        return None
+    values = column.unique().drop_null()
+    dates = certain_dates(values, name)
+    return None if dates is None else dates.take(pc.index_in(column, values))
+
+
+def _numbers(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """Only if each reads back as it is written, which `007`, `+44` and `1E5` do not."""
+    try:
+        numbers = column.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    written = text.flat(column)
+    decimals = pc.subtract(pc.binary_length(written), pc.find_substring(written, "."))
+    # Zeros that fill every value to the same length say nothing, unlike those of 250.1 and 250.10.
+    padding = r"\.0+$|(\.\d*[1-9])0+$" if pc.count_distinct(decimals).as_py() == 1 else r"()\.0$"
+    if text.may_hold(written, "."):
+        written = pc.replace_substring_regex(written, padding, r"\1")
+    same = as_text(numbers.combine_chunks()).equals(written)
+    return numbers if same and pc.max(pc.abs(numbers)).as_py() < _CODES_FROM else None
