@@ -4,7 +4,6 @@ Every spelling becomes a year, a month and a day, so all levels compare the same
 such as `04/03/1980` fits either order. The other values of its column settle which.
 """
 
-import re
 from datetime import date
 
 import numpy as np
@@ -15,6 +14,7 @@ from cutline.arrays import Bools, Floats, Ints
 from cutline.errors import InputError, Setting
 from cutline.records import text
 from cutline.records.fields import Field
+from cutline.records.meanings import hints_at
 from cutline.records.numbers import MAJORITY
 
 LAST_SHORT_YEAR = 29
@@ -22,9 +22,6 @@ LAST_SHORT_YEAR = 29
 
 _TOO_MANY_FOR_TYPOS = 5
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DATE_NAME = re.compile(
-    r"(?<![a-z])(do[bd]|born|died)(?![a-z])|(?<!di)date|datum|fecha|birthday", re.I
-)
 _SPREADSHEET_EPOCH = np.datetime64(date(1899, 12, 30))
 _TIME = r"(?:(?:t|,? )\d{1,2}:\d\d.*)?$"
 _GAP = r"[-/., ]+"
@@ -167,7 +164,7 @@ def date_share(values: pa.Array | pa.ChunkedArray, name: str = "") -> float:
     """
     parts = _Parts(_tidy(text.spread(values)))
     parts.fit_all()
-    if _DATE_NAME.search(name) or 5 * _in_range(parts).sum() > len(parts.values):
+    if hints_at(name, "date") or 5 * _in_range(parts).sum() > len(parts.values):
         parts.fit_serials()
     return float(_in_range(parts).mean()) if len(parts.values) else 0.0
 
@@ -202,7 +199,7 @@ def certain_dates(values: pa.Array, name: str) -> pa.Array | None:
     days = parts.days()
     # A time of day would be lost, and a century guessed.
     unfit = text.matches(parts.values, r":|^\D*(\d{1,3}(\D+|$))*$")
-    if not _DATE_NAME.search(name):
+    if not hints_at(name, "date"):
         unfit |= text.matches(parts.values, r"^\d+$")
     if is_open or unfit.any() or np.isnan(days).any():
         return None

@@ -1,7 +1,8 @@
 """What a column's header says that it holds, in the common languages and abbreviations.
 
 A meaning is a set of terms: `mailing_address_zipcode` and `Postcode` both mean {postcode}, and
-`employer_city` means {employer, city}, which is another thing than {city}.
+`employer_city` means {employer, city}, which is another thing than {city}. A hint is weaker:
+a piece of a header, as in `custfirstnam`, which counts only where the column's values suit it.
 """
 
 import re
@@ -54,6 +55,21 @@ _PHRASES = [
     (term, re.compile(rf"(?<!\S)(?:{_SPACE.sub(' ?', phrases)})(?!\S)"))
     for term, phrases in _TERMS.items()
 ]
+_HINTS = {
+    "given": r"first|given|fore|christian|vorname|pr[eé]nom|nombre|voornaam",
+    "family": r"last|surn|family|nachname|^nom\b|apellido|cognome|achternaam",
+    "name": r"name|naam|navn|namn|nazw|nome?(?![a-z])|company|firm|имя|фио|назван|姓名|氏名",
+    "birth": r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)",
+    "date": r"(?<![a-z])(do[bd]|born|died)(?![a-z])|(?<!di)date|datum|fecha|birthday",
+    "place": r"add?ress(?!ee)|street|city|town|suburb|county|region",
+    "address": r"add?r(?!essee)|street|stra(ss|ß)e|direcci|indirizzo|адрес|地址|住所",
+    "postcode": r"post.?(al)?.?code|zip|plz|postleitzahl|code.?postal|codigo.?postal",
+    "firm": r"compan|firm|business|employer|organi[sz]|institut|affiliat|supplier|vendor"
+    r"|manufacturer|assignee|agency|trading|raison.?soc|razon.?soc|unternehmen|empresa|bedrijf",
+    "official number": r"(?<![a-z])(ssn|nino|nhs|vat|bsn|cpf|dni|pesel)(?![a-z])|soc\w*.?sec"
+    r"|passport|personnummer|(tax|national|company).?(id|no|number)(?![a-z])|инн",
+    "quantity": r"amount|price|total|value|income|salary|turnover|hours|age\b|year",
+}
 _EMPTY = re.compile(
     r"of|the|number|num|no|nr|code|cd|txt|str|value|std|clean|raw|mailing|mail|home|residential"
     r"|residence|res|current|usual|main|primary|legal|person|pers|patient|pat|pt|customer|cust"
@@ -100,6 +116,10 @@ def role(header: str) -> str | None:
 
 def known_terms(header: str) -> Meaning:
     return meaning(header).intersection(_TERMS)
+
+
+def hints_at(header: str, what: str) -> bool:
+    return re.search(_HINTS[what], header.lower()) is not None
 
 
 def unrelated(own: Collection[str], others: Collection[str]) -> list[str]:

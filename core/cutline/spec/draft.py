@@ -17,11 +17,7 @@ from cutline.records.meanings import meaning, role
 from cutline.records.placeholders import drop_placeholders, find_placeholders
 from cutline.records.records import Records
 from cutline.spec.births import draft_births
-from cutline.spec.defaults import (
-    close_levels,
-    draft_comparison,
-    phone_levels,
-)
+from cutline.spec.defaults import close_levels, draft_comparison, phone_levels
 from cutline.spec.drafting import Drafting
 from cutline.spec.identifiers import draft_masks, why_useless
 from cutline.spec.kinds import (
@@ -48,6 +44,7 @@ COUNTED = 100_000
 LONGEST = 200
 """Only so many characters of a cell are looked at."""
 MAX_COMPARISONS = 40
+_RULES = (draft_names, draft_births, draft_masks, draft_stand_ins, draft_texts, draft_recodings)
 _PRICE = {"price", "prix", "preis", "precio", "prezzo", "prijs"}
 """A price of 0 is one that the catalogue does not know."""
 
@@ -90,9 +87,8 @@ def draft_spec(
     _join_addresses(draft)
     for name in personal_fields(records, list(draft.fields.values()), draft.samples):
         draft.put(draft.fields[name], draft.comparisons[name], personal=True)
-    for revise in (draft_names, draft_births, draft_masks, draft_stand_ins, draft_texts):
-        revise(draft)
-    draft_recodings(draft)
+    for rule in _RULES:
+        rule(draft)
     if not draft.comparisons:
         raise InputError(
             f"No column of {records.describe()} can tell records apart. Each is ignored, empty, "

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from cutline.records import text
 from cutline.records.clean import clean
 from cutline.records.fields import Field
-from cutline.records.meanings import meaning
+from cutline.records.meanings import hints_at, meaning
 from cutline.records.partial import MASK
 from cutline.records.records import Records
 from cutline.records.rounding import SCIENTIFIC, rounded_share
@@ -17,7 +17,6 @@ from cutline.spec.defaults import draft_comparison, kind_levels
 from cutline.spec.drafting import Drafting
 from cutline.spec.kinds import ColumnSample
 from cutline.spec.levels import Level
-from cutline.spec.personal import OFFICIAL_NUMBER
 from cutline.spec.spec import Spec
 
 FEW = 10
@@ -51,7 +50,7 @@ def draft_masks(draft: Drafting) -> None:
         slips = [lv.model_copy(update={"steps": ("complete",)}) for lv in kind_levels("code")]
         shown = Level(metric="exact", steps=("visible",), label="same as far as shown")
         levels = kind_levels("code")[:1] if coarse else (slips[0], shown, slips[1])
-        personal = bool(OFFICIAL_NUMBER.search(field.name.lower()))
+        personal = hints_at(field.name, "official number")
         draft.put(code, draft_comparison(code, levels), personal)
 
 
@@ -66,7 +65,7 @@ def _visible(parts: list[list[str]], field: Field) -> tuple[int, int] | None:
     if masks and masks.most_common(1)[0][1] >= 2:
         return masks.most_common(1)[0][0]
     lengths = Counter(len(value) for part in parts for value in part)
-    is_number = field.kind == "code" or OFFICIAL_NUMBER.search(field.name.lower())
+    is_number = field.kind == "code" or hints_at(field.name, "official number")
     short, long = lengths[4], sum(count for size, count in lengths.items() if size >= 8)
     both = min(short, long) >= 0.05 * lengths.total() and short + long >= 0.9 * lengths.total()
     return (0, 4) if is_number and both else None
@@ -106,7 +105,7 @@ def _is_id(name: str) -> bool:
     named = meaning(name) & _ID or re.search(
         r"(account|customer|client|record|row)id$", name.lower()
     )
-    return bool(named) and not OFFICIAL_NUMBER.search(name.lower())
+    return bool(named) and not hints_at(name, "official number")
 
 
 def _never_agrees(parts: list[pa.ChunkedArray]) -> bool:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from cutline.records.clean import clean
 from cutline.records.dates import MONTHS, date_order, date_share
 from cutline.records.fields import Field, Kind
+from cutline.records.meanings import hints_at
 from cutline.records.numbers import number_share
 
 MOST = 0.8
@@ -21,8 +22,6 @@ _POSTCODE = re.compile(r"[a-z]{1,3}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\
 _POINT = re.compile(r"[(\[]?-?\d{1,2}\.\d{2,}\s*[,; ]\s*-?\d{1,3}\.\d{2,}[)\]]?")
 _WORD = re.compile(r"[^\W_]+?(?:(?<=[a-z])(?=[A-Z])|(?![^\W_]))")
 _MONTH = re.compile(rf"({'|'.join(MONTHS)})(r?uary|ch|il|e|y|ust|t|(t?em|o)ber)?\W*")
-_POSTAL_NAME = re.compile(r"post.?(al)?.?code|zip|plz|postleitzahl|code.?postal|codigo.?postal")
-_QUANTITY_NAME = re.compile(r"amount|price|total|value|income|salary|turnover|hours|age\b|year")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +75,7 @@ def infer_kind(sample: ColumnSample) -> Kind:
     digits = sample.share(r"(?s).*\d.*")
     if digits >= MOST and date_share(pa.array(values), sample.name) >= MOST:
         return "date"
-    if sample.share(_POSTCODE) >= 0.6 or (
-        digits >= MOST and _POSTAL_NAME.search(sample.name.lower())
-    ):
+    if sample.share(_POSTCODE) >= 0.6 or (digits >= MOST and hints_at(sample.name, "postcode")):
         return "postcode"
     common = sum(count for _, count in sample.counts.most_common(12))
     if common >= 0.9 * len(values) and len(values) >= 5 * min(len(sample.counts), 12):
@@ -101,7 +98,7 @@ def _is_quantity(sample: ColumnSample) -> bool:
     """Measured, so that near values are alike, rather than assigned like a phone number."""
     if sample.share(r"\d+(\.0)?") < 0.9:
         return sample.share(r"\+?[\d ()-]+") < 0.5
-    named = bool(_QUANTITY_NAME.search(sample.name.lower()))
+    named = hints_at(sample.name, "quantity")
     # Codes have a fixed width; counts start small.
     counted = len(set(map(len, sample.values))) > 1 and sample.share(r"\d") >= 0.3
     return named or counted or sample.whole_numbers(1600, 2100)

@@ -1,24 +1,16 @@
 """Which fields tell apart the people, or the businesses, at one address."""
 
-import re
 from collections.abc import Mapping
 
 from cutline.arrays import Ints
 from cutline.records.codes import combine, equal_pairs
 from cutline.records.fields import Field
+from cutline.records.meanings import hints_at
 from cutline.records.records import Records
 from cutline.spec.kinds import MOST, ColumnSample, is_event_date
-from cutline.spec.redundancy import FAMILY, GIVEN
 from cutline.spec.spec import Spec
 from cutline.spec.texts import is_description
 
-_NAME = re.compile(r"name|naam|navn|namn|nazw|nome?(?![a-z])|company|firm|имя|фио|назван|姓名|氏名")
-_BIRTH = re.compile(r"^(?!.*(place|ort|lieu|lugar|name|country)).*(birth|dob|born|geb|nais|naci)")
-_PLACE = re.compile(r"add?ress(?!ee)|street|city|town|suburb|county|region")
-OFFICIAL_NUMBER = re.compile(
-    r"(?<![a-z])(ssn|nino|nhs|vat|bsn|cpf|dni|pesel)(?![a-z])|soc\w*.?sec|passport|personnummer"
-    r"|(tax|national|company).?(id|no|number)(?![a-z])|инн"
-)
 NEAR = 0.1
 """Of the names shared about as seldom as any, the first column is taken."""
 LASTING = 0.25
@@ -30,8 +22,8 @@ def with_personal(spec: Spec) -> Spec:
     marked = [comparison.name for comparison in spec.comparisons if comparison.personal]
     if not marked and len(spec.comparisons) >= 3:
         given, born = (
-            [c.name for c in spec.comparisons if pattern.search(c.subject.lower())]
-            for pattern in (GIVEN, _BIRTH)
+            [c.name for c in spec.comparisons if hints_at(c.subject, what)]
+            for what in ("given", "birth")
         )
         marked = given and given[:1] + born[:1]
     comparisons = tuple(
@@ -47,9 +39,7 @@ def personal_fields(
     """The given or whole name, the date of birth and an official number, where there are any."""
     if len(fields) < 2:
         return []
-    numbers = [
-        f.name for f in fields if f.kind == "code" and OFFICIAL_NUMBER.search(f.name.lower())
-    ]
+    numbers = [f.name for f in fields if f.kind == "code" and hints_at(f.name, "official number")]
     return _name_and_birth(records, fields, samples) + numbers[:1]
 
 
@@ -60,17 +50,17 @@ def _name_and_birth(
     sample = {field.name: samples[field.inputs[0]] for field in fields}
     dates = [f for f in fields if f.kind == "date" and not is_event_date(f, sample[f.name])]
     places = [field for field in fields if _is_address(field, sample[field.name])]
-    births = [field for field in dates if _BIRTH.search(field.name.lower())]
+    births = [field for field in dates if hints_at(field.name, "birth")]
     worded = [
         f
         for f in fields
         if f.kind in ("name", "text", "firm") and not f.without and f not in places
     ]
-    worded = [field for field in worded if not _PLACE.search(field.name.lower())]
+    worded = [field for field in worded if not hints_at(field.name, "place")]
     worded = [field for field in worded if not is_description(sample[field.name])]
-    names = [field for field in worded if GIVEN.search(field.name.lower())][:1]
-    family = [field for field in worded if FAMILY.search(field.name.lower())]
-    names = names or [f for f in worded if _NAME.search(f.name.lower()) and f not in family]
+    names = [field for field in worded if hints_at(field.name, "given")][:1]
+    family = [field for field in worded if hints_at(field.name, "family")]
+    names = names or [f for f in worded if hints_at(f.name, "name") and f not in family]
     if not (names or family) and (dates or places):
         names = [f for f in worded if sample[f.name].share(r"\D\S*( \S+){0,4}") >= MOST]
         # Nearly every record has a name, so a column that is mostly empty holds something else.

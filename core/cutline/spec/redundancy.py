@@ -1,15 +1,12 @@
 """Columns that repeat others, say nothing, or have their values swapped."""
 
-import re
-
 import numpy as np
 import pyarrow.compute as pc
 
+from cutline.records.meanings import hints_at
 from cutline.records.records import Records
 from cutline.spec.kinds import ColumnSample
 
-GIVEN = re.compile(r"first|given|fore|christian|vorname|pr[eé]nom|nombre|voornaam")
-FAMILY = re.compile(r"last|surn|family|nachname|^nom\b|apellido|cognome|achternaam")
 GLANCE = 40
 
 
@@ -59,6 +56,6 @@ def swap_score(first: ColumnSample, second: ColumnSample) -> float:
     crossed = sum((first.counts & second.counts).values()) / min(
         len(first.values), len(second.values)
     )
-    a, b = first.name.lower(), second.name.lower()
-    named = any(GIVEN.search(x) and FAMILY.search(y) for x, y in ((a, b), (b, a)))
+    a, b = first.name, second.name
+    named = any(hints_at(x, "given") and hints_at(y, "family") for x, y in ((a, b), (b, a)))
     return named + (crossed if 0.01 <= crossed <= 0.5 else 0.0)

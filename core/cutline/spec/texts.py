@@ -1,6 +1,5 @@
 """Columns of several words: whether they hold firms, addresses or other text, and their levels."""
 
-import re
 from statistics import fmean
 
 import pyarrow as pa
@@ -9,7 +8,7 @@ from cutline.records.addresses import STREET_TYPES
 from cutline.records.clean import clean
 from cutline.records.fields import Field, Kind
 from cutline.records.firms import LEGAL_FORMS
-from cutline.records.meanings import known_terms
+from cutline.records.meanings import hints_at, known_terms
 from cutline.spec.kinds import ColumnSample
 from cutline.spec.levels import Condition, Level
 
@@ -20,11 +19,6 @@ NUMBERED = 0.1
 CONFLICT = 0.2
 """What a conflict between its numbers takes from a text's cosine."""
 
-_FIRM_NAME = re.compile(
-    r"compan|firm|business|employer|organi[sz]|institut|affiliat|supplier|vendor|manufacturer"
-    r"|assignee|agency|trading|raison.?soc|razon.?soc|unternehmen|empresa|bedrijf"
-)
-_ADDRESS_NAME = re.compile(r"add?r(?!essee)|street|stra(ss|ß)e|direcci|indirizzo|адрес|地址|住所")
 _STREET = rf"(?s)(?=.*\d)(.*\W)?({'|'.join(STREET_TYPES)})\b.*"
 _DIGIT = r"(?s)\D*\d.*"
 
@@ -45,15 +39,13 @@ def text_kind(sample: ColumnSample, kind: Kind) -> Kind:
         return kind
     if is_prose(sample):
         return "prose"
-    header = sample.name.lower()
-    if sample.share(_STREET) >= 0.5 or (
-        _ADDRESS_NAME.search(header) and sample.share(_DIGIT) > 0.3
-    ):
+    header = sample.name
+    if sample.share(_STREET) >= 0.5 or (hints_at(header, "address") and sample.share(_DIGIT) > 0.3):
         return "address"
     names = clean(pa.array(sample.values), Field(name=header, kind="firm")).text.drop_null()
     endings = [words[-1] for value in names.to_pylist() if len(words := value.split()) > 1]
     formed = sum(ending in LEGAL_FORMS for ending in endings) / len(sample.values)
-    named = _FIRM_NAME.search(header) and known_terms(sample.name) <= {"firm", "name"}
+    named = hints_at(header, "firm") and known_terms(header) <= {"firm", "name"}
     return "firm" if formed >= 0.1 or named else "text" if kind == "list" else kind
 
 
