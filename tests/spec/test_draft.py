@@ -13,6 +13,7 @@ from cutline.records.findings import findings
 from cutline.records.values import Values
 from cutline.spec.checks import problems
 from cutline.spec.draft import draft_spec
+from cutline.spec.personal import with_personal
 from cutline.spec.spec import Spec
 from cutline.synthetic.businesses import businesses
 from cutline.synthetic.cases import cryptic_columns, mailing_list, mostly_empty, split_date
@@ -179,6 +180,19 @@ def test_the_personal_columns_are_found_in_any_order_and_beside_a_date_of_entry(
         return table.select(columns).rename_columns(["id", *"abcdef"])
 
     assert sorted(personal(draft_spec(people(2000).reshaped(shuffle).records()))) == ["e", "f"]
+
+
+@pytest.mark.parametrize(("given", "family"), [("fname", "lname"), ("fornavn", "etternavn")])
+def test_the_given_name_is_personal_though_the_family_name_comes_first(given, family):
+    def change(table):
+        return pa.table(table.select(["id", "surname", "first_name", "dob"]).columns, names)
+
+    names = ["id", family, given, "dob"]
+    spec = draft_spec(people(600).reshaped(change).records())
+    assert personal(spec) == [given, "dob"]
+    unmarked = [each.model_copy(update={"personal": False}) for each in spec.comparisons]
+    by_hand = spec.model_copy(update={"comparisons": tuple(unmarked)})
+    assert personal(with_personal(by_hand)) == [given, "dob"]
 
 
 def test_an_official_number_is_personal_and_a_street_name_is_not():

@@ -122,6 +122,11 @@ def hints_at(header: str, what: str) -> bool:
     return re.search(_HINTS[what], header.lower()) is not None
 
 
+def hinting_at(headers: Collection[str], what: str) -> list[str]:
+    """Those that hint at it, or else those that have it as their role, as `fname` has `given`."""
+    return [h for h in headers if hints_at(h, what)] or [h for h in headers if role(h) == what]
+
+
 def unrelated(own: Collection[str], others: Collection[str]) -> list[str]:
     """The columns of one file that nothing in the others can be compared with."""
     roles = {role(name) for name in others}

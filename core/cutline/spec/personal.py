@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from cutline.arrays import Ints
 from cutline.records.codes import combine, equal_pairs
 from cutline.records.fields import Field
-from cutline.records.meanings import hints_at
+from cutline.records.meanings import hinting_at, hints_at
 from cutline.records.records import Records
 from cutline.spec.kinds import MOST, ColumnSample, is_event_date
 from cutline.spec.spec import Spec
@@ -21,11 +21,9 @@ def with_personal(spec: Spec) -> Spec:
     """The spec as estimation uses it: if it marks nothing personal, the fields' names decide."""
     marked = [comparison.name for comparison in spec.comparisons if comparison.personal]
     if not marked and len(spec.comparisons) >= 3:
-        given, born = (
-            [c.name for c in spec.comparisons if hints_at(c.subject, what)]
-            for what in ("given", "birth")
-        )
-        marked = given and given[:1] + born[:1]
+        subjects = [c.subject for c in spec.comparisons]
+        given, born = (hinting_at(subjects, what)[:1] for what in ("given", "birth"))
+        marked = [spec.comparisons[subjects.index(each)].name for each in given and given + born]
     comparisons = tuple(
         c.model_copy(update={"personal": spec.lookalikes and c.name in marked})
         for c in spec.comparisons
@@ -50,7 +48,7 @@ def _name_and_birth(
     sample = {field.name: samples[field.inputs[0]] for field in fields}
     dates = [f for f in fields if f.kind == "date" and not is_event_date(f, sample[f.name])]
     places = [field for field in fields if _is_address(field, sample[field.name])]
-    births = [field for field in dates if hints_at(field.name, "birth")]
+    births = _called(dates, "birth")
     worded = [
         f
         for f in fields
@@ -58,8 +56,7 @@ def _name_and_birth(
     ]
     worded = [field for field in worded if not hints_at(field.name, "place")]
     worded = [field for field in worded if not is_description(sample[field.name])]
-    names = [field for field in worded if hints_at(field.name, "given")][:1]
-    family = [field for field in worded if hints_at(field.name, "family")]
+    names, family = _called(worded, "given")[:1], _called(worded, "family")
     names = names or [f for f in worded if hints_at(f.name, "name") and f not in family]
     if not (names or family) and (dates or places):
         names = [f for f in worded if sample[f.name].share(r"\D\S*( \S+){0,4}") >= MOST]
@@ -81,6 +78,11 @@ def _name_and_birth(
         same = [name, *sorted(others, key=lambda field: len(sample[field.name].counts))[-1:]]
         births = [field for field in dates if sharing.rate(field, same) >= LASTING]
     return [field.name for field in (name, *births[:1])]
+
+
+def _called(fields: list[Field], what: str) -> list[Field]:
+    names = hinting_at([field.name for field in fields], what)
+    return [field for field in fields if field.name in names]
 
 
 def _without_labels(names: list[Field], sample: Mapping[str, ColumnSample]) -> list[Field]:
