@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from cutline.records import text
 from cutline.records.dates import certain_dates, date_share
 from cutline.records.headers import listed
+from cutline.records.meanings import hints_at
 from cutline.records.numbers import MAJORITY
 from cutline.records.typed import as_text
 
@@ -42,7 +43,9 @@ def with_types(table: pa.Table, suffix: str, but: Collection[str]) -> tuple[pa.T
         if name in but or column.type != pa.string() or column.null_count == len(column):
             continue
         typed = _dates(column, name)
-        typed = _numbers(column) if typed is None else typed
+        # Under `dob`, 19800230 is an impossible date and no number.
+        if typed is None and not (hints_at(name, "date") and date_share(column) >= MAJORITY):
+            typed = _numbers(column)
         if typed is not None and holds(suffix, typed):
             table = table.set_column(place, name, typed)
         elif date_share(column) >= MAJORITY:
