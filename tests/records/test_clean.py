@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cutline.errors import InputError
+from cutline.errors import InputError, Setting
 from cutline.records.clean import clean
 from cutline.records.dates import date_share
 from cutline.records.fields import Field, Kind
@@ -179,8 +179,9 @@ def test_day_numbers_are_dates_only_under_the_name_of_a_date():
 
 def test_a_date_order_that_the_column_contradicts_is_refused():
     values = [f"12/{day}/1990" for day in range(20, 30)]
-    with pytest.raises(InputError, match=r"day first.*12/20/1990.*order of dates"):
+    with pytest.raises(InputError, match=r"day first.*12/20/1990.*order of dates\.$") as raised:
         texts(values, "date", day_first=True)
+    assert raised.value.settings == (Setting("month_first"),)
 
 
 def test_a_first_of_january_among_many_is_no_placeholder():

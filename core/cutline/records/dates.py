@@ -140,7 +140,8 @@ def read_dates(values: pa.Array, field: Field) -> tuple[pa.Array, Floats]:
         raise InputError(
             f"The column “{field.name}” is to be read {'day' if day_first else 'month'} first, but "
             f"holds dates such as “{values[int(against[0])].as_py()}”. Choose the other order of "
-            f"dates (--{'month' if day_first else 'day'}-first)."
+            "dates.",
+            Setting("month_first" if day_first else "day_first"),
         )
     if day_first is None:
         doubtful = unsure[(first != second) & (first <= 12) & (second <= 12) & (first * second > 0)]
