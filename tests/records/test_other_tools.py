@@ -116,6 +116,14 @@ def test_a_broken_statistical_file_is_refused_by_name(tmp_path, suffix):
         read_table(path)
 
 
+@pytest.mark.parametrize("name", ["a.dta.gz", "a.sav.zst", "a.xlsx.gz"])
+def test_a_compressed_file_that_is_not_text_must_be_unpacked(tmp_path, name):
+    with pa.output_stream(tmp_path / name) as file:
+        file.write(b"anything")
+    with pytest.raises(InputError, match="is compressed"):
+        read_table(tmp_path / name)
+
+
 @pytest.mark.parametrize("suffix", [".dta", ".sav"])
 def test_written_variables_have_names_that_the_program_takes(tmp_path, suffix):
     names = ["match weight", "match_weight", "2nd", "with", "姓名", "x" * 40]

@@ -16,7 +16,15 @@ from cutline.records import tidy
 from cutline.records.database import Query, read_query
 from cutline.records.delimited import read_delimited, read_fixed_width
 from cutline.records.headers import find_column, listed
-from cutline.records.reading import DEFAULTS, Reading, ReadOptions, check_width, format_of, stem_of
+from cutline.records.reading import (
+    COMPRESSED,
+    DEFAULTS,
+    Reading,
+    ReadOptions,
+    check_width,
+    format_of,
+    stem_of,
+)
 from cutline.records.records import Records
 from cutline.records.sources import Loaded, combine_sources
 from cutline.records.typed import read_arrow, read_json_lines, read_parquet
@@ -199,6 +207,13 @@ def _read_file(path: Path, options: ReadOptions, keep_numbers: bool) -> Reading:
         if path.is_file() and not path.stat().st_size:
             raise InputError(f"{path.name} is empty. Choose a file with a header row and records.")
         path.stat()
+        if kind in ("statistical", "workbook") and path.suffix in COMPRESSED:
+            raise InputError(f"{path.name} is compressed. Unpack it, and choose the file inside.")
+        if path.suffix.lower() in (".db", ".sqlite", ".sqlite3") and kind == "text":
+            raise InputError(
+                f"{path.name} is a database. Read a table of it by the address "
+                f"sqlite:///{path.as_posix()}#TABLE."
+            )
         if kind in ("parquet", "arrow"):
             read = read_parquet if kind == "parquet" else read_arrow
             return tidy.to_text(read(path), keep_numbers)
@@ -207,21 +222,17 @@ def _read_file(path: Path, options: ReadOptions, keep_numbers: bool) -> Reading:
 
             return tidy.to_text(read_statistical(path, options), keep_numbers)
         if kind == "json":
-            return tidy.skip_empty_rows(tidy.to_text(read_json_lines(path, options), False))
-        if kind == "workbook":
+            reading = read_json_lines(path, options)
+        elif kind == "workbook":
             from cutline.records.sheets import read_sheet
 
-            return tidy.skip_empty_rows(tidy.to_text(read_sheet(path, options), False))
-        if path.suffix.lower() in (".db", ".sqlite", ".sqlite3"):
-            raise InputError(
-                f"{path.name} is a database. Read a table of it by the address "
-                f"sqlite:///{path.as_posix()}#TABLE."
-            )
-        if options.layout is not None:
-            reading = tidy.to_text(read_fixed_width(path, options.layout, options), False)
+            reading = read_sheet(path, options)
+        elif options.layout is not None:
+            reading = read_fixed_width(path, options.layout, options)
         else:
-            reading = tidy.to_text(read_delimited(path, options), False)
-        return tidy.restore_formula_text(tidy.skip_empty_rows(reading))
+            reading = read_delimited(path, options)
+        reading = tidy.skip_empty_rows(tidy.to_text(reading, False))
+        return tidy.restore_formula_text(reading) if kind == "text" else reading
     except FileNotFoundError as error:
         raise InputError(f"There is no file {error.filename or path}. Check the path.") from error
     except (OSError, UnicodeError, pa.ArrowException) as error:

@@ -21,6 +21,7 @@ MAX_COLUMNS = 1_000
 MAX_CELL = 100_000
 """Characters in one cell."""
 
+COMPRESSED = (".gz", ".bz2", ".zst")
 _FORMATS: dict[str, Format] = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook"),
     **dict.fromkeys((".parquet", ".pq"), "parquet"),
@@ -96,7 +97,7 @@ def stem_of(path: Path) -> str:
 
 
 def _unpacked(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix in (".gz", ".bz2", ".zst") else path
+    return path.with_suffix("") if path.suffix in COMPRESSED else path
 
 
 def check_width(name: str, columns: int) -> None:
