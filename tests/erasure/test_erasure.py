@@ -99,6 +99,9 @@ def test_old_extracts_go_while_verdicts_truth_and_ids_carry_on(team, tmp_path):
     assert files_holding(team.folder, PLANTED) + files_holding(team.folder, "qzxcomment") == []
     with pytest.raises(Refused, match="erased its extract"):
         owner.exports.releases.rederive()
+    (changed := tmp_path / "changed.csv").write_bytes((tmp_path / "first.csv").read_bytes() + b"\n")
+    with pytest.raises(Refused, match=r"not the file of any release.*or is a draft\.$"):
+        owner.exports.releases.check_file(changed)
     owner.runs.link({"people": FIRST[3:][::-1]})
     assert team.status().state == "approved"
     assert list(live_verdicts(owner).values()) == [False]

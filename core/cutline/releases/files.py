@@ -31,6 +31,8 @@ def release_of(register: Register, file: Path, number: int | None) -> Event[Rele
 
 def _difference(register: Register, file: Path, release: Event[Released]) -> str:
     """A file that was only sorted or saved again still gives each record its released entity."""
+    if register.erasure_of(release):
+        return ""
     try:
         table = read_table(file).table
     except InputError:
