@@ -50,9 +50,8 @@ def clean(values: pa.Array, field: Field) -> Cleaned:
     if field.kind == "point":
         spelled, numbers = _points(values)
     elif field.kind == "date" and field.aged_in is not None:
-        return Cleaned(
-            *partial_dates(birth_years(values, field), np.full(len(values), np.nan), field)
-        )
+        unread = np.full(len(values), np.nan)
+        return Cleaned(*partial_dates(birth_years(values, field), unread, field))
     elif field.kind == "date":
         spelled, numbers = read_dates(text.replace_each(values, JOIN, "-"), field)
     elif field.kind == "number":
@@ -85,7 +84,7 @@ def _present(values: pa.Array, field: Field) -> pa.Array:
 
 
 def _words(values: pa.Array, field: Field) -> pa.Array:
-    values = text.drop_point_zero(text.squeeze(text.fold(values)))
+    values = text.plain(values)
     if field.part == "sex":
         values = sex(values)
     elif field.kind == "name" and field.part:

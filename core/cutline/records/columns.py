@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from cutline.arrays import Floats, Ints
 from cutline.records.codes import count_codes, translate
 from cutline.records.interning import intern_cells
-from cutline.records.text import flat
+from cutline.records.text import JOIN, flat
 from cutline.records.words import split_words
 
 
@@ -36,7 +36,7 @@ class Column:
     @property
     def items(self) -> pa.ListArray:
         """Each value's list entries or words."""
-        return pc.split_pattern(self.text, "\x1f") if self.is_list else split_words(self.text)
+        return pc.split_pattern(self.text, JOIN) if self.is_list else split_words(self.text)
 
     def with_codes(self, codes: Ints) -> "Column":
         """With these codes for the records, and only the values that some record still has."""

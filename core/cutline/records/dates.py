@@ -129,7 +129,7 @@ def read_dates(values: pa.Array, field: Field) -> tuple[pa.Array, Floats]:
     """
     if field.date_format:
         return _read_by_format(values, field.date_format)
-    parts = _Parts(_tidy(values))
+    parts = _Parts(text.plain(values))
     unsure = parts.fit_all()
     parts.fit_serials(years=field.partial)
     shown = parts.day_first(unsure)
@@ -163,7 +163,7 @@ def date_share(values: pa.Array | pa.ChunkedArray, name: str = "") -> float:
     A spreadsheet's day numbers look like postcodes, so they count only where the column's `name`
     speaks of a date, or beside dates that are spelt out.
     """
-    parts = _Parts(_tidy(text.spread(values)))
+    parts = _Parts(text.plain(text.spread(values)))
     parts.fit_all()
     if hints_at(name, "date") or 5 * _in_range(parts).sum() > len(parts.values):
         parts.fit_serials()
@@ -172,13 +172,13 @@ def date_share(values: pa.Array | pa.ChunkedArray, name: str = "") -> float:
 
 def date_order(values: pa.Array) -> bool | None:
     """True when the values show that the day comes first, False for the month, else None."""
-    parts = _Parts(_tidy(values))
+    parts = _Parts(text.plain(values))
     return parts.day_first(parts.fit_all())
 
 
 def in_either_order(values: pa.Array) -> pa.Array:
     """Each date as YYYY-MM-DD, for a caller to whom 4 March and 3 April are alike."""
-    parts = _Parts(_tidy(values))
+    parts = _Parts(text.plain(values))
     parts.fit_all()
     swap = parts.month > 12
     parts.day[swap], parts.month[swap] = parts.month[swap], parts.day[swap]
@@ -190,7 +190,7 @@ def certain_dates(values: pa.Array, name: str) -> pa.Array | None:
 
     Bare digits may be ids, so they count only where the column's `name` speaks of a date.
     """
-    parts = _Parts(_tidy(values))
+    parts = _Parts(text.plain(values))
     unsure = parts.fit_all()
     first, second = parts.day[unsure], parts.month[unsure]
     telling = np.maximum(first, second) > 12
@@ -232,10 +232,6 @@ def _time_of_day(values: pa.Array) -> Floats:
     clock = pc.extract_regex(values, r"[T ](?P<h>\d\d):(?P<m>\d\d):(?P<s>\d\d(?:\.\d+)?)")
     parts = [pc.fill_null(part.cast(pa.float64()), 0) for part in clock.flatten()]
     return np.asarray(np.array([3600, 60, 1]) @ np.array(parts) / 86_400)
-
-
-def _tidy(values: pa.Array) -> pa.Array:
-    return text.drop_point_zero(text.squeeze(text.fold(values)))
 
 
 def _whole(digits: pa.Array) -> Ints:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from cutline.records.headers import listed
 from cutline.records.reading import Reading
+from cutline.records.text import respelt
 
 Labels = Mapping[str, str]
 """The label of each code."""
@@ -44,8 +44,7 @@ def by_labels(
     for number, (file, own) in enumerate(zip(files, labelled, strict=True)):
         table = tables[number]
         for name in spelt & own.keys():
-            places = pc.index_in(table[name], pa.array(list(own[name])))
-            words = pc.coalesce(pa.array(list(own[name].values())).take(places), table[name])
+            words = respelt(table[name], own[name])
             table = table.set_column(table.column_names.index(name), name, words)
         tables[number] = table
         if coded := [name for name in own if name not in spelt]:

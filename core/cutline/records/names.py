@@ -97,7 +97,7 @@ class _Words:
 
     def joined(self, keep: Bools, spellings: Mapping[str, str] | None = None) -> pa.Array:
         words = self.words.filter(pa.array(keep))
-        lists = text.regroup(_respelt(words, spellings or {}), self.owners[keep], self.size)
+        lists = text.regroup(text.respelt(words, spellings or {}), self.owners[keep], self.size)
         return text.empty_to_missing(pc.binary_join(lists, " "))
 
 
@@ -169,11 +169,4 @@ def without_particles(values: pa.Array) -> pa.Array:
 
 def sex(values: pa.Array) -> pa.Array:
     """`m` and `f` for their usual spellings, and for 1 and 2 as in ISO 5218."""
-    return text.without(_respelt(values, _SEXES), text.matches(values, "^(u|9)?$"))
-
-
-def _respelt(words: pa.Array, spellings: Mapping[str, str]) -> pa.Array:
-    if not spellings:
-        return words
-    listed = pc.index_in(words, value_set=pa.array(list(spellings)))
-    return pc.coalesce(pa.array(list(spellings.values())).take(listed), words)
+    return text.without(text.respelt(values, _SEXES), text.matches(values, "^(u|9)?$"))

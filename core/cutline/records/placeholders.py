@@ -26,23 +26,10 @@ _NEVER_REAL = (
     r"|homeless|no fixed (abode|address)|undomiciled|no (phone|e-?mail|address)|refused|declined"
     r"|0000[-/.]00[-/.]00|00[-/.]00[-/.]0000|9999[-/.]99[-/.]99|99[-/.]99[-/.]9999"
 )
-_WORDS = "|".join(
-    (
-        *(
-            *ALSO_NAMES,
-            "nat",
-            "unk",
-            "tbc",
-            "tbd",
-            "x{3,}",
-            "unbekannt",
-            r"k\. ?a\.",
-            "keine angabe",
-        ),
-        *("inconnue?", "non renseigné", "desconocid[oa]", "sin datos?", "desconhecid[oa]"),
-        *("sconosciut[oa]", "onbekend", "okänd", "ukjent", "ukendt", "brak", "нет", "нет данных"),
-        *("неизвестно", "不明", "不详", "无"),
-    )
+_WORDS = (
+    "|".join(ALSO_NAMES) + r"|nat|unk|tbc|tbd|x{3,}|unbekannt|k\. ?a\.|keine angabe|inconnue?"
+    "|non renseigné|desconocid[oa]|sin datos?|desconhecid[oa]|sconosciut[oa]|onbekend|okänd"
+    "|ukjent|ukendt|brak|нет|нет данных|неизвестно|不明|不详|无"
 )
 _FILLER_DATES = r"^((0001|1753|1800|1900|1970)-01-01|1899-12-3[01]|9999-\d\d-\d\d)$"
 _FILLERS = (
@@ -77,6 +64,10 @@ def find_placeholders(values: pa.Array, counts: Ints | pa.Array) -> tuple[str, .
         found[stands_out] |= text.matches(in_either_order(typed.filter(stands_out)), _FILLER_DATES)
     order = np.flatnonzero(found)[np.argsort(-seen[found], kind="stable")]
     return tuple(dict.fromkeys(typed.take(order).to_pylist()))
+
+
+def placeholders_in(column: pa.ChunkedArray) -> tuple[str, ...]:
+    return find_placeholders(*pc.value_counts(column).flatten())
 
 
 def drop_placeholders(values: pa.Array, placeholders: tuple[str, ...]) -> pa.Array:

@@ -6,7 +6,7 @@ whether any value can need it, and then works on those values alone.
 
 import json
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -166,6 +166,19 @@ def drop_point_zero(values: pa.Array) -> pa.Array:
         flags(pc.ends_with(values, ".0")),
         lambda some: pc.replace_substring_regex(some, r"^(-?\d+)\.0$", r"\1"),
     )
+
+
+def plain(values: pa.Array) -> pa.Array:
+    """Without the differences of case, accents and spacing that make no other value."""
+    return drop_point_zero(squeeze(fold(values)))
+
+
+def respelt(values: pa.Array, spellings: Mapping[str, str]) -> pa.Array:
+    """With each value that is a key of `spellings` replaced."""
+    if not spellings:
+        return values
+    places = pc.index_in(values, pa.array(list(spellings)))
+    return pc.coalesce(pa.array(list(spellings.values())).take(places), values)
 
 
 def number_text(numbers: Floats) -> pa.Array:

@@ -207,7 +207,7 @@ class _Remainder:
 def _codes(values: pa.ChunkedArray) -> Ints:
     """Letter case and spacing make no other value."""
     typed = intern(values)
-    return typed.recoded(text.drop_point_zero(text.squeeze(text.fold(typed.text)))).codes
+    return typed.recoded(text.plain(typed.text)).codes
 
 
 def _hash(codes: Ints, place: int) -> Words:

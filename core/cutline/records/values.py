@@ -20,6 +20,7 @@ from cutline.records.portions import clean_in_portions
 from cutline.records.records import Records
 from cutline.records.stand_ins import stock_named
 from cutline.records.steps import derive
+from cutline.records.text import JOIN
 from cutline.records.tokens import Tokens, Unit, tokenize
 from cutline.records.words import without_words
 from cutline.threads import in_order
@@ -77,7 +78,7 @@ class Values:
             ours, theirs = np.divmod(np.asarray(joint.text), span)
             names = pa.concat_arrays([pa.array([""]), groups.text.cast(pa.string())])
             parts = column.text.take(ours).cast(pa.string()), names.take(theirs)
-            text = pc.binary_join_element_wise(*parts, "\x1f")
+            text = pc.binary_join_element_wise(*parts, JOIN)
             self._joint[field, group] = Column(joint.codes, text)
         return self._joint.get((field, group), column)
 
@@ -208,7 +209,7 @@ class Values:
         text = parts[0]
         if len(parts) > 1:
             parts = [pc.fill_null(part.cast(pa.string()), "") for part in parts]
-            text = pc.binary_join_element_wise(*parts, "\x1f")
+            text = pc.binary_join_element_wise(*parts, JOIN)
         if field.without:
             text = without_words(text, [self._raw(name, field) for name in field.without])
         return text

@@ -26,8 +26,7 @@ def respell(values: pa.Array, usual: Mapping[str, str], initials: bool = False) 
         begins[offsets] = True
         runs = pa.ListArray.from_arrays(np.flatnonzero(begins).astype(np.int32), words)
         words, offsets = pc.binary_join(runs, ""), np.cumsum(begins, dtype=np.int32)[offsets] - 1
-    rows = pc.index_in(words, value_set=pa.array(usual))
-    words = pc.coalesce(pa.array(usual.values()).take(rows), words)
+    words = text.respelt(words, usual)
     return pc.binary_join(pa.ListArray.from_arrays(offsets, words, mask=values.is_null()), " ")
 
 

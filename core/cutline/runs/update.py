@@ -254,7 +254,7 @@ def _require_own_columns(old: Records, rows: Records, name: str) -> None:
 
 
 def _named(sources: pa.Array, ids: pa.Array) -> pa.Array:
-    return pc.binary_join_element_wise(sources.cast(pa.string()), ids.cast(pa.string()), "\x1f")
+    return pc.binary_join_element_wise(sources.cast(pa.string()), ids.cast(pa.string()), text.JOIN)
 
 
 def _require_sources(old: Records, given: list[str]) -> None:

@@ -12,6 +12,7 @@ from cutline.records.codes import combine
 from cutline.records.dates import date_order
 from cutline.records.fields import Field, Key
 from cutline.records.partial import AGE
+from cutline.records.text import JOIN
 from cutline.records.values import Values
 from cutline.spec.defaults import draft_comparison, kind_levels
 from cutline.spec.drafting import Drafting
@@ -64,7 +65,7 @@ def _size(draft: Drafting, field: Field) -> int:
 def _cleaned(draft: Drafting, field: Field, readable: bool = False) -> list[str]:
     """The sampled dates, with the partial ones read."""
     first, *others = (draft.samples[name].cells for name in field.inputs)
-    cells = ("\x1f".join(part.get(row) or "" for part in (first, *others)) for row in first)
+    cells = (JOIN.join(part.get(row) or "" for part in (first, *others)) for row in first)
     values = pa.array(cells if others else filter(None, first.values()), pa.string())
     options = {"partial": True, "day_first": date_order(values) is not False}
     cleaned = clean(values, field.model_copy(update=options))

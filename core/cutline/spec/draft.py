@@ -5,16 +5,15 @@ from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from cutline.arrays import Ints
 from cutline.errors import InputError
-from cutline.records.fields import Field, Kind
+from cutline.records.fields import Field
 from cutline.records.headers import require_column
 from cutline.records.lots import draw_lots
 from cutline.records.meanings import meaning, role
-from cutline.records.placeholders import drop_placeholders, find_placeholders
+from cutline.records.placeholders import drop_placeholders, placeholders_in
 from cutline.records.records import Records
 from cutline.spec.births import draft_births
 from cutline.spec.defaults import close_levels, draft_comparison, phone_levels
@@ -65,7 +64,7 @@ def draft_spec(
     for name in records.columns:
         wanted = role(name) or draft.is_shared([name])
         if wanted and name not in ignored and not is_serial(records, name):
-            draft.placeholders[name] = _placeholders(records.table[name].take(counted))
+            draft.placeholders[name] = placeholders_in(records.table[name].take(counted))
             if (sample := _sample(records, name, sampled, draft.placeholders[name])).values:
                 draft.samples[name] = sample
     shared = [sample for name, sample in draft.samples.items() if draft.is_shared([name])]
@@ -117,11 +116,6 @@ def _join_addresses(draft: Drafting) -> None:
         draft.put(field, _comparison(field, draft.samples[field.name], draft.records))
 
 
-def _placeholders(cells: pa.ChunkedArray) -> tuple[str, ...]:
-    found = pc.value_counts(cells)
-    return find_placeholders(found.field("values"), found.field("counts"))
-
-
 def _sample(records: Records, name: str, rows: Ints, placeholders: tuple[str, ...]) -> ColumnSample:
     column = records.table[name]
     if column.take(rows).null_count > len(rows) - 20:
@@ -141,20 +135,17 @@ def _fields(samples: list[ColumnSample], records: Records) -> list[Field]:
     for sample in sorted(single, key=lambda s: -sum(map(len, s.values)) / len(s.values)):
         parts = built_from(sample, [s for s in single if s is not sample and s not in wholes])
         if not parts:
-            fields[sample.name] = Field(name=sample.name, kind=_kind(sample))
+            kind = text_kind(sample, infer_kind(sample))
+            fields[sample.name] = Field(name=sample.name, kind=kind)
             continue
         wholes.append(sample)
         if remainder_share(sample, parts) >= 0.1:
             name, without = f"{sample.name}_rest", tuple(part.name for part in parts)
-            kind: Kind = "prose" if is_prose(sample) else "text"
+            kind = "prose" if is_prose(sample) else "text"
             fields[sample.name] = Field(
                 name=name, kind=kind, columns=(sample.name,), without=without
             )
     return [fields[sample.name] for sample in samples if sample.name in fields]
-
-
-def _kind(sample: ColumnSample) -> Kind:
-    return text_kind(sample, infer_kind(sample))
 
 
 def _comparison(field: Field, sample: ColumnSample, records: Records) -> Comparison:

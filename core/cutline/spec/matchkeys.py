@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import pyarrow.compute as pc
-
 from cutline.records.fields import Field, Key
 from cutline.records.headers import find_column, require_column
-from cutline.records.placeholders import find_placeholders
+from cutline.records.placeholders import placeholders_in
 from cutline.records.records import Records
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.edits import all_fields, revise, with_field
@@ -45,7 +43,6 @@ def _field(spec: Spec, records: Records, name: str) -> Field:
     field = known.get(column)
     if field is not None and field.inputs == (column,) and field.part not in _PARTIAL:
         return field
-    counts = pc.value_counts(records.table[column])
-    missing = find_placeholders(counts.field("values"), counts.field("counts"))
+    missing = placeholders_in(records.table[column])
     name = column if field is None else f"whole {column}"
     return Field(name=name, columns=() if field is None else (column,), missing=missing)
