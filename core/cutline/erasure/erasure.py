@@ -142,7 +142,7 @@ class Erasure:
             working.accept if working else run.suggested, self._review.verdicts(run)
         ).labels
         if len(linked := np.setdiff1d(np.flatnonzero(np.isin(labels, labels[numbers])), numbers)):
-            names = listed([":".join(run.records.key(each)) for each in linked[:50].tolist()], 50)
+            names = listed(map(run.records.label, linked[:50].tolist()), 50)
             yield f"Linked to them, and staying unless you name them too: {names}."
 
     def _consequences(self, whole: Sequence[str], rows: Rows) -> Iterator[str]:

@@ -105,9 +105,7 @@ def _by_source(records: Records, columns: list[str]) -> list[pa.Table]:
     """Each source's ids, then its values."""
     values = (records.table[name] for name in columns)
     table = pa.table([part.cast(pa.string()) for part in (records.ids, *values)], ["", *columns])
-    return [
-        table[start:end] for start, end in zip(records.starts, records.starts[1:], strict=False)
-    ]
+    return [table[span] for span in records.spans.values()]
 
 
 def _pair_sources(

@@ -1,9 +1,10 @@
 """A snapshot of the records to link, as typed."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -105,6 +106,12 @@ class Records:
         """The first record of each source, then the number of records."""
         return np.cumsum([0, *(source.size for source in self.sources)])
 
+    @cached_property
+    def spans(self) -> dict[str, slice]:
+        """Each source's name and its records, in order."""
+        ends = pairwise(self.starts.tolist())
+        return {source.name: slice(*own) for source, own in zip(self.sources, ends, strict=True)}
+
     def column(self, name: str) -> pa.ChunkedArray:
         """As `table[name]`, but it leaves packed records packed."""
         return self.cells[name].cast(pa.string())
@@ -124,21 +131,25 @@ class Records:
         source = self.sources[int(self.source_of(np.array([number]))[0])]
         return source.name, self.ids[number].as_py()
 
+    def label(self, number: int) -> str:
+        """How people name a record: `source:id`."""
+        return ":".join(self.key(number))
+
     def row(self, number: int) -> dict[str, str | None]:
         return {name: self.cells[name][number].as_py() for name in self.columns}
 
     def find(self, sources: pa.Array, ids: pa.Array) -> Ints:
         """The record number of each source and id, or -1 where there is none."""
         numbers = np.full(len(ids), -1, np.int32)
-        for source, start in zip(self.sources, self.starts, strict=False):
-            mine = pc.fill_null(pc.equal(sources, source.name), False)
-            wanted, own = ids.filter(mine), self.ids.slice(start, source.size)
+        for name, span in self.spans.items():
+            mine = pc.fill_null(pc.equal(sources, name), False)
+            wanted, own = ids.filter(mine), self.ids[span]
             # Hashing a few wanted ids is much quicker than hashing a whole source's.
             few = 0 < 4 * len(wanted) < len(own)
             near = np.flatnonzero(pc.is_in(own, wanted)) if few else np.arange(len(own))
             if len(wanted):
                 rows = pc.fill_null(pc.index_in(wanted, own.take(near) if few else own), -1)
-                numbers[np.asarray(mine)] = np.append(near + start, -1)[rows]
+                numbers[np.asarray(mine)] = np.append(near + span.start, -1)[rows]
         return numbers
 
     def take(self, numbers: Ints) -> "Records":
@@ -148,8 +159,13 @@ class Records:
     def blank(self, numbers: Ints) -> "Records":
         """As `take`, with only the number of records in each source."""
         sizes = np.diff(np.searchsorted(numbers, self.starts)).tolist()
-        sources = tuple(Source(s.name, size) for s, size in zip(self.sources, sizes, strict=True))
-        return Records(sources, pa.nulls(len(numbers)), pa.table({}))
+        return Records.counting(Source(s.name, n) for s, n in zip(self.sources, sizes, strict=True))
+
+    @classmethod
+    def counting(cls, sources: Iterable[Source]) -> "Records":
+        """Records of which only the sources are known."""
+        sources = tuple(sources)
+        return cls(sources, pa.nulls(sum(source.size for source in sources)), pa.table({}))
 
     def rearranged(self, numbers: Ints, sources: tuple[Source, ...]) -> "Records":
         """The records with these numbers, which make up those sources in turn."""

@@ -22,7 +22,7 @@ class Gathered(Values):
 
     def __init__(self, *parts: tuple[Values, Ints], records: Records | None = None) -> None:
         size = sum(len(rows) for _, rows in parts)
-        super().__init__(nameless([Source("", size)]) if records is None else records, ())
+        super().__init__(Records.counting([Source("", size)]) if records is None else records, ())
         self._parts = parts
         self.rarities.update(parts[-1][0].rarities)
 
@@ -53,9 +53,3 @@ def _joined(parts: list[tuple[Column, Ints]]) -> Column:
     if each := [column.numbers[own] for column, own in held if column.numbers is not None]:
         numbers = np.concatenate(each)[np.unique(places, return_index=True)[1]]
     return Column(joined, joint.dictionary, numbers, parts[0][0].is_list)
-
-
-def nameless(sources: Iterable[Source]) -> Records:
-    """Records of which only the sources are known."""
-    listed = tuple(sources)
-    return Records(listed, pa.nulls(sum(source.size for source in listed)), pa.table({}))

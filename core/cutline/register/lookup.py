@@ -113,7 +113,7 @@ class Lookup:
         return same and np.array_equal(self.ids, other.ids)
 
     def _position(self, source: str | None) -> int:
-        names = [each.name for each in self.shown.run.records.sources]
+        names = list(self.shown.run.records.spans)
         if source is None:
             return len(names) if len(names) > 1 else 0
         if source not in names:

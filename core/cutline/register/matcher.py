@@ -26,7 +26,7 @@ from cutline.records.fields import Field, Key
 from cutline.records.numbers import decimal_mark
 from cutline.records.records import Records, Source
 from cutline.records.values import Values
-from cutline.register.gathered import MANY, Gathered, nameless
+from cutline.register.gathered import MANY, Gathered
 from cutline.register.key_index import KeyIndex
 from cutline.runs.run import Run
 from cutline.spec.blocking import BlockingRule
@@ -145,8 +145,8 @@ class Matcher:
         sizes = np.bincount(
             np.append(records.source_of(numbers), source), minlength=len(records.sources)
         )
-        names = [*(each.name for each in records.sources), ""]
-        return nameless(map(Source, names, sizes.tolist())), int(sizes[: source + 1].sum()) - 1
+        sources = map(Source, [*records.spans, ""], sizes.tolist())
+        return Records.counting(sources), int(sizes[: source + 1].sum()) - 1
 
 
 def _distinct(numbers: Ints, size: int) -> tuple[Ints, Ints]:

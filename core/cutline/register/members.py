@@ -23,11 +23,8 @@ def members(
     parts = [_table(access.records(records), rows, was[rows], ids[rows])]
     if earlier:
         gone = np.flatnonzero((earlier.ids == previous) & (earlier.records.forward < 0))[:MOST]
-        parts.append(
-            _table(
-                access.records(earlier.records.old), gone, earlier.ids[gone], np.zeros_like(gone)
-            )
-        )
+        then = access.records(earlier.records.old)
+        parts.append(_table(then, gone, earlier.ids[gone], np.zeros_like(gone)))
     return pa.concat_tables(
         [part for part in parts if len(part)] or parts[:1], promote_options="permissive"
     )
@@ -37,7 +34,7 @@ def _table(records: Records, rows: Ints, was: Ints, now: Ints) -> pa.Table:
     own = {
         "Was": pa.array(was, pa.int64(), mask=was == 0),
         "Now": pa.array(now, pa.int64(), mask=now == 0),
-        "Record": pa.array([":".join(records.key(row)) for row in rows.tolist()], pa.string()),
+        "Record": pa.array(map(records.label, rows.tolist()), pa.string()),
     }
     names = input_names(records.columns, {name.casefold() for name in own})
     return pa.table(

@@ -137,7 +137,7 @@ def _dates(records: Records, spec: Spec, name: str) -> Floats:
 
 
 def _source(records: Records, name: str) -> int:
-    names = [source.name for source in records.sources]
+    names = list(records.spans)
     if name not in names:
         raise InputError(
             f"A rule prefers the source “{name}”, but the sources are {listed(names)}. "

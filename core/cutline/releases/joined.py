@@ -62,10 +62,8 @@ def _is_harmless(name: str, column: pa.ChunkedArray) -> bool:
 def joined_table(result: NumberedResult, columns: Sequence[str], key: bytes | None) -> pa.Table:
     """With a study's `key`, entities have pseudonyms, and nothing else gives a row away."""
     records, sides = result.run.records, _sides(result, columns)
-    entity, linked = (
-        result.ids[sides[0].records],
-        [side for side in sides if side.links is not None],
-    )
+    entity = result.ids[sides[0].records]
+    linked = [side for side in sides if side.links is not None]
     own: dict[str, pa.Array] = {}
     if sides[0].suffix == "l" and len(records.sources) > 1:
         own = {f"source_{side.suffix}": records.source_names(side.records) for side in sides}
@@ -89,41 +87,37 @@ def joined_table(result: NumberedResult, columns: Sequence[str], key: bytes | No
 
 def _sides(result: Result, columns: Sequence[str]) -> list[Side]:
     records, spec, links = result.run.records, result.run.model.spec, result.links
-    names = [source.name for source in records.sources]
+    names = list(records.spans)
 
-    def held(source: int) -> list[str]:
-        start, size = records.starts[source], records.sources[source].size
-        return [c for c in columns if _column(records, c).slice(start, size).null_count < size]
+    def held(source: str) -> list[str]:
+        own = {name: _column(records, name)[records.spans[source]] for name in columns}
+        return [name for name, values in own.items() if values.null_count < len(values)]
 
-    if spec.many_to_one is not None:
-        many = names.index(spec.many_to_one)
-        rows = np.arange(records.starts[many], records.starts[many + 1])
-        others = (source for source in range(len(names)) if source != many)
-        return [
-            Side(names[many], rows, held(many)),
-            *(_partners(result, rows, source, held(source)) for source in others),
-        ]
+    if (many := spec.many_to_one) is not None:
+        rows = np.r_[records.spans[many]]
+        others = (_partners(result, rows, name, held(name)) for name in names if name != many)
+        return [Side(many, rows, held(many)), *others]
     rows = np.arange(len(links.left))
     if len(names) != 2 or spec.within_sources:
         return [Side("l", links.left, columns), Side("r", links.right, columns, rows)]
     rows = rows[records.source_of(links.left) != records.source_of(links.right)]
     return [
-        Side(names[0], links.left[rows], held(0)),
-        Side(names[1], links.right[rows], held(1), rows),
+        Side(names[0], links.left[rows], held(names[0])),
+        Side(names[1], links.right[rows], held(names[1]), rows),
     ]
 
 
-def _partners(result: Result, rows: Ints, source: int, columns: Sequence[str]) -> Side:
+def _partners(result: Result, rows: Ints, source: str, columns: Sequence[str]) -> Side:
     """The one record of `source` in the entity of each of these records."""
     records, labels, links = result.run.records, result.entities.labels, result.links
-    theirs = np.arange(records.starts[source], records.starts[source + 1])
+    theirs = np.r_[records.spans[source]]
     theirs = theirs[best_in_group(labels[theirs])]
     member, link = np.full(len(labels), -1), np.full(len(labels), -1)
     member[labels[theirs]] = theirs
     for own, other in ((links.left, links.right), (links.right, links.left)):
         direct = np.flatnonzero(other == member[labels[own]])
         link[own[direct]] = direct
-    return Side(records.sources[source].name, member[labels[rows]], columns, link[rows])
+    return Side(source, member[labels[rows]], columns, link[rows])
 
 
 def _evidence(result: Result, side: Side) -> tuple[pa.Array, pa.Array]:

@@ -16,7 +16,6 @@ from cutline.engine.scoring.pairs import pair_keys
 from cutline.errors import InputError, Refused
 from cutline.governance.in_force import moment
 from cutline.governance.state import State
-from cutline.records.records import Records
 from cutline.register.numbering import NumberedResult
 from cutline.review.history import history
 from cutline.review.log import MATCH, NON_MATCH
@@ -104,7 +103,7 @@ def why(
             "opinion. Ask after that."
         )
     path = _path(result, start, end) if linked else []
-    names = f"{_name(records, start)} and {_name(records, end)}"
+    names = f"{records.label(start)} and {records.label(end)}"
     if not linked:
         verdict = f"{names} are not linked."
     elif not path:
@@ -122,27 +121,18 @@ def why(
     return Answer(linked, verdict, _authority(result, state), steps, dissent)
 
 
-def _name(records: Records, number: int) -> str:
-    return ":".join(records.key(number))
-
-
 def _number(shown: Shown, text: str) -> int:
     """Ids and sources may hold colons themselves, so each source is tried in turn."""
     records = shown.records
-    sources = [source.name for source in records.sources]
+    sources = list(records.spans)
 
-    def numbers(place: int, id_: str) -> list[int]:
-        start, size = int(records.starts[place]), records.sources[place].size
-        row = pc.index(records.ids.slice(start, size), id_).as_py()
-        return [start + row] * (row >= 0)
+    def numbers(source: str, id_: str) -> list[int]:
+        row = pc.index(records.ids[span := records.spans[source]], id_).as_py()
+        return [span.start + row] * (row >= 0)
 
-    named = [
-        number
-        for place, name in enumerate(sources)
-        if text.startswith(f"{name}:")
-        for number in numbers(place, text.removeprefix(f"{name}:"))
-    ]
-    found = named or [number for place in range(len(sources)) for number in numbers(place, text)]
+    prefixes = [name for name in sources if text.startswith(f"{name}:")]
+    named = [n for name in prefixes for n in numbers(name, text.removeprefix(f"{name}:"))]
+    found = named or [n for name in sources for n in numbers(name, text)]
     if len(found) == 1:
         return found[0]
     if found:
@@ -152,11 +142,11 @@ def _number(shown: Shown, text: str) -> int:
         search = Search(shown)
         if not (hits := search.find(text, limit=_MOST_HITS)).total:
             nearest = search.resembling(text, limit=_MOST_HITS).tolist()
-            some = ", ".join(_name(records, number) for number in nearest) or "none"
+            some = ", ".join(records.label(number) for number in nearest) or "none"
             raise InputError(f"No record holds every word of “{text}”. The nearest are: {some}.")
         if hits.total == 1:
             return int(hits.records[0])
-        some = ", ".join(_name(records, number) for number in hits.records.tolist())
+        some = ", ".join(records.label(number) for number in hits.records.tolist())
         raise InputError(f"{hits.total:,} records hold “{text}”, such as {some}. Name one of them.")
     raise InputError(f"No record has the id {text} in {', '.join(sources)}. Check the id.")
 
@@ -205,8 +195,8 @@ def _step(result: Result, left: int, right: int, review: Review, said: ReviewSta
         )
     terms = run.explain(left, right)
     return PathStep(
-        _name(run.records, left),
-        _name(run.records, right),
+        run.records.label(left),
+        run.records.label(right),
         basis,
         tuple((term.name, term.bits) for term in terms),
         tuple(pair_lines(review.shown(run), np.array([left, right]), [])),
@@ -219,7 +209,7 @@ def _verdicts(run: Run, review: Review, said: ReviewState, rows: Ints) -> tuple[
     names = [review.name_of(who) for who in said.log.reviewers]
     return tuple(
         Said(
-            f"{_name(records, row['left'])} and {_name(records, row['right'])}",
+            f"{records.label(row['left'])} and {records.label(row['right'])}",
             *(row[key] for key in ("decision", "reviewer", "time", "sequence", "state", "comment")),
         )
         for row in history(said, rows, names, review.comments).to_pylist()

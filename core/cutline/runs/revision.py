@@ -59,8 +59,7 @@ class Revision:
 
     @property
     def record_map(self) -> RecordMap:
-        names = [source.name for source in self.new.sources]
-        sources = tuple(names.index(source.name) for source in self.old.sources)
+        sources = tuple(map(list(self.new.spans).index, self.old.spans))
         return RecordMap(self.old, self.new, self.forward, sources)
 
 
@@ -81,7 +80,7 @@ def revise(
     replaced = take(old.table.select(given), found[changes])
     alike = _resemble(replaced, rows.table.select(given).take(changes), old)
 
-    names = pa.array([source.name for source in old.sources])
+    names = pa.array(list(old.spans))
     homes = np.asarray(pc.index_in(rows.source_names(fresh), names))
     origins = np.insert(np.arange(len(old)), old.starts[homes + 1], -1)
     places = np.arange(len(old))
@@ -162,10 +161,9 @@ def require_own_source(old: Records, rows: Records, name: str) -> None:
         equal = np.array([*map(equal_values, ours.columns, theirs.columns)], bool) & filled
         return int(np.sum(3 * equal.sum(axis=0) >= 2 * filled.sum(axis=0).clip(1)))
 
-    names = [source.name for source in old.sources]
+    names = list(old.spans)
     for own in rows.sources if len(names) > len(rows.sources) == 1 else ():
-        place = names.index(own.name)
-        sample = old.take(np.arange(*old.starts[place : place + 2])[:SAMPLE])
+        sample = old.take(np.r_[old.spans[own.name]][:SAMPLE])
         for other in (each for each in names if each != own.name):
             there = familiar(rows, other)
             if there <= familiar(rows, own.name):

@@ -84,7 +84,7 @@ class UpdateJob:
             _require_sources(old, [self.source])
         rows, found, lacking, name = old.take(_NOBODY), _NOBODY, list[str](), ""
         if self.records is not None:
-            reading = self._read(self.records, old, self.options)
+            reading = self._read(self.records, self.options)
             if len(reading.table):
                 rows, found, lacking = self._rows(reading, run, notes)
                 name = reading.name
@@ -104,24 +104,24 @@ class UpdateJob:
             )
         return PlannedUpdate(run, revision, tuple(notes), self.threads)
 
-    def _read(self, given: Input, old: Records, options: ReadOptions) -> Reading:
+    def _read(self, given: Input, options: ReadOptions) -> Reading:
         reading = read_table(given, options.of(self.source or ""))
         return rename(reading, self.source, options.mapping) if self.source else reading
 
-    def _read_ids(self, given: Input, old: Records, options: ReadOptions) -> Reading:
+    def _read_ids(self, given: Input, options: ReadOptions) -> Reading:
         """A bare list of numbers has no header, and need not say so."""
         try:
-            return self._read(given, old, options)
+            return self._read(given, options)
         except InputError as error:
             if Setting("header_row", "0") not in error.settings:
                 raise
-            bare = self._read(given, old, replace(options, header_row=0))
+            bare = self._read(given, replace(options, header_row=0))
             if bare.table.num_columns > 1:
                 raise
             return bare
 
     def _source(self, reading: Reading, old: Records, column: str | None) -> str:
-        names = [source.name for source in old.sources]
+        names = list(old.spans)
         stated = reading.table[column].drop_null().unique().to_pylist() if column else []
         _require_sources(old, stated)
         if self.source and set(stated) - {self.source}:
@@ -188,7 +188,7 @@ class UpdateJob:
 
     def _removed(self, given: Input, run: Run, notes: list[str]) -> Ints:
         old, options = run.records, self.options if self.records is None else DEFAULTS
-        reading = self._read_ids(given, old, options)
+        reading = self._read_ids(given, options)
         table, column = reading.table, _source_column(reading, old, SOURCE_COLUMN, "source")
         name = find_column(table.column_names, self.id or "") or suggest_id(table, old.id_column)
         if name is None and table.num_columns > 1:
@@ -226,7 +226,7 @@ def _as_in(rows: Records, old: Records, reading: Reading, notes: list[str]) -> R
         return rows
     source = rows.sources[0].name
     known = _filled(old, source)
-    usual = _part(old, source).select(known)[:SAMPLE]
+    usual = old.table[old.spans[source]].select(known)[:SAMPLE]
     _, names = match_columns([usual, rows.table], [(), reading.mapped], known)
     notes += [f"{reading.name}: Read “{own}” as “{name}”." for own, name in names.items()]
     tables = [usual, rows.table.rename_columns(names)]
@@ -242,7 +242,7 @@ def _require_own_columns(old: Records, rows: Records, name: str) -> None:
         return
     source = rows.sources[0].name
     own, given = set(_filled(old, source)), _filled(rows, source)
-    for other in (each.name for each in old.sources):
+    for other in old.spans:
         theirs = set(_filled(old, other))
         foreign = [column for column in given if column in theirs - own]
         if foreign and own - theirs and (own - theirs).isdisjoint(rows.columns):
@@ -258,9 +258,8 @@ def _named(sources: pa.Array, ids: pa.Array) -> pa.Array:
 
 
 def _require_sources(old: Records, given: list[str]) -> None:
-    names = [source.name for source in old.sources]
-    if unknown := [name for name in given if name not in names]:
-        raise InputError(f"There is no source {listed(unknown)}. The project has {listed(names)}.")
+    if unknown := listed(name for name in given if name not in old.spans):
+        raise InputError(f"There is no source {unknown}. The project has {listed(old.spans)}.")
 
 
 def _source_column(reading: Reading, old: Records, *names: str) -> str | None:
@@ -268,11 +267,6 @@ def _source_column(reading: Reading, old: Records, *names: str) -> str | None:
     return next((c for c in found if c and c not in old.columns and len(old.sources) > 1), None)
 
 
-def _part(old: Records, source: str) -> pa.Table:
-    place = [each.name for each in old.sources].index(source)
-    return old.table[old.starts[place] : old.starts[place + 1]]
-
-
 def _filled(old: Records, source: str) -> list[str]:
-    part = _part(old, source)
+    part = old.table[old.spans[source]]
     return [name for name in old.columns if part[name].null_count < len(part)]

@@ -53,7 +53,7 @@ class Cardinality:
 
     def singles(self, records: Records) -> Bools:
         """For each source, whether its records are rivals for a partner."""
-        names = [source.name for source in records.sources]
+        names = list(records.spans)
         if self.many_to_one is None:
             return np.full(len(names), self.one_to_one)
         if len(names) < 2:

@@ -82,10 +82,7 @@ def left_out(records: Records, spec: Spec) -> list[str]:
 def why_useless(records: Records, name: str) -> str | None:
     """Why a column can say nothing of any pair, if it cannot."""
     column = records.table[name]
-    parts = [
-        column.slice(start, source.size)
-        for start, source in zip(records.starts, records.sources, strict=False)
-    ]
+    parts = [column[span] for span in records.spans.values()]
     parts = [part for part in parts if part.null_count < len(part)]
     if len(parts) < min(len(records.sources), 2):
         return None

@@ -12,15 +12,15 @@ GLANCE = 40
 
 def is_serial(records: Records, name: str) -> bool:
     """Whether a column only numbers the rows of each source, so that agreeing on it is chance."""
-    for start, source in zip(records.starts, records.sources, strict=False):
-        column = records.table[name].slice(start, source.size)
+    for span in records.spans.values():
+        column = records.table[name][span]
         serial = r"^\D{0,12}(?P<number>\d{1,15})$"
         for part in (column.slice(0, 1000), column):
             digits = pc.struct_field(pc.extract_regex(part, serial), "number")
             if digits.null_count or len(part) < 10:
                 return False
             numbers = np.sort(np.asarray(digits.cast("int64")))
-            if not np.diff(numbers).all() or np.ptp(numbers) > 1.5 * source.size:
+            if not np.diff(numbers).all() or np.ptp(numbers) > 1.5 * len(column):
                 return False
     return True
 
