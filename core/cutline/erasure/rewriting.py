@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Bools, Ints, marked
 from cutline.erasure.finding import Rows
 from cutline.quality.events import TruthSet
 from cutline.records.fields import Key
@@ -68,10 +68,8 @@ class Rewriting:
                 later = next(each for each in self.snapshots[place:] if each not in self.whole)
                 yield snapshot, extracts.remnant(snapshot, later, fields)
                 continue
-            update, numbers = (
-                Difference.from_table(table := read(snapshot)),
-                self.rows.get(snapshot),
-            )
+            table, numbers = read(snapshot), self.rows.get(snapshot)
+            update = Difference.from_table(table)
             if update and update.base in self.whole:
                 yield snapshot, extracts.records(snapshot).to_table()
             elif numbers is not None and update is None:
@@ -108,10 +106,8 @@ class Rewriting:
         for digest, snapshot in truths.items():
             if snapshot not in (*self.whole, *self.rows):
                 continue
-            table, records = (
-                self.store.artifacts.table(digest),
-                self.runs.extracts.records(snapshot),
-            )
+            table = self.store.artifacts.table(digest)
+            records = self.runs.extracts.records(snapshot)
             for side in (name[2:] for name in table.column_names if name.startswith("id")):
                 sources, ids = (table[name + side].combine_chunks() for name in ("source", "id"))
                 numbers = records.find(sources, ids)
@@ -147,7 +143,7 @@ class Rewriting:
 
 def _blanked(table: pa.Table, rows: Ints, numbers: Ints) -> pa.Table:
     """A stored snapshot, whose first column is the ids, with nothing left in some rows."""
-    goes = np.isin(np.arange(len(table)), rows)
+    goes = marked(len(table), rows)
     ids = table.column(0).combine_chunks()
     ids = pc.replace_with_mask(ids, goes, erased_ids(numbers).cast(ids.type))
     cells = [pc.if_else(goes, pa.scalar(None, each.type), each) for each in table.columns[1:]]

@@ -10,7 +10,9 @@ import numpy as np
 
 from cutline.arrays import Ints
 from cutline.jit import kernel
-from cutline.records.tokens import Tokens
+from cutline.records.columns import Column
+from cutline.records.fields import Key
+from cutline.records.tokens import Tokens, Unit
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,13 @@ class KeyLists:
         places = np.repeat(np.arange(len(records), dtype=np.int32), sizes)
         shifts = self.starts[self.codes[records]] - (np.cumsum(sizes) - sizes)
         return places, self.keys[np.arange(len(places)) + shifts[places]]
+
+
+def unit_of(key: Key, column: Column) -> Unit:
+    """What the last step of a key splits its values into."""
+    if key.steps[-1].startswith("rare_grams"):
+        return "grams"
+    return "items" if column.is_list else "words"
 
 
 def list_keys(step: str, tokens: Tokens, weights: Ints, counts: Ints) -> tuple[Ints, Ints]:

@@ -14,7 +14,7 @@ from cutline.records.codes import count_codes, translate
 from cutline.records.columns import Column, intern, share_codes
 from cutline.records.fields import Field, Key
 from cutline.records.interning import Interned, intern_cells
-from cutline.records.key_lists import KeyLists, list_keys
+from cutline.records.key_lists import KeyLists, list_keys, unit_of
 from cutline.records.lots import Lots
 from cutline.records.portions import clean_in_portions
 from cutline.records.records import Records
@@ -125,17 +125,19 @@ class Values:
             self.rarities[name] = tokens.rarities()
         return tokens, tokens.weights(self.rarities[name])
 
+    def key_tokens(self, key: Key, other: Key, column: Column) -> tuple[Tokens, Ints]:
+        """As `tokens`, for the two sides of a blocking key whose last step gives several."""
+        wholes = {Key(field=side.field, steps=side.steps[:-1]) for side in (key, other)}
+        return self.tokens(list(wholes), column, unit_of(key, column))
+
     def key_lists(self, key: Key, other: Key) -> tuple[KeyLists, KeyLists]:
         """Each record's keys as a left and as a right, for a step that gives several."""
         if (key, other) not in self._key_lists:
             if key.steps[-1:] != other.steps[-1:]:
                 raise InputError(f"Give {key} and {other} the same last step to block on them.")
-            sides, step = list(dict.fromkeys((key, other))), key.steps[-1]
-            columns = share_codes([self.column(side) for side in sides])
-            wholes = [Key(field=side.field, steps=side.steps[:-1]) for side in sides]
-            unit: Unit = "grams" if step.startswith("rare_grams") else "words"
+            columns = share_codes([self.column(side) for side in dict.fromkeys((key, other))])
             counts = np.sum([column.counts for column in columns], axis=0)
-            lists = list_keys(step, *self.tokens(wholes, columns[0], unit), counts)
+            lists = list_keys(key.steps[-1], *self.key_tokens(key, other, columns[0]), counts)
             left, right = (KeyLists(columns[side].codes, *lists) for side in (0, -1))
             self._key_lists[key, other] = left, right
         return self._key_lists[key, other]

@@ -5,7 +5,6 @@ import io
 import json
 import traceback
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -21,6 +20,7 @@ from cutline.records import formulas, text
 from cutline.records.cell_types import TIME, holds
 from cutline.records.typed import as_text, finite, is_numeric
 from cutline.store.atomic import atomic, refuse_existing, scratch_folder
+from cutline.threads import cores, in_order
 
 FORMATS = (".csv", ".parquet", ".xlsx", ".jsonl", ".dta", ".sav")
 XLSX_ROWS = 1_048_575
@@ -108,11 +108,10 @@ def _in_parallel(
     table: pa.Table, lines: Callable[[pa.RecordBatch], bytes], report: Callable[[float], None]
 ) -> Iterator[bytes]:
     """Each batch's lines in order, with only a few batches in memory at a time."""
-    batches, threads = table.to_batches(_BATCH), pa.cpu_count()
-    with ThreadPoolExecutor(threads) as pool:
-        for start in range(0, len(batches), 2 * threads):
-            report(start / len(batches))
-            yield from pool.map(lines, batches[start : start + 2 * threads])
+    batches = table.to_batches(_BATCH)
+    for done, part in enumerate(in_order(lines, batches, ahead=2 * cores(None))):
+        report(done / len(batches))
+        yield part
 
 
 @contextmanager

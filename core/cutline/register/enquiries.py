@@ -32,7 +32,7 @@ def typed(shown: Shown, values: Typed) -> Enquiries:
     """One record, by column. Its id is 1."""
     columns, cells = shown.run.records.columns, {}
     for name, value in values.items():
-        if (column := name if name in columns else find_column(columns, name)) is None:
+        if (column := find_column(columns, name)) is None:
             raise InputError(f"There is no column “{name}”. Give {listed(shown.compared)}.")
         cells[column] = None if value is None else str(value).strip() or None
     table = pa.table({name: pa.array([cells.get(name)], pa.string()) for name in columns})

@@ -14,15 +14,13 @@ import numpy as np
 from cutline import arrays
 from cutline.arrays import Ints, Words
 from cutline.records.fields import Key
-from cutline.records.interning import hash_text
+from cutline.records.interning import ODD, hash_text
 from cutline.records.key_lists import KeyLists
 from cutline.records.steps import gives_several
-from cutline.records.tokens import Tokens, Unit
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 
 _LOW = 0xFFFFFFFF
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 class HashIndex:
@@ -80,7 +78,7 @@ class KeyIndex:
             ]
             held = blocked[blocks[blocked] > 0]
             for key, other in several:
-                tokens = _tokens(values, key, other)[0]
+                tokens = values.key_tokens(key, other, values.column(key))[0]
                 places, ids = KeyLists(values.column(key).codes, tokens.starts, tokens.ids).of(held)
                 filed = _filed(tokens.hashes[ids], blocks[held[places]])
                 self._tokens[side.old, key] = HashIndex(filed, held[places])
@@ -113,7 +111,7 @@ class KeyIndex:
 
     def _sharing(self, side: _Side, new: Values, blocks: Words, key: Key, other: Key) -> Ints:
         """A block's pairs whose old record holds the tokens that the step picks from the new."""
-        (tokens, weights), index = _tokens(new, key, other), self._tokens[side.old, other]
+        tokens, weights = new.key_tokens(key, other, new.column(key))
         step, _, most = key.steps[-1].partition(":")
         lists = KeyLists(new.column(key).codes, tokens.starts, tokens.ids)
         owners, ids = lists.of(np.arange(len(new.records)))
@@ -123,7 +121,7 @@ class KeyIndex:
         if most:
             rarest = np.arange(len(owners)) - owners.searchsorted(owners) < int(most)
             owners, hashes = owners[rarest], hashes[rarest]
-        places, records = index.find(_filed(hashes, blocks[owners]))
+        places, records = self._tokens[side.old, other].find(_filed(hashes, blocks[owners]))
         tags, shared = np.unique(owners[places] << 32 | records, return_counts=True)
         needed = np.minimum(np.bincount(owners), 2 if step == "word_pairs" else 1)
         return np.extract(shared >= needed[tags >> 32], tags)
@@ -138,18 +136,12 @@ def _blocks(values: Values, rules: list[tuple[Key, ...]]) -> Iterator[Words]:
         for key in (key for key in keys if not gives_several(key)):
             if key not in hashed:
                 column = values.column(key)
-                hashed[key] = column.codes, np.append(hash_text(column.text), _ODD)
+                hashed[key] = column.codes, np.append(hash_text(column.text), ODD)
             codes, hashes = hashed[key]
             present &= codes >= 0
-            blocks = blocks * _ODD + hashes[codes]
+            blocks = blocks * ODD + hashes[codes]
         yield blocks * present
 
 
 def _filed(tokens: Ints, blocks: Words) -> Words:
-    return tokens.astype(np.uint64) * _ODD + blocks
-
-
-def _tokens(values: Values, key: Key, other: Key) -> tuple[Tokens, Ints]:
-    wholes = [Key(field=side.field, steps=side.steps[:-1]) for side in dict.fromkeys((key, other))]
-    unit: Unit = "grams" if key.steps[-1].startswith("rare_grams") else "words"
-    return values.tokens(wholes, values.column(key), unit)
+    return tokens.astype(np.uint64) * ODD + blocks

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from cutline.arrays import Floats, Ints
+from cutline.arrays import Floats, Ints, firsts
 from cutline.engine.scoring.explain import Term
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
@@ -128,7 +128,7 @@ class Lookup:
         weights = np.append(matches.pairs.weight, np.full(len(alone), -np.inf))
         order = np.lexsort((-weights, asked))
         entities = asked[order].astype(np.int64) << 32 | packed(self.ids[old[order]])[0][0]
-        order = order[np.sort(np.unique(entities, return_index=True)[1])]
+        order = order[firsts(entities)]
         order = order[_ranks(asked[order]) <= top]
         return asked[order], old[order], weights[order]
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cutline.arrays import firsts
 from cutline.engine.scoring.pairs import pair_keys
 from cutline.register.ids import packed
 from cutline.register.numbering import Numbering
@@ -14,5 +15,5 @@ def merges(numbering: Numbering) -> Queue:
     previous = earlier.previous if earlier else np.zeros(run.scored.size, np.int64)
     (left, right), _ = packed(previous[links.left], previous[links.right])
     rows = np.flatnonzero((left != right) & (left > 0) & (right > 0))
-    rows = np.sort(rows[np.unique(pair_keys(left[rows], right[rows]), return_index=True)[1]])[::-1]
+    rows = rows[firsts(pair_keys(left[rows], right[rows]))][::-1]
     return Queue(run, "merges", "Merges of released entities", links.left[rows], links.right[rows])

@@ -39,7 +39,7 @@ from cutline.version import __version__
 class Releases(Register):
     def __init__(self, governance: Governance, runs: Runs) -> None:
         super().__init__(governance.store, runs)
-        self.governance, self.runs = governance, runs
+        self.governance = governance
 
     def job(self, form: ReleaseForm, numbering: Numbering, options: Options) -> ReleaseJob:
         """A study keeps the pseudonyms of its first release. A draft's are its own."""
@@ -64,7 +64,7 @@ class Releases(Register):
         progress("Forming entities", 0)
         # Read afresh, so that no decision comes from before the ledger was verified.
         review, quality = governance.watch.fresh_sources()
-        run = self.runs.run(governance.state.runs[-1])
+        run = self._runs.run(governance.state.runs[-1])
         result = Result(run, approval.accept, review.verdicts(run, head.sequence), approval.id)
         governance.watch.record(measure(governance, review, quality, result, head.sequence))
         governance.require_approval()
@@ -200,5 +200,5 @@ class Releases(Register):
         if (decided := len(result.verdicts)) != signed:
             yield f"Pairs decided by reviewers: {decided:,}. The approvers saw {signed:,}."
         band = borderline(result.run, approval.thresholds)
-        if undecided := band.waiting(Review(self.governance.store, self.runs).state(result.run)):
+        if undecided := band.waiting(Review(self.governance.store, self._runs).state(result.run)):
             yield f"Undecided borderline pairs, so not accepted: {undecided:,} of {len(band):,}."

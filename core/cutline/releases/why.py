@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -25,6 +24,7 @@ from cutline.review.sheet import Line, pair_lines
 from cutline.review.shown import Shown
 from cutline.review.state import DISPUTED, ReviewState
 from cutline.runs.run import Run
+from cutline.threads import beside
 
 if TYPE_CHECKING:
     from cutline.review.review import Review
@@ -90,11 +90,9 @@ def why(
     start, end = (_number(review.shown(result.run), text) for text in (first, second))
     if start == end:
         raise InputError("That is one record twice. Name two different records.")
-    with ThreadPoolExecutor(1) as pool:
-        # A run's first explanation builds its indexes, which takes as long as forming entities.
-        pool.submit(result.run.explain, start, end)
-        linked = bool(result.entities.labels[start] == result.entities.labels[end])
-    labels, sealed = result.entities.labels, review.sealed(result.run)
+    # A run's first explanation builds its indexes, which takes as long as forming entities.
+    labels = beside(lambda: result.entities.labels, lambda: result.run.explain(start, end))
+    linked, sealed = bool(labels[start] == labels[end]), review.sealed(result.run)
     # An approved result obeys the sealed verdicts, so its entities would show them.
     obeyed = result.approval is not None and sealed.among(np.isin(labels, labels[[start, end]]))
     if obeyed or sealed.on(np.array([start]), np.array([end]))[0]:

@@ -5,8 +5,6 @@ source name and id. That only matters for a test such as `forename_l = surname_r
 mirror image. Values on which Splink's SQL would mean something else than the spec are refused.
 """
 
-from collections.abc import Hashable
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,7 +15,7 @@ from cutline.records.fields import Field
 from cutline.records.numbers import number_share, to_numbers
 from cutline.records.records import Records
 from cutline.records.values import Values
-from cutline.spec.levels import Comparison, Condition
+from cutline.spec.levels import Comparison
 from cutline.spec.spec import Spec
 
 _NO_EQUIVALENT = "Cutline has no exact equivalent. Score in Splink and import its predictions."
@@ -39,12 +37,10 @@ def with_dates(spec: Spec, records: Records) -> Spec:
     """DuckDB subtracts dates as it does numbers, so only the records tell which a column holds."""
 
     def settled(field: Field) -> Field:
-        column = field.inputs[0]
-        holds_dates = field.kind == "number" and column in records.columns
-        if holds_dates and number_share(records.table[column]) < 0.5 < date_share(
-            records.table[column]
-        ):
-            return Field(name=field.name, kind="date", columns=field.columns)
+        if field.kind == "number" and field.inputs[0] in records.columns:
+            values = records.table[field.inputs[0]]
+            if number_share(values) < 0.5 < date_share(values):
+                return Field(name=field.name, kind="date", columns=field.columns)
         return field
 
     fields = tuple(map(settled, spec.fields)) if spec.as_splink else spec.fields
@@ -56,20 +52,7 @@ def is_one_sided(spec: Spec) -> bool:
     rules = {frozenset(zip(r.keys, r.others or r.keys, strict=True)) for r in spec.blocking}
     if rules != {frozenset((other, key) for key, other in rule) for rule in rules}:
         return True
-    return any(
-        _form(level, comparison.subject, 1) != _form(level, comparison.subject, -1)
-        for comparison in spec.comparisons
-        for level in comparison.levels
-    )
-
-
-def _form(condition: Condition, subject: str, direction: int) -> Hashable:
-    if condition.metric in ("rise", "fall"):
-        return direction
-    if condition.metric:
-        return condition.metric, condition.cut, condition.keys(subject)[::direction]
-    parts = condition.all or condition.any
-    return bool(condition.all), frozenset(_form(part, subject, direction) for part in parts)
+    return not all(comparison.is_symmetric for comparison in spec.comparisons)
 
 
 def _in_splink_order(records: Records) -> Records:

@@ -80,11 +80,6 @@ def link_records(
     return _outcome(None, Fitted(scorer, scored, time.perf_counter() - started), started)
 
 
-def rescored(outcome: Outcome, progress: Progress = silent) -> Outcome:
-    """A reweighed outcome with every candidate scored again."""
-    return scored_by(outcome.scorer, outcome.spec, progress)
-
-
 def scored_by(scorer: Scorer, spec: Spec | None, progress: Progress = silent) -> Outcome:
     started = time.perf_counter()
     scored = scorer.score(progress)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from cutline.runs.events import ModelAdopted, RunScored
 from cutline.store.artifacts import Artifacts
 from cutline.store.events import Event
+from cutline.threads import Once
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -45,8 +46,9 @@ class Run:
     ) -> None:
         """`at_hand` spares reading back the `records`, `pairs` or `scorer` that were just made."""
         self.event, self.model_event, self.scored = event, model_event, event.action
-        self._artifacts, self._extracts, self._parts = artifacts, extracts, at_hand
-        self._locks: dict[str, threading.Lock] = {}
+        self._artifacts, self._extracts = artifacts, extracts
+        self._parts, self._mapping = Once[str, Any](), threading.Lock()
+        self._parts.made.update(at_hand)
         self._maps: dict[str, RecordMap] = {}
         self._groupings: dict[object, Entities] = {}
 
@@ -83,7 +85,7 @@ class Run:
 
     def holds(self, records: Records) -> bool:
         """Whether these are the very records that `records` gave."""
-        return self._parts.get("records") is records
+        return self._parts.made.get("records") is records
 
     @property
     def pairs(self) -> Pairs:
@@ -126,7 +128,7 @@ class Run:
         """The scorer's, without the cost of packing them if it has not been made."""
         from cutline.engine.scoring.scorer import values_for
 
-        if "scorer" in self._parts:
+        if "scorer" in self._parts.made:
             return self.scorer.values
         model, stored = self.model, self.frequencies
         return values_for(self.records, model.scored_spec, stored, by_lot=model.by_lot)
@@ -165,7 +167,7 @@ class Run:
         ends = snapshot, self.scored.records, self.records, self.model.spec.fields
         if snapshot == self.scored.records:
             return self._extracts().map(*ends)
-        with self._locks.setdefault("maps", threading.Lock()):
+        with self._mapping:
             found = self._maps.pop(snapshot, None) or self._extracts().map(*ends)
             self._maps = dict(list(self._maps.items())[-1:]) | {snapshot: found}
             return found
@@ -215,9 +217,8 @@ class Run:
         found = held.get(key) or find_entities(
             self.records, self.model, self.pairs, accept, verdicts
         )
-        self._groupings = dict([each for each in held.items() if each[0] != key][-2:]) | {
-            key: found
-        }
+        others = [each for each in held.items() if each[0] != key]
+        self._groupings = dict([*others[-2:], (key, found)])
         return found
 
     @property
@@ -227,7 +228,4 @@ class Run:
         return self._part("index", lambda: PairIndex(self.pairs))
 
     def _part(self, name: str, make: Callable[[], T]) -> T:
-        with self._locks.setdefault(name, threading.Lock()):
-            if name not in self._parts:
-                self._parts[name] = make()
-        return cast(T, self._parts[name])
+        return cast(T, self._parts.get(name, make))

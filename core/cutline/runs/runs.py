@@ -173,9 +173,9 @@ class Runs:
         from cutline.engine.model.frequency_tables import FrequencyTables
 
         if outcome.caveat:
-            from cutline.runs.linking import rescored
+            from cutline.runs.linking import scored_by
 
-            outcome = rescored(outcome, progress)
+            outcome = scored_by(outcome.scorer, outcome.spec, progress)
         progress("Storing", 0.0)
         started, scorer = time.perf_counter(), outcome.scorer
         estimated = outcome.spec is not None and bool(scorer.model.rounds) and not taught_by

@@ -17,10 +17,11 @@ from cutline.engine.scoring.scorer import values_for
 from cutline.engine.scoring.spares import with_spares
 from cutline.engine.scoring.touching import sift_touching, weighed_by
 from cutline.progress import Progress
+from cutline.records.key_lists import unit_of
 from cutline.records.lots import draw_lots
 from cutline.records.records import Records
 from cutline.records.steps import gives_several
-from cutline.records.tokens import Unit, tokenize
+from cutline.records.tokens import tokenize
 from cutline.records.values import Values
 from cutline.runs.differences import Difference, Renumbering, take
 from cutline.runs.events import ENGINE, RunScored
@@ -133,8 +134,7 @@ def _lone_holders(values: Values, spec: Spec, departed: Records, arrived: Bools)
         columns, moved = [], []
         for key in keys:
             column = values.column(key)
-            unit: Unit = "items" if column.is_list else "words"
-            unit = "grams" if key.steps[-1].startswith("rare_grams") else unit
+            unit = unit_of(key, column)
             tokens = tokenize(column.text, unit)
             value = np.repeat(np.arange(len(column.text)), np.diff(tokens.starts))
             come = np.bincount(column.codes[arrived] + 1, minlength=len(column.text) + 1)[1:]

@@ -13,14 +13,12 @@ from cutline.records.fields import Field
 from cutline.spec.blocking import BlockingRule
 from cutline.spec.defaults import is_drafted_suffix
 from cutline.spec.implication import implies
-from cutline.spec.levels import Comparison, Condition, Level
+from cutline.spec.levels import MOST_LEVELS, Comparison, Condition, Level
 from cutline.spec.spec import Spec, explain
 from cutline.store.atomic import atomic
 
 D = TypeVar("D", bound=Document)
 T = TypeVar("T")
-
-MOST_LEVELS = 60
 
 
 def revise(document: D, **changes: Any) -> D:

@@ -51,6 +51,7 @@ cut short. Items are a list's entries or a text's words. A date's number is in d
 TOKEN_READS = ("words", "grams", "numerals")
 EDIT_METRICS = ("levenshtein", "damerau")
 MAX_EDITS = 255
+MOST_LEVELS = 60
 
 
 @lru_cache(maxsize=1024)
@@ -158,7 +159,7 @@ class Comparison(Document):
     name: str
     field: str | None = None
     """None means the field called `name`."""
-    levels: tuple[Level, ...] = pydantic.Field(min_length=1, max_length=60)
+    levels: tuple[Level, ...] = pydantic.Field(min_length=1, max_length=MOST_LEVELS)
     frequency: Literal["none", "full", "sqrt"] = "none"
     personal: bool = False
     """True if it tells apart people who share an address, as a given name does."""

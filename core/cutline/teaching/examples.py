@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from cutline.arrays import Bools, Ints
+from cutline.arrays import Bools, Ints, firsts
 from cutline.engine.entities.verdicts import Verdicts
 from cutline.engine.learning.pool import sides
 from cutline.review.log import BULK, MATCH, NON_MATCH, UNSURE, Reviewer
@@ -37,7 +37,7 @@ class Examples:
         rows = np.flatnonzero(state.live & (log.how != BULK) & (log.verdict <= MATCH))
         rows = rows[state.outcome(state.left[rows], state.right[rows]) == log.verdict[rows]]
         rows = rows[~np.isin(state.key[rows], evidence)][::-1]
-        last = rows[np.sort(np.unique(state.key[rows], return_index=True)[1])]
+        last = rows[firsts(state.key[rows])]
         if len(last) > MOST:
             taught = [pc.equal(log.table[name].take(last), QUEUE) for name in ("queue", "asked")]
             others = ~np.asarray(pc.fill_null(pc.or_kleene(*taught), False))

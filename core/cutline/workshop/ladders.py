@@ -5,9 +5,9 @@ from itertools import groupby
 from math import floor, log10
 
 from cutline.records.fields import Field
-from cutline.spec.edits import MOST_LEVELS, revise, unfixed
+from cutline.spec.edits import revise, unfixed
 from cutline.spec.implication import implies
-from cutline.spec.levels import EDIT_METRICS, MAX_EDITS, METRICS, Comparison, Level
+from cutline.spec.levels import EDIT_METRICS, MAX_EDITS, METRICS, MOST_LEVELS, Comparison, Level
 
 _SIMILAR = [n / 100 for n in range(70, 100, 2)] + [0.91, 0.93, 0.95, 0.97]
 _SHARES = [n / 20 for n in range(2, 21)]
