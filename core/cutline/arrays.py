@@ -9,6 +9,8 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Words = NDArray[np.unsignedinteger[Any]]
+RETURN_MEMORY_ABOVE = 2_000_000
+"""A job of fewer records would only spend time in getting it again."""
 
 
 def marked(size: int, *numbers: Ints) -> Bools:
@@ -87,11 +89,8 @@ def stable_order(words: Words) -> Ints:
 
 
 def return_memory(records: int) -> None:
-    """Give back to the system what has been freed, which the allocator would hold for reuse.
-
-    A job of few records would only spend time in getting it again.
-    """
-    if records > 2_000_000:
+    """Give back to the system what has been freed, which the allocator would hold for reuse."""
+    if records > RETURN_MEMORY_ABOVE:
         import pyarrow as pa
 
         pa.default_memory_pool().release_unused()

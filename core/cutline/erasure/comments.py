@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from cutline.access.access import Access
 from cutline.arrays import Bools
 from cutline.erasure.finding import Rows
-from cutline.erasure.rewriting import StandIns
+from cutline.erasure.rewriting import Replacements
 from cutline.errors import CutlineError
 from cutline.review.comments import ERASED, CommentFile
 from cutline.review.events import ReviewOpened
@@ -48,7 +48,7 @@ class DoomedComments:
         has = np.asarray(pc.not_equal(pc.fill_null(self.log.table[column], ""), ""))
         return len(np.unique(self.log.sequence[self.about & has]))
 
-    def stand_ins(self) -> StandIns:
+    def replacements(self) -> Replacements:
         if not len(self.log):
             return
         digests = pc.fill_null(self.log.table["comments"], "").to_pylist()

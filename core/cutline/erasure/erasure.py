@@ -89,8 +89,8 @@ class Erasure:
         log, replaced, removed = self._review.log(), {}, []
         comments = DoomedComments(self._review, log, plan.whole, plan.rows)
         rewriting = Rewriting(store, self._runs, self._stored(), plan.whole, plan.rows)
-        for stand_ins in (rewriting.stand_ins(), comments.stand_ins()):
-            for digest, content in stand_ins:
+        for replacements in (rewriting.replacements(), comments.replacements()):
+            for digest, content in replacements:
                 progress("Erasing", 0.0)
                 removed.append(store.artifacts.path(digest).stem)
                 replaced[digest] = store.artifacts.put_in_place_of(removed[-1], content)

@@ -24,7 +24,7 @@ from cutline.runs.maps import erased_ids
 from cutline.runs.runs import Runs
 from cutline.store.store import Store
 
-StandIns = Iterator[tuple[str, pa.Table | bytes]]
+Replacements = Iterator[tuple[str, pa.Table | bytes]]
 _LISTS_OF_VALUES = ("missing", "values", "synonyms")
 """The keys of a spec's fields that list values."""
 
@@ -40,7 +40,7 @@ class Rewriting:
     rows: Rows
     """The records that go from others."""
 
-    def stand_ins(self) -> StandIns:
+    def replacements(self) -> Replacements:
         for part in (self._snapshots, self._frequencies, self._truths, self._specs):
             yield from part()
 
@@ -59,7 +59,7 @@ class Rewriting:
             return records
         return records.take(np.delete(np.arange(len(records)), self.rows[snapshot]))
 
-    def _snapshots(self) -> StandIns:
+    def _snapshots(self) -> Replacements:
         """Rows keep their places, because pairs, verdicts and later updates go by number."""
         extracts, read = self.runs.extracts, self.store.artifacts.table
         fields = self.runs.run(self.runs.history()[-1]).model.spec.fields
@@ -79,7 +79,7 @@ class Rewriting:
                 rows = _blanked(update.rows, update.kept.gaps_before(own), own)
                 yield snapshot, replace(update, rows=rows).to_table()
 
-    def _frequencies(self) -> StandIns:
+    def _frequencies(self) -> Replacements:
         """A value stays only while a record that the table weighs has it, so no weight changes."""
         history = self.runs.history()
         touched = (e.action for e in history if e.action.records in (*self.whole, *self.rows))
@@ -100,7 +100,7 @@ class Rewriting:
             if unheld.any():
                 yield digest, table.filter(~unheld)
 
-    def _truths(self) -> StandIns:
+    def _truths(self) -> Replacements:
         """Truth names records by id, and an erased record goes by its number."""
         truths = {e.action.truth: e.action.records for e in self.store.events(TruthSet)}
         for digest, snapshot in truths.items():
@@ -116,7 +116,7 @@ class Rewriting:
                 table = table.set_column(table.column_names.index(f"id{side}"), f"id{side}", ids)
             yield digest, table
 
-    def _specs(self) -> StandIns:
+    def _specs(self) -> Replacements:
         """Placeholders and synonyms that only the erased records hold.
 
         When extracts go, the specs that weigh later ones stay whole, as they may meet them again.

@@ -8,8 +8,8 @@ from cutline.arrays import Ints, Words
 from cutline.jit import helper, kernel, prefetch
 from cutline.threads import slices
 
-MANY_RECORDS = 5_000_000
-"""Past so many, saving memory is worth some time, such as that of compiling the kernels again."""
+MEMORY_BEFORE_SPEED_ABOVE = 5_000_000
+"""Past so many records, saving memory is worth some time, even that of compiling kernels again."""
 
 
 def combine(columns: Sequence[Ints], size: int) -> Ints:
@@ -36,7 +36,7 @@ def side_by_side(columns: Sequence[Ints]) -> Words:
     """A row for each record, so that a kernel fetches its codes together. Each is raised by one,
     which makes a missing value 0."""
     size = len(columns[0]) if columns else 0
-    narrow = size > MANY_RECORDS and max(column.max() for column in columns) < 0xFFFF
+    narrow = size > MEMORY_BEFORE_SPEED_ABOVE and max(column.max() for column in columns) < 0xFFFF
     rows = np.empty((size, len(columns)), np.uint16 if narrow else np.uint32)
     for part in slices(len(rows), 1 << 13):
         for place, column in enumerate(columns):

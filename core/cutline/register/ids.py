@@ -24,7 +24,7 @@ CHANGES: tuple[Change, ...] = get_args(Change)
 _PAGE = 1 << 12
 
 
-def packed(*ids: Ints) -> tuple[list[Ints], Callable[[Ints], Ints]]:
+def closed_up(*ids: Ints) -> tuple[list[Ints], Callable[[Ints], Ints]]:
     """The ids in the same order without the stretches that a restore skipped, and the way back."""
     if max(each.max(initial=0) for each in ids) <= 4 * sum(map(len, ids)):
         return list(ids), lambda numbers: numbers
@@ -57,11 +57,11 @@ class Overlap:
 
 def carry_ids(labels: Ints, previous: Ints, issued: int) -> Ints:
     """Each record's id, from its entity's label, its `previous` id and the last id ever issued."""
-    (previous,), unpack = packed(previous)
+    (previous,), spread = closed_up(previous)
     overlap = Overlap.of(previous, labels)
     old, new, records = (a[overlap.followed] for a in (overlap.old, overlap.new, overlap.records))
     stays, ids = best_in_group(new, -records), np.zeros(labels.max(initial=-1) + 1, np.int64)
-    ids[new[stays]] = unpack(old[stays])
+    ids[new[stays]] = spread(old[stays])
     fresh = np.flatnonzero(ids == 0)
     ids[fresh] = issued + 1 + np.arange(len(fresh))
     return np.asarray(ids[labels])
@@ -69,7 +69,7 @@ def carry_ids(labels: Ints, previous: Ints, issued: int) -> Ints:
 
 def find_changes(before: Ints, previous: Ints, ids: Ints) -> pa.Table:
     """`before` has the id of each record of the earlier release, and the others of today's."""
-    (before, previous, ids), unpack = packed(before, previous, ids)
+    (before, previous, ids), spread = closed_up(before, previous, ids)
     overlap, size = Overlap.of(previous, ids), max(before.max(initial=0), ids.max(initial=0)) + 1
     old, new = overlap.old, overlap.new
     had, has = np.bincount(before, minlength=size), np.bincount(ids, minlength=size)
@@ -88,7 +88,7 @@ def find_changes(before: Ints, previous: Ints, ids: Ints) -> pa.Table:
         "shrunk": (shrunk, shrunk),
         "new": (fresh, np.zeros_like(fresh)),
     }
-    entity, earlier = (unpack(np.concatenate(side)) for side in zip(*rows.values(), strict=True))
+    entity, earlier = (spread(np.concatenate(side)) for side in zip(*rows.values(), strict=True))
     kinds = np.repeat(np.arange(len(rows)), [len(each) for each, _ in rows.values()])
     return pa.table(
         {
@@ -106,7 +106,7 @@ def all_new(ids: Ints) -> pa.Table:
 
 def labels_of(ids: Ints) -> Ints:
     """The same entities, counted from 0 in order of their first records."""
-    (ids,), _ = packed(ids)
+    (ids,), _ = closed_up(ids)
     numbers, first = np.arange(len(ids)), np.full(ids.max(initial=0) + 1, len(ids))
     np.minimum.at(first, ids, numbers)
     return np.asarray(np.cumsum(first[ids] == numbers, dtype=np.int32)[first[ids]] - 1)

@@ -17,7 +17,7 @@ from cutline.records.records import Records
 from cutline.records.values import Values
 from cutline.register import enquiries
 from cutline.register.enquiries import Enquiries, Typed
-from cutline.register.ids import packed
+from cutline.register.ids import closed_up
 from cutline.register.matcher import Matcher
 from cutline.review.shown import Shown
 from cutline.threads import cores, in_order, slices
@@ -127,7 +127,7 @@ class Lookup:
         asked, old = np.append(matches.new, alone), np.append(matches.old, np.full(len(alone), -1))
         weights = np.append(matches.pairs.weight, np.full(len(alone), -np.inf))
         order = np.lexsort((-weights, asked))
-        entities = asked[order].astype(np.int64) << 32 | packed(self.ids[old[order]])[0][0]
+        entities = asked[order].astype(np.int64) << 32 | closed_up(self.ids[old[order]])[0][0]
         order = order[firsts(entities)]
         order = order[_ranks(asked[order]) <= top]
         return asked[order], old[order], weights[order]

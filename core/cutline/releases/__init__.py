@@ -1,1 +1,1 @@
-"""The result as it is released: its forms, its manifest, and why two records are linked."""
+"""The result as it is released: its forms, their checks, and why two records are linked."""

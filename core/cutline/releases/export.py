@@ -1,4 +1,4 @@
-"""What an export is, and what its writer is given. `registry` lists them all."""
+"""What an export is, and what its writer is given. `exports.registry` lists them all."""
 
 from __future__ import annotations
 

@@ -63,7 +63,7 @@ class Revision:
         return RecordMap(self.old, self.new, self.forward, sources)
 
 
-def revise(
+def revision_of(
     old: Records, rows: Records, found: Ints, removed: Ints, spec: Spec, lacking: Sequence[str] = ()
 ) -> Revision:
     """`rows` have the columns of `old`, and `found` is the record with each one's id, or -1.

@@ -149,11 +149,11 @@ class Runs:
     def remove(self, run: Run, numbers: Ints, progress: Progress = silent) -> Run:
         """The run again without some records. Pairs from elsewhere keep their weights."""
         from cutline.runs.extracts import carried
-        from cutline.runs.revision import revise
+        from cutline.runs.revision import revision_of
         from cutline.runs.update import PlannedUpdate
 
         old, nobody = run.records, numbers[:0]
-        revision = revise(old, old.take(nobody), nobody, numbers, run.model.spec)
+        revision = revision_of(old, old.take(nobody), nobody, numbers, run.model.spec)
         if not run.scored.imported:
             return self.apply(PlannedUpdate(run, revision, ()), progress).run
         pairs = carried(run.pairs, revision.kept)

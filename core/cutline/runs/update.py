@@ -23,7 +23,7 @@ from cutline.runs.revision import (
     Revision,
     require_own_source,
     require_same_people,
-    revise,
+    revision_of,
 )
 from cutline.runs.run import Run
 
@@ -92,7 +92,7 @@ class UpdateJob:
         if len(both := np.intersect1d(found, removed)):
             ids = listed(old.ids.take(both).to_pylist(), 3)
             raise InputError(f"{ids} would be both replaced and removed. Leave out one of the two.")
-        revision = revise(old, rows, found, removed, run.model.spec, lacking)
+        revision = revision_of(old, rows, found, removed, run.model.spec, lacking)
         if name and not self.ids_reused:
             require_own_source(old, rows, name)
             require_same_people(revision, name)

@@ -1,4 +1,4 @@
-"""A spec while it is being drafted, which each rule for people's records revises in turn."""
+"""A spec while it is being drafted, which each drafting rule revises in turn."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -183,7 +183,7 @@ def test_scoring_stops_when_cancelled(outcome):
 
 def test_narrow_codes_give_the_same_pairs(monkeypatch):
     fitted, _ = link_unaided(people(300).records())
-    monkeypatch.setattr(codes, "MANY_RECORDS", 0)
+    monkeypatch.setattr(codes, "MEMORY_BEFORE_SPEED_ABOVE", 0)
     narrow = Scorer(fitted.scorer.records, fitted.scorer.model)
     assert narrow.score().pairs.to_table().equals(fitted.pairs.to_table())
     assert narrow.comparer.program.readings.codes.itemsize == 2

@@ -11,7 +11,7 @@ from cutline.engine.blocking.keys import has_several
 from cutline.engine.blocking.membership import Membership
 from cutline.engine.blocking.pair_list import PairList, are_small
 from cutline.errors import InputError
-from cutline.records.codes import MANY_RECORDS
+from cutline.records.codes import MEMORY_BEFORE_SPEED_ABOVE
 from cutline.records.values import Values
 from cutline.spec.blocking import BlockingRule
 from cutline.threads import cores, in_order
@@ -60,7 +60,7 @@ class Candidates:
         A rule of small blocks gives none. Its pairs go into one list, which comes last.
         """
         records, numbers = len(self._values.records), range(len(self.rules))
-        if records > MANY_RECORDS and not self._parts:
+        if records > MEMORY_BEFORE_SPEED_ABOVE and not self._parts:
             # Deriving a key takes as much memory as finding blocks, so the two are kept apart.
             self._values.prepare([key for rule in self.rules for key in rule.keys], self._threads)
         several = [r for r in numbers if has_several(self.rules[r])]
