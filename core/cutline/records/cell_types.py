@@ -43,12 +43,12 @@ def with_types(table: pa.Table, suffix: str, but: Collection[str]) -> tuple[pa.T
         if name in but or column.type != pa.string() or column.null_count == len(column):
             continue
         typed = _dates(column, name)
-        # Under `dob`, 19800230 is an impossible date and no number.
-        if typed is None and not (hints_at(name, "date") and date_share(column) >= MAJORITY):
+        # Under `dob`, 19800230 is an impossible date and 29284 a spreadsheet's day, not numbers.
+        if typed is None and not (hints_at(name, "date") and date_share(column, name) >= MAJORITY):
             typed = _numbers(column)
         if typed is not None and holds(suffix, typed):
             table = table.set_column(place, name, typed)
-        elif date_share(column) >= MAJORITY:
+        elif date_share(column, name) >= MAJORITY:
             untyped.append(name)
     note = (
         f"The dates in {listed(untyped)} stay text, because some are partial, impossible, open to "
