@@ -12,6 +12,8 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.chance import fix_examples, seeded
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 if os.name == "nt":
     # Off the screen Qt finds no font there, and would draw each letter as a wide box.
@@ -26,6 +28,22 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
+fix_examples()
+NEVER = 10**9
+"""Milliseconds."""
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(fixturedef, request):
+    """A fixture that tests share is the same whichever of them asks for it first."""
+    with seeded(f"{request.node.nodeid} {fixturedef.func.__module__} {fixturedef.argname}"):
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    with seeded(item.nodeid):
+        return (yield)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -100,14 +118,21 @@ def cli():
 
 
 @pytest.fixture
-def window(qtbot, qapp, home):
-    """The main window with no project. The test fails if it leaves a thread or window behind."""
+def window(qtbot, qapp, home, monkeypatch):
+    """The main window with no project. The test fails if it leaves a thread or window behind.
+
+    Whatever the machine's speed, no message fades, teaching refits after every answer, and the
+    ledger is polled only within `ui.polling`.
+    """
     from PySide6.QtCore import QEvent
     from PySide6.QtWidgets import QDialog, QMainWindow
 
     from cutline_app.theme import apply_theme
     from cutline_app.window.main_window import MainWindow
 
+    monkeypatch.setattr("cutline_app.window.toast.LINGER_MILLISECONDS", NEVER)
+    monkeypatch.setattr("cutline_app.window.watcher.POLL_MILLISECONDS", NEVER)
+    monkeypatch.setattr("cutline_app.screens.review.teach_strip._PAUSE", 0)
     # As in the application: the collector must not delete widgets from a worker thread.
     gc.disable()
     apply_theme("light")

@@ -172,7 +172,8 @@ def test_after_sharing_a_colleague_appears_live_and_another_logs_in(ui, own, mon
         own.governance.grant(colleague.public_key, "Colleague", "analyst")
         with Project.open(own.folder, colleague) as theirs:
             theirs.review.decide(theirs.runs.current, 0, 1, "match")
-        ui.wait_until(lambda: screen.table.cell(0, "Who") == "Colleague")
+        with ui.polling():
+            ui.wait_until(lambda: screen.table.cell(0, "Who") == "Colleague")
         monkeypatch.setenv("CUTLINE_HOME", str(tmp_path / "another home"))
         ui.window.projects.open(own.folder)
         ui.wait()

@@ -151,7 +151,9 @@ def test_a_reviewer_goes_on_while_the_folder_is_away(ui, tmp_path, monkeypatch):
     hidden = project.folder.rename(tmp_path / "away")
     ui.press(Key.Key_M)
     ui.press(Key.Key_N)
-    ui.wait_until(lambda: "This computer keeps 2 answers" in ui.window.watcher.text())
+    with ui.polling():
+        ui.wait_until(lambda: "This computer keeps 2 answers" in ui.window.watcher.text())
     hidden.rename(project.folder)
-    ui.wait_until(lambda: len(project.review.verdicts(run)) == 3)
+    with ui.polling():
+        ui.wait_until(lambda: len(project.review.verdicts(run)) == 3)
     assert not ui.session.last_error

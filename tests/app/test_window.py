@@ -90,7 +90,8 @@ def test_a_colleagues_event_appears_without_a_restart(ui, folder):
     assert ui.window.sidebar.roles.text() == "no role here"
     with Project.open(folder) as owners:
         owners.governance.grant(newcomer.public_key, "Newcomer", "analyst")
-    ui.wait_until(lambda: ui.window.sidebar.roles.text() == "analyst")
+    with ui.polling():
+        ui.wait_until(lambda: ui.window.sidebar.roles.text() == "analyst")
     assert ui.window.sidebar.user.text() == "Newcomer"
 
 
@@ -117,18 +118,22 @@ def test_a_read_only_project_says_so(ui, folder, monkeypatch):
 
 def test_the_real_program_opens_a_project_and_exits_cleanly(folder, home):
     script = """
+from threading import Event
 from PySide6.QtCore import QTimer
 from cutline_app.cli.main import main
 from cutline_app.window import launch
 
+warming = Event()
+
 def start_and_close(project, start=launch.start):
     window = start(project)
     print(window.pages.current.title, flush=True)
-    QTimer.singleShot(1000, window.close)
+    QTimer.singleShot(1000, lambda: warming.wait(60) and window.close())
     return window
 
 def warm_aloud(bar, warm=launch._warm):
     print("Warming", flush=True)
+    warming.set()
     warm(bar)
 
 launch.start, launch._warm = start_and_close, warm_aloud

@@ -43,7 +43,6 @@ def test_a_drive_that_hangs_holds_up_nothing(linkages, monkeypatch):
         return opening(folder, identity)
 
     monkeypatch.setattr(module.Governance, "open", hang)
-    monkeypatch.setattr(module, "PATIENCE", 1.0)
     found = portfolio([linkages])
     answered.set()
     assert "did not answer" in found[0].problem and found[-1].state == "approved"

@@ -2,6 +2,7 @@ import json
 import socket
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from datetime import timedelta
 from importlib.resources import files
 
 import pandas as pd
@@ -21,7 +22,6 @@ from cutline.releases import releases
 from cutline.releases.export import Options
 from cutline.review.result import Result, input_names
 from cutline.runs.linking import Outcome
-from cutline.store import clock
 from cutline.store.chain import Head
 from cutline.store.ledger import RECENT
 from cutline.synthetic.people import linked_people
@@ -256,7 +256,8 @@ def test_the_log_filters_by_person_kind_time_and_text(team):
     assert kinds(person="Approver") == kinds(text="APPROVED checked") == ["thresholds.approved"]
     assert kinds(kind="thresholds") == ["thresholds.proposed", "thresholds.approved"]
     assert kinds(before=log["time"][1].as_py()) == ["project.created"]
-    assert kinds(since=clock.now()) == []
+    last = log["time"][-1].as_py()
+    assert kinds(since=last) and kinds(since=last + timedelta(microseconds=1)) == []
 
 
 def test_an_exported_log_verifies_alone_and_vouches_for_later_ones(team, out):

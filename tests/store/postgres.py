@@ -1,7 +1,6 @@
 """A real, private PostgreSQL server on loopback, run as an ordinary user."""
 
 import os
-import secrets
 import shutil
 import socket
 import subprocess
@@ -44,7 +43,7 @@ def pooled(server):
 
 class Server:
     def __init__(self):
-        self.password = secrets.token_hex(12)
+        self.password = os.urandom(12).hex()
         self.folder = Path(tempfile.mkdtemp(prefix="cutline-postgres-"))
         # PostgreSQL refuses to run as root.
         self.user = "nobody" if os.name == "posix" and os.geteuid() == 0 else None
@@ -52,9 +51,9 @@ class Server:
         if self.user:
             for path in (self.folder, self.folder / "password"):
                 shutil.chown(path, self.user)
-        self.port = free_port()
         options = "-D data -U cutline -A scram-sha-256 --pwfile password -E UTF8 --no-locale -N"
         self._run("initdb", *options.split())
+        self.port = free_port()  # At the last moment, before anything else takes it.
         with (self.folder / "data" / "postgresql.conf").open("a") as settings:
             settings.write(
                 f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"

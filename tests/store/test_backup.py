@@ -66,7 +66,8 @@ def test_a_truncated_backup_is_refused(backup, tmp_path):
 @pytest.mark.parametrize("place", [0, 8, 10, 28, 42, 45, 46])
 def test_a_damaged_index_is_named_as_the_cause(backup, tmp_path, place):
     data = bytearray(backup.read_bytes())
-    data[data.index(b"PK\1\2") + place] ^= 13
+    with ZipFile(backup) as archive:
+        data[archive.start_dir + place] ^= 13
     backup.write_bytes(data)
     with pytest.raises(Refused, match="ZIP index"):
         restore(backup, tmp_path / "restored", Members)

@@ -50,11 +50,11 @@ with staged(paths[1], False) as stage:
     die()
 """
     killed(script, local.folder, tmp_path / "people.csv")
-    assert len(holding(tmp_path, b"Ada")) == 2
+    assert len(holding(tmp_path, b"Ada 1815-12-10")) == 2
     with staged(tmp_path / "under way.csv", False) as stage:
         stage.path.write_text("Grace")
         reopen(local)
-    assert not holding(tmp_path, b"Ada")
+    assert not holding(tmp_path, b"Ada 1815-12-10")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["project", "under way.csv"]
 
 

@@ -1,5 +1,7 @@
 """Drives the window as a user would: by clicks and keys."""
 
+from contextlib import contextmanager
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWidget
 
@@ -30,12 +32,26 @@ class Driver:
         return shown
 
     def wait(self):
-        """Wait until no task or load is under way."""
-        QApplication.processEvents()
-        self.qtbot.waitUntil(lambda: self.session.tasks.idle, timeout=PATIENCE)
+        """Wait until no task or load is under way, nor set off by the end of another."""
+        settled = False
+        while not settled:
+            settled = self.session.tasks.idle
+            QApplication.processEvents()
+            settled &= self.session.tasks.idle
+            self.wait_until(lambda: self.session.tasks.idle)
 
     def wait_until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+    @contextmanager
+    def polling(self):
+        """Let the window look at the ledger by itself, as it does for a user."""
+        timer = self.window.watcher.findChild(QTimer)
+        resting = timer.interval()
+        timer.setInterval(50)
+        yield
+        timer.setInterval(resting)
+        self.wait()
 
     @property
     def dialog(self):

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGraphicsDropShadowEffect, QWidget
 
 from cutline_app.widgets.cards import Banner, BannerTone
 
+LINGER_MILLISECONDS = 4000
 _WIDEST, _MARGIN = 760, 68
 """The margin leaves a screen's last row of buttons in the clear."""
 
@@ -32,7 +33,7 @@ class Toast(Banner):
         if tone == "error":
             self._fade.stop()
         else:
-            self._fade.start(4000 + 50 * len(text))
+            self._fade.start(LINGER_MILLISECONDS + 50 * len(text))
 
     def clear_failure(self) -> None:
         if not self._fade.isActive():
