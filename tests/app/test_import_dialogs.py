@@ -195,3 +195,13 @@ def test_a_new_project_goes_neither_into_an_old_one_nor_astray(ui, file, tmp_pat
         ui.click("Import")
         assert said in ui.text() and not ui.session.has_project
     ui.click("Cancel")
+
+
+def test_predictions_chosen_as_the_model_are_refused_in_plain_words(ui, file, tmp_path):
+    write_table(pilot_pairs(), tmp_path / "predictions.parquet")
+    start(ui, "Splink model…")
+    choose(ui, "the model", tmp_path / "predictions.parquet")
+    choose(ui, "the records", file("people.csv", "id,name / 1,Ann / 2,Anne"))
+    ui.click("Import and score")
+    assert "is not a Splink model" in ui.text()
+    ui.click("Cancel")

@@ -97,5 +97,10 @@ class SplinkSettings(_Part):
                 f"{path.name} is not a Splink model: {explain(error)}. "
                 "Use the file that linker.misc.save_model_to_json writes."
             ) from error
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{path.name} is not a Splink model, which is JSON text. "
+                "Use the file that linker.misc.save_model_to_json writes."
+            ) from error
         except (OSError, ValueError) as error:
             raise InputError(f"Cannot read the Splink model {path}: {error}.") from error
