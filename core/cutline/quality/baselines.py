@@ -17,6 +17,7 @@ from cutline.engine.scoring.pairs import pair_keys
 from cutline.quality.moves import Known, Moves
 from cutline.quality.opinions import sure
 from cutline.quality.sample import Sample
+from cutline.quality.spread import spread
 from cutline.review.log import MATCH
 from cutline.review.review import Review
 from cutline.runs.run import Run
@@ -31,6 +32,9 @@ class Baseline:
     entities: Entities
     held_out: Bools | None = None
     """If the entities obey the sample: whether each label is inside one without its own verdict."""
+    falsely_joined: float = 0.0
+    """At most so many pairs follow the sample's slips into an entity, beside those judged."""
+    falsely_parted: float = 0.0
 
     @classmethod
     def of(cls, run: Run, accept: float, stood: Verdicts, sample: Sample) -> "Baseline":
@@ -40,10 +44,14 @@ class Baseline:
         keys, verdicts = pair_keys(left, right), labels.verdicts[used]
         obedient = run.entities(accept, overruled(stood, keys, verdicts))
         moves, known = Moves.between(run, plain, obedient), Known(keys, verdicts)
+        agrees, is_match = plain.together(left, right) == (verdicts == MATCH), verdicts == MATCH
+        slips = sample.evidence.slips_among
+        joining, parting = keys[~agrees & is_match], keys[~agrees & ~is_match]
+        joined = spread(run, obedient, plain, joining, slips(~moves.baseline, matches=False))
+        parted = spread(run, plain, obedient, parting, slips(moves.baseline, matches=True))
         if (~known.label(np.append(moves.added, moves.removed))[0]).sum() <= _FEW * moves.links:
-            return cls(plain)
+            return cls(plain, None, joined, parted)
         # An entity's verdicts go to different folds, so each is nearly the only one left out.
-        agrees = plain.together(left, right) == (verdicts == MATCH)
         home = np.minimum(plain.labels[left], plain.labels[right])
         fold, inside = np.argsort(np.lexsort((agrees, home))) % _FOLDS, np.zeros(len(keys), bool)
         for out in (fold == number for number in range(_FOLDS)):
@@ -53,7 +61,7 @@ class Baseline:
         rows = labels.rows[kept]
         held_out[kept] = obedient.together(run.pairs.left[rows], run.pairs.right[rows])
         held_out[used] = inside
-        return cls(obedient, held_out)
+        return cls(obedient, held_out, joined, parted)
 
 
 def overruled(earlier: Verdicts, keys: Ints, verdicts: Ints) -> Verdicts:

@@ -101,8 +101,14 @@ class SampleEvidence:
         """At most how many of the labelled matches in `mask`, or non-matches, slipped."""
         if self.slips is None:
             return np.zeros(1)
+        return _at_most(self.slips_among(mask, matches=matches))
+
+    def slips_among(self, mask: Bools, *, matches: bool) -> Floats:
+        """The expected number of those slips."""
+        if self.slips is None:
+            return np.zeros(1)
         cells, (lost, gained) = self._cells(mask), self.slips.wrong(self.slips.rate)
-        return _at_most(
+        return np.asarray(
             cells.matches @ lost if matches else (cells.labels - cells.matches) @ gained
         )
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cutline.arrays import Bools, Floats, Ints
+from cutline.arrays import Floats, Ints
 from cutline.engine.entities.entities import Entities
 from cutline.engine.scoring.matchkeys import pass_names, pass_numbers
 from cutline.quality.assessment import Assessment, PassQuality, ResultQuality
@@ -50,7 +50,7 @@ class ResultEvidence:
         if self.truth is not None and figures.basis == "truth":
             found = self._on_truth(result, moves, self.truth)
         else:
-            found = figures.assessment(self._rates(moves, baseline.held_out), moves.links)
+            found = figures.assessment(self._rates(moves, baseline), moves.links)
         merged = merged_share(run, result, moves.unscored, found.precision)
         if isinstance(self.truth, EntityTruth) and figures.lost_is_known:
             merged, split = true_shares(run, result, self.truth)
@@ -85,8 +85,8 @@ class ResultEvidence:
             for n, mask in masks.items()
         )
 
-    def _rates(self, moves: Moves, held_out: Bools | None) -> Rates:
-        evidence, lost = self.figures.evidence, self.figures.lost
+    def _rates(self, moves: Moves, baseline: Baseline) -> Rates:
+        evidence, lost, held_out = self.figures.evidence, self.figures.lost, baseline.held_out
         if self.sample is None or held_out is None:
             inside, outside = evidence.within(moves.baseline), evidence.within(~moves.baseline)
         else:
@@ -99,13 +99,16 @@ class ResultEvidence:
             # The result obeys a slip, which thus makes a false link or loses a true one.
             slipped = self.sample.evidence.mislabelled
             added = replace(added, low=added.low - slipped(~moves.baseline, matches=False))
-            outside = replace(outside, high=outside.high + slipped(moves.baseline, matches=True))
+            parted = slipped(moves.baseline, matches=True) + baseline.falsely_parted
+            outside = replace(outside, high=outside.high + parted)
         removed = _others(
             _at_most(_others(self._matches(moves.removed, 0.0, put_back=True)), _others(inside))
         )
         guess = min(float(lost.matches[0]) / max(len(moves.unscored), 1), _UNSCORED)
         unscored = self._matches(moves.unscored, guess)
         unscored += Tally.bounded(moves.unlisted, 0, moves.unlisted, 0)
+        # Like the unscored links, which most of them are, these do not bear on recall.
+        unscored = replace(unscored, low=unscored.low - baseline.falsely_joined)
         kept = inside.pairs + added.pairs - removed.pairs
         rest = inside.pairs + outside.pairs - kept
 
