@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cutline.arrays import Ints, return_memory
+from cutline.arrays import Bools, Ints, return_memory
 from cutline.records import text
 from cutline.records.headers import counted
 from cutline.threads import Once, in_order
@@ -115,6 +115,11 @@ class Records:
     def column(self, name: str) -> pa.ChunkedArray:
         """As `table[name]`, but it leaves packed records packed."""
         return self.cells[name].cast(pa.string())
+
+    def filled(self, columns: Iterable[str]) -> Bools:
+        """The records that have a value in any of the columns."""
+        valid = [np.asarray(self.cells[name].is_valid()) for name in columns]
+        return np.logical_or.reduce(valid) if valid else np.zeros(len(self), np.bool_)
 
     def as_typed(self, column: str) -> pa.ChunkedArray:
         return self.with_blanks[column] if column in self.with_blanks else self.column(column)

@@ -12,7 +12,7 @@ import numpy as np
 
 from cutline.arrays import Bools, Ints
 from cutline.engine.estimation.fit import Fitted
-from cutline.engine.estimation.start import find_lead
+from cutline.engine.estimation.lead import find_lead
 from cutline.engine.model.doubts import ModelDoubt
 from cutline.engine.scoring.matchkeys import own_weights
 from cutline.engine.scoring.pairs import Pairs

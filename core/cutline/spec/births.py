@@ -143,7 +143,7 @@ def _aged(draft: Drafting, column: str, births: list[Field]) -> Field | None:
         for sample in draft.samples.values()
         if sample.name not in {name for field in births for name in field.inputs}
         and sample.share(rf"{_YEAR}|(.*\D)?{_YEAR}[-/. ].*|.*[-/. ]{_YEAR}( .*)?") >= MOST
-        and draft.filled([sample.name])[filled].mean() >= MOST
+        and draft.records.filled([sample.name])[filled].mean() >= MOST
     ]
     options = [draft.field_of(column, kind="date", aged_in=name) for name in dated[:4]]
     people = _people(draft, column)

@@ -27,6 +27,7 @@ from cutline.spec.kinds import (
     infer_kind,
     is_event_date,
 )
+from cutline.spec.leads import with_leads_by_square_root
 from cutline.spec.levels import Comparison
 from cutline.spec.names import draft_names
 from cutline.spec.personal import personal_fields
@@ -95,13 +96,14 @@ def draft_spec(
             "differ."
         )
     fields = sorted(draft.fields.values(), key=lambda f: records.columns.index(f.inputs[0]))
-    return Spec(
+    spec = Spec(
         fields=tuple(fields),
         comparisons=tuple(draft.comparisons[f.name] for f in fields if f.name in draft.comparisons),
         refine=True,
         one_to_one=one_to_one,
         choose_partners=len(records.sources) == 2 and not one_to_one,
     )
+    return with_leads_by_square_root(spec, records)
 
 
 def _join_addresses(draft: Drafting) -> None:

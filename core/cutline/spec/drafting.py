@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from cutline.arrays import Bools
 from cutline.records.fields import Field, Part
 from cutline.records.meanings import role
 from cutline.records.records import Records
@@ -36,11 +35,6 @@ class Drafting:
         plain = Field(name="_".join(columns), columns=columns * (len(columns) > 1), missing=missing)
         return plain.model_copy(update=options)
 
-    def filled(self, columns: Iterable[str]) -> Bools:
-        """The records that have a value in any of the columns."""
-        valid = [np.asarray(self.records.table[name].is_valid()) for name in columns]
-        return np.logical_or.reduce(valid) if valid else np.zeros(len(self.records), np.bool_)
-
     def by_source(self, sample: ColumnSample) -> list[ColumnSample]:
         """The sample's part in each source that has some of it."""
         cells: dict[int, dict[int, str | None]] = {}
@@ -52,7 +46,7 @@ class Drafting:
 
     def is_shared(self, columns: Iterable[str]) -> bool:
         """Whether these columns have values in two sources, or in the only one."""
-        parts = np.split(self.filled(columns), self.records.starts[1:-1])
+        parts = np.split(self.records.filled(columns), self.records.starts[1:-1])
         return sum(bool(part.any()) for part in parts) >= min(len(parts), 2)
 
     def distinct(self, column: str) -> pa.Array:

@@ -137,8 +137,8 @@ def _whole_name(draft: Drafting, parts: list[str]) -> str | None:
             continue
         known = max(_known(sample), _known(sample, -1))
         if is_person or known >= KNOWN * 1.5 or sample.share(_TWO_OR_THREE) >= 0.95:
-            filled = draft.filled([name])
-            if (filled & ~draft.filled(parts)).sum() >= SOME * filled.sum():
+            filled = draft.records.filled([name])
+            if (filled & ~draft.records.filled(parts)).sum() >= SOME * filled.sum():
                 return name
     return None
 

@@ -35,7 +35,7 @@ def names_sites(draft: Drafting, name: Field, address: Field) -> bool:
     if people or name.kind != "text" or name.columns or len(address.inputs) > 1:
         return False
     sample = draft.samples[name.name]
-    if sample.share(_PERSONAL_NAME) > MOST or draft.filled(name.inputs).mean() < MOST:
+    if sample.share(_PERSONAL_NAME) > MOST or draft.records.filled(name.inputs).mean() < MOST:
         return False
     holders = Counter(word for value in sample.counts for word in _words(value))
     common = {word for word, count in holders.items() if count >= COMMON * len(sample.counts)}

@@ -26,9 +26,12 @@ TELLING = 4.0
 
 
 def find_corrections(
-    model: Model, sample: TrainingPairs, expected: Expected
+    model: Model, sample: TrainingPairs, expected: Expected, lead: str | None
 ) -> tuple[Correction, ...]:
-    """The corrections that the spec asks for and, if it is to be refined, the strong ones."""
+    """The corrections that the spec asks for and, if it is to be refined, the strong ones.
+
+    The matches of a `lead` are stated, so whatever else goes with it can be told from them.
+    """
     spec = model.spec
     if not (spec.interactions or spec.refine):
         return ()
@@ -37,7 +40,8 @@ def find_corrections(
     if spec.refine:
         # The more telling comparison comes first, and explains the other.
         names = sorted(model.levels, key=lambda name: model.levels[name][-1].u.value)
-        found = [dependence.correct(*p) for p in combinations(names, 2) if dependence.is_told(*p)]
+        told = [two for two in combinations(names, 2) if lead in two or dependence.is_told(*two)]
+        found = [dependence.correct(*two) for two in told]
         found.sort(key=lambda each: -each[0])
         strong = [each for bits, each in found if bits >= spec.priors_used.dependence]
         trees = {name: {name} for name in names}

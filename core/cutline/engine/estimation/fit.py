@@ -15,12 +15,12 @@ from cutline.arrays import Ints
 from cutline.engine.blocking.choose import TRIED_ON, RuleChooser
 from cutline.engine.estimation.diagnosis import diagnosed, leniency
 from cutline.engine.estimation.expectation import Expected, expect, with_joined
+from cutline.engine.estimation.lead import stands_alone
 from cutline.engine.estimation.lost import could_keep, share_missed
 from cutline.engine.estimation.maximisation import Maximiser
 from cutline.engine.estimation.origins import find_origins
 from cutline.engine.estimation.parameters import largest_change
 from cutline.engine.estimation.sample import TrainingPairs
-from cutline.engine.estimation.start import stands_alone
 from cutline.engine.model.fixed import fixed_model, is_fixed
 from cutline.engine.model.model import Model, Round
 from cutline.engine.scoring.chunks import Scored

@@ -1,13 +1,12 @@
 """The maximisation step: the model that the expected counts and the priors make likeliest."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from cutline.arrays import Ints
 from cutline.engine.estimation.dependence import find_corrections
 from cutline.engine.estimation.expectation import Expected
 from cutline.engine.estimation.indistinct import indistinct
+from cutline.engine.estimation.lead import choosers, find_lead, narrow
 from cutline.engine.estimation.lookalikes import (
     fit_branches,
     fit_lookalikes,
@@ -16,18 +15,11 @@ from cutline.engine.estimation.lookalikes import (
 )
 from cutline.engine.estimation.parameters import build_model
 from cutline.engine.estimation.sample import TrainingPairs
-from cutline.engine.estimation.start import (
-    choosers,
-    find_lead,
-    least_matches,
-    stands_alone,
-    starting_matches,
-)
+from cutline.engine.estimation.start import starting_matches
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
 from cutline.engine.model.model import Model, Origins
 from cutline.spec.spec import Spec
-from cutline.spec.text_drafting import WEAK
 
 
 class Maximiser:
@@ -48,6 +40,10 @@ class Maximiser:
             self._known = ClassCounts.of(spec, gammas, np.ones(len(known[0])))
         self._origins = origins
         self._lead = find_lead(spec, census)
+        self._has_lookalikes = any(comparison.personal for comparison in spec.comparisons)
+        if self._lead and not spec.has_rivals:
+            # Firms that share only a town or a trade are strangers.
+            self._has_lookalikes &= any(not each.personal for each in narrow(spec, census))
         self._start = starting_matches(spec, census, sample, self._lead)
         is_told = known is not None or spec.prior is not None
         self._failure = None if is_told else indistinct(spec, census, sample.total, sample.records)
@@ -62,43 +58,17 @@ class Maximiser:
         )
 
     def maximise(self, sample: TrainingPairs, expected: Expected, corrected: bool) -> Model:
-        spec, gammas = self._spec, sample.patterns.gammas
-        expected = self._capped(sample, expected)
+        spec, gammas, lead = self._spec, sample.patterns.gammas, self._lead
+        expected = lead.capped(sample, expected) if lead else expected
         matches, lookalikes = map(sample.patterns.sums, (expected.matches, expected.lookalikes))
         found, alike = (ClassCounts.of(spec, gammas, each) for each in (matches, lookalikes))
         twins = unlike_twins(spec, gammas, lookalikes)
-        model = self._build(self._anchored(found), alike, expected.branches, twins)
-        corrections = find_corrections(model, sample, expected) if corrected else ()
+        found = lead.anchored(found) if lead else found
+        model = self._build(found, alike, expected.branches, twins)
+        if not corrected:
+            return model
+        corrections = find_corrections(model, sample, expected, lead.name if lead else None)
         return model.model_copy(update={"corrections": corrections})
-
-    def _capped(self, sample: TrainingPairs, expected: Expected) -> Expected:
-        """Firms that only share a word of their names are no more often one than is stated.
-
-        That word is often a trade, on which their other fields then agree as well.
-        """
-        if self._lead is None or self._spec.has_rivals or stands_alone(self._spec):
-            return expected
-        lead = self._spec.comparisons[self._lead]
-        gammas, stated = sample.pairs.gammas[lead.name], self._start.levels[lead.name]
-        found = np.bincount(gammas + 1, expected.matches, len(stated) + 1)[1:]
-        weak = [0 < (level.match_share or 0) < WEAK for level in reversed(lead.levels)]
-        kept = np.where(weak, np.minimum(stated / np.maximum(found, 1e-9), 1.0), 1.0)
-        return replace(expected, matches=expected.matches * np.append(kept, 1.0)[gammas])
-
-    def _anchored(self, found: ClassCounts) -> ClassCounts:
-        """Where the records say little against it, the lead's stated shares go on counting."""
-        if self._lead is None:
-            return found
-        name, start = self._spec.comparisons[self._lead].name, self._start
-        if self._spec.has_rivals:
-            least = least_matches(self._spec, self._census, self._lead)
-            more = np.maximum(least - found.levels[name], 0.0)
-            levels = {**found.levels, name: found.levels[name] + more}
-            return ClassCounts(found.pairs + float(more.sum()), levels)
-        share = 1.0 if stands_alone(self._spec) else self._spec.priors_used.stated
-        counts = share * start.levels[name] + (1 - share) * found.levels[name]
-        pairs = share * start.pairs + (1 - share) * found.pairs
-        return ClassCounts(pairs, {**found.levels, name: counts})
 
     def _build(
         self, matches: ClassCounts, alike: ClassCounts, branches: float, twins: float = 0.0
@@ -116,7 +86,7 @@ class Maximiser:
             "origins": self._origins,
             "doubts": (self._failure,) if self._failure else (),
         }
-        if any(comparison.personal for comparison in spec.comparisons):
+        if self._has_lookalikes:
             lookalikes = fit_lookalikes(model, alike, total)
             # Twins' records pair up as one person's do, and in one file as a record with itself.
             selves = spec.within_sources or len(self._records.sources) == 1
