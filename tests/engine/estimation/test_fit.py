@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cutline.engine.blocking import choose
-from cutline.engine.estimation.fit import Fitted, fit
+from cutline.engine.estimation.fit import fit
 from cutline.engine.estimation.patterns import fit_patterns
 from cutline.runs.linking import link_records
 from cutline.spec.draft import draft_spec
@@ -137,11 +137,3 @@ def test_em_over_patterns_recovers_the_parameters_that_made_them():
         assert (model.levels[name][1].m.value, model.levels[name][1].u.value) == pytest.approx(
             expected, abs=0.01
         )
-
-
-def test_a_later_stage_fits_alike_on_the_pairs_that_were_just_scored(monkeypatch):
-    records, holds, reused = CASES["applicants"](600, 0).records(), Fitted.holds, []
-    monkeypatch.setattr(Fitted, "holds", lambda *given: reused.append(holds(*given)))
-    afresh = fit(records, draft_spec(records))
-    monkeypatch.setattr(Fitted, "holds", holds)
-    assert any(reused) and fit(records, draft_spec(records)) == afresh

@@ -56,15 +56,6 @@ class Fitted:
     scored: Scored
     seconds: float
 
-    def holds(self, model: Model, floor: float) -> bool:
-        """Whether its pairs from `floor` up are what a model of the same m and u would sift."""
-        own, plain = (
-            self.scorer.model,
-            not (self.scored.pairs.terms or len(self.scorer.values.spare)),
-        )
-        same = (own.spec.blocking, own.corrections) == (model.spec.blocking, model.corrections)
-        return plain and same and own.spec.floor <= floor
-
 
 def fit(
     records: Records,
@@ -121,10 +112,10 @@ class Estimator:
             find_origins(spec, self._census, drawn) if spec.refine and self._spec.refine else None
         )
         maximiser = Maximiser(spec, self._census, drawn, self._known, origins)
-        model, matches, fitted = maximiser.start(), self._known, None
+        model, matches = maximiser.start(), self._known
         for stage in range(STAGES):
             rules = self._chooser.choose(matches, partial(could_keep, model), rough=stage == 0)
-            sample = drawn.with_sifted(self._sift(model, rules, drawn.total, fitted))
+            sample = drawn.with_sifted(self._sift(model, rules, drawn.total))
             model, expected = self._settle(model, sample, maximiser)
             matches = sample.pick(expected.matches, TRIED_ON, spec.seed)
             finished, seen = self._finish(model, matches, expected), (expected.bits >= 0).sum()
@@ -134,7 +125,6 @@ class Estimator:
             accepted = len(pairs) - pairs.first_at(model.even_odds)
             if accepted - len(values.spare) <= GROWING * seen + 5:
                 break
-        assert fitted is not None
         return fitted
 
     def _count(self, spec: Spec) -> TrainingPairs:
@@ -143,24 +133,18 @@ class Estimator:
             self._census.of(c)
         return TrainingPairs.draw(self._census.comparer, spec)
 
-    def _sift(
-        self, model: Model, rules: tuple[BlockingRule, ...], pairs: int, last: Fitted | None
-    ) -> Pairs:
-        """`last` was scored by the finished form of this model, and may have the pairs already."""
+    def _sift(self, model: Model, rules: tuple[BlockingRule, ...], pairs: int) -> Pairs:
         # At most one chance pair in 2^b can have b bits of evidence.
         deepest = model.prior_bits + np.log2(max(pairs, 1) / ROOM) - model.unrivalled_bits
-        floor = min(SIFTED, deepest) + model.even_odds
         spec = model.spec.model_copy(update={"blocking": rules})
-        model = model.model_copy(update={"spec": spec})
-        if last and last.holds(model, floor):
-            found = last.scored.pairs.take(slice(last.scored.pairs.first_at(floor), None))
-        else:
-            scorer, progress = self._scorer(model), self._progress
-            found = scorer.sift(floor, lambda _, at: progress("Finding likely matches", at)).pairs
-        weight = found.weight - model.even_odds
+        scored = self._scorer(model.model_copy(update={"spec": spec})).sift(
+            min(SIFTED, deepest) + model.even_odds,
+            lambda _, share: self._progress("Finding likely matches", share),
+        )
+        weight = scored.pairs.weight - model.even_odds
         unlikely = np.sort(weight[weight < UNLIKELY])
         least = unlikely[-MOST_UNLIKELY] + 1e-6 if len(unlikely) > MOST_UNLIKELY else -np.inf
-        return found.take(np.flatnonzero(weight >= least))
+        return scored.pairs.take(np.flatnonzero(weight >= least))
 
     def _settle(
         self, model: Model, sample: TrainingPairs, maximiser: Maximiser
