@@ -37,7 +37,7 @@ class Priors(Document):
     branches: float = pydantic.Field(default=0.25, ge=0)
     """For places with a name and an address: pairs of branches for each match, at the start."""
     stated: Share = 0.5
-    """Where a name leads, how much its levels' stated shares count beside EM's."""
+    """Where one comparison leads, how much its levels' stated shares count beside EM's."""
     sharpness: float = pydantic.Field(default=1.5, ge=1)
     """The power that each pair's odds are raised to, so that doubtful pairs count for less."""
     dependence: float = pydantic.Field(default=0.3, ge=0)

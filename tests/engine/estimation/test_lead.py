@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from cutline.spec.draft import draft_spec
-from cutline.spec.leads import possible_leads
+from cutline.spec.leads import Leads
 from cutline.synthetic.businesses import businesses
 from cutline.synthetic.people import people
 from tests.support.engine import link_unaided, pair_counts, records_of
@@ -45,6 +45,33 @@ def test_the_same_rare_name_is_a_match_beside_a_column_that_says_little(beside):
     assert f1(records, truth) > 0.9
 
 
+@pytest.mark.parametrize("telling", ["address", "phone", "email"])
+def test_the_only_telling_column_links_as_well_beside_a_category_as_alone(telling):
+    rng = np.random.default_rng(0)
+    names, truth = eateries(900, 90, rng)
+    words = [name.split()[0] for name in names]
+    cells = {
+        "address": [f"{n % 70 + 1} {word} Road" for n, word in zip(truth, words, strict=True)],
+        "phone": rng.integers(10**6, 10**7, 900).astype(str)[truth].tolist(),
+        "email": [f"{word}@example.org" for word in words],
+    }
+    lists = rng.choice(["north", "south", "east"], len(names)).tolist()
+    assert f1(records_of(**{telling: cells[telling], "listed": lists}), truth) > 0.9
+
+
+@pytest.mark.parametrize("beside", ["first_name", "sex age"])
+def test_an_address_does_not_lead_a_file_of_people(beside):
+    rng, given = np.random.default_rng(0), people(4000, 7).records().table["first_name"]
+    cells = {
+        "first_name": given.to_pylist(),
+        "sex": rng.choice(["F", "M"], 4000).tolist(),
+        "age": rng.integers(90, size=4000).astype(str).tolist(),
+    }
+    homes = [f"{n // 3 + 1} Quarry Road" for n in range(4000)]
+    records = records_of(address=homes, **{name: cells[name] for name in beside.split()})
+    assert Leads(draft_spec(records), records).possible() == []
+
+
 def test_an_employer_does_not_lead_a_file_of_people():
     employers = businesses(300, 7).records().table["business_name"].take(np.arange(1000) % 300)
 
@@ -53,4 +80,4 @@ def test_an_employer_does_not_lead_a_file_of_people():
 
     records = people(1000, 7).reshaped(with_employers).records()
     spec = draft_spec(records)
-    assert spec.field("employer").kind == "firm" and possible_leads(spec, records) == []
+    assert spec.field("employer").kind == "firm" and Leads(spec, records).possible() == []

@@ -8,12 +8,9 @@ from math import prod
 
 from cutline.engine.model.census import Census
 from cutline.engine.model.doubts import ModelDoubt
-from cutline.records.meanings import PLACES, meaning
+from cutline.spec.leads import describes, is_area
 from cutline.spec.spec import Spec
 
-DESCRIBING = {"category", "number", "date", "name", "postcode"}
-"""Kinds whose values many entities may share."""
-AREAS = (PLACES - {"housenumber", "unit"}) | {"suburb", "county", "region", "district", "province"}
 SHARING = 3.0
 """The other records that agree with a typical one on everything, by chance alone."""
 LEAST_RECORDS = 50
@@ -26,12 +23,10 @@ def indistinct(spec: Spec, census: Census, pairs: int, records: int) -> ModelDou
         return None
     areas, others = [1.0], [1.0]
     for c, field in enumerate(fields):
-        named = field.kind not in ("code", "firm", "address") and meaning(field.name) & AREAS
-        is_area = field.kind == "postcode" or (named and meaning(field.name) <= AREAS)
-        if not is_area and field.kind not in DESCRIBING:
+        if not describes(field):
             return None
         compared = census.of(c).compared
-        (areas if is_area else others).append(float(compared[-1] / max(compared.sum(), 1)))
+        (areas if is_area(field) else others).append(float(compared[-1] / max(compared.sum(), 1)))
     # Areas lie inside one another, so together they say no more than the smallest.
     chance = min(areas) * prod(others)
     sharing = 2 * pairs * chance / records

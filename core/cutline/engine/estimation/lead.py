@@ -16,14 +16,10 @@ from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
 from cutline.records.fields import Key
 from cutline.records.records import Records
-from cutline.spec.leads import is_title, is_usual, possible_leads
+from cutline.spec.leads import Leads, is_title
 from cutline.spec.levels import Comparison
 from cutline.spec.spec import Spec
 
-FILLED = 0.8
-"""The share of the records that must have the leading column."""
-CROWD = 30
-"""A field only describes a record if more records than this typically share its value."""
 STRONG = 0.8
 """Levels that state this share of matches, or more, keep some of them whatever EM finds."""
 
@@ -82,32 +78,18 @@ class Lead:
 
 
 def find_lead(spec: Spec, census: Census) -> Lead | None:
-    """None if a postcode is narrow enough to tell the matches."""
+    """Of those that could lead, a title before other text, and then the one of most values."""
     if len(spec.comparisons) == 1:
         return Lead(spec, census, 0)
     values = census.comparer.values
-    possible = possible_leads(spec, values.records)
-    if not possible or any(spec.field(c.subject).kind == "postcode" for c in narrow(spec, census)):
-        return None
-    ranks = {}
-    for comparison in possible:
+
+    def rank(comparison: Comparison) -> tuple[bool, bool, int]:
+        field = spec.field(comparison.subject)
         column = values.column(Key(field=comparison.fields[0]))
-        if column.present >= FILLED * len(values.records):
-            field = spec.field(comparison.subject)
-            rank = field.kind != "prose", is_title(field), len(column.text)
-            ranks[spec.comparisons.index(comparison)] = rank
-    return Lead(spec, census, max(ranks, key=ranks.__getitem__)) if ranks else None
+        return field.kind != "prose", is_title(field), len(column.text)
 
-
-def narrow(spec: Spec, census: Census) -> list[Comparison]:
-    """The places and codes that most records have, and share with only a few others."""
-    records, found = census.comparer.values.records, []
-    for c, comparison in enumerate(spec.comparisons):
-        field, pairs = spec.field(comparison.subject), census.of(c).pairs
-        is_shared_by_few = pairs[-1] * len(records) <= CROWD * pairs.sum()
-        if is_shared_by_few and field.kind not in ("date", "number") and is_usual(field, records):
-            found.append(comparison)
-    return found
+    lead = max(Leads(spec, values.records).possible(), key=rank, default=None)
+    return None if lead is None else Lead(spec, census, spec.comparisons.index(lead))
 
 
 def stands_alone(spec: Spec) -> bool:

@@ -6,7 +6,7 @@ from cutline.arrays import Ints
 from cutline.engine.estimation.dependence import find_corrections
 from cutline.engine.estimation.expectation import Expected
 from cutline.engine.estimation.indistinct import indistinct
-from cutline.engine.estimation.lead import choosers, find_lead, narrow
+from cutline.engine.estimation.lead import choosers, find_lead
 from cutline.engine.estimation.lookalikes import (
     fit_branches,
     fit_lookalikes,
@@ -19,6 +19,7 @@ from cutline.engine.estimation.start import starting_matches
 from cutline.engine.estimation.tallies import ClassCounts
 from cutline.engine.model.census import Census
 from cutline.engine.model.model import Model, Origins
+from cutline.spec.leads import Leads
 from cutline.spec.spec import Spec
 
 
@@ -43,7 +44,7 @@ class Maximiser:
         self._has_lookalikes = any(comparison.personal for comparison in spec.comparisons)
         if self._lead and not spec.has_rivals:
             # Firms that share only a town or a trade are strangers.
-            self._has_lookalikes &= any(not each.personal for each in narrow(spec, census))
+            self._has_lookalikes &= Leads(spec, self._records).has_neighbours()
         self._start = starting_matches(spec, census, sample, self._lead)
         is_told = known is not None or spec.prior is not None
         self._failure = None if is_told else indistinct(spec, census, sample.total, sample.records)
