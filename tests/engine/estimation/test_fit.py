@@ -35,6 +35,13 @@ def test_households_stay_apart_when_little_tells_their_members_apart(columns):
     assert both / true > 0.65
 
 
+def test_a_few_duplicates_are_found_by_surname_and_birth_date_alone():
+    data = people(5000, 7, duplicates=0.03)
+    records = data.reshaped(lambda table: table.select(["id", "surname", "dob"])).records()
+    both, found, true = pair_counts(records, link_unaided(records)[1].labels, data.entities)
+    assert 2 * both / (found + true) > 0.6
+
+
 def test_matches_that_never_agree_exactly_are_not_taken_for_dependence():
     rng = np.random.default_rng(0)
     words = ["".join(letters) for letters in rng.choice([*"abcdefghijklmnop"], (300, 6))]

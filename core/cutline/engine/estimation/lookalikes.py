@@ -28,12 +28,15 @@ UNLIKE_SEX = 1 / 3
 def fit_lookalikes(model: Model, found: ClassCounts, pairs: float) -> Lookalikes:
     """h from the pairs `found`, out of so many `pairs` in all. By default h is m."""
     priors, levels = model.spec.priors_used, {}
+    own = [model.spec.field(c.subject) for c in model.spec.comparisons if c.personal]
+    # With only a birth date to go by, namesakes would explain away every match of a clean file.
+    namesakes = priors.namesakes * any(f.kind != "date" and f.part != "suffix" for f in own)
     for comparison in model.spec.comparisons:
         m, u = shares(model, comparison.name)
         counts = found.levels[comparison.name]
         if comparison.personal:
             telling = _telling(comparison)
-            by_chance = (1 - priors.namesakes) * u + priors.namesakes * m
+            by_chance = (1 - namesakes) * u + namesakes * m
             loose = (counts + priors.pairs / len(m)) * ~telling
             h = np.where(telling, by_chance, loose / loose.sum() * by_chance[~telling].sum())
         else:
