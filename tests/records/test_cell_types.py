@@ -23,6 +23,7 @@ TYPED = {
     "member": (["19800304"], [19800304]),
     "age": (["0", "40", "-1", "62.0"], [0, 40, -1, 62]),
     "price": (["12.50", "100.00", "0.05"], [12.5, 100, 0.05]),
+    "longitude": (["51.500000", "-0.127758"], [51.5, -0.127758]),
     "latitude": (["51.507351", "-0.1", "100"], [51.507351, -0.1, 100]),
 }
 ISO = [f"{day}" for day in DAYS]
@@ -88,6 +89,12 @@ def test_one_odd_date_keeps_its_column_as_text_and_is_reported(suffix, values):
 @pytest.mark.parametrize("code", CODES)
 def test_a_code_that_a_number_would_change_stays_text(code):
     table = pa.table({"code": ["250.1", code]})
+    assert with_types(table, ".dta", but=()) == (table, [])
+
+
+@pytest.mark.parametrize("codes", [["47.10", "47.11"], ["250", "250.0"], ["12", "1.10"]])
+def test_a_code_keeps_its_last_zero(codes):
+    table = pa.table({"trade": codes})
     assert with_types(table, ".dta", but=()) == (table, [])
 
 

@@ -26,6 +26,7 @@ from cutline.store.chain import Head
 from cutline.store.ledger import RECENT
 from cutline.synthetic.people import linked_people
 from tests.store.support import sql
+from tests.support.register import load
 from tests.support.releasing import approved_team, rows_of
 from tests.support.signoff import SIZE, Team, adopt_pairs, pass_time
 
@@ -74,6 +75,26 @@ def test_stata_gets_the_inputs_numbers_and_the_file_derives_again(team, out, dra
     assert frame["staff"].tolist() == list(map(float, records.table["staff"].to_pylist()))
     assert frame["id"].tolist() == records.ids.to_pylist()
     assert draft or "identically" in exports.releases.rederive(file=out / "records.dta")
+
+
+def test_one_sources_dates_do_not_settle_anothers_and_joined_ids_stay_text(tmp_path):
+    ours = [f"{day}/01/2020" for day in range(13, 19)]
+    theirs = [f"0{month}/01/2020" for month in range(2, 8)]
+    tables = {
+        "a": {"id": list("123456"), "began": ours, "ended": ours},
+        "b": {"id": [f"1{n}" for n in range(6)], "began": theirs, "ended": ours},
+    }
+    with closing(Team(tmp_path / "project")) as team:
+        load(team.owner, tables, [("1", "10", 10)])
+        for what, columns in (("records", None), ("golden", None), ("joined", ("id", "began"))):
+            options = Options(draft=True, columns=columns)
+            team.owner.exports.write(what, tmp_path / f"{what}.dta", options)
+    for what in ("records", "golden"):
+        frame = pd.read_stata(tmp_path / f"{what}.dta")
+        assert "03/01/2020" in frame["began"].tolist()
+        assert frame["ended"][0] == pd.Timestamp(2020, 1, 13)
+    joined = pd.read_stata(tmp_path / "joined.dta")
+    assert joined.loc[0, ["id_a", "id_b", "began_b"]].tolist() == ["1", "10", "02/01/2020"]
 
 
 def test_an_input_column_never_takes_the_name_of_an_added_one():

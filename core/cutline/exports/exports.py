@@ -186,7 +186,7 @@ class Exports:
             notes = (
                 f"This is a draft at {accept:g} bits. Nobody has approved it.",
                 *self._review.sealed(result.run).notes,
-                *export.write(table, stage.path, progress),
+                *export.write(table, result.run.records, stage.path, progress),
             )
             written = Written(len(table), notes)
         else:

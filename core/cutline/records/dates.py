@@ -106,6 +106,12 @@ class _Parts:
             return None
         return days > months
 
+    def is_open(self, rows: Ints) -> bool:
+        """Whether one of these values fits either order, and too few of the others settle it."""
+        first, second = self.day[rows], self.month[rows]
+        telling = np.maximum(first, second) > 12
+        return bool(telling.sum() < _TOO_MANY_FOR_TYPOS and (~telling & (first != second)).any())
+
     def days(self) -> Floats:
         """Days since 1970, and NaN for a date that no calendar has."""
         months = (self.year - 1970) * 12 + self.month - 1
@@ -176,6 +182,12 @@ def date_order(values: pa.Array) -> bool | None:
     return parts.day_first(parts.fit_all())
 
 
+def order_is_open(values: pa.Array) -> bool:
+    """Whether some date could be another, for all that these distinct values show."""
+    parts = _Parts(text.plain(values))
+    return parts.is_open(parts.fit_all())
+
+
 def in_either_order(values: pa.Array) -> pa.Array:
     """Each date as YYYY-MM-DD, for a caller to whom 4 March and 3 April are alike."""
     parts = _Parts(text.plain(values))
@@ -193,8 +205,7 @@ def certain_dates(values: pa.Array, name: str) -> pa.Array | None:
     parts = _Parts(text.plain(values))
     unsure = parts.fit_all()
     first, second = parts.day[unsure], parts.month[unsure]
-    telling = np.maximum(first, second) > 12
-    is_open = telling.sum() < _TOO_MANY_FOR_TYPOS and (~telling & (first != second)).any()
+    is_open = parts.is_open(unsure)
     if (second > 12).any():
         parts.day[unsure], parts.month[unsure] = second, first
     days = parts.days()

@@ -15,10 +15,12 @@ from cutline.arrays import Ints
 from cutline.errors import InputError
 from cutline.governance.audit import AuditLog, EventFilter
 from cutline.progress import Progress
-from cutline.records.cell_types import with_types
+from cutline.records.cell_types import FIRST_DAYS, doubtful_dates, with_types
 from cutline.records.headers import find_column, listed
+from cutline.records.records import Records
 from cutline.records.write import write_table
 from cutline.register.manifest import Choices
+from cutline.releases.joined import id_name, titles_of
 from cutline.thresholds import Thresholds
 
 if TYPE_CHECKING:
@@ -167,11 +169,13 @@ class ReleaseForm:
     usual: Callable[[Run], list[str]] = lambda run: run.records.columns
     scope: Scope = "records"
 
-    def write(self, table: pa.Table, path: Path, progress: Progress) -> list[str]:
+    def write(self, table: pa.Table, records: Records, path: Path, progress: Progress) -> list[str]:
         """Gives its notes. Sources and ids stay text, as in every file that this one may join."""
         notes: list[str] = []
-        if self.scope == "records":
-            table, notes = with_types(table, path.suffix.lower(), but=("source", "id"))
+        if self.scope == "records" and (suffix := path.suffix.lower()) in FIRST_DAYS:
+            keys = titles_of(records, ["source", "id", id_name(records)])
+            doubtful = titles_of(records, doubtful_dates(records))
+            table, notes = with_types(table, suffix, keys, doubtful)
         write_table(table, path, progress=progress)
         return notes
 

@@ -41,6 +41,12 @@ def id_name(records: Records) -> str:
     return input_names([name], {column.casefold() for column in records.columns})[name]
 
 
+def titles_of(records: Records, columns: Sequence[str]) -> set[str]:
+    """The names that these columns may have in a file, alone or as one side's."""
+    sides = ("l", "r", *records.spans)
+    return {*columns, *(f"{column}_{side}" for column in columns for side in sides)}
+
+
 def harmless_columns(run: Run) -> list[str]:
     """The categories and amounts that the model does not compare."""
     compared, table = run.model.spec.columns, run.records.table

@@ -71,7 +71,7 @@ class Releases(Register):
         numbering = self.number(result)
         job = self.job(form, numbering, options)
         table = form.derive(job)
-        untyped = form.write(table, stage.path, progress)
+        untyped = form.write(table, run.records, stage.path, progress)
         stored = {
             "changes": numbering.changes if numbering.earlier else None,
             "extract_changes": job.changes,
