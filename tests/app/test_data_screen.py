@@ -5,6 +5,7 @@ from contextlib import closing
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyreadstat
 import pytest
 import xlsxwriter
 from PySide6.QtCore import Qt
@@ -46,6 +47,16 @@ def drop(ui, screen, tmp_path):
         ui.go("data", [tmp_path / f"{stem}.csv" for stem in files])
 
     return drop
+
+
+def test_the_preview_shows_labels_where_they_are_read(ui, screen, tmp_path):
+    frame = pd.DataFrame({"id": ["a", "b"], "Town": [1, 2], "sex": [1, 2]})
+    labels = {"Town": {1: "Ely", 2: "Rye"}, "sex": {1: "Male", 2: "Female"}}
+    pyreadstat.write_sav(frame, tmp_path / "a.sav", variable_value_labels=labels)
+    (tmp_path / "b.csv").write_text("id,town,sex\nc,Ely,1\nd,Rye,2\n")
+    ui.go("data", [tmp_path / "a.sav", tmp_path / "b.csv"])
+    model = screen.files.table.model()
+    assert [model.index(0, column).data() for column in range(3)] == ["a", "Ely", "1"]
 
 
 def pick(ui, name, title):

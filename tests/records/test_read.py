@@ -180,6 +180,12 @@ def test_spreadsheet_dates_and_numbers_read_as_they_are_shown(tmp_path):
     assert "more than 15 digits" in reading.notes[0]
 
 
+def test_a_workbooks_rounded_numbers_are_noted_once(tmp_path):
+    rows = [["card"], *([4.1e16 + 1000 * n] for n in range(9))]
+    (note,) = read_table(workbook(tmp_path / "a.xlsx", People=rows)).notes
+    assert "rounded long numbers in “card”" in note
+
+
 def test_a_sheet_is_chosen_when_several_hold_tables(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Cover=[["Extract"]], Old=ROWS[:2], New=ROWS, Blank=[])
     with pytest.raises(InputError, match=r"“Old”, “New”.*Choose one"):

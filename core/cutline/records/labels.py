@@ -1,6 +1,6 @@
 """Stata's and SPSS's labelled codes. Each file may number the same labels in its own way."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pyarrow as pa
 
@@ -17,10 +17,11 @@ def by_labels(
     names: Sequence[Sequence[str]],
     tables: Sequence[pa.Table],
     stored: pa.Table | None,
-) -> tuple[list[pa.Table], list[str]]:
+) -> tuple[list[pa.Table], list[str], set[str]]:
     """The tables, with labels for codes wherever codes would not agree with the other tables.
 
     `names` are the tables' names for each file's columns. `stored` are the records they will meet.
+    With the tables come notes, and the names of the columns that now hold labels.
     """
     labelled = [
         {
@@ -42,11 +43,7 @@ def by_labels(
     }
     tables, notes = list(tables), []
     for number, (file, own) in enumerate(zip(files, labelled, strict=True)):
-        table = tables[number]
-        for name in spelt & own.keys():
-            words = respelt(table[name], own[name])
-            table = table.set_column(table.column_names.index(name), name, words)
-        tables[number] = table
+        tables[number] = with_labels(tables[number], own, spelt)
         if coded := [name for name in own if name not in spelt]:
             notes.append(f"{file.name}: Read the codes in {listed(coded)}, not their labels.")
         if worded := [name for name in own if name in spelt]:
@@ -54,7 +51,15 @@ def by_labels(
                 f"{file.name}: Read the labels in {listed(worded)}, since the other records do "
                 "not use its codes."
             )
-    return tables, notes
+    return tables, notes, spelt
+
+
+def with_labels(table: pa.Table, labels: Mapping[str, Labels], names: Collection[str]) -> pa.Table:
+    """The table with labels for codes, in those of the named columns that have any."""
+    for place, name in enumerate(table.column_names):
+        if name in names and name in labels:
+            table = table.set_column(place, name, respelt(table[name], labels[name]))
+    return table
 
 
 def _renumbered(ours: Labels, theirs: Labels) -> bool:

@@ -17,10 +17,9 @@ from cutline.errors import InputError, Setting
 from cutline.records.grid import from_rows
 from cutline.records.headers import counted, find_column, listed
 from cutline.records.reading import Reading, ReadOptions, check_width
+from cutline.records.rounding import DIGITS_KEPT, SUSPICION
 from cutline.records.text import EXACT_BELOW
 
-DIGITS_KEPT = 15
-"""A spreadsheet rounds any number that has more digits."""
 _ZEROS = r"0(?:\\?[- ]?0)+"
 """A number format such as `00000` or `000\\-00\\-0000`."""
 
@@ -51,10 +50,7 @@ def read_sheet(path: Path, options: ReadOptions) -> Reading:
         notes.append(f"Read the sheet “{name}” and not {listed(others)}.")
     large = 10**DIGITS_KEPT
     if any(isinstance(cell, float | int) and abs(cell) >= large for row in cells for cell in row):
-        notes.append(
-            f"Some numbers have more than {DIGITS_KEPT} digits, and a spreadsheet rounds those. If "
-            "they are ids, export them again from their origin into cells formatted as text."
-        )
+        notes.append(SUSPICION)
     return replace(reading, notes=tuple(notes))
 
 

@@ -38,6 +38,8 @@ class Loaded:
     notes: tuple[str, ...]
     matched: tuple[Mapping[str, str], ...] = ()
     """For each source, the columns that were found to be another's, with their new names."""
+    worded: frozenset[str] = frozenset()
+    """The columns in which codes were read as their labels."""
 
 
 def combine_sources(
@@ -75,7 +77,7 @@ def combine_sources(
     notes += [_matched(file, new) for file, new in zip(files, matched, strict=True) if new]
     tables = [table.rename_columns(new) for table, new in zip(tables, matched, strict=True)]
     names = [[new.get(n, n) for n in own] for own, new in zip(names, matched, strict=True)]
-    tables, labelled = by_labels(files, names, tables, stored)
+    tables, labelled, worded = by_labels(files, names, tables, stored)
     notes += [*labelled, *_unshared(files, tables)]
     # A spec that is yet to be drafted takes the stated conventions, so values stay as typed.
     stated = options if known else DEFAULTS
@@ -93,7 +95,7 @@ def combine_sources(
         next(iter(id_columns), None),
         with_blanks,
     )
-    return Loaded(records, (*notes, *rewritten), tuple(matched))
+    return Loaded(records, (*notes, *rewritten), tuple(matched), frozenset(worded))
 
 
 def align(headers: Sequence[Sequence[str]], known: Sequence[str] = ()) -> list[list[str]]:

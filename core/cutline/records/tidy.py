@@ -13,7 +13,7 @@ from cutline.records import formulas, text
 from cutline.records.grid import HEAD_ROWS, footer_length
 from cutline.records.headers import counted, listed
 from cutline.records.reading import MAX_CELL, Reading, too_long
-from cutline.records.rounding import REMEDY, rounded_share
+from cutline.records.rounding import REMEDY, SUSPICION, rounded_share
 from cutline.records.typed import as_text, is_numeric
 
 
@@ -117,7 +117,7 @@ def note_rounding(reading: Reading) -> Reading:
     if not rounded:
         return reading
     note = f"A spreadsheet has rounded long numbers in {listed(rounded)}. {REMEDY}"
-    return replace(reading, notes=(*reading.notes, note))
+    return replace(reading, notes=(*(said for said in reading.notes if said != SUSPICION), note))
 
 
 def check_cells(reading: Reading) -> None:

@@ -212,8 +212,8 @@ class FilesTab(QWidget):
         reading, file = shown.mapped, shown.chosen
         self.table.empty_text = shown.error or "This file has no records."
         access = self._session.access
-        seen = access.columns(reading.table.column_names) if reading else []
-        self.table.set_table(reading.table.select(seen) if reading else {})
+        table = self._intake.table(self._list.currentRow(), self.known)
+        self.table.set_table(table.select(access.columns(table.column_names)))
         self._preview.title.setText(file.path.name if file else shown.source)
         facts = (
             [reading.form, formatting.plural(reading.table.num_columns, "column")]

@@ -10,6 +10,7 @@ import pyarrow as pa
 from cutline.errors import InputError
 from cutline.progress import Progress
 from cutline.records.counterparts import Columns
+from cutline.records.labels import with_labels
 from cutline.records.meanings import unrelated
 from cutline.records.read import Query, read_table, rename, sheets_of, source_names
 from cutline.records.reading import DEFAULTS, Reading, ReadOptions
@@ -55,6 +56,7 @@ class Intake:
     notes: tuple[str, ...] = ()
     error: str = ""
     matched: tuple[Mapping[str, str], ...] = ()
+    worded: frozenset[str] = frozenset()
 
     def headers(self, known: Sequence[str] = ()) -> list[list[str]]:
         """Each source's columns under the names by which the sources meet."""
@@ -63,6 +65,14 @@ class Intake:
         for own, new in zip(headers, self.matched, strict=False):
             own[:] = [new.get(name, name) for name in own]
         return headers
+
+    def table(self, number: int, known: Sequence[str]) -> pa.Table:
+        """A source under its own headers, with labels for codes wherever the records have them."""
+        if (reading := self.sources[number].mapped) is None:
+            return pa.table({})
+        names = zip(reading.table.column_names, self.headers(known)[number], strict=True)
+        worded = [own for own, shared in names if shared in self.worded]
+        return with_labels(reading.table, reading.labels, worded)
 
     def others(self, number: int, known: Sequence[str]) -> Columns:
         """The columns of every source but this one."""
@@ -109,7 +119,7 @@ def take_in(
         loaded = combine(readings)
     except InputError as error:
         return Intake(tuple(sources), error=str(error))
-    return Intake(tuple(sources), loaded.records, loaded.notes, matched=loaded.matched)
+    return Intake(tuple(sources), loaded.records, loaded.notes, "", loaded.matched, loaded.worded)
 
 
 def snapshot(records: Records) -> Intake:
