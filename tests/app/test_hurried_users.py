@@ -42,6 +42,25 @@ def test_a_double_click_answers_one_pair(ui, folder):
     assert len(project.review.log()) == 1
 
 
+def click_every(ui, text, milliseconds, times):
+    """Through the window, where Qt itself tells double clicks by the events' times."""
+    button = ui.button(text)
+    spot = button.mapTo(ui.window, button.rect().center())
+    for _ in range(times):
+        for send, delay in ((QTest.mousePress, milliseconds), (QTest.mouseRelease, 1)):
+            send(ui.window.windowHandle(), Qt.MouseButton.LeftButton, pos=spot, delay=delay)
+        ui.wait()
+
+
+def test_quick_answers_all_count_and_so_do_quicker_undos(ui, folder):
+    separate_pairs(project := Project.open(folder), 6)
+    open_band(ui, project)
+    click_every(ui, "Match", QGuiApplication.styleHints().mouseDoubleClickInterval() + 20, 5)
+    assert len(project.review.verdicts(project.runs.current).keys) == 5
+    click_every(ui, "Undo", 100, 4)
+    assert len(project.review.verdicts(project.runs.current).keys) == 1
+
+
 def test_a_failure_goes_when_the_next_attempt_starts(ui, folder):
     for chosen, fails in ((folder.parent, True), (folder, False)):
         ui.will_choose(chosen)

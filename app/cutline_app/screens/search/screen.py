@@ -50,7 +50,7 @@ class SearchScreen(Screen):
         self._index = lru_cache(maxsize=1)(Search)
         self._saving = False
         self._progress = QueueProgress("records searched")
-        self._undo = Button("Undo   Z", lambda: self._save(self._session.undo))
+        self._undo = Button("Undo   Z", lambda: self._save(self._session.undo), repeats=True)
         add(self.header, self._progress, self._undo)
         self._progress.hide()
         self._size = count_box(

@@ -44,7 +44,9 @@ class SpecEditor(QWidget):
         self.sections = Sections(
             {title: Later(partial(page, self.draft)) for title, page in _PAGES.items()}
         )
-        self.undo = Button("Undo", self.draft.undo, tip="Undo the last change to the spec")
+        self.undo = Button(
+            "Undo", self.draft.undo, tip="Undo the last change to the spec", repeats=True
+        )
         self.undo.setEnabled(False)
         self.sections.bar.addWidget(self.undo)
         self.banner = Banner()
