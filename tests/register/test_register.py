@@ -144,6 +144,18 @@ def test_churn_past_the_limit_needs_a_signature(keeper, tmp_path):
     )
 
 
+def test_churn_from_earlier_verdicts_is_not_put_down_to_the_extract(keeper):
+    keeper.extract("ab cde gh")
+    keeper.release()
+    keeper.owner.review.decide(keeper.owner.runs.current, [0], [1], "non-match")
+    keeper.sign_off()
+    keeper.extract("ab cde gh z")
+    assert keeper.status().state == "approved"
+    measured = keeper.owner.governance.state.measured.action
+    assert not measured.decisions and measured.moves["churn"] > 0
+    assert "all that was decided since the last release" in measured.sentence()
+
+
 def test_two_releases_at_once_cannot_give_one_id_twice(keeper, monkeypatch):
     record = Releases.record
 

@@ -69,5 +69,8 @@ class ResultMeasured(Action):
     def sentence(self) -> str:
         said = f"decisions have added {counted(self.gained, 'link')} and taken {self.lost:,} away"
         if churn := self.moves.get("churn"):
-            said += f", and new data merges, splits or retires {churn:.1f}% of released entities"
+            said += (
+                ". With the new extract and all that was decided since the last release, "
+                f"{churn:.1f}% of its entities are merged, split or retired"
+            )
         return f"measured the result against the signature in event {self.signed}: {said}"

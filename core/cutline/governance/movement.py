@@ -78,7 +78,10 @@ def measure(
 
 
 def _churn(register: Register, signed: Signed, before: Result, now: Result) -> float:
-    """What an extract that no signer has seen does to the entities of the last release."""
+    """The next release's churn, if it has an extract that no signer has seen.
+
+    It is counted from the last release, so it includes verdicts and thresholds signed for since.
+    """
     if not register.history() or signed.run == now.run.event.sequence:
         return 0.0
     return 0.0 if signed.result == before.digest else register.number(now).churn
