@@ -48,7 +48,7 @@ class GroupEditor(Card):
             ("Split off", "S", self._split_off),
             ("One row a record", "X", self._toggle_rows),
         ):
-            self.header.addWidget(Button(f"{text}  {key}", action, "link"))
+            self.header.addWidget(Button(f"{text}  {key}", action, "link", repeats=key == "T"))
             bind(self, key, action)
         self._apart = False
 

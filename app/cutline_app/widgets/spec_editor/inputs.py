@@ -38,9 +38,13 @@ class ItemList(QWidget):
         return int(self.table.table.num_rows)
 
     def action(
-        self, text: str, on_click: Callable[[], object], when: Callable[[], bool] = lambda: True
+        self,
+        text: str,
+        on_click: Callable[[], object],
+        when: Callable[[], bool] = lambda: True,
+        repeats: bool = False,
     ) -> None:
-        button = Button(text, on_click)
+        button = Button(text, on_click, repeats=repeats)
         self.buttons.insertWidget(len(self._rules), button)
         self._rules.append((button, when))
 
@@ -48,8 +52,18 @@ class ItemList(QWidget):
         self, move: Callable[[int], object], size: Callable[[], int], pinned: int = 0
     ) -> None:
         """Add Up and Down, which pass `move` the new position. The last `pinned` rows stay put."""
-        self.action("Up", lambda: move(self.index - 1), lambda: 0 < self.index < size() - pinned)
-        self.action("Down", lambda: move(self.index + 1), lambda: self.index < size() - pinned - 1)
+        self.action(
+            "Up",
+            lambda: move(self.index - 1),
+            lambda: 0 < self.index < size() - pinned,
+            repeats=True,
+        )
+        self.action(
+            "Down",
+            lambda: move(self.index + 1),
+            lambda: self.index < size() - pinned - 1,
+            repeats=True,
+        )
 
     def show_rows(self, columns: Mapping[str, Any]) -> None:
         with QSignalBlocker(self.table):
