@@ -12,6 +12,7 @@ from cutline.store.share import Team as Members
 from cutline.store.share import share
 from cutline.synthetic.people import people
 from tests.app.test_review_screen import open_band
+from tests.app.test_whole_job import open_tab
 from tests.app.test_window import drop
 from tests.store.postgres import Server, programs
 from tests.support.clerks import import_verdicts
@@ -59,6 +60,29 @@ def test_quick_answers_all_count_and_so_do_quicker_undos(ui, folder):
     assert len(project.review.verdicts(project.runs.current).keys) == 5
     click_every(ui, "Undo", 100, 4)
     assert len(project.review.verdicts(project.runs.current).keys) == 1
+
+
+def test_a_level_moves_down_with_every_quick_click(ui, linked):
+    draft = ui.open(linked, "data").editor.draft
+    open_tab(ui, "3  How to compare")
+    first = draft.spec.comparisons[0].levels[0]
+    ui.click("Down")  # Its warning moves the button.
+    click_every(ui, "Down", 100, 2)
+    assert draft.spec.comparisons[0].levels[3] == first
+
+
+def test_advice_on_partners_gives_way_to_the_state_of_an_approval(ui, tmp_path, monkeypatch):
+    monkeypatch.setattr("cutline_app.widgets.failure.advice_on_partners", lambda *_: ["Limit."])
+    with closing(Team(tmp_path / "project")) as team:
+        team.owner.runs.link(people(300).write(tmp_path))
+        ui.open(team.owner, "data")
+        assert "limit on partners" in ui.text()
+        team.sign_off()
+        team.owner.runs.update(remove=people(300).table.select(["id"])[:1])
+        ui.window.watcher.poll()
+        ui.wait()
+        assert "The approval stands" in ui.text()
+        ui.session.close()
 
 
 def test_a_failure_goes_when_the_next_attempt_starts(ui, folder):

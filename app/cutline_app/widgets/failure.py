@@ -6,11 +6,16 @@ from cutline_app.session import Session
 from cutline_app.widgets.cards import Banner
 
 
-def show_failure(banner: Banner, session: Session, run: Run, here: str) -> None:
-    """Replace the banner's text once the run turns out to have failed, or to need a limit."""
+def show_failure(
+    banner: Banner, session: Session, run: Run, here: str, advise: bool = False
+) -> None:
+    """Replace the banner's text once the run turns out to have failed.
+
+    With `advise`, also once it turns out to need a limit on partners.
+    """
 
     def find(_: object) -> tuple[tuple[object, ...], list[str]]:
-        if here != "data" or run.scored.imported:
+        if not advise or run.scored.imported:
             return run.failures, []
         return run.failures, advice_on_partners(run.records, run.model, run.pairs)
 

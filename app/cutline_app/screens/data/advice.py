@@ -63,4 +63,5 @@ class Advice(Banner):
             self.set(text, "success", lead=lead, action="See what changed", on_click=go)
         else:
             self.set(kept, "success", lead=lead)
-        show_failure(self, session, run, "data")
+        # Advice must not hide whether an approval still stands.
+        show_failure(self, session, run, "data", advise=status.approval is None)
