@@ -30,7 +30,7 @@ def trim() -> None:
             mallopt(option, value)
     # Numba colours thousands of errors that it raises and catches while it compiles.
     os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
-    # A thread that comes back from a kernel would wait 5 ms for one that is running Python.
+    # A thread that comes back from a kernel, or from Qt, would wait 5 ms for one in Python.
     sys.setswitchinterval(0.0002)
     sys.meta_path.insert(0, _NoPandas())
     jit.watchers.append(_explain_wait)

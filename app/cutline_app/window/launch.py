@@ -31,8 +31,6 @@ def start(project: Project | None = None) -> MainWindow:
     apply_theme(Preferences().shade)
     window = MainWindow()
     sys.excepthook = lambda kind, error, trace: window.show_failure(error)
-    # Qt gives up the interpreter's lock on most calls, and then waits this long to get it back.
-    sys.setswitchinterval(0.0005)
     # Python's collector runs on whichever thread allocates, and Qt crashes if a widget is
     # deleted off its own. So collect on a timer instead.
     gc.disable()

@@ -15,13 +15,14 @@ from numba.core.types import signed_domain, unliteral
 from numba.extending import typeof_impl
 
 from cutline import jit
-from cutline.compiler.pipeline import OPTIONS, Pipeline
+from cutline.compiler import instructions, pipeline
 
 
 def dispatcher_of(jitted: jit.Jitted) -> Any:
     with global_compiler_lock:
         if jitted.dispatcher is None:
-            jitted.dispatcher = (_helper if jitted.inlined else _kernel)(jitted.function)
+            function = instructions.within(jitted.function)
+            jitted.dispatcher = (_helper if jitted.inlined else _kernel)(function)
         return jitted.dispatcher
 
 
@@ -32,7 +33,7 @@ def signatures(calls: Iterable[jit.Call]) -> list[tuple[Any, Any]]:
 
 
 def _helper(function: Any) -> Any:
-    dispatcher = numba.njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)(function)
+    dispatcher = numba.njit(forceinline=True, no_cpython_wrapper=True, **pipeline.OPTIONS)(function)
     # Numba would compile it anew for each constant, and each width of integer, that it is given.
     template = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, named: template([*map(_widened, args)], named)
@@ -44,7 +45,7 @@ def _widened(given: Any) -> Any:
 
 
 def _kernel(function: Any) -> Any:
-    dispatcher = numba.njit(nogil=True, **OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, **pipeline.OPTIONS)(function)
     folder = jit.cache_folder() / _stamp(function.__module__)
     # Numba picks the folder now, so other libraries keep their own setting.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -56,14 +57,16 @@ def _kernel(function: Any) -> Any:
 
 @cache
 def _stamp(module: str) -> str:
-    """A hash of a module, of the modules whose helpers it imports, and of the pipeline.
+    """A hash of a module, of the modules whose helpers it imports, and of how it is compiled.
 
     Numba's cache watches only a kernel's own file, so it would miss a change to a helper.
     """
     names = vars(sys.modules[module])
     used = {each.__module__ for each in names.values() if isinstance(each, jit.Jitted)}
-    stamps = "".join(map(_stamp, sorted((used | {Pipeline.__module__}) - {module})))
-    return hashlib.sha256(Path(names["__file__"]).read_bytes() + stamps.encode()).hexdigest()[:16]
+    stamps = "".join(map(_stamp, sorted(used - {module})))
+    files = names["__file__"], pipeline.__file__, instructions.__file__
+    source = b"".join(Path(file).read_bytes() for file in files)
+    return hashlib.sha256(source + stamps.encode()).hexdigest()[:16]
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]

@@ -6,13 +6,9 @@ and their helpers are only ever inlined, so about two fifths of its work can be 
 
 from typing import Any
 
-import numba
-from llvmlite import binding, ir
-from numba.core import cgutils, codegen, compiler, lowering, typed_passes, untyped_passes
+from llvmlite import binding
+from numba.core import codegen, compiler, lowering, typed_passes, untyped_passes
 from numba.core.compiler_machinery import PassManager, register_pass
-from numba.extending import lower_builtin, type_callable
-
-from cutline import jit
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -43,10 +39,11 @@ class _HelperLibrary(_KernelLibrary):
 
     def _optimize_functions(self, module: Any) -> None:
         super()._optimize_functions(module)
-        for function in module.functions:
-            if not function.is_declaration:
-                builder = self._pass_builder()
-                builder.getFunctionPassManager().run(function, builder)
+        manager = binding.create_new_module_pass_manager()
+        manager.add_sroa_pass()
+        manager.add_instruction_combine_pass()
+        manager.add_simplify_cfg_pass()
+        manager.run(module, self._pass_builder())
 
     def _optimize_final_module(self) -> None:
         pass
@@ -110,27 +107,3 @@ OPTIONS = {
     "no_cfunc_wrapper": True,
     "pipeline_class": Pipeline,
 }
-
-type_callable(jit.bit_count)(lambda context: lambda word: word)
-type_callable(jit.prefetch)(lambda context: lambda table, row: numba.void)
-
-
-def _bit_count(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.ctpop(args[0])
-
-
-def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    table, row = signature.args
-    array = context.make_array(table)(context, builder, args[0])
-    index = context.cast(builder, args[1], row, numba.intp)
-    start = builder.bitcast(array.data, cgutils.voidptr_t)
-    address = builder.gep(start, [builder.mul(index, builder.extract_value(array.strides, 0))])
-    hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # for reading, to keep, data
-    kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [address, *hints])
-    return context.get_dummy_value()
-
-
-lower_builtin(jit.bit_count, numba.types.Integer)(_bit_count)
-lower_builtin(jit.prefetch, numba.types.Array, numba.types.Integer)(_prefetch)

@@ -100,7 +100,7 @@ def edits(
             i = 0
             if e:
                 above = here - width + d
-                i = max(rows[above] + 1, rows[above - 1], rows[above + 1] + 1)
+                i = max(max(rows[above], rows[above + 1]) + 1, rows[above - 1])
                 if swaps:
                     i = max(i, _after_swap(symbols, a, la, b, lb, e, d, above, width, rows))
             end = min(la, lb - d)
