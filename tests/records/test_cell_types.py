@@ -1,5 +1,4 @@
 from datetime import date
-from functools import partial
 
 import pandas as pd
 import pyarrow as pa
@@ -10,7 +9,6 @@ from cutline.records.cell_types import FIRST_DAYS, with_types
 from cutline.records.read import read_table
 from cutline.records.write import write_table
 
-read_excel = partial(pd.read_excel, engine="openpyxl")
 DAYS = [date(1980, 3, 4), *(date(1931, 12, day) for day in range(20, 25))]
 TYPED = {
     "iso": (["1980-03-04", "9999-12-31"], [date(1980, 3, 4), date(9999, 12, 31)]),
@@ -55,7 +53,6 @@ def exported(columns, path):
         (".dta", lambda path: pyreadstat.read_dta(path)[0]),
         (".dta", pd.read_stata),
         (".sav", lambda path: pyreadstat.read_sav(path)[0]),
-        (".xlsx", read_excel),
     ],
 )
 def test_dates_and_numbers_arrive_as_such(tmp_path, suffix, read):
@@ -99,13 +96,14 @@ def test_a_code_keeps_its_last_zero(codes):
 
 
 def test_a_date_before_the_calendar_of_a_format_is_text_there(tmp_path):
-    columns = {"born": ["1850-06-01", "1900-01-01"]}
-    assert exported(columns, tmp_path / "a.xlsx")
-    assert read_excel(tmp_path / "a.xlsx")["born"].tolist() == columns["born"]
-    assert not exported(columns, tmp_path / "a.sav")
-    assert pyreadstat.read_sav(tmp_path / "a.sav")[0]["born"][0] == date(1850, 6, 1)
+    columns = {"born": ["1550-06-01", "1900-01-01"]}
+    assert exported(columns, tmp_path / "a.sav")
+    assert list(pyreadstat.read_sav(tmp_path / "a.sav")[0]["born"]) == columns["born"]
+    assert not exported(columns, tmp_path / "a.dta")
+    assert pyreadstat.read_dta(tmp_path / "a.dta")[0]["born"][0] == date(1550, 6, 1)
 
 
-def test_formats_for_programs_keep_one_schema_whatever_the_values():
+@pytest.mark.parametrize("suffix", [".parquet", ".xlsx"])
+def test_other_formats_keep_text_as_text(suffix):
     table = pa.table({"born": ISO})
-    assert with_types(table, ".parquet", but=()) == (table, [])
+    assert with_types(table, suffix, but=()) == (table, [])

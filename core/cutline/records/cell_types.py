@@ -1,4 +1,4 @@
-"""Dates and numbers for Excel, Stata and SPSS, whose users expect a column to have its type.
+"""Dates and numbers for Stata and SPSS, whose users expect a column to have its type.
 
 A column takes a type only if every one of its values survives that. Otherwise all of it is text.
 """
@@ -18,8 +18,8 @@ from cutline.records.numbers import MAJORITY
 from cutline.records.records import Records
 from cutline.records.typed import as_text
 
-FIRST_DAYS = {".xlsx": date(1900, 3, 1), ".dta": date(100, 1, 1), ".sav": date(1582, 10, 15)}
-"""Where each program's calendar starts. Excel's has a 29 February 1900."""
+FIRST_DAYS = {".dta": date(100, 1, 1), ".sav": date(1582, 10, 15)}
+"""Where each program's calendar starts."""
 TIME = pa.timestamp("s")
 _ROUNDED_FROM = 10**15
 _CODES_FROM = 10**9

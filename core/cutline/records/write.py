@@ -17,7 +17,6 @@ import pyarrow.csv
 from cutline.errors import InputError
 from cutline.progress import Progress, silent
 from cutline.records import formulas, text
-from cutline.records.cell_types import TIME, holds
 from cutline.records.typed import as_text, finite, is_numeric
 from cutline.store.atomic import atomic, refuse_existing, scratch_folder
 from cutline.threads import cores, in_order
@@ -136,22 +135,15 @@ def _write_xlsx(table: pa.Table, path: Path, report: Callable[[float], None]) ->
         sheet = book.add_worksheet()
         # The text format keeps an id's zeros even after somebody edits the cell.
         plain, bold = book.add_format({"num_format": "@"}), book.add_format({"bold": True})
-        shown = {pa.date32(): "yyyy-mm-dd", TIME: "yyyy-mm-dd hh:mm:ss"}
-        typed = [holds(".xlsx", column) for column in table.columns]
-        styles = [
-            book.add_format({"num_format": shown.get(kind, "General")}) if is_typed else plain
-            for kind, is_typed in zip(table.schema.types, typed, strict=True)
-        ]
         sheet.freeze_panes(1, 0)
         for number, name in enumerate(table.column_names):
-            width = 20 if table[number].type == TIME else 14
-            sheet.set_column(number, number, max(width, len(name) + 2), styles[number])
+            style = None if is_numeric(table.schema.field(number).type) else plain
+            sheet.set_column(number, number, max(14, len(name) + 2), style)
             sheet.write_string(0, number, name, bold)
         row = 0
         for batch in table.to_batches(4096):
             report(row / max(len(table), 1))
-            columns = map(_xlsx_cells, batch.schema.names, batch.columns, typed)
-            for cells in zip(*columns, strict=True):
+            for cells in zip(*map(_xlsx_cells, batch.schema.names, batch.columns), strict=True):
                 row += 1
                 for number, cell in enumerate(cells):
                     if isinstance(cell, str) and cell.startswith("<r>") and cell.endswith("</r>"):
@@ -160,18 +152,24 @@ def _write_xlsx(table: pa.Table, path: Path, report: Callable[[float], None]) ->
                     elif isinstance(cell, str):
                         sheet.write_string(row, number, cell, plain)
                     elif cell is not None:
-                        sheet.write(row, number, cell, styles[number])
+                        sheet.write(row, number, cell)
 
 
-def _xlsx_cells(name: str, column: pa.Array, is_typed: bool) -> list[object]:
-    if not is_typed:
+def _xlsx_cells(name: str, column: pa.Array) -> list[str | float | None]:
+    if pa.types.is_floating(column.type):
+        column = finite(column)
+    elif not is_numeric(column.type) or _would_round(column):
         column = as_text(column)
         if (pc.max(pc.utf8_length(column)).as_py() or 0) > XLSX_CELL:
             raise InputError(
                 f"The column “{name}” has text longer than the {XLSX_CELL:,} characters that a "
                 "cell holds. Write the table as .csv or .parquet."
             )
-    return list(finite(column).to_pylist())
+    return list(column.to_pylist())
+
+
+def _would_round(column: pa.Array) -> bool:
+    return any(abs(end or 0) >= 10**15 for end in pc.min_max(column).as_py().values())
 
 
 def _write_statistical(
