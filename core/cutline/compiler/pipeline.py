@@ -14,15 +14,18 @@ from numba.core.compiler_machinery import PassManager, register_pass
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """Optimised once, when its helpers have been linked in."""
 
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            # What unpacks the arguments runs once a call, but is as long as many a kernel.
+            if function.name.startswith("_ZN7cpython"):
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            # What unpacks the arguments runs once a call, but is as long as many a kernel.
-            if function.name.startswith("_ZN7cpython"):
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
         builder = self._pass_builder()
         builder.getModulePassManager().run(self._final_module, builder)
 
