@@ -1,6 +1,7 @@
 """How well `link` does with no settings, at its suggested threshold.
 
 python -m tests.benchmarks.accuracy [FOLDER ...] [--only NAME ...] [--size N] [--shuffle SEED]
+    [--columns NAME ...]
 
 A folder is one job, or holds several. A job is its data files, with `truth.csv.gz` (source, id,
 entity) for pairwise F1, or `pairs.csv` for named pairs. A file called `one-to-one` makes it so.
@@ -9,7 +10,7 @@ With no folder, or when `--only` names them, the generated cases are measured.
 
 import argparse
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +42,9 @@ class Job:
     one_to_one: bool
     truth: np.ndarray | None = None
     named: tuple | None = None
+
+    def with_columns(self, names):
+        return replace(self, records=replace(self.records, table=self.records.table.select(names)))
 
     def shuffled(self, seed):
         rng, records = np.random.default_rng(seed), self.records
@@ -123,6 +127,7 @@ def main():
     parser.add_argument("--size", type=int, default=20_000, help="records in a generated case")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--shuffle", type=int, help="put the rows in another order first")
+    parser.add_argument("--columns", nargs="*", help="link on these alone")
     parser.add_argument("--only", nargs="*")
     options = parser.parse_args()
     found = {name: job for folder in options.folders for name, job in find_jobs(folder).items()}
@@ -132,6 +137,7 @@ def main():
     for name in options.only or found or generated:
         try:
             job = (generated | found)[name]()
+            job = job.with_columns(options.columns) if options.columns else job
             result = measure(job if options.shuffle is None else job.shuffled(options.shuffle))
         except InputError as error:
             result = f"refused: {error}"
