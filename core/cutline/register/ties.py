@@ -90,7 +90,8 @@ def _lay_out(size: int, left: Ints, right: Ints, lengths: Floats) -> Floats:
 
     Stress majorisation (Gansner, Koren and North, 2004), turned so that the longer axis is x.
     """
-    wanted = shortest_path(csr_array((lengths, (left, right)), (size, size)), directed=False)
+    ends = left.astype(np.int32), right.astype(np.int32)  # SciPy 1.13 takes no wider index.
+    wanted = shortest_path(csr_array((lengths, ends), (size, size)), directed=False)
     reachable = np.isfinite(wanted)
     wanted[~reachable] = max(wanted[reachable].max(), _ADRIFT)
     squares = wanted**2
